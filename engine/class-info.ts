@@ -1,0 +1,95 @@
+import { Node2D } from './node-2d.ts';
+import { Node3D } from './node-3d.ts';
+import { Node } from './node.ts';
+
+export type Class<T extends object = object> = new () => T;
+
+type DataKey<T> = { [K in keyof T]: T[K] extends (...args: never[]) => unknown ? never : K }[keyof T] &
+  string;
+
+/** Completes to the public fields, and also takes the name of a `private` one. */
+export type FieldName<T> = DataKey<T> | (string & {});
+
+/** The engine checks the names in these options, and otherwise stores them unread. */
+export interface RegisterOptions<T = object> {
+  /** Of the fields that this class adds, save just these. */
+  only?: readonly FieldName<T>[];
+  /** Neither write nor read these fields. */
+  never?: readonly FieldName<T>[];
+  /** Save these too: `_` fields, or ones that a base class leaves out. */
+  also?: readonly FieldName<T>[];
+}
+
+const NAME_LISTS = ['only', 'never', 'also'] as const;
+const OPTIONS: readonly string[] = NAME_LISTS;
+
+const NODE_FIELDS = ['processMode', 'processPriority', 'processing'];
+
+/** The engine's own state that a node has, under the names that options and saves use. */
+export function engineFieldsOf(instance: object): string[] {
+  if (instance instanceof Node3D) return [...NODE_FIELDS, 'position', 'quaternion', 'rotation', 'scale'];
+  if (instance instanceof Node2D) return [...NODE_FIELDS, 'position', 'rotation', 'scale'];
+  return instance instanceof Node ? [...NODE_FIELDS] : [];
+}
+
+/** The getter and setter pairs that a game's classes declare, from the base class down. */
+export function accessorsOf(instance: object): string[] {
+  const stops: unknown[] = [Node.prototype, Node2D.prototype, Node3D.prototype, Object.prototype, null];
+  const seen = new Set<string>();
+  let pairs: string[] = [];
+  for (let holder = instance; !stops.includes(holder); holder = Object.getPrototypeOf(holder)) {
+    const found = Object.entries(Object.getOwnPropertyDescriptors(holder)).filter(([key]) => !seen.has(key));
+    for (const [key] of found) seen.add(key);
+    pairs = [...found.filter(([, field]) => field.get && field.set).map(([key]) => key), ...pairs];
+  }
+  return pairs;
+}
+
+/** A class as a project knows it. */
+export class ClassInfo {
+  readonly type: Class;
+  readonly name: string;
+  readonly options: RegisterOptions;
+  #spare: object | undefined;
+
+  constructor(type: Class, name: string, options: RegisterOptions) {
+    this.type = type;
+    this.name = name;
+    this.options = options;
+    for (const option of Object.keys(options)) {
+      if (!OPTIONS.includes(option)) this.#refuse(`"${option}" is not an option. Use ${OPTIONS.join(', ')}.`);
+    }
+    for (const option of NAME_LISTS) {
+      for (const field of options[option] ?? []) this.#checkField(option, field);
+    }
+    const both = options.never?.find(
+      (field) => options.only?.includes(field) || options.also?.includes(field),
+    );
+    if (both) this.#refuse(`"${both}" is listed both as saved and in never.`);
+  }
+
+  /** An instance that stays outside the game, and shows the class's fields and their defaults. */
+  get spare(): object {
+    if (this.#spare) return this.#spare;
+    const spare = new this.type();
+    const reserved = spare instanceof Node ? ['name', ...engineFieldsOf(spare)] : [];
+    const hidden = reserved.find((key) => key !== 'processing' && Object.hasOwn(spare, key));
+    if (hidden)
+      this.#refuse(`its field "${hidden}" hides the engine's. Set it in the constructor, or rename it.`);
+    return (this.#spare = spare);
+  }
+
+  #checkField(option: string, field: string): void {
+    const { spare } = this;
+    const fields = [...Object.keys(spare), ...accessorsOf(spare), ...engineFieldsOf(spare)];
+    if (fields.includes(field)) return;
+    this.#refuse(
+      `${option} names "${field}", but a new instance has no such field. It has: ${fields.join(', ')}. ` +
+        'A field needs an initial value, and a getter needs a setter.',
+    );
+  }
+
+  #refuse(problem: string): never {
+    throw new Error(`The class "${this.name}" cannot be registered: ${problem}`);
+  }
+}

@@ -1,0 +1,26 @@
+/**
+ * Collects what game code throws, so that an operation can run to its end and leave the tree whole.
+ */
+export class Failures {
+  readonly errors: unknown[] = [];
+
+  attempt(action: () => void): void {
+    try {
+      action();
+    } catch (error) {
+      this.errors.push(error);
+    }
+  }
+
+  rethrow(): void {
+    const [first, ...others] = this.errors;
+    if (others.length > 0) {
+      throw new AggregateError(this.errors, `${describeError(first)} (and ${others.length} more errors)`);
+    }
+    if (this.errors.length > 0) throw first;
+  }
+}
+
+export function describeError(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,154 @@
+import { strayDeletions } from './call-queue.ts';
+import { Failures } from './failures.ts';
+import { Family } from './family.ts';
+import { Lifecycle } from './lifecycle.ts';
+import { validName } from './names.ts';
+import {
+  ADDED_LATE,
+  branchOf,
+  DISPLACED,
+  EXITING,
+  FREED,
+  isWithin,
+  NAMED_IN_HASTE,
+  type NodeState,
+  QUEUED,
+  WALK,
+} from './node-state.ts';
+import { misuse, pathOf } from './paths.ts';
+import { noteSpawn, startUp } from './start-up.ts';
+
+export function assertAlive(state: NodeState): void {
+  if (state.flags & FREED) throw misuse(state, 'the node has been freed.');
+}
+
+function assertEditable(parent: NodeState): void {
+  assertAlive(parent);
+  if (parent.flags < WALK) return;
+  throw misuse(parent, 'its children cannot change while they enter or exit the tree. Use callDeferred.');
+}
+
+function assertChild(parent: NodeState, child: NodeState): void {
+  assertEditable(parent);
+  if (child.parent !== parent) throw misuse(parent, `${pathOf(child)} is not its child.`);
+}
+
+/** Throws unless `child`, once it has no parent, can be added to `parent`. */
+export function assertCanAdopt(parent: NodeState, child: NodeState): void {
+  assertEditable(parent);
+  assertAlive(child);
+  if (child === child.tree?.root) throw misuse(child, 'the root cannot have a parent.');
+  if (child === parent || (child.family && isWithin(parent, child))) {
+    throw misuse(child, 'a node cannot be added to itself or to its descendant.');
+  }
+}
+
+/** Appends a child whose name is known to be free. It raises nothing. */
+export function link(parent: NodeState, child: NodeState): void {
+  child.parent = parent;
+  (parent.family ??= new Family()).append(child);
+}
+
+/** Appends a child, numbering its name if a sibling has it. It raises nothing. */
+export function linkAs(parent: NodeState, child: NodeState, name: string): void {
+  child.name = parent.family ? parent.family.freeName(name, child) : name;
+  link(parent, child);
+}
+
+export function addChild(parent: NodeState, child: NodeState): void {
+  if (child.parent) throw misuse(child, 'the node already has a parent. Use reparent.');
+  assertCanAdopt(parent, child);
+  const core = parent.tree;
+  if (!core) {
+    if (!child.name) child.flags |= NAMED_IN_HASTE;
+    linkAs(parent, child, child.name || child.type.name || 'Node');
+    return;
+  }
+  child.name ||= core.tree.project.nodeNameFor(child.type);
+  if (child.birth === 0) {
+    child.flags |= ADDED_LATE;
+    if (startUp.running?.tree === core) noteSpawn(startUp.running, child, child.name);
+    core.beforeArrival?.(child, parent, child.name);
+  }
+  linkAs(parent, child, child.name);
+  const failures = new Failures();
+  new Lifecycle(core, failures).attach([child]);
+  failures.rethrow();
+}
+
+/** Takes a node from its parent, if it has one, with all the callbacks and none of the checks. */
+export function detach(child: NodeState, failures: Failures): void {
+  const { parent, tree } = child;
+  if (!parent) return;
+  const lifecycle = tree && new Lifecycle(tree, failures);
+  parent.flags += WALK;
+  lifecycle?.exit(child);
+  parent.flags -= WALK;
+  parent.family!.remove(child);
+  child.parent = null;
+  if (child.birth !== 0) child.flags |= DISPLACED;
+  lifecycle?.announceExited(child);
+}
+
+export function removeChild(parent: NodeState, child: NodeState): void {
+  assertChild(parent, child);
+  if (child.flags & EXITING) throw misuse(child, 'the node is already exiting the tree.');
+  const failures = new Failures();
+  detach(child, failures);
+  failures.rethrow();
+}
+
+export function moveChild(parent: NodeState, child: NodeState, index: number): void {
+  assertChild(parent, child);
+  const { size } = parent.family!;
+  // Like Godot, this takes one past the end to mean the end.
+  const target = index < 0 ? index + size : index === size ? size - 1 : index;
+  if (!Number.isInteger(target) || target < 0 || target >= size) {
+    throw misuse(parent, `there is no index ${index} among ${size} children.`);
+  }
+  parent.family!.move(child, target);
+  parent.tree?.noteReorder();
+}
+
+export function rename(state: NodeState, name: string): void {
+  if (typeof name !== 'string' || name === '') throw misuse(state, 'a name must be text, and not empty.');
+  const wanted = validName(name);
+  state.flags &= ~NAMED_IN_HASTE;
+  if (wanted === state.name) return;
+  if (state.birth !== 0) state.flags |= DISPLACED;
+  if (state.parent) state.parent.family!.rename(state, wanted);
+  else state.name = wanted;
+}
+
+/** Frees a branch, with all the callbacks and none of the checks. */
+export function destroy(top: NodeState, failures: Failures): void {
+  // A handler of `treeExited` can give the node a new parent.
+  while (top.parent) detach(top, failures);
+  for (const state of branchOf(top)) {
+    state.flags |= FREED;
+    state.parent = state.family = state.owner = null;
+    if (state.extras) state.extras.spawner = null;
+  }
+}
+
+function assertFreeable(state: NodeState): void {
+  if (state === state.tree?.root) throw misuse(state, 'the root cannot be freed.');
+}
+
+export function free(state: NodeState): void {
+  assertFreeable(state);
+  assertEditable(state);
+  if (state.parent) assertEditable(state.parent);
+  const failures = new Failures();
+  destroy(state, failures);
+  failures.rethrow();
+}
+
+export function queueFree(state: NodeState): void {
+  assertFreeable(state);
+  if (state.flags & (QUEUED | FREED)) return;
+  state.flags |= QUEUED;
+  (state.tree?.deletions ?? strayDeletions).push(state, () => {
+    if (state.flags & QUEUED) free(state);
+  });
+}

@@ -1,0 +1,185 @@
+import type { Failures } from './failures.ts';
+import { fingerprint } from './names.ts';
+import {
+  EXITING,
+  HAS_PHYSICS,
+  HAS_PROCESS,
+  NAMED_IN_HASTE,
+  type NodeState,
+  OWED_READY,
+  PROCESS_OFF,
+  SETTLED,
+  WALK,
+} from './node-state.ts';
+import type { Project } from './project.ts';
+import { setProcessing } from './settings.ts';
+import type { Signal } from './signal.ts';
+import { startUp } from './start-up.ts';
+import type { TreeCore } from './tree-core.ts';
+
+interface Level {
+  readonly parent: NodeState;
+  readonly children: readonly NodeState[];
+  visited: number;
+}
+
+/** Replaces a name taken from a constructor, which a minifier changes, with the registered one. */
+export function settleName(state: NodeState, project: Project): void {
+  if (!(state.flags & NAMED_IN_HASTE)) return;
+  state.flags &= ~NAMED_IN_HASTE;
+  const name = project.nodeNameFor(state.type);
+  if (name !== state.type.name) state.parent?.family!.rename(state, name);
+}
+
+/** One entering or exiting of branches. It does not recurse, so a branch can be of any depth. */
+export class Lifecycle {
+  readonly #core: TreeCore;
+  readonly #failures: Failures;
+  readonly #locksParents: boolean;
+
+  /** `locksParents` refuses edits to a node's children while they are walked, as Godot does. */
+  constructor(core: TreeCore, failures: Failures, locksParents = true) {
+    this.#core = core;
+    this.#failures = failures;
+    this.#locksParents = locksParents;
+  }
+
+  /** Brings branches whose parents are inside the tree into it: all of them enter, then all get ready. */
+  attach(tops: readonly NodeState[]): void {
+    for (const top of tops) if (top.parent?.tree === this.#core) this.#walk(top, false, this.#enter, null);
+    for (const top of tops) {
+      if (top.parent && top.parent.flags & SETTLED) this.#walk(top, false, this.#settle, this.#ready);
+    }
+  }
+
+  /** Takes a branch out of the tree. It is still linked to its parent afterwards. */
+  exit(top: NodeState): void {
+    this.#walk(top, true, this.#beginExit, this.#finishExit);
+  }
+
+  announceExited(top: NodeState): void {
+    this.#walk(top, true, this.#isOutside, this.#exited);
+  }
+
+  #walk(
+    top: NodeState,
+    backwards: boolean,
+    before: (state: NodeState) => boolean,
+    after: ((state: NodeState) => void) | null,
+  ): void {
+    const lock = this.#locksParents ? WALK : 0;
+    const levels: Level[] = [];
+    this.#core.walks++;
+    for (let state: NodeState | undefined = top; ;) {
+      if (state && before.call(this, state)) {
+        if (state.family) {
+          state.flags += lock;
+          const children = state.family.list();
+          levels.push({ parent: state, children: lock ? children : children.slice(), visited: 0 });
+        } else after?.call(this, state);
+      }
+      if (levels.length === 0) break;
+      const level = levels[levels.length - 1]!;
+      const { parent, children } = level;
+      if (level.visited < children.length) {
+        const child: NodeState = children[backwards ? children.length - ++level.visited : level.visited++]!;
+        state = child.parent === parent ? child : undefined;
+      } else {
+        levels.pop();
+        parent.flags -= lock;
+        after?.call(this, parent);
+        state = undefined;
+      }
+    }
+    this.#core.walks--;
+  }
+
+  #enter(state: NodeState): boolean {
+    const core = this.#core;
+    const { node } = state;
+    const parent = state.parent!;
+    if (state.tree || !parent.tree) return false;
+    settleName(state, core.tree.project);
+    state.tree = core;
+    state.depth = parent.depth + 1;
+    state.birth ||= fingerprint(parent.birth, state.name);
+    if (node._process) state.flags |= HAS_PROCESS;
+    if (node._physicsProcess) state.flags |= HAS_PHYSICS;
+    if (state.extras) state.extras.spawnCounts = null;
+    core.enrol(state);
+
+    const outer = startUp.running;
+    startUp.running = state;
+    if (node._enterTree) this.#call(state, '_enterTree');
+    this.#emit(state.extras?.treeEntered);
+    this.#emit(core.tree.nodeAdded, node);
+    this.#emit(parent.extras?.childEnteredTree, node);
+    startUp.running = outer;
+    return state.tree === core;
+  }
+
+  #settle(state: NodeState): boolean {
+    if (!state.tree) return false;
+    state.flags |= SETTLED;
+    return true;
+  }
+
+  #ready(state: NodeState): void {
+    if (!state.tree || !(state.flags & OWED_READY)) return;
+    state.flags &= ~OWED_READY;
+    if (state.flags & PROCESS_OFF && state.flags & HAS_PROCESS) setProcessing(state, true);
+    const outer = startUp.running;
+    startUp.running = state;
+    state.extras?.prepare?.();
+    if (state.node._ready) this.#call(state, '_ready');
+    this.#emit(state.extras?.ready);
+    startUp.running = outer;
+  }
+
+  #beginExit(state: NodeState): boolean {
+    if (!state.tree || state.flags & EXITING) return false;
+    state.flags |= EXITING;
+    return true;
+  }
+
+  #finishExit(state: NodeState): void {
+    const core = this.#core;
+    const { node } = state;
+    if (node._exitTree) this.#call(state, '_exitTree');
+    this.#emit(state.extras?.treeExiting);
+    this.#emit(core.tree.nodeRemoved, node);
+    this.#emit(state.parent?.extras?.childExitingTree, node);
+    // A child that these callbacks added would otherwise stay inside the tree.
+    if (state.family) for (const child of state.family.list().filter((each) => each.tree)) this.exit(child);
+    state.tree = null;
+    state.flags &= ~(SETTLED | EXITING);
+    core.withdraw(state);
+  }
+
+  #isOutside(state: NodeState): boolean {
+    return !state.tree;
+  }
+
+  #exited(state: NodeState): void {
+    this.#emit(state.extras?.treeExited);
+  }
+
+  #call(state: NodeState, callback: '_enterTree' | '_ready' | '_exitTree'): void {
+    this.#core.gameCalls++;
+    try {
+      state.node[callback]!();
+    } catch (error) {
+      this.#failures.errors.push(error);
+    }
+  }
+
+  #emit<Args extends unknown[]>(signal: Signal<Args> | null | undefined, ...args: Args): void {
+    if (!signal?.hasConnections) return;
+    this.#core.gameCalls++;
+    try {
+      signal.emit(...args);
+    } catch (error) {
+      this.#failures.errors.push(error);
+    }
+  }
+}

@@ -1,0 +1,27 @@
+const FORBIDDEN = /[.:@/"%]/g;
+const MAX_DIGITS = 15;
+
+/** Replaces the characters that Godot forbids in a node's name. */
+export function validName(name: string): string {
+  return name.replace(FORBIDDEN, '_');
+}
+
+/** Where the number at the end of a name starts; the name's length if there is none. */
+export function numberStart(name: string): number {
+  let start = name.length;
+  while (start > 0 && name.length - start < MAX_DIGITS) {
+    const code = name.charCodeAt(start - 1);
+    if (code < 48 || code > 57) break;
+    start--;
+  }
+  return start;
+}
+
+/** Mixes a name into a fingerprint. The result is never 0, and fits a small integer in every engine. */
+export function fingerprint(seed: number, name: string): number {
+  let hash = Math.imul(seed ^ 0x2545f491, 0x9e3779b1);
+  for (let i = 0; i < name.length; i++) {
+    hash = Math.imul(hash ^ (hash >>> 15) ^ name.charCodeAt(i), 0x85ebca6b);
+  }
+  return (hash ^ (hash >>> 13)) & 0x3fffffff || 1;
+}

@@ -1,0 +1,103 @@
+import { Euler, Matrix4, Quaternion, Vector3 } from 'three';
+import { EULER_LEADS, extrasOf, type NodeState } from './node-state.ts';
+import { KEEP_PLACE, Node, stateOf } from './node.ts';
+
+export const ORIGIN: Readonly<Vector3> = new Vector3();
+export const UPRIGHT: Readonly<Quaternion> = new Quaternion();
+export const FULL_SIZE: Readonly<Vector3> = new Vector3(1, 1, 1);
+
+/** three's own `Object3D` uses this hook, which its type declarations leave out. */
+function onChange(turn: Euler | Quaternion, callback: () => void): void {
+  (turn as unknown as { _onChange(callback: () => void): void })._onChange(callback);
+}
+
+/** Gives a node Euler angles that stay in step with its quaternion, as an `Object3D`'s do. */
+function addEuler(state: NodeState, quaternion: Quaternion): Euler {
+  const euler = new Euler().setFromQuaternion(quaternion);
+  onChange(euler, () => {
+    quaternion.setFromEuler(euler, false);
+    state.flags |= EULER_LEADS;
+  });
+  onChange(quaternion, () => {
+    euler.setFromQuaternion(quaternion, undefined, false);
+    state.flags &= ~EULER_LEADS;
+  });
+  return (extrasOf(state).euler = euler);
+}
+
+function globalTransformOf(node: Node | null): Matrix4 {
+  const result = new Matrix4();
+  const local = new Matrix4();
+  for (; node instanceof Node3D; node = node.getParent()) {
+    const { position, quaternion, scale } = stateOf(node);
+    local.compose((position ?? ORIGIN) as Vector3, quaternion ?? UPRIGHT, (scale ?? FULL_SIZE) as Vector3);
+    result.premultiply(local);
+  }
+  return result;
+}
+
+/**
+ * A node with a place in 3D, relative to its parent if that is a `Node3D`. The parts of the transform
+ * are edited in place, and assigning to one copies the value in.
+ */
+export class Node3D extends Node {
+  get position(): Vector3 {
+    return (stateOf(this).position ??= new Vector3()) as Vector3;
+  }
+
+  set position(value: Vector3) {
+    this.position.copy(value);
+  }
+
+  get quaternion(): Quaternion {
+    return (stateOf(this).quaternion ??= new Quaternion());
+  }
+
+  set quaternion(value: Quaternion) {
+    this.quaternion.copy(value);
+  }
+
+  /** The same turn as `quaternion`, in radians. */
+  get rotation(): Euler {
+    const state = stateOf(this);
+    return state.extras?.euler ?? addEuler(state, this.quaternion);
+  }
+
+  set rotation(value: Euler) {
+    this.rotation.copy(value);
+  }
+
+  get scale(): Vector3 {
+    return (stateOf(this).scale ??= new Vector3(1, 1, 1)) as Vector3;
+  }
+
+  set scale(value: Vector3) {
+    this.scale.copy(value);
+  }
+
+  /** A copy: assign to change it. */
+  get globalTransform(): Matrix4 {
+    return globalTransformOf(this);
+  }
+
+  set globalTransform(value: Matrix4) {
+    const local = globalTransformOf(this.getParent()).invert().multiply(value);
+    local.decompose(this.position, this.quaternion, this.scale);
+  }
+
+  /** A copy: assign to change it. */
+  get globalPosition(): Vector3 {
+    return new Vector3().setFromMatrixPosition(globalTransformOf(this));
+  }
+
+  set globalPosition(value: Vector3) {
+    this.position.copy(value).applyMatrix4(globalTransformOf(this.getParent()).invert());
+  }
+
+  protected override [KEEP_PLACE](parent: Node): (() => void) | undefined {
+    const space = globalTransformOf(parent);
+    if (space.equals(globalTransformOf(this.getParent())) || space.determinant() === 0) return undefined;
+    const local = space.invert().multiply(this.globalTransform);
+    return () => void local.decompose(this.position, this.quaternion, this.scale);
+  }
+}

@@ -1,0 +1,115 @@
+import type { Euler, Quaternion, Vector2, Vector3 } from 'three';
+import type { Family } from './family.ts';
+import { GroupSet } from './group-set.ts';
+import type { Node, NodeClass } from './node.ts';
+import type { Template } from './scene.ts';
+import type { Signal } from './signal.ts';
+import type { TreeCore } from './tree-core.ts';
+
+export const PROCESS_MODES = ['inherit', 'pausable', 'whenPaused', 'always', 'disabled'] as const;
+export type ProcessMode = (typeof PROCESS_MODES)[number];
+
+export const OWED_READY = 1 << 0;
+export const SETTLED = 1 << 1;
+export const EXITING = 1 << 2;
+export const QUEUED = 1 << 3;
+export const FREED = 1 << 4;
+export const PROCESS_OFF = 1 << 5;
+/** Defines `_process`, or `_physicsProcess`, as seen on entering the tree. */
+export const HAS_PROCESS = 1 << 6;
+export const HAS_PHYSICS = 1 << 7;
+/** Named after its constructor, until a project can say what its class is called. */
+export const NAMED_IN_HASTE = 1 << 8;
+/** First entered the tree on its own, under a parent that was already there. */
+export const ADDED_LATE = 1 << 9;
+/** `birth` no longer follows from the parent and the name. */
+export const DISPLACED = 1 << 10;
+/** `rotation` was written after `quaternion`. */
+export const EULER_LEADS = 1 << 11;
+/** The bits from here up count the walks that are going through the node's children. */
+export const WALK = 1 << 12;
+
+/** What few nodes have. */
+export class NodeExtras {
+  processMode: ProcessMode = 'inherit';
+  processPriority = 0;
+  euler: Euler | null = null;
+  angle = 0;
+  /** The engine's own work in the process pass, which a subclass's `_process` does not replace. */
+  tick: ((delta: number) => void) | null = null;
+  /** The same, for `_ready`. */
+  prepare: (() => void) | null = null;
+  /** The node whose start-up code added this one. */
+  spawner: NodeState | null = null;
+  /** How many nodes of each name this node's start-up code has added. */
+  spawnCounts: Map<string, number> | null = null;
+  treeEntered: Signal | null = null;
+  ready: Signal | null = null;
+  treeExiting: Signal | null = null;
+  treeExited: Signal | null = null;
+  childEnteredTree: Signal<[Node]> | null = null;
+  childExitingTree: Signal<[Node]> | null = null;
+}
+
+/**
+ * Everything that the engine knows about a node. It stands apart from the node so that it cannot
+ * collide with a game's fields, and so that walks see one object shape whatever the game's classes.
+ */
+export class NodeState {
+  readonly node: Node;
+  readonly type: NodeClass;
+  name = '';
+  flags: number = OWED_READY;
+  parent: NodeState | null = null;
+  family: Family | null = null;
+  /** Rises with the order among siblings. It is the exact position after `family.list()`. */
+  index = 0;
+  tree: TreeCore | null = null;
+  depth = 0;
+  groups: GroupSet = GroupSet.EMPTY;
+  /** A fingerprint of where the node first entered a tree: the same on every start. 0 until then. */
+  birth = 0;
+  /** The entry of a scene that the node was built from, and the root of that scene's instance. */
+  template: Template | null = null;
+  owner: NodeState | null = null;
+  /** Parts of the transform, made on first use. */
+  position: Vector3 | Vector2 | null = null;
+  quaternion: Quaternion | null = null;
+  scale: Vector3 | Vector2 | null = null;
+  extras: NodeExtras | null = null;
+  /** For a layer above the engine, which never reads it. */
+  attachment: unknown = null;
+
+  constructor(node: Node, type: NodeClass) {
+    this.node = node;
+    this.type = type;
+  }
+}
+
+export function extrasOf(state: NodeState): NodeExtras {
+  return (state.extras ??= new NodeExtras());
+}
+
+const NO_CHILDREN: readonly NodeState[] = [];
+
+export function childrenOf(state: NodeState): readonly NodeState[] {
+  return state.family ? state.family.list() : NO_CHILDREN;
+}
+
+/** The node and its descendants in tree order. */
+export function branchOf(top: NodeState): NodeState[] {
+  const branch: NodeState[] = [];
+  const stack = [top];
+  for (let state = stack.pop(); state; state = stack.pop()) {
+    branch.push(state);
+    if (!state.family) continue;
+    const children = state.family.list();
+    for (let i = children.length - 1; i >= 0; i--) stack.push(children[i]!);
+  }
+  return branch;
+}
+
+export function isWithin(state: NodeState | null, ancestor: NodeState): boolean {
+  while (state && state !== ancestor) state = state.parent;
+  return state !== null;
+}

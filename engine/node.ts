@@ -1,0 +1,253 @@
+import { defer } from './call-queue.ts';
+import { Failures } from './failures.ts';
+import * as hierarchy from './hierarchy.ts';
+import {
+  childrenOf,
+  extrasOf,
+  FREED,
+  NodeState,
+  OWED_READY,
+  PROCESS_OFF,
+  type ProcessMode,
+  QUEUED,
+} from './node-state.ts';
+import { followPath, misuse, pathOf, relativePath } from './paths.ts';
+import type { SceneTree } from './scene-tree.ts';
+import { canProcess, setGroups, setProcessing, setProcessMode, setProcessPriority } from './settings.ts';
+import { Signal } from './signal.ts';
+
+export type NodeClass<T extends Node = Node> = new () => T;
+
+/** The key of the method by which a spatial node stays in place under a new parent. */
+export const KEEP_PLACE: unique symbol = Symbol('keepPlace');
+
+let readState: (node: Node) => NodeState;
+
+export function stateOf(node: Node): NodeState {
+  return readState(node);
+}
+
+/** A member of a scene tree, with Godot 4's behaviour. A misuse throws and names the node. */
+export class Node {
+  readonly #state: NodeState;
+
+  static {
+    readState = (node) => node.#state;
+  }
+
+  constructor() {
+    this.#state = new NodeState(this, new.target);
+  }
+
+  /** Runs on entering the tree, before the children enter. */
+  _enterTree?(): void;
+  /** Runs once, when the node and its children are inside the tree. */
+  _ready?(): void;
+  /** Runs in every step, with that step's seconds. */
+  _process?(delta: number): void;
+  /** Runs in every fixed physics step. */
+  _physicsProcess?(delta: number): void;
+  /** Runs on exiting the tree, after the children have exited. */
+  _exitTree?(): void;
+
+  get treeEntered(): Signal {
+    return (extrasOf(this.#state).treeEntered ??= new Signal());
+  }
+
+  get ready(): Signal {
+    return (extrasOf(this.#state).ready ??= new Signal());
+  }
+
+  get treeExiting(): Signal {
+    return (extrasOf(this.#state).treeExiting ??= new Signal());
+  }
+
+  get treeExited(): Signal {
+    return (extrasOf(this.#state).treeExited ??= new Signal());
+  }
+
+  get childEnteredTree(): Signal<[child: Node]> {
+    return (extrasOf(this.#state).childEnteredTree ??= new Signal());
+  }
+
+  get childExitingTree(): Signal<[child: Node]> {
+    return (extrasOf(this.#state).childExitingTree ??= new Signal());
+  }
+
+  /** Unique among siblings: a name that is taken gets a number. Each of `. : @ / " %` becomes `_`. */
+  get name(): string {
+    return this.#state.name;
+  }
+
+  set name(name: string) {
+    hierarchy.rename(this.#state, name);
+  }
+
+  /** The scene that this node is the root of an instance of, or `''`. */
+  get sceneFilePath(): string {
+    return this.#state.template?.instanceOf?.path ?? '';
+  }
+
+  /** Lower values process first. */
+  get processPriority(): number {
+    return this.#state.extras?.processPriority ?? 0;
+  }
+
+  set processPriority(priority: number) {
+    setProcessPriority(this.#state, priority);
+  }
+
+  /** Whether the node processes while the tree is paused, while it is not, always or never. */
+  get processMode(): ProcessMode {
+    return this.#state.extras?.processMode ?? 'inherit';
+  }
+
+  set processMode(mode: ProcessMode) {
+    setProcessMode(this.#state, mode);
+  }
+
+  addChild<T extends Node>(child: T): T {
+    hierarchy.addChild(this.#state, this.#given(child));
+    return child;
+  }
+
+  removeChild(child: Node): void {
+    hierarchy.removeChild(this.#state, this.#given(child));
+  }
+
+  /** A negative index counts from the end. */
+  moveChild(child: Node, index: number): void {
+    hierarchy.moveChild(this.#state, this.#given(child), index);
+  }
+
+  /** Moves the node to another parent. It exits and enters the tree, but gets no second `_ready`. */
+  reparent(parent: Node, keepGlobalTransform = true): void {
+    const state = this.#state;
+    const from = state.parent;
+    const to = this.#given(parent);
+    if (!from) throw misuse(state, 'only a node that has a parent can be reparented. Use addChild.');
+    if (from === to) return;
+    hierarchy.assertCanAdopt(to, state);
+    const putBack = keepGlobalTransform ? this[KEEP_PLACE]?.(parent) : undefined;
+    const failures = new Failures();
+    failures.attempt(() => hierarchy.removeChild(from, state));
+    if (!state.parent) {
+      putBack?.();
+      failures.attempt(() => hierarchy.addChild(to, state));
+    }
+    failures.rethrow();
+  }
+
+  protected [KEEP_PLACE]?(parent: Node): (() => void) | undefined;
+
+  getParent<T extends Node = Node>(): T | null {
+    return (this.#state.parent?.node ?? null) as T | null;
+  }
+
+  /** A new array. */
+  getChildren<T extends Node = Node>(): T[] {
+    return childrenOf(this.#state).map((child) => child.node as T);
+  }
+
+  getChildCount(): number {
+    return this.#state.family?.size ?? 0;
+  }
+
+  /** Follows a path such as `Arm/Hand`, `../Door` or `/root/Player`, and throws if nothing is there. */
+  getNode<T extends Node = Node>(path: string): T {
+    const found = this.getNodeOrNull<T>(path);
+    if (!found) throw misuse(this.#state, `there is no node at "${path}".`);
+    return found;
+  }
+
+  getNodeOrNull<T extends Node = Node>(path: string): T | null {
+    return (followPath(this.#state, path)?.node ?? null) as T | null;
+  }
+
+  getPath(): string {
+    if (!this.#state.tree) throw misuse(this.#state, 'a node outside the tree has no path.');
+    return pathOf(this.#state);
+  }
+
+  getPathTo(other: Node): string {
+    return relativePath(this.#state, this.#given(other));
+  }
+
+  /** Throws outside the tree. */
+  getTree(): SceneTree {
+    if (!this.#state.tree) throw misuse(this.#state, 'the node is not inside a tree.');
+    return this.#state.tree.tree;
+  }
+
+  isInsideTree(): boolean {
+    return this.#state.tree !== null;
+  }
+
+  addToGroup(group: string): void {
+    const state = this.#state;
+    if (typeof group !== 'string' || group === '') throw misuse(state, 'a group needs a name.');
+    if (!state.groups.has(group)) setGroups(state, state.groups.with(group));
+  }
+
+  removeFromGroup(group: string): void {
+    const state = this.#state;
+    if (state.groups.has(group)) setGroups(state, state.groups.without(group));
+  }
+
+  isInGroup(group: string): boolean {
+    return this.#state.groups.has(group);
+  }
+
+  /** In alphabetical order. */
+  getGroups(): string[] {
+    return [...this.#state.groups.names];
+  }
+
+  /** Frees the node at the end of the running or next step. */
+  queueFree(): void {
+    hierarchy.queueFree(this.#state);
+  }
+
+  /** Removes the node from its parent, and ends it and its descendants. */
+  free(): void {
+    hierarchy.free(this.#state);
+  }
+
+  isQueuedForDeletion(): boolean {
+    return (this.#state.flags & QUEUED) !== 0;
+  }
+
+  isFreed(): boolean {
+    return (this.#state.flags & FREED) !== 0;
+  }
+
+  /** Makes `_ready` run again when the node next enters the tree. */
+  requestReady(): void {
+    this.#state.flags |= OWED_READY;
+  }
+
+  /** Switches `_process` on or off. Just before `_ready` it is switched on. */
+  setProcess(on: boolean): void {
+    setProcessing(this.#state, on);
+  }
+
+  isProcessing(): boolean {
+    return this._process !== undefined && !(this.#state.flags & PROCESS_OFF);
+  }
+
+  /** Whether the node is inside a tree whose pause state its process mode allows. */
+  canProcess(): boolean {
+    return this.isInsideTree() && canProcess(this.#state);
+  }
+
+  /** Runs `action` at the next flush, unless the node is freed first. */
+  callDeferred(action: () => unknown): void {
+    if (typeof action !== 'function') throw misuse(this.#state, 'callDeferred needs a function.');
+    defer(this.#state, action);
+  }
+
+  #given(node: Node): NodeState {
+    if (node instanceof Node) return node.#state;
+    throw misuse(this.#state, `expected a node, but got ${node === null ? 'null' : typeof node}.`);
+  }
+}

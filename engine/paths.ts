@@ -1,0 +1,45 @@
+import type { NodeState } from './node-state.ts';
+
+function lineage(state: NodeState | null): NodeState[] {
+  const line: NodeState[] = [];
+  for (; state; state = state.parent) line.push(state);
+  return line.reverse();
+}
+
+/** The absolute path inside a tree. Outside one, the path from the top of the detached branch. */
+export function pathOf(state: NodeState): string {
+  const names = lineage(state).map((step) => step.name || step.type.name);
+  return (state.tree ? '/' : '') + names.join('/');
+}
+
+/** The error for a call that Godot would log and ignore. */
+export function misuse(state: NodeState, problem: string): Error {
+  return new Error(`${pathOf(state)}: ${problem}`);
+}
+
+export function relativePath(from: NodeState, to: NodeState): string {
+  const up = lineage(from);
+  const down = lineage(to);
+  if (up[0] !== down[0]) throw misuse(from, `no path leads to ${pathOf(to)}, as they share no ancestor.`);
+  let shared = 0;
+  while (shared < up.length && up[shared] === down[shared]) shared++;
+  const steps = [...up.slice(shared).map(() => '..'), ...down.slice(shared).map((step) => step.name)];
+  return steps.join('/') || '.';
+}
+
+export function followPath(from: NodeState, path: string): NodeState | null {
+  const steps = path.split('/').filter((step) => step !== '');
+  if (steps.length === 0) return null;
+  let current: NodeState | null | undefined = from;
+  if (path.startsWith('/')) {
+    if (!from.tree) throw misuse(from, `the absolute path "${path}" works only inside the tree.`);
+    current = from.tree.root;
+    if (steps.shift() !== current.name) return null;
+  }
+  for (const step of steps) {
+    if (step === '..') current = current.parent;
+    else if (step !== '.') current = current.family?.find(step);
+    if (!current) return null;
+  }
+  return current;
+}

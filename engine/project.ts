@@ -1,0 +1,129 @@
+import { build } from './build-scene.ts';
+import { type Class, ClassInfo, type RegisterOptions } from './class-info.ts';
+import { validName } from './names.ts';
+import { Node2D } from './node-2d.ts';
+import { Node3D } from './node-3d.ts';
+import { Node, type NodeClass } from './node.ts';
+import { type NodeDefinition, Scene } from './scene.ts';
+import { Timer } from './timer.ts';
+
+export interface ProjectOptions {
+  /** The game's version. Saves carry it. */
+  version?: string;
+}
+
+/** A game's content: its classes, scenes and assets, each under a permanent name. */
+export class Project {
+  /** Permanent: it names the save folder. */
+  readonly id: string;
+  readonly version: string;
+  /** Rises with each class, so that what was worked out from the classes can be dropped. */
+  revision = 0;
+  readonly #classesByType = new Map<unknown, ClassInfo>();
+  readonly #classesByName = new Map<string, ClassInfo>();
+  readonly #unregistered = new Map<Class, ClassInfo>();
+  readonly #definitions = new Map<string, NodeDefinition>();
+  /** A scene is null while it is being compiled. */
+  readonly #scenes = new Map<string, Scene | null>();
+  readonly #assets = new Map<string, object>();
+  readonly #assetPaths = new Map<object, string>();
+
+  constructor(id: string, { version = '' }: ProjectOptions = {}) {
+    this.id = requireText(id, "A project's id");
+    this.version = version;
+    for (const [name, type] of Object.entries({ Node, Node2D, Node3D, Timer }))
+      this.register<Node>(type, name);
+  }
+
+  /** Makes a class known under a permanent name. It is built with no arguments. */
+  register<T extends object>(type: Class<T>, name: string, options: RegisterOptions<T> = {}): void {
+    if (typeof type !== 'function') throw new TypeError(`register needs a class, not ${typeof type}.`);
+    requireText(name, `The name for the class ${type.name}`);
+    if (this.#classesByName.has(name)) throw new Error(`A class is already registered as "${name}".`);
+    const known = this.#classesByType.get(type);
+    if (known) throw new Error(`The class for "${name}" is already registered as "${known.name}".`);
+    const info = new ClassInfo(type, name, options as RegisterOptions);
+    this.#classesByType.set(type, info);
+    this.#classesByName.set(name, info);
+    this.revision++;
+  }
+
+  /** Scenes can be defined in any order: each is checked when it is first used. */
+  defineScene(path: string, definition: NodeDefinition): void {
+    requireText(path, "A scene's path");
+    if (this.hasScene(path)) throw new Error(`The scene "${path}" is already defined.`);
+    this.#definitions.set(path, definition);
+  }
+
+  /** Marks an object as content. It is never copied, and is saved as its path. */
+  defineAsset<T extends object>(path: string, asset: T): T {
+    requireText(path, "An asset's path");
+    if (Object(asset) !== asset) throw new TypeError(`The asset "${path}" must be an object.`);
+    if (this.#assets.has(path)) throw new Error(`The asset "${path}" is already defined.`);
+    const known = this.#assetPaths.get(asset);
+    if (known) throw new Error(`The object for "${path}" is already the asset "${known}".`);
+    this.#assets.set(path, asset);
+    this.#assetPaths.set(asset, path);
+    return asset;
+  }
+
+  /** Builds a detached instance of a scene. */
+  instantiate<T extends Node = Node>(path: string): T {
+    return build(this, this.sceneAt(path).root, null).node as T;
+  }
+
+  hasScene(path: string): boolean {
+    return this.#definitions.has(path);
+  }
+
+  assetAt(path: string): object | undefined {
+    return this.#assets.get(path);
+  }
+
+  pathOfAsset(value: object): string | undefined {
+    return this.#assetPaths.get(value);
+  }
+
+  /** @internal */
+  sceneAt(path: string): Scene {
+    let scene = this.#scenes.get(path);
+    if (scene) return scene;
+    if (scene === null) throw new Error(`The scene "${path}" contains itself.`);
+    const definition = this.#definitions.get(path);
+    if (!definition) throw new Error(`There is no scene "${path}". Define it with project.defineScene.`);
+    this.#scenes.set(path, null);
+    try {
+      this.#scenes.set(path, (scene = new Scene(this, path, definition)));
+    } finally {
+      if (!scene) this.#scenes.delete(path);
+    }
+    return scene;
+  }
+
+  /** @internal */
+  classOf(type: unknown): ClassInfo | undefined {
+    return this.#classesByType.get(type);
+  }
+
+  /** @internal */
+  classNamed(name: string): ClassInfo | undefined {
+    return this.#classesByName.get(name);
+  }
+
+  /** @internal The spare instance of a class, registered or not. */
+  spareOf(type: Class): object {
+    let info = this.classOf(type) ?? this.#unregistered.get(type);
+    if (!info) this.#unregistered.set(type, (info = new ClassInfo(type, type.name, {})));
+    return info.spare;
+  }
+
+  /** @internal The name for an unnamed node of a class. */
+  nodeNameFor(type: NodeClass): string {
+    return validName(this.classOf(type)?.name ?? type.name) || 'Node';
+  }
+}
+
+function requireText(value: string, what: string): string {
+  if (typeof value !== 'string' || value === '') throw new TypeError(`${what} must be text, and not empty.`);
+  return value;
+}

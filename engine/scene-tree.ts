@@ -1,0 +1,160 @@
+import { Failures } from './failures.ts';
+import { destroy, linkAs } from './hierarchy.ts';
+import { Lifecycle } from './lifecycle.ts';
+import { ADDED_LATE, extrasOf, type NodeState, SETTLED } from './node-state.ts';
+import { Node, stateOf } from './node.ts';
+import { misuse } from './paths.ts';
+import type { Project } from './project.ts';
+import { Random } from './random.ts';
+import { canProcess } from './settings.ts';
+import { Signal } from './signal.ts';
+import { type SceneChange, TreeCore, wantsProcess } from './tree-core.ts';
+
+export interface SceneTreeOptions {
+  /** Seeds `random`. The default is 0. */
+  seed?: number;
+  /** The default is 60. */
+  physicsStepsPerSecond?: number;
+}
+
+// Sixty steps of 1/60 must give sixty physics steps, whatever the rounding.
+const PHYSICS_SLACK = 1e-9;
+
+export function coreOf(tree: SceneTree): TreeCore {
+  return stateOf(tree.root).tree!;
+}
+
+/** A world of nodes and its frame loop. It reads no clock: the game calls `step`. */
+export class SceneTree {
+  readonly project: Project;
+  readonly root: Node = new Node();
+  readonly random: Random;
+  readonly physicsDelta: number;
+  /** Seconds of game time. It stands still while the tree is paused. */
+  time = 0;
+  paused = false;
+  readonly nodeAdded: Signal<[node: Node]> = new Signal();
+  readonly nodeRemoved: Signal<[node: Node]> = new Signal();
+  /** Just before `changeScene` or `reloadCurrentScene` takes effect, with the path that comes next. */
+  readonly sceneChanging: Signal<[path: string]> = new Signal();
+  /** Once the new scene is ready. */
+  readonly sceneChanged: Signal<[scene: Node]> = new Signal();
+  /** At the very end of every step. */
+  readonly stepped: Signal<[delta: number]> = new Signal();
+  readonly #core: TreeCore;
+  #stepping = false;
+
+  constructor(project: Project, { seed = 0, physicsStepsPerSecond = 60 }: SceneTreeOptions = {}) {
+    if (!(physicsStepsPerSecond > 0 && Number.isFinite(physicsStepsPerSecond))) {
+      throw new RangeError(`physicsStepsPerSecond must be more than 0, not ${physicsStepsPerSecond}.`);
+    }
+    this.project = project;
+    this.random = new Random(seed);
+    this.physicsDelta = 1 / physicsStepsPerSecond;
+    const root = stateOf(this.root);
+    this.#core = root.tree = new TreeCore(this, root);
+    root.name = 'root';
+    root.flags = SETTLED;
+    root.birth = 1;
+    extrasOf(root).processMode = 'pausable';
+  }
+
+  /** The root of the current level: a child of `root`. */
+  get currentScene(): Node | null {
+    return this.#core.currentScene?.node ?? null;
+  }
+
+  set currentScene(scene: Node | null) {
+    const state = scene && stateOf(scene);
+    if (state && state.parent !== this.#core.root)
+      throw misuse(state, 'the current scene must be a child of the root.');
+    this.#core.currentScene = state;
+  }
+
+  /**
+   * Runs the fixed physics steps that are due, then one process step. If game code throws, the step
+   * runs to its end and then throws.
+   */
+  step(delta: number): void {
+    if (!(delta >= 0 && Number.isFinite(delta))) throw new RangeError(`step needs seconds, not ${delta}.`);
+    if (this.#stepping) throw new Error('step cannot be called during a step.');
+    const core = this.#core;
+    const failures = new Failures();
+    this.#stepping = true;
+    if (!this.paused) this.time += delta;
+    core.physicsLag += delta;
+    while (core.physicsLag >= this.physicsDelta - PHYSICS_SLACK) {
+      core.physicsLag -= this.physicsDelta;
+      core.pass(core.physics.list(core.orderVersion), this.#physicsProcess, failures);
+      this.#endPass(failures);
+    }
+    core.flush(failures);
+    core.pass(core.processing.list(core.orderVersion), (state) => processNode(state, delta), failures);
+    this.#endPass(failures);
+    const change = core.nextScene;
+    core.nextScene = null;
+    if (change) failures.attempt(() => this.#swapScene(change, failures));
+    this.#stepping = false;
+    failures.attempt(() => this.stepped.emit(delta));
+    failures.rethrow();
+  }
+
+  /** The members that are inside the tree, in tree order. */
+  getNodesInGroup<T extends Node = Node>(group: string): T[] {
+    return this.#core.membersOf(group).map((state) => state.node as T);
+  }
+
+  /** Calls `action` at once on each member, skipping those that exit the tree meanwhile. */
+  callGroup<T extends Node = Node>(
+    group: string,
+    action: (node: T) => unknown,
+    { reverse = false }: { reverse?: boolean } = {},
+  ): void {
+    const members = this.#core.membersOf(group);
+    const failures = new Failures();
+    this.#core.pass(reverse ? members.toReversed() : members, (state) => action(state.node as T), failures);
+    failures.rethrow();
+  }
+
+  /** Replaces the current scene at the end of the running or next step. The last call wins. */
+  changeScene(path: string): void {
+    this.project.sceneAt(path);
+    this.#core.nextScene = { path, isReload: false };
+  }
+
+  /** Like `changeScene`, to a fresh instance of the current scene. */
+  reloadCurrentScene(): void {
+    const path = this.currentScene?.sceneFilePath;
+    if (!path) throw new Error('There is no current scene to reload. Call changeScene first.');
+    this.#core.nextScene = { path, isReload: true };
+  }
+
+  readonly #physicsProcess = (state: NodeState): void => {
+    if (canProcess(state)) state.node._physicsProcess?.(this.physicsDelta);
+  };
+
+  #endPass(failures: Failures): void {
+    this.#core.flush(failures);
+    this.#core.deletions.flush(failures);
+    this.#core.flush(failures);
+  }
+
+  #swapScene({ path }: SceneChange, failures: Failures): void {
+    const core = this.#core;
+    const scene = stateOf(this.project.instantiate(path));
+    failures.attempt(() => this.sceneChanging.emit(path));
+    if (core.currentScene) destroy(core.currentScene, failures);
+    scene.flags |= ADDED_LATE;
+    linkAs(core.root, scene, scene.name);
+    core.currentScene = scene;
+    new Lifecycle(core, failures).attach([scene]);
+    core.flush(failures);
+    this.sceneChanged.emit(scene.node);
+  }
+}
+
+function processNode(state: NodeState, delta: number): void {
+  if (!canProcess(state)) return;
+  state.extras?.tick?.(delta);
+  if (state.tree && wantsProcess(state)) state.node._process?.(delta);
+}

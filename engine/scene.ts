@@ -1,0 +1,140 @@
+import { GroupSet } from './group-set.ts';
+import { validName } from './names.ts';
+import { Node, type NodeClass } from './node.ts';
+import type { Project } from './project.ts';
+
+/** One node of a scene. Give either `type` or `scene`; with neither it is a plain `Node`. */
+export interface NodeDefinition {
+  /** The default is the class's name. */
+  name?: string;
+  type?: NodeClass;
+  /** Makes the node an instance of another scene, which the rest of this definition adds to. */
+  scene?: string;
+  /** What saves know this node by. The default is its path in the scene. */
+  id?: string;
+  groups?: readonly string[];
+  /** Values for its fields. A vector, quaternion or the like can be given as an array of numbers. */
+  props?: Readonly<Record<string, unknown>>;
+  children?: readonly NodeDefinition[];
+}
+
+/** A checked node definition, with whatever it takes from another scene merged in. */
+export interface Template {
+  /** The scene that lists it. */
+  readonly home: Scene;
+  /** `''` for the scene's root. */
+  readonly id: string;
+  /** Its position in `home.placed`, or -1 for the root. */
+  readonly index: number;
+  readonly parent: Template | null;
+  /** The scene whose instance it is the root of. */
+  readonly instanceOf: Scene | null;
+  readonly name: string;
+  readonly type: NodeClass;
+  readonly groups: GroupSet;
+  readonly props: ReadonlyMap<string, unknown>;
+  readonly children: Template[];
+}
+
+const DEFINITION_KEYS = ['name', 'type', 'scene', 'id', 'groups', 'props', 'children'];
+
+/** A scene's definition, checked and ready to be built. */
+export class Scene {
+  readonly path: string;
+  readonly root: Template;
+  /** Every node that the scene lists below its root, in tree order. */
+  readonly placed: Template[] = [];
+  readonly byId: Map<string, Template> = new Map();
+  readonly #project: Project;
+  /** Those of the root's children, after the ones of the scene that it extends. */
+  readonly #childDefinitions: readonly NodeDefinition[];
+
+  constructor(project: Project, path: string, definition: NodeDefinition) {
+    this.#project = project;
+    this.path = path;
+    const base = definition.scene === undefined ? null : project.sceneAt(definition.scene);
+    this.#childDefinitions = [...(base ? base.#childDefinitions : []), ...(definition.children ?? [])];
+    this.root = this.#compile(definition, null, '');
+  }
+
+  #compile(definition: NodeDefinition, parent: Template | null, parentPath: string): Template {
+    const base = definition.scene === undefined ? null : this.#project.sceneAt(definition.scene);
+    const type = definition.type ?? base?.root.type ?? Node;
+    const isNodeClass = type === Node || type.prototype instanceof Node;
+    const name = validName(definition.name ?? base?.root.name ?? this.#project.nodeNameFor(type));
+    const path = parent ? parentPath + name : '';
+    const refuse = (problem: string): never => {
+      throw new Error(`The scene "${this.path}" is wrong at ${path ? `"${path}"` : 'its root'}: ${problem}`);
+    };
+
+    const stray = Object.keys(definition).find((key) => !DEFINITION_KEYS.includes(key));
+    if (stray) refuse(`"${stray}" is not one of ${DEFINITION_KEYS.join(', ')}. Fields go in props.`);
+    if (!isNodeClass) refuse('type must be a class that extends Node.');
+    if (base && type !== base.root.type) refuse('give either type or scene.');
+    if (name === '') refuse('a name cannot be empty.');
+    const id = parent ? (definition.id ?? path) : '';
+    if (parent && (id === '' || this.byId.has(id)))
+      refuse(`each node needs its own name and id, but "${id}" is taken.`);
+
+    const props = new Map(base?.root.props);
+    for (const [key, value] of Object.entries(definition.props ?? {})) {
+      const spare = this.#project.spareOf(type) as Record<string, unknown>;
+      if (key === 'name' || !(key in spare))
+        refuse(`${this.#project.nodeNameFor(type)} has no field "${key}".`);
+      // Either way of giving the turn replaces the other.
+      if (key === 'rotation' || key === 'quaternion')
+        ['rotation', 'quaternion'].forEach((turn) => props.delete(turn));
+      props.set(key, Array.isArray(value) ? fromNumbers(spare[key], value, key, refuse) : value);
+    }
+
+    const groups = GroupSet.of([...(base?.root.groups.names ?? []), ...(definition.groups ?? [])]);
+    const index = parent ? this.placed.length : -1;
+    const instanceOf = parent ? base : this;
+    const template: Template = {
+      home: this,
+      id,
+      index,
+      parent,
+      instanceOf,
+      name,
+      type,
+      groups,
+      props,
+      children: [],
+    };
+    if (parent) {
+      this.placed.push(template);
+      this.byId.set(id, template);
+    }
+
+    const names = new Set(parent ? base?.root.children.map((child) => child.name) : []);
+    for (const each of parent ? (definition.children ?? []) : this.#childDefinitions) {
+      const child = this.#compile(each, template, path && `${path}/`);
+      if (names.has(child.name)) refuse(`two of its children are named "${child.name}".`);
+      names.add(child.name);
+      template.children.push(child);
+    }
+    return template;
+  }
+}
+
+interface ArrayLikeMath {
+  clone(): { fromArray(numbers: unknown[]): unknown };
+  toArray(): unknown[];
+  fromArray: unknown;
+}
+
+/** Reads `[1, 0, 2]` as a value of the field's own math type, if it has one. */
+function fromNumbers(
+  current: unknown,
+  value: unknown[],
+  key: string,
+  refuse: (problem: string) => never,
+): unknown {
+  const math = current as ArrayLikeMath | null | undefined;
+  if (typeof math?.fromArray !== 'function') return value;
+  const count = math.toArray().filter((part) => typeof part === 'number').length;
+  if (value.filter((part) => typeof part === 'number').length !== count)
+    refuse(`${key} needs ${count} numbers.`);
+  return math.clone().fromArray(value);
+}

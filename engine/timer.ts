@@ -1,0 +1,70 @@
+import { extrasOf } from './node-state.ts';
+import { Node, stateOf } from './node.ts';
+import { misuse } from './paths.ts';
+import { Signal } from './signal.ts';
+
+/** Counts game time down in the process pass, and emits `timeout` at most once per step. */
+export class Timer extends Node {
+  readonly timeout: Signal = new Signal();
+  oneShot = false;
+  /** Starts the timer when it gets ready, and then turns false. */
+  autostart = false;
+  /** Holds the count. `start` does not clear it. */
+  paused = false;
+  /** The raw count, or null when stopped. It is below zero when a step was longer than `waitTime`. */
+  countdown: number | null = null;
+  #waitTime = 1;
+
+  constructor() {
+    super();
+    const extras = extrasOf(stateOf(this));
+    extras.tick = (delta) => this.#tick(delta);
+    extras.prepare = () => {
+      if (this.autostart) this.countdown = this.#waitTime;
+      this.autostart = false;
+    };
+  }
+
+  get waitTime(): number {
+    return this.#waitTime;
+  }
+
+  set waitTime(seconds: number) {
+    if (typeof seconds !== 'number' || !(seconds > 0)) {
+      throw misuse(stateOf(this), `waitTime must be more than 0, not ${seconds}.`);
+    }
+    this.#waitTime = seconds;
+  }
+
+  /** 0 when stopped. */
+  get timeLeft(): number {
+    return Math.max(this.countdown ?? 0, 0);
+  }
+
+  /** Starts the count again. A positive `seconds` becomes `waitTime`. */
+  start(seconds = -1): void {
+    if (!this.isInsideTree()) {
+      throw misuse(stateOf(this), 'a timer can start only inside the tree. Add it first, or set autostart.');
+    }
+    if (seconds > 0) this.waitTime = seconds;
+    this.countdown = this.#waitTime;
+  }
+
+  stop(): void {
+    this.countdown = null;
+    this.autostart = false;
+  }
+
+  isStopped(): boolean {
+    return this.countdown === null;
+  }
+
+  #tick(delta: number): void {
+    if (this.countdown === null || this.paused) return;
+    this.countdown -= delta;
+    if (this.countdown >= 0) return;
+    if (this.oneShot) this.stop();
+    else this.countdown += this.#waitTime;
+    this.timeout.emit();
+  }
+}

@@ -1,0 +1,136 @@
+import { CallQueue, strayCalls, strayDeletions } from './call-queue.ts';
+import type { Failures } from './failures.ts';
+import type { GroupSet } from './group-set.ts';
+import { HAS_PHYSICS, HAS_PROCESS, type NodeState, PROCESS_OFF, type ProcessMode } from './node-state.ts';
+import { compareTreeOrder, Roster } from './roster.ts';
+import type { SceneTree } from './scene-tree.ts';
+
+export function wantsProcess(state: NodeState): boolean {
+  return (state.flags & (HAS_PROCESS | PROCESS_OFF)) === HAS_PROCESS;
+}
+
+export function isInProcessPass(state: NodeState): boolean {
+  return wantsProcess(state) || Boolean(state.extras?.tick);
+}
+
+function compareProcessOrder(a: NodeState, b: NodeState): number {
+  return (a.extras?.processPriority ?? 0) - (b.extras?.processPriority ?? 0) || compareTreeOrder(a, b);
+}
+
+export interface SceneChange {
+  readonly path: string;
+  readonly isReload: boolean;
+}
+
+/** The workings of a `SceneTree`, and the seams that layers above the engine use. */
+export class TreeCore {
+  readonly tree: SceneTree;
+  readonly root: NodeState;
+  readonly calls: CallQueue = new CallQueue(strayCalls);
+  readonly deletions: CallQueue = new CallQueue(strayDeletions);
+  readonly processing: Roster = new Roster(
+    (state) => state.tree === this && isInProcessPass(state),
+    compareProcessOrder,
+  );
+  readonly physics: Roster = new Roster((state) => state.tree === this && (state.flags & HAS_PHYSICS) !== 0);
+  readonly #groups = new Map<string, Roster>();
+
+  currentScene: NodeState | null = null;
+  nextScene: SceneChange | null = null;
+  /** Seconds that no physics step has covered yet. */
+  physicsLag = 0;
+  /** Rises when siblings are reordered or a priority changes. */
+  orderVersion = 0;
+  /** Rises when a node enters, exits or moves. */
+  shapeVersion = 0;
+  /** Rises when a process mode changes. */
+  modeVersion = 0;
+  /** The process mode last worked out, and for which node. */
+  readonly lastMode: { state: NodeState | null; mode: ProcessMode; version: number } = {
+    state: null,
+    mode: 'pausable',
+    version: -1,
+  };
+  /** Rises when entering, exiting or a flush hands control to game code. */
+  gameCalls = 0;
+  /** How many branches are entering or exiting right now. */
+  walks = 0;
+  /** Told of a new node just before it is added to a parent inside the tree. */
+  beforeArrival: ((child: NodeState, parent: NodeState, wantedName: string) => void) | null = null;
+
+  #passes = 0;
+  readonly #exitedDuringPass = new Set<NodeState>();
+
+  constructor(tree: SceneTree, root: NodeState) {
+    this.tree = tree;
+    this.root = root;
+  }
+
+  /** Call it once the node is inside the tree. */
+  enrol(state: NodeState): void {
+    this.shapeVersion++;
+    for (const name of state.groups.names) this.#join(state, name);
+    if (isInProcessPass(state)) this.processing.join(state);
+    if (state.flags & HAS_PHYSICS) this.physics.join(state);
+  }
+
+  /** Call it once the node is outside the tree. */
+  withdraw(state: NodeState): void {
+    this.shapeVersion++;
+    for (const name of state.groups.names) this.#leave(name);
+    if (isInProcessPass(state)) this.processing.noteDeparture();
+    if (state.flags & HAS_PHYSICS) this.physics.noteDeparture();
+    if (this.#passes > 0) this.#exitedDuringPass.add(state);
+    if (this.currentScene === state) this.currentScene = null;
+  }
+
+  regroup(state: NodeState, before: GroupSet): void {
+    for (const name of before.names) if (!state.groups.has(name)) this.#leave(name);
+    for (const name of state.groups.names) if (!before.has(name)) this.#join(state, name);
+  }
+
+  noteReorder(): void {
+    this.orderVersion++;
+    this.shapeVersion++;
+  }
+
+  membersOf(group: string): readonly NodeState[] {
+    return this.#groups.get(group)?.list(this.orderVersion) ?? [];
+  }
+
+  /** Visits the nodes that are in `members` now, but none that has exited since the outermost pass began. */
+  pass(members: readonly NodeState[], visit: (state: NodeState) => void, failures: Failures): void {
+    const exited = this.#exitedDuringPass;
+    this.#passes++;
+    for (let i = 0, count = members.length; i < count; i++) {
+      const state = members[i]!;
+      if (exited.size > 0 && exited.has(state)) continue;
+      try {
+        visit(state);
+      } catch (error) {
+        failures.errors.push(error);
+      }
+    }
+    if (--this.#passes === 0 && exited.size > 0) exited.clear();
+  }
+
+  flush(failures: Failures): void {
+    const count = this.calls.flush(failures);
+    this.gameCalls += count;
+  }
+
+  #join(state: NodeState, name: string): void {
+    let roster = this.#groups.get(name);
+    if (!roster) {
+      roster = new Roster((member) => member.tree === this && member.groups.has(name));
+      this.#groups.set(name, roster);
+    }
+    roster.join(state);
+  }
+
+  #leave(name: string): void {
+    const roster = this.#groups.get(name)!;
+    roster.noteDeparture();
+    if (roster.isEmpty) this.#groups.delete(name);
+  }
+}
