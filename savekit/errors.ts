@@ -1,0 +1,61 @@
+import { describeError } from '../engine/failures.ts';
+
+export type SaveErrorCode =
+  | 'not-found'
+  | 'corrupt'
+  | 'unknown-format'
+  | 'too-new'
+  | 'too-large'
+  | 'unsaveable'
+  | 'missing-content'
+  | 'invalid-name'
+  | 'conflict'
+  | 'storage-full'
+  | 'unavailable'
+  | 'wrong-password'
+  | 'hook-failed';
+
+/** What a save names and this build lacks. */
+export interface MissingContent {
+  readonly classes: readonly string[];
+  readonly scenes: readonly string[];
+  readonly assets: readonly string[];
+}
+
+export interface SaveErrorDetails {
+  cause?: unknown;
+  /** With `missing-content`. */
+  missing?: MissingContent;
+  /** With `corrupt`, from a slot: whether `loadGame(name, { backup: true })` has a save to load. */
+  hasBackup?: boolean;
+}
+
+/** Every failure of saving or loading. Branch on `code`; the message is for people. */
+export class SaveError extends Error {
+  override readonly name = 'SaveError';
+  readonly code: SaveErrorCode;
+  declare readonly missing?: MissingContent;
+  declare readonly hasBackup?: boolean;
+
+  constructor(code: SaveErrorCode, message: string, { cause, ...details }: SaveErrorDetails = {}) {
+    super(message, cause === undefined ? undefined : { cause });
+    this.code = code;
+    Object.assign(this, details);
+  }
+}
+
+/** Says which slot or file an error is about. */
+export function within(place: string, error: unknown): unknown {
+  if (error instanceof SaveError) error.message = `${place}: ${error.message}`;
+  return error;
+}
+
+/** Quotes text from a save or a player, so that it is short and holds no control codes. */
+export function quote(text: string): string {
+  const quoted = JSON.stringify(text.length > 200 ? `${text.slice(0, 200)}…` : text);
+  return quoted.replace(/[\x7f-\x9f]/g, (code) => `\\u00${code.charCodeAt(0).toString(16)}`);
+}
+
+export function hookFailed(when: string, cause: unknown): SaveError {
+  return new SaveError('hook-failed', `The game's code threw ${when}: ${describeError(cause)}`, { cause });
+}

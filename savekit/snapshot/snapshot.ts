@@ -1,0 +1,5 @@
+import type { SaveHeader } from './header.ts';
+
+export interface Snapshot {
+  header: SaveHeader;
+}
