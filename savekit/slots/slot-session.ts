@@ -1,0 +1,245 @@
+import { SaveError, within } from '../errors.ts';
+import type { FormatSet } from '../formats/format-set.ts';
+import type { Snapshot } from '../snapshot/snapshot.ts';
+import { hasCode, ignore, storageError } from '../storage/storage-errors.ts';
+import { checkRevision, type SaveStorage, type StoredSave } from '../storage/storage.ts';
+import { TaskQueue } from '../storage/task-queue.ts';
+import type { SaveInfo } from './save-info.ts';
+import { isGood, notFound, type Replaced, Shelf } from './shelf.ts';
+import { describeSlot, type Segments, segmentsOf, type SlotName } from './slot-name.ts';
+
+export interface SlotWriteOptions {
+  /** True replaces the slot despite a conflict. False only creates it. */
+  overwrite?: boolean | undefined;
+}
+
+export interface SlotReadOptions {
+  /** True for the newest good backup, or the `id` of one from `slots.backups`. */
+  backup?: boolean | string | undefined;
+}
+
+export interface SessionSaveOptions extends SlotWriteOptions {
+  /** How many backups to keep. 0 leaves them as they are. */
+  keep?: number;
+  /** It does not count as the player's choice of a game. */
+  isAutomatic?: boolean;
+  /** The page may be closing: encode on this thread. */
+  isUrgent?: boolean;
+}
+
+interface Seen extends Replaced {
+  readonly createdAt: number | undefined;
+}
+
+interface SlotState {
+  /** What this manager last loaded or saved. Unless it is known to be good, a write checks it. */
+  seen?: Seen | undefined;
+  /** The bytes of a write that failed, and may have landed all the same. */
+  unconfirmed?: Uint8Array | undefined;
+  /** A revision that failed to load as `corrupt`, which `verify` alone may not see. */
+  corrupt?: string | undefined;
+  loads: number;
+}
+
+// Each retry means that a rival's write succeeded.
+const MOST_RETRIES = 100;
+
+/** One manager's dealings with its slots: the order of operations, and the conflict rules. */
+export class SlotSession {
+  readonly shelf: Shelf;
+  readonly formats: () => FormatSet;
+  readonly queue: TaskQueue = new TaskQueue();
+  /** Whether a load, a save or a new game has said which game is being played. */
+  hasBegun = false;
+  /** How many loads are running, from their call on. */
+  loads = 0;
+  readonly #states = new Map<string, SlotState>();
+  readonly #failed = new Set<SlotState>();
+
+  constructor(storage: SaveStorage, formats: () => FormatSet) {
+    this.shelf = new Shelf(storage, 'saves');
+    this.formats = formats;
+  }
+
+  async save(slot: SlotName, snapshot: Snapshot, options: SessionSaveOptions = {}): Promise<SaveInfo> {
+    const name = segmentsOf(slot);
+    const formats = this.formats();
+    const state = this.stateOf(name);
+    const { header } = snapshot;
+    // This is about the world that was captured, so it is settled at the call.
+    if (!options.overwrite && (state.loads || this.#failed.has(state))) {
+      throw new SaveError(
+        'conflict',
+        `${describeSlot(name)}: Its load ${state.loads ? 'is running' : 'failed'}, so saving would lose it. Load a game, call newGame, or pass overwrite: true.`,
+      );
+    }
+    return this.inTurn([name], async () => {
+      let size = 0;
+      state.seen = await this.write(name, formats, formats.writes.extension, options, async (createdAt) => {
+        header.createdAt = createdAt ?? header.savedAt;
+        const bytes = options.isUrgent
+          ? formats.encode(snapshot)
+          : await formats.encodeInBackground(snapshot);
+        size = bytes.length;
+        return bytes;
+      }).then((revision) => ({ revision, isGood: true, createdAt: header.createdAt }));
+      this.hasBegun ||= !options.isAutomatic;
+      return { ...header, name, size };
+    });
+  }
+
+  /** Reads after all earlier saves of the slot. `apply` runs outside the queue, so it may save. */
+  async load<T>(
+    slot: SlotName,
+    options: SlotReadOptions,
+    apply: (bytes: Uint8Array) => Promise<T>,
+  ): Promise<T> {
+    const name = segmentsOf(slot);
+    const formats = this.formats();
+    const state = this.stateOf(name);
+    let current: StoredSave | undefined;
+    let before = state.seen;
+    state.loads++;
+    this.loads++;
+    try {
+      const { bytes } = await this.inTurn([name], async () => {
+        before = state.seen;
+        if (!options.backup) return (current = await this.read(name, options));
+        current = await this.shelf.read(name, 0);
+        return this.read(name, options);
+      });
+      const result = await this.#use(name, options, bytes, apply);
+      // A forced save from inside `apply` is newer than what was read.
+      if (state.seen === before) state.seen = current && seenOf(current, !options.backup, formats);
+      this.forget();
+      return result;
+    } catch (error) {
+      if (!hasCode(error, 'not-found')) {
+        this.#failed.add(state);
+        state.seen = undefined;
+        if (hasCode(error, 'corrupt') && !options.backup) state.corrupt = current?.revision;
+      }
+      throw error;
+    } finally {
+      state.loads--;
+      this.loads--;
+    }
+  }
+
+  /** Like `load`, but it does not count as loading. */
+  async peek<T>(
+    slot: SlotName,
+    options: SlotReadOptions,
+    use: (bytes: Uint8Array) => Promise<T>,
+  ): Promise<T> {
+    const name = segmentsOf(slot);
+    const { bytes } = await this.inTurn([name], () => this.read(name, options));
+    return this.#use(name, options, bytes, use);
+  }
+
+  /** A new game or a load succeeded: failed loads no longer stand in the way. Rivals' writes still do. */
+  forget(): void {
+    this.#failed.clear();
+    this.hasBegun = true;
+  }
+
+  stateOf(name: Segments): SlotState {
+    const id = JSON.stringify(name);
+    if (!this.#states.has(id)) this.#states.set(id, { loads: 0 });
+    return this.#states.get(id)!;
+  }
+
+  /** Runs a task after the earlier ones on these slots, and names the slots in its failure. */
+  inTurn<T>(names: readonly Segments[], task: () => Promise<T>): Promise<T> {
+    return this.queue
+      .run(
+        names.map((name) => JSON.stringify(name)),
+        task,
+      )
+      .catch((error: unknown) => {
+        throw within(names.map(describeSlot).join(' to ') || 'Slots', storageError(error));
+      });
+  }
+
+  /** Within a turn: reads a whole save. */
+  async read(name: Segments, { backup }: SlotReadOptions): Promise<StoredSave> {
+    const { shelf } = this;
+    const formats = this.formats();
+    const most = formats.limits.bytes;
+    const save = await (backup === true
+      ? shelf.newestGoodBackup(name, (bytes) => formats.verify(bytes), most)
+      : shelf.storage.read(backup ? [...shelf.backupKey(name), backup] : shelf.key(name), most));
+    if (!save) return notFound(backup ? 'backup' : 'save');
+    formats.checkSize(save.size);
+    return save;
+  }
+
+  /** Within a turn: writes under the conflict rules. `encode` is told when the slot was created. */
+  async write(
+    name: Segments,
+    formats: FormatSet,
+    extension: string,
+    { overwrite, keep }: SessionSaveOptions,
+    encode: (createdAt: number | undefined) => Promise<Uint8Array>,
+  ): Promise<string> {
+    const state = this.stateOf(name);
+    const { seen } = state;
+    const isGuarded = overwrite === false || (seen && !overwrite);
+    const inspect = async (): Promise<Seen | undefined> => {
+      const save = await this.shelf.read(name, formats.limits.bytes);
+      if (!save) return undefined;
+      const { unconfirmed } = state;
+      const isOurs =
+        unconfirmed?.length === save.size && unconfirmed.every((byte, at) => byte === save.bytes[at]);
+      if (isGuarded && !isOurs) checkRevision(save.revision, seen?.revision);
+      const good = save.revision !== state.corrupt && (await isGood(save, (bytes) => formats.verify(bytes)));
+      const found = seenOf(save, good, formats);
+      if (isOurs) state.seen = found;
+      return found;
+    };
+
+    let old = overwrite === false ? undefined : seen?.isGood && !state.unconfirmed ? seen : await inspect();
+    const bytes = await encode(old?.createdAt);
+    for (let retries = 0; ; retries++) {
+      try {
+        const revision = await this.shelf.replace(name, bytes, extension, old, keep);
+        state.unconfirmed = undefined;
+        return revision;
+      } catch (error) {
+        const isConflict = hasCode(error, 'conflict');
+        if (!isConflict) state.unconfirmed = bytes;
+        if (!isConflict || isGuarded || retries === MOST_RETRIES) throw error;
+        old = await inspect();
+      }
+    }
+  }
+
+  async #use<T>(
+    name: Segments,
+    { backup }: SlotReadOptions,
+    bytes: Uint8Array,
+    use: (bytes: Uint8Array) => Promise<T>,
+  ): Promise<T> {
+    try {
+      return await use(bytes);
+    } catch (error) {
+      // Damage to the first bytes makes a save look like another format.
+      if (!backup && error instanceof SaveError && hasCode(error, 'corrupt', 'unknown-format')) {
+        const hasBackup = !!(await this.read(name, { backup: true }).catch(ignore));
+        Object.assign(error, { hasBackup });
+        error.message += hasBackup ? ' Load its backup with { backup: true }.' : ' It has no backup.';
+      }
+      throw within(describeSlot(name), error);
+    }
+  }
+}
+
+function seenOf({ revision, bytes, size }: StoredSave, good: boolean, formats: FormatSet): Seen {
+  let createdAt: number | undefined;
+  try {
+    if (good) createdAt = formats.readHeader(bytes, size)?.createdAt;
+  } catch {
+    // Without a date, the slot counts as created by its next save.
+  }
+  return { revision, isGood: good, createdAt };
+}

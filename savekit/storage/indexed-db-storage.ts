@@ -1,0 +1,104 @@
+import { type IDBPDatabase, type IDBPObjectStore, openDB, unwrap } from 'idb';
+import { requestPersistence } from './persistence.ts';
+import { ignore, storageError } from './storage-errors.ts';
+import { checkRevision, revisionConflict, type SaveStorage, type StoredSave } from './storage.ts';
+
+export interface IndexedDbOptions {
+  /** Whether the first write calls `requestPersistence`, at which Firefox prompts. The default is true. */
+  persist?: boolean;
+}
+
+// A head holds the first bytes of a save. A longer save also has a body, under its revision, so that
+// neither a list nor a move to the backups touches more than the head.
+interface Schema {
+  heads: { key: [key: string[], revision: string]; value: StoredSave; indexes: { key: string[] } };
+  bodies: { key: string; value: Uint8Array };
+}
+type Store<Name extends keyof Schema> = IDBPObjectStore<Schema, (keyof Schema)[], Name, 'readwrite'>;
+type Work<T> = (heads: Store<'heads'>, bodies: Store<'bodies'>) => Promise<T>;
+
+const HEAD_BYTES = 32_768;
+
+/** Keeps saves in the IndexedDB database of this name, which it opens on first use. */
+export function indexedDbStorage(name: string, { persist = true }: IndexedDbOptions = {}): SaveStorage {
+  let connection: Promise<IDBPDatabase<Schema>> | undefined;
+
+  function disconnect(): void {
+    connection?.then((database) => database.close(), ignore);
+    connection = undefined;
+  }
+
+  async function transact<T>(mode: IDBTransactionMode, work: Work<T>, retries = 2): Promise<T> {
+    try {
+      const database = await (connection ??= openDB<Schema>(name, 1, {
+        upgrade(created) {
+          created.createObjectStore('heads', { keyPath: ['key', 'revision'] }).createIndex('key', 'key', {
+            unique: true,
+          });
+          created.createObjectStore('bodies');
+        },
+        blocking: disconnect,
+      }));
+      const transaction = database.transaction(['heads', 'bodies'], mode as 'readwrite', {
+        durability: 'strict',
+      });
+      const { done } = transaction;
+      done.catch(ignore);
+      const result = await work(transaction.objectStore('heads'), transaction.objectStore('bodies'));
+      await done;
+      return result;
+    } catch (error) {
+      const kind = (error as Error | null)?.name;
+      if (kind === 'ConstraintError') throw revisionConflict();
+      if (kind === 'QuotaExceededError' || kind === 'SaveError') throw storageError(error, true);
+      // Browsers drop the connections of pages in the background.
+      disconnect();
+      if (retries === 0) throw storageError(error);
+      return transact(mode, work, retries - 1);
+    }
+  }
+
+  return {
+    read: (key, length = Infinity) =>
+      transact('readonly', async (heads, bodies) => {
+        const head = await heads.index('key').get([...key]);
+        const body = head && length > HEAD_BYTES && (await bodies.get(head.revision));
+        return body ? { ...head, bytes: body } : head;
+      }),
+
+    // An array sorts after every string, so the range holds the prefix and all that extends it.
+    list: (prefix) =>
+      transact('readonly', (heads) => heads.index('key').getAll(IDBKeyRange.bound(prefix, [...prefix, []]))),
+
+    async write(key, bytes, { replaces = '', keepAs }) {
+      if (persist) void requestPersistence();
+      persist = false;
+      const revision = crypto.getRandomValues(new Uint32Array(3)).join('-');
+      const size = bytes.length;
+      await transact('readwrite', async (heads, bodies) => {
+        const old = keepAs && (await heads.get([[...key], replaces]));
+        // A closing page gets no answers, so the revision check needs none: if the key holds another
+        // revision, the delete misses it and the put breaks the unique index, which undoes everything.
+        const [rawHeads, rawBodies] = [unwrap(heads), unwrap(bodies)];
+        rawHeads.delete([[...key], replaces]);
+        if (old) rawHeads.put({ ...old, key: keepAs });
+        if (!keepAs) rawBodies.delete(replaces);
+        // Storing a view would store the whole buffer behind it.
+        if (size > HEAD_BYTES)
+          rawBodies.put(size < bytes.buffer.byteLength ? bytes.slice() : bytes, revision);
+        const put = heads.put({ key, revision, size, bytes: bytes.slice(0, HEAD_BYTES) });
+        rawHeads.transaction.commit();
+        await put;
+      });
+      return revision;
+    },
+
+    delete: (key, revision) =>
+      transact('readwrite', async (heads, bodies) => {
+        const found = (await heads.index('key').getKey([...key])) as Schema['heads']['key'] | undefined;
+        if (!found) return;
+        checkRevision(found[1], revision ?? found[1]);
+        await Promise.all([heads.delete(found), bodies.delete(found[1])]);
+      }),
+  };
+}

@@ -1,0 +1,59 @@
+import { SaveError } from '../errors.ts';
+
+/**
+ * Two or more strings, none empty, of any characters. The first is an area such as `saves` or
+ * `saves-backups`. Keys are compared exactly, and a key may be the start of another.
+ */
+export type StorageKey = readonly string[];
+
+export interface StoredSave {
+  readonly key: StorageKey;
+  /** The start of the save, or all of it. */
+  readonly bytes: Uint8Array;
+  /** Of the whole save. */
+  readonly size: number;
+  /** Changes with every write, and does not come back after a delete. */
+  readonly revision: string;
+}
+
+export interface WriteOptions {
+  /** The only revision that this write may replace. Without it, the write only creates. */
+  readonly replaces?: string | undefined;
+  /** An unused key that the replaced save moves to, as part of the write. */
+  readonly keepAs?: StorageKey | undefined;
+  /** With its dot, for a storage that names files. It is no part of the key. */
+  readonly extension: string;
+}
+
+/**
+ * Where saves live. A method that cannot do its job rejects, with `storage-full` or `unavailable`:
+ * an outage never reads as "no save".
+ */
+export interface SaveStorage {
+  /** Gives at least the first `length` bytes, by default all. Undefined means that there is no save. */
+  read(key: StorageKey, length?: number): Promise<StoredSave | undefined>;
+  /**
+   * Every save whose key starts with or equals `prefix`, in any order. The caller wants the first
+   * `length` bytes of each, and calls `read` where it got too few.
+   */
+  list(prefix: StorageKey, length: number): Promise<StoredSave[]>;
+  /**
+   * Stores all of the bytes or none, and resolves to the new revision once they are durable. Fails as
+   * `conflict` if the key holds any revision but `replaces`. A key that holds nothing takes any write.
+   */
+  write(key: StorageKey, bytes: Uint8Array, options: WriteOptions): Promise<string>;
+  /** Given a `revision`, fails as `conflict` if the key holds another. A missing key is no failure. */
+  delete(key: StorageKey, revision?: string): Promise<void>;
+}
+
+export function revisionConflict(): SaveError {
+  return new SaveError(
+    'conflict',
+    'It holds a save that would be lost. Load that, or pass overwrite: true to replace it.',
+  );
+}
+
+/** The revision rule of `write` and `delete`. */
+export function checkRevision(found: string | undefined, expected: string | undefined): void {
+  if (found !== undefined && found !== expected) throw revisionConflict();
+}
