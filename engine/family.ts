@@ -7,7 +7,7 @@ const MAX_SCANNED_CHILDREN = 8;
 export class Family {
   #slots: (NodeState | null)[] = [];
   #holes = 0;
-  #byName: Map<string, NodeState> | null = null;
+  #byName: Map<string, NodeState | undefined> | null = null;
   #numbers: NameNumbers | null = null;
 
   get size(): number {
@@ -34,7 +34,8 @@ export class Family {
   }
 
   remove(child: NodeState): void {
-    this.#releaseName(child);
+    this.#unindex(child.name);
+    this.#numbers?.release(child.name);
     this.#slots[child.index] = null;
     if (++this.#holes > this.size) this.list();
   }
@@ -47,8 +48,11 @@ export class Family {
   }
 
   rename(child: NodeState, name: string): void {
-    this.#releaseName(child);
-    child.name = this.freeName(name, child);
+    this.#numbers?.release(child.name);
+    const granted = this.freeName(name, child);
+    // Only now, since the search can build the index, with the old name in it.
+    this.#unindex(child.name);
+    child.name = granted;
     this.#byName?.set(child.name, child);
   }
 
@@ -73,8 +77,14 @@ export class Family {
     return numbers.next(wanted, isTaken);
   }
 
-  #releaseName(child: NodeState): void {
-    this.#byName?.delete(child.name);
-    this.#numbers?.release(child.name);
+  /**
+   * Keeps the key, because V8 slows down when one key is deleted from a large map and set again over and
+   * over, as a short-lived node's name is. An index of mostly such keys is dropped, and `find` rebuilds it.
+   */
+  #unindex(name: string): void {
+    const byName = this.#byName;
+    if (!byName) return;
+    if (byName.size > 2 * this.size + MAX_SCANNED_CHILDREN) this.#byName = null;
+    else byName.set(name, undefined);
   }
 }

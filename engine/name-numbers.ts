@@ -1,52 +1,46 @@
-import { numberStart } from './names.ts';
-
-const MAX_TRACKED_NUMBER = 1 << 24;
-
-/** The numbers known to be in use after one stem. Every number from 2 up to `lowestFree` is. */
-interface Stem {
-  used: boolean[];
-  lowestFree: number;
-}
+import { MAX_DIGITS, numberStart } from './names.ts';
+import { NumberSet } from './number-set.ts';
 
 /**
  * Finds the lowest free numbered name among siblings (`A2`, `A3`) without trying each in turn. The
  * answer depends only on the names in use, so a loaded game names new nodes as the original would.
  */
 export class NameNumbers {
-  readonly #stems = new Map<string, Stem>();
+  /** The numbers seen to be taken, by stem and then by count of digits: `A02` is not `A2`. */
+  readonly #taken = new Map<string, (NumberSet | undefined)[]>();
 
   next(wanted: string, isTaken: (name: string) => boolean): string {
     const start = numberStart(wanted);
     const stem = wanted.slice(0, start);
-    const width = wanted.length - start;
-    let number = width === 0 ? 2 : Number(wanted.slice(start)) + 1;
-
-    // Zero-padded and very large numbers are not tracked.
-    while (number < 2 || number >= MAX_TRACKED_NUMBER || String(number).length < width) {
-      const name = stem + String(number++).padStart(width, '0');
-      if (!isTaken(name)) return name;
-    }
-
-    let known = this.#stems.get(stem);
-    if (!known) this.#stems.set(stem, (known = { used: [true, true], lowestFree: 2 }));
-    const fromLowest = number <= known.lowestFree;
-    for (number = Math.max(number, known.lowestFree); ; number++) {
-      if (known.used[number]) continue;
-      const name = stem + number;
-      if (!isTaken(name)) {
-        if (fromLowest) known.lowestFree = number;
-        return name;
+    let digits = Math.max(wanted.length - start, 1);
+    let number = start === wanted.length ? 2 : Number(wanted.slice(start)) + 1;
+    let limit = 10 ** digits;
+    let sets = this.#taken.get(stem);
+    for (;;) {
+      number = sets?.[digits]?.nextGap(number) ?? number;
+      if (number === limit) {
+        digits++;
+        limit *= 10;
+        continue;
       }
-      known.used[number] = true;
+      const name = stem + String(number).padStart(digits, '0');
+      if (!isTaken(name)) return name;
+      // `release` would read a longer number as part of the stem.
+      if (digits <= MAX_DIGITS) {
+        if (!sets) this.#taken.set(stem, (sets = []));
+        (sets[digits] ??= new NumberSet()).add(number);
+      }
+      number++;
     }
   }
 
   release(name: string): void {
     const start = numberStart(name);
-    const known = this.#stems.get(name.slice(0, start));
-    const number = Number(name.slice(start));
-    if (!known?.used[number] || number < 2) return;
-    known.used[number] = false;
-    known.lowestFree = Math.min(known.lowestFree, number);
+    const stem = name.slice(0, start);
+    const sets = this.#taken.get(stem);
+    const numbers = sets?.[name.length - start];
+    if (!sets || !numbers) return;
+    numbers.delete(Number(name.slice(start)));
+    if (numbers.isEmpty && sets.every((set) => !set || set.isEmpty)) this.#taken.delete(stem);
   }
 }

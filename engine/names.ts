@@ -1,5 +1,6 @@
 const FORBIDDEN = /[.:@/"%]/g;
-const MAX_DIGITS = 15;
+/** Of a longer number only the last digits count, so that it stays exact. */
+export const MAX_DIGITS = 15;
 
 /** Replaces the characters that Godot forbids in a node's name. */
 export function validName(name: string): string {
