@@ -15,7 +15,7 @@ export class Failures {
   rethrow(): void {
     const [first, ...others] = this.errors;
     if (others.length > 0) {
-      throw new AggregateError(this.errors, `${describeError(first)} (and ${others.length} more errors)`);
+      throw new AggregateError(this.errors, `${describeError(first)} (and ${others.length} more)`);
     }
     if (this.errors.length > 0) throw first;
   }

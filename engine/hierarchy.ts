@@ -7,6 +7,7 @@ import {
   ADDED_LATE,
   branchOf,
   DISPLACED,
+  DYING,
   EXITING,
   FREED,
   isWithin,
@@ -33,12 +34,24 @@ function assertChild(parent: NodeState, child: NodeState): void {
   if (child.parent !== parent) throw misuse(parent, `${pathOf(child)} is not its child.`);
 }
 
+/** A branch cannot leave while part of it is half-way out: that part would outlive its ancestors. */
+function assertNotExiting(state: NodeState): void {
+  if (!state.tree) return;
+  for (const top of state.tree.exiting) {
+    if (isWithin(top, state))
+      throw misuse(state, `${pathOf(top)} is still exiting the tree. Use callDeferred.`);
+  }
+}
+
 /** Throws unless `child`, once it has no parent, can be added to `parent`. */
 export function assertCanAdopt(parent: NodeState, child: NodeState): void {
   assertEditable(parent);
   assertAlive(child);
+  if (child.flags & DYING) throw misuse(child, 'the node is being freed.');
   if (child === child.tree?.root) throw misuse(child, 'the root cannot have a parent.');
-  if (child === parent || (child.family && isWithin(parent, child))) {
+  // The climb is spared where it cannot succeed, so that building a deep chain stays linear.
+  const canContain = child.family !== null && (child.tree !== null || parent.tree === null);
+  if (child === parent || (canContain && isWithin(parent, child))) {
     throw misuse(child, 'a node cannot be added to itself or to its descendant.');
   }
 }
@@ -61,7 +74,7 @@ export function addChild(parent: NodeState, child: NodeState): void {
   const core = parent.tree;
   if (!core) {
     if (!child.name) child.flags |= NAMED_IN_HASTE;
-    linkAs(parent, child, child.name || child.type.name || 'Node');
+    linkAs(parent, child, child.name || validName(child.type.name) || 'Node');
     return;
   }
   child.name ||= core.tree.project.nodeNameFor(child.type);
@@ -78,8 +91,10 @@ export function addChild(parent: NodeState, child: NodeState): void {
 
 /** Takes a node from its parent, if it has one, with all the callbacks and none of the checks. */
 export function detach(child: NodeState, failures: Failures): void {
-  const { parent, tree } = child;
+  const { parent } = child;
   if (!parent) return;
+  // The children of an exiting node are outside the tree already, but are still owed `treeExited`.
+  const tree = child.tree ?? (parent.flags & EXITING ? parent.tree : null);
   const lifecycle = tree && new Lifecycle(tree, failures);
   parent.flags += WALK;
   lifecycle?.exit(child);
@@ -92,7 +107,7 @@ export function detach(child: NodeState, failures: Failures): void {
 
 export function removeChild(parent: NodeState, child: NodeState): void {
   assertChild(parent, child);
-  if (child.flags & EXITING) throw misuse(child, 'the node is already exiting the tree.');
+  assertNotExiting(child);
   const failures = new Failures();
   detach(child, failures);
   failures.rethrow();
@@ -122,8 +137,9 @@ export function rename(state: NodeState, name: string): void {
 
 /** Frees a branch, with all the callbacks and none of the checks. */
 export function destroy(top: NodeState, failures: Failures): void {
-  // A handler of `treeExited` can give the node a new parent.
-  while (top.parent) detach(top, failures);
+  // Otherwise a handler of `treeExited` could give the node a new parent.
+  top.flags |= DYING;
+  detach(top, failures);
   for (const state of branchOf(top)) {
     state.flags |= FREED;
     state.parent = state.family = state.owner = null;
@@ -139,6 +155,7 @@ export function free(state: NodeState): void {
   assertFreeable(state);
   assertEditable(state);
   if (state.parent) assertEditable(state.parent);
+  assertNotExiting(state);
   const failures = new Failures();
   destroy(state, failures);
   failures.rethrow();

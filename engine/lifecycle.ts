@@ -1,6 +1,8 @@
 import type { Failures } from './failures.ts';
 import { fingerprint } from './names.ts';
 import {
+  childrenOf,
+  ENTERING,
   EXITING,
   HAS_PHYSICS,
   HAS_PROCESS,
@@ -12,15 +14,21 @@ import {
   WALK,
 } from './node-state.ts';
 import type { Project } from './project.ts';
-import { setProcessing } from './settings.ts';
+import { resolveProcessMode, setProcessing } from './settings.ts';
 import type { Signal } from './signal.ts';
 import { startUp } from './start-up.ts';
 import type { TreeCore } from './tree-core.ts';
+
+type Phase = 'enter' | 'ready' | 'exit' | 'exited';
 
 interface Level {
   readonly parent: NodeState;
   readonly children: readonly NodeState[];
   visited: number;
+}
+
+function isInside(state: NodeState): boolean {
+  return state.tree !== null;
 }
 
 /** Replaces a name taken from a constructor, which a minifier changes, with the registered one. */
@@ -46,52 +54,71 @@ export class Lifecycle {
 
   /** Brings branches whose parents are inside the tree into it: all of them enter, then all get ready. */
   attach(tops: readonly NodeState[]): void {
-    for (const top of tops) if (top.parent?.tree === this.#core) this.#walk(top, false, this.#enter, null);
+    for (const top of tops) if (top.parent?.tree === this.#core) this.#walk(top, 'enter');
     for (const top of tops) {
-      if (top.parent && top.parent.flags & SETTLED) this.#walk(top, false, this.#settle, this.#ready);
+      if (top.parent && top.parent.flags & SETTLED) this.#walk(top, 'ready');
     }
   }
 
   /** Takes a branch out of the tree. It is still linked to its parent afterwards. */
   exit(top: NodeState): void {
-    this.#walk(top, true, this.#beginExit, this.#finishExit);
+    this.#core.exiting.push(top);
+    try {
+      this.#walk(top, 'exit');
+    } finally {
+      this.#core.exiting.pop();
+    }
   }
 
   announceExited(top: NodeState): void {
-    this.#walk(top, true, this.#isOutside, this.#exited);
+    this.#walk(top, 'exited');
   }
 
-  #walk(
-    top: NodeState,
-    backwards: boolean,
-    before: (state: NodeState) => boolean,
-    after: ((state: NodeState) => void) | null,
-  ): void {
+  #walk(top: NodeState, phase: Phase): void {
+    const backwards = phase === 'exit' || phase === 'exited';
     const lock = this.#locksParents ? WALK : 0;
     const levels: Level[] = [];
     this.#core.walks++;
-    for (let state: NodeState | undefined = top; ;) {
-      if (state && before.call(this, state)) {
-        if (state.family) {
-          state.flags += lock;
-          const children = state.family.list();
-          levels.push({ parent: state, children: lock ? children : children.slice(), visited: 0 });
-        } else after?.call(this, state);
+    try {
+      for (let state: NodeState | undefined = top; ;) {
+        if (state && this.#beforeChildren(state, phase)) {
+          if (state.family) {
+            const children = state.family.list();
+            levels.push({ parent: state, children: lock ? children : children.slice(), visited: 0 });
+            state.flags += lock;
+          } else this.#afterChildren(state, phase);
+        }
+        if (levels.length === 0) break;
+        const level = levels[levels.length - 1]!;
+        const { parent, children } = level;
+        if (level.visited < children.length) {
+          const child: NodeState = children[backwards ? children.length - ++level.visited : level.visited++]!;
+          state = child.parent === parent ? child : undefined;
+        } else {
+          levels.pop();
+          parent.flags -= lock;
+          this.#afterChildren(parent, phase);
+          state = undefined;
+        }
       }
-      if (levels.length === 0) break;
-      const level = levels[levels.length - 1]!;
-      const { parent, children } = level;
-      if (level.visited < children.length) {
-        const child: NodeState = children[backwards ? children.length - ++level.visited : level.visited++]!;
-        state = child.parent === parent ? child : undefined;
-      } else {
-        levels.pop();
-        parent.flags -= lock;
-        after?.call(this, parent);
-        state = undefined;
-      }
+    } finally {
+      // Game code that recurses without end can overflow the stack in here, and must leave no lock behind.
+      this.#core.walks--;
+      for (let i = 0; i < levels.length; i++) levels[i]!.parent.flags -= lock;
     }
-    this.#core.walks--;
+  }
+
+  /** False leaves the node's branch out of the walk. */
+  #beforeChildren(state: NodeState, phase: Phase): boolean {
+    if (phase === 'enter') return this.#enter(state);
+    if (phase === 'ready') return this.#settle(state);
+    return phase === 'exit' ? this.#beginExit(state) : !state.tree;
+  }
+
+  #afterChildren(state: NodeState, phase: Phase): void {
+    if (phase === 'ready') this.#ready(state);
+    else if (phase === 'exit') this.#finishExit(state);
+    else if (phase === 'exited') this.#emit(state.extras?.treeExited);
   }
 
   #enter(state: NodeState): boolean {
@@ -106,16 +133,21 @@ export class Lifecycle {
     if (node._process) state.flags |= HAS_PROCESS;
     if (node._physicsProcess) state.flags |= HAS_PHYSICS;
     if (state.extras) state.extras.spawnCounts = null;
+    resolveProcessMode(state);
     core.enrol(state);
 
     const outer = startUp.running;
     startUp.running = state;
+    state.flags |= ENTERING;
     if (node._enterTree) this.#call(state, '_enterTree');
-    this.#emit(state.extras?.treeEntered);
-    this.#emit(core.tree.nodeAdded, node);
-    this.#emit(parent.extras?.childEnteredTree, node);
+    // Each of these can remove or move the node, and no listener may hear of an entry after the exit.
+    if (state.flags & ENTERING) this.#emit(state.extras?.treeEntered);
+    if (state.flags & ENTERING) this.#emit(core.tree.nodeAdded, node);
+    if (state.flags & ENTERING) this.#emit(parent.extras?.childEnteredTree, node);
     startUp.running = outer;
-    return state.tree === core;
+    const stayed = (state.flags & ENTERING) !== 0;
+    state.flags &= ~ENTERING;
+    return stayed;
   }
 
   #settle(state: NodeState): boolean {
@@ -138,7 +170,7 @@ export class Lifecycle {
 
   #beginExit(state: NodeState): boolean {
     if (!state.tree || state.flags & EXITING) return false;
-    state.flags |= EXITING;
+    state.flags = (state.flags & ~ENTERING) | EXITING;
     return true;
   }
 
@@ -149,19 +181,17 @@ export class Lifecycle {
     this.#emit(state.extras?.treeExiting);
     this.#emit(core.tree.nodeRemoved, node);
     this.#emit(state.parent?.extras?.childExitingTree, node);
-    // A child that these callbacks added would otherwise stay inside the tree.
-    if (state.family) for (const child of state.family.list().filter((each) => each.tree)) this.exit(child);
+    if (state.family?.list().some(isInside)) this.#exitLatecomers(state);
     state.tree = null;
     state.flags &= ~(SETTLED | EXITING);
     core.withdraw(state);
   }
 
-  #isOutside(state: NodeState): boolean {
-    return !state.tree;
-  }
-
-  #exited(state: NodeState): void {
-    this.#emit(state.extras?.treeExited);
+  /** Children that a node's own exit callbacks added would otherwise stay inside the tree. */
+  #exitLatecomers(parent: NodeState): void {
+    parent.flags += WALK;
+    for (const child of childrenOf(parent).filter(isInside).reverse()) this.exit(child);
+    parent.flags -= WALK;
   }
 
   #call(state: NodeState, callback: '_enterTree' | '_ready' | '_exitTree'): void {

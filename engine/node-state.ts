@@ -26,8 +26,15 @@ export const ADDED_LATE = 1 << 9;
 export const DISPLACED = 1 << 10;
 /** `rotation` was written after `quaternion`. */
 export const EULER_LEADS = 1 << 11;
+/** Its entering is being announced. Exiting clears this, and so ends the announcements. */
+export const ENTERING = 1 << 12;
+/** On its way out of its parent, to be freed. */
+export const DYING = 1 << 13;
+/** What its process mode, or the one that it inherits, allows. They hold only inside a tree. */
+export const RUNS_UNPAUSED = 1 << 14;
+export const RUNS_PAUSED = 1 << 15;
 /** The bits from here up count the walks that are going through the node's children. */
-export const WALK = 1 << 12;
+export const WALK = 1 << 16;
 
 /** What few nodes have. */
 export class NodeExtras {

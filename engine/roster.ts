@@ -1,4 +1,6 @@
-import type { NodeState } from './node-state.ts';
+import { branchOf, type NodeState } from './node-state.ts';
+
+const MAX_CLIMBED_DEPTH = 256;
 
 /** Orders two nodes of one tree: depth first, a parent before its children. */
 export function compareTreeOrder(a: NodeState, b: NodeState): number {
@@ -13,17 +15,29 @@ export function compareTreeOrder(a: NodeState, b: NodeState): number {
   return a.index - b.index;
 }
 
+/** Sorts nodes of one tree, and drops repeats. */
+function inTreeOrder(nodes: NodeState[]): NodeState[] {
+  const depths = nodes.reduce((sum, state) => sum + state.depth, 0);
+  if (depths <= nodes.length * MAX_CLIMBED_DEPTH || nodes.length < MAX_CLIMBED_DEPTH) {
+    return nodes.sort(compareTreeOrder).filter((state, i, all) => state !== all[i - 1]);
+  }
+  // Each comparison climbs the tree, so for many deep nodes one walk through it costs less.
+  const wanted = new Set(nodes);
+  return branchOf(nodes[0]!.tree!.root).filter((state) => wanted.has(state));
+}
+
 /** The members of a group or a pass. Joining and leaving are only noted; `list` does the work. */
 export class Roster {
   #entries: NodeState[] = [];
   #departures = 0;
   #sortedAt = -1;
   readonly #belongs: (state: NodeState) => boolean;
-  readonly #compare: typeof compareTreeOrder;
+  readonly #priorityOf: ((state: NodeState) => number) | undefined;
 
-  constructor(belongs: (state: NodeState) => boolean, compare: typeof compareTreeOrder = compareTreeOrder) {
+  /** Members go by ascending priority, and then in tree order. */
+  constructor(belongs: (state: NodeState) => boolean, priorityOf?: (state: NodeState) => number) {
     this.#belongs = belongs;
-    this.#compare = compare;
+    this.#priorityOf = priorityOf;
   }
 
   get isEmpty(): boolean {
@@ -51,7 +65,10 @@ export class Roster {
     if (!unsorted && this.#departures === 0) return this.#entries;
     let members = this.#entries.filter(this.#belongs);
     // A node that left and came back has two entries.
-    if (unsorted) members = members.sort(this.#compare).filter((state, i, all) => state !== all[i - 1]);
+    if (unsorted) members = inTreeOrder(members);
+    const priorityOf = this.#priorityOf;
+    if (unsorted && priorityOf && members.some(priorityOf))
+      members.sort((a, b) => priorityOf(a) - priorityOf(b));
     this.#departures = 0;
     this.#sortedAt = orderVersion;
     return (this.#entries = members);

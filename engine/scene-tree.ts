@@ -6,7 +6,7 @@ import { Node, stateOf } from './node.ts';
 import { misuse } from './paths.ts';
 import type { Project } from './project.ts';
 import { Random } from './random.ts';
-import { canProcess } from './settings.ts';
+import { canProcess, resolveProcessMode } from './settings.ts';
 import { Signal } from './signal.ts';
 import { type SceneChange, TreeCore, wantsProcess } from './tree-core.ts';
 
@@ -57,6 +57,7 @@ export class SceneTree {
     root.flags = SETTLED;
     root.birth = 1;
     extrasOf(root).processMode = 'pausable';
+    resolveProcessMode(root);
   }
 
   /** The root of the current level: a child of `root`. */
@@ -79,6 +80,7 @@ export class SceneTree {
     if (!(delta >= 0 && Number.isFinite(delta))) throw new RangeError(`step needs seconds, not ${delta}.`);
     if (this.#stepping) throw new Error('step cannot be called during a step.');
     const core = this.#core;
+    if (core.walks > 0) throw new Error('step cannot be called while nodes enter or exit the tree.');
     const failures = new Failures();
     this.#stepping = true;
     if (!this.paused) this.time += delta;
@@ -89,7 +91,7 @@ export class SceneTree {
       this.#endPass(failures);
     }
     core.flush(failures);
-    core.pass(core.processing.list(core.orderVersion), (state) => processNode(state, delta), failures);
+    this.#processPass(delta, failures);
     this.#endPass(failures);
     const change = core.nextScene;
     core.nextScene = null;
@@ -132,6 +134,14 @@ export class SceneTree {
   readonly #physicsProcess = (state: NodeState): void => {
     if (canProcess(state)) state.node._physicsProcess?.(this.physicsDelta);
   };
+
+  #processPass(delta: number, failures: Failures): void {
+    const core = this.#core;
+    core.inProcessPass = true;
+    core.pass(core.processing.list(core.orderVersion), (state) => processNode(state, delta), failures);
+    core.inProcessPass = false;
+    if (core.timersAtPassStart.size > 0) core.timersAtPassStart.clear();
+  }
 
   #endPass(failures: Failures): void {
     this.#core.flush(failures);

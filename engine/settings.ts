@@ -1,7 +1,19 @@
 import type { GroupSet } from './group-set.ts';
-import { extrasOf, type NodeState, PROCESS_MODES, PROCESS_OFF, type ProcessMode } from './node-state.ts';
+import {
+  childrenOf,
+  extrasOf,
+  type NodeState,
+  PROCESS_MODES,
+  PROCESS_OFF,
+  type ProcessMode,
+  RUNS_PAUSED,
+  RUNS_UNPAUSED,
+} from './node-state.ts';
 import { misuse } from './paths.ts';
 import { isInProcessPass } from './tree-core.ts';
+
+const RUNS = RUNS_UNPAUSED | RUNS_PAUSED;
+const RUNS_IN_MODE = { pausable: RUNS_UNPAUSED, whenPaused: RUNS_PAUSED, always: RUNS, disabled: 0 };
 
 export function setGroups(state: NodeState, groups: GroupSet): void {
   const before = state.groups;
@@ -31,20 +43,21 @@ export function setProcessMode(state: NodeState, mode: ProcessMode): void {
   }
   if (mode === 'inherit' && state === state.tree?.root) throw misuse(state, 'the root cannot inherit.');
   extrasOf(state).processMode = mode;
-  if (state.tree) state.tree.modeVersion++;
+  const stack = [state];
+  for (let each = stack.pop(); each; each = stack.pop()) {
+    if (each.tree && resolveProcessMode(each)) for (const child of childrenOf(each)) stack.push(child);
+  }
+}
+
+/** Works out when a node inside a tree may run, from its mode or its parent. True if that changed. */
+export function resolveProcessMode(state: NodeState): boolean {
+  const mode = state.extras?.processMode ?? 'inherit';
+  const before = state.flags;
+  state.flags = (before & ~RUNS) | (mode === 'inherit' ? state.parent!.flags & RUNS : RUNS_IN_MODE[mode]);
+  return state.flags !== before;
 }
 
 /** Whether the node's process mode lets it run now. The node is inside a tree. */
 export function canProcess(state: NodeState): boolean {
-  const core = state.tree!;
-  // Passes mostly go from a node to its sibling or child, so the last answer ends most climbs.
-  const last = core.lastMode;
-  const known = last.version === core.modeVersion + core.shapeVersion ? last.state : null;
-  let source = state;
-  while (source !== known && (source.extras?.processMode ?? 'inherit') === 'inherit') source = source.parent!;
-  const mode = source === known ? last.mode : source.extras!.processMode;
-  last.state = source === state ? state : state.parent;
-  last.mode = mode;
-  last.version = core.modeVersion + core.shapeVersion;
-  return mode === 'always' || mode === (core.tree.paused ? 'whenPaused' : 'pausable');
+  return (state.flags & (state.tree!.tree.paused ? RUNS_PAUSED : RUNS_UNPAUSED)) !== 0;
 }

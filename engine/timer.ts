@@ -20,7 +20,7 @@ export class Timer extends Node {
     const extras = extrasOf(stateOf(this));
     extras.tick = (delta) => this.#tick(delta);
     extras.prepare = () => {
-      if (this.autostart) this.countdown = this.#waitTime;
+      if (this.autostart) this.#setCountdown(this.waitTime);
       this.autostart = false;
     };
   }
@@ -47,11 +47,11 @@ export class Timer extends Node {
       throw misuse(stateOf(this), 'a timer can start only inside the tree. Add it first, or set autostart.');
     }
     if (seconds > 0) this.waitTime = seconds;
-    this.countdown = this.#waitTime;
+    this.#setCountdown(this.waitTime);
   }
 
   stop(): void {
-    this.countdown = null;
+    this.#setCountdown(null);
     this.autostart = false;
   }
 
@@ -59,12 +59,24 @@ export class Timer extends Node {
     return this.countdown === null;
   }
 
+  #setCountdown(countdown: number | null): void {
+    const state = stateOf(this);
+    const core = state.tree;
+    if (core?.inProcessPass && !core.timersAtPassStart.has(state)) {
+      core.timersAtPassStart.set(state, this.countdown !== null);
+    }
+    this.countdown = countdown;
+  }
+
   #tick(delta: number): void {
     if (this.countdown === null || this.paused) return;
+    // A timer that this very pass started has not waited for `delta`.
+    const state = stateOf(this);
+    if (state.tree!.timersAtPassStart.get(state) === false) return;
     this.countdown -= delta;
     if (this.countdown >= 0) return;
     if (this.oneShot) this.stop();
-    else this.countdown += this.#waitTime;
+    else this.countdown += this.waitTime;
     this.timeout.emit();
   }
 }

@@ -1,8 +1,8 @@
 import { CallQueue, strayCalls, strayDeletions } from './call-queue.ts';
 import type { Failures } from './failures.ts';
 import type { GroupSet } from './group-set.ts';
-import { HAS_PHYSICS, HAS_PROCESS, type NodeState, PROCESS_OFF, type ProcessMode } from './node-state.ts';
-import { compareTreeOrder, Roster } from './roster.ts';
+import { HAS_PHYSICS, HAS_PROCESS, type NodeState, PROCESS_OFF } from './node-state.ts';
+import { Roster } from './roster.ts';
 import type { SceneTree } from './scene-tree.ts';
 
 export function wantsProcess(state: NodeState): boolean {
@@ -11,10 +11,6 @@ export function wantsProcess(state: NodeState): boolean {
 
 export function isInProcessPass(state: NodeState): boolean {
   return wantsProcess(state) || Boolean(state.extras?.tick);
-}
-
-function compareProcessOrder(a: NodeState, b: NodeState): number {
-  return (a.extras?.processPriority ?? 0) - (b.extras?.processPriority ?? 0) || compareTreeOrder(a, b);
 }
 
 export interface SceneChange {
@@ -30,7 +26,7 @@ export class TreeCore {
   readonly deletions: CallQueue = new CallQueue(strayDeletions);
   readonly processing: Roster = new Roster(
     (state) => state.tree === this && isInProcessPass(state),
-    compareProcessOrder,
+    (state) => state.extras?.processPriority ?? 0,
   );
   readonly physics: Roster = new Roster((state) => state.tree === this && (state.flags & HAS_PHYSICS) !== 0);
   readonly #groups = new Map<string, Roster>();
@@ -43,18 +39,15 @@ export class TreeCore {
   orderVersion = 0;
   /** Rises when a node enters, exits or moves. */
   shapeVersion = 0;
-  /** Rises when a process mode changes. */
-  modeVersion = 0;
-  /** The process mode last worked out, and for which node. */
-  readonly lastMode: { state: NodeState | null; mode: ProcessMode; version: number } = {
-    state: null,
-    mode: 'pausable',
-    version: -1,
-  };
   /** Rises when entering, exiting or a flush hands control to game code. */
   gameCalls = 0;
   /** How many branches are entering or exiting right now. */
   walks = 0;
+  /** The tops of the branches that are exiting right now. */
+  readonly exiting: NodeState[] = [];
+  inProcessPass = false;
+  /** For each timer that was started or stopped in this process pass, whether it ran when the pass began. */
+  readonly timersAtPassStart: Map<NodeState, boolean> = new Map();
   /** Told of a new node just before it is added to a parent inside the tree. */
   beforeArrival: ((child: NodeState, parent: NodeState, wantedName: string) => void) | null = null;
 
