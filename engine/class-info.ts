@@ -40,7 +40,10 @@ export function accessorsOf(instance: object): string[] {
   for (let holder = instance; !stops.includes(holder); holder = Object.getPrototypeOf(holder)) {
     const found = Object.entries(Object.getOwnPropertyDescriptors(holder)).filter(([key]) => !seen.has(key));
     for (const [key] of found) seen.add(key);
-    pairs = [...found.filter(([, field]) => field.get && field.set).map(([key]) => key), ...pairs];
+    pairs = [
+      ...found.filter(([, field]) => field.get !== undefined && field.set !== undefined).map(([key]) => key),
+      ...pairs,
+    ];
   }
   return pairs;
 }
@@ -60,7 +63,9 @@ export class ClassInfo {
       if (!OPTIONS.includes(option)) this.#refuse(`"${option}" is not an option. Use ${OPTIONS.join(', ')}.`);
     }
     for (const option of NAME_LISTS) {
-      for (const field of options[option] ?? []) this.#checkField(option, field);
+      const fields = options[option] ?? [];
+      if (!Array.isArray(fields)) this.#refuse(`${option} must be an array of field names.`);
+      for (const field of fields) this.#checkField(option, field);
     }
     const both = options.never?.find(
       (field) => options.only?.includes(field) || options.also?.includes(field),

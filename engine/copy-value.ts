@@ -57,13 +57,13 @@ export class Copier {
 
   #emptyCopy(original: object): object {
     if (original instanceof Node) throw new Error('A node cannot be a prop. List it among the children.');
-    if (Array.isArray(original)) return Object.assign([], { length: original.length });
+    const registered = this.#catalogue.classOf(original.constructor);
+    if (registered) return emptied(new registered.type(), original);
+    if (Array.isArray(original)) return emptied([], original);
     if (original instanceof Map) return new Map();
     if (original instanceof Set) return new Set();
     const prototype: object | null = Object.getPrototypeOf(original);
     if (prototype === null || prototype === Object.prototype) return Object.create(prototype);
-    const registered = this.#catalogue.classOf(original.constructor);
-    if (registered) return new registered.type();
     throw new Error(
       `A ${original.constructor.name} cannot be copied. Register its class, give it a clone method, ` +
         'or define it as an asset.',
@@ -71,9 +71,26 @@ export class Copier {
   }
 }
 
+/** Drops the items that the constructor of a collection put into it. */
+function emptied(copy: object, original: object): object {
+  if (copy instanceof Map || copy instanceof Set) copy.clear();
+  else if (Array.isArray(copy)) {
+    copy.length = 0;
+    copy.length = (original as unknown[]).length;
+  }
+  return copy;
+}
+
 function wholeCopy(original: object): object | undefined {
   if (original instanceof Date) return new Date(original);
-  if (ArrayBuffer.isView(original)) return (original as Uint8Array).slice();
+  if (original instanceof ArrayBuffer) return original.slice(0);
+  if (original instanceof DataView) {
+    return new DataView(
+      original.buffer.slice(original.byteOffset, original.byteOffset + original.byteLength),
+    );
+  }
+  // The `slice` of Node's `Buffer` shares memory.
+  if (ArrayBuffer.isView(original)) return Uint8Array.prototype.slice.call(original);
   const { clone } = original as { clone?: unknown };
   return typeof clone === 'function' && !Object.hasOwn(original, 'clone') ? clone.call(original) : undefined;
 }

@@ -1,6 +1,7 @@
 import { Matrix3, Vector2 } from 'three';
 import { extrasOf } from './node-state.ts';
 import { KEEP_PLACE, Node, stateOf } from './node.ts';
+import { misuse } from './paths.ts';
 
 function globalTransformOf(node: Node | null): Matrix3 {
   const result = new Matrix3();
@@ -20,6 +21,12 @@ function setLocalTransform(node: Node2D, transform: Matrix3): void {
   node.position.set(x, y);
   node.rotation = Math.atan2(xy, xx);
   node.scale.set(Math.hypot(xx, xy), Math.hypot(yx, yy) * (transform.determinant() < 0 ? -1 : 1));
+}
+
+function globalToLocal(node: Node): Matrix3 {
+  const space = globalTransformOf(node.getParent());
+  if (space.determinant() !== 0) return space.invert();
+  throw misuse(stateOf(node), 'a global transform cannot be set under a parent whose scale is 0.');
 }
 
 /**
@@ -58,7 +65,7 @@ export class Node2D extends Node {
   }
 
   set globalTransform(value: Matrix3) {
-    setLocalTransform(this, globalTransformOf(this.getParent()).invert().multiply(value));
+    setLocalTransform(this, globalToLocal(this).multiply(value));
   }
 
   /** A copy: assign to change it. */
@@ -67,7 +74,8 @@ export class Node2D extends Node {
   }
 
   set globalPosition(value: Vector2) {
-    this.position.copy(value).applyMatrix3(globalTransformOf(this.getParent()).invert());
+    const toLocal = globalToLocal(this);
+    this.position.copy(value).applyMatrix3(toLocal);
   }
 
   protected override [KEEP_PLACE](parent: Node): (() => void) | undefined {

@@ -1,6 +1,7 @@
 import { Euler, Matrix4, Quaternion, Vector3 } from 'three';
 import { EULER_LEADS, extrasOf, type NodeState } from './node-state.ts';
 import { KEEP_PLACE, Node, stateOf } from './node.ts';
+import { misuse } from './paths.ts';
 
 export const ORIGIN: Readonly<Vector3> = new Vector3();
 export const UPRIGHT: Readonly<Quaternion> = new Quaternion();
@@ -34,6 +35,22 @@ function globalTransformOf(node: Node | null): Matrix4 {
     result.premultiply(local);
   }
   return result;
+}
+
+function globalToLocal(node: Node): Matrix4 {
+  const space = globalTransformOf(node.getParent());
+  if (space.determinant() !== 0) return space.invert();
+  throw misuse(stateOf(node), 'a global transform cannot be set under a parent whose scale is 0.');
+}
+
+function setLocalTransform(node: Node3D, transform: Matrix4): void {
+  if (transform.determinant() !== 0) {
+    transform.decompose(node.position, node.quaternion, node.scale);
+    return;
+  }
+  // `decompose` cannot read a scale of 0.
+  node.position.setFromMatrixPosition(transform);
+  node.scale.setFromMatrixScale(transform);
 }
 
 /**
@@ -81,8 +98,7 @@ export class Node3D extends Node {
   }
 
   set globalTransform(value: Matrix4) {
-    const local = globalTransformOf(this.getParent()).invert().multiply(value);
-    local.decompose(this.position, this.quaternion, this.scale);
+    setLocalTransform(this, globalToLocal(this).multiply(value));
   }
 
   /** A copy: assign to change it. */
@@ -91,13 +107,14 @@ export class Node3D extends Node {
   }
 
   set globalPosition(value: Vector3) {
-    this.position.copy(value).applyMatrix4(globalTransformOf(this.getParent()).invert());
+    const toLocal = globalToLocal(this);
+    this.position.copy(value).applyMatrix4(toLocal);
   }
 
   protected override [KEEP_PLACE](parent: Node): (() => void) | undefined {
     const space = globalTransformOf(parent);
     if (space.equals(globalTransformOf(this.getParent())) || space.determinant() === 0) return undefined;
     const local = space.invert().multiply(this.globalTransform);
-    return () => void local.decompose(this.position, this.quaternion, this.scale);
+    return () => setLocalTransform(this, local);
   }
 }

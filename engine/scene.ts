@@ -61,7 +61,9 @@ export class Scene {
     const base = definition.scene === undefined ? null : this.#project.sceneAt(definition.scene);
     const type = definition.type ?? base?.root.type ?? Node;
     const isNodeClass = type === Node || type.prototype instanceof Node;
-    const name = validName(definition.name ?? base?.root.name ?? this.#project.nodeNameFor(type));
+    const name = validName(
+      definition.name ?? base?.root.name ?? this.#project.nodeNameFor(isNodeClass ? type : Node),
+    );
     const path = parent ? parentPath + name : '';
     const refuse = (problem: string): never => {
       throw new Error(`The scene "${this.path}" is wrong at ${path ? `"${path}"` : 'its root'}: ${problem}`);
@@ -72,6 +74,7 @@ export class Scene {
     if (!isNodeClass) refuse('type must be a class that extends Node.');
     if (base && type !== base.root.type) refuse('give either type or scene.');
     if (name === '') refuse('a name cannot be empty.');
+    if (!isListOfNames(definition.groups ?? [])) refuse('groups must be an array of names.');
     const id = parent ? (definition.id ?? path) : '';
     if (parent && (id === '' || this.byId.has(id)))
       refuse(`each node needs its own name and id, but "${id}" is taken.`);
@@ -79,8 +82,9 @@ export class Scene {
     const props = new Map(base?.root.props);
     for (const [key, value] of Object.entries(definition.props ?? {})) {
       const spare = this.#project.spareOf(type) as Record<string, unknown>;
-      if (key === 'name' || !(key in spare))
-        refuse(`${this.#project.nodeNameFor(type)} has no field "${key}".`);
+      if (key === 'name' || !isAssignable(spare, key)) {
+        refuse(`${this.#project.nodeNameFor(type)} has no field "${key}" that can be set.`);
+      }
       // Either way of giving the turn replaces the other.
       if (key === 'rotation' || key === 'quaternion')
         ['rotation', 'quaternion'].forEach((turn) => props.delete(turn));
@@ -116,6 +120,19 @@ export class Scene {
     }
     return template;
   }
+}
+
+function isListOfNames(value: unknown): boolean {
+  return Array.isArray(value) && value.every((name) => typeof name === 'string' && name !== '');
+}
+
+/** True of a field or a setter, but not of a method or a lone getter. */
+function isAssignable(instance: object, key: string): boolean {
+  for (let holder = instance; holder !== Object.prototype; holder = Object.getPrototypeOf(holder)) {
+    const found = Object.getOwnPropertyDescriptor(holder, key);
+    if (found) return found.set !== undefined || (holder === instance && found.writable === true);
+  }
+  return false;
 }
 
 interface ArrayLikeMath {
