@@ -1,0 +1,3 @@
+import { Trial } from '../trial/trial.ts';
+
+Object.assign(globalThis, { trial: new Trial() });
