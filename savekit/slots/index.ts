@@ -6,3 +6,4 @@ export type { BackupInfo, SaveInfo } from './save-info.ts';
 export type { SlotName } from './slot-name.ts';
 export type { SlotReadOptions, SlotWriteOptions } from './slot-session.ts';
 export type { Slots } from './slots.ts';
+export { openSettings, type Settings } from './settings.ts';

@@ -1,4 +1,3 @@
-import { SaveError } from '../errors.ts';
 import { ignore } from '../storage/storage-errors.ts';
 import type { SaveStorage, StorageKey, StoredSave } from '../storage/storage.ts';
 import type { Segments } from './slot-name.ts';
@@ -30,9 +29,8 @@ export function isGood(save: StoredSave, verify: Verify): Promise<boolean> {
   );
 }
 
-export function notFound(what: string): never {
-  throw new SaveError('not-found', `There is no such ${what}.`);
-}
+// Each retry means that a rival's write succeeded.
+export const MOST_RETRIES = 100;
 
 /** One area of a storage, in which each name has a current save and backups. */
 export class Shelf {

@@ -5,7 +5,7 @@ import { hasCode, ignore, storageError } from '../storage/storage-errors.ts';
 import { checkRevision, type SaveStorage, type StoredSave } from '../storage/storage.ts';
 import { TaskQueue } from '../storage/task-queue.ts';
 import type { SaveInfo } from './save-info.ts';
-import { isGood, notFound, type Replaced, Shelf } from './shelf.ts';
+import { isGood, MOST_RETRIES, type Replaced, Shelf } from './shelf.ts';
 import { describeSlot, type Segments, segmentsOf, type SlotName } from './slot-name.ts';
 
 export interface SlotWriteOptions {
@@ -23,6 +23,8 @@ export interface SessionSaveOptions extends SlotWriteOptions {
   keep?: number;
   /** It does not count as the player's choice of a game. */
   isAutomatic?: boolean;
+  /** It replaces only what this manager loaded or saved. */
+  isCautious?: boolean;
   /** The page may be closing: encode on this thread. */
   isUrgent?: boolean;
 }
@@ -40,9 +42,6 @@ interface SlotState {
   corrupt?: string | undefined;
   loads: number;
 }
-
-// Each retry means that a rival's write succeeded.
-const MOST_RETRIES = 100;
 
 /** One manager's dealings with its slots: the order of operations, and the conflict rules. */
 export class SlotSession {
@@ -67,7 +66,7 @@ export class SlotSession {
     const state = this.stateOf(name);
     const { header } = snapshot;
     // This is about the world that was captured, so it is settled at the call.
-    if (!options.overwrite && (state.loads || this.#failed.has(state))) {
+    if (!options.overwrite && this.isBarred(name)) {
       throw new SaveError(
         'conflict',
         `${describeSlot(name)}: Its load ${state.loads ? 'is running' : 'failed'}, so saving would lose it. Load a game, call newGame, or pass overwrite: true.`,
@@ -143,6 +142,12 @@ export class SlotSession {
     this.hasBegun = true;
   }
 
+  /** Whether a load of the slot is running or has failed. */
+  isBarred(name: Segments): boolean {
+    const state = this.stateOf(name);
+    return state.loads > 0 || this.#failed.has(state);
+  }
+
   stateOf(name: Segments): SlotState {
     const id = JSON.stringify(name);
     if (!this.#states.has(id)) this.#states.set(id, { loads: 0 });
@@ -169,7 +174,11 @@ export class SlotSession {
     const save = await (backup === true
       ? shelf.newestGoodBackup(name, (bytes) => formats.verify(bytes), most)
       : shelf.storage.read(backup ? [...shelf.backupKey(name), backup] : shelf.key(name), most));
-    if (!save) return notFound(backup ? 'backup' : 'save');
+    if (!save)
+      throw new SaveError(
+        'not-found',
+        `It has no ${backup ? 'such backup' : 'save'}. Ask slots.${backup ? 'backups' : 'has'} first.`,
+      );
     formats.checkSize(save.size);
     return save;
   }
@@ -179,12 +188,12 @@ export class SlotSession {
     name: Segments,
     formats: FormatSet,
     extension: string,
-    { overwrite, keep }: SessionSaveOptions,
+    { overwrite, keep, isCautious }: SessionSaveOptions,
     encode: (createdAt: number | undefined) => Promise<Uint8Array>,
   ): Promise<string> {
     const state = this.stateOf(name);
     const { seen } = state;
-    const isGuarded = overwrite === false || (seen && !overwrite);
+    const isGuarded = overwrite === false || isCautious || (seen && !overwrite);
     const inspect = async (): Promise<Seen | undefined> => {
       const save = await this.shelf.read(name, formats.limits.bytes);
       if (!save) return undefined;
@@ -198,7 +207,9 @@ export class SlotSession {
       return found;
     };
 
-    let old = overwrite === false ? undefined : seen?.isGood && !state.unconfirmed ? seen : await inspect();
+    // What is known needs no reading, which is slow for a large save and impossible in a closing page.
+    const isKnown = !state.unconfirmed && (seen ? seen.isGood : isCautious);
+    let old = overwrite === false ? undefined : isKnown ? seen : await inspect();
     const bytes = await encode(old?.createdAt);
     for (let retries = 0; ; retries++) {
       try {

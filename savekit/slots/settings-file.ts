@@ -1,0 +1,54 @@
+import { describeError } from '../../engine/failures.ts';
+import { quote, SaveError } from '../errors.ts';
+
+export type SettingsValues = Record<string, unknown>;
+
+function isPlainObject(value: unknown): value is SettingsValues {
+  if (typeof value !== 'object' || value === null) return false;
+  return [Object.prototype, null].includes(Object.getPrototypeOf(value));
+}
+
+function kindOf(value: unknown): string {
+  return Array.isArray(value) ? 'array' : value === null ? 'null' : typeof value;
+}
+
+function isJson(value: unknown): boolean {
+  if (typeof value === 'number') return Number.isFinite(value);
+  return ['string', 'boolean', 'null', 'array'].includes(kindOf(value)) || isPlainObject(value);
+}
+
+/** Whether a stored value can stand in for its default. A default of null takes anything. */
+export function fits(value: unknown, initial: unknown): boolean {
+  return initial === null || initial === undefined || kindOf(value) === kindOf(initial);
+}
+
+/** Refuses whatever JSON would change or drop. */
+export function encodeSettings(values: SettingsValues): Uint8Array {
+  function check(this: SettingsValues, key: string): unknown {
+    // The replacer's own argument has already been through `toJSON`.
+    const value = this[key];
+    if (isJson(value)) return value;
+    throw new TypeError(`${quote(key)} holds something else.`);
+  }
+  try {
+    return new TextEncoder().encode(`${JSON.stringify(values, check, 2)}\n`);
+  } catch (cause) {
+    throw new SaveError(
+      'unsaveable',
+      `Settings are strings, finite numbers, booleans, null, arrays and plain objects. ${describeError(cause)}`,
+      { cause },
+    );
+  }
+}
+
+export function decodeSettings(bytes: Uint8Array): SettingsValues {
+  try {
+    const values: unknown = JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
+    if (!isPlainObject(values)) throw new TypeError('It holds no object.');
+    // JSON.parse also yields what cannot be written back, such as 1e999.
+    encodeSettings(values);
+    return values;
+  } catch (cause) {
+    throw new SaveError('corrupt', `The file is damaged: ${quote(describeError(cause))}`, { cause });
+  }
+}

@@ -1,0 +1,112 @@
+import { hookFailed, quote, SaveError, within } from '../errors.ts';
+import { hasCode, storageError } from '../storage/storage-errors.ts';
+import type { SaveStorage } from '../storage/storage.ts';
+import { TaskQueue } from '../storage/task-queue.ts';
+import { decodeSettings, encodeSettings, fits, type SettingsValues } from './settings-file.ts';
+import { MOST_RETRIES, type Replaced, Shelf } from './shelf.ts';
+import { segmentsOf, type SlotName } from './slot-name.ts';
+
+/** Small values that outlive every slot, such as the volume or what the player has unlocked. */
+export interface Settings<Values extends object> {
+  /** As last read or written, with defaults for the rest. */
+  readonly values: Readonly<Values>;
+  /** Set while the stored file is damaged. `values` then come from its backup, or are the defaults. */
+  readonly damaged: SaveError | undefined;
+  /** Stores these values, and keeps what another tab or process stored for the others. */
+  set(changes: Partial<Values>): Promise<void>;
+  /** Like `set`, from the newest stored values. `change` runs again if a rival writes meanwhile. */
+  update(change: (values: Values) => Partial<Values>): Promise<void>;
+  /** Picks up what others have stored. */
+  reload(): Promise<void>;
+}
+
+/** Reads a store of settings. It is plain JSON, lies outside the slots, and is written as safely. */
+export async function openSettings<Values extends object>(
+  storage: SaveStorage,
+  defaults: Values,
+  { name = 'settings' }: { name?: SlotName } = {},
+): Promise<Settings<Values>> {
+  const segments = segmentsOf(name);
+  const shelf = new Shelf(storage, 'settings');
+  const queue = new TaskQueue();
+  const copy = (values: object): SettingsValues => decodeSettings(encodeSettings(values as SettingsValues));
+  const initial = copy(defaults);
+  // Only what was set is stored, so that a patch can change the other defaults.
+  let stored: SettingsValues = {};
+  let values: Values;
+  let damaged: SaveError | undefined;
+
+  function withDefaults(): Values {
+    const fitting = Object.entries(stored).filter(
+      ([key, value]) => !Object.hasOwn(initial, key) || fits(value, initial[key]),
+    );
+    return copy({ ...initial, ...Object.fromEntries(fitting) }) as Values;
+  }
+
+  async function read(): Promise<Replaced | undefined> {
+    const file = await shelf.read(segments);
+    try {
+      stored = file ? decodeSettings(file.bytes) : {};
+      damaged = undefined;
+    } catch (error) {
+      const backup = await shelf.newestGoodBackup(segments, async (bytes) => void decodeSettings(bytes));
+      stored = backup ? decodeSettings(backup.bytes) : {};
+      damaged = new SaveError('corrupt', (error as SaveError).message, { cause: error, hasBackup: !!backup });
+    }
+    values = withDefaults();
+    return file && { revision: file.revision, isGood: !damaged };
+  }
+
+  function changesFrom(change: (values: Values) => Partial<Values>): SettingsValues {
+    let changes: object;
+    try {
+      changes = change(withDefaults());
+    } catch (error) {
+      throw hookFailed('in an update', error);
+    }
+    const checked = copy({ ...changes });
+    const misfit = Object.keys(initial).find(
+      (key) => Object.hasOwn(checked, key) && !fits(checked[key], initial[key]),
+    );
+    if (misfit === undefined) return checked;
+    throw new SaveError('unsaveable', `${quote(misfit)} must be of the same kind as its default.`);
+  }
+
+  async function write(change: (values: Values) => Partial<Values>): Promise<void> {
+    for (let retries = 0; ; retries++) {
+      const old = await read();
+      const next = { ...stored, ...changesFrom(change) };
+      try {
+        await shelf.replace(segments, encodeSettings(next), '.json', old);
+        stored = next;
+        values = withDefaults();
+        damaged = undefined;
+        return;
+      } catch (error) {
+        if (!hasCode(error, 'conflict') || retries === MOST_RETRIES) throw error;
+      }
+    }
+  }
+
+  async function inTurn(task: () => Promise<unknown>): Promise<void> {
+    await queue.run([''], task).catch((error: unknown) => {
+      throw within(`Settings ${segments.map(quote).join(', ')}`, storageError(error));
+    });
+  }
+
+  await inTurn(read);
+  return {
+    get values() {
+      return values;
+    },
+    get damaged() {
+      return damaged;
+    },
+    async set(changes) {
+      const atTheCall = copy(changes) as Partial<Values>;
+      await inTurn(() => write(() => atTheCall));
+    },
+    update: (change) => inTurn(() => write(change)),
+    reload: () => inTurn(read),
+  };
+}

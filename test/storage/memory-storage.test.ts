@@ -1,0 +1,7 @@
+import { memoryStorage } from '../../savekit/slots/index.ts';
+import { storageSuite } from './storage-suite.ts';
+
+storageSuite(async () => {
+  const storage = memoryStorage();
+  return [storage, storage];
+});

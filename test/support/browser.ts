@@ -1,0 +1,102 @@
+import { existsSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { delimiter, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { type BrowserContext, chromium, type Page } from 'playwright-core';
+import { build, defaultClientConditions, type Rolldown } from 'vite';
+import { describe } from 'vitest';
+
+const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'chrome.exe'];
+const MISSING =
+  'Chromium was not found. Install it (Debian: apt-get install chromium), or set CHROMIUM to its path.';
+
+export const chromiumPath =
+  process.env.CHROMIUM ||
+  (process.env.PATH ?? '')
+    .split(delimiter)
+    .flatMap((folder) => NAMES.map((name) => join(folder, name)))
+    .find((path) => existsSync(path));
+
+/** A suite that needs Chromium. Without one it is skipped and says so, unless CI is true. */
+export function describeInBrowser(title: string, suite: () => void) {
+  const skips = !chromiumPath && process.env.CI !== 'true';
+  // Vitest hides the console output of a file whose tests are all skipped.
+  if (skips) process.stderr.write(`Skipped "${title}". ${MISSING}\n`);
+  describe.skipIf(skips)(title, suite);
+}
+
+/** Bundles a module and what it imports for a browser, as a game's build would. The entry is `entry.js`. */
+export async function bundle(entry: URL, { minify = false } = {}) {
+  const { output } = (await build({
+    configFile: false,
+    logLevel: 'error',
+    resolve: { conditions: ['savekit-source', ...defaultClientConditions] },
+    build: {
+      write: false,
+      minify,
+      rolldownOptions: {
+        input: fileURLToPath(entry),
+        preserveEntrySignatures: 'strict',
+        output: { entryFileNames: 'entry.js' },
+      },
+    },
+  })) as Rolldown.RolldownOutput;
+  return new Map(
+    output.map((file) => [`/${file.fileName}`, file.type === 'chunk' ? file.code : file.source]),
+  );
+}
+
+export interface Site {
+  readonly origin: string;
+  /** A browser profile with empty storage. Its pages are tabs that share that storage. */
+  newProfile(): Promise<BrowserContext>;
+  /** Opens a tab, by default in a new profile. The entry's exports are its global `entry`. */
+  open(profile?: BrowserContext): Promise<Page>;
+  reload(page: Page): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Serves a bundled module on loopback, and starts Chromium. */
+export async function startSite(entry: URL, options: { minify?: boolean } = {}): Promise<Site> {
+  if (!chromiumPath) throw new Error(MISSING);
+  const files = await bundle(entry, options);
+  const html = `<!doctype html><script type="module">import * as entry from '/entry.js'; globalThis.entry = entry;</script>`;
+  const browser = await chromium.launch({ executablePath: chromiumPath });
+  const server = createServer(({ url = '/' }, response) => {
+    const body = url === '/' ? html : files.get(url);
+    const type = url === '/' ? 'text/html' : 'text/javascript';
+    response.writeHead(body ? 200 : 404, { 'content-type': `${type}; charset=utf-8` }).end(body);
+  });
+  await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
+  const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+
+  async function navigate(page: Page, go: () => Promise<unknown>) {
+    const errors: Error[] = [];
+    const note = (error: Error) => errors.push(error);
+    page.on('pageerror', note);
+    await go();
+    await page
+      .waitForFunction('globalThis.entry', null, { timeout: errors.length ? 1 : 30_000 })
+      .catch((error) => {
+        throw errors[0] ?? error;
+      });
+    page.off('pageerror', note);
+  }
+
+  return {
+    origin,
+    newProfile: () => browser.newContext(),
+    async open(profile) {
+      const page = await (profile ?? (await browser.newContext())).newPage();
+      await navigate(page, () => page.goto(origin));
+      return page;
+    },
+    reload: (page) => navigate(page, () => page.reload()),
+    async close() {
+      await browser.close();
+      server.closeAllConnections();
+      await new Promise((resolve) => server.close(resolve));
+    },
+  };
+}
