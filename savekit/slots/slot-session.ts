@@ -74,14 +74,16 @@ export class SlotSession {
     }
     return this.inTurn([name], async () => {
       let size = 0;
-      state.seen = await this.write(name, formats, formats.writes.extension, options, async (createdAt) => {
+      const encode = async (createdAt: number | undefined): Promise<Uint8Array> => {
         header.createdAt = createdAt ?? header.savedAt;
         const bytes = options.isUrgent
           ? formats.encode(snapshot)
           : await formats.encodeInBackground(snapshot);
         size = bytes.length;
         return bytes;
-      }).then((revision) => ({ revision, isGood: true, createdAt: header.createdAt }));
+      };
+      const revision = await this.write(name, formats, formats.writes.extension, options, encode);
+      state.seen = { revision, isGood: true, createdAt: header.createdAt };
       this.hasBegun ||= !options.isAutomatic;
       return { ...header, name, size };
     });
@@ -115,7 +117,8 @@ export class SlotSession {
     } catch (error) {
       if (!hasCode(error, 'not-found')) {
         this.#failed.add(state);
-        state.seen = undefined;
+        // What is stored now is of no use to this manager, so a new game may replace it.
+        if (current) state.seen = undefined;
         if (hasCode(error, 'corrupt') && !options.backup) state.corrupt = current?.revision;
       }
       throw error;
@@ -174,11 +177,10 @@ export class SlotSession {
     const save = await (backup === true
       ? shelf.newestGoodBackup(name, (bytes) => formats.verify(bytes), most)
       : shelf.storage.read(backup ? [...shelf.backupKey(name), backup] : shelf.key(name), most));
-    if (!save)
-      throw new SaveError(
-        'not-found',
-        `It has no ${backup ? 'such backup' : 'save'}. Ask slots.${backup ? 'backups' : 'has'} first.`,
-      );
+    if (!save) {
+      const advice = backup ? 'such backup. See slots.backups.' : 'save. Ask slots.has first.';
+      throw new SaveError('not-found', `It has no ${advice}`);
+    }
     formats.checkSize(save.size);
     return save;
   }

@@ -1,7 +1,7 @@
 import { SaveError } from '../errors.ts';
 import type { FormatSet } from '../formats/format-set.ts';
 import { storageError } from '../storage/storage-errors.ts';
-import type { StoredSave } from '../storage/storage.ts';
+import type { StorageKey, StoredSave } from '../storage/storage.ts';
 import type { BackupInfo, SaveInfo } from './save-info.ts';
 import { type Segments, segmentsOf, type SlotName } from './slot-name.ts';
 import type { SlotReadOptions, SlotSession, SlotWriteOptions } from './slot-session.ts';
@@ -20,7 +20,7 @@ export class Slots {
   /** The slots whose names start with these segments, newest first. Damaged ones come last. */
   async list(prefix: SlotName = []): Promise<SaveInfo[]> {
     const infos: SaveInfo[] = [];
-    for (const save of await this.#under(segmentsOf(prefix, 0), HEAD_BYTES)) {
+    for (const save of await this.#under(this.#session.shelf.key(segmentsOf(prefix, 0)), HEAD_BYTES)) {
       infos.push(await this.#describe(save.key.slice(1), save));
     }
     return infos.sort((a, b) => b.savedAt - a.savedAt || (String(a.name) < String(b.name) ? -1 : 1));
@@ -54,7 +54,14 @@ export class Slots {
 
   /** Deletes what `list(prefix)` lists. The prefix cannot be empty. */
   async deleteAll(prefix: SlotName): Promise<void> {
-    for (const { key } of await this.#under(segmentsOf(prefix), 0)) await this.delete(key.slice(1));
+    const start = segmentsOf(prefix);
+    const { shelf } = this.#session;
+    for (const { key } of await this.#under(shelf.key(start), 0)) await this.delete(key.slice(1));
+    // Backups outlive a file that the player deleted.
+    for (const { key } of await this.#under(shelf.backupKey(start), 0)) {
+      const name = key.slice(1, -1);
+      if (name.length >= start.length && !(await this.has(name))) await this.delete(name);
+    }
   }
 
   /** Copies a good save, without its backups. Only `overwrite: true` replaces a slot. */
@@ -109,10 +116,10 @@ export class Slots {
     });
   }
 
-  async #under(prefix: Segments, length: number): Promise<StoredSave[]> {
+  async #under(prefix: StorageKey, length: number): Promise<StoredSave[]> {
     const session = this.#session;
     await session.queue.settled();
-    return session.inTurn([], () => session.shelf.storage.list(session.shelf.key(prefix), length));
+    return session.inTurn([], () => session.shelf.storage.list(prefix, length));
   }
 
   async #remove(name: Segments, revision?: string): Promise<void> {

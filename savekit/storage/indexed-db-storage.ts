@@ -80,13 +80,20 @@ export function indexedDbStorage(name: string, { persist = true }: IndexedDbOpti
         // A closing page gets no answers, so the revision check needs none: if the key holds another
         // revision, the delete misses it and the put breaks the unique index, which undoes everything.
         const [rawHeads, rawBodies] = [unwrap(heads), unwrap(bodies)];
-        rawHeads.delete([[...key], replaces]);
-        if (old) rawHeads.put({ ...old, key: keepAs });
-        if (!keepAs) rawBodies.delete(replaces);
-        // Storing a view would store the whole buffer behind it.
-        if (size > HEAD_BYTES)
-          rawBodies.put(size < bytes.buffer.byteLength ? bytes.slice() : bytes, revision);
-        const put = heads.put({ key, revision, size, bytes: bytes.slice(0, HEAD_BYTES) });
+        let put;
+        try {
+          rawHeads.delete([[...key], replaces]);
+          if (old) rawHeads.put({ ...old, key: keepAs });
+          if (!keepAs) rawBodies.delete(replaces);
+          // Storing a view would store the whole buffer behind it.
+          if (size > HEAD_BYTES)
+            rawBodies.put(size < bytes.buffer.byteLength ? bytes.slice() : bytes, revision);
+          put = heads.put({ key, revision, size, bytes: bytes.slice(0, HEAD_BYTES) });
+        } catch (error) {
+          // Copying a large save can run out of memory, and the requests so far would commit.
+          rawHeads.transaction.abort();
+          throw error;
+        }
         rawHeads.transaction.commit();
         await put;
       });

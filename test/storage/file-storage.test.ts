@@ -137,6 +137,15 @@ describe('a folder that a player has been in', () => {
     expect(existsSync(join(elsewhere, 'a.json'))).toBe(true);
   });
 
+  test('a list sweeps what a write left long ago, and spares one that may be running elsewhere', async () => {
+    const { folder, names } = setUp();
+    const [old, recent] = ['.savekit-slot-host-1-thread-1.tmp', '.savekit-slot-host-1-thread-2.tmp'];
+    for (const claim of [old, recent]) mkdirSync(join(folder, claim));
+    writeFileSync(join(folder, old, 'new'), 'half a save');
+    utimesSync(join(folder, old), 1000, 1000);
+    expect([await names(), filesIn(folder)]).toEqual([[], [recent]]);
+  });
+
   test('a file in the place of the save folder is an outage, not an empty storage', async () => {
     const path = join(temporaryFolder(), 'saves');
     writeFileSync(path, '');

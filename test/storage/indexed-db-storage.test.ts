@@ -67,6 +67,23 @@ describeInBrowser('IndexedDB storage in Chromium', () => {
     expect(outcome).toEqual([3, 'unavailable', 3]);
   });
 
+  test('a write that throws halfway leaves the old save', async () => {
+    const outcome = await tab.evaluate(async () => {
+      const storage = entry.indexedDbStorage('halfway');
+      const key = ['saves', 'a'];
+      const replaces = await storage.write(key, new Uint8Array(3), { extension: '.json' });
+      const bytes = new Uint8Array(5);
+      bytes.slice = () => {
+        throw new RangeError('Array buffer allocation failed');
+      };
+      const code = await storage
+        .write(key, bytes, { extension: '.json', replaces })
+        .catch((error) => error.code);
+      return [code, (await storage.read(key))?.size];
+    });
+    expect(outcome).toEqual(['unavailable', 3]);
+  });
+
   test('replaced and deleted saves leave no data behind, and the database can be deleted', async () => {
     const counts = await tab.evaluate(async () => {
       const done = (request) =>

@@ -3,7 +3,7 @@ import { rename, rmdir, stat, unlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { ignore } from '../storage-errors.ts';
 import { checkRevision, type StorageKey, type WriteOptions } from '../storage.ts';
-import { withClaim } from './claim.ts';
+import { sweep, withClaim } from './claim.ts';
 import { checkExtension, parseFileName, unusedName } from './file-names.ts';
 import { duplicate, makeFolder, patiently, syncFolder, writeSynced } from './file-system.ts';
 import { areaPath, ensureFolder, findFolder, Folder } from './folder.ts';
@@ -42,8 +42,9 @@ export async function writeFile(
       if (current && join(path, current) !== target) await move(join(path, current), target);
       await move(temporary, target);
     } catch (error) {
-      // A second name for the current save would push a real backup out. It stays if the claim is lost.
-      if (kept) await rename(kept, join(claim, 'old')).catch(ignore);
+      // A second name for a save that is still current would push a real backup out.
+      const isUnmoved = await stat(temporary).catch(ignore);
+      if (kept && isUnmoved) await rename(kept, join(claim, 'old')).catch(ignore);
       throw error;
     }
     await syncFolder(path);
@@ -89,6 +90,7 @@ export async function deleteFile(root: string, key: StorageKey, revision: string
   const found = await findFolder(root, key.slice(0, -1));
   if (!found?.files.has(name)) return;
   const { path } = found;
+  await sweep(path, found.entries);
 
   async function remove(folder: Folder, claim?: string): Promise<void> {
     const [current, ...extras] = await folder.filesOf(name);

@@ -19,10 +19,14 @@ const GIVE_UP_MS = 120_000;
 
 const held = new Set<string>();
 let claims = 0;
-let self: { host: string; thread: string } | undefined;
+let identity: { host: string; thread: string } | undefined;
 
 function digest(text: string): string {
   return createHash('sha256').update(text).digest('hex').slice(0, 12);
+}
+
+function self(): { host: string; thread: string } {
+  return (identity ??= { host: digest(hostname()), thread: randomBytes(6).toString('hex') });
 }
 
 function isRunning(pid: number): boolean {
@@ -35,8 +39,8 @@ function isRunning(pid: number): boolean {
 
 async function isAbandoned(folder: string, name: string, silence: number): Promise<boolean> {
   const { host, pid, thread } = CLAIM.exec(name)!.groups!;
-  if (thread === self!.thread) return !held.has(name);
-  if (host === self!.host && !isRunning(Number(pid))) return true;
+  if (thread === self().thread) return !held.has(name);
+  if (host === self().host && !isRunning(Number(pid))) return true;
   const stats = await stat(join(folder, name)).catch(ifMissing);
   return !stats || Math.abs(Date.now() - stats.mtimeMs) > silence;
 }
@@ -45,17 +49,23 @@ function remove(claim: string): Promise<void> {
   return rm(claim, { recursive: true, force: true, maxRetries: 3 });
 }
 
-/** Sweeps the abandoned claims of a folder, and tells whether another one on the subject is alive. */
-async function hasRival(folder: string, subject: string, mine: string): Promise<boolean> {
-  for (const name of await readdir(folder)) {
-    const other = name === mine ? undefined : CLAIM.exec(name)?.groups!.subject;
-    if (other === subject) {
-      if (!(await isAbandoned(folder, name, SILENCE_MS))) return true;
-      await remove(join(folder, name));
-    } else if (other && (await isAbandoned(folder, name, SILENCE_OF_OTHERS_MS))) {
+/** Removes what interrupted writes left among a folder's entries, as far as it can. */
+export async function sweep(folder: string, entries: readonly string[]): Promise<void> {
+  for (const name of entries.filter((entry) => CLAIM.test(entry))) {
+    if (await isAbandoned(folder, name, SILENCE_OF_OTHERS_MS).catch(ignore)) {
       await remove(join(folder, name)).catch(ignore);
     }
   }
+}
+
+async function hasRival(folder: string, subject: string, mine: string): Promise<boolean> {
+  const entries = await readdir(folder);
+  const isRival = (name: string): boolean => name !== mine && CLAIM.exec(name)?.groups!.subject === subject;
+  for (const name of entries.filter(isRival)) {
+    if (!(await isAbandoned(folder, name, SILENCE_MS))) return true;
+    await remove(join(folder, name));
+  }
+  await sweep(folder, entries);
   return false;
 }
 
@@ -65,10 +75,10 @@ export async function withClaim<T>(
   name: string,
   work: (claim: string) => Promise<T>,
 ): Promise<T> {
-  self ??= { host: digest(hostname()), thread: randomBytes(6).toString('hex') };
+  const { host, thread } = self();
   const subject = digest(fold(name));
   for (let waited = 0; waited < GIVE_UP_MS;) {
-    const mine = `.savekit-${subject}-${self.host}-${process.pid}-${self.thread}-${++claims}.tmp`;
+    const mine = `.savekit-${subject}-${host}-${process.pid}-${thread}-${++claims}.tmp`;
     const claim = join(folder, mine);
     const heartbeat = setInterval(
       () => void utimes(claim, new Date(), new Date()).catch(ignore),

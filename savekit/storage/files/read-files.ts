@@ -2,6 +2,7 @@ import { realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { hasCode, ignore } from '../storage-errors.ts';
 import type { StorageKey, StoredSave } from '../storage.ts';
+import { sweep } from './claim.ts';
 import { ifMissing, readStart } from './file-system.ts';
 import { findFolder, Folder } from './folder.ts';
 import { revisionOf } from './revision.ts';
@@ -36,6 +37,7 @@ export async function listFiles(root: string, prefix: StorageKey, length: number
     const real = await realpath(folder.path).catch(ifMissing);
     // A symbolic link can lead in a circle.
     if (real === undefined || above.includes(real)) return;
+    await sweep(folder.path, folder.entries);
     for (const name of folder.files.keys()) found.push({ folder, key: [...key, name] });
     for (const [name, entry] of folder.folders) {
       const child = await Folder.read(join(folder.path, entry)).catch((error: unknown) => {
