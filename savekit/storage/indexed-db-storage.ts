@@ -42,10 +42,11 @@ export function indexedDbStorage(name: string, { persist = true }: IndexedDbOpti
       const transaction = database.transaction(['heads', 'bodies'], mode as 'readwrite', {
         durability: 'strict',
       });
-      const { done } = transaction;
-      done.catch(ignore);
-      const result = await work(transaction.objectStore('heads'), transaction.objectStore('bodies'));
-      await done;
+      // Both at once: when a commit exceeds the quota, Chromium may never answer the requests in it.
+      const [result] = await Promise.all([
+        work(transaction.objectStore('heads'), transaction.objectStore('bodies')),
+        transaction.done,
+      ]);
       return result;
     } catch (error) {
       const kind = (error as Error | null)?.name;
@@ -86,8 +87,8 @@ export function indexedDbStorage(name: string, { persist = true }: IndexedDbOpti
           if (old) rawHeads.put({ ...old, key: keepAs });
           if (!keepAs) rawBodies.delete(replaces);
           // Storing a view would store the whole buffer behind it.
-          if (size > HEAD_BYTES)
-            rawBodies.put(size < bytes.buffer.byteLength ? bytes.slice() : bytes, revision);
+          const body = size < bytes.buffer.byteLength ? new Uint8Array(bytes) : bytes;
+          if (size > HEAD_BYTES) rawBodies.put(body, revision);
           put = heads.put({ key, revision, size, bytes: bytes.slice(0, HEAD_BYTES) });
         } catch (error) {
           // Copying a large save can run out of memory, and the requests so far would commit.
