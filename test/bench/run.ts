@@ -1,6 +1,5 @@
 import { measureBundle } from './bundle-size.ts';
 import { type Heat, runHeat } from './heat.ts';
-import { chromiumVenue } from './hosts/chromium-venue.ts';
 import { type NodeVenue, nodeVenue } from './hosts/node-venue.ts';
 import { measureMemory } from './memory.ts';
 import { MEASURES, type Operation, type Options, readOptions } from './options.ts';
@@ -12,7 +11,9 @@ import { TINY_SIZE } from './workloads/index.ts';
 
 async function runHeats(node: NodeVenue, options: Options): Promise<Heat[]> {
   const heats: Heat[] = [];
-  const browser = options.chromium ? await chromiumVenue() : undefined;
+  const browser = options.chromium
+    ? await (await import('./hosts/chromium-venue.ts')).chromiumVenue()
+    : undefined;
   const venue = browser ?? node;
   const profiled = REPEATED.filter((operation) => options.operations.includes(operation));
   console.log(`${venue.title}. Times are medians. Every load is checked first to restore the world exactly.`);

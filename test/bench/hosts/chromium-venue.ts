@@ -1,9 +1,8 @@
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { delimiter, join } from 'node:path';
 import { chromium } from 'playwright-core';
+import { chromiumPath } from '../../support/browser.ts';
 import { bundle } from '../bundle.ts';
 import type { Venue } from './host.ts';
 
@@ -14,20 +13,15 @@ const ISOLATED = {
   'Cross-Origin-Embedder-Policy': 'require-corp',
 };
 
-function findChromium(): string {
-  const found = (process.env.PATH ?? '')
-    .split(delimiter)
-    .map((folder) => join(folder, 'chromium'))
-    .find(existsSync);
-  if (!found) throw new Error('There is no chromium on PATH.');
-  return found;
-}
-
-/** A browser context, and so a process, per trial, with slots in IndexedDB. */
+/**
+ * A browser context, and so a process, per trial, with slots in IndexedDB. The tests' site would not do:
+ * this one is built from `dist/`, and needs `gc` and a fine clock.
+ */
 export async function chromiumVenue(): Promise<Venue> {
+  if (!chromiumPath) throw new Error('Chromium was not found on PATH, or in the CHROMIUM setting.');
   // Class names are part of the exactness check, so they must not be minified.
   const files = await bundle(new URL('page.ts', import.meta.url), { minify: false });
-  const browser = await chromium.launch({ executablePath: findChromium(), args: ['--js-flags=--expose-gc'] });
+  const browser = await chromium.launch({ executablePath: chromiumPath, args: ['--js-flags=--expose-gc'] });
   const server = createServer(({ url }, response) => {
     const script = files.get(url!.slice(1));
     response.writeHead(200, { ...ISOLATED, 'Content-Type': script ? 'text/javascript' : 'text/html' });
