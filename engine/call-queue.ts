@@ -50,6 +50,11 @@ export class CallQueue {
     }
   }
 
+  /** Appends the calls that still wait in another queue. */
+  takeOver(other: CallQueue): void {
+    for (const call of other.#calls.slice(other.#next)) this.#calls.push(call);
+  }
+
   #advance(): void {
     if (++this.#next < this.#calls.length) return;
     this.#calls = [];

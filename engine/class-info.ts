@@ -18,12 +18,18 @@ export interface RegisterOptions<T = object> {
   never?: readonly FieldName<T>[];
   /** Save these too: `_` fields, or ones that a base class leaves out. */
   also?: readonly FieldName<T>[];
+  /** Saves round these numbers, vectors and the like to a multiple of the given step. */
+  precision?: { readonly [Field in FieldName<T>]?: number };
+  /** Names that the class had in earlier releases. */
+  formerly?: readonly string[];
+  /** From the names that fields had in earlier releases to their present ones. */
+  renamed?: Readonly<Record<string, FieldName<T>>>;
 }
 
 const NAME_LISTS = ['only', 'never', 'also'] as const;
-const OPTIONS: readonly string[] = NAME_LISTS;
+const OPTIONS: readonly string[] = [...NAME_LISTS, 'precision', 'formerly', 'renamed'];
 
-const NODE_FIELDS = ['processMode', 'processPriority', 'processing'];
+const NODE_FIELDS = ['processMode', 'processPriority', 'isProcessing'];
 
 /** The engine's own state that a node has, under the names that options and saves use. */
 export function engineFieldsOf(instance: object): string[] {
@@ -48,6 +54,10 @@ export function accessorsOf(instance: object): string[] {
   return pairs;
 }
 
+export function fieldsOf(instance: object): string[] {
+  return [...engineFieldsOf(instance), ...Object.keys(instance), ...accessorsOf(instance)];
+}
+
 /** A class as a project knows it. */
 export class ClassInfo {
   readonly type: Class;
@@ -67,6 +77,16 @@ export class ClassInfo {
       if (!Array.isArray(fields)) this.#refuse(`${option} must be an array of field names.`);
       for (const field of fields) this.#checkField(option, field);
     }
+    for (const [field, step] of Object.entries(options.precision ?? {})) {
+      this.#checkField('precision', field);
+      if (!(step! > 0 && Number.isFinite(step)))
+        this.#refuse(`the precision of "${field}" must be more than 0.`);
+    }
+    for (const [old, field] of Object.entries(options.renamed ?? {})) {
+      this.#checkField('renamed', field);
+      if (fieldsOf(this.spare).includes(old))
+        this.#refuse(`renamed gives "${old}" as an old name, but it is still a field.`);
+    }
     const both = options.never?.find(
       (field) => options.only?.includes(field) || options.also?.includes(field),
     );
@@ -78,15 +98,14 @@ export class ClassInfo {
     if (this.#spare) return this.#spare;
     const spare = new this.type();
     const reserved = spare instanceof Node ? ['name', ...engineFieldsOf(spare)] : [];
-    const hidden = reserved.find((key) => key !== 'processing' && Object.hasOwn(spare, key));
+    const hidden = reserved.find((key) => Object.hasOwn(spare, key));
     if (hidden)
       this.#refuse(`its field "${hidden}" hides the engine's. Set it in the constructor, or rename it.`);
     return (this.#spare = spare);
   }
 
   #checkField(option: string, field: string): void {
-    const { spare } = this;
-    const fields = [...Object.keys(spare), ...accessorsOf(spare), ...engineFieldsOf(spare)];
+    const fields = fieldsOf(this.spare);
     if (fields.includes(field)) return;
     this.#refuse(
       `${option} names "${field}", but a new instance has no such field. It has: ${fields.join(', ')}. ` +

@@ -23,7 +23,7 @@ export function assertAlive(state: NodeState): void {
   if (state.flags & FREED) throw misuse(state, 'the node has been freed.');
 }
 
-function assertEditable(parent: NodeState): void {
+export function assertEditable(parent: NodeState): void {
   assertAlive(parent);
   if (parent.flags < WALK) return;
   throw misuse(parent, 'its children cannot change while they enter or exit the tree. Use callDeferred.');
@@ -151,11 +151,15 @@ function assertFreeable(state: NodeState): void {
   if (state === state.tree?.root) throw misuse(state, 'the root cannot be freed.');
 }
 
-export function free(state: NodeState): void {
+export function assertCanFree(state: NodeState): void {
   assertFreeable(state);
   assertEditable(state);
   if (state.parent) assertEditable(state.parent);
   assertNotExiting(state);
+}
+
+export function free(state: NodeState): void {
+  assertCanFree(state);
   const failures = new Failures();
   destroy(state, failures);
   failures.rethrow();

@@ -3,7 +3,7 @@ export { Node2D } from './node-2d.ts';
 export { Node3D } from './node-3d.ts';
 export type { ProcessMode } from './node-state.ts';
 export { Node, type NodeClass } from './node.ts';
-export { Project, type ProjectOptions } from './project.ts';
+export { type AssetOptions, Project, type ProjectOptions, type SceneOptions } from './project.ts';
 export type { Random, RandomState } from './random.ts';
 export { SceneTree, type SceneTreeOptions } from './scene-tree.ts';
 export type { NodeDefinition } from './scene.ts';

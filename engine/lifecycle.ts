@@ -1,5 +1,5 @@
 import type { Failures } from './failures.ts';
-import { fingerprint } from './names.ts';
+import { birthUnder } from './names.ts';
 import {
   childrenOf,
   ENTERING,
@@ -129,7 +129,7 @@ export class Lifecycle {
     settleName(state, core.tree.project);
     state.tree = core;
     state.depth = parent.depth + 1;
-    state.birth ||= fingerprint(parent.birth, state.name);
+    state.birth ||= birthUnder(parent.birth, state.name, state.template);
     if (node._process) state.flags |= HAS_PROCESS;
     if (node._physicsProcess) state.flags |= HAS_PHYSICS;
     if (state.extras) state.extras.spawnCounts = null;
@@ -159,10 +159,16 @@ export class Lifecycle {
   #ready(state: NodeState): void {
     if (!state.tree || !(state.flags & OWED_READY)) return;
     state.flags &= ~OWED_READY;
-    if (state.flags & PROCESS_OFF && state.flags & HAS_PROCESS) setProcessing(state, true);
+    if (state.flags & PROCESS_OFF && state.flags & HAS_PROCESS) {
+      this.#core.gameCalls++;
+      setProcessing(state, true);
+    }
     const outer = startUp.running;
     startUp.running = state;
-    state.extras?.prepare?.();
+    if (state.extras?.prepare) {
+      this.#core.gameCalls++;
+      state.extras.prepare();
+    }
     if (state.node._ready) this.#call(state, '_ready');
     this.#emit(state.extras?.ready);
     startUp.running = outer;

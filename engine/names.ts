@@ -1,3 +1,5 @@
+import type { Template } from './scene.ts';
+
 const FORBIDDEN = /[.:@/"%]/g;
 /** Of a longer number only the last digits count, so that it stays exact. */
 export const MAX_DIGITS = 15;
@@ -16,6 +18,11 @@ export function numberStart(name: string): number {
     start--;
   }
   return start;
+}
+
+/** The birth of a node that first enters a tree under this parent and name. Levels often share a name. */
+export function birthUnder(parentBirth: number, name: string, template: Template | null | undefined): number {
+  return fingerprint(parentBirth ^ (template?.instanceOf?.mark ?? 0), name);
 }
 
 /** Mixes a name into a fingerprint. The result is never 0, and fits a small integer in every engine. */

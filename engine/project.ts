@@ -12,13 +12,32 @@ export interface ProjectOptions {
   version?: string;
 }
 
+/** The engine stores these options unread. */
+export interface AssetOptions {
+  /** Paths that it had in earlier releases. */
+  formerly?: readonly string[];
+}
+
+export interface SceneOptions extends AssetOptions {
+  /** A title screen or the like: it is never remembered, and autosave waits while it is current. */
+  menu?: boolean;
+}
+
 /** A game's content: its classes, scenes and assets, each under a permanent name. */
 export class Project {
   /** Permanent: it names the save folder. */
   readonly id: string;
   readonly version: string;
-  /** Rises with each class, so that what was worked out from the classes can be dropped. */
+  /** @internal Rises with each class and asset, so that what was worked out from them can be dropped. */
   revision = 0;
+  /** @internal From earlier names to present ones. */
+  readonly formerNames: Record<'class' | 'scene' | 'asset', Map<string, string>> = {
+    class: new Map(),
+    scene: new Map(),
+    asset: new Map(),
+  };
+  /** @internal */
+  readonly menus: Set<string> = new Set();
   readonly #classesByType = new Map<unknown, ClassInfo>();
   readonly #classesByName = new Map<string, ClassInfo>();
   readonly #unregistered = new Map<Class, ClassInfo>();
@@ -43,25 +62,30 @@ export class Project {
     const known = this.#classesByType.get(type);
     if (known) throw new Error(`The class for "${name}" is already registered as "${known.name}".`);
     const info = new ClassInfo(type, name, options as RegisterOptions);
+    this.#noteFormerNames('class', this.#classesByName, name, options.formerly);
     this.#classesByType.set(type, info);
     this.#classesByName.set(name, info);
     this.revision++;
   }
 
   /** Scenes can be defined in any order: each is checked when it is first used. */
-  defineScene(path: string, definition: NodeDefinition): void {
+  defineScene(path: string, definition: NodeDefinition, { formerly, menu }: SceneOptions = {}): void {
     requireText(path, "A scene's path");
     if (this.hasScene(path)) throw new Error(`The scene "${path}" is already defined.`);
+    this.#noteFormerNames('scene', this.#definitions, path, formerly);
+    if (menu) this.menus.add(path);
     this.#definitions.set(path, definition);
   }
 
   /** Marks an object as content. It is never copied, and is saved as its path. */
-  defineAsset<T extends object>(path: string, asset: T): T {
+  defineAsset<T extends object>(path: string, asset: T, { formerly }: AssetOptions = {}): T {
     requireText(path, "An asset's path");
     if (Object(asset) !== asset) throw new TypeError(`The asset "${path}" must be an object.`);
     if (this.#assets.has(path)) throw new Error(`The asset "${path}" is already defined.`);
     const known = this.#assetPaths.get(asset);
     if (known) throw new Error(`The object for "${path}" is already the asset "${known}".`);
+    this.#noteFormerNames('asset', this.#assets, path, formerly);
+    this.revision++;
     this.#assets.set(path, asset);
     this.#assetPaths.set(asset, path);
     return asset;
@@ -120,6 +144,22 @@ export class Project {
   /** @internal The name for an unnamed node of a class. */
   nodeNameFor(type: NodeClass): string {
     return validName(this.classOf(type)?.name ?? type.name) || 'Node';
+  }
+
+  #noteFormerNames(
+    sort: 'class' | 'scene' | 'asset',
+    present: Map<string, unknown>,
+    name: string,
+    formerly: readonly string[] = [],
+  ): void {
+    const former = this.formerNames[sort];
+    if (!Array.isArray(formerly)) throw new TypeError(`formerly must be an array of names, for "${name}".`);
+    const taken = [name, ...formerly].find(
+      (each, i) => former.has(each) || (i > 0 && (present.has(each) || each === name)),
+    );
+    if (taken)
+      throw new Error(`The name "${taken}" is or was that of another ${sort}, so saves could mean either.`);
+    for (const old of formerly) former.set(old, name);
   }
 }
 

@@ -1,14 +1,13 @@
 import { Failures } from './failures.ts';
-import { destroy, linkAs } from './hierarchy.ts';
-import { Lifecycle } from './lifecycle.ts';
-import { ADDED_LATE, extrasOf, type NodeState, SETTLED } from './node-state.ts';
+import { extrasOf, type NodeState, SETTLED } from './node-state.ts';
 import { Node, stateOf } from './node.ts';
 import { misuse } from './paths.ts';
 import type { Project } from './project.ts';
 import { Random } from './random.ts';
+import { swapScene } from './scene-swap.ts';
 import { canProcess, resolveProcessMode } from './settings.ts';
 import { Signal } from './signal.ts';
-import { type SceneChange, TreeCore, wantsProcess } from './tree-core.ts';
+import { TreeCore, wantsProcess } from './tree-core.ts';
 
 export interface SceneTreeOptions {
   /** Seeds `random`. The default is 0. */
@@ -82,6 +81,7 @@ export class SceneTree {
     const core = this.#core;
     if (core.walks > 0) throw new Error('step cannot be called while nodes enter or exit the tree.');
     const failures = new Failures();
+    while (core.beforeNextStep.length > 0) failures.attempt(core.beforeNextStep.shift()!);
     this.#stepping = true;
     if (!this.paused) this.time += delta;
     core.physicsLag += delta;
@@ -95,7 +95,7 @@ export class SceneTree {
     this.#endPass(failures);
     const change = core.nextScene;
     core.nextScene = null;
-    if (change) failures.attempt(() => this.#swapScene(change, failures));
+    if (change) failures.attempt(() => swapScene(core, change, failures));
     this.#stepping = false;
     failures.attempt(() => this.stepped.emit(delta));
     failures.rethrow();
@@ -147,19 +147,6 @@ export class SceneTree {
     this.#core.flush(failures);
     this.#core.deletions.flush(failures);
     this.#core.flush(failures);
-  }
-
-  #swapScene({ path }: SceneChange, failures: Failures): void {
-    const core = this.#core;
-    const scene = stateOf(this.project.instantiate(path));
-    failures.attempt(() => this.sceneChanging.emit(path));
-    if (core.currentScene) destroy(core.currentScene, failures);
-    scene.flags |= ADDED_LATE;
-    linkAs(core.root, scene, scene.name);
-    core.currentScene = scene;
-    new Lifecycle(core, failures).attach([scene]);
-    core.flush(failures);
-    this.sceneChanged.emit(scene.node);
   }
 }
 

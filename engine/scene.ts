@@ -1,5 +1,5 @@
 import { GroupSet } from './group-set.ts';
-import { validName } from './names.ts';
+import { fingerprint, validName } from './names.ts';
 import { Node, type NodeClass } from './node.ts';
 import type { Project } from './project.ts';
 
@@ -41,6 +41,8 @@ const DEFINITION_KEYS = ['name', 'type', 'scene', 'id', 'groups', 'props', 'chil
 /** A scene's definition, checked and ready to be built. */
 export class Scene {
   readonly path: string;
+  /** A fingerprint of the path. */
+  readonly mark: number;
   readonly root: Template;
   /** Every node that the scene lists below its root, in tree order. */
   readonly placed: Template[] = [];
@@ -52,6 +54,7 @@ export class Scene {
   constructor(project: Project, path: string, definition: NodeDefinition) {
     this.#project = project;
     this.path = path;
+    this.mark = fingerprint(0, path);
     const base = definition.scene === undefined ? null : project.sceneAt(definition.scene);
     this.#childDefinitions = [...(base ? base.#childDefinitions : []), ...(definition.children ?? [])];
     this.root = this.#compile(definition, null, '');

@@ -18,11 +18,20 @@ export interface SceneChange {
   readonly isReload: boolean;
 }
 
+/** Lets a layer above the engine keep a scene's state while another scene is current. */
+export interface SceneKeeper {
+  has(path: string): boolean;
+  /** Takes the scene out of the tree. If it throws, the scene stays. */
+  leave(scene: NodeState, failures: Failures): void;
+  /** Brings a kept scene back as the current one. Returns false if there is none. */
+  enter(path: string, failures: Failures): boolean;
+}
+
 /** The workings of a `SceneTree`, and the seams that layers above the engine use. */
 export class TreeCore {
   readonly tree: SceneTree;
   readonly root: NodeState;
-  readonly calls: CallQueue = new CallQueue(strayCalls);
+  calls: CallQueue = new CallQueue(strayCalls);
   readonly deletions: CallQueue = new CallQueue(strayDeletions);
   readonly processing: Roster = new Roster(
     (state) => state.tree === this && isInProcessPass(state),
@@ -37,9 +46,9 @@ export class TreeCore {
   physicsLag = 0;
   /** Rises when siblings are reordered or a priority changes. */
   orderVersion = 0;
-  /** Rises when a node enters, exits or moves. */
+  /** Rises when a node enters, exits, moves or changes its groups. */
   shapeVersion = 0;
-  /** Rises when entering, exiting or a flush hands control to game code. */
+  /** Rises when entering, exiting or a flush runs code that may change a node's state. */
   gameCalls = 0;
   /** How many branches are entering or exiting right now. */
   walks = 0;
@@ -50,6 +59,10 @@ export class TreeCore {
   readonly timersAtPassStart: Map<NodeState, boolean> = new Map();
   /** Told of a new node just before it is added to a parent inside the tree. */
   beforeArrival: ((child: NodeState, parent: NodeState, wantedName: string) => void) | null = null;
+
+  sceneKeeper: SceneKeeper | null = null;
+  /** Each is called once, at the start of the next step. */
+  readonly beforeNextStep: (() => void)[] = [];
 
   #passes = 0;
   readonly #exitedDuringPass = new Set<NodeState>();
@@ -78,6 +91,7 @@ export class TreeCore {
   }
 
   regroup(state: NodeState, before: GroupSet): void {
+    this.shapeVersion++;
     for (const name of before.names) if (!state.groups.has(name)) this.#leave(name);
     for (const name of state.groups.names) if (!before.has(name)) this.#join(state, name);
   }

@@ -2,13 +2,18 @@ import { SaveError } from '../errors.ts';
 import type { SaveHeader } from '../snapshot/header.ts';
 import type { Limits } from '../snapshot/limits.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
+import { checkByteCount } from '../snapshot/verify.ts';
 import type { Format } from './format.ts';
+import { jsonFormat } from './json/json-format.ts';
+
+const MAX_EARLIER_FORMATS = 32;
 
 /** The formats that one manager reads, and the one that it writes, under its limits. */
 export class FormatSet {
   readonly writes: Format;
   readonly reads: readonly Format[];
   readonly limits: Limits;
+  #alsoReads: readonly Format[] = [];
 
   constructor(writes: Format, reads: readonly Format[], limits: Limits) {
     this.writes = writes;
@@ -16,10 +21,29 @@ export class FormatSet {
     this.limits = limits;
   }
 
+  /** Plain JSON is read as well, unless saves are sealed: it would be a way round the seal. */
+  static of(
+    writes: Format,
+    alsoReads: readonly Format[],
+    limits: Limits,
+    earlier: readonly Format[] = [],
+  ): FormatSet {
+    const open = [...earlier, jsonFormat()].filter((format) => format.isSealed || !writes.isSealed);
+    const set = new FormatSet(writes, [...new Set([writes, ...alsoReads, ...open])], limits);
+    set.#alsoReads = alsoReads;
+    return set;
+  }
+
+  /** The same, but writing another format. What this one wrote can still be read. */
+  writing(format: Format): FormatSet {
+    return FormatSet.of(format, this.#alsoReads, this.limits, this.reads.slice(0, MAX_EARLIER_FORMATS));
+  }
+
   /** The format of a save, from its first bytes. */
   formatOf(head: Uint8Array): Format {
     if (head.length === 0) throw new SaveError('corrupt', 'The save is empty.');
-    const format = this.reads.find((each) => each.recognizes(head));
+    const format =
+      this.reads.find((each) => each.recognizes?.(head)) ?? this.reads.find((each) => !each.recognizes);
     if (format) return format;
     throw new SaveError(
       'unknown-format',
@@ -28,8 +52,7 @@ export class FormatSet {
   }
 
   checkSize(size: number): void {
-    if (size <= this.limits.bytes) return;
-    throw new SaveError('too-large', `The save has ${size} bytes, but limits.bytes is ${this.limits.bytes}.`);
+    checkByteCount(size, this.limits);
   }
 
   encode(snapshot: Snapshot): Uint8Array {
@@ -45,7 +68,15 @@ export class FormatSet {
 
   /** Like `encode`, but leaves the frame loop running. */
   async encodeInBackground(snapshot: Snapshot): Promise<Uint8Array> {
-    return this.encode(snapshot);
+    const { writes, limits } = this;
+    const bytes = (await writes.encodeInBackground?.(snapshot, limits)) ?? writes.encode(snapshot, limits);
+    this.checkSize(bytes.length);
+    return bytes;
+  }
+
+  async decodeInBackground(bytes: Uint8Array, onProgress: (fraction: number) => void): Promise<Snapshot> {
+    this.checkSize(bytes.length);
+    return this.formatOf(bytes).decodeInBackground?.(bytes, this.limits, onProgress) ?? this.decode(bytes);
   }
 
   /** Throws unless the bytes are a whole save. It needs none of the game's classes. */
@@ -53,7 +84,7 @@ export class FormatSet {
     this.checkSize(bytes.length);
     const format = this.formatOf(bytes);
     if (format.verify) format.verify(bytes, this.limits);
-    else format.decode(bytes, this.limits);
+    else await this.decodeInBackground(bytes, () => {});
   }
 
   /** The header of a save of `size` bytes. Undefined means that `head` is too short: read more. */

@@ -1,19 +1,54 @@
 import type { SaveHeader } from '../snapshot/header.ts';
 import type { Limits } from '../snapshot/limits.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
+import { runAtOnce, runInSlices, type Steps } from './steps.ts';
 
 /** Turns a snapshot into bytes and back. Every failure is a `SaveError`. */
 export interface Format {
   /** With its dot. */
-  readonly extension: string;
+  extension: string;
   /** Whether it keeps players from reading and editing saves. A manager then refuses plain JSON. */
   readonly isSealed?: boolean;
-  /** Whether bytes that start like this are of this format, whole or not. */
-  recognizes(head: Uint8Array): boolean;
+  /** Whether bytes that start like this are of this format. Without it, it is tried on what no other claims. */
+  recognizes?(head: Uint8Array): boolean;
   encode(snapshot: Snapshot, limits: Limits): Uint8Array;
   decode(bytes: Uint8Array, limits: Limits): Snapshot;
+  /** The same as `encode` and `decode`, leaving the frame loop running. */
+  encodeInBackground?(snapshot: Snapshot, limits: Limits): Promise<Uint8Array>;
+  decodeInBackground?(
+    bytes: Uint8Array,
+    limits: Limits,
+    onProgress: (fraction: number) => void,
+  ): Promise<Snapshot>;
   /** Reads the header from the first bytes of a save. Undefined means that it needs more of them. */
   readHeader?(head: Uint8Array): SaveHeader | undefined;
   /** Throws `corrupt` for damaged bytes. Without it, a manager decodes them to find out. */
   verify?(bytes: Uint8Array, limits: Limits): void;
+}
+
+export interface FormatOptions {
+  /** Of its files, with the dot. */
+  extension?: string;
+}
+
+export function checkExtension(extension: string): string {
+  if (/^(\.[\w-]{1,16}){1,2}$/.test(extension)) return extension;
+  throw new TypeError(
+    `An extension is a dot and up to 16 letters or digits, such as ".sav", not "${extension}".`,
+  );
+}
+
+/** A format whose work can pause, so that one piece of code serves both ways of running it. */
+export function formatFromSteps(
+  extension: string,
+  write: (snapshot: Snapshot, limits: Limits) => Steps<Uint8Array>,
+  read: (bytes: Uint8Array, limits: Limits) => Steps<Snapshot>,
+): Format {
+  return {
+    extension: checkExtension(extension),
+    encode: (snapshot, limits) => runAtOnce(write(snapshot, limits)),
+    decode: (bytes, limits) => runAtOnce(read(bytes, limits)),
+    encodeInBackground: (snapshot, limits) => runInSlices(write(snapshot, limits)),
+    decodeInBackground: (bytes, limits, onProgress) => runInSlices(read(bytes, limits), onProgress),
+  };
 }

@@ -1,5 +1,42 @@
+import type { RandomState } from '../../engine/random.ts';
+import type { SceneChange } from '../../engine/tree-core.ts';
 import type { SaveHeader } from './header.ts';
+import type { Records } from './records.ts';
 
+/** The version of what snapshots hold and of how the built-in formats write it. */
+export const FORMAT_VERSION = 1;
+
+/** The state of a tree, apart from its nodes. */
+export interface TreeState {
+  readonly time: number;
+  readonly physicsLag: number;
+  readonly random: RandomState;
+  readonly nextScene: SceneChange | null;
+}
+
+export interface Level {
+  readonly key: string;
+  /** Row 0 is the level's root. */
+  readonly records: Records;
+}
+
+/** Everything that a save holds, between capture and a format, or a format and restore. */
 export interface Snapshot {
   header: SaveHeader;
+  /** A `world` starts at a tree's root, and a `branch` at any node. */
+  readonly scope: 'world' | 'branch';
+  /** How many of the game's migrations it has been through. */
+  readonly migrations: number;
+  readonly nextId: number;
+  /** Null unless a manager that owns the world saved it. */
+  readonly tree: TreeState | null;
+  /** A row, or -1. */
+  readonly currentScene: number;
+  /** In a world, the loose values are the globals, and then an array of links for each level. */
+  readonly records: Records;
+  readonly levels: readonly Level[];
+  /** Globals that have an initial value, but had been deleted. */
+  readonly unsetGlobals: readonly string[];
+  /** Whether someone has changed the file since it was written. */
+  readonly edited: boolean;
 }

@@ -1,0 +1,28 @@
+import type { Failures } from './failures.ts';
+import { destroy, linkAs } from './hierarchy.ts';
+import { Lifecycle } from './lifecycle.ts';
+import { ADDED_LATE, type NodeState } from './node-state.ts';
+import { stateOf } from './node.ts';
+import type { SceneChange, TreeCore } from './tree-core.ts';
+
+/** Adds a new instance to the tree as its current scene, and runs its start-up code. */
+export function openScene(core: TreeCore, scene: NodeState, failures: Failures): void {
+  scene.flags |= ADDED_LATE;
+  linkAs(core.root, scene, scene.name);
+  core.currentScene = scene;
+  new Lifecycle(core, failures).attach([scene]);
+  core.flush(failures);
+}
+
+export function swapScene(core: TreeCore, { path, isReload }: SceneChange, failures: Failures): void {
+  const { tree } = core;
+  const keeper = isReload ? null : core.sceneKeeper;
+  // Built first, so that a scene that cannot be built leaves the current one in place.
+  const fresh = keeper?.has(path) ? null : tree.project.instantiate(path);
+  failures.attempt(() => tree.sceneChanging.emit(path));
+  if (core.currentScene && keeper) keeper.leave(core.currentScene, failures);
+  else if (core.currentScene) destroy(core.currentScene, failures);
+  if (!keeper?.enter(path, failures))
+    openScene(core, stateOf(fresh ?? tree.project.instantiate(path)), failures);
+  if (core.currentScene) tree.sceneChanged.emit(core.currentScene.node);
+}

@@ -1,0 +1,234 @@
+import { branchOf, FREED, type NodeState, QUEUED } from '../../engine/node-state.ts';
+import { pathOf, relativePath } from '../../engine/paths.ts';
+import { hookFailed, SaveError } from '../errors.ts';
+import { Catalogue } from '../model/catalogue.ts';
+import { madePart, POSITION } from '../model/engine-fields.ts';
+import type { Ledger } from '../model/ledger.ts';
+import type { SaveKitResource } from '../model/resource.ts';
+import { MissingNode } from '../model/stand-ins.ts';
+import * as C from '../snapshot/cells.ts';
+import { RecordsBuilder } from '../snapshot/records-builder.ts';
+import * as R from '../snapshot/records.ts';
+import { Refusal } from './read-record.ts';
+import { RecordWriter } from './record-writer.ts';
+import { RowWriter } from './row-writer.ts';
+import { type ValueHost, ValueWriter } from './value-writer.ts';
+
+export interface CaptureScope {
+  /** The branch to capture, in tree order. */
+  readonly nodes: readonly NodeState[];
+  /** A branch within it that is left out. */
+  readonly without?: NodeState | null;
+  /** Whether a node in `without` that something refers to is captured after all. If not, it becomes null. */
+  readonly holdsReferred?: boolean;
+  /** Whether references to nodes that wait for their level become null. */
+  readonly dropsHeld?: boolean;
+  /** A node that gets a row even if nothing saved is below it. */
+  readonly needed?: NodeState | null;
+  /** Values that no node holds. */
+  readonly loose?: readonly unknown[];
+  /** For a level: what it shares with the world, and which of its nodes the world refers to. */
+  readonly shared?: {
+    readonly objects: { has(value: object): boolean };
+    readonly held: ReadonlySet<NodeState>;
+  };
+  /** Whether `precision` applies. */
+  readonly rounds?: boolean;
+}
+
+/** Turns a branch of the tree into records, in one synchronous step. */
+export class Capture implements ValueHost {
+  readonly topPath: string;
+  /** What the `LINK` cells stand for. */
+  readonly links: unknown[] = [];
+  /** The tops of the branches that were captured because something refers to them. */
+  readonly held: NodeState[] = [];
+  readonly #scope: CaptureScope;
+  readonly #top: NodeState;
+  readonly #ledger: Ledger;
+  readonly #out: RecordsBuilder;
+  readonly #values: ValueWriter;
+  readonly #records: RecordWriter;
+  readonly #rows: RowWriter;
+  readonly #linkIndex = new Map<object, number>();
+  /** The object whose record is being written, or -1. */
+  #object = -1;
+
+  constructor(ledger: Ledger, scope: CaptureScope) {
+    const catalogue = Catalogue.of(ledger.core.tree.project);
+    const top = (this.#top = scope.nodes[0]!);
+    const out = (this.#out = new RecordsBuilder(scope.nodes.length));
+    this.topPath = pathOf(top);
+    this.#scope = scope;
+    this.#ledger = ledger;
+    this.#values = new ValueWriter(out, catalogue, this);
+    this.#records = new RecordWriter(out, this.#values, catalogue, ledger, scope.rounds ?? false);
+    this.#rows = new RowWriter(out, this.#records, catalogue, ledger, scope.nodes.length);
+
+    this.#rows.addBranch(scope.nodes, scope.without, scope.shared?.held, scope.needed);
+    this.#writeValues(scope.loose ?? []);
+    this.#rows.finish();
+    this.#records.identifyResources();
+  }
+
+  get resources(): readonly SaveKitResource[] {
+    return this.#records.resources;
+  }
+
+  /** The live objects, by their numbers in the records. */
+  get numberedObjects(): readonly (object | null)[] {
+    return this.#values.objects;
+  }
+
+  /** By row. */
+  get states(): readonly NodeState[] {
+    return this.#rows.states;
+  }
+
+  records(compact = false): R.Records {
+    return this.#out.build(compact);
+  }
+
+  rowOf(state: NodeState | null): number {
+    return this.#rows.rowOf(state);
+  }
+
+  /** The nodes whose fields were captured. */
+  savedNodes(): NodeState[] {
+    const { rows } = this.#out;
+    return this.#rows.states.filter((_, row) => this.#rows.plans[rows[row * R.ROW_SIZE + R.KIND]!]);
+  }
+
+  /** Every object that was captured, with the parts of the nodes' transforms. */
+  objects(): Set<object> {
+    const objects = new Set(this.#values.seen.keys());
+    this.#eachPart((part) => objects.add(part));
+    return objects;
+  }
+
+  cellOfNode(state: NodeState, at: number): number {
+    const { without, holdsReferred, shared } = this.#scope;
+    const row = this.#rows.rowOf(state);
+    if (row >= 0) return shared?.held.has(state) ? this.#linkTo(state.node) : C.cellOf(C.NODE, row);
+    if (state.flags & FREED) return C.NULL;
+
+    let outermost = state;
+    let isInside = false;
+    let isLeftOut = false;
+    for (let each: NodeState | null = state; each; each = each.parent) {
+      if (each.flags & QUEUED) return C.NULL;
+      if (shared?.held.has(each)) return this.#linkTo(state.node);
+      isLeftOut ||= each === without;
+      isInside ||= each === this.#top;
+      outermost = each;
+    }
+    const isWorld = this.#top === this.#ledger.core.root;
+    if (state.node instanceof MissingNode) return shared ? this.#linkTo(state.node) : C.NULL;
+    if (isLeftOut) return holdsReferred ? this.#hold(state, state) : C.NULL;
+    if (isInside && !isWorld) return this.#out.textCell(C.NODE_PATH, relativePath(this.#top, state));
+    if (state.tree !== this.#ledger.core && !this.#ledger.find(outermost)?.notes?.isHeld) {
+      this.#values.refuse(
+        at,
+        `refers to ${pathOf(state)}, which is outside the tree. Add that node to the tree, or free it.`,
+      );
+    }
+    if (shared) return this.#linkTo(state.node);
+    if (!state.tree && this.#scope.dropsHeld) return C.NULL;
+    return isWorld && !state.tree
+      ? this.#hold(outermost, state)
+      : this.#out.textCell(C.NODE_PATH, pathOf(state));
+  }
+
+  cellOfOutsider(value: object): number {
+    return this.#scope.shared?.objects.has(value) ? this.#linkTo(value) : 0;
+  }
+
+  writeInstance(index: number, value: object): boolean {
+    this.#object = index;
+    const isWritten = this.#records.writeInstance(index, value);
+    this.#object = -1;
+    return isWritten;
+  }
+
+  #linkTo(value: object): number {
+    let index = this.#linkIndex.get(value);
+    if (index === undefined) this.#linkIndex.set(value, (index = this.links.push(value) - 1));
+    return C.cellOf(C.LINK, index);
+  }
+
+  #hold(top: NodeState, target: NodeState): number {
+    if (this.#rows.rowOf(top) < 0) {
+      this.held.push(top);
+      this.#rows.addBranch(branchOf(top));
+    }
+    return C.cellOf(C.NODE, this.#rows.ensureRow(target));
+  }
+
+  #writeValues(loose: readonly unknown[]): void {
+    const out = this.#out;
+    const values = this.#values;
+    const { states } = this.#rows;
+    let row = -1;
+    try {
+      out.looseCount = loose.length;
+      out.looseStart = out.addCells(loose.length);
+      loose.forEach((value, i) => values.write(out.looseStart + i, value));
+      values.drain();
+      // A reference can add rows meanwhile.
+      for (row = 0; row < states.length; row++) {
+        this.#writeRecord(row, states[row]!);
+        values.drain();
+      }
+    } catch (error) {
+      if (error instanceof SaveError) throw error;
+      const place =
+        this.#object >= 0
+          ? values.places().ofObject(this.#object)
+          : row < 0
+            ? 'globals'
+            : pathOf(states[row]!);
+      if (error instanceof Refusal)
+        throw new SaveError('unsaveable', `${place}${error.step} ${error.message}`);
+      throw hookFailed(`while ${place} was saved`, error);
+    }
+    if (values.holdsMath) this.#keepAliasesOfParts();
+    values.finish();
+  }
+
+  #writeRecord(row: number, state: NodeState): void {
+    const out = this.#out;
+    const index = out.rows[row * R.ROW_SIZE + R.KIND]!;
+    const kind = out.kinds[index]!;
+    const start = out.addCells(R.recordLength(out.layouts, kind));
+    out.rows[row * R.ROW_SIZE + R.START] = start;
+    if (kind.role === 'held') out.cells[start] = this.#linkTo(state.node);
+    else if (kind.role === 'structure') return;
+    else if (state.type === MissingNode)
+      this.#records.writeStandIn(start, kind.layout, state.node as MissingNode);
+    else this.#records.writeNode(start, state, this.#rows.plans[index]!, this.#ledger.tag(state));
+  }
+
+  /** Makes `this.target = player.position` follow the player after a load as well. */
+  #keepAliasesOfParts(): void {
+    this.#eachPart((part, row, key) => {
+      if (!this.#values.seen.has(part)) return;
+      const first = this.#values.reshapeMath(part, R.PART, 2);
+      this.#out.cells.set([C.cellOf(C.NODE, row), this.#out.textCell(C.STRING, key)], first);
+    });
+  }
+
+  /** Visits the parts of transforms that are made and saved. */
+  #eachPart(visit: (part: object, row: number, key: string) => void): void {
+    const out = this.#out;
+    this.#rows.states.forEach((state, row) => {
+      const plan = this.#rows.plans[out.rows[row * R.ROW_SIZE + R.KIND]!];
+      if (!plan) return;
+      const start = out.rows[row * R.ROW_SIZE + R.START]!;
+      for (let i = 0; i < plan.engineSlotCount; i++) {
+        const slot = plan.slots[i]!;
+        const part = slot >= POSITION && madePart(state, plan.engineCount, slot);
+        if (part && out.cells[start + i] !== C.ABSENT) visit(part, row, plan.keys[slot]!);
+      }
+    });
+  }
+}

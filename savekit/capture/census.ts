@@ -1,0 +1,56 @@
+import { DISPLACED, type NodeState } from '../../engine/node-state.ts';
+import type { Scene, Template } from '../../engine/scene.ts';
+
+/** Whether a template, or anything in it, starts in the group. */
+export function holdsSaveable(template: Template, group: string): boolean {
+  const inner = template.parent ? (template.instanceOf?.root.children ?? []) : [];
+  return (
+    template.groups.has(group) ||
+    [...inner, ...template.children].some((child) => holdsSaveable(child, group))
+  );
+}
+
+/**
+ * Finds which placed nodes are gone from the scene instances among `nodes`, and adds them to
+ * `destroyed`. Returns the instances that need a row even if no saved node is below them.
+ */
+export function takeCensus(
+  nodes: readonly NodeState[],
+  group: string,
+  destroyed: Map<string, readonly string[]>,
+): Set<NodeState> {
+  const needRows = new Set<NodeState>();
+  const scenes = new Set<Scene>();
+  const present = new Map<NodeState, Uint8Array>();
+  const placed: NodeState[] = [];
+  for (const state of nodes) {
+    const { template } = state;
+    if (!template) continue;
+    const scene = template.instanceOf;
+    if (scene) scenes.add(scene);
+    if (scene?.placed.length) present.set(state, new Uint8Array(scene.placed.length));
+    if (state.owner) placed.push(state);
+  }
+
+  for (const state of placed) {
+    const template = state.template!;
+    const marks = present.get(state.owner!);
+    if (!marks) continue;
+    marks[template.index] = 1;
+    const isSaved = state.groups.has(group);
+    // Without a row, it would look like a node that a patch has added.
+    if (!isSaved && template.groups.has(group)) needRows.add(state);
+    if (state.flags & DISPLACED && (isSaved || holdsSaveable(template, group))) needRows.add(state.owner!);
+  }
+
+  const gone = new Map([...scenes].map((scene) => [scene, new Set(destroyed.get(scene.path))]));
+  for (const [instance, marks] of present) {
+    const scene = instance.template!.instanceOf!;
+    for (let index = marks.indexOf(0); index >= 0; index = marks.indexOf(0, index + 1)) {
+      gone.get(scene)!.add(scene.placed[index]!.id);
+      if (instance.owner) needRows.add(instance);
+    }
+  }
+  for (const [scene, ids] of gone) destroyed.set(scene.path, [...ids].sort());
+  return needRows;
+}

@@ -1,0 +1,235 @@
+import { fingerprint } from '../../engine/names.ts';
+import type { NodeState } from '../../engine/node-state.ts';
+import type { Catalogue } from '../model/catalogue.ts';
+import { DERIVED, NOTHING, POSITION } from '../model/engine-fields.ts';
+import type { SaveDict, SaveHooks } from '../model/hooks.ts';
+import type { Ledger, Reading, Tag } from '../model/ledger.ts';
+import { FixedMath, mathTypeOf } from '../model/math-types.ts';
+import type { Baseline, Plan } from '../model/plan.ts';
+import { resourceStateOf, SaveKitResource } from '../model/resource.ts';
+import { type SavedLayout, SavedObject } from '../model/stand-ins.ts';
+import * as C from '../snapshot/cells.ts';
+import { EULER, SIZE_OF_TAG } from '../snapshot/math-kinds.ts';
+import type { RecordsBuilder } from '../snapshot/records-builder.ts';
+import { DICT, INSTANCE, KEPT, OBJECT_SIZE, RECORD_TAIL, RESOURCE_ID } from '../snapshot/records.ts';
+import { readFields, readWithDict, Refusal } from './read-record.ts';
+import type { ValueWriter } from './value-writer.ts';
+
+interface StandIn {
+  readonly props: SaveDict;
+  readonly dict: SaveDict | undefined;
+}
+
+/** Writes the records of nodes and of objects of registered classes. */
+export class RecordWriter {
+  /** In the order that they were met. */
+  readonly resources: SaveKitResource[] = [];
+  readonly #out: RecordsBuilder;
+  readonly #values: ValueWriter;
+  readonly #catalogue: Catalogue;
+  readonly #ledger: Ledger;
+  readonly #rounds: boolean;
+  readonly #layouts = new Map<string, number>();
+  readonly #scratch: unknown[] = Array.from({ length: 16 }, () => null);
+  /** For each resource: its object number, and what its first id is made from. */
+  readonly #resourceNotes: number[] = [];
+  #seed = 0;
+
+  constructor(
+    out: RecordsBuilder,
+    values: ValueWriter,
+    catalogue: Catalogue,
+    ledger: Ledger,
+    rounds: boolean,
+  ) {
+    this.#out = out;
+    this.#values = values;
+    this.#catalogue = catalogue;
+    this.#ledger = ledger;
+    this.#rounds = rounds;
+  }
+
+  layoutOf(plan: Plan): number {
+    const known = this.#layouts.get(plan.info.name);
+    if (known !== undefined) return known;
+    const { values } = plan.baselineOf(null);
+    const defaults = plan.slots.map((slot) => values[slot]);
+    return this.#addLayout({ name: plan.info.name, fields: [...plan.slotOf.keys()], defaults });
+  }
+
+  /** The layout for stand-ins of a class: this build's if it has one, or else `fallback`. */
+  layoutOfStandIn(fallback: SavedLayout): number {
+    const plan = this.#catalogue.planNamed(fallback.name);
+    return plan ? this.layoutOf(plan) : (this.#layouts.get(fallback.name) ?? this.#addLayout(fallback));
+  }
+
+  /** Fills the record that starts at `start`. */
+  writeNode(start: number, state: NodeState, plan: Plan, tag: Tag): void {
+    const node = state.node as SaveHooks;
+    const { notes } = tag;
+    this.#seed = state.birth;
+    let reading: Reading | undefined;
+    if (notes?.parked) reading = this.#readParked(node, plan, notes.parked);
+    else if (node.needsSave) reading = this.#readIfNeeded(node, plan, tag);
+    else if (node.saveToDict) reading = readWithDict(node, plan);
+    else readFields(node, plan, this.#scratch);
+    this.#writeRecord(start, plan, plan.baselineOf(state.template), reading, notes?.kept);
+  }
+
+  writeInstance(index: number, value: object): boolean {
+    const out = this.#out;
+    const plan = this.#catalogue.planOf(value.constructor);
+    if (!plan) {
+      if (!(value instanceof SavedObject)) return false;
+      const layout = this.layoutOfStandIn({
+        name: value.type,
+        fields: Object.keys(value.props),
+        defaults: [],
+      });
+      const length = out.layouts[layout]!.fields.length + RECORD_TAIL;
+      this.writeStandIn(out.shapeObject(index, INSTANCE, length, layout), layout, value);
+      out.objects[index * OBJECT_SIZE + RESOURCE_ID] = value.resourceId;
+      return true;
+    }
+    const target = value as SaveHooks;
+    const reading = target.saveToDict ? readWithDict(target, plan) : undefined;
+    if (!reading) {
+      if (plan.hidesContent)
+        throw new Refusal(
+          'extends a built-in class, whose content is not in its fields. Give it saveToDict and loadFromDict.',
+        );
+      readFields(target, plan, this.#scratch);
+    }
+    const start = out.shapeObject(index, INSTANCE, plan.slots.length + RECORD_TAIL, this.layoutOf(plan));
+    this.#writeRecord(start, plan, plan.baselineOf(null), reading, this.#ledger.keptFields?.get(value));
+    if (value instanceof SaveKitResource) {
+      this.resources.push(value);
+      this.#resourceNotes.push(index, this.#seed++);
+    }
+    return true;
+  }
+
+  /** Writes values that came from a save, into the fields that the layout has and beside them. */
+  writeStandIn(start: number, layout: number, { props, dict }: StandIn): void {
+    const { fields } = this.#out.layouts[layout]!;
+    const rest = { ...props };
+    const lacking = dict && Object.keys(props).length === 0 ? C.ABSENT : C.OMITTED;
+    fields.forEach((key, i) => {
+      if (Object.hasOwn(props, key)) this.#values.write(start + i, props[key]);
+      else this.#out.cells[start + i] = lacking;
+      delete rest[key];
+    });
+    this.#writeTail(start + fields.length, dict, Object.keys(rest).length > 0 ? rest : undefined);
+  }
+
+  /** Gives out resource ids. A new one follows from where the resource is held, so every start gives the same. */
+  identifyResources(): void {
+    const taken = new Set<number>();
+    const ids = this.resources.map((resource) => {
+      const id = this.#catalogue.commonResources.get(resource) ?? resourceStateOf(resource).id;
+      return id !== 0 && taken.size < taken.add(id).size ? id : 0;
+    });
+    this.resources.forEach((resource, i) => {
+      let id = ids[i]!;
+      if (id === 0) {
+        const { name } = this.#catalogue.planOf(resource.constructor)!.info;
+        id = fingerprint(this.#resourceNotes[i * 2 + 1]!, name);
+        while (taken.size === taken.add(id).size) id = fingerprint(id + i, name);
+      }
+      if (id !== resourceStateOf(resource).id) this.#ledger.identify(resource, id);
+      this.#out.objects[this.#resourceNotes[i * 2]! * OBJECT_SIZE + RESOURCE_ID] = id;
+    });
+  }
+
+  #addLayout({ name, fields, defaults }: SavedLayout): number {
+    const out = this.#out;
+    const start = out.addCells(fields.length);
+    fields.forEach((_, i) => {
+      const value = i < defaults.length ? defaults[i] : NOTHING;
+      if (value === NOTHING) out.cells[start + i] = C.ABSENT;
+      else if (value instanceof FixedMath)
+        out.cells[start + i] = this.#values.mathCell(value.type, value.make());
+      else this.#values.write(start + i, value);
+    });
+    this.#layouts.set(name, out.layouts.length);
+    return out.layouts.push({ name, fields, defaults: start }) - 1;
+  }
+
+  /** Outside the tree a node may lack what its `saveToDict` reads, so its last dictionary stands. */
+  #readParked(node: SaveHooks, plan: Plan, parked: Reading): Reading {
+    const values = [...parked.values];
+    if (values.some((value) => value !== NOTHING)) readFields(node, plan, values);
+    return {
+      values: values.map((value, slot) => (parked.values[slot] === NOTHING ? NOTHING : value)),
+      dict: parked.dict,
+    };
+  }
+
+  #readIfNeeded(node: SaveHooks, plan: Plan, tag: Tag): Reading {
+    const notes = (tag.notes ??= {});
+    if (node.needsSave!() === false && notes.lastReading) return notes.lastReading;
+    const reading = node.saveToDict ? readWithDict(node, plan) : { values: [], dict: undefined };
+    if (!reading.dict) readFields(node, plan, reading.values);
+    for (let slot = POSITION; slot < plan.engineCount; slot++) {
+      const value = reading.values[slot];
+      if (value instanceof Object) reading.values[slot] = FixedMath.of(mathTypeOf(value)!, value).make();
+    }
+    return (notes.lastReading = reading);
+  }
+
+  #writeRecord(
+    start: number,
+    plan: Plan,
+    baseline: Baseline,
+    reading: Reading | undefined,
+    kept: SaveDict | undefined,
+  ): void {
+    const values = reading ? reading.values : this.#scratch;
+    const { slots, engineCount } = plan;
+    const { values: bases, unmade } = baseline;
+    const writer = this.#values;
+    for (let i = 0; i < slots.length; i++) {
+      const slot = slots[i]!;
+      const value = values[slot];
+      const base = bases[slot];
+      if (typeof value === 'symbol' && (value === NOTHING || value === DERIVED)) {
+        if (value === NOTHING) this.#out.cells[start + i] = C.ABSENT;
+      } else if (Object.is(value, base)) continue;
+      else if (slot >= engineCount || typeof value !== 'object' || value === null)
+        writer.write(start + i, value, base);
+      else if (value !== unmade[slot]) {
+        // Beside angles, an omitted quaternion would mean that it follows from them.
+        const isBesideAngles = plan.is3D && slot === POSITION + 1 && values[slot + 1] !== null;
+        const cell = writer.mathCell(plan.partTypes[slot]!, value, isBesideAngles ? undefined : base);
+        this.#out.cells[start + i] = cell;
+      }
+    }
+    if (this.#rounds && plan.choice.precision.size > 0) this.#round(start, plan);
+    if (reading || kept) this.#writeTail(start + slots.length, reading?.dict, kept);
+  }
+
+  #writeTail(tail: number, dict: SaveDict | undefined, kept: SaveDict | undefined): void {
+    if (dict) this.#values.writeEntries(tail + DICT, dict);
+    if (kept) this.#values.writeEntries(tail + KEPT, kept);
+  }
+
+  #round(start: number, plan: Plan): void {
+    const { cells, floats } = this.#out;
+    for (const [key, step] of plan.choice.precision) {
+      const field = plan.slots.indexOf(plan.slotOf.get(key)!);
+      if (field < 0) continue;
+      const cell = cells[start + field]!;
+      const tag = cell & C.TAG_MASK;
+      const payload = cell >> C.TAG_BITS;
+      if (tag === C.INTEGER) cells[start + field] = this.#out.numberCell(roundTo(payload, step));
+      const count = tag === C.FLOAT ? 1 : tag === EULER ? 3 : SIZE_OF_TAG[tag]!;
+      for (let at = payload; at < payload + count; at++) this.#out.floats[at] = roundTo(floats[at]!, step);
+    }
+  }
+}
+
+function roundTo(value: number, step: number): number {
+  // Dividing by 100 gives 0.35, where multiplying by 0.01 gives 0.35000000000000003.
+  const rounded = step < 1 ? Math.round(value / step) / (1 / step) : Math.round(value / step) * step;
+  return Number.isFinite(rounded) ? rounded + 0 : value;
+}

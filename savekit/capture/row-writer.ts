@@ -1,0 +1,244 @@
+import { GroupSet } from '../../engine/group-set.ts';
+import { ADDED_LATE, branchOf, DISPLACED, type NodeState, QUEUED } from '../../engine/node-state.ts';
+import { pathOf } from '../../engine/paths.ts';
+import type { Scene } from '../../engine/scene.ts';
+import { SaveError } from '../errors.ts';
+import type { Catalogue } from '../model/catalogue.ts';
+import type { Ledger } from '../model/ledger.ts';
+import type { Plan } from '../model/plan.ts';
+import type { MissingNode } from '../model/stand-ins.ts';
+import { IdSet } from '../snapshot/id-set.ts';
+import type { RecordsBuilder } from '../snapshot/records-builder.ts';
+import * as R from '../snapshot/records.ts';
+import { takeCensus } from './census.ts';
+import type { RecordWriter } from './record-writer.ts';
+
+interface KnownKind {
+  readonly type: unknown;
+  readonly home: Scene | null;
+  readonly groups: GroupSet | null;
+  readonly late: boolean;
+  readonly role: R.Kind['role'];
+  readonly index: number;
+}
+
+const MAX_KNOWN_KINDS = 24;
+
+/** Decides which nodes get a row, and writes where each stands and what it is. */
+export class RowWriter {
+  /** By row. */
+  readonly states: NodeState[] = [];
+  /** By kind: how its nodes are read, if they are. */
+  readonly plans: (Plan | undefined)[] = [];
+  readonly #out: RecordsBuilder;
+  readonly #records: RecordWriter;
+  readonly #catalogue: Catalogue;
+  readonly #ledger: Ledger;
+  readonly #ids: IdSet;
+  readonly #justSaveable: GroupSet;
+  readonly #kinds = new Map<unknown, KnownKind[]>();
+  /** By row: the position among its children of the last one that got a row. */
+  readonly #lastChild: number[] = [];
+  /** How many earlier siblings of a node are left out of the save, where any are. */
+  readonly #shifts = new Map<NodeState, number>();
+  /** Rows that name another node, which may get its row later. */
+  readonly #linked: number[] = [];
+
+  constructor(
+    out: RecordsBuilder,
+    records: RecordWriter,
+    catalogue: Catalogue,
+    ledger: Ledger,
+    expectedRows: number,
+  ) {
+    this.#out = out;
+    this.#records = records;
+    this.#catalogue = catalogue;
+    this.#ledger = ledger;
+    this.#ids = new IdSet(expectedRows);
+    this.#justSaveable = GroupSet.EMPTY.with(ledger.group);
+  }
+
+  rowOf(state: NodeState | null): number {
+    return this.#ledger.rowOf(state, this.states);
+  }
+
+  /**
+   * Adds the rows of a branch, given in tree order. `without` is left out. Each of `held` gets a row
+   * that marks its place, and `needed` a row in any case.
+   */
+  addBranch(
+    branch: readonly NodeState[],
+    without?: NodeState | null,
+    held?: ReadonlySet<NodeState>,
+    needed?: NodeState | null,
+  ): void {
+    const ledger = this.#ledger;
+    const { group } = ledger;
+    const nodes = this.#prune(branch, without, held);
+    const needRows = takeCensus(nodes, group, this.#out.destroyed);
+    if (needed) needRows.add(needed);
+    const keepers = ledger.keepsMissingNodes
+      ? nodes.filter((state) => ledger.find(state)?.notes?.missingChildren)
+      : [];
+    for (const state of [...keepers, ...(held ?? [])]) needRows.add(state);
+    const top = nodes[0]!;
+    const isFirst = this.states.length === 0;
+    for (const state of nodes) {
+      if (state !== top && !state.groups.has(group) && !(needRows.size > 0 && needRows.has(state))) continue;
+      if (!isFirst && this.rowOf(state) >= 0) continue;
+      this.#add(state, state === top ? -1 : this.ensureRow(state.parent!), held?.has(state) ?? false);
+    }
+    for (const keeper of keepers) {
+      if (held?.has(keeper)) continue;
+      for (const missing of ledger.find(keeper)!.notes!.missingChildren!) this.#addMissing(missing, keeper);
+    }
+  }
+
+  /** Gives a node a row, and its ancestors too. One of these must have a row already. */
+  ensureRow(state: NodeState): number {
+    let row = this.rowOf(state);
+    if (row >= 0) return row;
+    const lacking: NodeState[] = [];
+    for (; row < 0; row = this.rowOf((state = state.parent!))) lacking.push(state);
+    for (const each of lacking.reverse()) row = this.#add(each, row, false);
+    return row;
+  }
+
+  /** Fills in the columns that name other rows. */
+  finish(): void {
+    const { rows } = this.#out;
+    for (const row of this.#linked) {
+      const state = this.states[row]!;
+      rows[row * R.ROW_SIZE + R.OWNER] = this.rowOf(state.owner);
+      let spawner = state.extras?.spawner ?? null;
+      // An unsaved spawner comes back with its nearest recorded ancestor.
+      while (spawner && this.rowOf(spawner) < 0) spawner = spawner.parent;
+      rows[row * R.ROW_SIZE + R.SPAWNER] = this.rowOf(spawner);
+    }
+  }
+
+  #prune(
+    branch: readonly NodeState[],
+    without?: NodeState | null,
+    held?: ReadonlySet<NodeState>,
+  ): readonly NodeState[] {
+    const isCut = (state: NodeState): boolean =>
+      ((state.flags & QUEUED) !== 0 || state === without) && state !== branch[0];
+    if (!held?.size && !branch.some(isCut)) return branch;
+    const closed = new Set(held);
+    const cuts = new Map<NodeState | null, number>();
+    return branch.filter((state) => {
+      const cutSiblings = cuts.get(state.parent) ?? 0;
+      if (isCut(state) || closed.has(state.parent!)) {
+        closed.add(state);
+        cuts.set(state.parent, cutSiblings + 1);
+        return false;
+      }
+      if (cutSiblings > 0) this.#shifts.set(state, cutSiblings);
+      return true;
+    });
+  }
+
+  #add(state: NodeState, parent: number, isHeld: boolean): number {
+    const { template } = state;
+    const isPlaced = template !== null && template.parent !== null;
+    const role = isHeld ? 'held' : state.groups.has(this.#ledger.group) ? 'saved' : 'structure';
+    const name = isPlaced && state.name === template.name ? '' : state.name;
+    const row = this.#addRow(
+      state,
+      name,
+      parent,
+      this.#kindOf(state, role),
+      isPlaced ? template.id : undefined,
+    );
+    if (parent >= 0) {
+      const position = this.#shifts.size > 0 ? state.index - (this.#shifts.get(state) ?? 0) : state.index;
+      this.#out.rows[row * R.ROW_SIZE + R.GAP] = Math.max(0, position - this.#lastChild[parent]! - 1);
+      this.#lastChild[parent] = position;
+    }
+    return row;
+  }
+
+  #addMissing(top: NodeState, keeper: NodeState): void {
+    for (const state of branchOf(top)) {
+      const { kind, layout, placedId } = state.node as MissingNode;
+      const index = this.#out.addKind({
+        ...kind,
+        layout: layout ? this.#records.layoutOfStandIn(layout) : -1,
+      });
+      // A node that came later may have taken its name.
+      const name = (state === top && state.name && keeper.family?.freeName(state.name, state)) || state.name;
+      this.#addRow(state, name, this.rowOf(state.parent ?? keeper), index, placedId);
+    }
+  }
+
+  #addRow(
+    state: NodeState,
+    name: string,
+    parent: number,
+    kind: number,
+    placedId: string | undefined,
+  ): number {
+    const out = this.#out;
+    const ledger = this.#ledger;
+    const tag = ledger.tag(state);
+    if (tag.era !== ledger.era || !this.#ids.add(tag.id)) {
+      do tag.id = ledger.nextId++;
+      while (!this.#ids.add(tag.id));
+      tag.era = ledger.era;
+    }
+    const row = (tag.row = this.states.push(state) - 1);
+    this.#lastChild.push(-1);
+    const at = out.addRow(name);
+    const { rows } = out;
+    rows[at + R.ID] = tag.id;
+    rows[at + R.PARENT] = parent;
+    rows[at + R.KIND] = kind;
+    rows[at + R.START] = rows[at + R.OWNER] = rows[at + R.SPAWNER] = -1;
+    rows[at + R.PLACED] = placedId === undefined ? -1 : out.stringIndex(placedId);
+    if (state.flags & DISPLACED || (parent < 0 && state !== ledger.core.root))
+      rows[at + R.ORIGIN] = state.birth;
+    if (state.owner || state.extras?.spawner) this.#linked.push(row);
+    return row;
+  }
+
+  #kindOf(state: NodeState, role: R.Kind['role']): number {
+    const { type, template } = state;
+    const scene = template?.instanceOf;
+    const home = template?.parent ? template.home : null;
+    const usual = template ? template.groups : role === 'saved' ? this.#justSaveable : GroupSet.EMPTY;
+    const groups = state.groups.equals(usual) ? null : state.groups;
+    const late = (state.flags & ADDED_LATE) !== 0;
+    let known = this.#kinds.get(scene ?? type);
+    if (!known) this.#kinds.set(scene ?? type, (known = []));
+    for (const each of known) {
+      const isSame = each.type === type && each.home === home && each.late === late && each.role === role;
+      if (isSame && each.groups === groups) return each.index;
+    }
+
+    const plan = role === 'saved' ? this.#catalogue.planOf(type) : undefined;
+    const needsClass = role === 'saved' || (role === 'structure' && !template);
+    const name = needsClass ? this.#catalogue.project.classOf(type)?.name : '';
+    if (name === undefined) {
+      const reason = role === 'saved' ? '' : ', and saved nodes depend on it';
+      throw new SaveError(
+        'unsaveable',
+        `${pathOf(state)} is a ${type.name}, which is not registered${reason}. ` +
+          `A load could not recreate it: call project.register(${type.name}, '${type.name}').`,
+      );
+    }
+    const index = this.#out.addKind({
+      role,
+      layout: plan ? this.#records.layoutOf(plan) : -1,
+      type: plan ? '' : name,
+      scene: scene?.path ?? '',
+      home: home?.path ?? '',
+      groups: groups?.names ?? null,
+      late,
+    });
+    this.plans[index] = plan;
+    if (known.length < MAX_KNOWN_KINDS) known.push({ type, home, groups, late, role, index });
+    return index;
+  }
+}

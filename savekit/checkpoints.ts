@@ -1,0 +1,109 @@
+import { internalsOf } from './manager-internals.ts';
+import { makeHeader } from './playthrough/header.ts';
+import { WorldLoad } from './playthrough/load-world.ts';
+import { saveWorld } from './playthrough/save-world.ts';
+import type { LoadReport } from './restore/report.ts';
+import type { SaveManager } from './save-manager.ts';
+
+export interface Checkpoint {
+  /** `tree.time` when it was taken. */
+  readonly time: number;
+  /** Loads it, as often as you like. */
+  restore(): LoadReport;
+}
+
+/** Holds the whole playthrough in memory, unrounded. Checkpoints share their remembered levels. */
+export function checkpoint(saves: SaveManager<object>): Checkpoint {
+  const { context, start } = internalsOf(saves);
+  start.settle();
+  const snapshot = saveWorld(context, makeHeader(context, {}, 0), true);
+  return { time: snapshot.header.playTime, restore: () => new WorldLoad(context, snapshot, true).run() };
+}
+
+export interface HistoryOptions {
+  /** How many checkpoints are kept. The default is 100. */
+  limit?: number;
+  /** Seconds of game time between checkpoints. Without it, only `record` takes one. */
+  every?: number;
+}
+
+export interface History {
+  /** Oldest first. */
+  readonly checkpoints: readonly Checkpoint[];
+  /** Takes a checkpoint. Those after the one last restored go. */
+  record(): void;
+  /** Restores one by its position. The later ones stay until the next is recorded, so a slider can go both ways. */
+  seek(index: number): LoadReport;
+  /** Goes back by that many checkpoints, at most to the oldest. Returns false if there is none to go back to. */
+  rewind(steps?: number): boolean;
+  clear(): void;
+  /** Ends recording and drops the checkpoints. */
+  stop(): void;
+}
+
+/** A bounded list of checkpoints, for rewind and undo. Any other load, or a new game, clears it. */
+export function history(saves: SaveManager<object>, { limit = 100, every }: HistoryOptions = {}): History {
+  if (!(Number.isInteger(limit) && limit > 0))
+    throw new RangeError(`history: limit must be a whole number above 0, not ${limit}.`);
+  if (every !== undefined && !(every > 0))
+    throw new RangeError(`history: every must be more than 0 seconds, not ${every}.`);
+  const { tree } = saves;
+  const checkpoints: Checkpoint[] = [];
+  /** How many checkpoints lie before the present. */
+  let past = 0;
+  let isAtCheckpoint = false;
+  let isSeeking = false;
+
+  function record(): void {
+    const taken = checkpoint(saves);
+    checkpoints.length = past + (isAtCheckpoint ? 1 : 0);
+    if (checkpoints.push(taken) > limit) checkpoints.shift();
+    past = checkpoints.length;
+    isAtCheckpoint = false;
+  }
+
+  function seek(index: number): LoadReport {
+    const target = checkpoints[index];
+    if (!target)
+      throw new RangeError(`history: there is no checkpoint ${index} among ${checkpoints.length}.`);
+    past = index;
+    isAtCheckpoint = isSeeking = true;
+    try {
+      return target.restore();
+    } finally {
+      isSeeking = false;
+    }
+  }
+
+  function clear(): void {
+    if (isSeeking) return;
+    checkpoints.length = past = 0;
+    isAtCheckpoint = false;
+  }
+
+  function onStep(): void {
+    const last = checkpoints[isAtCheckpoint ? past : past - 1];
+    // The slack keeps sixty steps of 1/60 from falling short of a second.
+    if (every !== undefined && !tree.paused && (!last || tree.time - last.time >= every - 1e-9)) record();
+  }
+
+  tree.stepped.connect(onStep);
+  saves.afterLoad.connect(clear);
+  return {
+    checkpoints,
+    record,
+    seek,
+    clear,
+    rewind(steps = 1) {
+      if (past === 0) return false;
+      seek(Math.max(past - steps, 0));
+      return true;
+    },
+    stop() {
+      clear();
+      if (!tree.stepped.isConnected(onStep)) return;
+      tree.stepped.disconnect(onStep);
+      saves.afterLoad.disconnect(clear);
+    },
+  };
+}

@@ -1,0 +1,142 @@
+import { fromBase64, toBase64 } from '#platform';
+import { SaveError } from '../errors.ts';
+import type { JsonValue, SaveHeader } from '../snapshot/header.ts';
+import { MAX_ID } from '../snapshot/id-set.ts';
+import { FORMAT_VERSION, type Snapshot, type TreeState } from '../snapshot/snapshot.ts';
+import { corrupt } from '../snapshot/verify.ts';
+
+/** The small parts of a save are JSON in every format. This file writes and checks them. */
+export type Fields = Record<string, unknown>;
+
+export function isFields(value: unknown): value is Fields {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function isText(value: unknown): value is string {
+  return typeof value === 'string';
+}
+
+export function isTexts(value: unknown): value is string[] {
+  return Array.isArray(value) && value.every(isText);
+}
+
+export function isCount(value: unknown): value is number {
+  return Number.isInteger(value) && (value as number) >= 0 && (value as number) <= MAX_ID;
+}
+
+function isNumber(value: unknown): value is number {
+  return Number.isFinite(value);
+}
+
+export function need<T>(
+  value: unknown,
+  test: (value: unknown) => value is T,
+  place: string,
+  what: string,
+): T {
+  if (test(value)) return value;
+  throw corrupt(`${place} must be ${what}.`);
+}
+
+export function checkVersion(version: unknown): void {
+  if (version === FORMAT_VERSION) return;
+  if (!isCount(version) || version < FORMAT_VERSION)
+    throw corrupt(`its format version must be ${FORMAT_VERSION}.`);
+  throw new SaveError(
+    'too-new',
+    `The save has format version ${version}, and this build reads up to ${FORMAT_VERSION}. Update the game.`,
+  );
+}
+
+export function decodeBase64(text: string): Uint8Array | undefined {
+  return text.length % 4 === 0 && !/[^A-Za-z\d+/]/.test(text.replace(/==?$/, ''))
+    ? fromBase64(text)
+    : undefined;
+}
+
+export function headerToFields({
+  savedAt,
+  createdAt,
+  playTime,
+  gameVersion,
+  meta,
+  thumbnail,
+}: SaveHeader): Fields {
+  const date = (time: number): string => new Date(time).toISOString();
+  return {
+    savedAt: date(savedAt),
+    createdAt: date(createdAt),
+    playTime,
+    gameVersion,
+    meta,
+    thumbnail: thumbnail && toBase64(thumbnail),
+  };
+}
+
+export function headerFromFields(value: unknown): SaveHeader {
+  const info = need(value, isFields, 'info', 'an object');
+  const date = (key: string): number =>
+    need(isText(info[key]) && Date.parse(info[key]), isNumber, `info.${key}`, 'a date');
+  const isBytes = (bytes: unknown): bytes is Uint8Array => bytes !== undefined;
+  return {
+    savedAt: date('savedAt'),
+    createdAt: date('createdAt'),
+    playTime: need(info.playTime, isNumber, 'info.playTime', 'a number'),
+    gameVersion: need(info.gameVersion, isText, 'info.gameVersion', 'text'),
+    meta: info.meta as JsonValue | undefined,
+    thumbnail:
+      info.thumbnail === undefined
+        ? undefined
+        : need(
+            isText(info.thumbnail) ? decodeBase64(info.thumbnail) : undefined,
+            isBytes,
+            'info.thumbnail',
+            'base64',
+          ),
+  };
+}
+
+type State = Pick<Snapshot, 'scope' | 'migrations' | 'nextId' | 'tree' | 'unsetGlobals'>;
+
+export function stateToFields({ scope, migrations, nextId, tree, unsetGlobals }: State): Fields {
+  const next = tree?.nextScene;
+  return {
+    scope,
+    migrations,
+    nextId,
+    ...(tree && { time: tree.time, physicsLag: tree.physicsLag, random: tree.random }),
+    ...(next && { [next.isReload ? 'reloadScene' : 'nextScene']: next.path }),
+    ...(unsetGlobals.length > 0 && { unsetGlobals }),
+  };
+}
+
+export function stateFromFields(value: unknown): State {
+  const state = need(value, isFields, 'state', 'an object');
+  const isScope = (scope: unknown): scope is State['scope'] => scope === 'world' || scope === 'branch';
+  return {
+    scope: need(state.scope, isScope, 'state.scope', 'world or branch'),
+    migrations: need(state.migrations, isCount, 'state.migrations', 'a count'),
+    nextId: need(state.nextId, isCount, 'state.nextId', 'a count'),
+    tree: state.time === undefined ? null : treeFromFields(state),
+    unsetGlobals: need(state.unsetGlobals ?? [], isTexts, 'state.unsetGlobals', 'a list of names'),
+  };
+}
+
+/** More would be that many physics steps in the first frame. */
+const MAX_PHYSICS_LAG = 3600;
+
+function treeFromFields({ time, physicsLag, random, nextScene, reloadScene }: Fields): TreeState {
+  const isRandom = (words: unknown): words is TreeState['random'] =>
+    Array.isArray(words) && words.length === 4 && words.every((word) => word === word >>> 0);
+  const isLag = (lag: unknown): lag is number => isNumber(lag) && lag > -1 && lag < MAX_PHYSICS_LAG;
+  const path = reloadScene ?? nextScene;
+  return {
+    time: need(time, isNumber, 'state.time', 'a number'),
+    physicsLag: need(physicsLag, isLag, 'state.physicsLag', 'a few seconds at most'),
+    random: need(random, isRandom, 'state.random', 'four whole numbers'),
+    nextScene:
+      path === undefined
+        ? null
+        : { path: need(path, isText, 'state.nextScene', 'a path'), isReload: reloadScene !== undefined },
+  };
+}

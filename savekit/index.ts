@@ -1,0 +1,23 @@
+export {
+  type BranchCopy,
+  instantiateBranch,
+  loadBranch,
+  type LoadBranchOptions,
+  saveBranch,
+} from './branches.ts';
+export { type Checkpoint, checkpoint, type History, history, type HistoryOptions } from './checkpoints.ts';
+export { type MissingContent, SaveError, type SaveErrorCode } from './errors.ts';
+export type { Format, FormatOptions } from './formats/format.ts';
+export { jsonFormat } from './formats/json/json-format.ts';
+export { type Codec, registerCodec } from './model/codecs.ts';
+export type { SaveDict, SaveHooks, SaveKitDeserializer, SaveKitSerializer } from './model/hooks.ts';
+export { SaveKitResource } from './model/resource.ts';
+export { MissingNode, SavedAsset, SavedCoded, SavedObject } from './model/stand-ins.ts';
+export type { Migration, SaveData, SavedRecord } from './patches/migrate.ts';
+export type { ChunkOptions, Levels } from './playthrough/levels.ts';
+export type { LoadReport } from './restore/report.ts';
+export { type LoadOptions, SaveManager, type SaveManagerOptions, type SaveOptions } from './save-manager.ts';
+export { type Autosave, autosave, type AutosaveOptions } from './slots/autosave.ts';
+export * from './slots/index.ts';
+export type { JsonValue } from './snapshot/header.ts';
+export type { Limits } from './snapshot/limits.ts';

@@ -1,0 +1,67 @@
+import type { ClassInfo } from '../../engine/class-info.ts';
+import { fingerprint } from '../../engine/names.ts';
+import type { Project } from '../../engine/project.ts';
+import { hookFailed } from '../errors.ts';
+import { type Codecs, codecsOf } from './codecs.ts';
+import { Plan } from './plan.ts';
+import { SaveKitResource } from './resource.ts';
+
+const catalogues = new WeakMap<Project, Catalogue>();
+
+/** What saving has worked out about a project's classes. */
+export class Catalogue {
+  readonly project: Project;
+  readonly codecs: Codecs;
+  /** Resources that a class gives to all of its instances, under ids that are the same on every start. */
+  readonly commonResources: Map<SaveKitResource, number> = new Map();
+  readonly #revision: number;
+  readonly #plans = new Map<unknown, Plan>();
+
+  private constructor(project: Project) {
+    this.project = project;
+    this.codecs = codecsOf(project);
+    this.#revision = project.revision;
+  }
+
+  static of(project: Project): Catalogue {
+    let catalogue = catalogues.get(project);
+    if (!catalogue || catalogue.#revision !== project.revision) {
+      catalogues.set(project, (catalogue = new Catalogue(project)));
+    }
+    return catalogue;
+  }
+
+  /** Undefined unless exactly this class is registered. */
+  planOf(type: unknown): Plan | undefined {
+    return this.#plans.get(type) ?? this.#makePlan(this.project.classOf(type));
+  }
+
+  planNamed(name: string): Plan | undefined {
+    return this.planOf(this.project.classNamed(name)?.type);
+  }
+
+  #makePlan(info: ClassInfo | undefined): Plan | undefined {
+    if (!info) return undefined;
+    let plan: Plan;
+    try {
+      plan = new Plan(this.project, info);
+    } catch (error) {
+      throw hookFailed(`while a ${info.name} was built with no arguments`, error);
+    }
+    this.#plans.set(info.type, plan);
+    plan.spareValues.forEach((value, slot) => {
+      if (!(value instanceof SaveKitResource)) return;
+      // Several classes can share one, and be planned in any order.
+      const id = fingerprint(0, `${info.name}.${plan.keys[slot]}`);
+      this.#commonIds.set(id, value);
+      if (!this.commonResources.has(value)) this.commonResources.set(value, id);
+    });
+    return plan;
+  }
+
+  readonly #commonIds = new Map<number, SaveKitResource>();
+
+  commonResourceWith(id: number): SaveKitResource | undefined {
+    return this.#commonIds.get(id);
+  }
+}

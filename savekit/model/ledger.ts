@@ -1,0 +1,130 @@
+import type { NodeState } from '../../engine/node-state.ts';
+import type { TreeCore } from '../../engine/tree-core.ts';
+import type { SaveError } from '../errors.ts';
+import type { Level } from '../snapshot/snapshot.ts';
+import type { SaveDict } from './hooks.ts';
+import { resourceStateOf, type SaveKitResource } from './resource.ts';
+
+/** The values of a record, before they become cells. */
+export interface Reading {
+  /** By slot. */
+  readonly values: unknown[];
+  dict: SaveDict | undefined;
+}
+
+/** What few nodes need remembered between a load and the saves after it. */
+export interface Notes {
+  /** For `needsSave`. */
+  lastReading?: Reading;
+  /** While the node waits outside the tree for its level: its dictionary, and which fields it saves. */
+  parked?: Reading;
+  /** Whether it is the top of a branch that waits for its level. */
+  isHeld?: boolean;
+  /** Saved fields that its class no longer has. */
+  kept?: SaveDict;
+  /** Saved children that this build cannot make. */
+  missingChildren?: NodeState[];
+}
+
+/** What one ledger knows of one node. */
+export class Tag {
+  readonly ledger: Ledger;
+  readonly next: Tag | null;
+  /** Valid only while `era` is the ledger's. */
+  id = 0;
+  era = -1;
+  /** Scratch space: its row in the running capture or restore, which must check that it is. */
+  row = 0;
+  notes: Notes | null = null;
+
+  constructor(ledger: Ledger, next: Tag | null) {
+    this.ledger = ledger;
+    this.next = next;
+  }
+}
+
+export interface RememberedLevel extends Level {
+  /** The live nodes and objects that its `LINK` cells stand for. */
+  readonly links: readonly unknown[];
+}
+
+const ledgers = new WeakMap<TreeCore, Map<string, Ledger>>();
+
+/** The identities of one tree's nodes and resources, and its remembered levels, for one save group. */
+export class Ledger {
+  readonly core: TreeCore;
+  readonly group: string;
+  /** Rises with each load of the world, which gives out the save's ids in place of the earlier ones. */
+  era = 0;
+  nextId = 0;
+  levels: Map<string, RememberedLevel> = new Map();
+  /** Saved fields that an object's class no longer has. */
+  keptFields: WeakMap<object, SaveDict> | null = null;
+  /** Whether any node may have `missingChildren`. */
+  keepsMissingNodes = false;
+  /** What is running, during which nothing else may start. */
+  busy: 'save' | 'load' | 'level' | null = null;
+  /** Chunks that start-up code has loaded within the running load, which leaves them alone. */
+  readonly bystanders: Set<NodeState> = new Set();
+  /** Why the world is not whole, after a load that game code broke. */
+  damage: SaveError | null = null;
+  readonly #resources = new Map<number, WeakRef<SaveKitResource>>();
+  #ownsWorld = false;
+  #sweepAt = 1024;
+
+  private constructor(core: TreeCore, group: string) {
+    this.core = core;
+    this.group = group;
+  }
+
+  /** Managers of one group share a ledger. Only one group can own the world. */
+  static of(core: TreeCore, group: string, ownsWorld: boolean): Ledger {
+    if (typeof group !== 'string' || group === '') throw new TypeError('group must be text, and not empty.');
+    const byGroup = ledgers.get(core) ?? new Map<string, Ledger>();
+    const ledger = byGroup.get(group) ?? new Ledger(core, group);
+    const owner = [...byGroup.values()].find((each) => each.#ownsWorld);
+    if (ownsWorld && owner && owner !== ledger) {
+      throw new Error(
+        `The manager of "${owner.group}" owns this tree's levels and clock. Pass world: false to that of "${group}".`,
+      );
+    }
+    ledger.#ownsWorld ||= ownsWorld;
+    ledgers.set(core, byGroup.set(group, ledger));
+    return ledger;
+  }
+
+  find(state: NodeState): Tag | null {
+    let tag = state.attachment as Tag | null;
+    while (tag && tag.ledger !== this) tag = tag.next;
+    return tag;
+  }
+
+  tag(state: NodeState): Tag {
+    return this.find(state) ?? (state.attachment = new Tag(this, state.attachment as Tag | null));
+  }
+
+  notesOf(state: NodeState): Notes {
+    return (this.tag(state).notes ??= {});
+  }
+
+  /** Its position in `states`, if the running capture or restore put it there; else -1. */
+  rowOf(state: NodeState | null, states: readonly (NodeState | null)[]): number {
+    const tag = state && this.find(state);
+    return tag && tag.row < states.length && states[tag.row] === state ? tag.row : -1;
+  }
+
+  resourceWith(id: number): SaveKitResource | undefined {
+    const resource = this.#resources.get(id)?.deref();
+    return resource && resourceStateOf(resource).id === id ? resource : undefined;
+  }
+
+  identify(resource: SaveKitResource, id: number): void {
+    resourceStateOf(resource).id = id;
+    const resources = this.#resources;
+    if (resources.size >= this.#sweepAt) {
+      for (const [each, reference] of resources) if (!reference.deref()) resources.delete(each);
+      this.#sweepAt = 1024 + 2 * resources.size;
+    }
+    resources.set(id, new WeakRef(resource));
+  }
+}

@@ -1,0 +1,135 @@
+import { accessorsOf, type ClassInfo, engineFieldsOf } from '../../engine/class-info.ts';
+import { type Node, stateOf } from '../../engine/node.ts';
+import type { Project } from '../../engine/project.ts';
+import type { Template } from '../../engine/scene.ts';
+import { EULER, QUATERNION, VECTOR2, VECTOR3 } from '../snapshot/math-kinds.ts';
+import {
+  DERIVED,
+  NODE_2D,
+  NODE_3D,
+  NOTHING,
+  QUATERNION_3D,
+  readEngineValues,
+  unmadeParts,
+} from './engine-fields.ts';
+import { type FieldAccess, fieldAccess } from './field-access.ts';
+import { FixedMath, type MathType, mathTypeOf, mathTypeOfTag } from './math-types.ts';
+import { chooseFields, type FieldChoice } from './saved-fields.ts';
+
+/** By slot, what an omitted field is: a primitive, an asset, a `FixedMath`, or `NOTHING`. */
+export interface Baseline {
+  readonly values: readonly unknown[];
+  /** Whether the value is a scene's, rather than the class's. */
+  readonly fromScene: readonly boolean[];
+  /** For a part of the transform that is at its baseline while unmade, what stands for it. */
+  readonly unmade: readonly unknown[];
+}
+
+/** How one class is saved and loaded, worked out once. Each field has a slot in a list of values. */
+export class Plan {
+  readonly info: ClassInfo;
+  readonly choice: FieldChoice;
+  /** By slot: the engine's values, then the data fields, then the getter and setter pairs. */
+  readonly keys: readonly string[];
+  readonly engineCount: number;
+  readonly accessorStart: number;
+  /** The slots that are saved, in order. Only the engine's can be missing. */
+  readonly slots: readonly number[];
+  /** How many of `slots` are the engine's. */
+  readonly engineSlotCount: number;
+  readonly slotOf: ReadonlyMap<string, number>;
+  readonly access: FieldAccess;
+  /** By slot, what a new instance holds. */
+  readonly spareValues: readonly unknown[];
+  /** By slot, the math type of each part of the transform. */
+  readonly partTypes: readonly (MathType | undefined)[];
+  /** Whether it extends a built-in class whose content is not in its fields. */
+  readonly hidesContent: boolean;
+  readonly #project: Project;
+  readonly #classBaseline: Baseline;
+  readonly #baselines = new Map<Template, Baseline>();
+
+  constructor(project: Project, info: ClassInfo) {
+    const { spare } = info;
+    this.#project = project;
+    this.info = info;
+    this.choice = chooseFields(project, info);
+    const isSaved = (key: string): boolean => this.choice.saved.get(key) === true;
+    const engineKeys = engineFieldsOf(spare);
+    const accessors = accessorsOf(spare).filter((key) => isSaved(key) && !engineKeys.includes(key));
+    const data = Object.keys(spare).filter((key) => isSaved(key) && !accessors.includes(key));
+    this.keys = [...engineKeys, ...data, ...accessors];
+    this.engineCount = engineKeys.length;
+    this.accessorStart = this.engineCount + data.length;
+    this.slots = [...this.keys.keys()].filter((slot) => isSaved(this.keys[slot]!));
+    this.engineSlotCount = engineKeys.filter(isSaved).length;
+    this.slotOf = new Map(this.slots.map((slot) => [this.keys[slot]!, slot]));
+    const partTags = this.is3D
+      ? [VECTOR3, QUATERNION, EULER, VECTOR3]
+      : this.engineCount === NODE_2D
+        ? [VECTOR2, 0, VECTOR2]
+        : [];
+    this.partTypes = [0, 0, 0, ...partTags].map((tag) => (tag ? mathTypeOfTag(tag) : undefined));
+    this.hidesContent =
+      ArrayBuffer.isView(spare) || [Array, Map, Set, Date].some((type) => spare instanceof type);
+    this.access = fieldAccess(Object.keys(spare), data, this.engineCount);
+
+    const values = this.keys.map((key, slot) => {
+      try {
+        return slot < this.engineCount ? NOTHING : Reflect.get(spare, key);
+      } catch {
+        // A getter may need the tree. Its field then has no default, and is always stored.
+        return NOTHING;
+      }
+    });
+    if (this.engineCount > 0) readEngineValues(stateOf(spare as Node), this.engineCount, values);
+    if (values[QUATERNION_3D] === DERIVED) values[QUATERNION_3D] = stateOf(spare as Node).quaternion;
+    this.spareValues = values;
+    this.#classBaseline = this.#baseline(
+      values.map((value) => this.#fix(value)),
+      values.map(() => false),
+    );
+  }
+
+  get is3D(): boolean {
+    return this.engineCount === NODE_3D;
+  }
+
+  baselineOf(template: Template | null): Baseline {
+    if (!template?.props.size) return this.#classBaseline;
+    let baseline = this.#baselines.get(template);
+    if (!baseline) {
+      const { props } = template;
+      const fromScene = this.keys.map((key) => props.has(key));
+      const values = this.keys.map((key, slot) =>
+        fromScene[slot] ? this.#fix(props.get(key)) : this.#classBaseline.values[slot],
+      );
+      this.#baselines.set(template, (baseline = this.#baseline(values, fromScene)));
+    }
+    return baseline;
+  }
+
+  /** The baseline under the class defaults of a save, which may differ from this build's. */
+  baselineWith(defaults: readonly unknown[], template: Template | null): Baseline {
+    const { values, fromScene } = this.baselineOf(template);
+    return this.#baseline(
+      values.map((value, slot) => (fromScene[slot] ? value : defaults[slot])),
+      fromScene,
+    );
+  }
+
+  #baseline(values: unknown[], fromScene: readonly boolean[]): Baseline {
+    const unmade = unmadeParts(this.engineCount).map((standIn, slot) => {
+      const base = values[slot];
+      return standIn && base instanceof FixedMath && base.matches(standIn) ? standIn : null;
+    });
+    return { values, fromScene, unmade };
+  }
+
+  #fix(value: unknown): unknown {
+    if (Object(value) !== value) return typeof value === 'symbol' ? NOTHING : value;
+    if (this.#project.pathOfAsset(value as object) !== undefined) return value;
+    const type = mathTypeOf(value as object);
+    return type ? FixedMath.of(type, value as object) : NOTHING;
+  }
+}

@@ -1,0 +1,99 @@
+import { hookFailed, SaveError, within } from '../errors.ts';
+import type { Catalogue } from '../model/catalogue.ts';
+import type { SaveDict } from '../model/hooks.ts';
+import type { Ledger } from '../model/ledger.ts';
+import { SavedObject } from '../model/stand-ins.ts';
+import type { Snapshot } from '../snapshot/snapshot.ts';
+import { Frozen } from './freeze.ts';
+import { type SavedNode, Thawed } from './thaw.ts';
+
+/** A node or an object in a save. Only a node has a `path`, a `parent`, a `scene` and a `placedId`. */
+export type SavedRecord = SavedObject & Partial<Pick<SavedNode, 'path' | 'parent' | 'scene' | 'placedId'>>;
+
+/** A save as plain data. */
+export interface SaveData {
+  readonly gameVersion: string;
+  readonly globals: SaveDict;
+  /** The nodes and objects of a class, by its present or a former name, in every level. Without one, all. */
+  records(type?: string): SavedRecord[];
+}
+
+/** Edits a save from an earlier build. It runs on a copy, before anything is loaded. */
+export type Migration = (save: SaveData) => void;
+
+export function migrate(
+  snapshot: Snapshot,
+  migrations: readonly Migration[],
+  catalogue: Catalogue,
+  ledger: Ledger,
+): Snapshot {
+  const isWorld = snapshot.scope === 'world';
+  const main = new Thawed(snapshot.records, catalogue, isWorld ? '/root' : '.', []);
+  const levels = snapshot.levels.map(
+    ({ key, records }, i) => new Thawed(records, catalogue, key, main.loose[i + 1] as unknown[]),
+  );
+  const all = [main, ...levels];
+  const present = (name: string): string => catalogue.project.formerNames.class.get(name) ?? name;
+  const records = all.flatMap(({ nodes, objects }) => [
+    ...(isWorld && nodes === main.nodes ? nodes.slice(1) : nodes),
+    ...objects.filter((object) => object instanceof SavedObject),
+  ]);
+  const save: SaveData = {
+    gameVersion: snapshot.header.gameVersion,
+    globals: (main.loose[0] as SaveDict | undefined) ?? {},
+    records: (type) =>
+      records.filter(
+        (record) => !record.isRemoved && (type === undefined || present(record.type) === present(type)),
+      ),
+  };
+
+  for (let index = snapshot.migrations; index < migrations.length; index++) {
+    try {
+      const result: unknown = migrations[index]!(save);
+      if (result instanceof Promise) throw new Error('A migration cannot be async.');
+    } catch (error) {
+      throw hookFailed(`in migrations[${index}], and nothing was changed`, error);
+    }
+    for (const thawed of all) carryOutRemovals(thawed, main.loose);
+  }
+
+  try {
+    if (main.nodes[0]!.isRemoved) throw new Error('The root of a branch cannot be removed.');
+    const kept = snapshot.levels.flatMap(({ key }, i) =>
+      levels[i]!.nodes[0]!.isRemoved ? [] : { key, thawed: levels[i]! },
+    );
+    const frozen = new Frozen(
+      main,
+      isWorld ? [save.globals, ...kept.map(({ thawed }) => thawed.links)] : [],
+      catalogue,
+      ledger,
+    );
+    return {
+      ...snapshot,
+      migrations: migrations.length,
+      currentScene: frozen.rows[snapshot.currentScene] ?? -1,
+      records: frozen.records,
+      levels: kept.map(({ key, thawed }) => ({
+        key,
+        records: new Frozen(thawed, [], catalogue, ledger).records,
+      })),
+    };
+  } catch (error) {
+    throw error instanceof SaveError
+      ? within('After the migrations', error)
+      : hookFailed('in a migration', error);
+  }
+}
+
+/** A node takes its branch with it, and lists lose the item. `links` keep their positions. */
+function carryOutRemovals({ nodes, objects }: Thawed, links: readonly unknown[]): void {
+  const isRemoved = (value: unknown): boolean => value instanceof SavedObject && value.isRemoved;
+  for (const node of nodes) node.isRemoved ||= isRemoved(node.parent);
+  for (const object of objects) {
+    if (object instanceof Set) for (const item of object) if (isRemoved(item)) object.delete(item);
+    if (!Array.isArray(object) || !object.some(isRemoved) || links.includes(object)) continue;
+    const rest = object.filter((item) => !isRemoved(item));
+    object.length = 0;
+    for (const item of rest) object.push(item);
+  }
+}

@@ -1,0 +1,72 @@
+import type { Node } from '../../engine/node.ts';
+import type { SceneTree } from '../../engine/scene-tree.ts';
+import type { Signal } from '../../engine/signal.ts';
+import type { TreeCore } from '../../engine/tree-core.ts';
+import { SaveError } from '../errors.ts';
+import type { SaveDict } from '../model/hooks.ts';
+import type { Ledger } from '../model/ledger.ts';
+import type { Migration } from '../patches/migrate.ts';
+import type { LoadReport } from '../restore/report.ts';
+import type { Limits } from '../snapshot/limits.ts';
+
+export interface SaveSignals {
+  readonly beforeSave: Signal;
+  readonly afterSave: Signal;
+  readonly beforeLoad: Signal;
+  readonly afterLoad: Signal<[report: LoadReport]>;
+  readonly nodeSaved: Signal<[node: Node]>;
+  readonly nodeLoaded: Signal<[node: Node]>;
+  readonly nodeCreated: Signal<[node: Node]>;
+  readonly nodeRemoved: Signal<[node: Node]>;
+}
+
+/** What one manager saves and how. */
+export interface Context {
+  readonly tree: SceneTree;
+  readonly core: TreeCore;
+  readonly ledger: Ledger;
+  readonly signals: SaveSignals;
+  /** Whether the levels, the clock and the generator are this manager's. */
+  readonly ownsWorld: boolean;
+  readonly globals: SaveDict;
+  readonly initialGlobals: SaveDict;
+  readonly migrations: readonly Migration[];
+  readonly allowMissing: boolean;
+  readonly limits: Limits;
+  isLoading: boolean;
+}
+
+/** Runs `work` as the one capture or restore that is going on. */
+export function exclusively<T>({ ledger }: Context, activity: NonNullable<Ledger['busy']>, work: () => T): T {
+  const outer = ledger.busy;
+  // A level's start-up code may load its chunks.
+  if (outer && (activity !== 'level' || outer === 'save')) {
+    const running = outer === 'save' ? 'a save' : 'a load';
+    throw new SaveError(
+      'conflict',
+      `This cannot start in the middle of ${running}. Do it in afterLoad, or after the save.`,
+    );
+  }
+  ledger.busy = outer ?? activity;
+  try {
+    return work();
+  } finally {
+    ledger.busy = outer;
+    if (!outer) ledger.bystanders.clear();
+  }
+}
+
+export function assertWhole({ ledger: { damage } }: Context): void {
+  if (!damage) return;
+  const message = `Saving is refused until a load or newGame succeeds, as the last load was cut short. ${damage.message}`;
+  throw new SaveError('hook-failed', message, { cause: damage });
+}
+
+/** Nodes cannot be freed or moved under a branch that is entering or exiting. */
+export function assertCanLoad({ core, isLoading }: Context): void {
+  if (core.walks === 0 && !core.beforeArrival && !isLoading) return;
+  throw new SaveError(
+    'conflict',
+    'A load cannot start within another, or within _enterTree, _ready or _exitTree. Use loadGame, or callDeferred.',
+  );
+}

@@ -1,0 +1,44 @@
+import { SaveError } from '../errors.ts';
+import type { JsonValue, SaveHeader } from '../snapshot/header.ts';
+import { keyStep } from '../snapshot/places.ts';
+import type { Context } from './context.ts';
+
+export interface HeaderOptions {
+  /** Plain JSON data for the save menu, such as the place and the hero's name. */
+  meta?: JsonValue | undefined;
+  /** An image, in any encoding. */
+  thumbnail?: Uint8Array | undefined;
+}
+
+const MAX_META_DEPTH = 64;
+
+function copyMeta(value: unknown, place: string, depth: number): JsonValue {
+  if (value === null || typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value))
+    return value as JsonValue;
+  const prototype: unknown =
+    typeof value === 'object' && depth < MAX_META_DEPTH && Object.getPrototypeOf(value);
+  if (prototype === Array.prototype)
+    return Array.from(value as unknown[], (item, i) => copyMeta(item, `${place}[${i}]`, depth + 1));
+  if (prototype !== Object.prototype && prototype !== null) {
+    throw new SaveError('unsaveable', `${place} is not plain JSON data, which is all that meta can hold.`);
+  }
+  const entries = Object.entries(value as object).filter(([, item]) => item !== undefined);
+  return Object.fromEntries(
+    entries.map(([key, item]) => [key, copyMeta(item, place + keyStep(key), depth + 1)]),
+  );
+}
+
+/** A slot sets `createdAt` to that of the save that it replaces. */
+export function makeHeader({ tree }: Context, { meta, thumbnail }: HeaderOptions, now: number): SaveHeader {
+  if (thumbnail !== undefined && !(thumbnail instanceof Uint8Array)) {
+    throw new SaveError('unsaveable', 'thumbnail must be a Uint8Array, such as the bytes of a PNG.');
+  }
+  return {
+    savedAt: now,
+    createdAt: now,
+    playTime: tree.time,
+    gameVersion: String(tree.project.version),
+    meta: meta === undefined ? undefined : copyMeta(meta, 'meta', 0),
+    thumbnail: thumbnail && new Uint8Array(thumbnail),
+  };
+}

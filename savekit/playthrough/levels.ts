@@ -1,0 +1,212 @@
+import { Failures } from '../../engine/failures.ts';
+import { assertCanFree, assertEditable, destroy, detach } from '../../engine/hierarchy.ts';
+import { branchOf, FREED, isWithin, type NodeState, OWED_READY } from '../../engine/node-state.ts';
+import { Node, stateOf } from '../../engine/node.ts';
+import { pathOf } from '../../engine/paths.ts';
+import { Capture } from '../capture/capture.ts';
+import { readWithDict } from '../capture/read-record.ts';
+import { quote, SaveError } from '../errors.ts';
+import { Catalogue } from '../model/catalogue.ts';
+import type { SaveHooks } from '../model/hooks.ts';
+import type { RememberedLevel } from '../model/ledger.ts';
+import { MissingList } from '../restore/missing-list.ts';
+import { park } from '../restore/parking.ts';
+import { Resolved } from '../restore/resolve.ts';
+import { Restoration } from '../restore/restoration.ts';
+import { TAG_BITS } from '../snapshot/cells.ts';
+import { KIND, type Records, ROW_SIZE, START } from '../snapshot/records.ts';
+import { type Context, exclusively } from './context.ts';
+import { announceLoad, Branch, captureWithHooks, firstFailure } from './hooks.ts';
+import { heldAmong } from './load-world.ts';
+import { captureWorld } from './save-world.ts';
+
+export interface ChunkOptions {
+  /** The default is the current scene, or else the root. */
+  parent?: Node;
+  /** What the chunk is remembered by. The default is its scene's path. */
+  key?: string;
+}
+
+/** The levels and chunks that the player has left, as they were left. */
+export class Levels {
+  readonly #context: Context;
+
+  /** @internal */
+  constructor(context: Context) {
+    this.#context = context;
+    if (!context.ownsWorld) return;
+    const { core, tree } = context;
+    core.sceneKeeper = {
+      has: (path) => this.has(path),
+      leave: (scene, failures) => {
+        const path = scene.node.sceneFilePath;
+        if (path === '' || tree.project.menus.has(path)) destroy(scene, failures);
+        else this.#remember(scene, path, failures);
+      },
+      enter: (path, failures) => this.#recall(path, core.root, true, failures) !== null,
+    };
+  }
+
+  /** The keys of what is remembered: a level's is its scene's path. */
+  list(): string[] {
+    return [...this.#context.ledger.levels.keys()];
+  }
+
+  has(key: string): boolean {
+    return this.#context.ledger.levels.has(key);
+  }
+
+  /** Makes a level start afresh at the next visit. Returns whether it was remembered. */
+  forget(key: string): boolean {
+    return this.#context.ledger.levels.delete(key);
+  }
+
+  /** Adds an instance of a scene to the tree, as it was when it was unloaded under the same key. */
+  load<T extends Node = Node>(path: string, { parent, key = path }: ChunkOptions = {}): T {
+    const { tree, core } = this.#owner();
+    const host = parent ?? tree.currentScene ?? tree.root;
+    if (stateOf(host).tree !== core)
+      throw new SaveError('conflict', `The parent for ${quote(key)} must be inside the tree.`);
+    const failures = new Failures();
+    if (this.has(key)) assertEditable(stateOf(host));
+    const chunk = this.#recall(key, stateOf(host), false, failures);
+    failures.rethrow();
+    return chunk ? (chunk.node as T) : host.addChild(tree.project.instantiate<T>(path));
+  }
+
+  /** Remembers a chunk under `key`, and frees it. */
+  unload(chunk: Node, key: string = chunk.sceneFilePath): void {
+    const { core } = this.#owner();
+    const state = stateOf(chunk);
+    const refuse = (problem: string): never => {
+      throw new SaveError('conflict', `${pathOf(state)} cannot be unloaded: ${problem}`);
+    };
+    if (state.tree !== core || state === core.root) refuse('it is not a branch inside the tree.');
+    if (key === '') refuse('it is not an instance of a scene, so it needs a key.');
+    if (this.has(key)) refuse(`another chunk is remembered as ${quote(key)}. Give each its own key.`);
+    assertCanFree(state);
+    const failures = new Failures();
+    this.#remember(state, key, failures);
+    failures.rethrow();
+  }
+
+  #owner(): Context {
+    if (this.#context.ownsWorld) return this.#context;
+    throw new SaveError('conflict', 'A manager with world: false leaves levels to the first.');
+  }
+
+  /** If it throws, the level is still there. */
+  #remember(top: NodeState, key: string, failures: Failures): void {
+    const context = this.#context;
+    const { core, ledger, tree } = context;
+    const catalogue = Catalogue.of(tree.project);
+    const level = new Branch(top);
+    let held: NodeState[] = [];
+    exclusively(context, 'save', () => {
+      const capture = captureWithHooks(context, level, new Failures(), () => {
+        // What the rest of the world holds stays alive, and the level only links to it.
+        const rest = captureWorld(context, { nodes: branchOf(core.root), without: top, holdsReferred: true });
+        const referred = new Set(rest.held.filter((state) => state.tree));
+        held = [...referred].filter((state) => !hasAncestorIn(state, referred));
+        const objects = rest.objects();
+        for (const resource of catalogue.commonResources.keys()) objects.add(resource);
+        const result = new Capture(ledger, { nodes: level.nodes, shared: { objects, held: new Set(held) } });
+        for (const state of held.flatMap(branchOf)) {
+          const plan =
+            (state.node as SaveHooks).saveToDict &&
+            state.groups.has(ledger.group) &&
+            catalogue.planOf(state.type);
+          if (plan) park(ledger, state, plan, readWithDict(state.node as SaveHooks, plan));
+        }
+        return result;
+      });
+      ledger.levels.delete(key);
+      ledger.levels.set(key, { key, records: capture.records(true), links: capture.links });
+    });
+    detach(top, failures);
+    for (const state of held) {
+      if (!isWithin(state, top)) continue;
+      detach(state, failures);
+      ledger.notesOf(state).isHeld = true;
+    }
+    if (!held.includes(top) && !(top.flags & FREED)) destroy(top, failures);
+  }
+
+  #recall(key: string, parent: NodeState, isCurrent: boolean, failures: Failures): NodeState | null {
+    const context = this.#context;
+    const { core, ledger } = context;
+    const level = ledger.levels.get(key);
+    if (!level) return null;
+    const own = new Failures();
+    const restoration = exclusively(context, 'level', () => {
+      const missing = new MissingList();
+      const resolved = this.#resolve(level.records, key, missing);
+      if (!resolved.specs[0]) throw missing.toError();
+      const made = new Restoration(
+        ledger,
+        resolved,
+        {
+          parent,
+          links: level.links,
+          adoptsIds: true,
+          companions: this.#companionsOf(level, own),
+          afterFill: ({ cast }) => {
+            if (isCurrent) core.currentScene = cast.nodes[0]!;
+          },
+        },
+        own,
+      );
+      ledger.levels.delete(key);
+      // The game may have freed the root of a level that it held on to.
+      if (resolved.specs[0].kind.role === 'held' && !made.cast.nodes[0]) return null;
+      made.run();
+      if (made.cast.nodes[0]) ledger.bystanders.add(made.cast.nodes[0]);
+      return made;
+    });
+    const top = restoration?.cast.nodes[0] ?? null;
+    if (restoration) announceLoad(context, restoration, top && new Branch(top), own);
+    const failure = firstFailure(own, `while ${quote(key)} came back`);
+    if (failure) failures.errors.push((ledger.damage = failure));
+    return top;
+  }
+
+  #resolve(records: Records, topPath: string, missing = new MissingList()): Resolved {
+    const { tree, ledger } = this.#context;
+    return new Resolved(records, Catalogue.of(tree.project), { group: ledger.group, topPath, missing });
+  }
+
+  /** The branches that waited for a level meet start-up code as they enter, so they too need the last word. */
+  #companionsOf(level: RememberedLevel, failures: Failures): Restoration[] {
+    const { ledger } = this.#context;
+    const own = new Set(heldLinksOf(level));
+    return heldAmong(this.#context, [...own]).map((top) => {
+      // After a restart its `_ready` is still to come, and may change what its objects hold.
+      const isNew = (top.flags & OWED_READY) !== 0;
+      const capture = new Capture(ledger, {
+        nodes: branchOf(top),
+        shared: { objects: { has: () => !isNew }, held: new Set() },
+      });
+      const options = {
+        states: capture.states,
+        objects: capture.numberedObjects,
+        links: capture.links,
+        adoptsIds: false,
+      };
+      return new Restoration(ledger, this.#resolve(capture.records(), top.name), options, failures);
+    });
+  }
+}
+
+function heldLinksOf({ records, links }: RememberedLevel): unknown[] {
+  const { rows, kinds, cells } = records;
+  return records.names.flatMap((_, row) => {
+    return kinds[rows[row * ROW_SIZE + KIND]!]!.role === 'held'
+      ? [links[cells[rows[row * ROW_SIZE + START]!]! >> TAG_BITS]]
+      : [];
+  });
+}
+
+function hasAncestorIn(state: NodeState, others: ReadonlySet<NodeState>): boolean {
+  for (let each = state.parent; each; each = each.parent) if (others.has(each)) return true;
+  return false;
+}

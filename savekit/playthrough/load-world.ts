@@ -1,0 +1,154 @@
+import { Copier } from '../../engine/copy-value.ts';
+import { Failures } from '../../engine/failures.ts';
+import { branchOf, type NodeState } from '../../engine/node-state.ts';
+import { Node, stateOf } from '../../engine/node.ts';
+import { openScene } from '../../engine/scene-swap.ts';
+import { SaveError } from '../errors.ts';
+import type { LoadReport } from '../restore/report.ts';
+import { Restoration, type RestoreOptions } from '../restore/restoration.ts';
+import { KIND, ROW_SIZE } from '../snapshot/records.ts';
+import type { Snapshot } from '../snapshot/snapshot.ts';
+import { assertCanLoad, type Context, exclusively } from './context.ts';
+import { announceLoad, Branch, firstFailure } from './hooks.ts';
+import { type Resolution, resolveSnapshot, upgrade } from './prepare.ts';
+
+/** The tops of the branches among `links` that wait outside the tree. */
+export function heldAmong({ ledger }: Context, links: readonly unknown[]): NodeState[] {
+  const states = links.flatMap((link) => (link instanceof Node && !link.isFreed() ? stateOf(link) : []));
+  return states.filter((state) => !state.parent && !state.tree && ledger.find(state)?.notes?.isHeld);
+}
+
+/** One load of a whole playthrough. Making it throws for a bad save, and changes nothing. */
+export class WorldLoad {
+  readonly #context: Context;
+  readonly #snapshot: Snapshot;
+  readonly #resolution: Resolution;
+  /** For a manager that does not own the world: whether the save was made in another level. */
+  readonly #isElsewhere: boolean;
+  #hasLevels = false;
+
+  /** `isOwn` says that this process captured the snapshot. */
+  constructor(context: Context, saved: Snapshot, isOwn = false) {
+    if (saved.scope !== 'world')
+      throw new SaveError(
+        'unknown-format',
+        'This is a saved branch. Load it with loadBranch or instantiateBranch.',
+      );
+    const snapshot = (this.#snapshot = isOwn ? saved : upgrade(context, saved));
+    const { records, currentScene } = snapshot;
+    const savedScene = records.kinds[records.rows[currentScene * ROW_SIZE + KIND]!]?.scene;
+    this.#context = context;
+    this.#isElsewhere =
+      !context.ownsWorld &&
+      savedScene !== undefined &&
+      savedScene !== context.tree.currentScene?.sceneFilePath;
+    this.#resolution = resolveSnapshot(
+      context,
+      snapshot,
+      '/root',
+      !isOwn,
+      this.#isElsewhere ? currentScene : undefined,
+    );
+    if (this.#resolution.resolved.specs[0]?.type !== Node || this.#resolution.resolved.specs[0].template) {
+      throw new SaveError('corrupt', 'The save is damaged: its first node must be the root, a plain Node.');
+    }
+  }
+
+  preview(): LoadReport {
+    return this.#complete(this.#restoration(new Branch(this.#context.core.root), new Failures()).preview());
+  }
+
+  /** `firstScene` is the level that a new game starts in. */
+  run(firstScene?: NodeState): LoadReport {
+    const context = this.#context;
+    const { core, ledger, signals, tree } = context;
+    const state = context.ownsWorld ? this.#snapshot.tree : null;
+    const failures = new Failures();
+    const world = new Branch(core.root);
+    const sceneBefore = core.currentScene;
+    const rewindRandom = (): unknown => state && (tree.random.state = state.random);
+    let report: LoadReport;
+    assertCanLoad(context);
+    exclusively(context, 'load', () => {});
+    context.isLoading = true;
+    try {
+      failures.attempt(() => signals.beforeLoad.emit());
+      world.run('beforeLoad', failures);
+      // What the old world had deferred must not reach into the new one.
+      core.flush(failures);
+      const restoration = exclusively(context, 'load', () => {
+        const made = this.#restoration(world, failures);
+        ledger.era++;
+        ledger.nextId = this.#snapshot.nextId;
+        if (state) [tree.time, core.physicsLag] = [state.time, state.physicsLag];
+        rewindRandom();
+        report = this.#complete(made.run());
+        return made;
+      });
+      const next = state?.nextScene;
+      if (context.ownsWorld) core.nextScene = next && tree.project.hasScene(next.path) ? next : null;
+      if (firstScene) {
+        rewindRandom();
+        openScene(core, firstScene, failures);
+      }
+      ledger.damage = firstFailure(failures, 'during the load');
+      announceLoad(context, restoration, world, failures);
+    } catch (error) {
+      failures.errors.push(error);
+    } finally {
+      context.isLoading = false;
+    }
+    const { currentScene } = core;
+    if (currentScene && currentScene !== sceneBefore)
+      failures.attempt(() => tree.sceneChanged.emit(currentScene.node));
+    // A new game goes on from what its first level has rolled.
+    if (!firstScene) rewindRandom();
+    failures.attempt(() => signals.afterLoad.emit(report));
+    if (!firstScene) rewindRandom();
+    ledger.damage = firstFailure(failures, 'during the load');
+    if (ledger.damage) throw ledger.damage;
+    return report!;
+  }
+
+  #complete(report: LoadReport): LoadReport {
+    return {
+      ...report,
+      leftOver: [...report.leftOver, ...this.#resolution.leftOver],
+      edited: this.#snapshot.edited,
+    };
+  }
+
+  #restoration(world: Branch, failures: Failures): Restoration {
+    const context = this.#context;
+    const { core, ledger, ownsWorld, globals } = context;
+    const held = [...ledger.levels.values()].flatMap((level) => heldAmong(context, level.links));
+    const options: RestoreOptions = {
+      live: held.length > 0 ? world.nodes.concat(held.flatMap(branchOf)) : world.nodes,
+      outgoing: ownsWorld ? core.currentScene : null,
+      spared: this.#isElsewhere ? core.currentScene : null,
+      adoptsIds: true,
+      trustsIds: this.#snapshot.edited,
+      globals,
+      afterFill: (restoration) => this.#takeOnTheRest(restoration),
+      onRemove: (node) => context.signals.nodeRemoved.emit(node),
+    };
+    return new Restoration(ledger, this.#resolution.resolved, options, failures);
+  }
+
+  #takeOnTheRest({ cast, filler }: Restoration): void {
+    const { core, ledger, globals, initialGlobals, ownsWorld, tree } = this.#context;
+    const { levels, currentScene, unsetGlobals } = this.#snapshot;
+    const copier = new Copier(tree.project);
+    for (const [key, value] of Object.entries(initialGlobals)) {
+      if (!Object.hasOwn(globals, key) && !unsetGlobals.includes(key)) globals[key] = copier.copy(value);
+    }
+    if (!ownsWorld) return;
+    core.currentScene = cast.nodes[currentScene] ?? null;
+    // Only the first time, as start-up code may have loaded a chunk since.
+    if (this.#hasLevels) return;
+    this.#hasLevels = true;
+    ledger.levels = new Map(
+      levels.map((level, i) => [level.key, { ...level, links: filler.loose(i + 1) as unknown[] }]),
+    );
+  }
+}

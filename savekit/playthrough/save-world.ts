@@ -1,0 +1,83 @@
+import { Capture, type CaptureScope } from '../capture/capture.ts';
+import { SaveError } from '../errors.ts';
+import type { SaveHeader } from '../snapshot/header.ts';
+import { MAX_ID } from '../snapshot/id-set.ts';
+import type { Snapshot, TreeState } from '../snapshot/snapshot.ts';
+import { checkNodeCount, countNodes } from '../snapshot/verify.ts';
+import { assertWhole, type Context, exclusively } from './context.ts';
+import { Branch, captureWithHooks, finishStartUp, firstFailure } from './hooks.ts';
+
+/** Captures the whole tree, the globals, and what remembered levels share with them. */
+export function captureWorld({ ledger, globals }: Context, scope: Omit<CaptureScope, 'loose'>): Capture {
+  if (ledger.nextId > MAX_ID / 2) {
+    // Ids start again rather than overflow. Loads then know nodes by their births.
+    ledger.era++;
+    ledger.nextId = 0;
+  }
+  return new Capture(ledger, {
+    ...scope,
+    loose: [globals, ...[...ledger.levels.values()].map((level) => level.links)],
+  });
+}
+
+function treeStateOf({ tree, core }: Context): TreeState {
+  if (!Number.isFinite(tree.time)) throw new SaveError('unsaveable', `tree.time is ${tree.time}.`);
+  const { nextScene } = core;
+  // A player who saves on the way to a menu wants to come back to the game.
+  const isForMenu = nextScene && tree.project.menus.has(nextScene.path);
+  return {
+    time: tree.time,
+    physicsLag: core.physicsLag,
+    random: tree.random.state,
+    nextScene: isForMenu ? null : nextScene,
+  };
+}
+
+/** `isKept` is for a snapshot that stays in memory. */
+export function snapshotOf(
+  context: Context,
+  capture: Capture,
+  header: SaveHeader,
+  isKept: boolean,
+): Snapshot {
+  const { ledger, core, globals, initialGlobals } = context;
+  return {
+    header,
+    scope: 'world',
+    migrations: context.migrations.length,
+    nextId: ledger.nextId,
+    tree: context.ownsWorld ? treeStateOf(context) : null,
+    currentScene: capture.rowOf(core.currentScene),
+    records: capture.records(isKept),
+    levels: [...ledger.levels.values()].map(({ key, records }) => ({ key, records })),
+    unsetGlobals: Object.keys(initialGlobals).filter((key) => !Object.hasOwn(globals, key)),
+    edited: false,
+  };
+}
+
+/** Captures the playthrough, with all hooks and signals. A snapshot that `isKept` is not rounded. */
+export function saveWorld(context: Context, header: SaveHeader, isKept = false): Snapshot {
+  const { core, signals, ownsWorld } = context;
+  assertWhole(context);
+  return exclusively(context, 'save', () => {
+    const failures = finishStartUp(context);
+    const world = new Branch(core.root);
+    failures.attempt(() => signals.beforeSave.emit());
+    let snapshot!: Snapshot;
+    captureWithHooks(context, world, failures, () => {
+      const capture = captureWorld(context, {
+        nodes: world.nodes,
+        needed: ownsWorld ? core.currentScene : null,
+        rounds: !isKept,
+      });
+      snapshot = snapshotOf(context, capture, header, isKept);
+      if (!isKept) checkNodeCount(countNodes(snapshot), context.limits);
+      return capture;
+    });
+    failures.attempt(() => signals.afterSave.emit());
+    const failure = firstFailure(failures, 'in a handler of afterSave');
+    if (failure) throw failure;
+    // The rolls that follow a load are those that followed the save, whatever its hooks rolled.
+    return { ...snapshot, tree: snapshot.tree && { ...snapshot.tree, random: context.tree.random.state } };
+  });
+}

@@ -1,0 +1,86 @@
+import { branchOf } from '../../engine/node-state.ts';
+import { stateOf } from '../../engine/node.ts';
+import { Capture } from '../capture/capture.ts';
+import { hookFailed, quote, SaveError, within } from '../errors.ts';
+import { MissingList } from '../restore/missing-list.ts';
+import type { LoadReport } from '../restore/report.ts';
+import type { Snapshot } from '../snapshot/snapshot.ts';
+import { type Context, exclusively } from './context.ts';
+import { makeHeader } from './header.ts';
+import { finishStartUp } from './hooks.ts';
+import { WorldLoad } from './load-world.ts';
+import { snapshotOf } from './save-world.ts';
+
+/** How the game started: the globals, the clock, the generator and the nodes beside the level. */
+export class Start {
+  readonly #context: Context;
+  #snapshot: Snapshot | undefined;
+  #failure: unknown;
+  /** The tree's shape at the last mark, until start-up is over. */
+  #shapeVersion: number | null = null;
+
+  constructor(context: Context) {
+    this.#context = context;
+  }
+
+  /** Notes the present state. It is only needed by `newGame`, so a failure waits for that. */
+  mark(isFinal: boolean): void {
+    const context = this.#context;
+    const { core, ledger, globals } = context;
+    try {
+      const scope = {
+        nodes: branchOf(core.root),
+        without: core.currentScene,
+        loose: [globals],
+        dropsHeld: true,
+      };
+      const capture = exclusively(context, 'save', () => new Capture(ledger, scope));
+      const snapshot = snapshotOf(context, capture, makeHeader(context, {}, 0), true);
+      this.#snapshot = {
+        ...snapshot,
+        levels: [],
+        tree: snapshot.tree && { ...snapshot.tree, nextScene: null },
+      };
+    } catch (error) {
+      this.#snapshot = undefined;
+      this.#failure = error;
+    }
+    this.#shapeVersion = isFinal ? null : core.shapeVersion;
+  }
+
+  /** Start-up is over at the first step, save or load. Nodes that it added until then belong to the start. */
+  settle(): void {
+    if (this.#shapeVersion === null || this.#context.ledger.busy) return;
+    const failures = finishStartUp(this.#context);
+    if (this.#shapeVersion !== this.#context.core.shapeVersion || !this.#snapshot) this.mark(true);
+    this.#shapeVersion = null;
+    if (failures.errors.length > 0)
+      throw hookFailed('in a call that start-up code deferred', failures.errors[0]);
+  }
+
+  newGame(scenePath: string | undefined): LoadReport {
+    const context = this.#context;
+    const { project } = context.tree;
+    if (!context.ownsWorld && scenePath !== undefined) {
+      throw new SaveError(
+        'conflict',
+        'A manager with world: false leaves levels to the first. Call newGame with no scene.',
+      );
+    }
+    this.settle();
+    if (!this.#snapshot) throw within('newGame cannot put the nodes back as they started', this.#failure);
+    if (scenePath === undefined) return new WorldLoad(context, this.#snapshot, true).run();
+    if (!project.hasScene(scenePath)) {
+      const missing = new MissingList();
+      missing.scenes.add(scenePath);
+      throw missing.toError();
+    }
+    let scene;
+    try {
+      scene = stateOf(project.instantiate(scenePath));
+    } catch (error) {
+      throw hookFailed(`while ${quote(scenePath)} was built`, error);
+    }
+    return new WorldLoad(context, this.#snapshot, true).run(scene);
+  }
+}

@@ -1,0 +1,93 @@
+import { birthUnder } from '../../engine/names.ts';
+import type { NodeState } from '../../engine/node-state.ts';
+import type { Template } from '../../engine/scene.ts';
+import type { Ledger } from '../model/ledger.ts';
+import * as R from '../snapshot/records.ts';
+import type { Resolved } from './resolve.ts';
+
+/** How a row came by its node. */
+export const UNCHANGED = 1;
+export const REUSED = 2;
+export const CREATED = 3;
+/** Start-up code made it during the load. */
+export const TAKEN_OVER = 4;
+/** It waited outside the tree for its level, and the load leaves it as it is. */
+export const HELD = 5;
+
+/** Which node plays which row. */
+export class Cast {
+  readonly resolved: Resolved;
+  readonly ledger: Ledger;
+  readonly nodes: (NodeState | null)[];
+  readonly how: Uint8Array;
+  /** These also have a row in a cast of their own, so their tags cannot say. */
+  readonly held: Map<NodeState, number> = new Map();
+  #births: Int32Array | null = null;
+  readonly #placed = new Map<NodeState, (NodeState | undefined)[]>();
+
+  constructor(resolved: Resolved, ledger: Ledger) {
+    this.resolved = resolved;
+    this.ledger = ledger;
+    this.nodes = Array<NodeState | null>(resolved.specs.length).fill(null);
+    this.how = new Uint8Array(resolved.specs.length);
+  }
+
+  /** By row. */
+  get births(): Int32Array {
+    if (this.#births) return this.#births;
+    const { specs, names, records } = this.resolved;
+    const births = new Int32Array(specs.length);
+    for (let row = 0, at = 0; row < births.length; row++, at += R.ROW_SIZE) {
+      const parent = records.rows[at + R.PARENT]!;
+      births[row] =
+        records.rows[at + R.ORIGIN] ||
+        (parent < 0 ? 1 : birthUnder(births[parent]!, names[row]!, specs[row]?.template));
+    }
+    return (this.#births = births);
+  }
+
+  claim(row: number, state: NodeState, how: number): void {
+    this.nodes[row] = state;
+    this.how[row] = how;
+    if (how === HELD) this.held.set(state, row);
+    else this.ledger.tag(state).row = row;
+  }
+
+  rowOf(state: NodeState | null): number {
+    const row = this.ledger.rowOf(state, this.nodes);
+    return row < 0 && this.held.size > 0 ? (this.held.get(state!) ?? -1) : row;
+  }
+
+  /** The node of the row that a column names. */
+  nodeIn(row: number, column: number): NodeState | null {
+    const other = this.resolved.column(row, column);
+    return other < 0 ? null : this.nodes[other]!;
+  }
+
+  /** Whether the node has the row's class and scene. */
+  fits(row: number, state: NodeState): boolean {
+    const { type, template } = this.resolved.specs[row]!;
+    return state.type === type && (state.template?.instanceOf ?? null) === (template?.instanceOf ?? null);
+  }
+
+  isFree(row: number, state: NodeState | undefined): state is NodeState {
+    return state !== undefined && this.fits(row, state) && this.rowOf(state) < 0;
+  }
+
+  /** Notes a placed node, unless its instance has that one already. */
+  notePlaced(state: NodeState, replaces = false): void {
+    const { owner, template } = state;
+    if (!owner || !template || (!replaces && this.placedIn(owner, template))) return;
+    let byIndex = this.#placed.get(owner);
+    if (!byIndex) this.#placed.set(owner, (byIndex = Array<undefined>(template.home.placed.length)));
+    byIndex[template.index] = state;
+  }
+
+  /** The node that a template stands for in an instance. */
+  placedIn(owner: NodeState | null, template: Template | null): NodeState | undefined {
+    if (!owner || !template) return undefined;
+    if (!template.parent) return owner;
+    const state = this.#placed.get(owner)?.[template.index];
+    return state?.template === template && state.owner === owner ? state : undefined;
+  }
+}

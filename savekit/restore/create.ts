@@ -1,0 +1,138 @@
+import { build } from '../../engine/build-scene.ts';
+import type { Failures } from '../../engine/failures.ts';
+import { destroy, linkAs, moveChild } from '../../engine/hierarchy.ts';
+import { settleName } from '../../engine/lifecycle.ts';
+import { birthUnder } from '../../engine/names.ts';
+import { branchOf, FREED, type NodeState } from '../../engine/node-state.ts';
+import { stateOf } from '../../engine/node.ts';
+import type { Project } from '../../engine/project.ts';
+import type { Scene, Template } from '../../engine/scene.ts';
+import { holdsSaveable } from '../capture/census.ts';
+import * as R from '../snapshot/records.ts';
+import { type Cast, CREATED, HELD } from './cast.ts';
+import { BirthIndex, findByName, findPlaced } from './match.ts';
+import type { Placements } from './placements.ts';
+
+/** The nodes below `top`, which has its birth, with the names and births that entering a tree gives. */
+export function bornBelow(top: NodeState, project: Project): NodeState[] {
+  const below = top.family ? branchOf(top).slice(1) : [];
+  for (const state of below) {
+    settleName(state, project);
+    state.birth ||= birthUnder(state.parent!.birth, state.name, state.template);
+  }
+  return below;
+}
+
+/** Makes the nodes that no live node could stand for. They stay outside the tree. */
+export class Creator {
+  /** What came along with the new nodes, from their scenes and constructors. */
+  readonly #extras: NodeState[] = [];
+  readonly #built = new Set<NodeState>();
+  readonly #byBirth = new BirthIndex();
+  readonly #cast: Cast;
+  readonly #placements: Placements;
+  readonly #failures: Failures;
+  readonly #project: Project;
+
+  constructor(cast: Cast, placements: Placements, failures: Failures) {
+    this.#cast = cast;
+    this.#placements = placements;
+    this.#failures = failures;
+    this.#project = cast.resolved.catalogue.project;
+  }
+
+  createRows(): void {
+    const cast = this.#cast;
+    const { specs } = cast.resolved;
+    const tried = new Uint8Array(specs.length);
+    const isOpen = (row: number): boolean =>
+      row >= 0 && !tried[row] && !cast.nodes[row] && specs[row] !== null && specs[row]!.kind.role !== 'held';
+    const waiting: number[] = [];
+    for (let row = 0; row < specs.length; row++) {
+      // A node that has left its instance can come before it, and is taken from it all the same.
+      for (let each = row; isOpen(each); each = cast.resolved.column(each, R.OWNER)) {
+        tried[each] = 1;
+        waiting.push(each);
+      }
+      while (waiting.length > 0) this.#create(waiting.pop()!);
+    }
+  }
+
+  /** Frees what came along and has no place in the save, before any of it enters the tree. */
+  dropExtras(): void {
+    const cast = this.#cast;
+    const extras = this.#extras.filter((state) => cast.rowOf(state) < 0);
+    const unwanted = new Set(this.#placements.absentAmong(extras, () => false));
+    for (const state of extras) {
+      const { owner, template } = state;
+      const isTwin = owner !== null && (cast.placedIn(owner, template) ?? state) !== state;
+      const isGone = this.#placements.wasDestroyed(template) && holdsSaveable(template!, cast.ledger.group);
+      if (isTwin || isGone) unwanted.add(state);
+    }
+    for (const state of unwanted) if (!(state.flags & FREED)) destroy(state, this.#failures);
+  }
+
+  /**
+   * Gives every instance the placed nodes that the saving build did not have. Those that were there
+   * already go to `reset`, and the others, once linked, to `added`.
+   */
+  addPatchedNodes(reset: (state: NodeState) => void, added: (state: NodeState) => void): void {
+    const cast = this.#cast;
+    const extras = new Set(this.#extras);
+    const byScene = new Map<Scene, Template[]>();
+    const ensure = (owner: NodeState, template: Template): void => {
+      let state = cast.placedIn(owner, template);
+      if (!state) {
+        const parent = cast.placedIn(owner, template.parent);
+        if (!parent) return;
+        state = build(this.#project, template, owner);
+        for (const each of branchOf(state)) {
+          extras.add(each);
+          cast.notePlaced(each);
+        }
+        linkAs(parent, state, template.name);
+        const later = template.parent!.children.slice(template.parent!.children.indexOf(template) + 1);
+        const next = later.map((each) => cast.placedIn(owner, each)).find((each) => each?.parent === parent);
+        if (next) moveChild(parent, state, parent.family!.list().indexOf(next));
+        added(state);
+      } else if (!extras.has(state) && cast.rowOf(state) < 0) {
+        if (template.groups.has(cast.ledger.group)) reset(state);
+        for (const inner of template.instanceOf?.placed ?? [])
+          if (this.#placements.isOwnConcern(inner)) ensure(state, inner);
+      }
+    };
+    cast.nodes.forEach((state, row) => {
+      const scene = state?.template?.instanceOf;
+      if (!scene?.placed.length || cast.how[row] === HELD) return;
+      if (!byScene.has(scene)) byScene.set(scene, this.#placements.addedTo(scene));
+      for (const template of byScene.get(scene)!) this.#failures.attempt(() => ensure(state!, template));
+    });
+  }
+
+  #create(row: number): void {
+    const cast = this.#cast;
+    const { type, template } = cast.resolved.specs[row]!;
+    if (this.#extras.length > 0) {
+      const extra = [findPlaced(cast, row), findByName(cast, row), this.#byBirth.find(cast, row)].find(
+        (each) => each && this.#built.has(each),
+      );
+      if (extra) return cast.claim(row, extra, CREATED);
+    }
+    let state: NodeState;
+    try {
+      state = template ? build(this.#project, template, cast.nodeIn(row, R.OWNER)) : stateOf(new type());
+    } catch (error) {
+      this.#failures.errors.push(error);
+      return;
+    }
+    cast.claim(row, state, CREATED);
+    state.birth = cast.births[row]!;
+    if (!state.family) return;
+    for (const extra of bornBelow(state, this.#project)) {
+      this.#extras.push(extra);
+      this.#built.add(extra);
+      this.#byBirth.add(extra);
+      cast.notePlaced(extra);
+    }
+  }
+}

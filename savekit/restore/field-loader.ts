@@ -1,0 +1,231 @@
+import { Copier, setOwn } from '../../engine/copy-value.ts';
+import type { Failures } from '../../engine/failures.ts';
+import { EULER_LEADS, type NodeState } from '../../engine/node-state.ts';
+import { Node } from '../../engine/node.ts';
+import type { Template } from '../../engine/scene.ts';
+import type { Catalogue } from '../model/catalogue.ts';
+import { applyDict, readValues, toDict } from '../model/dictionaries.ts';
+import {
+  madePart,
+  NOTHING,
+  part,
+  POSITION,
+  QUATERNION_3D,
+  ROTATION_3D,
+  writeEngineValue,
+} from '../model/engine-fields.ts';
+import type { SaveDict, SaveHooks } from '../model/hooks.ts';
+import type { Reading } from '../model/ledger.ts';
+import { FixedMath, mathTypeOfTag } from '../model/math-types.ts';
+import type { Baseline, Plan } from '../model/plan.ts';
+import { SaveKitResource } from '../model/resource.ts';
+import * as C from '../snapshot/cells.ts';
+import type { Records } from '../snapshot/records.ts';
+import { Binding } from './binding.ts';
+import type { ValueReader } from './value-reader.ts';
+
+/** Whether an object comes straight from its constructor, was in the game before, or has been filled already. */
+export type Age = 'new' | 'used' | 'filled';
+
+export function loadDict(target: SaveHooks, plan: Plan, { values, dict }: Reading): void {
+  const present: unknown[] = [];
+  if (values.some((value) => value !== NOTHING)) readValues(target, plan, present);
+  const automatic = toDict(
+    target,
+    plan,
+    values.map((value, slot) => (value === NOTHING ? NOTHING : present[slot])),
+  );
+  target.loadFromDict?.(
+    { defaultLoadFromDict: (data) => applyDict(target, plan, data) },
+    { ...automatic, ...dict },
+  );
+}
+
+/** Sets the automatic fields of nodes and objects from their records. */
+export class FieldLoader {
+  /** Whether a setter threw on a node outside the tree, and so gets another try inside it. */
+  needsRetry = false;
+  readonly #records: Records;
+  readonly #catalogue: Catalogue;
+  readonly #reader: ValueReader;
+  readonly #failures: Failures;
+  readonly #isClaimed: (resource: SaveKitResource) => boolean;
+  #slots = new Int32Array(32);
+  readonly #values: unknown[] = Array.from({ length: 32 }, () => null);
+
+  constructor(
+    records: Records,
+    catalogue: Catalogue,
+    reader: ValueReader,
+    failures: Failures,
+    isClaimed: (resource: SaveKitResource) => boolean,
+  ) {
+    this.#records = records;
+    this.#catalogue = catalogue;
+    this.#reader = reader;
+    this.#failures = failures;
+    this.#isClaimed = isClaimed;
+  }
+
+  /** The cells of a record, by slot. They last until the next call. */
+  gather(binding: Binding, start: number, leftOver?: (key: string, cell: number) => void): Int32Array {
+    const count = binding.plan.keys.length;
+    if (count > this.#slots.length) this.#slots = new Int32Array(count);
+    binding.gather(start, this.#slots, leftOver);
+    return this.#slots;
+  }
+
+  /** The values in a record that its class has no field for, if there are any. */
+  keptOf(binding: Binding, start: number): SaveDict | undefined {
+    if (!binding.mayLeaveOver(start)) return undefined;
+    let kept: SaveDict | undefined;
+    this.gather(binding, start, (key, cell) => setOwn((kept ??= {}), key, this.#reader.value(cell)));
+    return kept;
+  }
+
+  /** Which slots a record has, and its dictionary. */
+  readingOf(binding: Binding, start: number): Reading {
+    const slots = this.gather(binding, start);
+    const values = binding.plan.keys.map((_, slot) => (slots[slot] === C.ABSENT ? NOTHING : null));
+    return { values, dict: this.#reader.value(binding.dictCell(start)) as SaveDict | undefined };
+  }
+
+  /** Sets a node back to how its scene defines it. */
+  reset(state: NodeState): void {
+    const plan = this.#catalogue.planOf(state.type);
+    if (!plan) return;
+    const binding = new Binding(this.#records, this.#catalogue.project, plan);
+    this.fillNode(state, binding, plan.baselineOf(state.template), -1, 'used', false);
+  }
+
+  /** `keepsPlace` leaves the transform alone. */
+  fillNode(
+    state: NodeState,
+    binding: Binding,
+    baseline: Baseline,
+    start: number,
+    age: Age,
+    keepsPlace: boolean,
+  ): void {
+    const { plan } = binding;
+    const slots = this.gather(binding, start);
+    try {
+      this.#fillEngine(state, binding, baseline, slots, keepsPlace);
+      this.#fillOwn(state.node, plan, baseline, slots, age, state.template);
+    } catch (error) {
+      if (age !== 'filled' && !state.tree) this.needsRetry = true;
+      else this.#failures.errors.push(error);
+    }
+  }
+
+  fillObject(target: object, binding: Binding, baseline: Baseline, start: number, age: Age): void {
+    this.#fillOwn(target, binding.plan, baseline, this.gather(binding, start), age, null);
+  }
+
+  #fillEngine(
+    state: NodeState,
+    binding: Binding,
+    baseline: Baseline,
+    slots: Int32Array,
+    keepsPlace: boolean,
+  ): void {
+    const { plan } = binding;
+    const { engineCount, partTypes } = plan;
+    let angles = false;
+    // Backwards, so that the angles come before the quaternion, which setting them changes.
+    for (let i = plan.engineSlotCount - 1; i >= 0; i--) {
+      const slot = plan.slots[i]!;
+      const cell = slots[slot]!;
+      if (cell === C.ABSENT || (keepsPlace && slot >= POSITION)) continue;
+      const type = partTypes[slot];
+      const base = baseline.values[slot];
+      if (!type || cell === C.NULL || (cell === C.OMITTED && base === null)) {
+        writeEngineValue(state, engineCount, slot, cell === C.OMITTED ? base : this.#reader.value(cell));
+        continue;
+      }
+      const isQuaternion = plan.is3D && slot === QUATERNION_3D;
+      if (cell !== C.OMITTED) {
+        const at = binding.unshared(cell) >> C.TAG_BITS;
+        const { floats } = this.#records;
+        if (isQuaternion && angles && new FixedMath(type, floats.slice(at, at + 4)).matches(state.quaternion))
+          continue;
+        type.write(part(state, engineCount, slot), floats, at);
+      } else if (base instanceof FixedMath && !(isQuaternion && angles)) {
+        if (baseline.unmade[slot] && !madePart(state, engineCount, slot)) continue;
+        type.write(part(state, engineCount, slot), base.floats, 0);
+      }
+      angles = plan.is3D && slot === ROTATION_3D && (state.flags & EULER_LEADS) !== 0;
+    }
+  }
+
+  #fillOwn(
+    target: object,
+    plan: Plan,
+    baseline: Baseline,
+    slots: Int32Array,
+    age: Age,
+    template: Template | null,
+  ): void {
+    const { keys, accessorStart } = plan;
+    const values = this.#values;
+    let donor: object | undefined;
+    for (let slot = plan.engineCount; slot < keys.length; slot++) {
+      const cell = slots[slot]!;
+      let value: unknown;
+      if (cell === C.OMITTED) {
+        value = baseline.values[slot];
+        if (value instanceof FixedMath) value = this.#mathFor(target, keys[slot]!, value, age);
+        else if (value === NOTHING && age === 'used') {
+          const key = keys[slot]!;
+          const start = baseline.fromScene[slot]
+            ? new Copier(this.#catalogue.project).copy(template?.props.get(key))
+            : Reflect.get((donor ??= new plan.info.type()), key);
+          value = this.#asNew(Reflect.get(target, key), start);
+        }
+      } else if (cell === C.ABSENT) value = NOTHING;
+      else if (age === 'filled' && (cell & C.TAG_MASK) >= C.MATH) {
+        const type = mathTypeOfTag(cell & C.TAG_MASK);
+        const at = cell >> C.TAG_BITS;
+        value = this.#mathFor(
+          target,
+          keys[slot]!,
+          new FixedMath(type, this.#records.floats.slice(at, at + type.size)),
+          age,
+        );
+      } else value = this.#reader.value(cell);
+      values[slot] = value;
+    }
+    plan.access.write(target, values);
+    // One setter may limit another's value, as a maximum does, so a second round follows the first.
+    for (let round = Math.min(keys.length - accessorStart, 2); round > 0; round--) {
+      for (let slot = accessorStart; slot < keys.length; slot++) {
+        const key = keys[slot]!;
+        if (values[slot] !== NOTHING && !Object.is(Reflect.get(target, key), values[slot]))
+          (target as SaveDict)[key] = values[slot];
+      }
+    }
+  }
+
+  /** The old value may be a constant, so it is never written into. Start-up code may hold the new one. */
+  #mathFor(target: object, key: string, wanted: FixedMath, age: Age): unknown {
+    return age === 'filled' && wanted.matches(Reflect.get(target, key)) ? NOTHING : wanted.make();
+  }
+
+  /** What a field that the save lacks becomes, given what it holds and what a new instance would. */
+  #asNew(current: unknown, start: unknown): unknown {
+    // A child that the constructor made belongs to the donor.
+    if (start instanceof Node && !start.isInsideTree()) return NOTHING;
+    if (start === current) return NOTHING;
+    const isReusable = current instanceof SaveKitResource && !this.#isClaimed(current);
+    const plan =
+      isReusable &&
+      start instanceof Object &&
+      start.constructor === current.constructor &&
+      this.#catalogue.planOf(start.constructor);
+    if (!plan) return start;
+    const values: unknown[] = [];
+    readValues(start as object, plan, values);
+    applyDict(current as object, plan, toDict(start as object, plan, values));
+    return NOTHING;
+  }
+}

@@ -1,0 +1,310 @@
+import type { Failures } from '../../engine/failures.ts';
+import { FREED, type NodeState } from '../../engine/node-state.ts';
+import { Node, stateOf } from '../../engine/node.ts';
+import { followPath } from '../../engine/paths.ts';
+import { part, POSITION } from '../model/engine-fields.ts';
+import type { SaveDict, SaveHooks } from '../model/hooks.ts';
+import type { Baseline } from '../model/plan.ts';
+import { resourceStateOf, SaveKitResource } from '../model/resource.ts';
+import { SavedCoded, SavedObject } from '../model/stand-ins.ts';
+import * as C from '../snapshot/cells.ts';
+import * as R from '../snapshot/records.ts';
+import { type Cast, CREATED, HELD, TAKEN_OVER } from './cast.ts';
+import { type Age, FieldLoader, loadDict } from './field-loader.ts';
+import { park } from './parking.ts';
+import { ResourceFinder } from './resources.ts';
+import { assetOf } from './scalars.ts';
+import { fillStandIn, MissingNodes } from './stand-ins.ts';
+import { type ReaderHost, ValueReader } from './value-reader.ts';
+
+export interface FillOptions {
+  /** What the `LINK` cells stand for. */
+  readonly links?: readonly unknown[];
+  /** The live object that the first loose value is loaded into. */
+  readonly globals?: SaveDict;
+  /** For records that were just captured: the live objects, by number. They are not loaded anew. */
+  readonly objects?: readonly (object | null)[];
+  /** Whether the save's ids are this playthrough's. */
+  readonly adoptsIds: boolean;
+  /** Whether the transform of row 0 is left alone. */
+  readonly keepsTopPlace?: boolean;
+}
+
+/** Gives the nodes of a cast, and all that they hold, the values of their records. */
+export class Filler implements ReaderHost {
+  readonly reader: ValueReader;
+  readonly fields: FieldLoader;
+  readonly #cast: Cast;
+  readonly #options: FillOptions;
+  readonly #failures: Failures;
+  readonly #resources: ResourceFinder;
+  readonly #missing: MissingNodes;
+  readonly #objectBaselines: (Baseline | undefined)[];
+  #isLastWord = false;
+  /** Whether a reference found no node. */
+  #hasLooseEnds = false;
+  #referrers: Map<number, number[]> | undefined;
+
+  constructor(cast: Cast, options: FillOptions, failures: Failures) {
+    const { records, catalogue, objectBindings } = cast.resolved;
+    this.#cast = cast;
+    this.#options = options;
+    this.#failures = failures;
+    this.reader = new ValueReader(records, this, failures);
+    options.objects?.forEach((object, index) => (this.reader.objects[index] = object));
+    this.#resources = new ResourceFinder(cast.resolved, this.reader.objects);
+    this.fields = new FieldLoader(records, catalogue, this.reader, failures, (resource) =>
+      this.#resources.isClaimed(resource),
+    );
+    this.#missing = new MissingNodes(cast);
+    this.#objectBaselines = objectBindings.map((binding) => binding?.baselineOf(null));
+  }
+
+  /** Whether a second filling is due even if no start-up code has run. */
+  get isUnfinished(): boolean {
+    return this.fields.needsRetry || this.#hasLooseEnds;
+  }
+
+  /** The resources that the load has filled. */
+  get resources(): SaveKitResource[] {
+    const loaded = this.#options.objects
+      ? []
+      : this.#resources.indexes.map((index) => this.reader.objects[index]);
+    return loaded.filter((resource) => resource instanceof SaveKitResource);
+  }
+
+  loose(position: number): unknown {
+    const { cells, looseStart } = this.#cast.resolved.records;
+    return this.reader.value(cells[looseStart + position]!);
+  }
+
+  /** The first filling, before start-up code. */
+  fill(): void {
+    const { reader } = this;
+    const { records } = this.#cast.resolved;
+    const { adoptsIds, globals, objects } = this.#options;
+    this.#resources.findById(adoptsIds ? this.#cast.ledger : null);
+    this.#findResourcesByPlace();
+    if (globals) {
+      for (const key of Object.keys(globals)) delete globals[key];
+      reader.objects[records.cells[records.looseStart]! >> C.TAG_BITS] = globals;
+    }
+    reader.make();
+    reader.findParts();
+    reader.fill(objects !== undefined);
+    for (let row = 0; row < this.#cast.nodes.length; row++) this.fillRow(row);
+  }
+
+  /** The second filling, which puts back whatever start-up code has changed. */
+  fillAgain(): void {
+    this.#isLastWord = true;
+    this.#hasLooseEnds = false;
+    this.#resources.reopen();
+    this.#findResourcesByPlace();
+    this.reader.findParts();
+    this.reader.fill(true);
+    for (let row = 0; row < this.#cast.nodes.length; row++) this.fillRow(row);
+  }
+
+  fillRow(row: number): void {
+    const { nodes, how, resolved } = this.#cast;
+    const state = nodes[row];
+    const spec = resolved.specs[row];
+    if (!state || !spec?.binding) return;
+    const age: Age =
+      this.#isLastWord || this.#options.objects
+        ? 'filled'
+        : how[row] === CREATED || how[row] === TAKEN_OVER
+          ? 'new'
+          : 'used';
+    const keepsPlace = row === 0 && this.#options.keepsTopPlace === true;
+    this.fields.fillNode(state, spec.binding, spec.baseline!, resolved.column(row, R.START), age, keepsPlace);
+  }
+
+  /** Points the fields that lead to a replaced node at its heir. The last word does the same for all else. */
+  redirect(row: number, old: NodeState): void {
+    const { resolved, nodes } = this.#cast;
+    const { cells } = resolved.records;
+    if (!this.#referrers) {
+      const referrers = (this.#referrers = new Map<number, number[]>());
+      resolved.specs.forEach((spec, holder) => {
+        spec?.binding?.layout.fields.forEach((_, i) => {
+          const cell = cells[resolved.column(holder, R.START) + i]!;
+          if ((cell & C.TAG_MASK) !== C.NODE) return;
+          if (!referrers.get(cell >> C.TAG_BITS)?.push(holder, i))
+            referrers.set(cell >> C.TAG_BITS, [holder, i]);
+        });
+      });
+    }
+    const pairs = this.#referrers.get(row) ?? [];
+    for (let i = 0; i < pairs.length; i += 2) {
+      const holder = nodes[pairs[i]!]?.node as SaveDict | undefined;
+      const key = resolved.specs[pairs[i]!]!.binding!.layout.fields[pairs[i + 1]!]!;
+      if (holder && Object.getOwnPropertyDescriptor(holder, key)?.value === old.node)
+        holder[key] = nodes[row]!.node;
+    }
+  }
+
+  /** Takes on the save's ids, and remembers what this build has no place for. */
+  keepIdentities(): void {
+    const { nodes, how, resolved, ledger } = this.#cast;
+    const { adoptsIds } = this.#options;
+    const { objects } = resolved.records;
+    for (let row = 0; row < nodes.length; row++) {
+      const state = nodes[row] ?? this.#missing.byRow.get(row);
+      if (!state || how[row] === HELD) continue;
+      const tag = ledger.tag(state);
+      const binding = resolved.specs[row]?.binding;
+      const kept = binding ? this.fields.keptOf(binding, resolved.column(row, R.START)) : undefined;
+      const isHeld = row > 0 && resolved.column(row, R.PARENT) < 0;
+      tag.notes = kept || isHeld ? { kept, isHeld } : null;
+      if (!adoptsIds) continue;
+      tag.id = resolved.column(row, R.ID);
+      tag.era = ledger.era;
+    }
+    this.#missing.keep(this.reader);
+    if (!adoptsIds) return;
+    for (const index of this.#resources.indexes) {
+      const resource = this.reader.objects[index] as SaveKitResource | null;
+      const id = objects[index * R.OBJECT_SIZE + R.RESOURCE_ID]!;
+      if (resource && id !== resourceStateOf(resource).id) ledger.identify(resource, id);
+    }
+  }
+
+  /** Calls `loadFromDict`: on objects, inner ones first, and then on nodes in tree order. */
+  loadDicts(): void {
+    const { nodes, resolved, ledger } = this.#cast;
+    const { objects } = resolved.records;
+    for (let index = this.#options.objects ? -1 : this.reader.objects.length - 1; index >= 0; index--) {
+      const at = index * R.OBJECT_SIZE;
+      const binding =
+        objects[at + R.SHAPE] === R.INSTANCE && resolved.objectBindings[objects[at + R.DETAIL]!];
+      const target = this.reader.objects[index] as SaveHooks | null;
+      if (!binding || !target?.loadFromDict) continue;
+      this.#failures.attempt(() =>
+        loadDict(target, binding.plan, this.fields.readingOf(binding, objects[at + R.FIRST]!)),
+      );
+    }
+    for (let row = 0; row < nodes.length; row++) {
+      const state = nodes[row];
+      const binding = resolved.specs[row]?.binding;
+      if (!state || !binding || !(state.node as SaveHooks).loadFromDict || state.flags & FREED) continue;
+      const reading = this.fields.readingOf(binding, resolved.column(row, R.START));
+      if (state.tree) this.#failures.attempt(() => loadDict(state.node as SaveHooks, binding.plan, reading));
+      else park(ledger, state, binding.plan, reading);
+    }
+  }
+
+  /** The places of the references that lead nowhere. */
+  unresolved(): string[] {
+    return this.#hasLooseEnds ? this.#referencesWhere((cell) => this.reader.value(cell) === null) : [];
+  }
+
+  /** The same, before the load, going by the unsaved nodes that are there now and will stay. */
+  predictUnresolved(outgoing: readonly NodeState[]): string[] {
+    const { specs, lacksContent } = this.#cast.resolved;
+    const leaving = new Set(outgoing);
+    return this.#referencesWhere((cell) => {
+      if ((cell & C.TAG_MASK) === C.NODE) return !specs[cell >> C.TAG_BITS] && !lacksContent;
+      const node = this.reader.value(cell) as Node | null;
+      let state = node && stateOf(node);
+      while (state?.parent && !leaving.has(state)) state = state.parent;
+      return !state || leaving.has(state);
+    });
+  }
+
+  #referencesWhere(isUnresolved: (cell: number) => boolean): string[] {
+    const { records, places } = this.#cast.resolved;
+    const found: string[] = [];
+    records.cells.forEach((cell, at) => {
+      const tag = cell & C.TAG_MASK;
+      if ((tag === C.NODE || tag === C.NODE_PATH) && isUnresolved(cell)) found.push(places.ofCell(at));
+    });
+    return found;
+  }
+
+  node(row: number): unknown {
+    const state = this.#cast.nodes[row];
+    if (state) return state.node;
+    // What a patch has removed is gone for good. What a mod brought may come back.
+    const standIn = this.#missing.byRow.get(row);
+    if (standIn && this.#cast.resolved.lacksContent) return standIn.node;
+    this.#hasLooseEnds = true;
+    return null;
+  }
+
+  nodeAt(path: string): unknown {
+    const { nodes, ledger } = this.#cast;
+    const from = path.startsWith('/') ? ledger.core.root : nodes[0];
+    // What stands there now may be on its way out, and what belongs there may not have entered yet.
+    this.#hasLooseEnds = true;
+    return (from && followPath(from, path)?.node) ?? null;
+  }
+
+  link(index: number): unknown {
+    const linked = this.#options.links?.[index] ?? null;
+    return linked instanceof Node && linked.isFreed() ? null : linked;
+  }
+
+  asset(path: string): unknown {
+    return assetOf(this.#cast.resolved.catalogue.project, path);
+  }
+
+  part(row: number, key: string): unknown {
+    const state = this.#cast.nodes[row];
+    const plan = this.#cast.resolved.specs[row]?.binding?.plan;
+    const slot = plan?.keys.indexOf(key) ?? -1;
+    return state && slot >= POSITION && plan?.partTypes[slot] ? part(state, plan.engineCount, slot) : null;
+  }
+
+  decode(codec: string, data: unknown): unknown {
+    const known = this.#cast.resolved.catalogue.codecs.byName.get(codec);
+    return known ? known.load(data) : new SavedCoded(codec, data);
+  }
+
+  makeInstance(index: number, layout: number): object {
+    const { objectBindings, records } = this.#cast.resolved;
+    const binding = objectBindings[layout];
+    if (binding) return new binding.plan.info.type();
+    const standIn = new SavedObject(records.layouts[layout]!.name);
+    standIn.resourceId = records.objects[index * R.OBJECT_SIZE + R.RESOURCE_ID]!;
+    return standIn;
+  }
+
+  fillInstance(instance: object, start: number, layout: number): void {
+    const { resolved, ledger } = this.#cast;
+    const binding = resolved.objectBindings[layout];
+    if (!binding)
+      return fillStandIn(
+        instance as SavedObject,
+        resolved.records,
+        this.reader,
+        resolved.records.layouts[layout]!,
+        start,
+        true,
+      );
+    const isUsed = instance instanceof SaveKitResource && this.#resources.isOlder(instance);
+    this.fields.fillObject(
+      instance,
+      binding,
+      this.#objectBaselines[layout]!,
+      start,
+      this.#isLastWord ? 'filled' : isUsed ? 'used' : 'new',
+    );
+    const kept = this.fields.keptOf(binding, start);
+    if (kept) (ledger.keptFields ??= new WeakMap()).set(instance, kept);
+    else if (isUsed) ledger.keptFields?.delete(instance);
+  }
+
+  #findResourcesByPlace(): void {
+    const { nodes, resolved } = this.#cast;
+    const { globals } = this.#options;
+    this.#resources.findByPlace((visit, visitRecord) => {
+      if (globals) visit(resolved.records.cells[resolved.records.looseStart]!, globals);
+      for (let row = 0; row < nodes.length; row++) {
+        const binding = resolved.specs[row]?.binding;
+        if (binding && nodes[row]) visitRecord(binding, resolved.column(row, R.START), nodes[row]!.node);
+      }
+    });
+  }
+}

@@ -1,0 +1,247 @@
+import { GroupSet } from '../../engine/group-set.ts';
+import { Node, type NodeClass } from '../../engine/node.ts';
+import type { Scene, Template } from '../../engine/scene.ts';
+import { hookFailed, quote } from '../errors.ts';
+import type { Catalogue } from '../model/catalogue.ts';
+import type { Baseline, Plan } from '../model/plan.ts';
+import * as C from '../snapshot/cells.ts';
+import { keyStep, Places } from '../snapshot/places.ts';
+import * as R from '../snapshot/records.ts';
+import { corrupt } from '../snapshot/verify.ts';
+import { Binding } from './binding.ts';
+import type { MissingList } from './missing-list.ts';
+
+/** What a row is in this build. */
+export interface Spec {
+  readonly kind: R.Kind;
+  readonly type: NodeClass;
+  readonly template: Template | null;
+  readonly groups: GroupSet;
+  /** Null unless the row is saved. */
+  readonly binding: Binding | null;
+  readonly baseline: Baseline | null;
+}
+
+export interface ResolveOptions {
+  readonly group: string;
+  readonly topPath: string;
+  readonly missing: MissingList;
+  readonly edited?: boolean;
+  /** A row that is passed over, with everything below it. */
+  readonly skipped?: number;
+}
+
+/** Records, read against this build's classes, scenes and assets. Making it changes nothing. */
+export class Resolved {
+  readonly records: R.Records;
+  readonly catalogue: Catalogue;
+  /** By row. Null for a node that this build cannot make, and for all below it. */
+  readonly specs: (Spec | null)[] = [];
+  readonly names: readonly string[];
+  /** Placed nodes that a patch has given another parent. */
+  readonly rehomed: Set<number> = new Set();
+  readonly skipped: Set<number> = new Set();
+  /** By layout, for objects. Null for a class that this build lacks. */
+  readonly objectBindings: (Binding | null)[] = [];
+  readonly places: Places;
+  readonly leftOver: string[] = [];
+  readonly #options: ResolveOptions;
+  readonly #bindings: Map<Plan, Binding>[];
+  #slots = new Int32Array(0);
+
+  constructor(records: R.Records, catalogue: Catalogue, options: ResolveOptions) {
+    this.records = records;
+    this.catalogue = catalogue;
+    this.#options = options;
+    this.#bindings = records.layouts.map(() => new Map());
+    const names = records.kinds.some((kind) => kind.home) ? [...records.names] : (records.names as string[]);
+    this.names = names;
+    this.places = new Places(records, options.topPath, names);
+    this.#resolveRows(names);
+    this.#checkRows();
+    this.#resolveObjects();
+    this.#resolveAssets();
+  }
+
+  /** Whether the save names a class, scene or asset that this build lacks. */
+  get lacksContent(): boolean {
+    return !this.#options.missing.isEmpty;
+  }
+
+  column(row: number, column: number): number {
+    return this.records.rows[row * R.ROW_SIZE + column]!;
+  }
+
+  #resolveRows(names: string[]): void {
+    const { rows, kinds, strings } = this.records;
+    const byKind: (Spec | null | undefined)[] = kinds.map(() => undefined);
+    for (let row = 0, at = 0; row < names.length; row++, at += R.ROW_SIZE) {
+      const index = rows[at + R.KIND]!;
+      const kind = kinds[index]!;
+      let parent = rows[at + R.PARENT]!;
+      let spec = byKind[index];
+      if (kind.home) {
+        const template = this.#scene(kind.home)?.byId.get(strings[rows[at + R.PLACED]!]!);
+        spec = template ? this.#spec(kind, template) : null;
+        if (template) names[row] ||= template.name;
+        if (template && this.#isRehomed(row, template)) {
+          this.rehomed.add(row);
+          parent = rows[at + R.OWNER]!;
+        }
+      } else if (spec === undefined) {
+        const template = kind.scene ? this.#scene(kind.scene)?.root : null;
+        spec = byKind[index] = template === undefined ? null : this.#spec(kind, template);
+      }
+      const isSkipped = row === this.#options.skipped || (this.skipped.size > 0 && this.skipped.has(parent));
+      if (isSkipped) this.skipped.add(row);
+      this.specs.push(isSkipped || (parent >= 0 && !this.specs[parent]) ? null : spec);
+    }
+  }
+
+  /** Whether the row stood where its scene put it, and the scene now puts it elsewhere. */
+  #isRehomed(row: number, template: Template): boolean {
+    const owner = this.column(row, R.OWNER);
+    const parent = this.column(row, R.PARENT);
+    if (owner < 0 || owner > parent || this.column(row, R.ORIGIN) !== 0 || this.#options.edited) return false;
+    if (parent === owner) return template.parent!.parent !== null;
+    return (
+      this.column(parent, R.OWNER) === owner &&
+      this.records.strings[this.column(parent, R.PLACED)] !== template.parent!.id
+    );
+  }
+
+  #scene(path: string): Scene | undefined {
+    const { project } = this.catalogue;
+    if (!project.hasScene(path)) return void this.#options.missing.scenes.add(path);
+    try {
+      return project.sceneAt(path);
+    } catch (error) {
+      throw hookFailed(`while the scene ${quote(path)} was checked`, error);
+    }
+  }
+
+  #plan(name: string, isNode: boolean): Plan | undefined {
+    const plan = this.catalogue.planNamed(name);
+    if (!plan) this.#options.missing.classes.add(name);
+    else if (plan.engineCount > 0 !== isNode)
+      throw corrupt(`the class ${quote(name)} is ${isNode ? 'not ' : ''}a node's.`);
+    return plan;
+  }
+
+  #spec(kind: R.Kind, template: Template | null): Spec | null {
+    const isSaved = kind.role === 'saved';
+    const name = isSaved ? this.records.layouts[kind.layout]!.name : kind.type;
+    let plan = isSaved || name ? this.#plan(name, true) : undefined;
+    if (!plan && (isSaved || name)) return null;
+    // The scene has the say in a node's class, and a patch may have changed it.
+    if (isSaved && template && template.type !== plan!.info.type) {
+      plan = this.catalogue.planOf(template.type);
+      if (!plan) this.#options.missing.classes.add(template.type.name);
+      if (!plan) return null;
+    }
+    const usual = template?.groups ?? (isSaved ? GroupSet.EMPTY.with(this.#options.group) : GroupSet.EMPTY);
+    let groups = kind.groups ? GroupSet.of(kind.groups) : usual;
+    if (isSaved && !groups.has(this.#options.group) && !template) groups = groups.with(this.#options.group);
+    const binding = isSaved ? this.#bind(kind.layout, plan!) : null;
+    const type = template?.type ?? (plan?.info.type as NodeClass | undefined) ?? Node;
+    return { kind, type, template, groups, binding, baseline: binding && binding.baselineOf(template) };
+  }
+
+  #bind(index: number, plan: Plan): Binding {
+    let binding = this.#bindings[index]!.get(plan);
+    if (binding) return binding;
+    const layout = this.records.layouts[index]!;
+    this.#bindings[index]!.set(
+      plan,
+      (binding = new Binding(this.records, this.catalogue.project, plan, layout)),
+    );
+    if (plan.keys.length > this.#slots.length) this.#slots = new Int32Array(plan.keys.length);
+    layout.fields.forEach((key, position) => {
+      const slot = plan.slotOf.get(key) ?? plan.engineCount;
+      const need =
+        slot < plan.engineCount && binding.misfit(slot, this.records.cells[layout.defaults + position]!);
+      if (need) throw corrupt(`the default of ${quote(layout.name)}${keyStep(key)} must be ${need}.`);
+    });
+    return binding;
+  }
+
+  #checkRows(): void {
+    const { specs, places } = this;
+    const slots = this.#slots;
+    for (let row = 0; row < specs.length; row++) {
+      const spec = specs[row];
+      if (!spec) {
+        const parent = this.column(row, R.PARENT);
+        if (parent < 0 || specs[parent]) this.leftOver.push(places.ofRow(row));
+      }
+      if (!spec?.binding) continue;
+      const { binding } = spec;
+      const start = this.column(row, R.START);
+      binding.gather(
+        start,
+        slots,
+        binding.mayLeaveOver(start) ? this.#reporter(places.ofRow(row)) : undefined,
+      );
+      for (let slot = 0; slot < binding.plan.engineCount; slot++) {
+        const need = slots[slot] !== C.OMITTED && binding.misfit(slot, slots[slot]!);
+        if (need) throw corrupt(`${places.ofRow(row)}.${binding.plan.keys[slot]} must be ${need}.`);
+      }
+    }
+  }
+
+  #reporter(place: string): (key: string) => void {
+    return (key) => this.leftOver.push(place + keyStep(key));
+  }
+
+  #resolveObjects(): void {
+    const { objects, layouts, cells, strings } = this.records;
+    for (let at = 0, index = 0; at < objects.length; at += R.OBJECT_SIZE, index++) {
+      const shape = objects[at + R.SHAPE]!;
+      const first = objects[at + R.FIRST]!;
+      if (shape === R.INSTANCE) {
+        const layout = objects[at + R.DETAIL]!;
+        let binding = this.objectBindings[layout];
+        if (binding === undefined) {
+          const plan = this.#plan(layouts[layout]!.name, false);
+          binding = this.objectBindings[layout] = plan ? this.#bind(layout, plan) : null;
+        }
+        if (!binding) this.leftOver.push(this.places.ofObject(index));
+        else if (binding.mayLeaveOver(first))
+          binding.gather(first, this.#slots, this.#reporter(this.places.ofObject(index)));
+      } else if (shape === R.CODED) {
+        const name = strings[cells[first]! >> C.TAG_BITS]!;
+        if (this.catalogue.codecs.byName.has(name)) continue;
+        this.#options.missing.classes.add(name);
+        this.leftOver.push(this.places.ofObject(index));
+      }
+    }
+  }
+
+  #resolveAssets(): void {
+    const { cells, strings, layouts } = this.records;
+    const { project } = this.catalogue;
+    for (let at = 0; at < cells.length; at++) {
+      if ((cells[at]! & C.TAG_MASK) !== C.ASSET) continue;
+      const path = strings[cells[at]! >> C.TAG_BITS]!;
+      if (project.assetAt(path)) continue;
+      const layout = layouts.find(({ defaults, fields }) => at >= defaults && at < defaults + fields.length);
+      if (layout && !this.#omitsField(layouts.indexOf(layout), at - layout.defaults)) continue;
+      this.#options.missing.assets.add(path);
+      if (!layout) this.leftOver.push(this.places.ofCell(at));
+    }
+  }
+
+  /** Whether any record relies on a default. */
+  #omitsField(layout: number, position: number): boolean {
+    const { rows, kinds, objects, cells } = this.records;
+    for (let at = 0; at < rows.length; at += R.ROW_SIZE) {
+      if (kinds[rows[at + R.KIND]!]!.layout === layout && cells[rows[at + R.START]! + position] === C.OMITTED)
+        return true;
+    }
+    for (let at = 0; at < objects.length; at += R.OBJECT_SIZE) {
+      const isOfLayout = objects[at + R.SHAPE] === R.INSTANCE && objects[at + R.DETAIL] === layout;
+      if (isOfLayout && cells[objects[at + R.FIRST]! + position] === C.OMITTED) return true;
+    }
+    return false;
+  }
+}

@@ -1,0 +1,285 @@
+import { CallQueue, strayCalls } from '../../engine/call-queue.ts';
+import type { Failures } from '../../engine/failures.ts';
+import { destroy } from '../../engine/hierarchy.ts';
+import { Lifecycle } from '../../engine/lifecycle.ts';
+import { branchOf, FREED, type NodeState, OWED_READY } from '../../engine/node-state.ts';
+import { Node, stateOf } from '../../engine/node.ts';
+import { pathOf } from '../../engine/paths.ts';
+import { startUp } from '../../engine/start-up.ts';
+import type { Ledger } from '../model/ledger.ts';
+import type { SaveKitResource } from '../model/resource.ts';
+import { TAG_BITS } from '../snapshot/cells.ts';
+import * as R from '../snapshot/records.ts';
+import { Arranger } from './arrange.ts';
+import { Cast, CREATED, HELD, REUSED, TAKEN_OVER, UNCHANGED } from './cast.ts';
+import { Creator } from './create.ts';
+import { Filler, type FillOptions } from './filler.ts';
+import { matchLive } from './match.ts';
+import { Placements } from './placements.ts';
+import type { LoadReport } from './report.ts';
+import type { Resolved } from './resolve.ts';
+import { Takeover } from './takeover.ts';
+import { attachInWaves } from './waves.ts';
+
+export interface RestoreOptions extends FillOptions {
+  /** The nodes that rows may reuse, and that go if they are saveable and have none. The first plays row 0. */
+  readonly live?: readonly NodeState[];
+  /** Without `live`: where the new branch goes. */
+  readonly parent?: NodeState;
+  /** For records that were just captured: their nodes, by row. */
+  readonly states?: readonly NodeState[];
+  /** A node that goes unless a row reuses it, saveable or not. */
+  readonly outgoing?: NodeState | null;
+  /** A branch that is left alone. */
+  readonly spared?: NodeState | null;
+  /** Whether an id is enough to know a node by. */
+  readonly trustsIds?: boolean;
+  /** Branches that enter the tree with this one, and need the last word too. */
+  readonly companions?: readonly Restoration[];
+  /** Runs when the values are filled in: before any start-up code, and again after the last word. */
+  readonly afterFill?: (restoration: Restoration) => void;
+  readonly onRemove?: (node: Node) => void;
+}
+
+/** One load of records into a tree: the world, a level or a branch. Making it changes nothing. */
+export class Restoration {
+  readonly cast: Cast;
+  readonly filler: Filler;
+  readonly #options: RestoreOptions;
+  readonly #failures: Failures;
+  readonly #placements: Placements;
+  readonly #arranger: Arranger;
+  readonly #takeover: Takeover;
+  readonly #removed: string[] = [];
+  readonly #added: NodeState[] = [];
+
+  constructor(ledger: Ledger, resolved: Resolved, options: RestoreOptions, failures: Failures) {
+    const cast = (this.cast = new Cast(resolved, ledger));
+    this.#options = options;
+    this.#failures = failures;
+    this.#placements = new Placements(cast);
+    this.#arranger = new Arranger(cast, failures);
+    this.filler = new Filler(cast, options, failures);
+    this.#takeover = new Takeover(cast, failures, (row, old) => {
+      this.#describe(row, true);
+      this.filler.fillRow(row);
+      this.filler.redirect(row, old);
+    });
+
+    options.states?.forEach(
+      (state, row) =>
+        resolved.specs[row] && cast.claim(row, state, state.flags & OWED_READY ? CREATED : REUSED),
+    );
+    if (options.live) {
+      cast.claim(0, options.live[0]!, UNCHANGED);
+      matchLive(cast, options.live, options.trustsIds ?? false);
+    }
+    if (options.links) this.#claimHeld(options.links);
+  }
+
+  /** What `run` would report, as far as that can be known without running start-up code. */
+  preview(): LoadReport {
+    const { nodes, resolved } = this.cast;
+    const { specs, places, leftOver } = resolved;
+    const created = specs.flatMap((spec, row) => (spec && !nodes[row] ? places.ofRow(row) : []));
+    for (const state of this.#options.live ?? []) this.cast.notePlaced(state);
+    specs.forEach((spec, row) => {
+      const scene = spec?.template?.instanceOf;
+      for (const template of scene && nodes[row] ? this.#placements.addedTo(scene) : []) {
+        if (!this.cast.placedIn(nodes[row]!, template)) created.push(`${places.ofRow(row)}/${template.id}`);
+      }
+    });
+    const outgoing = this.#outgoing();
+    return {
+      created,
+      removed: outgoing.map(pathOf),
+      leftOver,
+      unresolved: this.filler.predictUnresolved(outgoing),
+      edited: false,
+    };
+  }
+
+  /** Runs to its end whatever game code throws, which goes into `failures`. */
+  run(): LoadReport {
+    const { core } = this.cast.ledger;
+    const all = [...(this.#options.companions ?? []), this];
+    const outer = { calls: core.calls, starter: startUp.running, beforeArrival: core.beforeArrival };
+    // Only the calls that the load's own start-up code defers run within it.
+    core.calls = new CallQueue(strayCalls);
+    startUp.running = null;
+    try {
+      const { gameCalls } = core;
+      for (const each of all) each.#prepare();
+      const callsBeforeStartUp = core.gameCalls;
+      core.beforeArrival = (child, parent, name) =>
+        void all.some((each) => each.#takeover.meet(child, parent, name));
+      this.#attach(all);
+      core.beforeArrival = null;
+      for (const each of all) {
+        if (core.gameCalls !== gameCalls) each.#rearrange();
+        if (core.gameCalls !== callsBeforeStartUp || each.filler.isUnfinished) each.filler.fillAgain();
+        each.#options.afterFill?.(each);
+        each.filler.keepIdentities();
+      }
+      for (const each of all) each.filler.loadDicts();
+    } finally {
+      core.beforeArrival = outer.beforeArrival;
+      outer.calls.takeOver(core.calls);
+      core.calls = outer.calls;
+      startUp.running = outer.starter;
+    }
+    const { places, leftOver } = this.cast.resolved;
+    const created = this.#rowsWhere(isNew).map((row) => places.ofRow(row));
+    for (const state of this.#added) created.push(pathOf(state));
+    return { created, removed: this.#removed, leftOver, unresolved: this.filler.unresolved(), edited: false };
+  }
+
+  get resources(): SaveKitResource[] {
+    return this.filler.resources;
+  }
+
+  createdNodes(): Node[] {
+    return [...this.#rowsWhere(isNew).map((row) => this.cast.nodes[row]!), ...this.#added].map(
+      (state) => state.node,
+    );
+  }
+
+  /** The nodes whose fields were restored. */
+  loadedNodes(): Node[] {
+    const { nodes, resolved } = this.cast;
+    return this.#rowsWhere(() => true).flatMap((row) =>
+      resolved.specs[row]!.binding ? nodes[row]!.node : [],
+    );
+  }
+
+  #rowsWhere(test: (how: number) => boolean): number[] {
+    const { nodes, how } = this.cast;
+    const rows: number[] = [];
+    for (let row = 0; row < nodes.length; row++) if (nodes[row] && test(how[row]!)) rows.push(row);
+    return rows;
+  }
+
+  #claimHeld(links: readonly unknown[]): void {
+    const { resolved } = this.cast;
+    resolved.specs.forEach((spec, row) => {
+      if (spec?.kind.role !== 'held') return;
+      const node = links[resolved.records.cells[resolved.column(row, R.START)]! >> TAG_BITS];
+      // The game may have freed it, or given it another place, meanwhile.
+      if (!(node instanceof Node) || node.isFreed() || node.getParent() || node.isInsideTree()) return;
+      if (this.cast.rowOf(stateOf(node)) < 0) this.cast.claim(row, stateOf(node), HELD);
+    });
+  }
+
+  #outgoing(): NodeState[] {
+    const { live, outgoing } = this.#options;
+    if (!live) return [];
+    const absent = this.#absentAmong(live);
+    return outgoing && this.cast.rowOf(outgoing) < 0 && !absent.includes(outgoing)
+      ? [...absent, outgoing]
+      : absent;
+  }
+
+  #absentAmong(nodes: readonly NodeState[]): NodeState[] {
+    const { held } = this.cast;
+    const { bystanders } = this.cast.ledger;
+    const { spared } = this.#options;
+    return this.#placements.absentAmong(
+      nodes,
+      (state) =>
+        state === spared ||
+        (held.size > 0 && held.has(state)) ||
+        (bystanders.size > 0 && bystanders.has(state)),
+    );
+  }
+
+  #remove(states: readonly NodeState[], isReported: boolean): void {
+    const { onRemove } = this.#options;
+    for (const state of isReported ? states : []) {
+      if (!(state.flags & FREED)) this.#failures.attempt(() => onRemove?.(state.node));
+    }
+    for (const state of states) if (!(state.flags & FREED)) destroy(state, this.#failures);
+  }
+
+  /** Detach, create, fill. */
+  #prepare(): void {
+    const { cast } = this;
+    const { live } = this.#options;
+    const outgoing = this.#outgoing();
+    for (const state of outgoing) this.#removed.push(pathOf(state));
+    this.#arranger.detachMovers(true);
+    this.#remove(outgoing, true);
+    this.#forgetFreed();
+
+    const creator = new Creator(cast, this.#placements, this.#failures);
+    if (live && this.#placements.hasAdditions) for (const state of live) cast.notePlaced(state);
+    creator.createRows();
+    for (let row = 0; row < cast.nodes.length; row++) this.#describe(row, true);
+    this.#arranger.detachMovers(true);
+    creator.dropExtras();
+    this.filler.fill();
+    this.#options.afterFill?.(this);
+    if (!this.#placements.hasAdditions || this.#options.states) return;
+    creator.addPatchedNodes(
+      (state) => this.filler.fields.reset(state),
+      (state) => {
+        this.#added.push(state);
+        if (state.parent!.tree) this.#arranger.entering.push(state);
+      },
+    );
+  }
+
+  #describe(row: number, isFirstTime: boolean): void {
+    const { nodes, how, resolved } = this.cast;
+    const { live, states, adoptsIds } = this.#options;
+    if (!nodes[row]) return;
+    if (how[row] === HELD) this.#arranger.readmit(row);
+    else if (row > 0 || !(live ?? states)) this.#arranger.describe(row, isFirstTime, !adoptsIds);
+    else if (resolved.specs[0]!.binding) this.#arranger.regroup(0, false);
+  }
+
+  /** Link and attach, which runs the start-up code. */
+  #attach(all: readonly Restoration[]): void {
+    const { cast } = this;
+    const { core } = cast.ledger;
+    const arranger = this.#arranger;
+    const { parent } = this.#options;
+    if (parent && cast.nodes[0]) arranger.placeTop(parent);
+    let isFirst = true;
+    attachInWaves(cast, {
+      place: (row) => arranger.place(row),
+      commit: () => {
+        if (isFirst) arranger.order();
+        isFirst = false;
+        new Lifecycle(core, this.#failures, false).attach(arranger.entering.splice(0));
+        do core.flush(this.#failures);
+        while (all.filter((each) => each.#takeover.matchByName()).length > 0);
+      },
+    });
+  }
+
+  /** Undoes what game code has done to the structure during the load. */
+  #rearrange(): void {
+    const { cast } = this;
+    const arranger = this.#arranger;
+    const { core } = cast.ledger;
+    this.#forgetFreed();
+    arranger.detachMovers(false);
+    for (let row = 1; row < cast.nodes.length; row++) arranger.place(row);
+    new Lifecycle(core, this.#failures, false).attach(arranger.entering.splice(0));
+    if (cast.nodes[0]) this.#remove(this.#absentAmong(branchOf(cast.nodes[0])), false);
+    core.flush(this.#failures);
+    this.#forgetFreed();
+    arranger.order();
+    for (let row = 0; row < cast.nodes.length; row++) this.#describe(row, false);
+  }
+
+  #forgetFreed(): void {
+    const { nodes } = this.cast;
+    for (let row = 0; row < nodes.length; row++)
+      if (nodes[row] && nodes[row]!.flags & FREED) nodes[row] = null;
+  }
+}
+
+function isNew(how: number): boolean {
+  return how === CREATED || how === TAKEN_OVER;
+}

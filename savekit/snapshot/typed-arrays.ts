@@ -1,0 +1,29 @@
+export const TYPED_ARRAYS = [
+  Int8Array,
+  Uint8Array,
+  Uint8ClampedArray,
+  Int16Array,
+  Uint16Array,
+  Int32Array,
+  Uint32Array,
+  Float32Array,
+  Float64Array,
+  BigInt64Array,
+  BigUint64Array,
+] as const;
+
+export type TypedArray = InstanceType<(typeof TYPED_ARRAYS)[number]>;
+
+/** The position of its exact type in `TYPED_ARRAYS`, or -1. */
+export function typeOfArray(value: object): number {
+  const prototype: unknown = Object.getPrototypeOf(value);
+  return TYPED_ARRAYS.findIndex((type) => type.prototype === prototype);
+}
+
+export function viewOf(type: number, buffer: ArrayBuffer, byteOffset?: number, length?: number): TypedArray {
+  return new (TYPED_ARRAYS[type] as Uint8ArrayConstructor)(buffer, byteOffset, length);
+}
+
+export function bytesOf(view: ArrayBufferView): Uint8Array {
+  return new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
+}
