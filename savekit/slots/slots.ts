@@ -174,5 +174,5 @@ export class Slots {
 }
 
 function extensionOf(bytes: Uint8Array, { reads, writes }: FormatSet): string {
-  return (reads.find((format) => format.recognizes(bytes)) ?? writes).extension;
+  return (reads.find((format) => format.recognizes?.(bytes)) ?? writes).extension;
 }

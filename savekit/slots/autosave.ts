@@ -1,0 +1,134 @@
+import { Signal } from '../../engine/signal.ts';
+import { hookFailed, SaveError } from '../errors.ts';
+import { internalsOf } from '../manager-internals.ts';
+import type { SaveManager } from '../save-manager.ts';
+import type { JsonValue } from '../snapshot/header.ts';
+import { hasCode } from '../storage/storage-errors.ts';
+import type { SaveInfo } from './save-info.ts';
+import { segmentsOf, type SlotName } from './slot-name.ts';
+
+export interface AutosaveOptions {
+  /** Seconds of game time between writes. The default is 60. */
+  every?: number;
+  /** How many earlier versions `slots.backups` has. At least 1; the default is 2. */
+  keep?: number;
+  /** While it returns false nothing is written, and a write that is due waits. */
+  when?: () => boolean;
+  /** Called for each write. */
+  meta?: () => JsonValue | undefined;
+  /** Called for each write. */
+  thumbnail?: () => Uint8Array | undefined;
+}
+
+export interface Autosave {
+  readonly saved: Signal<[info: SaveInfo]>;
+  /** While nothing is connected, failures go to the console. */
+  readonly failed: Signal<[error: SaveError]>;
+  /** Writes without waiting for the time, under the same rules. Resolves to whether it wrote. */
+  saveNow(): Promise<boolean>;
+  /** Ends autosaving with a last write, unless `save` is false. Resolves to whether it wrote. */
+  stop(options?: { save?: boolean }): Promise<boolean>;
+}
+
+// Sixty steps of 1/60 must add up to a second, whatever the rounding.
+const SLACK = 1e-9;
+
+/**
+ * Writes one slot as the game is played, when the page is hidden, and at `stop`. It waits during a load
+ * and in a menu scene. Until a load, a save or `newGame`, it leaves an existing slot alone.
+ */
+export function autosave(saves: SaveManager, slot: SlotName, options: AutosaveOptions = {}): Autosave {
+  const { every = 60, keep = 2, when, meta, thumbnail } = options;
+  if (!(every > 0)) throw new RangeError(`autosave: every must be more than 0 seconds, not ${every}.`);
+  if (!(Number.isSafeInteger(keep) && keep >= 1)) {
+    throw new RangeError(`autosave: keep must be a whole number of at least 1, not ${keep}.`);
+  }
+  const name = segmentsOf(slot);
+  const { tree } = saves;
+  const internals = internalsOf(saves);
+  const { session } = internals;
+  const page = globalThis.document as Document | undefined;
+  const saved = new Signal<[info: SaveInfo]>();
+  const failed = new Signal<[error: SaveError]>();
+  const writes = new Set<Promise<boolean>>();
+  // Counted here, because a load sets `tree.time` back or forth.
+  let elapsed = 0;
+  let stopped: Promise<boolean> | undefined;
+
+  function report(error: unknown): void {
+    const failure = error instanceof SaveError ? error : hookFailed('in an autosave', error);
+    try {
+      if (failed.hasConnections) failed.emit(failure);
+      else console.error('Autosave failed.', failure);
+    } catch (thrown) {
+      console.error('Autosave failed, and so did the handler of that.', failure, thrown);
+    }
+  }
+
+  function isAllowed(): boolean {
+    try {
+      return session.loads === 0 && !saves.isLoading && !internals.isInMenu() && (when?.() ?? true);
+    } catch (error) {
+      // One report per period, not one per frame.
+      elapsed = 0;
+      report(error);
+      return false;
+    }
+  }
+
+  async function write(isHiding: boolean): Promise<boolean> {
+    const isCautious = !session.hasBegun;
+    const expectsOldSave = isCautious && !session.isBarred(name);
+    let info: SaveInfo | undefined;
+    try {
+      const snapshot = internals.capture({ meta: meta?.(), thumbnail: thumbnail?.() });
+      const rules = { isAutomatic: true, isCautious, isUrgent: isHiding, keep: isHiding ? 0 : keep };
+      info = await session.save(name, snapshot, rules);
+      saved.emit(info);
+    } catch (error) {
+      const leftAlone = expectsOldSave && hasCode(error, 'conflict') && !session.stateOf(name).seen;
+      if (!leftAlone) report(error);
+    }
+    return info !== undefined;
+  }
+
+  function attempt(isHiding = false): Promise<boolean> {
+    if (stopped || !isAllowed()) return Promise.resolve(false);
+    if (!isHiding) elapsed = 0;
+    const writing = write(isHiding).finally(() => writes.delete(writing));
+    writes.add(writing);
+    return writing;
+  }
+
+  function onStep(delta: number): void {
+    if (!tree.paused && !internals.isInMenu()) elapsed += delta;
+    // On a slow disk, writes must not pile up.
+    if (elapsed >= every - SLACK && writes.size === 0) void attempt();
+  }
+
+  function onLoad(): void {
+    elapsed = 0;
+  }
+
+  function onVisibilityChange(): void {
+    if (page?.visibilityState === 'hidden') void attempt(true);
+  }
+
+  tree.stepped.connect(onStep);
+  saves.afterLoad.connect(onLoad);
+  page?.addEventListener('visibilitychange', onVisibilityChange);
+
+  return {
+    saved,
+    failed,
+    saveNow: () => attempt(),
+    stop({ save = true } = {}) {
+      if (stopped) return stopped;
+      tree.stepped.disconnect(onStep);
+      saves.afterLoad.disconnect(onLoad);
+      page?.removeEventListener('visibilitychange', onVisibilityChange);
+      const last = save && attempt();
+      return (stopped = Promise.all(writes).then(() => last));
+    },
+  };
+}
