@@ -190,7 +190,7 @@ export class Levels {
         states: capture.states,
         objects: capture.numberedObjects,
         links: capture.links,
-        adoptsIds: false,
+        adoptsIds: true,
       };
       return new Restoration(ledger, this.#resolve(capture.records(), top.name), options, failures);
     });

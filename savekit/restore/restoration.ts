@@ -233,7 +233,8 @@ export class Restoration {
     const { live, states, adoptsIds } = this.#options;
     if (!nodes[row]) return;
     if (how[row] === HELD) this.#arranger.readmit(row);
-    else if (row > 0 || !(live ?? states)) this.#arranger.describe(row, isFirstTime, !adoptsIds);
+    else if (row > 0 || !(live ?? states))
+      this.#arranger.describe(row, isFirstTime, !adoptsIds || states !== undefined);
     else if (resolved.specs[0]!.binding) this.#arranger.regroup(0, false);
   }
 
