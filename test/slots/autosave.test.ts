@@ -1,0 +1,174 @@
+import { setImmediate as turn } from 'node:timers/promises';
+import { afterEach, expect, test, vi } from 'vitest';
+import { autosave, type SaveError } from '../../savekit/index.ts';
+import { damage, delayReads, type Game, goldInBackups, makeGame } from './game.ts';
+
+afterEach(() => {
+  vi.restoreAllMocks();
+  vi.unstubAllGlobals();
+});
+
+/** Earns one gold a second, and lets each write end. */
+async function play({ tree, player, slots }: Game, seconds: number) {
+  for (let second = 0; second < seconds; second++) {
+    player.gold++;
+    tree.step(1);
+    await slots.has('auto');
+    await turn();
+  }
+}
+
+function start(game: Game, options: Parameters<typeof autosave>[2] = {}) {
+  const auto = autosave(game.saves, 'auto', { every: 2, ...options });
+  const failures: string[] = [];
+  auto.failed.connect((error: SaveError) => failures.push(error.code));
+  return { auto, failures };
+}
+
+async function returningPlayer() {
+  const game = makeGame();
+  await makeGame({ storage: game.storage }).save('auto', 100);
+  return game;
+}
+
+test('a new player gets an autosave every so many seconds, with earlier versions', async () => {
+  const game = makeGame();
+  const { auto, failures } = start(game, { keep: 3, meta: () => game.player.gold });
+  const written: unknown[] = [];
+  auto.saved.connect(({ meta }) => written.push(meta));
+  await play(game, 11);
+  expect([written, failures]).toEqual([[2, 4, 6, 8, 10], []]);
+  expect([await game.goldIn('auto'), await goldInBackups(game, 'auto')]).toEqual([10, [8, 6, 4]]);
+  expect(await game.slots.list()).toHaveLength(1);
+  await makeGame({ storage: game.storage }).save('auto', 50);
+  expect(await goldInBackups(game, 'auto')).toEqual([10, 8, 6]);
+});
+
+test('time in a pause does not count, and a load starts the period again', async () => {
+  const game = makeGame();
+  await game.save('early', 0);
+  start(game, { every: 5 });
+  await play(game, 4);
+  game.tree.paused = true;
+  await play(game, 5);
+  game.tree.paused = false;
+  await game.saves.loadGame('early');
+  await play(game, 4);
+  expect(await game.slots.has('auto')).toBe(false);
+  await play(game, 1);
+  expect(await game.goldIn('auto')).toBe(5);
+});
+
+test.each([
+  ['a load', (game: Game) => game.saves.loadGame('auto')],
+  ['a save', (game: Game) => game.saves.saveGame('other')],
+  ['newGame', (game: Game) => game.saves.newGame('res://level')],
+])('an existing slot is left alone until %s', async (_, begin) => {
+  const game = await returningPlayer();
+  const { auto, failures } = start(game);
+  await play(game, 5);
+  expect([await auto.saveNow(), await game.goldIn('auto'), failures]).toEqual([false, 100, []]);
+  await begin(game);
+  expect([await auto.saveNow(), await game.goldIn('auto', true)]).toEqual([true, 100]);
+});
+
+test('the game can hold it off while the player is dying', async () => {
+  const game = makeGame();
+  let isDying = false;
+  const { auto } = start(game, { when: () => !isDying });
+  await play(game, 4);
+  isDying = true;
+  await play(game, 6);
+  expect([await auto.saveNow(), await game.goldIn('auto'), await goldInBackups(game, 'auto')]).toEqual([
+    false,
+    4,
+    [2],
+  ]);
+  isDying = false;
+  await play(game, 1);
+  expect(await game.goldIn('auto')).toBe(11);
+});
+
+test('the player quits to the title screen and leaves it open: Continue leads to the level', async () => {
+  const game = makeGame();
+  game.saves.newGame('res://level');
+  const { auto } = start(game);
+  await play(game, 2);
+  game.tree.changeScene('res://title');
+  await play(game, 10);
+  expect(await auto.stop()).toBe(false);
+  await game.saves.loadGame('auto');
+  expect(game.tree.currentScene?.sceneFilePath).toBe('res://level');
+});
+
+test('stop writes once more, after a write that is under way, and then nothing does', async () => {
+  const game = makeGame();
+  const { auto } = start(game);
+  game.tree.step(2);
+  game.player.gold = 7;
+  expect(await Promise.all([auto.stop(), auto.stop()])).toEqual([true, true]);
+  await play(game, 4);
+  expect([await auto.saveNow(), await game.goldIn('auto'), await goldInBackups(game, 'auto')]).toEqual([
+    false,
+    7,
+    [0],
+  ]);
+  expect(await start(game).auto.stop({ save: false })).toBe(false);
+});
+
+test('a player leaves before a slow load ends: nothing is written', async () => {
+  const game = await returningPlayer();
+  game.saves.newGame('res://level');
+  const { auto } = start(game);
+  const release = delayReads(game);
+  const loading = game.saves.loadGame('auto');
+  game.tree.step(5);
+  expect(await auto.stop()).toBe(false);
+  release();
+  await loading;
+  expect([await game.goldIn('auto'), await goldInBackups(game, 'auto')]).toEqual([100, []]);
+});
+
+test('a player leaves after the load failed: nothing is written, and the game hears of it', async () => {
+  const game = await returningPlayer();
+  const damaged = await damage(game, 'auto');
+  const { auto, failures } = start(game);
+  await expect(game.saves.loadGame('auto')).rejects.toMatchObject({ code: 'corrupt' });
+  expect([await auto.stop(), failures]).toEqual([false, ['conflict']]);
+  expect(await game.slots.export('auto')).toEqual(damaged);
+});
+
+test('hiding the page writes, and pushes no older version out', async () => {
+  const page = Object.assign(new EventTarget(), { visibilityState: 'hidden' });
+  vi.stubGlobal('document', page);
+  const game = makeGame();
+  start(game);
+  await play(game, 6);
+  for (const gold of [20, 21, 22]) {
+    game.player.gold = gold;
+    page.dispatchEvent(new Event('visibilitychange'));
+  }
+  await game.slots.has('auto');
+  expect([await game.goldIn('auto'), await goldInBackups(game, 'auto')]).toEqual([22, [4, 2]]);
+});
+
+test('failures go to the console if nobody listens, and autosaving goes on', async () => {
+  const game = makeGame();
+  const log = vi.spyOn(console, 'error').mockImplementation(() => {});
+  vi.spyOn(game.storage, 'write').mockRejectedValueOnce(new Error('offline'));
+  autosave(game.saves, 'auto', { every: 2 });
+  await play(game, 4);
+  expect(log.mock.calls).toEqual([[expect.any(String), expect.objectContaining({ code: 'unavailable' })]]);
+  expect(await game.goldIn('auto')).toBe(4);
+});
+
+test.each(['when', 'meta', 'thumbnail'])('a throw from %s is reported once per period', async (option) => {
+  const game = makeGame();
+  const { failures } = start(game, { [option]: () => JSON.parse('') });
+  await play(game, 5);
+  expect(failures).toEqual(['hook-failed', 'hook-failed']);
+});
+
+test.each([{ every: 0 }, { every: NaN }, { keep: 0 }, { keep: 1.5 }])('%o is refused', (options) => {
+  expect(() => start(makeGame(), options)).toThrow(RangeError);
+});

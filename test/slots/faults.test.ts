@@ -1,0 +1,183 @@
+import { cpSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { afterEach, describe, expect, test, vi } from 'vitest';
+import { fileStorage, jsonFormat, SaveError } from '../../savekit/index.ts';
+import { faults, systemError } from '../storage/faulty-fs.ts';
+import { filesIn, temporaryFolder } from '../storage/support.ts';
+import { damage, type Game, goldInBackups, makeGame } from './game.ts';
+
+vi.mock('node:fs/promises', async (original) =>
+  (await import('../storage/faulty-fs.ts')).withFaults(await original()),
+);
+afterEach(() => (faults.intercept = undefined));
+
+const slot = ['Alice', 'a'];
+const gameIn = (folder: string) => makeGame({ storage: fileStorage(folder) });
+
+interface Scenario {
+  /** Runs first, without faults. `slot` holds 2, and its backup 1. */
+  prepare?(game: Game): unknown;
+  act(game: Game): Promise<unknown>;
+  check(game: Game, succeeded: boolean): Promise<void>;
+}
+
+async function expectOldOrNew(game: Game, succeeded: boolean) {
+  const found = [await game.goldIn(slot), await game.goldIn(slot, true)];
+  expect(
+    succeeded
+      ? [[3, 2]]
+      : [
+          [3, 2],
+          [2, 2],
+          [2, 1],
+        ],
+  ).toContainEqual(found);
+}
+
+const scenarios: Record<string, Scenario> = {
+  'a first save': {
+    act: (game) => game.save(['Bob', 'b'], 3),
+    async check(game, succeeded) {
+      expect(succeeded ? [3] : [3, 'not-found']).toContain(await game.goldIn(['Bob', 'b']));
+    },
+  },
+  'a save over a loaded slot': {
+    prepare: (game) => game.saves.loadGame(slot),
+    act: (game) => game.save(slot, 3),
+    check: expectOldOrNew,
+  },
+  'a save in another format': {
+    prepare: (game) => (game.saves.format = jsonFormat({ extension: '.sav' })),
+    act: (game) => game.save(slot, 3),
+    check: expectOldOrNew,
+  },
+  'a save over a damaged slot': {
+    prepare: (game) => damage(game, slot),
+    act: (game) => game.save(slot, 3),
+    async check(game, succeeded) {
+      const gold = await game.goldIn(slot);
+      expect(succeeded ? [3] : [3, 'corrupt']).toContain(gold);
+      expect([gold, ...(await goldInBackups(game, slot))]).toContain('corrupt');
+      expect(await game.goldIn(slot, true)).toBe(1);
+    },
+  },
+  'a delete': {
+    act: (game) => game.slots.delete(slot),
+    async check(game, succeeded) {
+      const gold = await game.goldIn(slot);
+      expect(succeeded ? ['not-found'] : ['not-found', 2]).toContain(gold);
+      if (gold !== 2) expect(await game.slots.backups(slot)).toEqual([]);
+    },
+  },
+  'a rename': {
+    act: (game) => game.slots.rename(slot, ['Bob', 'b']),
+    async check(game, succeeded) {
+      const found = [await game.goldIn(slot), await game.goldIn(['Bob', 'b'])];
+      expect(
+        succeeded
+          ? [['not-found', 2]]
+          : [
+              ['not-found', 2],
+              [2, 2],
+              [2, 'not-found'],
+            ],
+      ).toContainEqual(found);
+      expect([await game.goldIn(slot, true), await game.goldIn(['Bob', 'b'], true)]).toContain(1);
+    },
+  },
+};
+
+describe.each(['is refused for lack of space', 'takes effect but reports an error', 'ends the process'])(
+  'when any one step %s',
+  (fault) => {
+    test.for(Object.entries(scenarios))('%s loses nothing', async ([, scenario], { annotate }) => {
+      const template = temporaryFolder();
+      const folder = join(temporaryFolder(), 'saves');
+      for (const gold of [1, 2]) await gameIn(template).save(slot, gold);
+
+      let failing = 0;
+      // It ends with the first run that has too few steps to meet its fault.
+      for (let steps = 0; failing <= steps; failing++) {
+        rmSync(folder, { recursive: true, force: true });
+        cpSync(template, folder, { recursive: true });
+        const game = gameIn(folder);
+        await scenario.prepare?.(game);
+        steps = 0;
+        faults.intercept = async (step, call, args) => {
+          const at = steps++;
+          // Nothing here loses power, and the order of the syncs has its own test.
+          const act = step === 'sync' ? async () => {} : call;
+          if (at < failing || (at > failing && fault !== 'ends the process')) return act();
+          if (at === failing && fault === 'takes effect but reports an error') {
+            await ((await act()) as any)?.real?.close();
+          } else if (at === failing && step === 'writeFile') {
+            await call((args[0] as Uint8Array).subarray(0, 30));
+          }
+          throw systemError(fault === 'is refused for lack of space' ? 'ENOSPC' : 'EIO');
+        };
+        const error = await scenario.act(game).then(
+          () => undefined,
+          (failure) => failure,
+        );
+        faults.intercept = (step, call) => (step === 'sync' ? Promise.resolve() : call());
+
+        if (error) expect(error).toBeInstanceOf(SaveError);
+        if (error)
+          expect(error.code).toBe(fault === 'is refused for lack of space' ? 'storage-full' : 'unavailable');
+        await scenario.check(gameIn(folder), !error);
+        // Play goes on, and takes the leftovers away.
+        const next = fault === 'ends the process' ? gameIn(folder) : game;
+        for (const name of [slot, ['Bob', 'b']]) await next.save(name, 9);
+        expect(filesIn(folder).filter((file) => /^\w+\/\.savekit/.test(file))).toEqual([]);
+      }
+      expect(failing).toBeGreaterThan(10);
+      await annotate(`${failing - 1} steps`);
+    });
+  },
+);
+
+test('a save syncs its file and its backup before the rename, and the folder after it', async () => {
+  const game = gameIn(temporaryFolder());
+  for (const gold of [1, 2]) await game.save(slot, gold);
+  const steps: string[] = [];
+  let opened = '';
+  faults.intercept = (step, call, args) => {
+    if (step === 'open') opened = basename(args[0]);
+    if (step === 'sync' || step === 'writeFile') steps.push(`${step} ${opened}`);
+    if (step === 'rename' || step === 'unlink') steps.push(`${step} ${basename(args.at(-1))}`);
+    return call();
+  };
+  await game.save(slot, 3);
+  expect(steps.join(', ')).toBe(
+    'writeFile new, sync new, rename 2-keep-1.json, sync a, rename a.json, sync Alice, unlink 1-keep-1.json, sync a',
+  );
+});
+
+test('rapid saves queue and retry while another program locks the file, and the last wins', async () => {
+  const game = gameIn(temporaryFolder());
+  const locks = ['EPERM', 'EBUSY', 'EACCES', '', 'EBUSY', '', '', 'EPERM'];
+  faults.intercept = (step, call) => {
+    const code = step === 'rename' && locks.shift();
+    return code ? Promise.reject(systemError(code)) : call();
+  };
+  await Promise.all([1, 2, 3, 4, 5].map((gold) => game.save(slot, gold)));
+  expect([locks, await game.goldIn(slot), await goldInBackups(game, slot)]).toEqual([[], 5, [4]]);
+});
+
+test('backups work where there are no hard links', async () => {
+  const game = gameIn(temporaryFolder());
+  faults.intercept = (step, call) => (step === 'link' ? Promise.reject(systemError('EPERM')) : call());
+  for (const gold of [1, 2, 3]) await game.save(slot, gold);
+  expect([await game.goldIn(slot), await goldInBackups(game, slot)]).toEqual([3, [2]]);
+});
+
+test('a file that cannot be opened is listed as damaged', async () => {
+  const game = gameIn(temporaryFolder());
+  for (const name of ['bad', 'good']) await game.save(name, 1);
+  faults.intercept = (step, call, [path]) =>
+    step === 'open' && path.endsWith('bad.json') ? Promise.reject(systemError('EIO')) : call();
+  expect(await game.slots.list()).toMatchObject([
+    { name: ['good'] },
+    { name: ['bad'], damaged: { code: 'unavailable' } },
+  ]);
+});
