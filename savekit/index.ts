@@ -7,6 +7,10 @@ export {
 } from './branches.ts';
 export { type Checkpoint, checkpoint, type History, history, type HistoryOptions } from './checkpoints.ts';
 export { type MissingContent, SaveError, type SaveErrorCode } from './errors.ts';
+export { binaryFormat } from './formats/binary/binary-format.ts';
+export { type CustomFormat, customFormat, type PlainSave } from './formats/custom-format.ts';
+export { encrypted } from './formats/encrypted.ts';
+export { gzip } from './formats/gzip.ts';
 export type { Format, FormatOptions } from './formats/format.ts';
 export { jsonFormat } from './formats/json/json-format.ts';
 export { type Codec, registerCodec } from './model/codecs.ts';

@@ -157,7 +157,7 @@ export class SaveManager<Globals extends object = SaveDict> {
   /** Reports what `loadGame` would do, and changes nothing. */
   previewLoad(name: SlotName, options: SlotReadOptions = {}): Promise<LoadReport> {
     return this.#session.peek(name, options, async (bytes) => {
-      return new WorldLoad(this.#context, await this.#formats.decodeInBackground(bytes, () => {})).preview();
+      return new WorldLoad(this.#context, await this.#formats.decodeInBackground(bytes)).preview();
     });
   }
 

@@ -3,7 +3,7 @@ import type { SaveHeader } from '../snapshot/header.ts';
 import type { Limits } from '../snapshot/limits.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { checkByteCount } from '../snapshot/verify.ts';
-import type { Format } from './format.ts';
+import { decodeInBackground, encodeInBackground, type Format, verifyWith } from './format.ts';
 import { jsonFormat } from './json/json-format.ts';
 
 const MAX_EARLIER_FORMATS = 32;
@@ -69,22 +69,20 @@ export class FormatSet {
   /** Like `encode`, but leaves the frame loop running. */
   async encodeInBackground(snapshot: Snapshot): Promise<Uint8Array> {
     const { writes, limits } = this;
-    const bytes = (await writes.encodeInBackground?.(snapshot, limits)) ?? writes.encode(snapshot, limits);
+    const bytes = await encodeInBackground(writes, snapshot, limits);
     this.checkSize(bytes.length);
     return bytes;
   }
 
-  async decodeInBackground(bytes: Uint8Array, onProgress: (fraction: number) => void): Promise<Snapshot> {
+  async decodeInBackground(bytes: Uint8Array, onProgress?: (fraction: number) => void): Promise<Snapshot> {
     this.checkSize(bytes.length);
-    return this.formatOf(bytes).decodeInBackground?.(bytes, this.limits, onProgress) ?? this.decode(bytes);
+    return decodeInBackground(this.formatOf(bytes), bytes, this.limits, onProgress);
   }
 
   /** Throws unless the bytes are a whole save. It needs none of the game's classes. */
   async verify(bytes: Uint8Array): Promise<void> {
     this.checkSize(bytes.length);
-    const format = this.formatOf(bytes);
-    if (format.verify) format.verify(bytes, this.limits);
-    else await this.decodeInBackground(bytes, () => {});
+    await verifyWith(this.formatOf(bytes), bytes, this.limits);
   }
 
   /** The header of a save of `size` bytes. Undefined means that `head` is too short: read more. */

@@ -23,7 +23,7 @@ export interface Format {
   /** Reads the header from the first bytes of a save. Undefined means that it needs more of them. */
   readHeader?(head: Uint8Array): SaveHeader | undefined;
   /** Throws `corrupt` for damaged bytes. Without it, a manager decodes them to find out. */
-  verify?(bytes: Uint8Array, limits: Limits): void;
+  verify?(bytes: Uint8Array, limits: Limits): Promise<void>;
 }
 
 export interface FormatOptions {
@@ -36,6 +36,27 @@ export function checkExtension(extension: string): string {
   throw new TypeError(
     `An extension is a dot and up to 16 letters or digits, such as ".sav", not "${extension}".`,
   );
+}
+
+export async function encodeInBackground(
+  format: Format,
+  snapshot: Snapshot,
+  limits: Limits,
+): Promise<Uint8Array> {
+  return format.encodeInBackground?.(snapshot, limits) ?? format.encode(snapshot, limits);
+}
+
+export async function decodeInBackground(
+  format: Format,
+  bytes: Uint8Array,
+  limits: Limits,
+  onProgress: (fraction: number) => void = () => {},
+): Promise<Snapshot> {
+  return format.decodeInBackground?.(bytes, limits, onProgress) ?? format.decode(bytes, limits);
+}
+
+export async function verifyWith(format: Format, bytes: Uint8Array, limits: Limits): Promise<void> {
+  await (format.verify?.(bytes, limits) ?? decodeInBackground(format, bytes, limits));
 }
 
 /** A format whose work can pause, so that one piece of code serves both ways of running it. */

@@ -1,4 +1,4 @@
-import { nextTask } from '#platform';
+import { crc32, nextTask } from '#platform';
 
 /** Work that can pause. It yields how far it is, from 0 to 1, where it knows. */
 export type Steps<T> = Generator<number | undefined, T, void>;
@@ -27,21 +27,46 @@ export async function runInSlices<T>(steps: Steps<T>, onProgress?: (fraction: nu
   }
 }
 
-/** Joins chunks of bytes, pausing between them. */
-export function* join(chunks: readonly Uint8Array[]): Steps<Uint8Array> {
-  const bytes = new Uint8Array(chunks.reduce((size, chunk) => size + chunk.length, 0));
-  let at = 0;
+/** The same steps, as a part of a larger job. */
+export function* scaled<T>(steps: Steps<T>, scale: (fraction: number) => number): Steps<T> {
+  for (let step = steps.next(); ; step = steps.next()) {
+    if (step.done) return step.value;
+    yield step.value === undefined ? undefined : scale(step.value);
+  }
+}
+
+const BYTES_PER_STEP = 1 << 18;
+
+/** Visits all the bytes of the chunks, in pieces, and pauses after a step's worth. */
+function* eachPiece(chunks: readonly Uint8Array[], visit: (piece: Uint8Array) => void): Steps<void> {
+  let size = 0;
   for (const chunk of chunks) {
-    for (const piece of piecesOf(chunk)) {
-      bytes.set(piece, at);
-      at += piece.length;
+    for (const piece of chunk.length > BYTES_PER_STEP ? piecesOf(chunk, BYTES_PER_STEP) : [chunk]) {
+      if (piece.length > 0) visit(piece);
+      if ((size += piece.length) < BYTES_PER_STEP) continue;
+      size = 0;
       yield;
     }
   }
+}
+
+export function* join(chunks: readonly Uint8Array[]): Steps<Uint8Array> {
+  const bytes = new Uint8Array(chunks.reduce((size, chunk) => size + chunk.length, 0));
+  let at = 0;
+  yield* eachPiece(chunks, (piece) => {
+    bytes.set(piece, at);
+    at += piece.length;
+  });
   return bytes;
 }
 
-/** Views of `bytes`, each small enough for one step. */
-export function* piecesOf(bytes: Uint8Array, size = 1 << 18): Generator<Uint8Array> {
+/** Their CRC-32. */
+export function* checksumOf(chunks: readonly Uint8Array[]): Steps<number> {
+  let checksum = 0;
+  yield* eachPiece(chunks, (piece) => (checksum = crc32(piece, checksum)));
+  return checksum;
+}
+
+export function* piecesOf(bytes: Uint8Array, size: number): Generator<Uint8Array> {
   for (let at = 0; at < bytes.length; at += size) yield bytes.subarray(at, at + size);
 }

@@ -1,4 +1,3 @@
-import { validName } from '../../engine/names.ts';
 import { quote, SaveError } from '../errors.ts';
 import * as C from './cells.ts';
 import { codecOrder } from './codec-order.ts';
@@ -111,11 +110,7 @@ class Verifier {
         (rows[at + R.SPAWNER]! + 1) >>> 0 <= count &&
         (kind.role !== 'held' || this.#linkCount > 0);
       if (!isSound) throw corrupt(`the node ${quote(name)} does not fit into the tree.`);
-      if (name === '' ? placed < 0 : validName(name) !== name) {
-        throw corrupt(
-          `${quote(name)} is not a node's name: a name is not empty, and has none of . : @ / " %`,
-        );
-      }
+      if (name === '' && placed < 0) throw corrupt('a node has no name.');
     }
   }
 

@@ -1,11 +1,10 @@
-import { crc32 } from '#platform';
 import type { SaveHeader } from '../../snapshot/header.ts';
 import type { Limits } from '../../snapshot/limits.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
 import { checkByteCount, checkNodeCount, corrupt } from '../../snapshot/verify.ts';
 import { checkVersion, type Fields, headerFromFields } from '../envelope.ts';
 import { type Format, type FormatOptions, formatFromSteps } from '../format.ts';
-import type { Steps } from '../steps.ts';
+import { checksumOf, runInSlices, scaled, type Steps } from '../steps.ts';
 import { findMistake } from './find-mistake.ts';
 import { readDocument } from './read-document.ts';
 import { MAX_JSON_BYTES, preamble, writeJson } from './write-json.ts';
@@ -20,9 +19,10 @@ const lenient = new TextDecoder();
 const strict = new TextDecoder('utf-8', { fatal: true });
 
 /** Whether the bytes are exactly those that the game wrote. */
-function isIntact(bytes: Uint8Array): boolean {
+function* isIntact(bytes: Uint8Array): Steps<boolean> {
   return (
-    lenient.decode(bytes.subarray(0, PREAMBLE_LENGTH)) === preamble(crc32(bytes.subarray(PREAMBLE_LENGTH)))
+    lenient.decode(bytes.subarray(0, PREAMBLE_LENGTH)) ===
+    preamble(yield* checksumOf([bytes.subarray(PREAMBLE_LENGTH)]))
   );
 }
 
@@ -48,14 +48,13 @@ function* readJson(bytes: Uint8Array, limits: Limits): Steps<Snapshot> {
   const [, version, nodeCount] = HEAD.exec(lenient.decode(bytes.subarray(0, 128))) ?? [];
   if (version) checkVersion(Number(version));
   if (nodeCount) checkNodeCount(Number(nodeCount), limits);
-  const intact = isIntact(bytes);
-  yield;
+  const intact = yield* isIntact(bytes);
   const document = parse(bytes, intact);
   yield PARSED;
-  const reading = readDocument(document, limits, intact);
-  let step = reading.next();
-  for (; !step.done; step = reading.next()) yield step.value && PARSED + step.value * (1 - PARSED);
-  const { snapshot } = step.value;
+  const { snapshot, checkSorts } = yield* scaled(
+    readDocument(document, limits, intact),
+    (part) => PARSED + part * (1 - PARSED),
+  );
   if (intact) return snapshot;
 
   // Other line ends, indentation or order are no edit: the game would write the same file again.
@@ -67,7 +66,7 @@ function* readJson(bytes: Uint8Array, limits: Limits): Steps<Snapshot> {
       .includes(`"checksum": ${JSON.stringify(checksum)},`)
   )
     return snapshot;
-  step.value.checkSorts();
+  checkSorts();
   return { ...snapshot, edited: true };
 }
 
@@ -86,13 +85,13 @@ function readHeader(head: Uint8Array): SaveHeader | undefined {
 
 /** JSON that a player can read, diff and edit, with one node per line. */
 export function jsonFormat({ extension = '.json' }: FormatOptions = {}): Format {
-  const format = formatFromSteps(extension, writeJson, readJson);
   return {
-    ...format,
+    ...formatFromSteps(extension, writeJson, readJson),
     recognizes: (head) => /^\s*(\{|$)/.test(lenient.decode(head.subarray(0, 256))),
     readHeader,
-    verify(bytes, limits) {
-      if (!isIntact(bytes)) format.decode(bytes, limits);
+    async verify(bytes, limits) {
+      if (await runInSlices(isIntact(bytes))) readHeader(bytes);
+      else await runInSlices(readJson(bytes, limits));
     },
   };
 }

@@ -1,3 +1,4 @@
+import { validName } from '../../../engine/names.ts';
 import { quote, SaveError } from '../../errors.ts';
 import * as C from '../../snapshot/cells.ts';
 import type { Limits } from '../../snapshot/limits.ts';
@@ -94,7 +95,7 @@ interface Progress {
 export interface ReadDocument {
   readonly snapshot: Snapshot;
   /** Throws for a value of another sort than its field held when the game wrote the file. */
-  checkSorts(): void;
+  readonly checkSorts: () => void;
 }
 
 /** Reads a parsed save. `isIntact` spares the checks that only a changed file can fail. */
@@ -195,7 +196,7 @@ class RecordsParser {
     }
     yield;
     for (let row = 0; row < this.#lines.length; row++) this.#addRow(row);
-    if (!this.#isIntact) this.#checkNames();
+    this.#checkNames();
 
     out.looseCount = loose.length;
     out.looseStart = out.addCells(loose.length);
@@ -350,7 +351,10 @@ class RecordsParser {
   #checkNames(): void {
     const taken = new Set<string>();
     for (const line of this.#lines) {
+      if (line.name && validName(line.name) !== line.name)
+        this.#refuse(line, 'has one of . : @ / " % in its name.');
       if (
+        this.#isIntact ||
         !line.name ||
         line.parent === undefined ||
         taken.size < taken.add(`${line.parent}/${line.name}`).size

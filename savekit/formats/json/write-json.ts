@@ -1,11 +1,10 @@
-import { crc32 } from '#platform';
 import * as C from '../../snapshot/cells.ts';
 import type { Limits } from '../../snapshot/limits.ts';
 import * as R from '../../snapshot/records.ts';
 import { FORMAT_VERSION, type Snapshot } from '../../snapshot/snapshot.ts';
 import { checkByteCount, countNodes, shapeOf } from '../../snapshot/verify.ts';
 import { headerToFields, stateToFields } from '../envelope.ts';
-import { join, piecesOf, type Steps } from '../steps.ts';
+import { checksumOf, join, type Steps } from '../steps.ts';
 import { keyText } from './keys.ts';
 import { describeSorts, sortOf } from './sorts.ts';
 import { ValueText } from './value-text.ts';
@@ -75,13 +74,7 @@ export function* writeJson(snapshot: Snapshot, limits: Limits): Steps<Uint8Array
   }
   out.add('\n}\n');
   out.flush();
-  let checksum = 0;
-  for (const chunk of out.chunks) {
-    for (const piece of piecesOf(chunk)) {
-      checksum = crc32(piece, checksum);
-      yield;
-    }
-  }
+  const checksum = yield* checksumOf(out.chunks);
   return yield* join([encoder.encode(preamble(checksum)), ...out.chunks]);
 }
 

@@ -1,0 +1,115 @@
+import { corrupt } from '../../snapshot/verify.ts';
+
+const encoder = new TextEncoder();
+const decoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
+
+export const MAX_VARINT_SIZE = 5;
+
+export function utf8(text: string): Uint8Array {
+  return encoder.encode(text);
+}
+
+export function textOf(bytes: Uint8Array): string {
+  return decoder.decode(bytes);
+}
+
+export function dataViewOf(bytes: Uint8Array): DataView {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
+/** A stream of bytes and variable-length integers. Call `reserve` before writing. */
+export class ByteWriter {
+  bytes: Uint8Array = new Uint8Array(0);
+  view: DataView = dataViewOf(this.bytes);
+  position = 0;
+  readonly #full: Uint8Array[] = [];
+
+  /** Starts a new chunk where the present one lacks room, so that nothing is copied as the stream grows. */
+  reserve(size: number): void {
+    if (this.position + size <= this.bytes.length) return;
+    this.#full.push(this.bytes.subarray(0, this.position));
+    this.bytes = new Uint8Array(this.#full.length === 1 ? size : size * 4);
+    this.view = dataViewOf(this.bytes);
+    this.position = 0;
+  }
+
+  byte(value: number): void {
+    this.bytes[this.position++] = value;
+  }
+
+  uint(value: number): void {
+    const { bytes } = this;
+    let at = this.position;
+    for (; value >>> 7 !== 0; value >>>= 7) bytes[at++] = value | 128;
+    bytes[at] = value;
+    this.position = at + 1;
+  }
+
+  int(value: number): void {
+    this.uint((value << 1) ^ (value >> 31));
+  }
+
+  chunks(): Uint8Array[] {
+    return [...this.#full, this.bytes.subarray(0, this.position)];
+  }
+}
+
+/** Past its end it gives zeros, and `finish` then throws. */
+export class ByteReader {
+  readonly bytes: Uint8Array;
+  position = 0;
+
+  constructor(bytes: Uint8Array) {
+    this.bytes = bytes;
+  }
+
+  byte(): number {
+    return this.bytes[this.position++]! | 0;
+  }
+
+  /** Any 32 bits, so a damaged stream can give a negative number. */
+  uint(): number {
+    const { bytes } = this;
+    let byte = bytes[this.position++]! | 0;
+    if (byte < 128) return byte;
+    let value = byte & 127;
+    for (let shift = 7; byte >= 128 && shift < 35; shift += 7) {
+      byte = bytes[this.position++]! | 0;
+      value |= (byte & 127) << shift;
+    }
+    return value;
+  }
+
+  int(): number {
+    const value = this.uint();
+    return (value >>> 1) ^ -(value & 1);
+  }
+
+  /** Bytes that `framed` wrote. */
+  frame(): Uint8Array {
+    const size = this.uint();
+    if (size < 0 || size > this.bytes.length - this.position)
+      throw corrupt('a part of it is longer than the whole.');
+    return this.bytes.subarray(this.position, (this.position += size));
+  }
+
+  json(): unknown {
+    return JSON.parse(textOf(this.frame()));
+  }
+
+  finish(): void {
+    if (this.position !== this.bytes.length) throw corrupt('a part of it has the wrong length.');
+  }
+}
+
+/** The chunks, after their total length. */
+export function framed(chunks: readonly Uint8Array[]): Uint8Array[] {
+  const length = new ByteWriter();
+  length.reserve(MAX_VARINT_SIZE);
+  length.uint(chunks.reduce((size, chunk) => size + chunk.length, 0));
+  return [...length.chunks(), ...chunks];
+}
+
+export function framedJson(value: unknown): Uint8Array[] {
+  return framed([utf8(JSON.stringify(value))]);
+}

@@ -1,0 +1,46 @@
+import { SaveError } from '../errors.ts';
+import type { Limits } from '../snapshot/limits.ts';
+import { checkByteCount } from '../snapshot/verify.ts';
+import { checkExtension, decodeInBackground, encodeInBackground, type Format, verifyWith } from './format.ts';
+
+/** Turns the bytes of a save into others and back. */
+export interface Wrapping {
+  recognizes(start: Uint8Array): boolean;
+  pack(bytes: Uint8Array): Uint8Array;
+  packInBackground(bytes: Uint8Array): Promise<Uint8Array>;
+  /** Stops at `limits.bytes`. */
+  unpack(bytes: Uint8Array, limits: Limits): Uint8Array;
+  unpackInBackground(bytes: Uint8Array, limits: Limits): Promise<Uint8Array>;
+  /** As much of the content as the first bytes give. That is nothing if they are damaged. */
+  peek(start: Uint8Array): Uint8Array;
+}
+
+export function wrap(inner: Format, wrapping: Wrapping, extension: string, isSealed: boolean): Format {
+  if (typeof inner?.encode !== 'function')
+    throw new TypeError('Pass a format to wrap, such as binaryFormat().');
+  const isInner = (content: Uint8Array): boolean =>
+    content.length === 0 || (inner.recognizes?.(content) ?? true);
+  const written = (content: Uint8Array, limits: Limits): Uint8Array => {
+    checkByteCount(content.length, limits);
+    return content;
+  };
+  const opened = (content: Uint8Array): Uint8Array => {
+    if (isInner(content)) return content;
+    throw new SaveError('unknown-format', 'Once unpacked, this is not in a format that this manager reads.');
+  };
+  return {
+    extension: checkExtension(extension),
+    isSealed,
+    // Several formats can share one wrapping.
+    recognizes: (start) => wrapping.recognizes(start) && isInner(wrapping.peek(start.subarray(0, 1 << 15))),
+    encode: (snapshot, limits) => wrapping.pack(written(inner.encode(snapshot, limits), limits)),
+    decode: (bytes, limits) => inner.decode(opened(wrapping.unpack(bytes, limits)), limits),
+    encodeInBackground: async (snapshot, limits) =>
+      wrapping.packInBackground(written(await encodeInBackground(inner, snapshot, limits), limits)),
+    decodeInBackground: async (bytes, limits, onProgress) =>
+      decodeInBackground(inner, opened(await wrapping.unpackInBackground(bytes, limits)), limits, onProgress),
+    readHeader: (start) => inner.readHeader?.(wrapping.peek(start.subarray(0, 1 << 20))),
+    verify: async (bytes, limits) =>
+      verifyWith(inner, opened(await wrapping.unpackInBackground(bytes, limits)), limits),
+  };
+}

@@ -1,0 +1,60 @@
+import { gzip as pakoGzip, Inflate, Z_SYNC_FLUSH } from 'pako';
+import { nextTask } from '#platform';
+import { join, piecesOf, runAtOnce, runInSlices, type Steps } from '../formats/steps.ts';
+import type { Limits } from '../snapshot/limits.ts';
+import { checkByteCount, corrupt } from '../snapshot/verify.ts';
+
+const PIECE_SIZE = 1 << 14;
+/** A start is read for its header, which is never longer. */
+const START_LIMITS = { bytes: 1 << 24, nodes: 0 };
+
+export function gzip(bytes: Uint8Array): Uint8Array {
+  return pakoGzip(bytes);
+}
+
+/** The browser's own zlib is faster than pako. It works on the main thread too, so it is fed in slices. */
+export async function gzipInBackground(bytes: Uint8Array): Promise<Uint8Array> {
+  const { readable, writable } = new CompressionStream('gzip');
+  const result = new Response(readable).arrayBuffer();
+  const writer = writable.getWriter();
+  for (const piece of piecesOf(bytes, PIECE_SIZE * 2)) {
+    await nextTask();
+    await writer.write(piece as Uint8Array<ArrayBuffer>);
+  }
+  await writer.close();
+  return new Uint8Array(await result);
+}
+
+function* inflate(bytes: Uint8Array, limits: Limits, isWhole: boolean): Steps<Uint8Array> {
+  const inflator = new Inflate();
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  inflator.onData = (chunk) => {
+    checkByteCount((size += chunk.length), limits);
+    chunks.push(chunk);
+  };
+  for (const piece of piecesOf(bytes, PIECE_SIZE)) {
+    inflator.push(piece, isWhole ? false : Z_SYNC_FLUSH);
+    if (inflator.err) throw corrupt(`it cannot be decompressed (${inflator.msg}).`);
+    yield;
+  }
+  if (isWhole && !inflator.ended) throw corrupt('it is cut short.');
+  return yield* join(chunks);
+}
+
+export function gunzip(bytes: Uint8Array, limits: Limits): Uint8Array {
+  return runAtOnce(inflate(bytes, limits, true));
+}
+
+export function gunzipInBackground(bytes: Uint8Array, limits: Limits): Promise<Uint8Array> {
+  return runInSlices(inflate(bytes, limits, true));
+}
+
+/** What the first bytes of a stream hold, or nothing if they are damaged. */
+export function gunzipStart(start: Uint8Array): Uint8Array {
+  try {
+    return runAtOnce(inflate(start, START_LIMITS, false));
+  } catch {
+    return new Uint8Array(0);
+  }
+}

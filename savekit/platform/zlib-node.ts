@@ -1,0 +1,65 @@
+import type { Transform } from 'node:stream';
+import zlib from 'node:zlib';
+import { describeError } from '../../engine/failures.ts';
+import { SaveError } from '../errors.ts';
+import { join, runInSlices } from '../formats/steps.ts';
+import type { Limits } from '../snapshot/limits.ts';
+import { checkByteCount, corrupt } from '../snapshot/verify.ts';
+
+const chunkSize = 1 << 17;
+/** A start is read for its header, which is never longer. */
+const MAX_START_SIZE = 1 << 24;
+
+function plain({ buffer, byteOffset, length }: Uint8Array): Uint8Array {
+  return new Uint8Array(buffer, byteOffset, length);
+}
+
+function explain(error: unknown, limits: Limits): unknown {
+  if ((error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE')
+    checkByteCount(limits.bytes + 1, limits);
+  return error instanceof SaveError ? error : corrupt(`it cannot be decompressed (${describeError(error)}).`);
+}
+
+/** The work is done on Node's thread pool. */
+async function drain(stream: Transform, bytes: Uint8Array, limits?: Limits): Promise<Uint8Array> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of stream.end(bytes) as AsyncIterable<Uint8Array>) {
+    if (limits) checkByteCount((size += chunk.length), limits);
+    chunks.push(chunk);
+  }
+  return runInSlices(join(chunks));
+}
+
+export function gzip(bytes: Uint8Array): Uint8Array {
+  return new Uint8Array(zlib.gzipSync(bytes));
+}
+
+export function gzipInBackground(bytes: Uint8Array): Promise<Uint8Array> {
+  return drain(zlib.createGzip({ chunkSize }), bytes);
+}
+
+export function gunzip(bytes: Uint8Array, limits: Limits): Uint8Array {
+  try {
+    return plain(zlib.gunzipSync(bytes, { maxOutputLength: Math.min(Math.ceil(limits.bytes), 2 ** 32) }));
+  } catch (error) {
+    throw explain(error, limits);
+  }
+}
+
+export function gunzipInBackground(bytes: Uint8Array, limits: Limits): Promise<Uint8Array> {
+  return drain(zlib.createGunzip({ chunkSize }), bytes, limits).catch((error: unknown) => {
+    throw explain(error, limits);
+  });
+}
+
+/** What the first bytes of a stream hold, or nothing if they are damaged. */
+export function gunzipStart(start: Uint8Array): Uint8Array {
+  try {
+    return plain(
+      zlib.gunzipSync(start, { finishFlush: zlib.constants.Z_SYNC_FLUSH, maxOutputLength: MAX_START_SIZE }),
+    );
+  } catch {
+    return new Uint8Array(0);
+  }
+}
