@@ -96,6 +96,15 @@ export class Project {
     return build(this, this.sceneAt(path).root, null).node as T;
   }
 
+  /** @internal The names of everything that is registered or defined. */
+  get contents(): Record<'class' | 'scene' | 'asset', string[]> {
+    return {
+      class: [...this.#classesByName.keys()],
+      scene: [...this.#definitions.keys()],
+      asset: [...this.#assets.keys()],
+    };
+  }
+
   hasScene(path: string): boolean {
     return this.#definitions.has(path);
   }

@@ -99,6 +99,8 @@ export function binaryFormat({ extension = '.sav' }: FormatOptions = {}): Format
       const parts = container.peek(start);
       return parts && readHead(parts.head).header;
     },
-    verify: async (bytes) => void (await runInSlices(container.read(bytes))),
+    async verify(bytes) {
+      await runInSlices(container.read(bytes));
+    },
   };
 }
