@@ -4,7 +4,7 @@ import type { Snapshot } from '../snapshot/snapshot.ts';
 import { hasCode, ignore, storageError } from '../storage/storage-errors.ts';
 import { checkRevision, type SaveStorage, type StoredSave } from '../storage/storage.ts';
 import { TaskQueue } from '../storage/task-queue.ts';
-import type { SaveInfo } from './save-info.ts';
+import { headerOf, type SaveInfo } from './save-info.ts';
 import { isGood, MOST_RETRIES, type Replaced, Shelf } from './shelf.ts';
 import { describeSlot, type Segments, segmentsOf, type SlotName } from './slot-name.ts';
 
@@ -247,12 +247,10 @@ export class SlotSession {
   }
 }
 
-function seenOf({ revision, bytes, size }: StoredSave, good: boolean, formats: FormatSet): Seen {
-  let createdAt: number | undefined;
-  try {
-    if (good) createdAt = formats.readHeader(bytes, size)?.createdAt;
-  } catch {
-    // Without a date, the slot counts as created by its next save.
-  }
-  return { revision, isGood: good, createdAt };
+function seenOf(save: StoredSave, good: boolean, formats: FormatSet): Seen {
+  return {
+    revision: save.revision,
+    isGood: good,
+    createdAt: good ? headerOf(save, formats)?.createdAt : undefined,
+  };
 }

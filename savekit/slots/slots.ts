@@ -2,7 +2,7 @@ import { SaveError } from '../errors.ts';
 import type { FormatSet } from '../formats/format-set.ts';
 import { storageError } from '../storage/storage-errors.ts';
 import type { StorageKey, StoredSave } from '../storage/storage.ts';
-import type { BackupInfo, SaveInfo } from './save-info.ts';
+import { type BackupInfo, headerOf, type SaveInfo } from './save-info.ts';
 import { type Segments, segmentsOf, type SlotName } from './slot-name.ts';
 import type { SlotReadOptions, SlotSession, SlotWriteOptions } from './slot-session.ts';
 
@@ -19,10 +19,14 @@ export class Slots {
 
   /** The slots whose names start with these segments, newest first. Damaged ones come last. */
   async list(prefix: SlotName = []): Promise<SaveInfo[]> {
+    const key = this.#session.shelf.key(segmentsOf(prefix, 0));
+    const formats = this.#session.formats();
+    let saves = await this.#under(key, HEAD_BYTES);
+    // With many large thumbnails, one more list is cheaper than a read for each slot.
+    const short = saves.filter((save) => save.bytes.length < save.size && !headerOf(save, formats));
+    if (short.length > 50) saves = await this.#under(key, 4 * HEAD_BYTES);
     const infos: SaveInfo[] = [];
-    for (const save of await this.#under(this.#session.shelf.key(segmentsOf(prefix, 0)), HEAD_BYTES)) {
-      infos.push(await this.#describe(save.key.slice(1), save));
-    }
+    for (const save of saves) infos.push(await this.#describe(save.key.slice(1), save));
     return infos.sort((a, b) => b.savedAt - a.savedAt || (String(a.name) < String(b.name) ? -1 : 1));
   }
 

@@ -281,3 +281,20 @@ test("whatever a game's own storage throws becomes a SaveError that names the sl
   await expect(game.slots.has('a')).rejects.toMatchObject(failure);
   await expect(game.save('a', 1)).rejects.toMatchObject(failure);
 });
+
+test('many slots with large thumbnails are listed without a read for each', async () => {
+  const game = makeGame();
+  for (let slot = 0; slot < 60; slot++) await game.save(`${slot}`, 1, { thumbnail: new Uint8Array(50_000) });
+  const read = vi.spyOn(game.storage, 'read');
+  expect((await game.slots.list()).map(({ thumbnail }) => thumbnail?.length)).toEqual(Array(60).fill(50_000));
+  expect(read).not.toHaveBeenCalled();
+});
+
+test('an edit that a load refused is set aside, and the backup stays', async () => {
+  const game = makeGame();
+  for (const gold of [1, 2]) await game.save('a', gold);
+  await damage(game, 'a', (bytes) => bytesOf(textOf(bytes)!.replace(/(gold": ?)2/, '$1"lots"')));
+  await expect(game.saves.loadGame('a')).rejects.toMatchObject({ code: 'corrupt', hasBackup: true });
+  await game.save('a', 3, { overwrite: true });
+  expect(await goldInBackups(game, 'a')).toEqual(['corrupt', 1]);
+});
