@@ -169,6 +169,7 @@ export function queueFree(state: NodeState): void {
   assertFreeable(state);
   if (state.flags & (QUEUED | FREED)) return;
   state.flags |= QUEUED;
+  if (state.tree) state.tree.shapeVersion++;
   (state.tree?.deletions ?? strayDeletions).push(state, () => {
     if (state.flags & QUEUED) free(state);
   });

@@ -105,6 +105,11 @@ export class Project {
     };
   }
 
+  /** @internal In the order of their definition. */
+  assets(): IterableIterator<object> {
+    return this.#assetPaths.keys();
+  }
+
   hasScene(path: string): boolean {
     return this.#definitions.has(path);
   }

@@ -46,7 +46,7 @@ export class TreeCore {
   physicsLag = 0;
   /** Rises when siblings are reordered or a priority changes. */
   orderVersion = 0;
-  /** Rises when a node enters, exits, moves or changes its groups. */
+  /** Rises when a node enters, exits, moves, changes its groups or is queued for deletion. */
   shapeVersion = 0;
   /** Rises when entering, exiting or a flush runs code that may change a node's state. */
   gameCalls = 0;

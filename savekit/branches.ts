@@ -39,7 +39,7 @@ function inside({ core }: Context, node: Node): NodeState {
 
 /** @internal */
 export function captureBranch(context: Context, node: Node, options: HeaderOptions, now: number): Snapshot {
-  const branch = new Branch(inside(context, node));
+  const branch = new Branch(inside(context, node), 'save');
   const damage = damaged.get(branch.top);
   assertWhole(context);
   if (damage)
@@ -47,7 +47,7 @@ export function captureBranch(context: Context, node: Node, options: HeaderOptio
       cause: damage,
     });
   const records = exclusively(context, 'save', () => {
-    const capture = (): Capture => new Capture(context.ledger, { nodes: branch.nodes, rounds: true });
+    const capture = (): Capture => new Capture(context.ledger, { branch: branch.survey, rounds: true });
     return captureWithHooks(context, branch, finishStartUp(context), capture).records();
   });
   checkNodeCount(records.names.length, context.limits);
@@ -77,7 +77,7 @@ export function restoreBranch(
   node: Node,
   { rootTransform }: LoadBranchOptions,
 ): LoadReport {
-  const branch = new Branch(inside(context, node));
+  const branch = new Branch(inside(context, node), 'load');
   const { top } = branch;
   const snapshot = upgradeBranch(context, saved);
   const { resolved } = resolveSnapshot(context, snapshot, pathOf(top), false);
@@ -96,8 +96,8 @@ export function restoreBranch(
   exclusively(context, 'load', () => {});
   branch.run('beforeLoad', failures);
   const [restoration, report] = exclusively(context, 'load', () => {
-    const onRemove = (removed: Node): void => context.signals.nodeRemoved.emit(removed);
-    const options = { live: branch.nodes, adoptsIds: false, keepsTopPlace: !rootTransform, onRemove };
+    const onRemove = context.signals.nodeRemoved;
+    const options = { live: branch.survey, adoptsIds: false, keepsTopPlace: !rootTransform, onRemove };
     const made = new Restoration(context.ledger, resolved, options, failures);
     return [made, made.run()] as const;
   });
@@ -144,7 +144,7 @@ export function instantiateBranch<T extends Node = Node>(
   const restoration = new Restoration(context.ledger, resolved, { parent: host, adoptsIds: false }, failures);
   const report = exclusively(context, 'level', () => restoration.run());
   const top = restoration.cast.nodes[0];
-  announceLoad(context, restoration, top ? new Branch(top) : null, failures);
+  announceLoad(context, restoration, top ? new Branch(top, 'load') : null, failures);
   const failure = firstFailure(failures, 'while the copy was made');
   if (!top || failure) {
     if (top && !(top.flags & FREED)) destroy(top, failures);

@@ -26,7 +26,7 @@ export interface SaveErrorDetails {
   cause?: unknown;
   /** With `missing-content`. */
   missing?: MissingContent;
-  /** With `corrupt`, from a slot: whether `loadGame(name, { backup: true })` has a save to load. */
+  /** With `corrupt` or `unknown-format`, from a slot: whether `loadGame(name, { backup: true })` has a save to load. */
   hasBackup?: boolean;
 }
 

@@ -16,6 +16,7 @@ import { type HeaderOptions, makeHeader } from './playthrough/header.ts';
 import { Levels } from './playthrough/levels.ts';
 import { WorldLoad } from './playthrough/load-world.ts';
 import { saveWorld } from './playthrough/save-world.ts';
+import { keepSpecimens } from './playthrough/specimens.ts';
 import { Start } from './playthrough/start.ts';
 import type { LoadReport } from './restore/report.ts';
 import type { SaveInfo } from './slots/save-info.ts';
@@ -118,6 +119,7 @@ export class SaveManager<Globals extends object = SaveDict> {
       capture: (header) => this.#capture(header),
       isInMenu: () => tree.project.menus.has(tree.currentScene?.sceneFilePath ?? ''),
     });
+    keepSpecimens();
     start.mark(false);
     core.beforeNextStep.push(() => start.settle());
   }

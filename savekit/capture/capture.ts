@@ -1,22 +1,23 @@
-import { branchOf, FREED, type NodeState, QUEUED } from '../../engine/node-state.ts';
+import { FREED, type NodeState, QUEUED } from '../../engine/node-state.ts';
 import { pathOf, relativePath } from '../../engine/paths.ts';
 import { hookFailed, SaveError } from '../errors.ts';
 import { Catalogue } from '../model/catalogue.ts';
 import { madePart, POSITION } from '../model/engine-fields.ts';
-import type { Ledger } from '../model/ledger.ts';
+import type { Ledger, Tag } from '../model/ledger.ts';
+import type { Plan } from '../model/plan.ts';
 import type { SaveKitResource } from '../model/resource.ts';
+import { type Survey, surveyOf } from '../model/survey.ts';
 import { MissingNode } from '../model/stand-ins.ts';
 import * as C from '../snapshot/cells.ts';
 import { RecordsBuilder } from '../snapshot/records-builder.ts';
 import * as R from '../snapshot/records.ts';
 import { Refusal } from './read-record.ts';
 import { RecordWriter } from './record-writer.ts';
-import { RowWriter } from './row-writer.ts';
+import { type RowHost, RowWriter } from './row-writer.ts';
 import { type ValueHost, ValueWriter } from './value-writer.ts';
 
 export interface CaptureScope {
-  /** The branch to capture, in tree order. */
-  readonly nodes: readonly NodeState[];
+  readonly branch: Survey;
   /** A branch within it that is left out. */
   readonly without?: NodeState | null;
   /** Whether a node in `without` that something refers to is captured after all. If not, it becomes null. */
@@ -37,7 +38,7 @@ export interface CaptureScope {
 }
 
 /** Turns a branch of the tree into records, in one synchronous step. */
-export class Capture implements ValueHost {
+export class Capture implements ValueHost, RowHost {
   readonly topPath: string;
   /** What the `LINK` cells stand for. */
   readonly links: unknown[] = [];
@@ -53,20 +54,22 @@ export class Capture implements ValueHost {
   readonly #linkIndex = new Map<object, number>();
   /** The object whose record is being written, or -1. */
   #object = -1;
+  /** References wait until every node has its row. */
+  readonly #referred: NodeState[] = [];
+  readonly #referrers: number[] = [];
 
   constructor(ledger: Ledger, scope: CaptureScope) {
     const catalogue = Catalogue.of(ledger.core.tree.project);
-    const top = (this.#top = scope.nodes[0]!);
-    const out = (this.#out = new RecordsBuilder(scope.nodes.length));
+    const top = (this.#top = scope.branch.nodes[0]!);
+    const out = (this.#out = new RecordsBuilder(scope.branch.nodes.length));
     this.topPath = pathOf(top);
     this.#scope = scope;
     this.#ledger = ledger;
     this.#values = new ValueWriter(out, catalogue, this);
     this.#records = new RecordWriter(out, this.#values, catalogue, ledger, scope.rounds ?? false);
-    this.#rows = new RowWriter(out, this.#records, catalogue, ledger, scope.nodes.length);
+    this.#rows = new RowWriter(out, this.#records, catalogue, ledger, this);
 
-    this.#rows.addBranch(scope.nodes, scope.without, scope.shared?.held, scope.needed);
-    this.#writeValues(scope.loose ?? []);
+    this.#write(scope);
     this.#rows.finish();
     this.#records.identifyResources();
   }
@@ -107,6 +110,12 @@ export class Capture implements ValueHost {
   }
 
   cellOfNode(state: NodeState, at: number): number {
+    this.#referred.push(state);
+    this.#referrers.push(at);
+    return C.NULL;
+  }
+
+  #reference(state: NodeState, at: number): number {
     const { without, holdsReferred, shared } = this.#scope;
     const row = this.#rows.rowOf(state);
     if (row >= 0) return shared?.held.has(state) ? this.#linkTo(state.node) : C.cellOf(C.NODE, row);
@@ -153,40 +162,40 @@ export class Capture implements ValueHost {
   #linkTo(value: object): number {
     let index = this.#linkIndex.get(value);
     if (index === undefined) this.#linkIndex.set(value, (index = this.links.push(value) - 1));
-    return C.cellOf(C.LINK, index);
+    return this.#out.linkCell(index);
   }
 
   #hold(top: NodeState, target: NodeState): number {
     if (this.#rows.rowOf(top) < 0) {
       this.held.push(top);
-      this.#rows.addBranch(branchOf(top));
+      this.#rows.addBranch(surveyOf(top));
     }
     return C.cellOf(C.NODE, this.#rows.ensureRow(target));
   }
 
-  #writeValues(loose: readonly unknown[]): void {
+  #write({ branch, without, shared, needed, loose = [] }: CaptureScope): void {
     const out = this.#out;
     const values = this.#values;
     const { states } = this.#rows;
-    let row = -1;
     try {
       out.looseCount = loose.length;
       out.looseStart = out.addCells(loose.length);
       loose.forEach((value, i) => values.write(out.looseStart + i, value));
       values.drain();
-      // A reference can add rows meanwhile.
-      for (row = 0; row < states.length; row++) {
-        this.#writeRecord(row, states[row]!);
-        values.drain();
+      this.#rows.addBranch(branch, without, shared?.held, needed);
+      // A reference can bring in a branch with more of them.
+      for (let i = 0; i < this.#referred.length; i++) {
+        const cell = this.#reference(this.#referred[i]!, this.#referrers[i]!);
+        out.cells[this.#referrers[i]!] = cell;
       }
     } catch (error) {
       if (error instanceof SaveError) throw error;
       const place =
         this.#object >= 0
           ? values.places().ofObject(this.#object)
-          : row < 0
+          : states.length === 0
             ? 'globals'
-            : pathOf(states[row]!);
+            : pathOf(states.at(-1)!);
       if (error instanceof Refusal)
         throw new SaveError('unsaveable', `${place}${error.step} ${error.message}`);
       throw hookFailed(`while ${place} was saved`, error);
@@ -195,17 +204,17 @@ export class Capture implements ValueHost {
     values.finish();
   }
 
-  #writeRecord(row: number, state: NodeState): void {
-    const out = this.#out;
-    const index = out.rows[row * R.ROW_SIZE + R.KIND]!;
-    const kind = out.kinds[index]!;
-    const start = out.addCells(R.recordLength(out.layouts, kind));
-    out.rows[row * R.ROW_SIZE + R.START] = start;
-    if (kind.role === 'held') out.cells[start] = this.#linkTo(state.node);
-    else if (kind.role === 'structure') return;
-    else if (state.type === MissingNode)
-      this.#records.writeStandIn(start, kind.layout, state.node as MissingNode);
-    else this.#records.writeNode(start, state, this.#rows.plans[index]!, this.#ledger.tag(state));
+  writeRecord(
+    state: NodeState,
+    tag: Tag,
+    { role, layout }: R.Kind,
+    plan: Plan | undefined,
+    start: number,
+  ): void {
+    if (role === 'held') this.#out.cells[start] = this.#linkTo(state.node);
+    else if (plan) this.#records.writeNode(start, state, plan, tag);
+    else this.#records.writeStandIn(start, layout, state.node as MissingNode);
+    this.#values.drain();
   }
 
   /** Makes `this.target = player.position` follow the player after a load as well. */

@@ -1,5 +1,6 @@
 import { DISPLACED, type NodeState } from '../../engine/node-state.ts';
-import type { Scene, Template } from '../../engine/scene.ts';
+import type { Template } from '../../engine/scene.ts';
+import type { Survey } from '../model/survey.ts';
 
 /** Whether a template, or anything in it, starts in the group. */
 export function holdsSaveable(template: Template, group: string): boolean {
@@ -11,23 +12,19 @@ export function holdsSaveable(template: Template, group: string): boolean {
 }
 
 /**
- * Finds which placed nodes are gone from the scene instances among `nodes`, and adds them to
+ * Finds which placed nodes are gone from the scene instances of a survey, and adds them to
  * `destroyed`. Returns the instances that need a row even if no saved node is below them.
  */
 export function takeCensus(
-  nodes: readonly NodeState[],
+  { placements, scenes }: Pick<Survey, 'placements' | 'scenes'>,
   group: string,
   destroyed: Map<string, readonly string[]>,
 ): Set<NodeState> {
   const needRows = new Set<NodeState>();
-  const scenes = new Set<Scene>();
   const present = new Map<NodeState, Uint8Array>();
   const placed: NodeState[] = [];
-  for (const state of nodes) {
-    const { template } = state;
-    if (!template) continue;
-    const scene = template.instanceOf;
-    if (scene) scenes.add(scene);
+  for (const state of placements) {
+    const scene = state.template!.instanceOf;
     if (scene?.placed.length) present.set(state, new Uint8Array(scene.placed.length));
     if (state.owner) placed.push(state);
   }

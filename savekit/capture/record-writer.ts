@@ -1,7 +1,7 @@
 import { fingerprint } from '../../engine/names.ts';
 import type { NodeState } from '../../engine/node-state.ts';
 import type { Catalogue } from '../model/catalogue.ts';
-import { DERIVED, NOTHING, POSITION } from '../model/engine-fields.ts';
+import { DERIVED, NOTHING, POSITION, QUATERNION_3D, ROTATION_3D } from '../model/engine-fields.ts';
 import type { SaveDict, SaveHooks } from '../model/hooks.ts';
 import type { Ledger, Reading, Tag } from '../model/ledger.ts';
 import { FixedMath, mathTypeOf } from '../model/math-types.ts';
@@ -192,17 +192,24 @@ export class RecordWriter {
       const slot = slots[i]!;
       const value = values[slot];
       const base = bases[slot];
-      if (typeof value === 'symbol' && (value === NOTHING || value === DERIVED)) {
-        if (value === NOTHING) this.#out.cells[start + i] = C.ABSENT;
-      } else if (Object.is(value, base)) continue;
-      else if (slot >= engineCount || typeof value !== 'object' || value === null)
-        writer.write(start + i, value, base);
-      else if (value !== unmade[slot]) {
+      // Within one type a comparison is an instruction or two. Across types it is a call.
+      if (typeof value === 'number') {
+        if (typeof base !== 'number' || value !== base || (value === 0 && 1 / value !== 1 / base))
+          writer.writeNumber(start + i, value);
+      } else if (typeof value === 'string') {
+        if (typeof base !== 'string' || value !== base) writer.writeString(start + i, value);
+      } else if (typeof value === 'boolean') {
+        if (value ? base !== true : base !== false) this.#out.cells[start + i] = value ? C.TRUE : C.FALSE;
+      } else if (value === null) {
+        if (base !== null) this.#out.cells[start + i] = C.NULL;
+      } else if (typeof value === 'object' && slot < engineCount) {
+        if (value === unmade[slot]) continue;
         // Beside angles, an omitted quaternion would mean that it follows from them.
-        const isBesideAngles = plan.is3D && slot === POSITION + 1 && values[slot + 1] !== null;
+        const isBesideAngles = slot === QUATERNION_3D && plan.is3D && values[ROTATION_3D] !== null;
         const cell = writer.mathCell(plan.partTypes[slot]!, value, isBesideAngles ? undefined : base);
         this.#out.cells[start + i] = cell;
-      }
+      } else if (value === NOTHING) this.#out.cells[start + i] = C.ABSENT;
+      else if (value !== base && value !== DERIVED) writer.write(start + i, value, base);
     }
     if (this.#rounds && plan.choice.precision.size > 0) this.#round(start, plan);
     if (reading || kept) this.#writeTail(start + slots.length, reading?.dict, kept);

@@ -4,9 +4,10 @@ import { pathOf } from '../../engine/paths.ts';
 import type { Scene } from '../../engine/scene.ts';
 import { SaveError } from '../errors.ts';
 import type { Catalogue } from '../model/catalogue.ts';
-import type { Ledger } from '../model/ledger.ts';
+import type { Ledger, Tag } from '../model/ledger.ts';
 import type { Plan } from '../model/plan.ts';
-import type { MissingNode } from '../model/stand-ins.ts';
+import type { Survey } from '../model/survey.ts';
+import { MissingNode } from '../model/stand-ins.ts';
 import { IdSet } from '../snapshot/id-set.ts';
 import type { RecordsBuilder } from '../snapshot/records-builder.ts';
 import * as R from '../snapshot/records.ts';
@@ -22,7 +23,14 @@ interface KnownKind {
   readonly index: number;
 }
 
+export interface RowHost {
+  /** Fills the record of a row that has just been added, while its node is still in the processor's cache. */
+  writeRecord(state: NodeState, tag: Tag, kind: R.Kind, plan: Plan | undefined, start: number): void;
+}
+
 const MAX_KNOWN_KINDS = 24;
+/** A scene with more is a level, whose ids come once each and are not worth looking up. */
+const FEW_PLACED = 256;
 
 /** Decides which nodes get a row, and writes where each stands and what it is. */
 export class RowWriter {
@@ -34,6 +42,7 @@ export class RowWriter {
   readonly #records: RecordWriter;
   readonly #catalogue: Catalogue;
   readonly #ledger: Ledger;
+  readonly #host: RowHost;
   readonly #ids: IdSet;
   readonly #justSaveable: GroupSet;
   readonly #kinds = new Map<unknown, KnownKind[]>();
@@ -41,7 +50,7 @@ export class RowWriter {
   readonly #lastChild: number[] = [];
   /** How many earlier siblings of a node are left out of the save, where any are. */
   readonly #shifts = new Map<NodeState, number>();
-  /** Rows that name another node, which may get its row later. */
+  /** Rows that name another node that had no row yet. */
   readonly #linked: number[] = [];
 
   constructor(
@@ -49,13 +58,14 @@ export class RowWriter {
     records: RecordWriter,
     catalogue: Catalogue,
     ledger: Ledger,
-    expectedRows: number,
+    host: RowHost,
   ) {
     this.#out = out;
     this.#records = records;
     this.#catalogue = catalogue;
     this.#ledger = ledger;
-    this.#ids = new IdSet(expectedRows);
+    this.#host = host;
+    this.#ids = new IdSet(out.rows.length / R.ROW_SIZE);
     this.#justSaveable = GroupSet.EMPTY.with(ledger.group);
   }
 
@@ -64,31 +74,26 @@ export class RowWriter {
   }
 
   /**
-   * Adds the rows of a branch, given in tree order. `without` is left out. Each of `held` gets a row
+   * Adds the rows of a branch. `without` is left out. Each of `held` gets a row
    * that marks its place, and `needed` a row in any case.
    */
   addBranch(
-    branch: readonly NodeState[],
+    branch: Survey,
     without?: NodeState | null,
     held?: ReadonlySet<NodeState>,
     needed?: NodeState | null,
   ): void {
     const ledger = this.#ledger;
     const { group } = ledger;
-    const nodes = this.#prune(branch, without, held);
-    const needRows = takeCensus(nodes, group, this.#out.destroyed);
+    const { nodes, placements } =
+      without || held?.size || branch.hasQueued ? this.#prune(branch, without, held) : branch;
+    const needRows = takeCensus({ placements, scenes: branch.scenes }, group, this.#out.destroyed);
     if (needed) needRows.add(needed);
     const keepers = ledger.keepsMissingNodes
       ? nodes.filter((state) => ledger.find(state)?.notes?.missingChildren)
       : [];
     for (const state of [...keepers, ...(held ?? [])]) needRows.add(state);
-    const top = nodes[0]!;
-    const isFirst = this.states.length === 0;
-    for (const state of nodes) {
-      if (state !== top && !state.groups.has(group) && !(needRows.size > 0 && needRows.has(state))) continue;
-      if (!isFirst && this.rowOf(state) >= 0) continue;
-      this.#add(state, state === top ? -1 : this.ensureRow(state.parent!), held?.has(state) ?? false);
-    }
+    this.#addNodes(nodes, needRows, held);
     for (const keeper of keepers) {
       if (held?.has(keeper)) continue;
       for (const missing of ledger.find(keeper)!.notes!.missingChildren!) this.#addMissing(missing, keeper);
@@ -119,45 +124,64 @@ export class RowWriter {
   }
 
   #prune(
-    branch: readonly NodeState[],
+    { nodes, placements }: Survey,
     without?: NodeState | null,
     held?: ReadonlySet<NodeState>,
-  ): readonly NodeState[] {
-    const isCut = (state: NodeState): boolean =>
-      ((state.flags & QUEUED) !== 0 || state === without) && state !== branch[0];
-    if (!held?.size && !branch.some(isCut)) return branch;
-    const closed = new Set(held);
-    const cuts = new Map<NodeState | null, number>();
-    return branch.filter((state) => {
-      const cutSiblings = cuts.get(state.parent) ?? 0;
-      if (isCut(state) || closed.has(state.parent!)) {
-        closed.add(state);
-        cuts.set(state.parent, cutSiblings + 1);
-        return false;
-      }
-      if (cutSiblings > 0) this.#shifts.set(state, cutSiblings);
-      return true;
+  ): Pick<Survey, 'nodes' | 'placements'> {
+    const cut = new Set<NodeState | null>();
+    const counts = new Map<NodeState | null, number>();
+    const kept = nodes.filter((state) => {
+      const isCut =
+        (state.flags & QUEUED || state === without || cut.has(state.parent) || held?.has(state.parent!)) &&
+        state !== nodes[0];
+      const cutSiblings = counts.get(state.parent) ?? 0;
+      if (isCut) {
+        cut.add(state);
+        counts.set(state.parent, cutSiblings + 1);
+      } else if (cutSiblings > 0) this.#shifts.set(state, cutSiblings);
+      return !isCut;
     });
+    return { nodes: kept, placements: placements.filter((state) => !cut.has(state)) };
+  }
+
+  #addNodes(
+    nodes: readonly NodeState[],
+    needRows: ReadonlySet<NodeState>,
+    held: ReadonlySet<NodeState> | undefined,
+  ): void {
+    const isFirst = this.states.length === 0;
+    for (let i = 0; i < nodes.length; i++) {
+      const state = nodes[i]!;
+      if (i > 0 && !this.#isSaveable(state) && !(needRows.size > 0 && needRows.has(state))) continue;
+      // A saveToDict may have moved it, and a reference may have brought it in already.
+      if ((i > 0 && !state.parent) || (!isFirst && this.rowOf(state) >= 0)) continue;
+      this.#add(state, i === 0 ? -1 : this.ensureRow(state.parent!), held !== undefined && held.has(state));
+    }
+  }
+
+  #isSaveable({ groups }: NodeState): boolean {
+    return groups === this.#justSaveable || groups.has(this.#ledger.group);
   }
 
   #add(state: NodeState, parent: number, isHeld: boolean): number {
     const { template } = state;
     const isPlaced = template !== null && template.parent !== null;
-    const role = isHeld ? 'held' : state.groups.has(this.#ledger.group) ? 'saved' : 'structure';
+    const role = isHeld ? 'held' : this.#isSaveable(state) ? 'saved' : 'structure';
     const name = isPlaced && state.name === template.name ? '' : state.name;
-    const row = this.#addRow(
+    let gap = 0;
+    if (parent >= 0) {
+      const position = this.#shifts.size > 0 ? state.index - (this.#shifts.get(state) ?? 0) : state.index;
+      gap = Math.max(0, position - this.#lastChild[parent]! - 1);
+      this.#lastChild[parent] = position;
+    }
+    return this.#addRow(
       state,
       name,
       parent,
+      gap,
       this.#kindOf(state, role),
       isPlaced ? template.id : undefined,
     );
-    if (parent >= 0) {
-      const position = this.#shifts.size > 0 ? state.index - (this.#shifts.get(state) ?? 0) : state.index;
-      this.#out.rows[row * R.ROW_SIZE + R.GAP] = Math.max(0, position - this.#lastChild[parent]! - 1);
-      this.#lastChild[parent] = position;
-    }
-    return row;
   }
 
   #addMissing(top: NodeState, keeper: NodeState): void {
@@ -169,7 +193,7 @@ export class RowWriter {
       });
       // A node that came later may have taken its name.
       const name = (state === top && state.name && keeper.family?.freeName(state.name, state)) || state.name;
-      this.#addRow(state, name, this.rowOf(state.parent ?? keeper), index, placedId);
+      this.#addRow(state, name, this.rowOf(state.parent ?? keeper), 0, index, placedId);
     }
   }
 
@@ -177,6 +201,7 @@ export class RowWriter {
     state: NodeState,
     name: string,
     parent: number,
+    gap: number,
     kind: number,
     placedId: string | undefined,
   ): number {
@@ -195,11 +220,28 @@ export class RowWriter {
     rows[at + R.ID] = tag.id;
     rows[at + R.PARENT] = parent;
     rows[at + R.KIND] = kind;
-    rows[at + R.START] = rows[at + R.OWNER] = rows[at + R.SPAWNER] = -1;
-    rows[at + R.PLACED] = placedId === undefined ? -1 : out.stringIndex(placedId);
+    rows[at + R.GAP] = gap;
+    rows[at + R.SPAWNER] = -1;
+    const owner = (rows[at + R.OWNER] = state.owner ? this.rowOf(state.owner) : -1);
+    rows[at + R.PLACED] =
+      placedId === undefined
+        ? -1
+        : state.template && state.template.home.placed.length > FEW_PLACED
+          ? out.addString(placedId)
+          : out.stringIndex(placedId);
     if (state.flags & DISPLACED || (parent < 0 && state !== ledger.core.root))
       rows[at + R.ORIGIN] = state.birth;
-    if (state.owner || state.extras?.spawner) this.#linked.push(row);
+    if ((state.owner && owner < 0) || state.extras?.spawner) this.#linked.push(row);
+    const length = R.recordLength(out.layouts, out.kinds[kind]!);
+    const start = (rows[at + R.START] = out.addCells(length));
+    if (length > 0)
+      this.#host.writeRecord(
+        state,
+        tag,
+        out.kinds[kind]!,
+        state.type === MissingNode ? undefined : this.plans[kind],
+        start,
+      );
     return row;
   }
 

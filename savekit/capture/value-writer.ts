@@ -2,7 +2,7 @@ import type { NodeState } from '../../engine/node-state.ts';
 import { Node, stateOf } from '../../engine/node.ts';
 import { SaveError } from '../errors.ts';
 import type { Catalogue } from '../model/catalogue.ts';
-import { FixedMath, type MathType, mathTypeOf } from '../model/math-types.ts';
+import { FixedMath, type MathType, mathTypeOf, readMath } from '../model/math-types.ts';
 import { SavedAsset, SavedCoded } from '../model/stand-ins.ts';
 import * as C from '../snapshot/cells.ts';
 import { codecOrder } from '../snapshot/codec-order.ts';
@@ -41,6 +41,9 @@ export class ValueWriter {
   readonly #host: ValueHost;
   #drained = 0;
   #usedCodec = false;
+  /** The keys of the last plain object, and where its cells start. */
+  #lastKeys: readonly string[] = [];
+  #lastFirst = 0;
   readonly #typedArrays = new Map<TypedArray, number>();
 
   constructor(out: RecordsBuilder, catalogue: Catalogue, host: ValueHost) {
@@ -76,11 +79,19 @@ export class ValueWriter {
     out.cells[at] = cell;
   }
 
+  writeNumber(at: number, value: number): void {
+    this.#out.cells[at] = this.#out.numberCell(value);
+  }
+
+  writeString(at: number, value: string): void {
+    this.#out.cells[at] = this.#out.textCell(C.STRING, value);
+  }
+
   mathCell(type: MathType, value: object, base?: unknown): number {
     const out = this.#out;
     const floats = out.roomForFloats();
     const at = out.floatCount;
-    type.read(value, floats, at);
+    readMath(type, value, floats, at);
     if (base instanceof FixedMath && base.type === type && base.isAt(floats, at)) return C.OMITTED;
     out.floatCount += type.size;
     return C.cellOf(type.tag, at);
@@ -205,11 +216,19 @@ export class ValueWriter {
   #writePlain(index: number, value: object, shape: number): void {
     const out = this.#out;
     const keys = Object.keys(value);
-    let at = out.shapeObject(index, shape, keys.length * 2);
-    for (const key of keys) {
-      out.cells[at++] = out.textCell(C.STRING, key);
-      this.write(at++, (value as Record<string, unknown>)[key]);
+    const items = Object.values(value);
+    const first = out.shapeObject(index, shape, keys.length * 2);
+    const lastKeys = this.#lastKeys;
+    for (let i = 0; i < keys.length; i++) {
+      // Objects mostly come in runs of one shape.
+      out.cells[first + i * 2] =
+        i < lastKeys.length && keys[i] === lastKeys[i]
+          ? out.cells[this.#lastFirst + i * 2]!
+          : out.textCell(C.STRING, keys[i]!);
+      this.write(first + i * 2 + 1, items[i]);
     }
+    this.#lastKeys = keys;
+    this.#lastFirst = first;
     if (
       Object.getOwnPropertySymbols(value).some(
         (key) => Object.getOwnPropertyDescriptor(value, key)!.enumerable,

@@ -27,6 +27,8 @@ import {
   MATH_SIZES,
   MAX_MATH_SIZE,
   type MathName,
+  QUATERNION,
+  VECTOR3,
 } from '../snapshot/math-kinds.ts';
 
 /** Moves one of three's math types to and from a run of numbers. */
@@ -143,6 +145,19 @@ export function mathTypeOfTag(tag: number): MathType {
 
 export function mathTypeOf(value: object): MathType | undefined {
   return BY_PROTOTYPE.get(Object.getPrototypeOf(value));
+}
+
+/** Calls through `type` cannot be inlined, so the commonest types go round it. */
+export function readMath(type: MathType, value: object, floats: Float64Array, at: number): void {
+  if (type.tag === VECTOR3) vector3.read(value as Vector3, floats, at);
+  else if (type.tag === QUATERNION) quaternion.read(value as Quaternion, floats, at);
+  else type.read(value, floats, at);
+}
+
+export function writeMath(type: MathType, value: object, floats: Float64Array, at: number): void {
+  if (type.tag === VECTOR3) vector3.write(value as Vector3, floats, at);
+  else if (type.tag === QUATERNION) quaternion.write(value as Quaternion, floats, at);
+  else type.write(value, floats, at);
 }
 
 export function makeMath(type: MathType, floats: Float64Array, at: number): object {

@@ -11,6 +11,7 @@ import {
   QUATERNION_3D,
   readEngineValues,
   unmadeParts,
+  usualSettings,
 } from './engine-fields.ts';
 import { type FieldAccess, fieldAccess } from './field-access.ts';
 import { FixedMath, type MathType, mathTypeOf, mathTypeOfTag } from './math-types.ts';
@@ -23,6 +24,8 @@ export interface Baseline {
   readonly fromScene: readonly boolean[];
   /** For a part of the transform that is at its baseline while unmade, what stands for it. */
   readonly unmade: readonly unknown[];
+  /** For the engine's settings and angles: whether it is what a node has that never set any. */
+  readonly isUsual: readonly boolean[];
 }
 
 /** How one class is saved and loaded, worked out once. Each field has a slot in a list of values. */
@@ -43,6 +46,8 @@ export class Plan {
   readonly spareValues: readonly unknown[];
   /** By slot, the math type of each part of the transform. */
   readonly partTypes: readonly (MathType | undefined)[];
+  /** By engine slot, their tags, and -1 for the other values. */
+  readonly partTags: Int8Array;
   /** Whether it extends a built-in class whose content is not in its fields. */
   readonly hidesContent: boolean;
   readonly #project: Project;
@@ -70,6 +75,7 @@ export class Plan {
         ? [VECTOR2, 0, VECTOR2]
         : [];
     this.partTypes = [0, 0, 0, ...partTags].map((tag) => (tag ? mathTypeOfTag(tag) : undefined));
+    this.partTags = Int8Array.from(engineKeys, (_, slot) => this.partTypes[slot]?.tag ?? -1);
     this.hidesContent =
       ArrayBuffer.isView(spare) || [Array, Map, Set, Date].some((type) => spare instanceof type);
     this.access = fieldAccess(Object.keys(spare), data, this.engineCount);
@@ -123,7 +129,10 @@ export class Plan {
       const base = values[slot];
       return standIn && base instanceof FixedMath && base.matches(standIn) ? standIn : null;
     });
-    return { values, fromScene, unmade };
+    const isUsual = usualSettings(this.engineCount).map(
+      (usual, slot) => usual !== NOTHING && Object.is(usual, values[slot]),
+    );
+    return { values, fromScene, unmade, isUsual };
   }
 
   #fix(value: unknown): unknown {

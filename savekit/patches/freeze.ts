@@ -47,7 +47,7 @@ export class Frozen implements ValueHost {
     const out = this.#out;
     if (value instanceof SavedObject && value.isRemoved) return C.NULL;
     const link = this.#links.get(value);
-    if (link !== undefined) return C.cellOf(C.LINK, link);
+    if (link !== undefined) return out.linkCell(link);
     if (value instanceof SavedPath) return out.textCell(C.NODE_PATH, value.path);
     const node = value instanceof SavedPart ? value.node : value;
     if (!(node instanceof SavedNode)) return 0;
@@ -102,7 +102,8 @@ export class Frozen implements ValueHost {
     const start = (out.rows[at + R.START] = out.addCells(R.recordLength(out.layouts, kind)));
     for (const column of [R.OWNER, R.SPAWNER])
       out.rows[at + column] = this.rows[out.rows[at + column]!] ?? -1;
-    if (kind.role === 'held') out.cells[start] = cells[rows[node.row * R.ROW_SIZE + R.START]!]!;
+    if (kind.role === 'held')
+      out.cells[start] = out.linkCell(cells[rows[node.row * R.ROW_SIZE + R.START]!]! >> C.TAG_BITS);
     else if (kind.role === 'saved') this.#writer.writeStandIn(start, kind.layout, node);
   }
 }

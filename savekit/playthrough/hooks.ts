@@ -1,5 +1,5 @@
 import { Failures } from '../../engine/failures.ts';
-import { branchOf, FREED, type NodeState } from '../../engine/node-state.ts';
+import { FREED, type NodeState } from '../../engine/node-state.ts';
 import type { Node } from '../../engine/node.ts';
 import { pathOf } from '../../engine/paths.ts';
 import type { Signal } from '../../engine/signal.ts';
@@ -7,40 +7,40 @@ import type { Capture } from '../capture/capture.ts';
 import { hookFailed, SaveError } from '../errors.ts';
 import type { SaveHooks } from '../model/hooks.ts';
 import { resourceStateOf } from '../model/resource.ts';
+import { type Survey, surveyOf } from '../model/survey.ts';
 import type { Restoration } from '../restore/restoration.ts';
 import type { Context } from './context.ts';
 
 type Hook = 'beforeSave' | 'afterSave' | 'beforeLoad' | 'afterLoad';
 
-// One lookup site for each hook keeps the search through every node fast.
-const DEFINES: Record<Hook, (state: NodeState) => unknown> = {
-  beforeSave: (state) => 'beforeSave' in state.node,
-  afterSave: (state) => 'afterSave' in state.node,
-  beforeLoad: (state) => 'beforeLoad' in state.node,
-  afterLoad: (state) => 'afterLoad' in state.node,
-};
-
-/** The nodes of a branch in tree order, walked again only when the tree has changed. */
+/** A branch with its save or load hooks, walked again only when game code may have changed it. */
 export class Branch {
   readonly top: NodeState;
-  #nodes: NodeState[] = [];
+  readonly #hooks: 'save' | 'load';
+  #survey: Survey | undefined;
   #version = -1;
 
-  constructor(top: NodeState) {
+  constructor(top: NodeState, hooks: 'save' | 'load') {
     this.top = top;
+    this.#hooks = hooks;
   }
 
-  get nodes(): NodeState[] {
+  get survey(): Survey {
     const version = this.top.tree?.shapeVersion ?? NaN;
-    if (version !== this.#version) this.#nodes = branchOf(this.top);
+    if (!this.#survey || version !== this.#version) this.#survey = surveyOf(this.top, this.#hooks);
     this.#version = version;
-    return this.#nodes;
+    return this.#survey;
+  }
+
+  /** Whether it had a hook when it was last walked, or has not been walked. */
+  get mayHaveHooks(): boolean {
+    return !this.#survey || this.#survey.hooked.length > 0;
   }
 
   /** Before: in tree order. After: in reverse. */
   run(hook: Hook, failures: Failures): void {
-    const states = this.nodes.filter(DEFINES[hook]);
-    for (const state of hook.startsWith('after') ? states.reverse() : states) {
+    const { hooked } = this.survey;
+    for (const state of hook.startsWith('after') ? hooked.toReversed() : hooked) {
       const node = state.node as SaveHooks;
       try {
         if (!(state.flags & FREED) && typeof node[hook] === 'function') node[hook]();
@@ -101,7 +101,7 @@ export function announceLoad(
   }
   announce(signals.nodeCreated, () => restoration.createdNodes(), failures);
   announce(signals.nodeLoaded, () => restoration.loadedNodes(), failures);
-  branch?.run('afterLoad', failures);
+  if (branch && (branch.mayHaveHooks || restoration.mayHaveAddedHooks)) branch.run('afterLoad', failures);
 }
 
 /** A save must not miss the nodes that start-up code is about to spawn, since a load would free them. */

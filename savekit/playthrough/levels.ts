@@ -9,6 +9,7 @@ import { quote, SaveError } from '../errors.ts';
 import { Catalogue } from '../model/catalogue.ts';
 import type { SaveHooks } from '../model/hooks.ts';
 import type { RememberedLevel } from '../model/ledger.ts';
+import { surveyOf } from '../model/survey.ts';
 import { MissingList } from '../restore/missing-list.ts';
 import { park } from '../restore/parking.ts';
 import { Resolved } from '../restore/resolve.ts';
@@ -100,17 +101,24 @@ export class Levels {
     const context = this.#context;
     const { core, ledger, tree } = context;
     const catalogue = Catalogue.of(tree.project);
-    const level = new Branch(top);
+    const level = new Branch(top, 'save');
     let held: NodeState[] = [];
     exclusively(context, 'save', () => {
       const capture = captureWithHooks(context, level, new Failures(), () => {
         // What the rest of the world holds stays alive, and the level only links to it.
-        const rest = captureWorld(context, { nodes: branchOf(core.root), without: top, holdsReferred: true });
+        const rest = captureWorld(context, {
+          branch: surveyOf(core.root),
+          without: top,
+          holdsReferred: true,
+        });
         const referred = new Set(rest.held.filter((state) => state.tree));
         held = [...referred].filter((state) => !hasAncestorIn(state, referred));
         const objects = rest.objects();
         for (const resource of catalogue.commonResources.keys()) objects.add(resource);
-        const result = new Capture(ledger, { nodes: level.nodes, shared: { objects, held: new Set(held) } });
+        const result = new Capture(ledger, {
+          branch: level.survey,
+          shared: { objects, held: new Set(held) },
+        });
         for (const state of held.flatMap(branchOf)) {
           const plan =
             (state.node as SaveHooks).saveToDict &&
@@ -164,7 +172,7 @@ export class Levels {
       return made;
     });
     const top = restoration?.cast.nodes[0] ?? null;
-    if (restoration) announceLoad(context, restoration, top && new Branch(top), own);
+    if (restoration) announceLoad(context, restoration, top && new Branch(top, 'load'), own);
     const failure = firstFailure(own, `while ${quote(key)} came back`);
     if (failure) failures.errors.push((ledger.damage = failure));
     return top;
@@ -183,7 +191,7 @@ export class Levels {
       // After a restart its `_ready` is still to come, and may change what its objects hold.
       const isNew = (top.flags & OWED_READY) !== 0;
       const capture = new Capture(ledger, {
-        nodes: branchOf(top),
+        branch: surveyOf(top),
         shared: { objects: { has: () => !isNew }, held: new Set() },
       });
       const options = {

@@ -55,7 +55,9 @@ export class WorldLoad {
   }
 
   preview(): LoadReport {
-    return this.#complete(this.#restoration(new Branch(this.#context.core.root), new Failures()).preview());
+    return this.#complete(
+      this.#restoration(new Branch(this.#context.core.root, 'load'), new Failures()).preview(),
+    );
   }
 
   /** `firstScene` is the level that a new game starts in. */
@@ -64,7 +66,7 @@ export class WorldLoad {
     const { core, ledger, signals, tree } = context;
     const state = context.ownsWorld ? this.#snapshot.tree : null;
     const failures = new Failures();
-    const world = new Branch(core.root);
+    const world = new Branch(core.root, 'load');
     const sceneBefore = core.currentScene;
     const rewindRandom = (): unknown => state && (tree.random.state = state.random);
     let report: LoadReport;
@@ -92,7 +94,7 @@ export class WorldLoad {
         openScene(core, firstScene, failures);
       }
       ledger.damage = firstFailure(failures, 'during the load');
-      announceLoad(context, restoration, world, failures);
+      announceLoad(context, restoration, firstScene ? new Branch(core.root, 'load') : world, failures);
     } catch (error) {
       failures.errors.push(error);
     } finally {
@@ -111,11 +113,10 @@ export class WorldLoad {
   }
 
   #complete(report: LoadReport): LoadReport {
-    return {
-      ...report,
-      leftOver: [...report.leftOver, ...this.#resolution.leftOver],
+    return Object.assign(report, {
+      leftOver: report.leftOver.concat(this.#resolution.leftOver),
       edited: this.#snapshot.edited,
-    };
+    });
   }
 
   #restoration(world: Branch, failures: Failures): Restoration {
@@ -123,14 +124,15 @@ export class WorldLoad {
     const { core, ledger, ownsWorld, globals } = context;
     const held = [...ledger.levels.values()].flatMap((level) => heldAmong(context, level.links));
     const options: RestoreOptions = {
-      live: held.length > 0 ? world.nodes.concat(held.flatMap(branchOf)) : world.nodes,
+      live: world.survey,
+      waiting: held.flatMap(branchOf),
       outgoing: ownsWorld ? core.currentScene : null,
       spared: this.#isElsewhere ? core.currentScene : null,
       adoptsIds: true,
       trustsIds: this.#snapshot.edited,
       globals,
       afterFill: (restoration) => this.#takeOnTheRest(restoration),
-      onRemove: (node) => context.signals.nodeRemoved.emit(node),
+      onRemove: context.signals.nodeRemoved,
     };
     return new Restoration(ledger, this.#resolution.resolved, options, failures);
   }

@@ -61,12 +61,12 @@ export function saveWorld(context: Context, header: SaveHeader, isKept = false):
   assertWhole(context);
   return exclusively(context, 'save', () => {
     const failures = finishStartUp(context);
-    const world = new Branch(core.root);
+    const world = new Branch(core.root, 'save');
     failures.attempt(() => signals.beforeSave.emit());
     let snapshot!: Snapshot;
     captureWithHooks(context, world, failures, () => {
       const capture = captureWorld(context, {
-        nodes: world.nodes,
+        branch: world.survey,
         needed: ownsWorld ? core.currentScene : null,
         rounds: !isKept,
       });

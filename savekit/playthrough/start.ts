@@ -1,7 +1,7 @@
-import { branchOf } from '../../engine/node-state.ts';
 import { stateOf } from '../../engine/node.ts';
 import { Capture } from '../capture/capture.ts';
 import { hookFailed, quote, SaveError, within } from '../errors.ts';
+import { surveyOf } from '../model/survey.ts';
 import { MissingList } from '../restore/missing-list.ts';
 import type { LoadReport } from '../restore/report.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
@@ -29,7 +29,7 @@ export class Start {
     const { core, ledger, globals } = context;
     try {
       const scope = {
-        nodes: branchOf(core.root),
+        branch: surveyOf(core.root),
         without: core.currentScene,
         loose: [globals],
         dropsHeld: true,

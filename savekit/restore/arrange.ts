@@ -62,6 +62,8 @@ export class Arranger {
       const cannotClash = !parent.family?.size || (isPlain && this.#hasOnlySavedChildren[parentRow] === 1);
       this.#hasOnlySavedChildren[parentRow] = cannotClash && isPlain ? 1 : 0;
       state.name = cannotClash ? name : this.#vacate(parent, name, state);
+      // A family that is built from the save alone comes out in order.
+      if (!cannotClash || cast.resolved.column(row, R.GAP) > 0) cast.disordered[parentRow] = 1;
       link(parent, state);
       if (parent.tree) this.entering.push(state);
     }
@@ -76,26 +78,24 @@ export class Arranger {
 
   /** Puts siblings in their saved order. Unsaved ones keep theirs, in the gaps. */
   order(): void {
-    const { nodes, resolved } = this.#cast;
+    const { nodes, resolved, disordered: suspects } = this.#cast;
     const { rows } = resolved.records;
     const nextIndex = new Int32Array(nodes.length);
     const disordered = new Map<NodeState, { state: NodeState; gap: number }[]>();
-    const eachChild = (visit: (state: NodeState, parentRow: number, gap: number) => void): void => {
+    for (let round = 0; round === 0 || (round === 1 && disordered.size > 0); round++) {
       for (let row = 1, at = R.ROW_SIZE; row < nodes.length; row++, at += R.ROW_SIZE) {
-        const state = nodes[row];
         const parentRow = rows[at + R.PARENT]!;
-        if (state?.parent && parentRow >= 0 && state.parent === nodes[parentRow])
-          visit(state, parentRow, rows[at + R.GAP]!);
+        if (parentRow < 0 || !suspects[parentRow]) continue;
+        const state = nodes[row];
+        const parent = nodes[parentRow];
+        if (!state || !parent || state.parent !== parent) continue;
+        const gap = rows[at + R.GAP]!;
+        if (round === 1) disordered.get(parent)?.push({ state, gap });
+        else if (childrenOf(parent)[nextIndex[parentRow]! + gap] !== state && !disordered.has(parent))
+          disordered.set(parent, []);
+        nextIndex[parentRow]! += gap + 1;
       }
-    };
-    eachChild((state, parentRow, gap) => {
-      const index = nextIndex[parentRow]! + gap;
-      nextIndex[parentRow] = index + 1;
-      if (childrenOf(state.parent!)[index] !== state && !disordered.has(state.parent!))
-        disordered.set(state.parent!, []);
-    });
-    if (disordered.size === 0) return;
-    eachChild((state, _, gap) => disordered.get(state.parent!)?.push({ state, gap }));
+    }
     for (const [parent, recorded] of disordered) {
       const listed = new Set(recorded.map(({ state }) => state));
       const others = childrenOf(parent).filter((child) => !listed.has(child));
@@ -129,7 +129,6 @@ export class Arranger {
     const { kind, template } = cast.resolved.specs[row]!;
     this.regroup(row, isFirstTime && cast.how[row] === CREATED);
     state.flags &= ~(QUEUED | NAMED_IN_HASTE);
-    if (isFirstTime && cast.how[row] === UNCHANGED) return;
 
     const owner = cast.nodeIn(row, R.OWNER);
     if (owner || !keepsPlacement) {
@@ -140,10 +139,11 @@ export class Arranger {
     const spawner = cast.nodeIn(row, R.SPAWNER);
     if (spawner || state.extras) extrasOf(state).spawner = spawner;
     state.flags = kind.late ? state.flags | ADDED_LATE : state.flags & ~ADDED_LATE;
-    state.birth = cast.births[row]!;
+    state.birth = cast.birthOf(row);
     const parentRow = cast.resolved.column(row, R.PARENT);
     const followsFromPlace =
-      cast.resolved.column(row, R.ORIGIN) === 0 && (parentRow > 0 || cast.nodes[0]?.birth === cast.births[0]);
+      cast.resolved.column(row, R.ORIGIN) === 0 &&
+      (parentRow > 0 || cast.nodes[0]?.birth === cast.birthOf(0));
     state.flags = followsFromPlace ? state.flags & ~DISPLACED : state.flags | DISPLACED;
   }
 

@@ -127,6 +127,18 @@ export class Binding {
     if (!this.#readsDict) eachEntry(records, dict, place);
   }
 
+  /** A quick answer for most nodes: nothing is left over, and of the engine's values it has only a transform. */
+  isPlainlySound(start: number): boolean {
+    const { cells } = this.#records;
+    const sources = this.#sources;
+    const tags = this.plan.partTags;
+    for (let slot = 0; slot < tags.length; slot++) {
+      const cell = sources[slot]! < 0 ? C.OMITTED : cells[start + sources[slot]!]!;
+      if (cell !== C.OMITTED && (cell & C.TAG_MASK) !== tags[slot]) return false;
+    }
+    return !this.mayLeaveOver(start);
+  }
+
   /** The math cell behind one that may be shared. */
   unshared(cell: number): number {
     const records = this.#records;

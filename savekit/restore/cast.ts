@@ -5,7 +5,7 @@ import type { Ledger } from '../model/ledger.ts';
 import * as R from '../snapshot/records.ts';
 import type { Resolved } from './resolve.ts';
 
-/** How a row came by its node. */
+/** How a row came by its node. The first needs nothing but its values. */
 export const UNCHANGED = 1;
 export const REUSED = 2;
 export const CREATED = 3;
@@ -20,9 +20,13 @@ export class Cast {
   readonly ledger: Ledger;
   readonly nodes: (NodeState | null)[];
   readonly how: Uint8Array;
+  /** By row: whether its children may not be in their saved order. */
+  readonly disordered: Uint8Array;
   /** These also have a row in a cast of their own, so their tags cannot say. */
   readonly held: Map<NodeState, number> = new Map();
   #births: Int32Array | null = null;
+  readonly #lacking: number[] = [];
+  #unindexed: readonly NodeState[] | null = null;
   readonly #placed = new Map<NodeState, (NodeState | undefined)[]>();
 
   constructor(resolved: Resolved, ledger: Ledger) {
@@ -30,20 +34,29 @@ export class Cast {
     this.ledger = ledger;
     this.nodes = Array<NodeState | null>(resolved.specs.length).fill(null);
     this.how = new Uint8Array(resolved.specs.length);
+    this.disordered = new Uint8Array(resolved.specs.length);
   }
 
-  /** By row. */
-  get births(): Int32Array {
-    if (this.#births) return this.#births;
+  /** Worked out only for the rows that need it, and their ancestors. */
+  birthOf(row: number): number {
     const { specs, names, records } = this.resolved;
-    const births = new Int32Array(specs.length);
-    for (let row = 0, at = 0; row < births.length; row++, at += R.ROW_SIZE) {
-      const parent = records.rows[at + R.PARENT]!;
-      births[row] =
-        records.rows[at + R.ORIGIN] ||
-        (parent < 0 ? 1 : birthUnder(births[parent]!, names[row]!, specs[row]?.template));
+    const births = (this.#births ??= new Int32Array(specs.length));
+    const lacking = this.#lacking;
+    for (let each = row; births[each] === 0;) {
+      const parent = records.rows[each * R.ROW_SIZE + R.PARENT]!;
+      births[each] = records.rows[each * R.ROW_SIZE + R.ORIGIN] || (parent < 0 ? 1 : 0);
+      if (births[each] !== 0) break;
+      lacking.push(each);
+      each = parent;
     }
-    return (this.#births = births);
+    for (let each = lacking.pop(); each !== undefined; each = lacking.pop()) {
+      births[each] = birthUnder(
+        births[records.rows[each * R.ROW_SIZE + R.PARENT]!]!,
+        names[each]!,
+        specs[each]?.template,
+      );
+    }
+    return births[row]!;
   }
 
   claim(row: number, state: NodeState, how: number): void {
@@ -74,6 +87,11 @@ export class Cast {
     return state !== undefined && this.fits(row, state) && this.rowOf(state) < 0;
   }
 
+  /** Live nodes are indexed only if a placed node is ever looked for. */
+  notePlacements(states: readonly NodeState[]): void {
+    this.#unindexed = states;
+  }
+
   /** Notes a placed node, unless its instance has that one already. */
   notePlaced(state: NodeState, replaces = false): void {
     const { owner, template } = state;
@@ -87,6 +105,9 @@ export class Cast {
   placedIn(owner: NodeState | null, template: Template | null): NodeState | undefined {
     if (!owner || !template) return undefined;
     if (!template.parent) return owner;
+    const unindexed = this.#unindexed;
+    this.#unindexed = null;
+    for (const state of unindexed ?? []) this.notePlaced(state);
     const state = this.#placed.get(owner)?.[template.index];
     return state?.template === template && state.owner === owner ? state : undefined;
   }

@@ -41,18 +41,24 @@ export class Creator {
     this.#project = cast.resolved.catalogue.project;
   }
 
+  get hasExtras(): boolean {
+    return this.#extras.length > 0;
+  }
+
   createRows(): void {
     const cast = this.#cast;
-    const { specs } = cast.resolved;
-    const tried = new Uint8Array(specs.length);
-    const isOpen = (row: number): boolean =>
-      row >= 0 && !tried[row] && !cast.nodes[row] && specs[row] !== null && specs[row]!.kind.role !== 'held';
+    const tried = new Uint8Array(cast.nodes.length);
     const waiting: number[] = [];
-    for (let row = 0; row < specs.length; row++) {
+    for (let row = 0; row < tried.length; row++) {
       // A node that has left its instance can come before it, and is taken from it all the same.
-      for (let each = row; isOpen(each); each = cast.resolved.column(each, R.OWNER)) {
+      for (
+        let each = row;
+        each >= 0 && !cast.nodes[each] && !tried[each];
+        each = cast.resolved.column(each, R.OWNER)
+      ) {
+        const spec = cast.resolved.specs[each];
         tried[each] = 1;
-        waiting.push(each);
+        if (spec && spec.kind.role !== 'held') waiting.push(each);
       }
       while (waiting.length > 0) this.#create(waiting.pop()!);
     }
@@ -126,7 +132,7 @@ export class Creator {
       return;
     }
     cast.claim(row, state, CREATED);
-    state.birth = cast.births[row]!;
+    state.birth = cast.birthOf(row);
     if (!state.family) return;
     for (const extra of bornBelow(state, this.#project)) {
       this.#extras.push(extra);

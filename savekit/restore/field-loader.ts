@@ -1,6 +1,6 @@
 import { Copier, setOwn } from '../../engine/copy-value.ts';
 import type { Failures } from '../../engine/failures.ts';
-import { EULER_LEADS, type NodeState } from '../../engine/node-state.ts';
+import { EULER_LEADS, type NodeState, PROCESS_OFF } from '../../engine/node-state.ts';
 import { Node } from '../../engine/node.ts';
 import type { Template } from '../../engine/scene.ts';
 import type { Catalogue } from '../model/catalogue.ts';
@@ -16,7 +16,7 @@ import {
 } from '../model/engine-fields.ts';
 import type { SaveDict, SaveHooks } from '../model/hooks.ts';
 import type { Reading } from '../model/ledger.ts';
-import { FixedMath, mathTypeOfTag } from '../model/math-types.ts';
+import { FixedMath, mathTypeOfTag, writeMath } from '../model/math-types.ts';
 import type { Baseline, Plan } from '../model/plan.ts';
 import { SaveKitResource } from '../model/resource.ts';
 import * as C from '../snapshot/cells.ts';
@@ -131,6 +131,7 @@ export class FieldLoader {
   ): void {
     const { plan } = binding;
     const { engineCount, partTypes } = plan;
+    const isUntouched = !state.extras && !(state.flags & PROCESS_OFF);
     let angles = false;
     // Backwards, so that the angles come before the quaternion, which setting them changes.
     for (let i = plan.engineSlotCount - 1; i >= 0; i--) {
@@ -139,20 +140,21 @@ export class FieldLoader {
       if (cell === C.ABSENT || (keepsPlace && slot >= POSITION)) continue;
       const type = partTypes[slot];
       const base = baseline.values[slot];
+      if (cell === C.OMITTED && isUntouched && baseline.isUsual[slot]) continue;
       if (!type || cell === C.NULL || (cell === C.OMITTED && base === null)) {
         writeEngineValue(state, engineCount, slot, cell === C.OMITTED ? base : this.#reader.value(cell));
         continue;
       }
       const isQuaternion = plan.is3D && slot === QUATERNION_3D;
       if (cell !== C.OMITTED) {
-        const at = binding.unshared(cell) >> C.TAG_BITS;
+        const at = ((cell & C.TAG_MASK) === C.OBJECT ? binding.unshared(cell) : cell) >> C.TAG_BITS;
         const { floats } = this.#records;
         if (isQuaternion && angles && new FixedMath(type, floats.slice(at, at + 4)).matches(state.quaternion))
           continue;
-        type.write(part(state, engineCount, slot), floats, at);
+        writeMath(type, madePart(state, engineCount, slot) ?? part(state, engineCount, slot), floats, at);
       } else if (base instanceof FixedMath && !(isQuaternion && angles)) {
         if (baseline.unmade[slot] && !madePart(state, engineCount, slot)) continue;
-        type.write(part(state, engineCount, slot), base.floats, 0);
+        writeMath(type, madePart(state, engineCount, slot) ?? part(state, engineCount, slot), base.floats, 0);
       }
       angles = plan.is3D && slot === ROTATION_3D && (state.flags & EULER_LEADS) !== 0;
     }

@@ -4,6 +4,7 @@ import { Node, stateOf } from '../../engine/node.ts';
 import { followPath } from '../../engine/paths.ts';
 import { part, POSITION } from '../model/engine-fields.ts';
 import type { SaveDict, SaveHooks } from '../model/hooks.ts';
+import type { Tag } from '../model/ledger.ts';
 import type { Baseline } from '../model/plan.ts';
 import { resourceStateOf, SaveKitResource } from '../model/resource.ts';
 import { SavedCoded, SavedObject } from '../model/stand-ins.ts';
@@ -40,6 +41,9 @@ export class Filler implements ReaderHost {
   readonly #resources: ResourceFinder;
   readonly #missing: MissingNodes;
   readonly #objectBaselines: (Baseline | undefined)[];
+  /** Whether a new node has an `afterLoad`. */
+  hasMetHooks = false;
+  readonly #dictRows = new Set<number>();
   #isLastWord = false;
   /** Whether a reference found no node. */
   #hasLooseEnds = false;
@@ -92,7 +96,7 @@ export class Filler implements ReaderHost {
     reader.make();
     reader.findParts();
     reader.fill(objects !== undefined);
-    for (let row = 0; row < this.#cast.nodes.length; row++) this.fillRow(row);
+    this.#fillRows();
   }
 
   /** The second filling, which puts back whatever start-up code has changed. */
@@ -103,22 +107,49 @@ export class Filler implements ReaderHost {
     this.#findResourcesByPlace();
     this.reader.findParts();
     this.reader.fill(true);
-    for (let row = 0; row < this.#cast.nodes.length; row++) this.fillRow(row);
+    this.#fillRows();
   }
 
+  /** Sets a node's values. It also takes on its id, and remembers what this build has no place for. */
   fillRow(row: number): void {
-    const { nodes, how, resolved } = this.#cast;
+    const { nodes, how, resolved, ledger } = this.#cast;
     const state = nodes[row];
-    const spec = resolved.specs[row];
-    if (!state || !spec?.binding) return;
-    const age: Age =
-      this.#isLastWord || this.#options.objects
-        ? 'filled'
-        : how[row] === CREATED || how[row] === TAKEN_OVER
-          ? 'new'
-          : 'used';
-    const keepsPlace = row === 0 && this.#options.keepsTopPlace === true;
-    this.fields.fillNode(state, spec.binding, spec.baseline!, resolved.column(row, R.START), age, keepsPlace);
+    if (!state || how[row] === HELD) return;
+    const { binding, baseline } = resolved.specs[row]!;
+    const node = state.node as SaveHooks;
+    const isNew = how[row] === CREATED || how[row] === TAKEN_OVER;
+    const tag = this.#identify(row, state);
+    if (isNew && node.afterLoad) this.hasMetHooks = true;
+    if (row > 0 && resolved.column(row, R.PARENT) < 0) ledger.notesOf(state).isHeld = true;
+    if (!binding) return;
+    const start = resolved.column(row, R.START);
+    const age: Age = this.#isLastWord || this.#options.objects ? 'filled' : isNew ? 'new' : 'used';
+    this.fields.fillNode(
+      state,
+      binding,
+      baseline!,
+      start,
+      age,
+      row === 0 && this.#options.keepsTopPlace === true,
+    );
+    const kept = this.fields.keptOf(binding, start);
+    if (kept) (tag.notes ??= {}).kept = kept;
+    if (node.loadFromDict) this.#dictRows.add(row);
+  }
+
+  #identify(row: number, state: NodeState): Tag {
+    const { ledger, resolved } = this.#cast;
+    const tag = ledger.tag(state);
+    tag.notes = null;
+    if (this.#options.adoptsIds) {
+      tag.id = resolved.column(row, R.ID);
+      tag.era = ledger.era;
+    }
+    return tag;
+  }
+
+  #fillRows(): void {
+    for (let row = 0; row < this.#cast.nodes.length; row++) this.fillRow(row);
   }
 
   /** Points the fields that lead to a replaced node at its heir. The last word does the same for all else. */
@@ -145,23 +176,12 @@ export class Filler implements ReaderHost {
     }
   }
 
-  /** Takes on the save's ids, and remembers what this build has no place for. */
+  /** Gives resources their ids, and keeps the nodes that this build cannot make. */
   keepIdentities(): void {
-    const { nodes, how, resolved, ledger } = this.#cast;
+    const { resolved, ledger } = this.#cast;
     const { adoptsIds } = this.#options;
     const { objects } = resolved.records;
-    for (let row = 0; row < nodes.length; row++) {
-      const state = nodes[row] ?? this.#missing.byRow.get(row);
-      if (!state || how[row] === HELD) continue;
-      const tag = ledger.tag(state);
-      const binding = resolved.specs[row]?.binding;
-      const kept = binding ? this.fields.keptOf(binding, resolved.column(row, R.START)) : undefined;
-      const isHeld = row > 0 && resolved.column(row, R.PARENT) < 0;
-      tag.notes = kept || isHeld ? { kept, isHeld } : null;
-      if (!adoptsIds) continue;
-      tag.id = resolved.column(row, R.ID);
-      tag.era = ledger.era;
-    }
+    for (const [row, state] of this.#missing.byRow) this.#identify(row, state);
     this.#missing.keep(this.reader);
     if (!adoptsIds) return;
     for (const index of this.#resources.indexes) {
@@ -185,7 +205,7 @@ export class Filler implements ReaderHost {
         loadDict(target, binding.plan, this.fields.readingOf(binding, objects[at + R.FIRST]!)),
       );
     }
-    for (let row = 0; row < nodes.length; row++) {
+    for (const row of Int32Array.from(this.#dictRows).sort()) {
       const state = nodes[row];
       const binding = resolved.specs[row]?.binding;
       if (!state || !binding || !(state.node as SaveHooks).loadFromDict || state.flags & FREED) continue;

@@ -1,4 +1,5 @@
-import { childrenOf, DISPLACED, type NodeState } from '../../engine/node-state.ts';
+import { DISPLACED, type NodeState, QUEUED } from '../../engine/node-state.ts';
+import type { Survey } from '../model/survey.ts';
 import * as R from '../snapshot/records.ts';
 import { type Cast, REUSED, UNCHANGED } from './cast.ts';
 
@@ -13,7 +14,7 @@ export class BirthIndex {
   }
 
   find(cast: Cast, row: number): NodeState | undefined {
-    const same = this.#byBirth.size > 0 ? this.#byBirth.get(cast.births[row]!) : undefined;
+    const same = this.#byBirth.size > 0 ? this.#byBirth.get(cast.birthOf(row)) : undefined;
     while (same?.length && cast.rowOf(same.at(-1)!) >= 0) same.pop();
     return cast.isFree(row, same?.at(-1)) ? same!.at(-1) : undefined;
   }
@@ -35,32 +36,33 @@ export function findByName(cast: Cast, row: number): NodeState | undefined {
  *
  * Two playthroughs count ids from the same start, so an id alone does not prove that two nodes are
  * one. Their births must agree as well. Births also find a node that start-up code has just built
- * and that the player had renamed or moved.
+ * and that the player had renamed or moved. Returns the nodes that are left, in tree order.
  */
-export function matchLive(cast: Cast, live: readonly NodeState[], trustsIds: boolean): void {
+export function matchLive(
+  cast: Cast,
+  live: Survey,
+  waiting: readonly NodeState[],
+  trustsIds: boolean,
+): NodeState[] {
   const open = matchUnchanged(cast);
-  if (open.length === 0) return;
+  const candidates = unclaimedAmong(cast, live.nodes).concat(waiting);
+  cast.notePlacements(waiting.length > 0 ? live.placements.concat(waiting) : live.placements);
+  if (open.length === 0 || candidates.length === 0) return candidates;
   const { ledger, resolved } = cast;
   const byId = new Map<number, NodeState>();
   const byBirth = new BirthIndex();
-  let hasCandidates = false;
-  for (let i = live.length - 1; i >= 0; i--) {
-    const state = live[i]!;
-    if (cast.rowOf(state) >= 0) continue;
-    hasCandidates = true;
+  for (const state of candidates.toReversed()) {
     const tag = ledger.find(state);
     if (tag?.era === ledger.era) byId.set(tag.id, state);
     byBirth.add(state);
   }
-  for (const state of live) cast.notePlaced(state);
-  if (!hasCandidates) return;
 
   const withId = (row: number): NodeState | undefined => {
     const state = byId.get(resolved.column(row, R.ID));
     return cast.isFree(row, state) ? state : undefined;
   };
   const withBirth = (row: number, state: NodeState | undefined): NodeState | undefined =>
-    state?.birth === cast.births[row] ? state : undefined;
+    state?.birth === cast.birthOf(row) ? state : undefined;
   // A player who renames a node in the file changes what its birth seems to be.
   const edited = (row: number): NodeState | undefined => (trustsIds ? withId(row) : undefined);
   const rounds = [
@@ -78,33 +80,69 @@ export function matchLive(cast: Cast, live: readonly NodeState[], trustsIds: boo
       return !state;
     });
   }
+  return candidates.filter((state) => cast.rowOf(state) < 0);
+}
+
+/** Rows and live nodes mostly come in the same order, so most nodes need no looking at. */
+function unclaimedAmong(cast: Cast, live: readonly NodeState[]): NodeState[] {
+  const { nodes } = cast;
+  const unclaimed: NodeState[] = [];
+  let row = 0;
+  for (const state of live) {
+    if (row >= nodes.length || nodes[row] !== state) {
+      const found = cast.rowOf(state);
+      if (found < 0) unclaimed.push(state);
+      if (found < 0) continue;
+      row = found;
+    }
+    row++;
+  }
+  return unclaimed;
 }
 
 /** Claims the nodes that have the id, birth, parent and name of their rows. Returns the other rows. */
 function matchUnchanged(cast: Cast): number[] {
-  const { ledger, nodes, resolved } = cast;
+  const { ledger, nodes, how, resolved, disordered } = cast;
   const { specs, names } = resolved;
   const { rows } = resolved.records;
   const nextIndex = new Int32Array(specs.length);
   const open: number[] = [];
   for (let row = 1, at = R.ROW_SIZE; row < specs.length; row++, at += R.ROW_SIZE) {
-    if (!specs[row]) continue;
+    const spec = specs[row];
+    if (!spec) continue;
     const parentRow = rows[at + R.PARENT]!;
-    const parent = parentRow < 0 ? null : nodes[parentRow];
-    if (parent?.family) {
+    const family = parentRow < 0 ? null : nodes[parentRow]?.family;
+    if (family) {
       const name = names[row]!;
-      let state = childrenOf(parent)[nextIndex[parentRow]! + rows[at + R.GAP]!];
-      if (state?.name !== name) state = parent.family.find(name);
+      const siblings = family.list();
+      const index = nextIndex[parentRow]! + rows[at + R.GAP]!;
+      let state = index < siblings.length ? siblings[index] : undefined;
+      if (!state || state.name !== name) {
+        disordered[parentRow] = 1;
+        state =
+          siblings.length > index + 1 && siblings[index + 1]!.name === name
+            ? siblings[index + 1]
+            : family.find(name);
+      }
       const tag = state && ledger.find(state);
-      if (state && tag && tag.id === rows[at + R.ID] && tag.era === ledger.era && cast.isFree(row, state)) {
-        const origin = rows[at + R.ORIGIN];
-        if (state.flags & DISPLACED ? state.birth === origin : origin === 0) {
+      if (
+        state &&
+        tag &&
+        tag.id === rows[at + R.ID] &&
+        tag.era === ledger.era &&
+        state.type === spec.type &&
+        state.template === spec.template
+      ) {
+        const isUnclaimed = tag.row >= row || nodes[tag.row] !== state;
+        if (isUnclaimed && (state.flags & DISPLACED ? state.birth : 0) === rows[at + R.ORIGIN]) {
           nextIndex[parentRow] = state.index + 1;
-          cast.claim(row, state, UNCHANGED);
+          nodes[(tag.row = row)] = state;
+          how[row] = state.groups.equals(spec.groups) && !(state.flags & QUEUED) ? UNCHANGED : REUSED;
           continue;
         }
       }
     }
+    if (parentRow >= 0) disordered[parentRow] = 1;
     open.push(row);
   }
   return open;

@@ -1,3 +1,5 @@
+import type { Places } from '../snapshot/places.ts';
+
 /** What a load did. The entries are node paths, with the field after them where one is meant. */
 export interface LoadReport {
   created: string[];
@@ -9,4 +11,27 @@ export interface LoadReport {
   unresolved: string[];
   /** Whether someone has changed the file since it was written. */
   edited: boolean;
+}
+
+/** A path for each node would be a fifth of a large load's allocation, and few games read them. */
+const MAX_EAGER_PATHS = 1000;
+
+export function reportWith(
+  places: Places,
+  createdRows: readonly number[],
+  added: string[],
+  rest: Omit<LoadReport, 'created'>,
+): LoadReport {
+  const list = (): string[] => createdRows.map((row) => places.ofRow(row)).concat(added);
+  if (createdRows.length <= MAX_EAGER_PATHS) return { created: list(), ...rest };
+  let created: string[] | undefined;
+  return {
+    get created() {
+      return (created ??= list());
+    },
+    set created(paths) {
+      created = paths;
+    },
+    ...rest,
+  };
 }

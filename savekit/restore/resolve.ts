@@ -36,7 +36,7 @@ export class Resolved {
   readonly records: R.Records;
   readonly catalogue: Catalogue;
   /** By row. Null for a node that this build cannot make, and for all below it. */
-  readonly specs: (Spec | null)[] = [];
+  readonly specs: (Spec | null)[];
   readonly names: readonly string[];
   /** Placed nodes that a patch has given another parent. */
   readonly rehomed: Set<number> = new Set();
@@ -45,6 +45,8 @@ export class Resolved {
   readonly objectBindings: (Binding | null)[] = [];
   readonly places: Places;
   readonly leftOver: string[] = [];
+  /** Whether any row has no spec. */
+  isPartial = false;
   readonly #options: ResolveOptions;
   readonly #bindings: Map<Plan, Binding>[];
   #slots = new Int32Array(0);
@@ -56,11 +58,12 @@ export class Resolved {
     this.#bindings = records.layouts.map(() => new Map());
     const names = records.kinds.some((kind) => kind.home) ? [...records.names] : (records.names as string[]);
     this.names = names;
+    this.specs = Array<Spec | null>(names.length).fill(null);
     this.places = new Places(records, options.topPath, names);
     this.#resolveRows(names);
     this.#checkRows();
     this.#resolveObjects();
-    this.#resolveAssets();
+    if (records.tags & (1 << C.ASSET)) this.#resolveAssets();
   }
 
   /** Whether the save names a class, scene or asset that this build lacks. */
@@ -94,7 +97,8 @@ export class Resolved {
       }
       const isSkipped = row === this.#options.skipped || (this.skipped.size > 0 && this.skipped.has(parent));
       if (isSkipped) this.skipped.add(row);
-      this.specs.push(isSkipped || (parent >= 0 && !this.specs[parent]) ? null : spec);
+      if (spec && !isSkipped && (parent < 0 || this.specs[parent])) this.specs[row] = spec;
+      else this.isPartial = true;
     }
   }
 
@@ -177,6 +181,7 @@ export class Resolved {
       if (!spec?.binding) continue;
       const { binding } = spec;
       const start = this.column(row, R.START);
+      if (binding.isPlainlySound(start)) continue;
       binding.gather(
         start,
         slots,

@@ -5,9 +5,11 @@ import { Lifecycle } from '../../engine/lifecycle.ts';
 import { branchOf, FREED, type NodeState, OWED_READY } from '../../engine/node-state.ts';
 import { Node, stateOf } from '../../engine/node.ts';
 import { pathOf } from '../../engine/paths.ts';
+import type { Signal } from '../../engine/signal.ts';
 import { startUp } from '../../engine/start-up.ts';
 import type { Ledger } from '../model/ledger.ts';
 import type { SaveKitResource } from '../model/resource.ts';
+import type { Survey } from '../model/survey.ts';
 import { TAG_BITS } from '../snapshot/cells.ts';
 import * as R from '../snapshot/records.ts';
 import { Arranger } from './arrange.ts';
@@ -16,14 +18,16 @@ import { Creator } from './create.ts';
 import { Filler, type FillOptions } from './filler.ts';
 import { matchLive } from './match.ts';
 import { Placements } from './placements.ts';
-import type { LoadReport } from './report.ts';
+import { type LoadReport, reportWith } from './report.ts';
 import type { Resolved } from './resolve.ts';
 import { Takeover } from './takeover.ts';
 import { attachInWaves } from './waves.ts';
 
 export interface RestoreOptions extends FillOptions {
   /** The nodes that rows may reuse, and that go if they are saveable and have none. The first plays row 0. */
-  readonly live?: readonly NodeState[];
+  readonly live?: Survey;
+  /** The same, for nodes that wait outside the tree. */
+  readonly waiting?: readonly NodeState[];
   /** Without `live`: where the new branch goes. */
   readonly parent?: NodeState;
   /** For records that were just captured: their nodes, by row. */
@@ -38,7 +42,7 @@ export interface RestoreOptions extends FillOptions {
   readonly companions?: readonly Restoration[];
   /** Runs when the values are filled in: before any start-up code, and again after the last word. */
   readonly afterFill?: (restoration: Restoration) => void;
-  readonly onRemove?: (node: Node) => void;
+  readonly onRemove?: Signal<[Node]>;
 }
 
 /** One load of records into a tree: the world, a level or a branch. Making it changes nothing. */
@@ -50,6 +54,9 @@ export class Restoration {
   readonly #placements: Placements;
   readonly #arranger: Arranger;
   readonly #takeover: Takeover;
+  readonly #creator: Creator;
+  readonly #unclaimed: readonly NodeState[] = [];
+  #hasRunGameCode = false;
   readonly #removed: string[] = [];
   readonly #added: NodeState[] = [];
 
@@ -59,6 +66,7 @@ export class Restoration {
     this.#failures = failures;
     this.#placements = new Placements(cast);
     this.#arranger = new Arranger(cast, failures);
+    this.#creator = new Creator(cast, this.#placements, failures);
     this.filler = new Filler(cast, options, failures);
     this.#takeover = new Takeover(cast, failures, (row, old) => {
       this.#describe(row, true);
@@ -71,9 +79,9 @@ export class Restoration {
         resolved.specs[row] && cast.claim(row, state, state.flags & OWED_READY ? CREATED : REUSED),
     );
     if (options.live) {
-      cast.claim(0, options.live[0]!, UNCHANGED);
-      matchLive(cast, options.live, options.trustsIds ?? false);
-    }
+      cast.claim(0, options.live.nodes[0]!, REUSED);
+      this.#unclaimed = matchLive(cast, options.live, options.waiting ?? [], options.trustsIds ?? false);
+    } else cast.disordered.fill(1);
     if (options.links) this.#claimHeld(options.links);
   }
 
@@ -82,7 +90,6 @@ export class Restoration {
     const { nodes, resolved } = this.cast;
     const { specs, places, leftOver } = resolved;
     const created = specs.flatMap((spec, row) => (spec && !nodes[row] ? places.ofRow(row) : []));
-    for (const state of this.#options.live ?? []) this.cast.notePlaced(state);
     specs.forEach((spec, row) => {
       const scene = spec?.template?.instanceOf;
       for (const template of scene && nodes[row] ? this.#placements.addedTo(scene) : []) {
@@ -116,7 +123,8 @@ export class Restoration {
       this.#attach(all);
       core.beforeArrival = null;
       for (const each of all) {
-        if (core.gameCalls !== gameCalls) each.#rearrange();
+        each.#hasRunGameCode = core.gameCalls !== gameCalls;
+        if (each.#hasRunGameCode) each.#rearrange();
         if (core.gameCalls !== callsBeforeStartUp || each.filler.isUnfinished) each.filler.fillAgain();
         each.#options.afterFill?.(each);
         each.filler.keepIdentities();
@@ -129,9 +137,16 @@ export class Restoration {
       startUp.running = outer.starter;
     }
     const { places, leftOver } = this.cast.resolved;
-    const created = this.#rowsWhere(isNew).map((row) => places.ofRow(row));
-    for (const state of this.#added) created.push(pathOf(state));
-    return { created, removed: this.#removed, leftOver, unresolved: this.filler.unresolved(), edited: false };
+    const rows = this.#rowsWhere(isNew);
+    const rest = { removed: this.#removed, leftOver, unresolved: this.filler.unresolved(), edited: false };
+    return reportWith(places, rows, this.#added.map(pathOf), rest);
+  }
+
+  /** Whether a node that was not there before may have an `afterLoad`. */
+  get mayHaveAddedHooks(): boolean {
+    return (
+      this.#hasRunGameCode || this.#creator.hasExtras || this.#added.length > 0 || this.filler.hasMetHooks
+    );
   }
 
   get resources(): SaveKitResource[] {
@@ -173,7 +188,9 @@ export class Restoration {
   #outgoing(): NodeState[] {
     const { live, outgoing } = this.#options;
     if (!live) return [];
-    const absent = this.#absentAmong(live);
+    // Which nodes are spared follows from their ancestors, claimed or not.
+    const { spared, waiting = [] } = this.#options;
+    const absent = this.#absentAmong(spared ? live.nodes.concat(waiting) : this.#unclaimed);
     return outgoing && this.cast.rowOf(outgoing) < 0 && !absent.includes(outgoing)
       ? [...absent, outgoing]
       : absent;
@@ -195,7 +212,9 @@ export class Restoration {
   #remove(states: readonly NodeState[], isReported: boolean): void {
     const { onRemove } = this.#options;
     for (const state of isReported ? states : []) {
-      if (!(state.flags & FREED)) this.#failures.attempt(() => onRemove?.(state.node));
+      if (!onRemove?.hasConnections || state.flags & FREED) continue;
+      this.cast.ledger.core.gameCalls++;
+      this.#failures.attempt(() => onRemove.emit(state.node));
     }
     for (const state of states) if (!(state.flags & FREED)) destroy(state, this.#failures);
   }
@@ -203,18 +222,18 @@ export class Restoration {
   /** Detach, create, fill. */
   #prepare(): void {
     const { cast } = this;
-    const { live } = this.#options;
+    const { core } = cast.ledger;
+    const { gameCalls } = core;
     const outgoing = this.#outgoing();
     for (const state of outgoing) this.#removed.push(pathOf(state));
     this.#arranger.detachMovers(true);
     this.#remove(outgoing, true);
-    this.#forgetFreed();
+    if (core.gameCalls !== gameCalls) this.#forgetFreed();
 
-    const creator = new Creator(cast, this.#placements, this.#failures);
-    if (live && this.#placements.hasAdditions) for (const state of live) cast.notePlaced(state);
+    const creator = this.#creator;
     creator.createRows();
-    for (let row = 0; row < cast.nodes.length; row++) this.#describe(row, true);
-    this.#arranger.detachMovers(true);
+    this.#describeChanged();
+    if (creator.hasExtras) this.#arranger.detachMovers(true);
     creator.dropExtras();
     this.filler.fill();
     this.#options.afterFill?.(this);
@@ -226,6 +245,11 @@ export class Restoration {
         if (state.parent!.tree) this.#arranger.entering.push(state);
       },
     );
+  }
+
+  #describeChanged(): void {
+    const { how } = this.cast;
+    for (let row = 0; row < how.length; row++) if (how[row] !== UNCHANGED) this.#describe(row, true);
   }
 
   #describe(row: number, isFirstTime: boolean): void {
@@ -270,6 +294,7 @@ export class Restoration {
     if (cast.nodes[0]) this.#remove(this.#absentAmong(branchOf(cast.nodes[0])), false);
     core.flush(this.#failures);
     this.#forgetFreed();
+    cast.disordered.fill(1);
     arranger.order();
     for (let row = 0; row < cast.nodes.length; row++) this.#describe(row, false);
   }

@@ -39,7 +39,7 @@ export class MissingNodes {
   constructor(cast: Cast) {
     this.#cast = cast;
     const { specs, skipped, records, catalogue } = cast.resolved;
-    if (!specs.includes(null)) return;
+    if (!cast.resolved.isPartial) return;
     specs.forEach((spec, row) => {
       const kind = records.kinds[cast.resolved.column(row, R.KIND)]!;
       if (spec || skipped.has(row) || kind.role === 'held') return;

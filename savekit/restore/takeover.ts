@@ -67,7 +67,7 @@ export class Takeover {
   /** Copies of a branch share their births, so the spawner, or else the parent, tells them apart. */
   #withBirth(state: NodeState, parent: NodeState): number | undefined {
     const cast = this.#cast;
-    this.#byBirth ??= this.#index((row) => cast.births[row]!);
+    this.#byBirth ??= this.#index((row) => cast.birthOf(row));
     const spawner = this.#spawnerRow(state);
     const rows = this.#byBirth.get(state.birth)?.filter((row) => this.#isOpen(row, state, parent));
     if (spawner >= 0) return rows?.find((row) => cast.resolved.column(row, R.SPAWNER) === spawner);
@@ -136,7 +136,7 @@ export class Takeover {
     const replace = (row: number, state: NodeState): void => {
       replaced.push([row, cast.nodes[row]!]);
       cast.claim(row, state, TAKEN_OVER);
-      state.birth = cast.births[row]!;
+      state.birth = cast.birthOf(row);
     };
     replace(topRow, top);
     for (const state of bornBelow(top, cast.resolved.catalogue.project)) {

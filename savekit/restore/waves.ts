@@ -1,6 +1,6 @@
 import * as C from '../snapshot/cells.ts';
 import * as R from '../snapshot/records.ts';
-import { type Cast, CREATED } from './cast.ts';
+import { type Cast, CREATED, UNCHANGED } from './cast.ts';
 
 export interface Stage {
   /** Links a row's node to its parent. */
@@ -23,7 +23,7 @@ export function attachInWaves(cast: Cast, stage: Stage): void {
     if (spawner >= 0 && how[spawner] === CREATED) spawners.push(spawner);
   }
   const waits = spawners.length > 0 ? findWaiting(cast) : null;
-  for (let row = 1; row < count; row++) if (!waits?.[row]) stage.place(row);
+  for (let row = 1; row < count; row++) if (how[row] !== UNCHANGED && !waits?.[row]) stage.place(row);
   if (!waits) return stage.commit();
 
   // For each row, the waiting row that it enters with; 0 if it does not wait.

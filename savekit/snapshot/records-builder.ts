@@ -1,5 +1,5 @@
 import { SaveError } from '../errors.ts';
-import { cellOf, FLOAT, INTEGER, MAX_PAYLOAD, OBJECT, TAG_BITS } from './cells.ts';
+import { cellOf, FLOAT, INTEGER, LINK, MAX_PAYLOAD, OBJECT, TAG_BITS } from './cells.ts';
 import { MAX_MATH_SIZE } from './math-kinds.ts';
 import {
   DETAIL,
@@ -47,6 +47,7 @@ export class RecordsBuilder {
   floatCount = 0;
   looseStart = 0;
   looseCount = 0;
+  #tags = 0;
   readonly #stringIndex = new Map<string, number>();
   readonly #kindIndex = new Map<string, number>();
 
@@ -110,12 +111,16 @@ export class RecordsBuilder {
     return cellOf(FLOAT, this.floatCount++);
   }
 
+  addString(text: string): number {
+    return this.strings.push(text) - 1;
+  }
+
   stringIndex(text: string): number {
     // Engines hash a very long string by its length alone, so many of one length would all collide.
-    if (text.length > 10_000) return this.strings.push(text) - 1;
+    if (text.length > 10_000) return this.addString(text);
     let index = this.#stringIndex.get(text);
     if (index === undefined) {
-      index = this.strings.push(text) - 1;
+      index = this.addString(text);
       // A Map has a size limit of its own, and sharing strings is only a saving.
       if (index < 4_000_000) this.#stringIndex.set(text, index);
     }
@@ -123,7 +128,13 @@ export class RecordsBuilder {
   }
 
   textCell(tag: number, text: string): number {
+    this.#tags |= 1 << tag;
     return cellOf(tag, this.stringIndex(text));
+  }
+
+  linkCell(index: number): number {
+    this.#tags |= 1 << LINK;
+    return cellOf(LINK, index);
   }
 
   /** The tables as they stand. `compact` gives up their spare room, for records that are kept. */
@@ -143,6 +154,7 @@ export class RecordsBuilder {
       looseStart: this.looseStart,
       looseCount: this.looseCount,
       destroyed: this.destroyed,
+      tags: this.#tags,
     };
   }
 }

@@ -106,6 +106,8 @@ export interface Records {
   readonly looseCount: number;
   /** Every scene with an instance in the branch, and the ids of its placed nodes that were gone. */
   readonly destroyed: ReadonlyMap<string, readonly string[]>;
+  /** A bit for each of the rare tags `BIGINT`, `ASSET` and `LINK` that any cell has. It spares most loads a search. */
+  readonly tags: number;
 }
 
 export function recordLength(layouts: readonly Layout[], { role, layout }: Kind): number {

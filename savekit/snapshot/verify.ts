@@ -2,8 +2,8 @@ import { quote, SaveError } from '../errors.ts';
 import * as C from './cells.ts';
 import { codecOrder } from './codec-order.ts';
 import type { Limits } from './limits.ts';
-import { SIZE_OF_TAG } from './math-kinds.ts';
 import { Places } from './places.ts';
+import { RecordsBuilder } from './records-builder.ts';
 import * as R from './records.ts';
 import type { Snapshot } from './snapshot.ts';
 import { TYPED_ARRAYS } from './typed-arrays.ts';
@@ -34,12 +34,13 @@ export function countNodes({ records, levels }: Snapshot): number {
 
 /**
  * Checks everything in a decoded snapshot that a load relies on and that needs no game code. Readers
- * lay out records and objects themselves, so their ranges are right; what the cells say is not trusted.
+ * lay out records and objects themselves, and check that cells stay within their tables.
  */
 export function verifySnapshot(snapshot: Snapshot, limits: Limits): Snapshot {
   const { records, levels, scope, currentScene } = snapshot;
   checkNodeCount(countNodes(snapshot), limits);
   const isWorld = scope === 'world';
+  specimens[0] ??= new Verifier(new RecordsBuilder(0).build(), '', 0);
   new Verifier(records, isWorld ? '/root' : '.', 0).verify(isWorld);
   if (records.looseCount !== (isWorld ? levels.length + 1 : 0))
     throw corrupt('it lacks its globals or its links.');
@@ -64,6 +65,9 @@ export function verifySnapshot(snapshot: Snapshot, limits: Limits): Snapshot {
 export function shapeOf({ objects }: R.Records, cell: number): number {
   return (cell & C.TAG_MASK) === C.OBJECT ? objects[(cell >> C.TAG_BITS) * R.OBJECT_SIZE + R.SHAPE]! : -1;
 }
+
+/** Keeps the compiled code of `Verifier` alive between loads. */
+const specimens: Verifier[] = [];
 
 class Verifier {
   readonly #records: R.Records;
@@ -115,23 +119,15 @@ class Verifier {
   }
 
   #verifyCells(): void {
-    const { cells, floats, strings, names, objects } = this.#records;
-    const bounds = Int32Array.from(SIZE_OF_TAG, (size) => (size > 0 ? floats.length - size + 1 : 0));
-    bounds[C.CONSTANT] = (C.TRUE >> C.TAG_BITS) + 1;
-    bounds[C.FLOAT] = floats.length;
-    bounds.fill(strings.length, C.STRING, C.NODE_PATH + 1);
-    bounds[C.NODE] = names.length;
-    bounds[C.OBJECT] = objects.length / R.OBJECT_SIZE;
-    bounds[C.LINK] = this.#linkCount;
+    const { cells, strings, tags } = this.#records;
+    if (!(tags & ((1 << C.BIGINT) | (1 << C.LINK)))) return;
     for (let at = 0; at < cells.length; at++) {
-      const cell = cells[at]!;
-      const tag = cell & C.TAG_MASK;
-      if (cell === 0 || tag === C.INTEGER) continue;
-      if (cell >>> C.TAG_BITS >= bounds[tag]! || cell < 0)
-        throw corrupt('a value refers to something that is not there.');
-      if (tag === C.BIGINT && !/^-?\d{1,1000000}$/.test(strings[cell >> C.TAG_BITS]!)) {
+      const tag = cells[at]! & C.TAG_MASK;
+      const payload = cells[at]! >> C.TAG_BITS;
+      if (tag === C.LINK && payload >= this.#linkCount)
+        throw corrupt(`${this.#places.ofCell(at)} refers to a link that is not there.`);
+      if (tag === C.BIGINT && !/^-?\d+$/.test(strings[payload]!))
         throw corrupt(`${this.#places.ofCell(at)} is not a whole number.`);
-      }
     }
   }
 

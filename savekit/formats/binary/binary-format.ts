@@ -18,6 +18,9 @@ import {
 import { type Format, type FormatOptions, formatFromSteps } from '../format.ts';
 import { join, runInSlices, scaled, type Steps } from '../steps.ts';
 import { ByteReader, framedJson, textOf, utf8 } from './bytes.ts';
+import { RecordsBuilder } from '../../snapshot/records-builder.ts';
+import { CellReader, CellWriter } from './cell-streams.ts';
+import { RowReader, RowWriter } from './row-streams.ts';
 import { readRecords } from './read-records.ts';
 import { writeRecords } from './write-records.ts';
 
@@ -90,8 +93,20 @@ function* readBinary(bytes: Uint8Array, limits: Limits): Steps<Snapshot> {
   return verifySnapshot(snapshot, limits);
 }
 
+const specimens: unknown[] = [];
+
+/** V8 keeps the compiled code of a class only while it has an instance. */
+function keepSpecimens(): void {
+  if (specimens.length > 0) return;
+  const records = new RecordsBuilder(0).build();
+  const streams = Array.from({ length: 4 }, () => new Uint8Array(0));
+  specimens.push(new RowWriter(records), new CellWriter(records.cells, records.floats));
+  specimens.push(new RowReader(streams, [], [], 0), new CellReader(streams, 0, 0, records.cells));
+}
+
 /** The fastest and smallest format. It describes itself, and a checksum covers every byte. */
 export function binaryFormat({ extension = '.sav' }: FormatOptions = {}): Format {
+  keepSpecimens();
   return {
     ...formatFromSteps(extension, writeBinary, readBinary),
     recognizes: (start) => container.recognizes(start),

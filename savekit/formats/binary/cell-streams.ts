@@ -130,12 +130,16 @@ export class CellReader {
   readonly #integers: ByteReader;
   readonly #shortNumbers: ByteReader;
   readonly #longNumbers: DataView;
+  readonly #bounds: Int32Array;
+  /** A bit for each tag with a payload in a table that has been read. */
+  tags = 0;
   #longPosition = 0;
   #cellCount = 0;
   #floatCount = 0;
   #nextObject = 0;
 
-  constructor(streams: readonly Uint8Array[], cellCount: number, floatCount: number) {
+  /** `bounds` has, by tag, how many things a cell can refer to. */
+  constructor(streams: readonly Uint8Array[], cellCount: number, floatCount: number, bounds: Int32Array) {
     const [codes, integers, shortNumbers, longNumbers] = streams as [
       Uint8Array,
       Uint8Array,
@@ -144,6 +148,7 @@ export class CellReader {
     ];
     if (floatCount > Math.min(shortNumbers.length + longNumbers.length / 4, C.MAX_PAYLOAD))
       throw corrupt('it counts more numbers than it has.');
+    this.#bounds = bounds;
     this.cells = new Int32Array(cellCount);
     this.floats = new Float64Array(floatCount);
     this.#codes = new ByteReader(codes);
@@ -184,12 +189,12 @@ export class CellReader {
         cell = C.cellOf(tag, this.#floatCount);
         this.#numbers(operation & 3, tag === C.FLOAT ? 1 : SIZE_OF_TAG[tag]!);
       } else if (operation === C.INTEGER) cell = C.cellOf(C.INTEGER, integers.int());
-      else if (operation > CONSTANT) cell = C.cellOf(C.CONSTANT, operation - CONSTANT);
-      else if (operation === NEXT_OBJECT) cell = C.cellOf(C.OBJECT, this.#nextObject++);
-      else if (operation !== C.OBJECT) cell = C.cellOf(operation, integers.uint());
+      else if (operation > CONSTANT) cell = this.#checked(C.CONSTANT, operation - CONSTANT);
+      else if (operation !== C.OBJECT && operation !== NEXT_OBJECT)
+        cell = this.#checked(operation, integers.uint());
       else {
-        this.#nextObject += integers.int();
-        cell = C.cellOf(C.OBJECT, this.#nextObject++);
+        if (operation === C.OBJECT) this.#nextObject = (this.#nextObject + integers.int()) | 0;
+        cell = this.#checked(C.OBJECT, this.#nextObject++);
       }
       cells[at++] = cell;
     }
@@ -201,7 +206,14 @@ export class CellReader {
     if (this.#floatCount !== this.floats.length) throw corrupt('it counts its numbers wrongly.');
   }
 
+  #checked(tag: number, payload: number): number {
+    if (payload >>> 0 >= this.#bounds[tag]!) throw corrupt('a value refers to something that is not there.');
+    this.tags |= 1 << tag;
+    return C.cellOf(tag, payload);
+  }
+
   #numbers(way: number, count: number): void {
+    if (count === 0) throw corrupt('a value is of no type.');
     const { floats } = this;
     const view = this.#longNumbers;
     const from = this.#floatCount;

@@ -1,3 +1,4 @@
+import * as C from '../../snapshot/cells.ts';
 import { checkTableSize } from '../../snapshot/records-builder.ts';
 import * as R from '../../snapshot/records.ts';
 import { TYPED_ARRAYS, type TypedArray, viewOf } from '../../snapshot/typed-arrays.ts';
@@ -113,7 +114,12 @@ export function* readRecords(input: ByteReader, mostNodes: number): Steps<R.Reco
   const objects = new Int32Array(objectCount * R.OBJECT_SIZE);
   cellCount = readObjects(new ByteReader(objectStream), objects, layouts, rows.cellCount, codeCount);
   checkTableSize(cellCount);
-  const cells = new CellReader(cellStreams, cellCount, floatCount);
+  const bounds = new Int32Array(C.MATH).fill(strings.length, C.STRING, C.NODE_PATH + 1);
+  bounds[C.CONSTANT] = (C.TRUE >> C.TAG_BITS) + 1;
+  bounds[C.NODE] = rowCount;
+  bounds[C.OBJECT] = objectCount;
+  bounds[C.LINK] = C.MAX_PAYLOAD;
+  const cells = new CellReader(cellStreams, cellCount, floatCount, bounds);
   while (cells.progress < 1) {
     cells.read(CODES_PER_STEP);
     yield cells.progress;
@@ -132,5 +138,6 @@ export function* readRecords(input: ByteReader, mostNodes: number): Steps<R.Reco
     looseStart,
     looseCount,
     destroyed,
+    tags: cells.tags,
   };
 }

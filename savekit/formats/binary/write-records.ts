@@ -15,16 +15,14 @@ export function hasDetail(shape: number): boolean {
   return shape === R.TYPED || shape === R.VIEW || shape === R.INSTANCE;
 }
 
-/** Ranges of cells, as pairs of a start and an end. Neighbours merge. */
-class Ranges {
-  readonly bounds: number[] = [0, 0];
+/** Ranges of cells, as pairs of a start and an end. */
+type Ranges = number[];
 
-  add(start: number, length: number): void {
-    const { bounds } = this;
-    if (length === 0) return;
-    if (bounds[bounds.length - 1] === start) bounds[bounds.length - 1] = start + length;
-    else bounds.push(start, start + length);
-  }
+/** Neighbours merge. */
+function addRange(ranges: Ranges, start: number, length: number): void {
+  if (length === 0) return;
+  if (ranges[ranges.length - 1] === start) ranges[ranges.length - 1] = start + length;
+  else ranges.push(start, start + length);
 }
 
 function addRecords(
@@ -35,7 +33,7 @@ function addRecords(
   to: number,
 ): void {
   for (let at = from * R.ROW_SIZE; at < to * R.ROW_SIZE; at += R.ROW_SIZE)
-    ranges.add(rows[at + R.START]!, lengths[rows[at + R.KIND]!]!);
+    addRange(ranges, rows[at + R.START]!, lengths[rows[at + R.KIND]!]!);
 }
 
 function writeObjects(
@@ -53,7 +51,7 @@ function writeObjects(
     if (shape !== R.INSTANCE) out.uint(objects[at + R.LENGTH]!);
     if (hasDetail(shape)) out.uint(objects[at + R.DETAIL]!);
     if (id !== 0) out.uint(id);
-    ranges.add(objects[at + R.FIRST]!, objects[at + R.LENGTH]!);
+    addRange(ranges, objects[at + R.FIRST]!, objects[at + R.LENGTH]!);
   }
 }
 
@@ -78,9 +76,9 @@ export function* writeRecords(records: R.Records): Steps<Uint8Array[]> {
   const rows = new RowWriter(records);
   const objects = new ByteWriter();
   const cells = new CellWriter(records.cells, records.floats);
-  const ranges = new Ranges();
-  for (const { defaults, fields } of layouts) ranges.add(defaults, fields.length);
-  ranges.add(records.looseStart, records.looseCount);
+  const ranges: Ranges = [0, 0];
+  for (const { defaults, fields } of layouts) addRange(ranges, defaults, fields.length);
+  addRange(ranges, records.looseStart, records.looseCount);
   for (let from = 0; from < names.length; from += ITEMS_PER_STEP) {
     const to = Math.min(from + ITEMS_PER_STEP, names.length);
     rows.write(from, to);
@@ -91,9 +89,9 @@ export function* writeRecords(records: R.Records): Steps<Uint8Array[]> {
     writeObjects(records, objects, ranges, from, Math.min(from + ITEMS_PER_STEP, objectCount));
     yield;
   }
-  for (let next = 0; next < ranges.bounds.length; yield) {
+  for (let next = 0; next < ranges.length; yield) {
     cells.reserve(Math.min(CELLS_PER_STEP, records.cells.length));
-    next = writeSomeCells(cells, ranges.bounds, next);
+    next = writeSomeCells(cells, ranges, next);
   }
 
   const outline = {

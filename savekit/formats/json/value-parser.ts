@@ -216,7 +216,7 @@ export class ValueParser {
         return this.#out.numberCell(numberIn(content));
       case '$link':
         return isCount(content) && content <= C.MAX_PAYLOAD
-          ? C.cellOf(C.LINK, content)
+          ? this.#out.linkCell(content)
           : mistake('needs the number of a link.');
     }
     const textTag = TEXT_TAGS.get(tag);

@@ -1,0 +1,39 @@
+import { Failures } from '../../engine/failures.ts';
+import { Project } from '../../engine/project.ts';
+import { coreOf, SceneTree } from '../../engine/scene-tree.ts';
+import { Lifecycle } from '../../engine/lifecycle.ts';
+import { Capture } from '../capture/capture.ts';
+import { Catalogue } from '../model/catalogue.ts';
+import { Ledger } from '../model/ledger.ts';
+import { surveyOf } from '../model/survey.ts';
+import { MissingList } from '../restore/missing-list.ts';
+import { Resolved } from '../restore/resolve.ts';
+import { Restoration } from '../restore/restoration.ts';
+
+const specimens: unknown[] = [];
+
+/**
+ * V8 throws compiled code away when the last object of a shape that it relies on is collected. The
+ * objects of a save or load are gone long before the next, which would then start cold. So one tiny
+ * set of them stays, from a tree of its own.
+ */
+export function keepSpecimens(): void {
+  if (specimens.length > 0) return;
+  const group = 'specimen';
+  const core = coreOf(new SceneTree(new Project(group)));
+  const ledger = Ledger.of(core, group, true);
+  const failures = new Failures();
+  core.root.node.addToGroup(group);
+  const live = surveyOf(core.root);
+  const capture = new Capture(ledger, { branch: live });
+  const resolved = new Resolved(capture.records(), Catalogue.of(core.tree.project), {
+    group,
+    topPath: '',
+    missing: new MissingList(),
+  });
+  specimens.push(
+    capture,
+    new Restoration(ledger, resolved, { live, adoptsIds: true }, failures),
+    new Lifecycle(core, failures),
+  );
+}
