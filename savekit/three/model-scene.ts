@@ -1,0 +1,114 @@
+import type { Object3D, SkinnedMesh } from 'three';
+import { validName } from '../../engine/names.ts';
+import type { NodeClass } from '../../engine/node.ts';
+import type { Project, SceneOptions } from '../../engine/project.ts';
+import type { NodeDefinition } from '../../engine/scene.ts';
+import { cloneModel, Model, type ModelAsset, registerModel, rootOf } from './model.ts';
+
+export interface ModelSceneOptions extends SceneOptions {
+  /** Adds to the definition of the scene's root, such as a `type` or further `children`. */
+  root?: NodeDefinition;
+  /**
+   * Adds to the definition of a named object's node, which is otherwise a saveable `Model`. Null leaves
+   * the object out. Custom properties from the editor are in `object.userData`.
+   */
+  place?: (object: Object3D, name: string) => NodeDefinition | null | undefined;
+}
+
+function lineageOf(object: Object3D): Object3D[] {
+  const lineage = [object];
+  object.traverseAncestors((ancestor) => lineage.push(ancestor));
+  return lineage;
+}
+
+/** The objects that must stay in one piece with their parents, for a skinned mesh to keep its bones. */
+function riggedIn(top: Object3D): Set<Object3D> {
+  const rigged = new Set<Object3D>();
+  top.traverse((mesh) => {
+    const bones = (mesh as Partial<SkinnedMesh>).skeleton?.bones ?? [];
+    const lineages = bones.length > 0 ? [mesh, ...bones].map(lineageOf) : [];
+    const common = new Set(lineages[0]?.filter((each) => lineages.every((other) => other.includes(each))));
+    for (const object of lineages.flat()) if (!common.has(object)) rigged.add(object);
+  });
+  return rigged;
+}
+
+/** Gives each name back, with a number if it has come before. */
+function numberer(reserved: readonly string[]): (name: string) => string {
+  const own = new Set(reserved);
+  const counts = new Map<string, number>();
+  return (name) => {
+    let count = (counts.get(name) ?? 0) + 1;
+    if (count > 1) while (own.has(name + count)) count++;
+    counts.set(name, count);
+    if (count === 1) return name;
+    own.add(name + count);
+    return name + count;
+  };
+}
+
+/**
+ * Defines a scene from a glTF scene, whose named objects become placed nodes. What each of them shows
+ * becomes the asset `path#Its/Path`. The model itself is not changed.
+ */
+export function defineModelScene(
+  project: Project,
+  path: string,
+  model: ModelAsset,
+  { root = {}, place, ...options }: ModelSceneOptions = {},
+): void {
+  const top = cloneModel(model);
+  const rigged = riggedIn(top);
+  const parts = new Map<string, Object3D>();
+  // GLTFLoader numbers names across the file, and names each primitive. `userData.name` is the author's.
+  const nameOf = (object: Object3D): string =>
+    validName(String((model === rootOf(model) ? object.name : object.userData.name) ?? ''));
+  const isNode = (object: Object3D): boolean =>
+    !rigged.has(object) && (nameOf(object) !== '' || object.children.some(isNode));
+
+  function defineChildren(parent: Object3D, prefix: string): NodeDefinition[] {
+    const objects = parent.children.filter(isNode);
+    const names = objects.map((object) => nameOf(object) || 'Unnamed');
+    const unique = numberer(names);
+    const leaving = new Set(objects);
+    const definitions = objects.flatMap((object, i) => {
+      const name = unique(names[i]!);
+      const given = nameOf(object) ? place?.(object, name) : { groups: [] };
+      return given === null ? [] : define(object, prefix + name, { name, groups: ['saveable'], ...given });
+    });
+    parent.children = parent.children.filter((child) => !leaving.has(child));
+    for (const object of objects) object.parent = null;
+    return definitions;
+  }
+
+  function define(object: Object3D, place: string, given: NodeDefinition): NodeDefinition {
+    const children = [...defineChildren(object, place && `${place}/`), ...(given.children ?? [])];
+    const type: NodeClass = given.scene ? project.sceneAt(given.scene).root.type : (given.type ?? Model);
+    const spare = project.spareOf(type);
+    const { position, quaternion, scale, visible } = object;
+    const props: Record<string, unknown> = {};
+    if ('quaternion' in spare) {
+      Object.assign(props, {
+        position: position.clone(),
+        quaternion: quaternion.clone(),
+        scale: scale.clone(),
+      });
+    }
+    if (spare instanceof Model && !given.scene) {
+      Object.assign(props, { model: object, visible });
+      parts.set(`${path}#${place}`, object);
+    }
+    position.set(0, 0, 0);
+    quaternion.identity();
+    scale.set(1, 1, 1);
+    object.updateMatrix();
+    return { ...given, ...(!given.scene && { type }), props: { ...props, ...given.props }, children };
+  }
+
+  registerModel(project);
+  project.defineScene(path, define(top, '', { name: top.name || 'Level', ...root }), options);
+  for (const [partPath, part] of parts) {
+    const formerly = options.formerly?.map((old) => old + partPath.slice(path.length));
+    project.defineAsset(partPath, part, { formerly });
+  }
+}

@@ -1,0 +1,151 @@
+import { binaryFormat, jsonFormat } from 'savekit';
+import { Node, Project } from 'savekit/engine';
+import { adopt, adoptedNodeOf, defineFactory } from 'savekit/three';
+import { BoxGeometry, Mesh, Vector3 } from 'three';
+import { describe, expect, test } from 'vitest';
+import { start, textOf, watchDisposal } from './support.ts';
+
+/** A game that builds its own scene, and knows nothing of nodes. */
+function game(names = ['hero', 'sword'], format = jsonFormat()) {
+  const { project, tree, scene, saves } = start(new Project('adopt'));
+  saves.format = format;
+  const add = (name = '') => {
+    const mesh = Object.assign(new Mesh(new BoxGeometry()), { name });
+    scene.add(mesh);
+    return mesh;
+  };
+  const enemy = defineFactory(project, 'res://enemy', () => add('enemy'));
+  const [hero, sword] = names.map((name) => adopt(tree, add(name), { never: ['body'] }).object!);
+  const spawn = () => adopt(tree, enemy.create(), { factory: enemy }).object!;
+  const save = () => saves.saveSceneTreeInMemory();
+  const load = (bytes) => saves.loadSceneTreeFromMemory(bytes);
+  return { project, tree, scene, saves, add, hero, sword, spawn, save, load };
+}
+
+describe.each([
+  ['JSON', jsonFormat],
+  ['binary', binaryFormat],
+])('in %s', (_, format) => {
+  test('transform, visibility, userData and parent come back after a restart', () => {
+    const first = game(undefined, format());
+    first.hero.position.set(1, 2, 3);
+    first.hero.rotation.y = 5;
+    first.sword.quaternion.set(0.1, 0.2, 0.3, 0.4).normalize();
+    first.sword.scale.x = 2;
+    first.sword.visible = false;
+    first.hero.userData = { hp: 3, goal: new Vector3(1, 1, 1), body: new WeakMap() };
+    first.hero.add(first.sword);
+
+    const { hero, sword, load } = game(['hero', 'sword'], format());
+    const userData = Object.assign(hero.userData, { poisoned: true, body: 'mine' });
+    load(first.save());
+    expect([hero.position.z, hero.rotation.y, sword.scale.x, sword.visible]).toEqual([3, 5, 2, false]);
+    expect(sword.quaternion.toArray()).toEqual(first.sword.quaternion.toArray());
+    expect(sword.parent).toBe(hero);
+    expect(userData).toEqual({ hp: 3, goal: new Vector3(1, 1, 1), body: 'mine' });
+  });
+
+  test('a factory makes spawned objects again, and those that a load drops are disposed', () => {
+    const first = game(undefined, format());
+    const empty = first.save();
+    const [one, two] = [first.spawn(), first.spawn()];
+    one.position.x = 7;
+    two.add(first.sword);
+    const bytes = first.save();
+
+    const second = game(undefined, format());
+    second.load(bytes);
+    second.load(bytes);
+    const enemies = second.scene.getObjectsByProperty('name', 'enemy');
+    expect(enemies.map(({ position }) => position.x)).toEqual([7, 0]);
+    expect(second.sword.parent).toBe(enemies[1]);
+
+    const disposed = watchDisposal(one.geometry, two.geometry, first.sword.geometry);
+    first.load(empty);
+    expect(new Set(disposed)).toEqual(new Set([one.geometry, two.geometry]));
+    expect(new Set(first.scene.children)).toEqual(new Set([first.hero, first.sword]));
+  });
+});
+
+test.each([
+  ['taken out of the scene', (object) => object.removeFromParent()],
+  ['freed', (object) => adoptedNodeOf(object)!.free()],
+])('an object that was %s is gone after a restart, and back with an older save', (_, destroy) => {
+  const first = game();
+  const whole = first.save();
+  destroy(first.sword);
+  const second = game();
+  second.load(first.save());
+  expect(second.scene.children).toEqual([second.hero]);
+  for (const each of [first, second]) {
+    each.load(whole);
+    expect(each.sword.parent).toBe(each.scene);
+  }
+});
+
+test('newGame puts the objects back as they were adopted', () => {
+  const { tree, saves, hero, sword, scene, spawn } = game();
+  tree.step(0);
+  hero.add(sword).position.x = 4;
+  spawn();
+  saves.newGame();
+  expect(hero.position.x).toBe(0);
+  expect(scene.children).toEqual([hero, sword]);
+});
+
+test('state waits, through later saves, for a model that arrives after the load', () => {
+  const first = game();
+  first.hero.add(first.sword).position.x = 4;
+  const early = game([]);
+  early.load(first.save());
+  const late = game([]);
+  late.load(early.save());
+  const sword = adopt(late.tree, late.add('sword')).object!;
+  const hero = adopt(late.tree, late.add('hero')).object!;
+  expect(hero.position.x).toBe(4);
+  expect(sword.parent).toBe(hero);
+  expect(late.tree.root.getChildCount()).toBe(2);
+});
+
+test('objects that a level adopts leave with it, and are remembered', () => {
+  const { project, tree, scene, add } = game([]);
+  class Room extends Node {
+    _ready() {
+      adopt(this, add('chair'));
+    }
+  }
+  project.register(Room, 'Room');
+  project.defineScene('res://room', { type: Room });
+  project.defineScene('res://street', {});
+  const go = (path) => {
+    tree.changeScene(path);
+    tree.step(0);
+  };
+  go('res://room');
+  scene.children[0].position.x = 2;
+  go('res://street');
+  expect(scene.children).toEqual([]);
+  go('res://room');
+  expect(scene.children.map(({ position }) => position.x)).toEqual([2]);
+});
+
+test('a matrix that the game sets by hand comes back', () => {
+  const { hero, save, load } = game();
+  hero.matrixAutoUpdate = false;
+  const sheared = hero.matrix.makeShear(1, 0, 0, 0, 0, 0).clone();
+  const bytes = save();
+  hero.matrix.identity();
+  load(bytes);
+  expect(hero.matrix).toEqual(sheared);
+});
+
+test('mistakes are named', () => {
+  const { tree, hero, add, save, load } = game();
+  expect(() => adopt(tree, add())).toThrow('needs a name');
+  expect(() => adopt(tree, add('hero'))).toThrow('Another object is adopted as "hero"');
+  expect(() => adopt(tree, hero)).toThrow('already adopted');
+  const edited = new TextEncoder().encode(textOf(save()).replace('"visible":true', '"visible":"yes"'));
+  hero.userData.onHit = () => {};
+  expect(save).toThrow(/\/root\/hero.*userData\.onHit/);
+  expect(() => load(edited)).toThrow('/root/hero: the saved visible');
+});

@@ -1,0 +1,158 @@
+import { Node3D, Project } from 'savekit/engine';
+import { cloneModel, defineModelScene, Model, registerModel } from 'savekit/three';
+import { Group, Mesh, Vector3 } from 'three';
+import { expect, test } from 'vitest';
+import { loadGltf, MESH } from './gltf.ts';
+import { start, textOf, watchDisposal } from './support.ts';
+
+class Coin extends Model {
+  worth = 1;
+}
+
+const YARD = [
+  {
+    name: 'Tower',
+    mesh: MESH.twoMaterials,
+    translation: [5, 0, 0],
+    rotation: [0, 0.6, 0, 0.8],
+    children: [1, 2, 3],
+  },
+  { name: 'Coin.001', mesh: MESH.plain, translation: [0, 2, 1], extras: { worth: 5 } },
+  { mesh: MESH.plain, translation: [0, 9, 0] },
+  { scale: [2, 2, 2], children: [4] },
+  { name: 'Flag', mesh: MESH.plain, translation: [1, 1, 1] },
+  { name: 'Rock', mesh: MESH.plain },
+  { name: 'Rock', mesh: MESH.plain, translation: [1, 0, 0] },
+  { name: 'Rock2', mesh: MESH.plain, translation: [2, 0, 0] },
+];
+const loadYard = () => loadGltf(YARD, [0, 5, 6, 7]);
+
+function play(gltf, options = {}, path = 'res://yard') {
+  const project = new Project('models');
+  project.register(Coin, 'Coin');
+  defineModelScene(project, path, gltf, {
+    place: ({ userData: { worth } }) => (worth ? { type: Coin, props: { worth } } : undefined),
+    ...options,
+  });
+  const game = start(project);
+  game.saves.newGame(path);
+  game.view.sync();
+  return game;
+}
+
+function picture(top) {
+  top.updateMatrixWorld();
+  const describe = ({ material, matrixWorld }) =>
+    `${material.name} ${matrixWorld.elements.map((n) => n.toFixed(5))}`;
+  return top.getObjectsByProperty('isMesh', true).map(describe).sort();
+}
+
+const pathsUnder = (node) => node.getChildren().flatMap((child) => [child.getPath(), ...pathsUnder(child)]);
+
+test('named objects become placed nodes, and the level looks as the file does', async () => {
+  const gltf = await loadYard();
+  const before = picture(gltf.scene);
+  const { tree, scene } = play(gltf);
+  expect(pathsUnder(tree.currentScene).map((path) => path.replace('/root/Yard/', ''))).toEqual([
+    'Tower',
+    'Tower/Coin_001',
+    'Tower/Unnamed',
+    'Tower/Unnamed/Flag',
+    'Rock',
+    'Rock3',
+    'Rock2',
+  ]);
+  expect(tree.root.getNode('Yard/Tower/Coin_001')).toMatchObject({ worth: 5 });
+  expect(before).toHaveLength(8);
+  expect(picture(scene)).toEqual(before);
+  expect(picture(gltf.scene)).toEqual(before);
+});
+
+test('a changed level comes back in another game, and the model is never disposed', async () => {
+  const first = play(await loadYard());
+  first.tree.root.getNode('Yard/Tower/Coin_001').free();
+  first.tree.root.getNode<Model>('Yard/Rock').position.y = 4;
+  first.tree.root.getNode<Model>('Yard/Rock2').visible = false;
+  first.tree.root.getNode('Yard/Tower/Unnamed/Flag').reparent(first.tree.root);
+  first.view.sync();
+  const bytes = first.saves.saveSceneTreeInMemory();
+
+  const gltf = await loadYard();
+  const disposed = watchDisposal(
+    ...gltf.scene.getObjectsByProperty('isMesh', true).flatMap((m) => [m.geometry, m.material]),
+  );
+  const second = play(gltf);
+  second.saves.loadSceneTreeFromMemory(bytes);
+  second.view.sync();
+  expect(picture(second.scene)).toHaveLength(7);
+  expect(picture(second.scene)).toEqual(picture(first.scene));
+  expect(second.view.objectOf(second.tree.root.getNode('Yard/Rock2'))!.visible).toBe(false);
+  second.view.dispose();
+  expect(disposed).toEqual([]);
+});
+
+test('a save outlives a new export that adds and moves objects, under a new path', async () => {
+  const first = play(await loadYard());
+  first.tree.root.getNode('Yard/Rock').free();
+  const nodes = [...YARD.with(0, { ...YARD[0], translation: [7, 0, 0] }), { name: 'Well', mesh: MESH.plain }];
+  const second = play(await loadGltf(nodes, [8, 0, 5, 6, 7]), { formerly: ['res://yard'] }, 'res://court');
+  second.saves.loadSceneTreeFromMemory(first.saves.saveSceneTreeInMemory());
+  const level = second.tree.currentScene!;
+  expect(
+    level
+      .getChildren()
+      .map(({ name }) => name)
+      .sort(),
+  ).toEqual(['Rock2', 'Rock3', 'Tower', 'Well']);
+  expect(level.getNode<Model>('Tower').position.x).toBe(7);
+});
+
+test('place can leave an object out, or put another class in its place', async () => {
+  const place = (_, name) => (name === 'Tower' ? null : name === 'Rock2' ? { type: Node3D } : undefined);
+  const { tree, scene } = play(await loadYard(), { place, root: { name: 'Level' } });
+  expect(picture(scene)).toHaveLength(2);
+  expect(tree.root.getNode<Node3D>('Level/Rock2').position.x).toBe(2);
+});
+
+test('a rig stays in one piece, and a light keeps its aim', async () => {
+  const nodes = [
+    { name: 'Guard', children: [1, 2] },
+    { name: 'Body', mesh: MESH.skinned, skin: 0 },
+    { name: 'Hip' },
+    { name: 'Sun', rotation: [0, 1, 0, 0], extensions: { KHR_lights_punctual: { light: 0 } } },
+  ];
+  const { tree, scene } = play(
+    await loadGltf(nodes, [0, 3], {
+      skins: [{ joints: [2] }],
+      extensionsUsed: ['KHR_lights_punctual'],
+      extensions: { KHR_lights_punctual: { lights: [{ type: 'directional' }] } },
+    }),
+  );
+  expect(pathsUnder(tree.currentScene)).toEqual(['/root/Yard/Guard', '/root/Yard/Sun']);
+  expect(scene.getObjectByName('Body').skeleton.bones[0]).toBe(scene.getObjectByName('Hip'));
+  expect(scene.getObjectByName('Sun').target.getWorldPosition(new Vector3()).z).toBeCloseTo(1);
+});
+
+test('a model is saved as its path, and a load swaps what is shown', async () => {
+  const project = new Project('models');
+  registerModel(project);
+  const yard = project.defineAsset('res://yard.glb', await loadYard());
+  const big = project.defineAsset('res://big', new Mesh());
+  big.scale.setScalar(3);
+  const { tree, view, saves, scene } = start(project);
+  const node = tree.root.addChild(Object.assign(new Model(), { model: big }));
+  node.addToGroup('saveable');
+  const bytes = saves.saveSceneTreeInMemory();
+  expect(textOf(bytes)).toContain('res://big');
+
+  node.model = yard;
+  view.sync();
+  expect(picture(scene)).toEqual(picture(yard.scene));
+  saves.loadSceneTreeFromMemory(bytes);
+  view.sync();
+  expect(picture(scene)).toEqual(picture(big));
+
+  node.model = new Group();
+  expect(() => saves.saveSceneTreeInMemory()).toThrow('/root/Model.model');
+  expect(() => cloneModel({})).toThrow('must be an Object3D');
+});
