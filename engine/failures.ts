@@ -4,6 +4,14 @@
 export class Failures {
   readonly errors: unknown[] = [];
 
+  /** Where the first error came from, such as `in _ready of /root/Door`, if that is known. */
+  firstPlace: string | undefined = undefined;
+
+  add(error: unknown, place: () => string): void {
+    if (this.errors.length === 0) this.firstPlace = place();
+    this.errors.push(error);
+  }
+
   attempt(action: () => void): void {
     try {
       action();

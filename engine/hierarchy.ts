@@ -83,9 +83,13 @@ export function addChild(parent: NodeState, child: NodeState): void {
     if (startUp.running?.tree === core) noteSpawn(startUp.running, child, child.name);
     core.beforeArrival?.(child, parent, child.name);
   }
-  linkAs(parent, child, child.name);
   const failures = new Failures();
-  new Lifecycle(core, failures).attach([child]);
+  const enter = (): void => {
+    linkAs(parent, child, child.name);
+    new Lifecycle(core, failures).attach([child]);
+  };
+  if (core.sceneKeeper && (child.birth !== 0 || child.family)) core.sceneKeeper.admit(child, enter, failures);
+  else enter();
   failures.rethrow();
 }
 

@@ -13,6 +13,7 @@ import {
   SETTLED,
   WALK,
 } from './node-state.ts';
+import { pathOf } from './paths.ts';
 import type { Project } from './project.ts';
 import { resolveProcessMode, setProcessing } from './settings.ts';
 import type { Signal } from './signal.ts';
@@ -205,7 +206,7 @@ export class Lifecycle {
     try {
       state.node[callback]!();
     } catch (error) {
-      this.#failures.errors.push(error);
+      this.#failures.add(error, () => `in ${callback} of ${pathOf(state)}`);
     }
   }
 

@@ -50,6 +50,8 @@ export class NodeExtras {
   spawner: NodeState | null = null;
   /** How many nodes of each name this node's start-up code has added. */
   spawnCounts: Map<string, number> | null = null;
+  /** The groups that a placed node joined in play, rather than as it started. */
+  laterGroups: GroupSet = GroupSet.EMPTY;
   treeEntered: Signal | null = null;
   ready: Signal | null = null;
   treeExiting: Signal | null = null;

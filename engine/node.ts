@@ -15,6 +15,7 @@ import { followPath, misuse, pathOf, relativePath } from './paths.ts';
 import type { SceneTree } from './scene-tree.ts';
 import { canProcess, setGroups, setProcessing, setProcessMode, setProcessPriority } from './settings.ts';
 import { Signal } from './signal.ts';
+import { startUp } from './start-up.ts';
 
 export type NodeClass<T extends Node = Node> = new () => T;
 
@@ -186,7 +187,10 @@ export class Node {
   addToGroup(group: string): void {
     const state = this.#state;
     if (typeof group !== 'string' || group === '') throw misuse(state, 'a group needs a name.');
-    if (!state.groups.has(group)) setGroups(state, state.groups.with(group));
+    if (state.groups.has(group)) return;
+    setGroups(state, state.groups.with(group));
+    if (state.owner && state.tree && !startUp.running)
+      extrasOf(state).laterGroups = extrasOf(state).laterGroups.with(group);
   }
 
   removeFromGroup(group: string): void {

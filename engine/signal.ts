@@ -51,6 +51,12 @@ export class Signal<Args extends unknown[] = []> {
     connections.set(handler, { handler, owner: state, once, deferred });
   }
 
+  /** @internal Takes over the connections of a signal whose node is about to be freed. */
+  inherit(other: Signal<Args>): void {
+    for (const [handler, connection] of other.#connections ?? [])
+      (this.#connections ??= new Map()).set(handler, connection);
+  }
+
   disconnect(handler: Handler<Args>): void {
     if (!this.#connections?.delete(handler)) throw new Error(`${describe(handler)} is not connected.`);
   }

@@ -25,6 +25,8 @@ export interface SceneKeeper {
   leave(scene: NodeState, failures: Failures): void;
   /** Brings a kept scene back as the current one. Returns false if there is none. */
   enter(path: string, failures: Failures): boolean;
+  /** Calls `enter`, which adds a branch that may hold nodes of a kept scene. */
+  admit(child: NodeState, enter: () => void, failures: Failures): void;
 }
 
 /** The workings of a `SceneTree`, and the seams that layers above the engine use. */

@@ -68,7 +68,7 @@ export class SaveManager<Globals extends object = SaveDict> {
   readonly globals: Globals;
   /** Before the nodes' `beforeSave`. */
   readonly beforeSave: Signal = new Signal();
-  /** After the nodes' `afterSave`: the state is captured, but not yet written. */
+  /** After the nodes' `afterSave`: the capture is over, well or badly, and nothing is written yet. */
   readonly afterSave: Signal = new Signal();
   /** Once the save is known to be good, before the nodes' `beforeLoad`. */
   readonly beforeLoad: Signal = new Signal();
@@ -187,18 +187,20 @@ export class SaveManager<Globals extends object = SaveDict> {
     path: string,
     options: Pick<LoadOptions, 'onProgress'> = {},
   ): Promise<LoadReport> {
-    const bytes = await this.#fileQueue.run(['files'], () =>
-      readSaveFile(path, (size) => this.#formats.checkSize(size)),
-    );
-    return this.#loadInBackground(bytes, options).catch((error: unknown) => {
+    try {
+      const bytes = await this.#fileQueue.run(['files'], () =>
+        readSaveFile(path, (size) => this.#formats.checkSize(size)),
+      );
+      return await this.#loadInBackground(bytes, options);
+    } catch (error) {
       throw within(quote(path), error);
-    });
+    }
   }
 
   /** Forgets every level, puts the globals and the nodes beside the level back as they started, and opens a scene. */
   newGame(scenePath?: string): LoadReport {
     const report = this.#start.newGame(scenePath);
-    this.#session.forget();
+    this.#session.startOver();
     return report;
   }
 

@@ -44,6 +44,8 @@ export class Capture implements ValueHost, RowHost {
   readonly links: unknown[] = [];
   /** The tops of the branches that were captured because something refers to them. */
   readonly held: NodeState[] = [];
+  /** The target of each reference to a node. */
+  readonly referred: NodeState[] = [];
   readonly #scope: CaptureScope;
   readonly #top: NodeState;
   readonly #ledger: Ledger;
@@ -52,10 +54,7 @@ export class Capture implements ValueHost, RowHost {
   readonly #records: RecordWriter;
   readonly #rows: RowWriter;
   readonly #linkIndex = new Map<object, number>();
-  /** The object whose record is being written, or -1. */
-  #object = -1;
-  /** References wait until every node has its row. */
-  readonly #referred: NodeState[] = [];
+  /** Where each of `referred` is referred to. References wait until every node has its row. */
   readonly #referrers: number[] = [];
 
   constructor(ledger: Ledger, scope: CaptureScope) {
@@ -110,7 +109,7 @@ export class Capture implements ValueHost, RowHost {
   }
 
   cellOfNode(state: NodeState, at: number): number {
-    this.#referred.push(state);
+    this.referred.push(state);
     this.#referrers.push(at);
     return C.NULL;
   }
@@ -153,10 +152,7 @@ export class Capture implements ValueHost, RowHost {
   }
 
   writeInstance(index: number, value: object): boolean {
-    this.#object = index;
-    const isWritten = this.#records.writeInstance(index, value);
-    this.#object = -1;
-    return isWritten;
+    return this.#records.writeInstance(index, value);
   }
 
   #linkTo(value: object): number {
@@ -184,15 +180,15 @@ export class Capture implements ValueHost, RowHost {
       values.drain();
       this.#rows.addBranch(branch, without, shared?.held, needed);
       // A reference can bring in a branch with more of them.
-      for (let i = 0; i < this.#referred.length; i++) {
-        const cell = this.#reference(this.#referred[i]!, this.#referrers[i]!);
+      for (let i = 0; i < this.referred.length; i++) {
+        const cell = this.#reference(this.referred[i]!, this.#referrers[i]!);
         out.cells[this.#referrers[i]!] = cell;
       }
     } catch (error) {
       if (error instanceof SaveError) throw error;
       const place =
-        this.#object >= 0
-          ? values.places().ofObject(this.#object)
+        values.current >= 0
+          ? values.places().ofObject(values.current)
           : states.length === 0
             ? 'globals'
             : pathOf(states.at(-1)!);
@@ -211,7 +207,7 @@ export class Capture implements ValueHost, RowHost {
     plan: Plan | undefined,
     start: number,
   ): void {
-    if (role === 'held') this.#out.cells[start] = this.#linkTo(state.node);
+    if (role === 'held') this.#out.cells[start] = this.#out.linkCell(this.links.push(state.node) - 1);
     else if (plan) this.#records.writeNode(start, state, plan, tag);
     else this.#records.writeStandIn(start, layout, state.node as MissingNode);
     this.#values.drain();

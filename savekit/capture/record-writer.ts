@@ -33,7 +33,8 @@ export class RecordWriter {
   readonly #scratch: unknown[] = Array.from({ length: 16 }, () => null);
   /** For each resource: its object number, and what its first id is made from. */
   readonly #resourceNotes: number[] = [];
-  #seed = 0;
+  /** The number of the first object of the node that is being written. */
+  #firstObject = 0;
 
   constructor(
     out: RecordsBuilder,
@@ -67,7 +68,8 @@ export class RecordWriter {
   writeNode(start: number, state: NodeState, plan: Plan, tag: Tag): void {
     const node = state.node as SaveHooks;
     const { notes } = tag;
-    this.#seed = state.birth;
+    this.#values.holder = state;
+    this.#firstObject = this.#out.objectCount;
     let reading: Reading | undefined;
     if (notes?.parked) reading = this.#readParked(node, plan, notes.parked);
     else if (node.needsSave) reading = this.#readIfNeeded(node, plan, tag);
@@ -104,7 +106,9 @@ export class RecordWriter {
     this.#writeRecord(start, plan, plan.baselineOf(null), reading, this.#ledger.keptFields?.get(value));
     if (value instanceof SaveKitResource) {
       this.resources.push(value);
-      this.#resourceNotes.push(index, this.#seed++);
+      const { holder } = this.#values;
+      resourceStateOf(value).noteHolder(holder);
+      this.#resourceNotes.push(index, (holder?.birth ?? 0) + index - this.#firstObject);
     }
     return true;
   }
@@ -122,7 +126,7 @@ export class RecordWriter {
     this.#writeTail(start + fields.length, dict, Object.keys(rest).length > 0 ? rest : undefined);
   }
 
-  /** Gives out resource ids. A new one follows from where the resource is held, so every start gives the same. */
+  /** Gives out resource ids. A new one mixes a count with where it is held, so that playthroughs do not confuse theirs. */
   identifyResources(): void {
     const taken = new Set<number>();
     const ids = this.resources.map((resource) => {
@@ -133,7 +137,7 @@ export class RecordWriter {
       let id = ids[i]!;
       if (id === 0) {
         const { name } = this.#catalogue.planOf(resource.constructor)!.info;
-        id = fingerprint(this.#resourceNotes[i * 2 + 1]!, name);
+        id = fingerprint(this.#resourceNotes[i * 2 + 1]!, name + this.#ledger.nextId++);
         while (taken.size === taken.add(id).size) id = fingerprint(id + i, name);
       }
       if (id !== resourceStateOf(resource).id) this.#ledger.identify(resource, id);
@@ -236,7 +240,8 @@ export class RecordWriter {
 }
 
 function roundTo(value: number, step: number): number {
+  if (!(Math.abs(value / step) < 2 ** 52)) return value;
   // Dividing by 100 gives 0.35, where multiplying by 0.01 gives 0.35000000000000003.
   const rounded = step < 1 ? Math.round(value / step) / (1 / step) : Math.round(value / step) * step;
-  return Number.isFinite(rounded) ? rounded + 0 : value;
+  return rounded + 0;
 }

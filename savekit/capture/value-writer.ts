@@ -3,6 +3,7 @@ import { Node, stateOf } from '../../engine/node.ts';
 import { SaveError } from '../errors.ts';
 import type { Catalogue } from '../model/catalogue.ts';
 import { FixedMath, type MathType, mathTypeOf, readMath } from '../model/math-types.ts';
+import { resourceStateOf, SaveKitResource } from '../model/resource.ts';
 import { SavedAsset, SavedCoded } from '../model/stand-ins.ts';
 import * as C from '../snapshot/cells.ts';
 import { codecOrder } from '../snapshot/codec-order.ts';
@@ -34,6 +35,10 @@ export class ValueWriter {
   readonly seen: Map<object, number> = new Map();
   /** Whether any math value is held outside a node's own transform. */
   holdsMath = false;
+  /** The object whose content is being written, or -1. */
+  current = -1;
+  /** The node whose record is being written. */
+  holder: NodeState | null = null;
   /** By number, the objects whose content comes from the queue. Null for the others. */
   readonly objects: (object | null)[] = [];
   readonly #out: RecordsBuilder;
@@ -120,8 +125,9 @@ export class ValueWriter {
     const queue = this.objects;
     while (this.#drained < queue.length) {
       const value = queue[this.#drained++];
-      if (value) this.#writeContent(this.#drained - 1, value);
+      if (value) this.#writeContent((this.current = this.#drained - 1), value);
     }
+    this.current = -1;
   }
 
   finish(): void {
@@ -149,6 +155,7 @@ export class ValueWriter {
     if (value instanceof Node) return this.#host.cellOfNode(stateOf(value), at);
     const known = this.seen.get(value);
     if (known !== undefined) {
+      if (known >= 0 && value instanceof SaveKitResource) resourceStateOf(value).noteHolder(this.holder);
       if (known >= 0) return known;
       const first = this.reshapeMath(value, R.SHARED_MATH, 1);
       out.cells[first] = this.mathCell(mathTypeOf(value)!, value);

@@ -18,6 +18,8 @@ export interface Notes {
   lastReading?: Reading;
   /** While the node waits outside the tree for its level: its dictionary, and which fields it saves. */
   parked?: Reading;
+  /** Whether a load made it outside the tree, so that its `_ready` is still to come. */
+  isUnready?: boolean;
   /** Whether it is the top of a branch that waits for its level. */
   isHeld?: boolean;
   /** Saved fields that its class no longer has. */
@@ -45,7 +47,7 @@ export class Tag {
 
 export interface RememberedLevel extends Level {
   /** The live nodes and objects that its `LINK` cells stand for. */
-  readonly links: readonly unknown[];
+  readonly links: unknown[];
 }
 
 const ledgers = new WeakMap<TreeCore, Map<string, Ledger>>();
@@ -62,6 +64,8 @@ export class Ledger {
   keptFields: WeakMap<object, SaveDict> | null = null;
   /** Whether any node may have `missingChildren`. */
   keepsMissingNodes = false;
+  /** Whether any node may be unready or parked. */
+  hasSleepers = false;
   /** What is running, during which nothing else may start. */
   busy: 'save' | 'load' | 'level' | null = null;
   /** Chunks that start-up code has loaded within the running load, which leaves them alone. */

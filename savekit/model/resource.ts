@@ -1,3 +1,4 @@
+import type { NodeState } from '../../engine/node-state.ts';
 import { Signal } from '../../engine/signal.ts';
 import type { SaveDict, SaveKitDeserializer, SaveKitSerializer } from './hooks.ts';
 
@@ -12,6 +13,15 @@ export class ResourceState {
   saved: Signal | null = null;
   loaded: Signal | null = null;
   changed: Signal | null = null;
+  /** The last two nodes that a capture saw holding it, by which a branch can tell that it is shared. */
+  holder: NodeState | null = null;
+  otherHolder: NodeState | null = null;
+
+  noteHolder(holder: NodeState | null): void {
+    if (!holder || holder === this.holder) return;
+    this.otherHolder = this.holder;
+    this.holder = holder;
+  }
 }
 
 let readState: (resource: SaveKitResource) => ResourceState;

@@ -7,8 +7,9 @@ import type { Snapshot } from '../snapshot/snapshot.ts';
 import { Frozen } from './freeze.ts';
 import { type SavedNode, Thawed } from './thaw.ts';
 
-/** A node or an object in a save. Only a node has a `path`, a `parent`, a `scene` and a `placedId`. */
-export type SavedRecord = SavedObject & Partial<Pick<SavedNode, 'path' | 'parent' | 'scene' | 'placedId'>>;
+/** A node or an object in a save. Only a node has a `path`, a `parent`, a `scene`, a `placedId` and `unchanged`. */
+export type SavedRecord = SavedObject &
+  Partial<Pick<SavedNode, 'path' | 'parent' | 'scene' | 'placedId' | 'unchanged'>>;
 
 /** A save as plain data. */
 export interface SaveData {

@@ -18,6 +18,8 @@ export class SavedNode extends SavedObject {
   readonly placedId: string | undefined;
   /** The scene that it is an instance of, or `''`. */
   scene: string;
+  /** The fields that the player had not changed. Their values in `props` are from the class, or from this build's scene. */
+  readonly unchanged: Set<string> = new Set();
   /** @internal */
   readonly home: Thawed;
   /** @internal */
@@ -60,6 +62,7 @@ export class SavedPart {
 /** Records as plain data, with the omitted fields filled in. It runs none of the game's code. */
 export class Thawed implements ReaderHost {
   readonly records: R.Records;
+  readonly places: Places;
   readonly nodes: SavedNode[] = [];
   readonly objects: readonly unknown[];
   readonly loose: unknown[];
@@ -69,7 +72,7 @@ export class Thawed implements ReaderHost {
 
   constructor(records: R.Records, catalogue: Catalogue, topPath: string, links: unknown[]) {
     const { rows, kinds, layouts, cells, looseStart, looseCount } = records;
-    const places = new Places(records, topPath);
+    const places = (this.places = new Places(records, topPath));
     const failures = new Failures();
     const reader = (this.#reader = new ValueReader(records, this, failures));
     this.records = records;
@@ -148,6 +151,7 @@ export class Thawed implements ReaderHost {
     const isOmitted = (key: string): boolean =>
       this.records.cells[start + layout.fields.indexOf(key)] === OMITTED && layout.fields.includes(key);
     this.#fill(node, layout, start);
+    for (const key of layout.fields) if (isOmitted(key)) node.unchanged.add(key);
     for (const [key, value] of template?.props ?? []) {
       if (!isOmitted(key)) continue;
       const path = Object(value) === value ? project.pathOfAsset(value as object) : undefined;

@@ -52,10 +52,12 @@ export class Branch {
 }
 
 /** The first thing that went wrong, if anything did. */
-export function firstFailure({ errors }: Failures, when: string): SaveError | null {
+export function firstFailure({ errors, firstPlace }: Failures, when: string): SaveError | null {
   if (errors.length === 0) return null;
   const [first] = errors;
-  return first instanceof SaveError && first.code === 'hook-failed' ? first : hookFailed(when, first);
+  return first instanceof SaveError && first.code === 'hook-failed'
+    ? first
+    : hookFailed(firstPlace ?? when, first);
 }
 
 function announce(signal: Signal<[Node]>, nodes: () => readonly Node[], failures: Failures): void {

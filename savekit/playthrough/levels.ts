@@ -1,6 +1,6 @@
 import { Failures } from '../../engine/failures.ts';
 import { assertCanFree, assertEditable, destroy, detach } from '../../engine/hierarchy.ts';
-import { branchOf, FREED, isWithin, type NodeState, OWED_READY } from '../../engine/node-state.ts';
+import { branchOf, FREED, isWithin, type NodeState } from '../../engine/node-state.ts';
 import { Node, stateOf } from '../../engine/node.ts';
 import { pathOf } from '../../engine/paths.ts';
 import { Capture } from '../capture/capture.ts';
@@ -8,18 +8,14 @@ import { readWithDict } from '../capture/read-record.ts';
 import { quote, SaveError } from '../errors.ts';
 import { Catalogue } from '../model/catalogue.ts';
 import type { SaveHooks } from '../model/hooks.ts';
-import type { RememberedLevel } from '../model/ledger.ts';
 import { surveyOf } from '../model/survey.ts';
 import { MissingList } from '../restore/missing-list.ts';
-import { park } from '../restore/parking.ts';
 import { Resolved } from '../restore/resolve.ts';
 import { Restoration } from '../restore/restoration.ts';
-import { TAG_BITS } from '../snapshot/cells.ts';
-import { KIND, type Records, ROW_SIZE, START } from '../snapshot/records.ts';
 import { type Context, exclusively } from './context.ts';
 import { announceLoad, Branch, captureWithHooks, firstFailure } from './hooks.ts';
-import { heldAmong } from './load-world.ts';
 import { captureWorld } from './save-world.ts';
+import { companionsFor, waitingFor, welcomeBack } from './waiting.ts';
 
 export interface ChunkOptions {
   /** The default is the current scene, or else the root. */
@@ -45,6 +41,7 @@ export class Levels {
         else this.#remember(scene, path, failures);
       },
       enter: (path, failures) => this.#recall(path, core.root, true, failures) !== null,
+      admit: (child, enter, failures) => welcomeBack(context, child, enter, failures),
     };
   }
 
@@ -124,7 +121,9 @@ export class Levels {
             (state.node as SaveHooks).saveToDict &&
             state.groups.has(ledger.group) &&
             catalogue.planOf(state.type);
-          if (plan) park(ledger, state, plan, readWithDict(state.node as SaveHooks, plan));
+          if (!plan) continue;
+          ledger.notesOf(state).parked = readWithDict(state.node as SaveHooks, plan);
+          ledger.hasSleepers = true;
         }
         return result;
       });
@@ -148,7 +147,11 @@ export class Levels {
     const own = new Failures();
     const restoration = exclusively(context, 'level', () => {
       const missing = new MissingList();
-      const resolved = this.#resolve(level.records, key, missing);
+      const resolved = new Resolved(level.records, Catalogue.of(context.tree.project), {
+        group: ledger.group,
+        topPath: key,
+        missing,
+      });
       if (!resolved.specs[0]) throw missing.toError();
       const made = new Restoration(
         ledger,
@@ -157,7 +160,7 @@ export class Levels {
           parent,
           links: level.links,
           adoptsIds: true,
-          companions: this.#companionsOf(level, own),
+          companions: companionsFor(context, waitingFor(level), own),
           afterFill: ({ cast }) => {
             if (isCurrent) core.currentScene = cast.nodes[0]!;
           },
@@ -177,41 +180,6 @@ export class Levels {
     if (failure) failures.errors.push((ledger.damage = failure));
     return top;
   }
-
-  #resolve(records: Records, topPath: string, missing = new MissingList()): Resolved {
-    const { tree, ledger } = this.#context;
-    return new Resolved(records, Catalogue.of(tree.project), { group: ledger.group, topPath, missing });
-  }
-
-  /** The branches that waited for a level meet start-up code as they enter, so they too need the last word. */
-  #companionsOf(level: RememberedLevel, failures: Failures): Restoration[] {
-    const { ledger } = this.#context;
-    const own = new Set(heldLinksOf(level));
-    return heldAmong(this.#context, [...own]).map((top) => {
-      // After a restart its `_ready` is still to come, and may change what its objects hold.
-      const isNew = (top.flags & OWED_READY) !== 0;
-      const capture = new Capture(ledger, {
-        branch: surveyOf(top),
-        shared: { objects: { has: () => !isNew }, held: new Set() },
-      });
-      const options = {
-        states: capture.states,
-        objects: capture.numberedObjects,
-        links: capture.links,
-        adoptsIds: true,
-      };
-      return new Restoration(ledger, this.#resolve(capture.records(), top.name), options, failures);
-    });
-  }
-}
-
-function heldLinksOf({ records, links }: RememberedLevel): unknown[] {
-  const { rows, kinds, cells } = records;
-  return records.names.flatMap((_, row) => {
-    return kinds[rows[row * ROW_SIZE + KIND]!]!.role === 'held'
-      ? [links[cells[rows[row * ROW_SIZE + START]!]! >> TAG_BITS]]
-      : [];
-  });
 }
 
 function hasAncestorIn(state: NodeState, others: ReadonlySet<NodeState>): boolean {

@@ -1,7 +1,7 @@
 import { Copier } from '../../engine/copy-value.ts';
 import { Failures } from '../../engine/failures.ts';
 import { branchOf, type NodeState } from '../../engine/node-state.ts';
-import { Node, stateOf } from '../../engine/node.ts';
+import { Node } from '../../engine/node.ts';
 import { openScene } from '../../engine/scene-swap.ts';
 import { SaveError } from '../errors.ts';
 import type { LoadReport } from '../restore/report.ts';
@@ -11,12 +11,7 @@ import type { Snapshot } from '../snapshot/snapshot.ts';
 import { assertCanLoad, type Context, exclusively } from './context.ts';
 import { announceLoad, Branch, firstFailure } from './hooks.ts';
 import { type Resolution, resolveSnapshot, upgrade } from './prepare.ts';
-
-/** The tops of the branches among `links` that wait outside the tree. */
-export function heldAmong({ ledger }: Context, links: readonly unknown[]): NodeState[] {
-  const states = links.flatMap((link) => (link instanceof Node && !link.isFreed() ? stateOf(link) : []));
-  return states.filter((state) => !state.parent && !state.tree && ledger.find(state)?.notes?.isHeld);
-}
+import { waitingFor } from './waiting.ts';
 
 /** One load of a whole playthrough. Making it throws for a bad save, and changes nothing. */
 export class WorldLoad {
@@ -122,7 +117,7 @@ export class WorldLoad {
   #restoration(world: Branch, failures: Failures): Restoration {
     const context = this.#context;
     const { core, ledger, ownsWorld, globals } = context;
-    const held = [...ledger.levels.values()].flatMap((level) => heldAmong(context, level.links));
+    const held = [...ledger.levels.values()].flatMap(waitingFor);
     const options: RestoreOptions = {
       live: world.survey,
       waiting: held.flatMap(branchOf),

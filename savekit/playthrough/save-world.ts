@@ -4,11 +4,13 @@ import type { SaveHeader } from '../snapshot/header.ts';
 import { MAX_ID } from '../snapshot/id-set.ts';
 import type { Snapshot, TreeState } from '../snapshot/snapshot.ts';
 import { checkNodeCount, countNodes } from '../snapshot/verify.ts';
+import { dropLapsedClaims } from './claims.ts';
 import { assertWhole, type Context, exclusively } from './context.ts';
 import { Branch, captureWithHooks, finishStartUp, firstFailure } from './hooks.ts';
 
 /** Captures the whole tree, the globals, and what remembered levels share with them. */
 export function captureWorld({ ledger, globals }: Context, scope: Omit<CaptureScope, 'loose'>): Capture {
+  dropLapsedClaims(ledger);
   if (ledger.nextId > MAX_ID / 2) {
     // Ids start again rather than overflow. Loads then know nodes by their births.
     ledger.era++;
@@ -64,17 +66,20 @@ export function saveWorld(context: Context, header: SaveHeader, isKept = false):
     const world = new Branch(core.root, 'save');
     failures.attempt(() => signals.beforeSave.emit());
     let snapshot!: Snapshot;
-    captureWithHooks(context, world, failures, () => {
-      const capture = captureWorld(context, {
-        branch: world.survey,
-        needed: ownsWorld ? core.currentScene : null,
-        rounds: !isKept,
+    try {
+      captureWithHooks(context, world, failures, () => {
+        const capture = captureWorld(context, {
+          branch: world.survey,
+          needed: ownsWorld ? core.currentScene : null,
+          rounds: !isKept,
+        });
+        snapshot = snapshotOf(context, capture, header, isKept);
+        if (!isKept) checkNodeCount(countNodes(snapshot), context.limits);
+        return capture;
       });
-      snapshot = snapshotOf(context, capture, header, isKept);
-      if (!isKept) checkNodeCount(countNodes(snapshot), context.limits);
-      return capture;
-    });
-    failures.attempt(() => signals.afterSave.emit());
+    } finally {
+      failures.attempt(() => signals.afterSave.emit());
+    }
     const failure = firstFailure(failures, 'in a handler of afterSave');
     if (failure) throw failure;
     // The rolls that follow a load are those that followed the save, whatever its hooks rolled.

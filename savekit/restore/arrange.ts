@@ -76,8 +76,8 @@ export class Arranger {
     if (parent.tree) this.entering.push(top);
   }
 
-  /** Puts siblings in their saved order. Unsaved ones keep theirs, in the gaps. */
-  order(): void {
+  /** Puts siblings in their saved order. Unsaved ones keep theirs, in the gaps, and those that a patch put here follow their scene. */
+  order(hasPatches: boolean, isPatched: (state: NodeState) => boolean): void {
     const { nodes, resolved, disordered: suspects } = this.#cast;
     const { rows } = resolved.records;
     const nextIndex = new Int32Array(nodes.length);
@@ -91,21 +91,26 @@ export class Arranger {
         if (!state || !parent || state.parent !== parent) continue;
         const gap = rows[at + R.GAP]!;
         if (round === 1) disordered.get(parent)?.push({ state, gap });
-        else if (childrenOf(parent)[nextIndex[parentRow]! + gap] !== state && !disordered.has(parent))
+        else if (
+          (hasPatches || childrenOf(parent)[nextIndex[parentRow]! + gap] !== state) &&
+          !disordered.has(parent)
+        )
           disordered.set(parent, []);
         nextIndex[parentRow]! += gap + 1;
       }
     }
     for (const [parent, recorded] of disordered) {
       const listed = new Set(recorded.map(({ state }) => state));
-      const others = childrenOf(parent).filter((child) => !listed.has(child));
+      const unlisted = childrenOf(parent).filter((child) => !listed.has(child));
+      const patched = new Set(hasPatches ? unlisted.filter(isPatched) : []);
+      const others = unlisted.filter((child) => !patched.has(child));
       const children: NodeState[] = [];
       let used = 0;
       for (const { state, gap } of recorded) {
         for (const end = Math.min(used + gap, others.length); used < end;) children.push(others[used++]!);
         children.push(state);
       }
-      parent.family!.reorder(children.concat(others.slice(used)));
+      parent.family!.reorder(withPatched(children.concat(others.slice(used)), patched));
       parent.tree?.noteReorder();
     }
   }
@@ -179,4 +184,18 @@ export class Arranger {
     }
     return name;
   }
+}
+
+/** Puts each of `patched` before the first sibling that its scene lists after it. */
+function withPatched(children: NodeState[], patched: ReadonlySet<NodeState>): NodeState[] {
+  if (patched.size === 0) return children;
+  const pending = [...patched].sort((a, b) => b.template!.index - a.template!.index);
+  const merged: NodeState[] = [];
+  for (const child of children) {
+    const precedes = (state: NodeState): boolean =>
+      !child.owner || (child.owner === state.owner && child.template!.index > state.template!.index);
+    while (pending.length > 0 && precedes(pending.at(-1)!)) merged.push(pending.pop()!);
+    merged.push(child);
+  }
+  return merged.concat(pending.reverse());
 }

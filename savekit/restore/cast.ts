@@ -77,6 +77,13 @@ export class Cast {
     return other < 0 ? null : this.nodes[other]!;
   }
 
+  /** The row of the node whose start-up code added this one, or of its nearest ancestor that has one. */
+  spawnerRowOf(state: NodeState): number {
+    let spawner = state.extras?.spawner ?? null;
+    while (spawner && this.rowOf(spawner) < 0) spawner = spawner.parent;
+    return this.rowOf(spawner);
+  }
+
   /** Whether the node has the row's class and scene. */
   fits(row: number, state: NodeState): boolean {
     const { type, template } = this.resolved.specs[row]!;

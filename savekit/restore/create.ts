@@ -1,9 +1,9 @@
 import { build } from '../../engine/build-scene.ts';
 import type { Failures } from '../../engine/failures.ts';
-import { destroy, linkAs, moveChild } from '../../engine/hierarchy.ts';
+import { destroy, linkAs } from '../../engine/hierarchy.ts';
 import { settleName } from '../../engine/lifecycle.ts';
 import { birthUnder } from '../../engine/names.ts';
-import { branchOf, FREED, type NodeState } from '../../engine/node-state.ts';
+import { branchOf, FREED, isWithin, type NodeState } from '../../engine/node-state.ts';
 import { stateOf } from '../../engine/node.ts';
 import type { Project } from '../../engine/project.ts';
 import type { Scene, Template } from '../../engine/scene.ts';
@@ -28,6 +28,7 @@ export class Creator {
   /** What came along with the new nodes, from their scenes and constructors. */
   readonly #extras: NodeState[] = [];
   readonly #built = new Set<NodeState>();
+  readonly #discarded = new Set<NodeState>();
   readonly #byBirth = new BirthIndex();
   readonly #cast: Cast;
   readonly #placements: Placements;
@@ -62,6 +63,20 @@ export class Creator {
       }
       while (waiting.length > 0) this.#create(waiting.pop()!);
     }
+    if (this.#extras.some((state) => !state.owner && cast.rowOf(state) < 0)) this.#preferExtras();
+  }
+
+  /** A child that a constructor makes may have moved to before its maker. The maker knows its own, so that one stays. */
+  #preferExtras(): void {
+    const cast = this.#cast;
+    cast.nodes.forEach((state, row) => {
+      const extra =
+        state && cast.how[row] === CREATED && !this.#built.has(state) && this.#byBirth.find(cast, row);
+      if (!extra || isWithin(extra, state!)) return;
+      for (const each of branchOf(state!))
+        if (each === state || this.#built.delete(each)) this.#discarded.add(each);
+      cast.claim(row, extra, CREATED);
+    });
   }
 
   /** Frees what came along and has no place in the save, before any of it enters the tree. */
@@ -69,6 +84,7 @@ export class Creator {
     const cast = this.#cast;
     const extras = this.#extras.filter((state) => cast.rowOf(state) < 0);
     const unwanted = new Set(this.#placements.absentAmong(extras, () => false));
+    for (const state of this.#discarded) if (!state.parent && cast.rowOf(state) < 0) unwanted.add(state);
     for (const state of extras) {
       const { owner, template } = state;
       const isTwin = owner !== null && (cast.placedIn(owner, template) ?? state) !== state;
@@ -97,9 +113,7 @@ export class Creator {
           cast.notePlaced(each);
         }
         linkAs(parent, state, template.name);
-        const later = template.parent!.children.slice(template.parent!.children.indexOf(template) + 1);
-        const next = later.map((each) => cast.placedIn(owner, each)).find((each) => each?.parent === parent);
-        if (next) moveChild(parent, state, parent.family!.list().indexOf(next));
+        cast.disordered[cast.rowOf(parent)] = 1;
         added(state);
       } else if (!extras.has(state) && cast.rowOf(state) < 0) {
         if (template.groups.has(cast.ledger.group)) reset(state);
@@ -128,7 +142,7 @@ export class Creator {
     try {
       state = template ? build(this.#project, template, cast.nodeIn(row, R.OWNER)) : stateOf(new type());
     } catch (error) {
-      this.#failures.errors.push(error);
+      this.#failures.add(error, () => `while ${cast.resolved.places.ofRow(row)} was built`);
       return;
     }
     cast.claim(row, state, CREATED);

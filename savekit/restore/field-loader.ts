@@ -2,6 +2,7 @@ import { Copier, setOwn } from '../../engine/copy-value.ts';
 import type { Failures } from '../../engine/failures.ts';
 import { EULER_LEADS, type NodeState, PROCESS_OFF } from '../../engine/node-state.ts';
 import { Node } from '../../engine/node.ts';
+import { pathOf } from '../../engine/paths.ts';
 import type { Template } from '../../engine/scene.ts';
 import type { Catalogue } from '../model/catalogue.ts';
 import { applyDict, readValues, toDict } from '../model/dictionaries.ts';
@@ -114,7 +115,7 @@ export class FieldLoader {
       this.#fillOwn(state.node, plan, baseline, slots, age, state.template);
     } catch (error) {
       if (age !== 'filled' && !state.tree) this.needsRetry = true;
-      else this.#failures.errors.push(error);
+      else this.#failures.add(error, () => `while the fields of ${pathOf(state)} were set`);
     }
   }
 
@@ -198,6 +199,7 @@ export class FieldLoader {
       values[slot] = value;
     }
     plan.access.write(target, values);
+    if (accessorStart === keys.length) return;
     // One setter may limit another's value, as a maximum does, so a second round follows the first.
     for (let round = Math.min(keys.length - accessorStart, 2); round > 0; round--) {
       for (let slot = accessorStart; slot < keys.length; slot++) {
@@ -206,6 +208,8 @@ export class FieldLoader {
           (target as SaveDict)[key] = values[slot];
       }
     }
+    // A setter may also change a plain field.
+    plan.access.write(target, values);
   }
 
   /** The old value may be a constant, so it is never written into. Start-up code may hold the new one. */

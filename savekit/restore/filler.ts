@@ -1,18 +1,20 @@
 import type { Failures } from '../../engine/failures.ts';
-import { FREED, type NodeState } from '../../engine/node-state.ts';
+import { FREED, isWithin, type NodeState, OWED_READY } from '../../engine/node-state.ts';
 import { Node, stateOf } from '../../engine/node.ts';
-import { followPath } from '../../engine/paths.ts';
+import { followPath, pathOf } from '../../engine/paths.ts';
 import { part, POSITION } from '../model/engine-fields.ts';
 import type { SaveDict, SaveHooks } from '../model/hooks.ts';
-import type { Tag } from '../model/ledger.ts';
+import type { Reading, Tag } from '../model/ledger.ts';
 import type { Baseline } from '../model/plan.ts';
 import { resourceStateOf, SaveKitResource } from '../model/resource.ts';
 import { SavedCoded, SavedObject } from '../model/stand-ins.ts';
 import * as C from '../snapshot/cells.ts';
 import * as R from '../snapshot/records.ts';
+import type { Places } from '../snapshot/places.ts';
+import type { Binding } from './binding.ts';
 import { type Cast, CREATED, HELD, TAKEN_OVER } from './cast.ts';
 import { type Age, FieldLoader, loadDict } from './field-loader.ts';
-import { park } from './parking.ts';
+import { hiddenObjects } from './hidden-objects.ts';
 import { ResourceFinder } from './resources.ts';
 import { assetOf } from './scalars.ts';
 import { fillStandIn, MissingNodes } from './stand-ins.ts';
@@ -35,6 +37,7 @@ export interface FillOptions {
 export class Filler implements ReaderHost {
   readonly reader: ValueReader;
   readonly fields: FieldLoader;
+  readonly places: Places;
   readonly #cast: Cast;
   readonly #options: FillOptions;
   readonly #failures: Failures;
@@ -44,6 +47,10 @@ export class Filler implements ReaderHost {
   /** Whether a new node has an `afterLoad`. */
   hasMetHooks = false;
   readonly #dictRows = new Set<number>();
+  #hasWaitingRows = false;
+  /** Whether the values being read are only kept for later saves. */
+  #isKeeping = false;
+  #hidden: Uint8Array | undefined;
   #isLastWord = false;
   /** Whether a reference found no node. */
   #hasLooseEnds = false;
@@ -52,11 +59,16 @@ export class Filler implements ReaderHost {
   constructor(cast: Cast, options: FillOptions, failures: Failures) {
     const { records, catalogue, objectBindings } = cast.resolved;
     this.#cast = cast;
+    this.places = cast.resolved.places;
     this.#options = options;
     this.#failures = failures;
     this.reader = new ValueReader(records, this, failures);
     options.objects?.forEach((object, index) => (this.reader.objects[index] = object));
-    this.#resources = new ResourceFinder(cast.resolved, this.reader.objects);
+    this.#resources = new ResourceFinder(
+      cast.resolved,
+      this.reader.objects,
+      options.adoptsIds ? undefined : (resource) => this.#isHeldOutside(resource),
+    );
     this.fields = new FieldLoader(records, catalogue, this.reader, failures, (resource) =>
       this.#resources.isClaimed(resource),
     );
@@ -73,7 +85,9 @@ export class Filler implements ReaderHost {
   get resources(): SaveKitResource[] {
     const loaded = this.#options.objects
       ? []
-      : this.#resources.indexes.map((index) => this.reader.objects[index]);
+      : this.#resources.indexes.map(
+          (index) => !this.#resources.untouched.has(index) && this.reader.objects[index],
+        );
     return loaded.filter((resource) => resource instanceof SaveKitResource);
   }
 
@@ -86,8 +100,9 @@ export class Filler implements ReaderHost {
   fill(): void {
     const { reader } = this;
     const { records } = this.#cast.resolved;
-    const { adoptsIds, globals, objects } = this.#options;
-    this.#resources.findById(adoptsIds ? this.#cast.ledger : null);
+    const { globals, objects } = this.#options;
+    // Only the whole world can be sure that a live resource with a saved id is its own.
+    this.#resources.findById(globals ? this.#cast.ledger : null);
     this.#findResourcesByPlace();
     if (globals) {
       for (const key of Object.keys(globals)) delete globals[key];
@@ -120,7 +135,8 @@ export class Filler implements ReaderHost {
     const isNew = how[row] === CREATED || how[row] === TAKEN_OVER;
     const tag = this.#identify(row, state);
     if (isNew && node.afterLoad) this.hasMetHooks = true;
-    if (row > 0 && resolved.column(row, R.PARENT) < 0) ledger.notesOf(state).isHeld = true;
+    if (row > 0 && resolved.column(row, R.PARENT) < 0)
+      ledger.notesOf(state).isHeld = this.#hasWaitingRows = true;
     if (!binding) return;
     const start = resolved.column(row, R.START);
     const age: Age = this.#isLastWord || this.#options.objects ? 'filled' : isNew ? 'new' : 'used';
@@ -132,9 +148,16 @@ export class Filler implements ReaderHost {
       age,
       row === 0 && this.#options.keepsTopPlace === true,
     );
-    const kept = this.fields.keptOf(binding, start);
+    const kept = this.#keptOf(binding, start);
     if (kept) (tag.notes ??= {}).kept = kept;
     if (node.loadFromDict) this.#dictRows.add(row);
+  }
+
+  #keptOf(binding: Binding, start: number): SaveDict | undefined {
+    this.#isKeeping = true;
+    const kept = this.fields.keptOf(binding, start);
+    this.#isKeeping = false;
+    return kept;
   }
 
   #identify(row: number, state: NodeState): Tag {
@@ -182,7 +205,14 @@ export class Filler implements ReaderHost {
     const { adoptsIds } = this.#options;
     const { objects } = resolved.records;
     for (const [row, state] of this.#missing.byRow) this.#identify(row, state);
+    this.#isKeeping = true;
     this.#missing.keep(this.reader);
+    this.#isKeeping = false;
+    if (this.#hasWaitingRows) {
+      for (const state of this.#cast.nodes)
+        if (state && !state.tree && state.flags & OWED_READY) ledger.notesOf(state).isUnready = true;
+      ledger.hasSleepers = true;
+    }
     if (!adoptsIds) return;
     for (const index of this.#resources.indexes) {
       const resource = this.reader.objects[index] as SaveKitResource | null;
@@ -200,9 +230,9 @@ export class Filler implements ReaderHost {
       const binding =
         objects[at + R.SHAPE] === R.INSTANCE && resolved.objectBindings[objects[at + R.DETAIL]!];
       const target = this.reader.objects[index] as SaveHooks | null;
-      if (!binding || !target?.loadFromDict) continue;
-      this.#failures.attempt(() =>
-        loadDict(target, binding.plan, this.fields.readingOf(binding, objects[at + R.FIRST]!)),
+      if (!binding || !target?.loadFromDict || this.#resources.untouched.has(index)) continue;
+      this.#loadDict(target, binding, this.fields.readingOf(binding, objects[at + R.FIRST]!), () =>
+        this.places.ofObject(index),
       );
     }
     for (const row of Int32Array.from(this.#dictRows).sort()) {
@@ -210,8 +240,17 @@ export class Filler implements ReaderHost {
       const binding = resolved.specs[row]?.binding;
       if (!state || !binding || !(state.node as SaveHooks).loadFromDict || state.flags & FREED) continue;
       const reading = this.fields.readingOf(binding, resolved.column(row, R.START));
-      if (state.tree) this.#failures.attempt(() => loadDict(state.node as SaveHooks, binding.plan, reading));
-      else park(ledger, state, binding.plan, reading);
+      // Outside the tree it may lack what it needs, so the dictionary waits with it.
+      if (state.tree) this.#loadDict(state.node as SaveHooks, binding, reading, () => pathOf(state));
+      else ledger.notesOf(state).parked = reading;
+    }
+  }
+
+  #loadDict(target: SaveHooks, { plan }: Binding, reading: Reading, place: () => string): void {
+    try {
+      loadDict(target, plan, reading);
+    } catch (error) {
+      this.#failures.add(error, () => `in loadFromDict of ${place()}`);
     }
   }
 
@@ -221,11 +260,14 @@ export class Filler implements ReaderHost {
   }
 
   /** The same, before the load, going by the unsaved nodes that are there now and will stay. */
-  predictUnresolved(outgoing: readonly NodeState[]): string[] {
+  predictUnresolved(outgoing: readonly NodeState[], created: ReadonlySet<string>): string[] {
     const { specs, lacksContent } = this.#cast.resolved;
     const leaving = new Set(outgoing);
     return this.#referencesWhere((cell) => {
       if ((cell & C.TAG_MASK) === C.NODE) return !specs[cell >> C.TAG_BITS] && !lacksContent;
+      // Scenes and start-up code bring unsaved nodes with them.
+      const path = this.#cast.resolved.records.strings[cell >> C.TAG_BITS]!;
+      if (path.split('/').some((_, i, steps) => created.has(steps.slice(0, i + 1).join('/')))) return false;
       const node = this.reader.value(cell) as Node | null;
       let state = node && stateOf(node);
       while (state?.parent && !leaving.has(state)) state = state.parent;
@@ -246,9 +288,16 @@ export class Filler implements ReaderHost {
   node(row: number): unknown {
     const state = this.#cast.nodes[row];
     if (state) return state.node;
-    // What a patch has removed is gone for good. What a mod brought may come back.
+    // To the game, what a patch has removed is gone. What a mod brought may come back.
     const standIn = this.#missing.byRow.get(row);
-    if (standIn && this.#cast.resolved.lacksContent) return standIn.node;
+    const { resolved } = this.#cast;
+    if (
+      standIn &&
+      (resolved.lacksContent ||
+        this.#isKeeping ||
+        (this.#hidden ??= hiddenObjects(resolved))[this.reader.current])
+    )
+      return standIn.node;
     this.#hasLooseEnds = true;
     return null;
   }
@@ -303,6 +352,7 @@ export class Filler implements ReaderHost {
         start,
         true,
       );
+    if (this.#resources.untouched.has(this.reader.current)) return;
     const isUsed = instance instanceof SaveKitResource && this.#resources.isOlder(instance);
     this.fields.fillObject(
       instance,
@@ -311,9 +361,16 @@ export class Filler implements ReaderHost {
       start,
       this.#isLastWord ? 'filled' : isUsed ? 'used' : 'new',
     );
-    const kept = this.fields.keptOf(binding, start);
+    const kept = this.#keptOf(binding, start);
     if (kept) (ledger.keptFields ??= new WeakMap()).set(instance, kept);
     else if (isUsed) ledger.keptFields?.delete(instance);
+  }
+
+  #isHeldOutside(resource: SaveKitResource): boolean {
+    const { holder, otherHolder } = resourceStateOf(resource);
+    const top = this.#cast.nodes[0];
+    const isCommon = this.#cast.resolved.catalogue.commonResources.has(resource);
+    return isCommon || [holder, otherHolder].some((each) => each?.tree && top && !isWithin(each, top));
   }
 
   #findResourcesByPlace(): void {

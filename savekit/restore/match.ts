@@ -3,6 +3,18 @@ import type { Survey } from '../model/survey.ts';
 import * as R from '../snapshot/records.ts';
 import { type Cast, REUSED, UNCHANGED } from './cast.ts';
 
+/** Bounds the search among what one node has spawned. */
+export const SEARCHED_SPAWNS = 64;
+
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return groups;
+}
+
 /** Nodes by their birth, for those whose name or parent has changed since. */
 export class BirthIndex {
   readonly #byBirth = new Map<number, NodeState[]>();
@@ -51,6 +63,7 @@ export function matchLive(
   const { ledger, resolved } = cast;
   const byId = new Map<number, NodeState>();
   const byBirth = new BirthIndex();
+  let bySpawner: Map<number, NodeState[]> | undefined;
   for (const state of candidates.toReversed()) {
     const tag = ledger.find(state);
     if (tag?.era === ledger.era) byId.set(tag.id, state);
@@ -65,12 +78,22 @@ export function matchLive(
     state?.birth === cast.birthOf(row) ? state : undefined;
   // A player who renames a node in the file changes what its birth seems to be.
   const edited = (row: number): NodeState | undefined => (trustsIds ? withId(row) : undefined);
+  // Start-up code may name its nodes differently each time.
+  const withSpawner = (row: number): NodeState | undefined => {
+    if (resolved.column(row, R.SPAWNER) < 0) return undefined;
+    bySpawner ??= groupBy(candidates.toReversed(), (state) => cast.spawnerRowOf(state));
+    const spawned = bySpawner.get(resolved.column(row, R.SPAWNER));
+    while (spawned?.length && cast.rowOf(spawned.at(-1)!) >= 0) spawned.pop();
+    return spawned?.slice(-SEARCHED_SPAWNS).findLast((state) => cast.isFree(row, state));
+  };
   const rounds = [
     (row: number) => withBirth(row, withId(row)),
     (row: number) => findPlaced(cast, row) ?? withBirth(row, findByName(cast, row)),
     (row: number) =>
       findPlaced(cast, row) ?? withBirth(row, findByName(cast, row)) ?? byBirth.find(cast, row),
     (row: number) => findPlaced(cast, row) ?? findByName(cast, row) ?? edited(row),
+    withSpawner,
+    (row: number) => findPlaced(cast, row) ?? findByName(cast, row),
   ];
   let rows = open;
   for (const find of rounds) {

@@ -72,14 +72,16 @@ export class Placements {
         // What a new node builds or spawns is part of its start.
         const maker =
           state.flags & ADDED_LATE ? state.extras?.spawner : state.template?.parent ? null : state.parent;
-        if ((added.size > 0 && added.has(maker)) || (isSaveable && this.#isAdded(state))) added.add(state);
+        if ((added.size > 0 && added.has(maker)) || (isSaveable && this.isAdded(state))) added.add(state);
         else if (isSaveable) absent.push(state);
       }
     }
     return absent;
   }
 
-  #isAdded(state: NodeState): boolean {
+  /** Whether it is a placed node that the save knows nothing of. */
+  isAdded(state: NodeState): boolean {
+    if (state.extras?.laterGroups.has(this.#group) && !state.template?.groups.has(this.#group)) return false;
     for (
       let each: NodeState = state;
       each.owner && each.template && !(each.flags & DISPLACED);

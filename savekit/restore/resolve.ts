@@ -95,6 +95,8 @@ export class Resolved {
         const template = kind.scene ? this.#scene(kind.scene)?.root : null;
         spec = byKind[index] = template === undefined ? null : this.#spec(kind, template);
       }
+      if (!spec && kind.layout >= 0 && this.#options.missing.scenes.has(kind.home || kind.scene))
+        this.#plan(this.records.layouts[kind.layout]!.name, true);
       const isSkipped = row === this.#options.skipped || (this.skipped.size > 0 && this.skipped.has(parent));
       if (isSkipped) this.skipped.add(row);
       if (spec && !isSkipped && (parent < 0 || this.specs[parent])) this.specs[row] = spec;

@@ -11,6 +11,9 @@ import { primitiveOf } from './scalars.ts';
 export class ResourceFinder {
   /** The numbers of the objects that are resources. */
   readonly indexes: number[] = [];
+  /** Those that the load links to, but does not fill. */
+  readonly untouched: Set<number> = new Set();
+  readonly #isOutsider: ((resource: SaveKitResource) => boolean) | undefined;
   readonly #resolved: Resolved;
   readonly #objects: unknown[];
   readonly #claimed = new Set<unknown>();
@@ -20,8 +23,9 @@ export class ResourceFinder {
   #visited = new Uint8Array(0);
   #acceptsOlder = true;
 
-  /** `objects` is the reader's table. */
-  constructor(resolved: Resolved, objects: unknown[]) {
+  /** `objects` is the reader's table. `isOutsider` tells the resources that something outside the load holds too. */
+  constructor(resolved: Resolved, objects: unknown[], isOutsider?: (resource: SaveKitResource) => boolean) {
+    this.#isOutsider = isOutsider;
     this.#resolved = resolved;
     this.#objects = objects;
     const table = resolved.records.objects;
@@ -42,15 +46,15 @@ export class ResourceFinder {
     return resourceStateOf(resource).serial < this.#loadStart;
   }
 
-  /** Finds those that have a record's id. `ledger` is null where the records are a copy. */
+  /** Finds those that have a record's id. Without `ledger`, only among those that whole classes share. */
   findById(ledger: Ledger | null): void {
     const { catalogue, records } = this.#resolved;
     for (const index of this.indexes) {
       const id = records.objects[index * R.OBJECT_SIZE + R.RESOURCE_ID]!;
-      const resource =
-        this.#objects[index] ?? (ledger && (catalogue.commonResourceWith(id) ?? ledger.resourceWith(id)));
-      if (this.#suits(index, resource)) this.#claim(index, resource);
-      else this.#open.add(index);
+      const resource = this.#objects[index] ?? catalogue.commonResourceWith(id) ?? ledger?.resourceWith(id);
+      if (!this.#suits(index, resource)) this.#open.add(index);
+      else if (this.#isOutsider?.(resource)) this.#leaveAlone(index, resource);
+      else this.#claim(index, resource);
     }
   }
 
@@ -99,7 +103,10 @@ export class ResourceFinder {
       const index = stack[next] as number;
       const live = stack[next + 1] as object;
       if (this.#open.has(index) && this.#suits(index, live) && !this.#isConstant(live)) {
-        if (this.#acceptsOlder || !this.isOlder(live)) this.#claim(index, live);
+        const isSame = resourceStateOf(live).id === objects[index * R.OBJECT_SIZE + R.RESOURCE_ID];
+        if (!this.#isOutsider?.(live) && (this.#acceptsOlder || !this.isOlder(live)))
+          this.#claim(index, live);
+        else if (isSame && this.#acceptsOlder) this.#leaveAlone(index, live);
       }
       if (this.#visited[index]) continue;
       this.#visited[index] = 1;
@@ -138,6 +145,11 @@ export class ResourceFinder {
       !this.#claimed.has(live) &&
       !Object.isFrozen(live)
     );
+  }
+
+  #leaveAlone(index: number, resource: SaveKitResource): void {
+    this.#claim(index, resource);
+    this.untouched.add(index);
   }
 
   #claim(index: number, resource: SaveKitResource): void {

@@ -32,6 +32,8 @@ export interface RestoreOptions extends FillOptions {
   readonly parent?: NodeState;
   /** For records that were just captured: their nodes, by row. */
   readonly states?: readonly NodeState[];
+  /** Those of `states` that something outside refers to, so that no newcomer can take their place. */
+  readonly pinned?: ReadonlySet<NodeState>;
   /** A node that goes unless a row reuses it, saveable or not. */
   readonly outgoing?: NodeState | null;
   /** A branch that is left alone. */
@@ -68,11 +70,16 @@ export class Restoration {
     this.#arranger = new Arranger(cast, failures);
     this.#creator = new Creator(cast, this.#placements, failures);
     this.filler = new Filler(cast, options, failures);
-    this.#takeover = new Takeover(cast, failures, (row, old) => {
-      this.#describe(row, true);
-      this.filler.fillRow(row);
-      this.filler.redirect(row, old);
-    });
+    this.#takeover = new Takeover(
+      cast,
+      failures,
+      (row, old) => {
+        this.#describe(row, true);
+        this.filler.fillRow(row);
+        this.filler.redirect(row, old);
+      },
+      options.pinned,
+    );
 
     options.states?.forEach(
       (state, row) =>
@@ -101,16 +108,38 @@ export class Restoration {
       created,
       removed: outgoing.map(pathOf),
       leftOver,
-      unresolved: this.filler.predictUnresolved(outgoing),
+      unresolved: this.filler.predictUnresolved(outgoing, new Set(created)),
       edited: false,
     };
   }
 
-  /** Runs to its end whatever game code throws, which goes into `failures`. */
-  run(): LoadReport {
-    const { core } = this.cast.ledger;
-    const all = [...(this.#options.companions ?? []), this];
+  /** Gives branches that were just captured the last word over what happens as `enter` adds them to the tree. */
+  static around(all: readonly Restoration[], enter: () => void): void {
+    Restoration.#together(all, (finishStartUp) => {
+      enter();
+      finishStartUp();
+    });
+  }
+
+  /** `attach` brings the nodes into the tree, and calls what it is given after each part of them. */
+  static #together(all: readonly Restoration[], attach: (finishStartUp: () => void) => void): void {
+    const { core } = all[0]!.cast.ledger;
+    const failures = all[0]!.#failures;
     const outer = { calls: core.calls, starter: startUp.running, beforeArrival: core.beforeArrival };
+    const newcomers = new Map<NodeState, string>();
+    const offer = (meets: (takeover: Takeover, state: NodeState, name: string) => boolean): void => {
+      for (const [state, name] of newcomers) {
+        const isSettled = state.flags & FREED || all.some((each) => each.cast.rowOf(state) >= 0);
+        if (isSettled || all.some((each) => meets(each.#takeover, state, name))) newcomers.delete(state);
+      }
+    };
+    const finishStartUp = (): void => {
+      for (core.flush(failures); newcomers.size > 0; core.flush(failures)) {
+        offer((takeover, state, name) => takeover.meetByName(state, name));
+        offer((takeover, state) => takeover.meetBySpawner(state));
+        newcomers.clear();
+      }
+    };
     // Only the calls that the load's own start-up code defers run within it.
     core.calls = new CallQueue(strayCalls);
     startUp.running = null;
@@ -118,13 +147,17 @@ export class Restoration {
       const { gameCalls } = core;
       for (const each of all) each.#prepare();
       const callsBeforeStartUp = core.gameCalls;
-      core.beforeArrival = (child, parent, name) =>
-        void all.some((each) => each.#takeover.meet(child, parent, name));
-      this.#attach(all);
+      core.beforeArrival = (child, parent, name) => {
+        if (!all.some((each) => each.#takeover.meet(child, parent))) newcomers.set(child, name);
+      };
+      attach(finishStartUp);
       core.beforeArrival = null;
+      if (core.gameCalls !== gameCalls) {
+        // One may have to fetch a node from another's branch, before that one frees it.
+        for (const each of all) each.#putBack();
+        for (const each of all) each.#tidy();
+      }
       for (const each of all) {
-        each.#hasRunGameCode = core.gameCalls !== gameCalls;
-        if (each.#hasRunGameCode) each.#rearrange();
         if (core.gameCalls !== callsBeforeStartUp || each.filler.isUnfinished) each.filler.fillAgain();
         each.#options.afterFill?.(each);
         each.filler.keepIdentities();
@@ -136,6 +169,13 @@ export class Restoration {
       core.calls = outer.calls;
       startUp.running = outer.starter;
     }
+  }
+
+  /** Runs to its end whatever game code throws, which goes into `failures`. */
+  run(): LoadReport {
+    Restoration.#together([...(this.#options.companions ?? []), this], (finishStartUp) =>
+      this.#attach(finishStartUp),
+    );
     const { places, leftOver } = this.cast.resolved;
     const rows = this.#rowsWhere(isNew);
     const rest = { removed: this.#removed, leftOver, unresolved: this.filler.unresolved(), edited: false };
@@ -263,39 +303,52 @@ export class Restoration {
   }
 
   /** Link and attach, which runs the start-up code. */
-  #attach(all: readonly Restoration[]): void {
-    const { cast } = this;
-    const { core } = cast.ledger;
-    const arranger = this.#arranger;
+  #attach(finishStartUp: () => void): void {
     const { parent } = this.#options;
-    if (parent && cast.nodes[0]) arranger.placeTop(parent);
-    let isFirst = true;
-    attachInWaves(cast, {
-      place: (row) => arranger.place(row),
+    if (parent && this.cast.nodes[0]) this.#arranger.placeTop(parent);
+    attachInWaves(this.cast, {
+      place: (row) => this.#arranger.place(row),
+      order: () => this.#order(),
       commit: () => {
-        if (isFirst) arranger.order();
-        isFirst = false;
-        new Lifecycle(core, this.#failures, false).attach(arranger.entering.splice(0));
-        do core.flush(this.#failures);
-        while (all.filter((each) => each.#takeover.matchByName()).length > 0);
+        this.#enter();
+        finishStartUp();
       },
     });
   }
 
-  /** Undoes what game code has done to the structure during the load. */
-  #rearrange(): void {
-    const { cast } = this;
-    const arranger = this.#arranger;
-    const { core } = cast.ledger;
+  #enter(): void {
+    new Lifecycle(this.cast.ledger.core, this.#failures, false).attach(this.#arranger.entering.splice(0));
+  }
+
+  #order(): void {
+    const { rehomed } = this.cast.resolved;
+    const isPatched = (state: NodeState): boolean => {
+      const row = this.cast.rowOf(state);
+      return row >= 0
+        ? rehomed.has(row)
+        : this.#placements.isAdded(state) && this.#placements.isOwnConcern(state.template!);
+    };
+    this.#arranger.order(rehomed.size > 0 || this.#placements.hasAdditions, isPatched);
+  }
+
+  /** Undoes the moves and renames that game code has made during the load. */
+  #putBack(): void {
+    this.#hasRunGameCode = true;
+    this.#takeover.dismissDoubles();
     this.#forgetFreed();
-    arranger.detachMovers(false);
-    for (let row = 1; row < cast.nodes.length; row++) arranger.place(row);
-    new Lifecycle(core, this.#failures, false).attach(arranger.entering.splice(0));
+    this.#arranger.detachMovers(false);
+    for (let row = 1; row < this.cast.nodes.length; row++) this.#arranger.place(row);
+    this.#enter();
+  }
+
+  /** Frees the saveable nodes that it has spawned without a record, and sets order and groups once more. */
+  #tidy(): void {
+    const { cast } = this;
     if (cast.nodes[0]) this.#remove(this.#absentAmong(branchOf(cast.nodes[0])), false);
-    core.flush(this.#failures);
+    cast.ledger.core.flush(this.#failures);
     this.#forgetFreed();
     cast.disordered.fill(1);
-    arranger.order();
+    this.#order();
     for (let row = 0; row < cast.nodes.length; row++) this.#describe(row, false);
   }
 

@@ -3,9 +3,11 @@ import { destroy, detach, linkAs } from '../../engine/hierarchy.ts';
 import { Lifecycle } from '../../engine/lifecycle.ts';
 import { numberStart } from '../../engine/names.ts';
 import { childrenOf, FREED, isWithin, type NodeState } from '../../engine/node-state.ts';
+import { Signal } from '../../engine/signal.ts';
 import * as R from '../snapshot/records.ts';
 import { type Cast, CREATED, HELD, TAKEN_OVER } from './cast.ts';
 import { bornBelow } from './create.ts';
+import { groupBy, SEARCHED_SPAWNS } from './match.ts';
 
 /** Told of each row whose node has just been replaced. */
 export type OnReplaced = (row: number, old: NodeState) => void;
@@ -18,38 +20,66 @@ export class Takeover {
   readonly #cast: Cast;
   readonly #failures: Failures;
   readonly #onReplaced: OnReplaced;
-  #unmatched: { state: NodeState; wantedName: string }[] = [];
+  readonly #pinned: ReadonlySet<NodeState> | undefined;
+  readonly #doubles: [double: NodeState, kept: NodeState][] = [];
+  readonly #doubled = new Set<number>();
   #byBirth: Map<number, number[]> | undefined;
   #byPlace: Map<string, number[]> | undefined;
 
-  constructor(cast: Cast, failures: Failures, onReplaced: OnReplaced) {
+  constructor(cast: Cast, failures: Failures, onReplaced: OnReplaced, pinned?: ReadonlySet<NodeState>) {
+    this.#pinned = pinned;
     this.#cast = cast;
     this.#failures = failures;
     this.#onReplaced = onReplaced;
   }
 
-  /** A node is about to enter the tree. If the same code spawned the saved one, it is filled before it does. */
-  meet(state: NodeState, parent: NodeState, wantedName: string): boolean {
-    const row = this.#withBirth(state, parent);
-    if (row === undefined) this.#unmatched.push({ state, wantedName });
-    else if (this.#cast.how[row] !== HELD) this.#takeOver(row, state);
-    return row !== undefined;
+  /** A node is about to enter the tree. If the same code spawned a saved one, it is filled before it does. */
+  meet(state: NodeState, parent: NodeState): boolean {
+    return this.#settle(this.#withBirth(state, parent), state);
   }
 
-  /** Matches the other newcomers by parent and name, now that the code that set them up has run. Returns whether there were any. */
-  matchByName(): boolean {
-    const cast = this.#cast;
-    const unmatched = this.#unmatched;
-    this.#unmatched = [];
-    for (const { state, wantedName } of unmatched) {
-      if (state.flags & FREED || cast.rowOf(state) >= 0) continue;
-      const row =
-        this.#withName(state, state.name) ??
-        this.#withName(state, wantedName) ??
-        this.#withStem(state, wantedName);
-      if (row !== undefined) this.#takeOver(row, state);
+  /** Matches a newcomer by parent and name, now that the code that set it up has run. */
+  meetByName(state: NodeState, wantedName: string): boolean {
+    const stem = wantedName.slice(0, numberStart(wantedName));
+    const row =
+      this.#withName(state, state.name) ??
+      this.#withName(state, wantedName) ??
+      this.#firstOpen(`${this.#cast.rowOf(state.parent)}:${stem}`, state);
+    return this.#settle(row, state);
+  }
+
+  /** The last resort, for code that names its nodes differently each time. */
+  meetBySpawner(state: NodeState): boolean {
+    return this.#settle(this.#firstOpen(`>${this.#cast.spawnerRowOf(state)}`, state), state);
+  }
+
+  /** Frees the newcomers whose rows had to keep their nodes, and hands their connections to those. */
+  dismissDoubles(): void {
+    for (const [double, kept] of this.#doubles.splice(0)) {
+      if ((double.flags | kept.flags) & FREED) continue;
+      for (const [key, signal] of Object.entries(double.node)) {
+        const heir: unknown = Reflect.get(kept.node, key);
+        if (signal instanceof Signal && heir instanceof Signal) heir.inherit(signal);
+      }
+      const spawner = double.extras?.spawner?.node ?? {};
+      for (const [key, value] of Object.entries(spawner))
+        if (value === double.node) Reflect.set(spawner, key, kept.node);
+      destroy(double, this.#failures);
     }
-    return unmatched.length > 0;
+  }
+
+  #settle(row: number | undefined, state: NodeState): boolean {
+    if (row === undefined) return false;
+    if (this.#isPinned(row)) {
+      this.#doubled.add(row);
+      this.#doubles.push([state, this.#cast.nodes[row]!]);
+    } else this.#takeOver(row, state);
+    return true;
+  }
+
+  /** Whether something outside the load refers to the row's node, which therefore has to stay. */
+  #isPinned(row: number): boolean {
+    return this.#cast.how[row] === HELD || this.#pinned?.has(this.#cast.nodes[row]!) === true;
   }
 
   #isOpen(row: number, state: NodeState, parent: NodeState | null): boolean {
@@ -58,6 +88,7 @@ export class Takeover {
     return (
       Boolean(old) &&
       cast.how[row] !== TAKEN_OVER &&
+      !this.#doubled.has(row) &&
       cast.fits(row, state) &&
       !isWithin(parent, old!) &&
       state.extras?.spawner !== old
@@ -67,8 +98,8 @@ export class Takeover {
   /** Copies of a branch share their births, so the spawner, or else the parent, tells them apart. */
   #withBirth(state: NodeState, parent: NodeState): number | undefined {
     const cast = this.#cast;
-    this.#byBirth ??= this.#index((row) => cast.birthOf(row));
-    const spawner = this.#spawnerRow(state);
+    this.#byBirth ??= groupBy(this.#rows(), (row) => cast.birthOf(row));
+    const spawner = cast.spawnerRowOf(state);
     const rows = this.#byBirth.get(state.birth)?.filter((row) => this.#isOpen(row, state, parent));
     if (spawner >= 0) return rows?.find((row) => cast.resolved.column(row, R.SPAWNER) === spawner);
     return (
@@ -83,10 +114,10 @@ export class Takeover {
       ?.find((row) => this.#mayTake(row, state));
   }
 
-  #withStem(state: NodeState, name: string): number | undefined {
-    const rows = this.#places().get(`${this.#cast.rowOf(state.parent)}:${name.slice(0, numberStart(name))}`);
+  #firstOpen(key: string, state: NodeState): number | undefined {
+    const rows = this.#places().get(key);
     while (rows?.length && this.#cast.how[rows.at(-1)!] !== CREATED) rows.pop();
-    return rows?.findLast((row) => this.#mayTake(row, state));
+    return rows?.slice(-SEARCHED_SPAWNS).findLast((row) => this.#mayTake(row, state));
   }
 
   #mayTake(row: number, state: NodeState): boolean {
@@ -96,37 +127,31 @@ export class Takeover {
     return (
       cast.how[row] === CREATED &&
       this.#isOpen(row, state, state.parent) &&
-      (spawner < 0 || spawner === this.#spawnerRow(state)) &&
+      (spawner < 0 || spawner === cast.spawnerRowOf(state)) &&
       (!state.tree || isSaved === state.groups.has(cast.ledger.group))
     );
   }
 
+  /** Rows, last first, by parent and name, by parent and the name's stem, and by spawner. */
   #places(): Map<string, number[]> {
-    if (this.#byPlace) return this.#byPlace;
     const { resolved } = this.#cast;
-    const stems = this.#index((row) => {
-      const name = resolved.names[row]!;
-      return `${resolved.column(row, R.PARENT)}:${name.slice(0, numberStart(name))}`;
-    });
-    for (const rows of stems.values()) rows.reverse();
-    const names = this.#index((row) => `${resolved.column(row, R.PARENT)}/${resolved.names[row]}`);
-    return (this.#byPlace = new Map([...stems, ...names]));
+    const { names } = resolved;
+    const parent = (row: number): number => resolved.column(row, R.PARENT);
+    if (this.#byPlace) return this.#byPlace;
+    const rows = this.#rows().reverse();
+    return (this.#byPlace = new Map([
+      ...groupBy(rows, (row) => `${parent(row)}/${names[row]}`),
+      ...groupBy(rows, (row) => `${parent(row)}:${names[row]!.slice(0, numberStart(names[row]!))}`),
+      ...groupBy(
+        rows.filter((row) => resolved.column(row, R.SPAWNER) >= 0),
+        (row) => `>${resolved.column(row, R.SPAWNER)}`,
+      ),
+    ]));
   }
 
-  #index<Key>(keyOf: (row: number) => Key): Map<Key, number[]> {
-    const index = new Map<Key, number[]>();
-    this.#cast.resolved.specs.forEach((spec, row) => {
-      if (!spec || row === 0) return;
-      const key = keyOf(row);
-      if (!index.get(key)?.push(row)) index.set(key, [row]);
-    });
-    return index;
-  }
-
-  #spawnerRow(state: NodeState): number {
-    let spawner = state.extras?.spawner ?? null;
-    while (spawner && this.#cast.rowOf(spawner) < 0) spawner = spawner.parent;
-    return this.#cast.rowOf(spawner);
+  #rows(): number[] {
+    const { specs } = this.#cast.resolved;
+    return [...specs.keys()].filter((row) => row > 0 && specs[row]);
   }
 
   #takeOver(topRow: number, top: NodeState): void {
@@ -142,7 +167,7 @@ export class Takeover {
     for (const state of bornBelow(top, cast.resolved.catalogue.project)) {
       if (cast.rowOf(state) >= 0) continue;
       const row = this.#withBirth(state, state.parent!) ?? this.#withName(state, state.name);
-      if (row !== undefined && cast.how[row] !== HELD) replace(row, state);
+      if (row !== undefined && !this.#isPinned(row)) replace(row, state);
     }
 
     const entering: NodeState[] = [];

@@ -3,6 +3,7 @@ import type { Failures } from '../../engine/failures.ts';
 import { makeMath, mathTypeOfTag } from '../model/math-types.ts';
 import * as C from '../snapshot/cells.ts';
 import { codecOrder } from '../snapshot/codec-order.ts';
+import type { Places } from '../snapshot/places.ts';
 import * as R from '../snapshot/records.ts';
 import { bytesOf, type TypedArray, viewOf } from '../snapshot/typed-arrays.ts';
 import { corrupt } from '../snapshot/verify.ts';
@@ -10,6 +11,7 @@ import { primitiveOf } from './scalars.ts';
 
 /** What a value reader leaves to its user: everything that depends on the game. */
 export interface ReaderHost {
+  readonly places: Places;
   node(row: number): unknown;
   nodeAt(path: string): unknown;
   link(index: number): unknown;
@@ -27,6 +29,8 @@ export interface ReaderHost {
 export class ValueReader {
   /** By number. An object that is put here before `make` is used in place of a new one. */
   readonly objects: unknown[];
+  /** The object that is being filled, or -1. */
+  current = -1;
   readonly #records: R.Records;
   readonly #host: ReaderHost;
   readonly #failures: Failures;
@@ -66,7 +70,7 @@ export class ValueReader {
       try {
         objects[index] ??= this.#makeEmpty(index);
       } catch (error) {
-        this.#failures.errors.push(error);
+        this.#fail(error, index);
       }
     }
   }
@@ -137,10 +141,15 @@ export class ValueReader {
 
   #attemptFill(index: number, again: boolean): void {
     try {
-      this.#fill(index, again);
+      this.#fill((this.current = index), again);
     } catch (error) {
-      this.#failures.errors.push(error);
+      this.#fail(error, index);
     }
+    this.current = -1;
+  }
+
+  #fail(error: unknown, index: number): void {
+    this.#failures.add(error, () => `while ${this.#host.places.ofObject(index)} was loaded`);
   }
 
   #fill(index: number, again: boolean): void {

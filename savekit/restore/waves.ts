@@ -5,6 +5,7 @@ import { type Cast, CREATED, UNCHANGED } from './cast.ts';
 export interface Stage {
   /** Links a row's node to its parent. */
   place(row: number): void;
+  order(): void;
   /** Lets everything that is linked enter the tree, and runs its start-up code. */
   commit(): void;
 }
@@ -24,6 +25,7 @@ export function attachInWaves(cast: Cast, stage: Stage): void {
   }
   const waits = spawners.length > 0 ? findWaiting(cast) : null;
   for (let row = 1; row < count; row++) if (how[row] !== UNCHANGED && !waits?.[row]) stage.place(row);
+  stage.order();
   if (!waits) return stage.commit();
 
   // For each row, the waiting row that it enters with; 0 if it does not wait.
@@ -43,6 +45,8 @@ export function attachInWaves(cast: Cast, stage: Stage): void {
   }
   stage.commit();
   for (const row of postponed) stage.place(row);
+  cast.disordered.fill(1);
+  stage.order();
   stage.commit();
 }
 

@@ -1,0 +1,79 @@
+import type { Failures } from '../../engine/failures.ts';
+import { branchOf, type NodeState } from '../../engine/node-state.ts';
+import { Node, stateOf } from '../../engine/node.ts';
+import { Capture } from '../capture/capture.ts';
+import { Catalogue } from '../model/catalogue.ts';
+import type { RememberedLevel } from '../model/ledger.ts';
+import { surveyOf } from '../model/survey.ts';
+import { MissingList } from '../restore/missing-list.ts';
+import { Resolved } from '../restore/resolve.ts';
+import { Restoration } from '../restore/restoration.ts';
+import { type Context, exclusively } from './context.ts';
+import { firstFailure } from './hooks.ts';
+import { captureWorld } from './save-world.ts';
+import { claimsOf } from './claims.ts';
+
+/** The tops of the branches that wait outside the tree for a level. */
+export function waitingFor({ records, links }: RememberedLevel): NodeState[] {
+  const nodes = claimsOf(records).map((index) => links[index]);
+  return nodes.flatMap((node) =>
+    node instanceof Node && !node.isFreed() && !node.getParent() && !node.isInsideTree() ? stateOf(node) : [],
+  );
+}
+
+/**
+ * A waiting branch meets start-up code as it enters the tree, after a restart even its first `_ready`.
+ * So it is captured as it is, and that capture has the last word.
+ */
+export function companionsFor(
+  context: Context,
+  tops: readonly NodeState[],
+  failures: Failures,
+): Restoration[] {
+  const { core, ledger, tree } = context;
+  const isUnready = (top: NodeState): boolean => ledger.find(top)?.notes?.isUnready === true;
+  const mentions = new Map<NodeState, number>();
+  const count = (capture: Capture, step: number): void => {
+    for (const state of capture.referred) mentions.set(state, (mentions.get(state) ?? 0) + step);
+  };
+  if (tops.some(isUnready)) count(captureWorld(context, { branch: surveyOf(core.root) }), 1);
+  return tops.map((top) => {
+    // Only a first `_ready` is likely to change what its objects hold.
+    const sharesObjects = !isUnready(top);
+    const capture = new Capture(ledger, {
+      branch: surveyOf(top),
+      shared: { objects: { has: () => sharesObjects }, held: new Set() },
+    });
+    const resolved = new Resolved(capture.records(), Catalogue.of(tree.project), {
+      group: ledger.group,
+      topPath: top.name,
+      missing: new MissingList(),
+    });
+    count(capture, -1);
+    const pinned = new Set(capture.states.filter((state) => (mentions.get(state) ?? 0) > 0));
+    const options = {
+      states: capture.states,
+      pinned,
+      objects: capture.numberedObjects,
+      links: capture.links,
+      adoptsIds: true,
+    };
+    return new Restoration(ledger, resolved, options, failures);
+  });
+}
+
+/** The same, for waiting nodes that the game adds to the tree by itself. */
+export function welcomeBack(context: Context, child: NodeState, enter: () => void, failures: Failures): void {
+  const { ledger } = context;
+  const sleepers = new Set<NodeState | null>();
+  const tops: NodeState[] = [];
+  for (const state of ledger.hasSleepers && !ledger.busy ? branchOf(child) : []) {
+    const notes = ledger.find(state)?.notes;
+    if (!sleepers.has(state.parent) && !notes?.isUnready && !notes?.parked) continue;
+    if (!sleepers.has(state.parent)) tops.push(state);
+    sleepers.add(state);
+  }
+  if (tops.length === 0) return enter();
+  exclusively(context, 'level', () => Restoration.around(companionsFor(context, tops, failures), enter));
+  ledger.damage ??= firstFailure(failures, 'while a waiting node came back');
+}
