@@ -139,10 +139,16 @@ export class SlotSession {
     return this.#use(name, options, bytes, use);
   }
 
-  /** A new game or a load succeeded: failed loads no longer stand in the way. Rivals' writes still do. */
+  /** A load succeeded: failed loads no longer stand in the way. Rivals' writes still do. */
   forget(): void {
     this.#failed.clear();
     this.hasBegun = true;
+  }
+
+  /** A new game has nothing to do with the slots that were loaded or saved before it. */
+  startOver(): void {
+    this.forget();
+    for (const state of this.#states.values()) state.seen = undefined;
   }
 
   /** Whether a load of the slot is running or has failed. */

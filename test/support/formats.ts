@@ -11,11 +11,13 @@ function mapText(value: unknown, change: (text: string) => string): unknown {
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [change(key), mapText(item, change)]));
 }
 
-/** A format as a game would plug it in. MessagePack's text is UTF-8, which has no lone surrogates. */
+/** A format as a game would plug it in. MessagePack's text is UTF-8, which has no lone surrogates, and msgpackr calls any `toJSON`. */
 export function messagePackFormat(): Format {
   const packr = new Packr({ useRecords: false, variableMapSize: true });
   const escape = (text: string) =>
-    text.isWellFormed() && !text.startsWith(LONE_SURROGATES) ? text : LONE_SURROGATES + JSON.stringify(text);
+    text.isWellFormed() && text !== 'toJSON' && !text.startsWith(LONE_SURROGATES)
+      ? text
+      : LONE_SURROGATES + JSON.stringify(text);
   const unescape = (text: string) =>
     text.startsWith(LONE_SURROGATES) ? JSON.parse(text.slice(LONE_SURROGATES.length)) : text;
   return customFormat({
