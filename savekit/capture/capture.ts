@@ -108,10 +108,10 @@ export class Capture implements ValueHost, RowHost {
     return objects;
   }
 
-  cellOfNode(state: NodeState, at: number): number {
+  cellOfNode(state: NodeState, at: number, omitsNull: boolean): number {
     this.referred.push(state);
     this.#referrers.push(at);
-    return C.NULL;
+    return omitsNull ? C.OMITTED : C.NULL;
   }
 
   #reference(state: NodeState, at: number): number {
@@ -131,7 +131,14 @@ export class Capture implements ValueHost, RowHost {
       outermost = each;
     }
     const isWorld = this.#top === this.#ledger.core.root;
-    if (state.node instanceof MissingNode) return shared ? this.#linkTo(state.node) : C.NULL;
+    if (outermost.node instanceof MissingNode) {
+      if (shared) return this.#linkTo(state.node);
+      // It gets its row along with the node that keeps it.
+      const { keeper } = outermost.node;
+      if (keeper) this.#reference(keeper, at);
+      else if (isWorld && !this.#scope.dropsHeld) this.#rows.addMissing(outermost, null);
+      return this.#rows.rowOf(state) < 0 ? C.NULL : C.cellOf(C.NODE, this.#rows.rowOf(state));
+    }
     if (isLeftOut) return holdsReferred ? this.#hold(state, state) : C.NULL;
     if (isInside && !isWorld) return this.#out.textCell(C.NODE_PATH, relativePath(this.#top, state));
     if (state.tree !== this.#ledger.core && !this.#ledger.find(outermost)?.notes?.isHeld) {
@@ -182,7 +189,7 @@ export class Capture implements ValueHost, RowHost {
       // A reference can bring in a branch with more of them.
       for (let i = 0; i < this.referred.length; i++) {
         const cell = this.#reference(this.referred[i]!, this.#referrers[i]!);
-        out.cells[this.#referrers[i]!] = cell;
+        if (cell !== C.NULL) out.cells[this.#referrers[i]!] = cell;
       }
     } catch (error) {
       if (error instanceof SaveError) throw error;

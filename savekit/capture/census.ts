@@ -1,5 +1,6 @@
 import { DISPLACED, type NodeState } from '../../engine/node-state.ts';
 import type { Template } from '../../engine/scene.ts';
+import type { Ledger } from '../model/ledger.ts';
 import type { Survey } from '../model/survey.ts';
 
 /** Whether a template, or anything in it, starts in the group. */
@@ -17,7 +18,7 @@ export function holdsSaveable(template: Template, group: string): boolean {
  */
 export function takeCensus(
   { placements, scenes }: Pick<Survey, 'placements' | 'scenes'>,
-  group: string,
+  { group, keptDestroyed }: Ledger,
   destroyed: Map<string, readonly string[]>,
 ): Set<NodeState> {
   const needRows = new Set<NodeState>();
@@ -40,7 +41,9 @@ export function takeCensus(
     if (state.flags & DISPLACED && (isSaved || holdsSaveable(template, group))) needRows.add(state.owner!);
   }
 
-  const gone = new Map([...scenes].map((scene) => [scene, new Set(destroyed.get(scene.path))]));
+  const gone = new Map(
+    [...scenes].map((scene) => [scene, new Set(destroyed.get(scene.path) ?? keptDestroyed.get(scene.path))]),
+  );
   for (const [instance, marks] of present) {
     const scene = instance.template!.instanceOf!;
     for (let index = marks.indexOf(0); index >= 0; index = marks.indexOf(0, index + 1)) {

@@ -84,10 +84,9 @@ export class RowWriter {
     needed?: NodeState | null,
   ): void {
     const ledger = this.#ledger;
-    const { group } = ledger;
     const { nodes, placements } =
       without || held?.size || branch.hasQueued ? this.#prune(branch, without, held) : branch;
-    const needRows = takeCensus({ placements, scenes: branch.scenes }, group, this.#out.destroyed);
+    const needRows = takeCensus({ placements, scenes: branch.scenes }, ledger, this.#out.destroyed);
     if (needed) needRows.add(needed);
     const keepers = ledger.keepsMissingNodes
       ? nodes.filter((state) => ledger.find(state)?.notes?.missingChildren)
@@ -96,7 +95,7 @@ export class RowWriter {
     this.#addNodes(nodes, needRows, held);
     for (const keeper of keepers) {
       if (held?.has(keeper)) continue;
-      for (const missing of ledger.find(keeper)!.notes!.missingChildren!) this.#addMissing(missing, keeper);
+      for (const missing of ledger.find(keeper)!.notes!.missingChildren!) this.addMissing(missing, keeper);
     }
   }
 
@@ -184,7 +183,8 @@ export class RowWriter {
     );
   }
 
-  #addMissing(top: NodeState, keeper: NodeState): void {
+  /** Adds the rows of a branch that this build cannot make. */
+  addMissing(top: NodeState, keeper: NodeState | null): void {
     for (const state of branchOf(top)) {
       const { kind, layout, placedId } = state.node as MissingNode;
       const index = this.#out.addKind({
@@ -192,7 +192,7 @@ export class RowWriter {
         layout: layout ? this.#records.layoutOfStandIn(layout) : -1,
       });
       // A node that came later may have taken its name.
-      const name = (state === top && state.name && keeper.family?.freeName(state.name, state)) || state.name;
+      const name = (state === top && state.name && keeper?.family?.freeName(state.name, state)) || state.name;
       this.#addRow(state, name, this.rowOf(state.parent ?? keeper), 0, index, placedId);
     }
   }

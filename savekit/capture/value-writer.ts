@@ -19,7 +19,8 @@ const MAX_OBJECTS = 2 ** 24 - 1;
 /** What a value writer leaves to the capture that it is part of. */
 export interface ValueHost {
   readonly topPath: string;
-  cellOfNode(state: NodeState, at: number): number;
+  /** `omitsNull` says that the cell's baseline is null. */
+  cellOfNode(state: NodeState, at: number, omitsNull: boolean): number;
   /** A cell for an object that is not stored in these records, or 0. */
   cellOfOutsider(value: object): number;
   /** Writes an instance of a class, or returns false if the class is not registered. */
@@ -152,7 +153,7 @@ export class ValueWriter {
     const out = this.#out;
     const asset = this.#catalogue.project.pathOfAsset(value);
     if (asset !== undefined) return out.textCell(C.ASSET, asset);
-    if (value instanceof Node) return this.#host.cellOfNode(stateOf(value), at);
+    if (value instanceof Node) return this.#host.cellOfNode(stateOf(value), at, base === null);
     const known = this.seen.get(value);
     if (known !== undefined) {
       if (known >= 0 && value instanceof SaveKitResource) resourceStateOf(value).noteHolder(this.holder);

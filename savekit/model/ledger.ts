@@ -62,6 +62,8 @@ export class Ledger {
   levels: Map<string, RememberedLevel> = new Map();
   /** Saved fields that an object's class no longer has. */
   keptFields: WeakMap<object, SaveDict> | null = null;
+  /** By scene: the destroyed nodes that this build does not place, for a build that does. */
+  readonly keptDestroyed: Map<string, readonly string[]> = new Map();
   /** Whether any node may have `missingChildren`. */
   keepsMissingNodes = false;
   /** Whether any node may be unready or parked. */

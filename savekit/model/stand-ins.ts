@@ -1,3 +1,4 @@
+import type { NodeState } from '../../engine/node-state.ts';
 import { Node } from '../../engine/node.ts';
 import type { Kind } from '../snapshot/records.ts';
 import type { SaveDict } from './hooks.ts';
@@ -62,6 +63,8 @@ export class MissingNode extends Node {
   placedId: string | undefined = undefined;
   /** @internal */
   layout: SavedLayout | undefined = undefined;
+  /** @internal The live node that it was under, if it is the top of a missing branch. */
+  keeper: NodeState | null = null;
   /** The values that the save held for it. */
   props: SaveDict = {};
   dict: SaveDict | undefined = undefined;

@@ -59,9 +59,12 @@ export class Levels {
     return this.#context.ledger.levels.delete(key);
   }
 
-  /** Adds an instance of a scene to the tree, as it was when it was unloaded under the same key. */
+  /**
+   * Adds an instance of a scene to the tree, as it was when it was unloaded under the same key. A chunk's
+   * root joins the save group, so that saves know where it stands and whether it is loaded.
+   */
   load<T extends Node = Node>(path: string, { parent, key = path }: ChunkOptions = {}): T {
-    const { tree, core } = this.#owner();
+    const { tree, core, ledger } = this.#owner();
     const host = parent ?? tree.currentScene ?? tree.root;
     if (stateOf(host).tree !== core)
       throw new SaveError('conflict', `The parent for ${quote(key)} must be inside the tree.`);
@@ -69,12 +72,15 @@ export class Levels {
     if (this.has(key)) assertEditable(stateOf(host));
     const chunk = this.#recall(key, stateOf(host), false, failures);
     failures.rethrow();
-    return chunk ? (chunk.node as T) : host.addChild(tree.project.instantiate<T>(path));
+    if (chunk) return chunk.node as T;
+    const fresh = tree.project.instantiate<T>(path);
+    fresh.addToGroup(ledger.group);
+    return host.addChild(fresh);
   }
 
   /** Remembers a chunk under `key`, and frees it. */
   unload(chunk: Node, key: string = chunk.sceneFilePath): void {
-    const { core } = this.#owner();
+    const { core, ledger } = this.#owner();
     const state = stateOf(chunk);
     const refuse = (problem: string): never => {
       throw new SaveError('conflict', `${pathOf(state)} cannot be unloaded: ${problem}`);
@@ -83,6 +89,7 @@ export class Levels {
     if (key === '') refuse('it is not an instance of a scene, so it needs a key.');
     if (this.has(key)) refuse(`another chunk is remembered as ${quote(key)}. Give each its own key.`);
     assertCanFree(state);
+    chunk.addToGroup(ledger.group);
     const failures = new Failures();
     this.#remember(state, key, failures);
     failures.rethrow();

@@ -76,6 +76,7 @@ export class WorldLoad {
       const restoration = exclusively(context, 'load', () => {
         const made = this.#restoration(world, failures);
         ledger.era++;
+        ledger.keptDestroyed.clear();
         ledger.nextId = this.#snapshot.nextId;
         if (state) [tree.time, core.physicsLag] = [state.time, state.physicsLag];
         rewindRandom();

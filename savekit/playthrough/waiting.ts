@@ -4,6 +4,7 @@ import { Node, stateOf } from '../../engine/node.ts';
 import { Capture } from '../capture/capture.ts';
 import { Catalogue } from '../model/catalogue.ts';
 import type { RememberedLevel } from '../model/ledger.ts';
+import { MissingNode } from '../model/stand-ins.ts';
 import { surveyOf } from '../model/survey.ts';
 import { MissingList } from '../restore/missing-list.ts';
 import { Resolved } from '../restore/resolve.ts';
@@ -17,7 +18,13 @@ import { claimsOf } from './claims.ts';
 export function waitingFor({ records, links }: RememberedLevel): NodeState[] {
   const nodes = claimsOf(records).map((index) => links[index]);
   return nodes.flatMap((node) =>
-    node instanceof Node && !node.isFreed() && !node.getParent() && !node.isInsideTree() ? stateOf(node) : [],
+    node instanceof Node &&
+    !(node instanceof MissingNode) &&
+    !node.isFreed() &&
+    !node.getParent() &&
+    !node.isInsideTree()
+      ? stateOf(node)
+      : [],
   );
 }
 

@@ -72,7 +72,7 @@ export class Filler implements ReaderHost {
     this.fields = new FieldLoader(records, catalogue, this.reader, failures, (resource) =>
       this.#resources.isClaimed(resource),
     );
-    this.#missing = new MissingNodes(cast);
+    this.#missing = new MissingNodes(cast, options.links);
     this.#objectBaselines = objectBindings.map((binding) => binding?.baselineOf(null));
   }
 
@@ -277,12 +277,15 @@ export class Filler implements ReaderHost {
 
   #referencesWhere(isUnresolved: (cell: number) => boolean): string[] {
     const { records, places } = this.#cast.resolved;
+    const leftOver = new Set(this.#cast.resolved.leftOver);
+    const isKept = (place: string): boolean =>
+      [...place.matchAll(/[./[]|$/g)].some(({ index }) => leftOver.has(place.slice(0, index)));
     const found: string[] = [];
     records.cells.forEach((cell, at) => {
       const tag = cell & C.TAG_MASK;
       if ((tag === C.NODE || tag === C.NODE_PATH) && isUnresolved(cell)) found.push(places.ofCell(at));
     });
-    return found;
+    return found.filter((place) => !isKept(place));
   }
 
   node(row: number): unknown {

@@ -34,15 +34,22 @@ export function fillStandIn(
 /** Stands in for the rows that this build cannot make, so that later saves write them back. */
 export class MissingNodes {
   readonly byRow: Map<number, NodeState> = new Map();
+  /** Those that have waited for this level, and are filled already. */
+  readonly #returning = new Map<number, NodeState>();
   readonly #cast: Cast;
 
-  constructor(cast: Cast) {
+  constructor(cast: Cast, links: readonly unknown[] = []) {
     this.#cast = cast;
     const { specs, skipped, records, catalogue } = cast.resolved;
     if (!cast.resolved.isPartial) return;
     specs.forEach((spec, row) => {
       const kind = records.kinds[cast.resolved.column(row, R.KIND)]!;
-      if (spec || skipped.has(row) || kind.role === 'held') return;
+      if (spec || skipped.has(row)) return;
+      if (kind.role === 'held') {
+        const waiting = links[records.cells[cast.resolved.column(row, R.START)]! >> C.TAG_BITS];
+        if (waiting instanceof MissingNode && !waiting.keeper) this.#returning.set(row, stateOf(waiting));
+        return;
+      }
       const node = new MissingNode();
       const state = stateOf(node);
       const layout = records.layouts[kind.layout];
@@ -65,11 +72,17 @@ export class MissingNodes {
   keep(reader: ValueReader): void {
     const cast = this.#cast;
     const { resolved, ledger } = cast;
-    for (const [row, state] of this.byRow) {
+    const { project } = resolved.catalogue;
+    for (const [path, ids] of resolved.records.destroyed) {
+      const unknown = project.hasScene(path) ? ids.filter((id) => !project.sceneAt(path).byId.has(id)) : [];
+      if (unknown.length > 0)
+        ledger.keptDestroyed.set(path, [...new Set([...unknown, ...(ledger.keptDestroyed.get(path) ?? [])])]);
+    }
+    for (const [row, state] of [...this.byRow, ...this.#returning]) {
       const node = state.node as MissingNode;
       const relative = (column: number): NodeState | null =>
         cast.nodeIn(row, column) ?? this.byRow.get(resolved.column(row, column)) ?? null;
-      const layout = resolved.records.layouts[node.kind.layout];
+      const layout = this.byRow.has(row) && resolved.records.layouts[node.kind.layout];
       // Where a scene has a say in the baseline, an omitted field stays omitted.
       if (layout)
         fillStandIn(
@@ -82,7 +95,7 @@ export class MissingNodes {
         );
       state.owner = relative(R.OWNER);
       if (relative(R.SPAWNER)) extrasOf(state).spawner = relative(R.SPAWNER);
-      const keeper = cast.nodeIn(row, R.PARENT);
+      const keeper = (node.keeper = cast.nodeIn(row, R.PARENT));
       if (keeper) (ledger.notesOf(keeper).missingChildren ??= []).push(state);
       else if (!state.parent) ledger.notesOf(state).isHeld = true;
       ledger.keepsMissingNodes = true;
