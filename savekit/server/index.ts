@@ -1,0 +1,10 @@
+export type { FencedWrite, Lease, Leases, LeaseStatus } from './leases.ts';
+export type { PostgresOptions, PostgresPool } from './postgres/database.ts';
+export { type PostgresStorage, postgresStorage } from './postgres/postgres-storage.ts';
+export {
+  type CloseAllReport,
+  type PlayerSessions,
+  playerSessions,
+  type PlayerSessionsOptions,
+} from './sessions/player-sessions.ts';
+export type { EndReason, OpenOptions, PlayerSession } from './sessions/session-types.ts';

@@ -1,0 +1,109 @@
+import { randomUUID } from 'node:crypto';
+import { SaveError } from '../../errors.ts';
+import { checkRevision, revisionConflict, type SaveStorage, type StoredSave } from '../../storage/storage.ts';
+import type { Leases } from '../leases.ts';
+import { during, retrying } from '../retry.ts';
+import { checkSeconds } from '../time.ts';
+import { Database, type PostgresOptions, type PostgresPool } from './database.ts';
+import { postgresLeases } from './postgres-leases.ts';
+import { checkStorable, DURABLE, idOf, INDEXED_LENGTH, LEASED, textOf } from './table.ts';
+
+export interface PostgresStorage extends SaveStorage {
+  /** Shared by every server on the table. Player sessions use them. */
+  readonly leases: Leases;
+}
+
+interface SaveRow {
+  key: string;
+  bytes: Uint8Array;
+  size: number;
+  revision: string;
+}
+
+interface OldRow {
+  revision: string | null;
+  leased: boolean;
+}
+
+const MOST_INTEGER = 2 ** 31 - 2;
+
+function saveOf({ key, bytes, size, revision }: SaveRow): StoredSave {
+  return { key: JSON.parse(key) as string[], bytes: new Uint8Array(bytes), size, revision };
+}
+
+function ownedConflict(): SaveError {
+  return new SaveError('conflict', 'A player session owns it. Open a session to take it over, or wait.');
+}
+
+/** Keeps saves in a table, which its first call creates. The pool stays the game's to end. */
+export function postgresStorage(pool: PostgresPool, options: PostgresOptions = {}): PostgresStorage {
+  const database = new Database(pool, options);
+  const retryFor = checkSeconds('retryFor', options.retryFor ?? 10, true);
+  const table = database.table.name;
+  const query = <Row>(text: string, values: unknown[]): Promise<Row[]> =>
+    retrying(() => database.query<Row>(text, values), during(retryFor));
+
+  async function select(where: string, value: unknown, length: number): Promise<StoredSave[]> {
+    const rows = await query<SaveRow>(
+      `select key, substring(bytes for $2::int) as bytes, length(bytes) as size, revision
+       from ${table} where bytes is not null and ${where}`,
+      [value, Math.min(Math.ceil(length), MOST_INTEGER)],
+    );
+    return rows.map(saveOf);
+  }
+
+  return {
+    leases: postgresLeases(database),
+    read: async (key, length = Infinity) => (await select('id = $1', idOf(key), length))[0],
+    list: (prefix, length) =>
+      // Without its bracket, the text ends in the quote that closes a whole segment.
+      select(
+        `starts_with(left(key, ${INDEXED_LENGTH}), left($1, ${INDEXED_LENGTH})) and starts_with(key, $1)`,
+        textOf(prefix).slice(0, -1),
+        length,
+      ),
+
+    async write(key, bytes, { replaces, keepAs }) {
+      checkStorable(bytes);
+      // Chosen here, so that a retry knows its own write. Clearing the token fences a lease that ran out.
+      const revision = randomUUID();
+      const [result] = await query<{ stored: boolean; leased: boolean }>(
+        `with old as materialized (
+           select bytes, revision, ${LEASED} as leased from ${table} t where id = $1 for update
+         ), written as (
+           insert into ${table} as t (id, key, bytes, revision)
+           select $1, $2, $3, $4 from (select count(*) from old) as after_locking
+           on conflict (id) do update
+           set bytes = excluded.bytes, revision = excluded.revision, claim = null, token = null
+           where (t.revision is null or t.revision in ($4, $5)) and not ${LEASED}
+           returning ${DURABLE}
+         ), kept as (
+           insert into ${table} (id, key, bytes, revision)
+           select $6, $7, bytes, revision from old, written where $6::bytea is not null and revision = $5
+           on conflict (id) do update set bytes = excluded.bytes, revision = excluded.revision
+         )
+         select exists (select from written) or exists (select from old where revision = $4) as stored,
+           exists (select from old where leased) as leased`,
+        [idOf(key), textOf(key), bytes, revision, replaces, keepAs && idOf(keepAs), keepAs && textOf(keepAs)],
+      );
+      if (result!.stored) return revision;
+      throw result!.leased ? ownedConflict() : revisionConflict();
+    },
+
+    async delete(key, revision) {
+      const [old] = await query<OldRow>(
+        `with old as materialized (
+           select revision, ${LEASED} as leased from ${table} t where id = $1 for update
+         ), deleted as (
+           delete from ${table} using old
+           where id = $1 and not old.leased and coalesce(old.revision = $2, true)
+           returning ${DURABLE}
+         )
+         select * from old`,
+        [idOf(key), revision],
+      );
+      if (old?.leased) throw ownedConflict();
+      if (revision !== undefined) checkRevision(old?.revision ?? undefined, revision);
+    },
+  };
+}

@@ -1,0 +1,82 @@
+import { Signal } from '../../../engine/signal.ts';
+import { hookFailed, quote, SaveError } from '../../errors.ts';
+import type { Internals } from '../../manager-internals.ts';
+import type { SaveInfo } from '../../slots/save-info.ts';
+import { ignore } from '../../storage/storage-errors.ts';
+import type { SaveStorage } from '../../storage/storage.ts';
+import type { Lease, Leases } from '../leases.ts';
+import { during, retrying } from '../retry.ts';
+import { LeaseKeeper } from './lease-keeper.ts';
+import type { PlayerSession } from './session-types.ts';
+import { Writer } from './writer.ts';
+
+/** In seconds. */
+export interface Timing {
+  readonly every: number;
+  readonly lease: number;
+  readonly checkEvery: number;
+  readonly retryFor: number;
+}
+
+/** Names the player. It makes a copy, as one error can reach many sessions. */
+export function about(key: readonly string[], error: unknown): SaveError {
+  const { code, message, cause, missing } =
+    error instanceof SaveError ? error : hookFailed('in a session', error);
+  const details = { cause, ...(missing && { missing }) };
+  return new SaveError(code, `Session [${key.map(quote).join(', ')}]: ${message}`, details);
+}
+
+/** What the sessions of one server share. */
+export class Host {
+  readonly manager: Internals;
+  readonly storage: SaveStorage;
+  readonly leases: Leases;
+  readonly timing: Timing;
+  readonly keeper: LeaseKeeper;
+  readonly writer: Writer;
+  readonly saved: Signal<[info: SaveInfo, session: PlayerSession]> = new Signal();
+  readonly failed: Signal<[error: SaveError, session: PlayerSession]> = new Signal();
+  /** How many trades' exchanges are running. */
+  exchanges = 0;
+  /** Whether the deadline of a shutdown has passed. */
+  hasStopped = false;
+
+  constructor(manager: Internals, storage: SaveStorage, leases: Leases, timing: Timing) {
+    this.manager = manager;
+    this.storage = storage;
+    this.leases = leases;
+    this.timing = timing;
+    this.keeper = new LeaseKeeper(leases, timing.lease, timing.checkEvery);
+    this.writer = new Writer(leases, () => manager.formats(), timing.retryFor);
+  }
+
+  /** Runs `action` now, or right after the exchange, save or load from which it was called. */
+  whenWhole<T>(action: () => Promise<T>): Promise<T> {
+    return this.exchanges > 0 || this.manager.context.ledger.busy ? Promise.resolve().then(action) : action();
+  }
+
+  /** Never fails: a lease that cannot be released runs out. */
+  async release(lease: Lease): Promise<void> {
+    const hasTime = during(Math.min(this.timing.retryFor, this.timing.lease));
+    this.keeper.drop(lease);
+    await retrying(
+      () => this.leases.release(lease),
+      () => hasTime() && !this.hasStopped,
+    ).catch(ignore);
+  }
+
+  /** For a failure that no call of the game waits for. */
+  report(error: SaveError, session: PlayerSession): void {
+    if (this.failed.hasConnections) emitSafely(this.failed, error, session);
+    else console.error('A player session failed.', error);
+  }
+}
+
+/** One player's handler must not stop the saves of the others. */
+export function emitSafely<Args extends unknown[]>(signal: Signal<Args>, ...args: Args): void {
+  try {
+    signal.emit(...args);
+  } catch (error) {
+    console.error("A handler of a player session's signal threw.", error);
+  }
+}
