@@ -1,0 +1,112 @@
+import { describeError } from '../../../engine/failures.ts';
+import { birthUnder } from '../../../engine/names.ts';
+import { instantiateBranch } from '../../branches.ts';
+import { internalsOf } from '../../manager-internals.ts';
+import type { RememberedLevel } from '../../model/ledger.ts';
+import type { LoadReport } from '../../restore/report.ts';
+import type { SaveManager } from '../../save-manager.ts';
+import { ORIGIN } from '../../snapshot/records.ts';
+import { readSaveFile } from '../../storage/files/save-file.ts';
+import { hasCode } from '../../storage/storage-errors.ts';
+import { type Problem, Problems } from './problem.ts';
+
+export interface ArchiveResult {
+  /** The scenes and chunks that were played. */
+  readonly visited: string[];
+  readonly problems: Problem[];
+}
+
+const MOST_PLACES = 5;
+
+/** Loads a save into a new game, plays a little in each of its levels, and saves again. */
+export async function checkArchivedSave(
+  saves: SaveManager,
+  path: string,
+  name: string,
+  steps: number,
+): Promise<ArchiveResult> {
+  const { tree, levels } = saves;
+  const manager = internalsOf(saves);
+  const problems = new Problems();
+  const visited: string[] = [];
+  let doing = 'It does not load';
+  const play = (key: string): void => {
+    visited.push(key);
+    for (let step = 0; step < steps; step++) tree.step(1 / 60);
+  };
+  try {
+    const bytes = await readSaveFile(path, (size) => manager.formats().checkSize(size));
+    const report = load(saves, bytes);
+    noteReport(report, name, problems);
+    const waiting = [...manager.context.ledger.levels.values()];
+    doing = 'The game fails after the load';
+    play(tree.currentScene?.sceneFilePath || '/root');
+
+    // A level may load its own chunks, so those come last.
+    const scenes = waiting.filter((level) => isScene(saves, level));
+    for (const { key } of scenes) {
+      doing = `The game fails in "${key}"`;
+      tree.changeScene(key);
+      tree.step(0);
+      play(key);
+    }
+    for (const { key } of waiting.filter((level) => !scenes.includes(level))) {
+      doing = `The game fails in the chunk "${key}"`;
+      const chunk = levels.has(key) ? levels.load(key) : null;
+      play(key);
+      if (chunk?.isInsideTree()) levels.unload(chunk, key);
+    }
+    doing = 'It cannot be saved again';
+    saves.saveSceneTreeInMemory();
+  } catch (error) {
+    problems.add(name, `${doing}: ${describeError(error)}`, remedyFor(error));
+  }
+  return { visited, problems: problems.list() };
+}
+
+function load(saves: SaveManager, bytes: Uint8Array): LoadReport {
+  const isBranch = internalsOf(saves).formats().decode(bytes).scope === 'branch';
+  return isBranch
+    ? instantiateBranch(saves, bytes, saves.tree.currentScene ?? saves.tree.root)
+    : saves.loadSceneTreeFromMemory(bytes);
+}
+
+/** A chunk can be remembered by its scene's path too. Its birth shows that it was not a child of the root. */
+function isScene(saves: SaveManager, { key, records }: RememberedLevel): boolean {
+  const { project } = saves.tree;
+  if (!project.hasScene(key)) return false;
+  const { root } = project.sceneAt(key);
+  const { birth } = internalsOf(saves).context.core.root;
+  // The birth of a level that has been renamed since cannot be worked out.
+  const wasRenamed = [...project.formerNames.scene.values()].includes(key) || records.names[0] !== root.name;
+  return wasRenamed || records.rows[ORIGIN] === birthUnder(birth, root.name, root);
+}
+
+function noteReport({ leftOver, unresolved }: LoadReport, name: string, problems: Problems): void {
+  const list = (places: string[]): string =>
+    places.slice(0, MOST_PLACES).join(', ') +
+    (places.length > MOST_PLACES ? ` and ${places.length - MOST_PLACES} more` : '');
+  if (leftOver.length > 0)
+    problems.add(
+      `${name}#leftOver`,
+      `This build has no place for ${list(leftOver)}.`,
+      'Declare the old name with renamed or id, or add a migration that drops it.',
+    );
+  if (unresolved.length > 0)
+    problems.add(
+      `${name}#unresolved`,
+      `These references lead to no node: ${list(unresolved)}.`,
+      'Put the unsaved node back at its path, or add a migration that changes the reference.',
+    );
+}
+
+function remedyFor(error: unknown): string {
+  if (hasCode(error, 'unknown-format', 'wrong-password'))
+    return 'List the format that it was written in under alsoReads.';
+  if (hasCode(error, 'missing-content'))
+    return 'Declare the old name with formerly, or add a migration that removes it.';
+  if (hasCode(error, 'too-new')) return 'Put back the migrations that were removed.';
+  if (hasCode(error, 'corrupt'))
+    return 'If savekit verify finds it damaged, restore the file. If not, add a migration.';
+  return 'Add a migration that gives old saves what the new code expects.';
+}

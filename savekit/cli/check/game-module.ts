@@ -1,0 +1,40 @@
+import { existsSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
+import { format } from 'node:util';
+import { describeError } from '../../../engine/failures.ts';
+import { quote, SaveError } from '../../errors.ts';
+import { internalsOf } from '../../manager-internals.ts';
+import type { SaveManager } from '../../save-manager.ts';
+import { memoryStorage } from '../../storage/memory-storage.ts';
+import { type MakeGame, startGame } from '../../testing/game.ts';
+import { print } from '../output.ts';
+
+const USUAL_EXPORTS = ['default', 'makeGame', 'createGame'];
+
+/** Imports a game. The result starts a new copy, whose slots are in memory. */
+export async function importGame(path: string, name?: string): Promise<() => Promise<SaveManager>> {
+  if (!existsSync(path)) throw new SaveError('not-found', `There is no game module at ${quote(path)}.`);
+  // What the game logs must not end up in the report, or carry control codes from a save.
+  for (const method of ['log', 'info', 'debug', 'warn', 'error'] as const)
+    console[method] = (...parts: unknown[]) => print(process.stderr, format(...parts).split('\n'));
+
+  const exports: Record<string, unknown> = await import(pathToFileURL(path).href).catch((cause: unknown) => {
+    const advice = /\.[cm]?tsx?$/.test(path)
+      ? ' TypeScript may need a loader: set NODE_OPTIONS="--import tsx".'
+      : '';
+    throw new Error(`${quote(path)} cannot be imported: ${describeError(cause)}.${advice}`, { cause });
+  });
+  const names = name === undefined ? USUAL_EXPORTS : [name];
+  const makeGame = names.map((each) => exports[each]).find((each) => typeof each === 'function');
+  if (!makeGame) {
+    throw new Error(
+      `${quote(path)} must export a function that builds the game and returns its SaveManager, as ${names.join(' or ')}. Name another with --export.`,
+    );
+  }
+  return async () => {
+    const saves = await startGame(makeGame as MakeGame);
+    // Visiting levels sets off the game's autosave, which must not reach real saves.
+    Object.assign(internalsOf(saves).session.shelf, { storage: memoryStorage() });
+    return saves;
+  };
+}

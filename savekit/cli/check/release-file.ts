@@ -1,0 +1,59 @@
+import { describeError } from '../../../engine/failures.ts';
+import { quote, SaveError, within } from '../../errors.ts';
+import { isCount, isFields, isText, isTexts } from '../../formats/envelope.ts';
+import { readSaveFile, writeSaveFile } from '../../storage/files/save-file.ts';
+import { type Release, RELEASE_VERSION } from './release.ts';
+
+export function notARelease(path: string, cause: unknown): SaveError {
+  return new SaveError(
+    'corrupt',
+    `${quote(path)} is not a release that check --record wrote: ${describeError(cause)}`,
+    { cause },
+  );
+}
+
+export async function readRelease(path: string): Promise<Release> {
+  const bytes = await readSaveFile(path, () => {}).catch((error: unknown) => {
+    throw within(`The release ${quote(path)}`, error);
+  });
+  let release: Release;
+  try {
+    release = JSON.parse(new TextDecoder().decode(bytes));
+  } catch (error) {
+    throw notARelease(path, error);
+  }
+  if (release?.savekitRelease > RELEASE_VERSION)
+    throw new SaveError('too-new', `A later version of savekit wrote ${quote(path)}. Update savekit.`);
+  const isSound =
+    release?.savekitRelease === RELEASE_VERSION &&
+    [release.project, release.version, release.group].every(isText) &&
+    isCount(release.migrations) &&
+    [release.globals, release.classes, release.scenes, release.formerly].every(isFields) &&
+    [
+      release.assets,
+      release.codecs,
+      release.formerly.class,
+      release.formerly.scene,
+      release.formerly.asset,
+    ].every(isTexts);
+  if (!isSound) throw notARelease(path, 'it lacks some of its parts.');
+  return release;
+}
+
+/** Each field and each placed node has a line of its own, so that a change reads well in a review. */
+function textOf(value: unknown, indent = ''): string {
+  const isLine = isFields(value) && (isText(value.kind) || isText(value.id));
+  if (isLine || typeof value !== 'object' || value === null) return JSON.stringify(value);
+  const lines = Object.entries(value)
+    .filter(([, item]) => item !== undefined)
+    .map(
+      ([key, item]) =>
+        `\n${indent}  ${Array.isArray(value) ? '' : `${JSON.stringify(key)}: `}${textOf(item, `${indent}  `)}`,
+    );
+  const body = lines.length > 0 ? `${lines.join(',')}\n${indent}` : '';
+  return Array.isArray(value) ? `[${body}]` : `{${body}}`;
+}
+
+export function writeRelease(path: string, release: Release): Promise<void> {
+  return writeSaveFile(path, new TextEncoder().encode(`${textOf(release)}\n`));
+}

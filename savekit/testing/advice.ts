@@ -1,0 +1,28 @@
+import { Catalogue } from '../model/catalogue.ts';
+import type { SaveHooks } from '../model/hooks.ts';
+import { isData } from '../model/saved-fields.ts';
+import { internalsOf } from '../manager-internals.ts';
+import type { SaveManager } from '../save-manager.ts';
+import type { Finding } from './worlds/difference.ts';
+
+/** The likely cause of a difference between two running games, and its remedy. */
+export function adviceFor(saves: SaveManager<object>, { change, worldNode, holder, key }: Finding): string {
+  const { group } = internalsOf(saves).context.ledger;
+  const plan = holder && Catalogue.of(saves.tree.project).planOf(holder.constructor);
+  if (worldNode && !worldNode.isSaved)
+    return `The node is not saved. Add it to the group "${group}", rebuild it in afterLoad, or pass ignore: ['${worldNode.types[0]}'].`;
+  if (change === 'shared')
+    return 'One copy has one object where the other has two. Define a constant as an asset, and look up a shared object again in afterLoad.';
+  if (plan && key !== undefined) {
+    const ignore = `pass ignore: ['${plan.info.name}.${key}']`;
+    if (!isData(Reflect.get(plan.info.spare, key)))
+      return `Functions are not saved. Save a name for it, set it again in afterLoad, or ${ignore}.`;
+    if (!plan.choice.saved.has(key))
+      return `${key} is not saved. Keep its state in a saved field or in saveToDict, rebuild it in afterLoad, or ${ignore}.`;
+    if (!plan.slotOf.has(key))
+      return `${key} is not saved. List it in also where ${plan.info.name} is registered, rebuild it in afterLoad, or ${ignore}.`;
+  }
+  if ((holder as SaveHooks | undefined)?.saveToDict)
+    return 'Check that saveToDict gives all of its state, and that loadFromDict reads all of it.';
+  return 'Look for state that a load does not bring back: a #private field, a closure, a connection that is made outside start-up code, or a hook that changes saved state.';
+}

@@ -1,0 +1,222 @@
+import { keyStep } from '../../snapshot/places.ts';
+import { alignKeys } from './align-keys.ts';
+import { describe } from './describe.ts';
+import { type Difference, type Finding, type Spot, spotOf, stepInto } from './difference.ts';
+import { Ignored } from './ignored.ts';
+import { UNMADE_PARTS } from './live-world.ts';
+import { Pairing } from './pairing.ts';
+import {
+  type Fields,
+  isObject,
+  isSameMath,
+  itemAt,
+  type Look,
+  MISSING,
+  type World,
+  WorldNode,
+} from './world.ts';
+
+export interface CompareOptions {
+  ignore?: readonly string[] | undefined;
+  /** How many differences are described. The rest are only counted. */
+  limit?: number;
+  /** Called with each pair of nodes or objects, before they are read. */
+  onPair?: (a: object, b: object) => void;
+}
+
+/** Finds every difference between two worlds. It walks with a queue, so no depth overflows the stack. */
+export class Comparison {
+  readonly found: Finding[] = [];
+  count = 0;
+  readonly #a: World;
+  readonly #b: World;
+  readonly #options: CompareOptions;
+  readonly #ignored: Ignored;
+  readonly #pairing: Pairing;
+  readonly #partnersOfA = new Map<object, object>();
+  readonly #partnersOfB = new Map<object, object>();
+  readonly #queue: [object, object, Spot][] = [];
+
+  constructor(a: World, b: World, options: CompareOptions = {}) {
+    this.#a = a;
+    this.#b = b;
+    this.#options = options;
+    this.#ignored = new Ignored(options.ignore);
+    const pairing = (this.#pairing = new Pairing(a, b, this.#ignored));
+    for (const node of a.nodes) {
+      const other = pairing.partners.get(node);
+      if (other) this.#compareNodes(node, other);
+      else this.#noteIfAlone(node, 'removed');
+    }
+    for (const node of b.nodes) this.#noteIfAlone(node, 'added');
+    this.compareFields('globals', a.globals, b.globals);
+    this.compareFields('tree', a.tree, b.tree);
+  }
+
+  compareFields(top: string, a: Fields, b: Fields): void {
+    this.#compareValues(a, b, { top, worldNode: undefined, steps: '', holder: undefined, key: undefined });
+    this.#drain();
+  }
+
+  /** Of a branch that one side lacks, only the top is reported. */
+  #noteIfAlone(node: WorldNode, change: 'added' | 'removed'): void {
+    const pairing = this.#pairing;
+    if (!pairing.isAlone(node) || (node.parent && pairing.isAlone(node.parent))) return;
+    const type = node.types[0] || 'a node';
+    this.#note(change, spotOf(node), () => (change === 'added' ? ['nothing', type] : [type, 'nothing']));
+  }
+
+  #compareNodes(node: WorldNode, other: WorldNode): void {
+    const { partners } = this.#pairing;
+    const spot = spotOf(node);
+    const isInPlace = node.parent
+      ? partners.get(node.parent) === other.parent && node.name === other.name
+      : !other.parent && node.path === other.path;
+    if (!isInPlace) this.#note('moved', spot, () => [node.path, other.path]);
+    else if (!node.parent) this.#compareValues(node.name, other.name, stepInto(spot, '.name'));
+    if (node.children.length > 1) {
+      const ours = node.children.filter((child) => partners.get(child)?.parent === other);
+      const theirs = other.children.filter((child) => partners.get(child)?.parent === node);
+      const at = ours.findIndex((child, i) => partners.get(child) !== theirs[i]);
+      if (at >= 0) this.#compareOrder(spot, ' (order of children)', ours[at]!.name, theirs[at]!.name);
+    }
+    this.#options.onPair?.(node.source, other.source);
+    this.#compareLooks(this.#a.look(node.source), this.#b.look(other.source), spot);
+    this.#drain();
+  }
+
+  #compareOrder(spot: Spot, step: string, first: string, second: string): void {
+    this.#note('changed', stepInto(spot, step), () => [
+      `${first} before ${second}`,
+      `${second} before ${first}`,
+    ]);
+  }
+
+  #drain(): void {
+    const queue = this.#queue;
+    for (let i = 0; i < queue.length; i++) {
+      const [a, b, spot] = queue[i]!;
+      this.#options.onPair?.(a, b);
+      const [lookA, lookB] = [this.#a.look(a), this.#b.look(b)];
+      if (lookA.label !== lookB.label) this.#noteValues(a, b, spot);
+      else this.#compareLooks(lookA, lookB, lookA.types ? { ...spot, holder: a, key: undefined } : spot);
+    }
+    queue.length = 0;
+  }
+
+  #compareLooks(a: Look, b: Look, spot: Spot): void {
+    for (const step in a.traits) {
+      const [ours, theirs] = [a.traits[step], b.traits?.[step]];
+      if (!this.#isSettled(ours, theirs))
+        this.#compareValues(ours, theirs, { ...stepInto(spot, step), types: a.types });
+    }
+    const types = a.types ?? spot.types;
+    alignKeys(a.keys ?? [], a.values!, b.keys ?? [], b.values!, (key, ours, theirs) => {
+      if (this.#isSettled(ours, theirs) || this.#ignored.hasField(types, key)) return;
+      this.#compareValues(ours, theirs, stepInto(spot, keyStep(key), a.types && key));
+    });
+    if (a.items && a.label === 'Map') this.#compareMaps(a.items as unknown[], b.items as unknown[], spot);
+    else if (a.items) this.#compareItems(a.items, b.items!, spot, (i) => `[${i}]`);
+  }
+
+  #compareItems(
+    a: ArrayLike<unknown>,
+    b: ArrayLike<unknown>,
+    spot: Spot,
+    stepOf: (index: number) => string,
+  ): void {
+    const before = this.count;
+    for (let i = 0; i < Math.max(a.length, b.length); i++) {
+      const [ours, theirs] = [itemAt(a, i), itemAt(b, i)];
+      if (!this.#isSettled(ours, theirs)) this.#compareValues(ours, theirs, stepInto(spot, stepOf(i)));
+    }
+    // Holes at the end show in nothing else.
+    if (this.count === before) this.#compareValues(a.length, b.length, stepInto(spot, '.length'));
+  }
+
+  #compareMaps(a: unknown[], b: unknown[], spot: Spot): void {
+    const half = (items: unknown[], side: number): unknown[] => items.filter((_, i) => i % 2 === side);
+    const [keysA, keysB] = [half(a, 0), half(b, 0)];
+    if (keysA.some(isObject) || keysB.some(isObject))
+      return this.#compareItems(a, b, spot, (i) => `.${i % 2 ? 'values' : 'keys'}()[${i >> 1}]`);
+    const text = (key: unknown): string => describe(this.#a, key);
+    const shared: unknown[] = [];
+    alignKeys(keysA, half(a, 1), keysB, half(b, 1), (key, ours, theirs) => {
+      if (ours !== MISSING && theirs !== MISSING) shared.push(key);
+      if (!this.#isSettled(ours, theirs))
+        this.#compareValues(ours, theirs, stepInto(spot, `.get(${text(key)})`));
+    });
+    const isShared = new Set(shared);
+    const order = keysB.filter((key) => isShared.has(key));
+    const at = shared.findIndex((key, i) => !Object.is(key, order[i]));
+    if (at >= 0) this.#compareOrder(spot, ' (order of keys)', text(shared[at]), text(order[at]));
+  }
+
+  /** Whether two values are equal with nothing left to look at. An object that both worlds hold is a constant. */
+  #isSettled(a: unknown, b: unknown): boolean {
+    if (Object.is(a, b)) return true;
+    if (typeof a === 'symbol' && typeof b === 'symbol') return a.description === b.description;
+    return isObject(a) && isObject(b) && isSameMath(a, b) && this.#claim(a, b) !== 'conflict';
+  }
+
+  #compareValues(givenA: unknown, givenB: unknown, spot: Spot): void {
+    const a = isObject(givenA) ? this.#a.resolve(givenA) : givenA;
+    const b = isObject(givenB) ? this.#b.resolve(givenB) : givenB;
+    if (Object.is(a, b) || this.#ignored.hasPlace(spot.top + spot.steps)) return;
+    if (this.#isIgnored(this.#a, a) || this.#isIgnored(this.#b, b)) return;
+    if (a instanceof WorldNode || b instanceof WorldNode || !isObject(a) || !isObject(b)) {
+      if (!(b instanceof WorldNode) || this.#pairing.partners.get(b) !== a) this.#noteValues(a, b, spot);
+      return;
+    }
+    const claim = this.#claim(a, b);
+    if (claim === 'new') this.#queue.push([a, b, spot]);
+    if (claim !== 'conflict') return;
+    const text = (world: World, value: object, partners: Map<object, object>): string =>
+      `${describe(world, value)} (${partners.has(value) ? 'held elsewhere too' : 'a separate object'})`;
+    this.#note('shared', spot, () => [
+      text(this.#a, a, this.#partnersOfA),
+      text(this.#b, b, this.#partnersOfB),
+    ]);
+  }
+
+  #isIgnored(world: World, value: unknown): boolean {
+    if (value instanceof WorldNode) return this.#pairing.skipped.has(value);
+    return isObject(value) && this.#ignored.hasType(world.typesOf(value));
+  }
+
+  /** Each object stands for just one of the other world, which is what checks sharing and ends cycles. */
+  #claim(a: object, b: object): 'new' | 'known' | 'conflict' {
+    if (!this.#a.hasIdentity(a) && !this.#b.hasIdentity(b)) return 'new';
+    if (UNMADE_PARTS.has(a) || UNMADE_PARTS.has(b)) return 'new';
+    const partner = this.#partnersOfA.get(a);
+    if (partner === b) return 'known';
+    if (partner || this.#partnersOfB.has(b)) return 'conflict';
+    this.#partnersOfA.set(a, b);
+    this.#partnersOfB.set(b, a);
+    return 'new';
+  }
+
+  #noteValues(a: unknown, b: unknown, spot: Spot): void {
+    this.#note('changed', spot, () => [describe(this.#a, a), describe(this.#b, b)]);
+  }
+
+  #note(
+    change: Difference['change'],
+    { top, steps, holder, key, worldNode }: Spot,
+    sides: () => [string, string],
+  ): void {
+    if (this.#ignored.hasPlace(top + steps) || this.count++ >= (this.#options.limit ?? Infinity)) return;
+    const [a, b] = sides();
+    this.found.push({
+      change,
+      node: top,
+      field: steps.replace(/^[. ]/, ''),
+      place: top + steps,
+      a,
+      b,
+      holder,
+      key,
+      worldNode,
+    });
+  }
+}

@@ -1,0 +1,11 @@
+import type { Project } from '../../../engine/project.ts';
+
+/** The names of a class and of its bases: as registered, or else as written. */
+export function lineageOf(project: Project, prototype: object | null): string[] {
+  const names: string[] = [];
+  for (; prototype && prototype !== Object.prototype; prototype = Object.getPrototypeOf(prototype)) {
+    const type = prototype.constructor as { name?: string } | undefined;
+    names.push(project.classOf(type)?.name ?? (type?.name || 'nameless class'));
+  }
+  return names;
+}

@@ -1,0 +1,197 @@
+import { EventDispatcher } from 'three';
+import { engineFieldsOf } from '../../../engine/class-info.ts';
+import { Node2D, Node3D, Project, SceneTree, Signal } from '../../../engine/index.ts';
+import { childrenOf, FREED, type NodeState } from '../../../engine/node-state.ts';
+import { Node, stateOf } from '../../../engine/node.ts';
+import { coreOf } from '../../../engine/scene-tree.ts';
+import { Catalogue } from '../../model/catalogue.ts';
+import {
+  DERIVED,
+  NODE_2D,
+  NODE_3D,
+  QUATERNION_3D,
+  readEngineValues,
+  unmadeParts,
+} from '../../model/engine-fields.ts';
+import { mathTypeOf } from '../../model/math-types.ts';
+import { SaveKitResource } from '../../model/resource.ts';
+import { internalsOf } from '../../manager-internals.ts';
+import { SaveManager } from '../../save-manager.ts';
+import { lineageOf } from './lineage.ts';
+import { assetLook, commonLook, type Fields, isObject, type Look, type World, WorldNode } from './world.ts';
+
+/** What every node uses for the parts of its transform until it makes its own. */
+export const UNMADE_PARTS: ReadonlySet<unknown> = new Set([...unmadeParts(NODE_2D), ...unmadeParts(NODE_3D)]);
+
+/** These are no game state. Each three.js object has a uuid of its own, so no two would be equal. */
+const OPAQUE = [Signal, SceneTree, Project, SaveManager, EventDispatcher, EventTarget];
+const LIBRARY_PROTOTYPES: unknown[] = [Node, Node2D, Node3D, SaveKitResource, Object].map(
+  (type) => type.prototype,
+);
+
+interface ClassShape {
+  readonly types: readonly string[];
+  readonly engineKeys: readonly string[];
+  readonly getters: readonly string[];
+}
+
+/** wasm-bindgen, which Rapier is built with, wraps addresses that differ from run to run. */
+function wrapsWebAssembly(value: object): boolean {
+  return [value, ...Object.values(value)].some((each) => isObject(each) && '__wbg_ptr' in each);
+}
+
+/** A running game with all of its fields, saved or not. It holds until the tree next changes. */
+export class LiveWorld implements World {
+  readonly tops: WorldNode[] = [];
+  readonly nodes: WorldNode[] = [];
+  readonly globals: Fields;
+  readonly tree: Fields;
+  readonly #catalogue: Catalogue;
+  readonly #states = new Map<NodeState, WorldNode>();
+  readonly #shapes = new Map<unknown, ClassShape>();
+
+  constructor(saves: SaveManager<object>) {
+    const { tree } = saves;
+    const { group } = internalsOf(saves).context.ledger;
+    const { root, physicsLag, nextScene } = coreOf(tree);
+    this.#catalogue = Catalogue.of(tree.project);
+    this.globals = saves.globals as Fields;
+    this.tree = {
+      paused: tree.paused,
+      time: tree.time,
+      physicsLag,
+      random: tree.random.state.join(),
+      currentScene: tree.currentScene,
+      nextScene,
+      levels: saves.levels.list().sort(),
+    };
+    const stack = [root];
+    for (let state = stack.pop(); state; state = stack.pop()) {
+      const parent = state.parent ? this.#states.get(state.parent)! : '/root';
+      const node = new WorldNode(
+        state.node,
+        state.name,
+        parent,
+        this.#shapeOf(state.node).types,
+        state.groups.has(group),
+      );
+      this.#states.set(state, node);
+      this.nodes.push(node);
+      const children = childrenOf(state);
+      for (let i = children.length - 1; i >= 0; i--) stack.push(children[i]!);
+    }
+    this.tops.push(this.nodes[0]!);
+  }
+
+  resolve(value: object): unknown {
+    if (!(value instanceof Node)) return value;
+    const state = stateOf(value);
+    return state.flags & FREED ? null : (this.#states.get(state) ?? value);
+  }
+
+  hasIdentity(value: object): boolean {
+    return typeof value !== 'function';
+  }
+
+  typesOf(value: object): readonly string[] {
+    return this.#shapeOf(value).types;
+  }
+
+  look(value: object): Look {
+    const { project } = this.#catalogue;
+    if (value instanceof Node) return this.#nodeLook(value);
+    const asset = project.pathOfAsset(value);
+    if (asset !== undefined) return assetLook(asset);
+    if (typeof value === 'function')
+      return { label: `function ${value.name}`.trim(), traits: { ' (code)': String(value) } };
+    if (value instanceof ArrayBuffer) return { label: 'ArrayBuffer', items: new Uint8Array(value) };
+    const common = commonLook(value);
+    const { types } = this.#shapeOf(value);
+    // A class that extends a collection has fields as well.
+    if (common)
+      return common.items && types.length > 1 && !ArrayBuffer.isView(value)
+        ? { ...common, types, ...this.#fieldsOf(value, []) }
+        : common;
+    const label = types[0]!;
+    const codec = this.#catalogue.codecs.byPrototype.get(Object.getPrototypeOf(value));
+    if (codec) return { label, types, traits: { ' (data)': codec.save(value) } };
+    if (
+      !project.classOf(value.constructor) &&
+      (OPAQUE.some((type) => value instanceof type) || wrapsWebAssembly(value))
+    )
+      return { label, types };
+    return { label, types, ...this.#fieldsOf(value, []) };
+  }
+
+  #nodeLook(node: Node): Look {
+    const state = stateOf(node);
+    const { types, engineKeys } = this.#shapeOf(node);
+    const values: unknown[] = [];
+    readEngineValues(state, engineKeys.length, values);
+    if (values[QUATERNION_3D] === DERIVED) values[QUATERNION_3D] = state.quaternion;
+    const traits: Fields = {
+      ' (class)': types[0],
+      ' (scene)': node.sceneFilePath,
+      ' (groups)': state.groups.names.join(', '),
+    };
+    // A node in a pool, or one that waits for its level, is compared where something refers to it.
+    if (!this.#states.has(state)) {
+      traits['.name'] = state.name;
+      traits['.getChildren()'] = node.getChildren();
+    }
+    return {
+      label: `${types[0]} outside the tree`,
+      types,
+      traits,
+      keys: this.#fieldsOf(node, values).keys,
+      values,
+    };
+  }
+
+  /** Adds to `values`, which holds those of the engine. */
+  #fieldsOf(value: object, values: unknown[]): { keys: string[]; values: unknown[] } {
+    const { engineKeys, getters } = this.#shapeOf(value);
+    const keys = engineKeys.concat(Object.keys(value));
+    for (let i = engineKeys.length; i < keys.length; i++) values.push((value as Fields)[keys[i]!]);
+    for (const key of getters) {
+      keys.push(key);
+      values.push(this.#readGetter(value, key));
+    }
+    return { keys, values };
+  }
+
+  /** Getters are the one view of `#private` state, but one that makes objects could go on for ever. */
+  #readGetter(holder: object, key: string): unknown {
+    let value: unknown;
+    try {
+      value = Reflect.get(holder, key);
+    } catch {
+      return undefined;
+    }
+    if (!isObject(value) || mathTypeOf(value) || (value instanceof Node && value.isInsideTree()))
+      return value;
+    return this.#catalogue.planOf(holder.constructor)?.slotOf.has(key) ? value : '(an object)';
+  }
+
+  #shapeOf(value: object): ClassShape {
+    const prototype: object = Object.getPrototypeOf(value);
+    let shape = this.#shapes.get(prototype);
+    if (shape) return shape;
+    const getters = new Set<string>();
+    for (
+      let holder = prototype;
+      holder && !LIBRARY_PROTOTYPES.includes(holder);
+      holder = Object.getPrototypeOf(holder)
+    ) {
+      for (const [key, field] of Object.entries(Object.getOwnPropertyDescriptors(holder)))
+        if ('get' in field) getters.add(key);
+    }
+    shape = {
+      types: lineageOf(this.#catalogue.project, prototype),
+      engineKeys: engineFieldsOf(value),
+      getters: [...getters],
+    };
+    this.#shapes.set(prototype, shape);
+    return shape;
+  }
+}

@@ -1,0 +1,51 @@
+import type { Ignored } from './ignored.ts';
+import type { World, WorldNode } from './world.ts';
+
+/** Which node of one world is which of the other: by path, and failing that by id. */
+export class Pairing {
+  /** In both directions. */
+  readonly partners: Map<WorldNode, WorldNode> = new Map();
+  /** With all that is below them. */
+  readonly skipped: Set<WorldNode> = new Set();
+
+  constructor(a: World, b: World, ignored: Ignored) {
+    for (const node of [...a.nodes, ...b.nodes])
+      if (ignored.hasNode(node) || (node.parent && this.skipped.has(node.parent))) this.skipped.add(node);
+    this.#pairBranches(a.tops, b.tops);
+    const byId = new Map(
+      b.nodes.filter((node) => node.id >= 0 && this.isAlone(node)).map((node) => [node.id, node]),
+    );
+    for (const node of byId.size > 0 ? a.nodes : []) {
+      const other = byId.get(node.id);
+      if (!other || !this.isAlone(node) || !this.isAlone(other) || other.types[0] !== node.types[0]) continue;
+      this.partners.set(node, other).set(other, node);
+      this.#pairBranches(node.children, other.children);
+    }
+  }
+
+  isAlone(node: WorldNode): boolean {
+    return !this.partners.has(node) && !this.skipped.has(node);
+  }
+
+  #pairBranches(topsA: readonly WorldNode[], topsB: readonly WorldNode[]): void {
+    const keyOf = (node: WorldNode): string => (node.parent ? node.name : node.path);
+    const stack = [[topsA, topsB] as const];
+    for (let next = stack.pop(); next; next = stack.pop()) {
+      const [nodes, others] = next.map((list) => list.filter((node) => this.isAlone(node))) as [
+        WorldNode[],
+        WorldNode[],
+      ];
+      const isAlike = nodes.every((node, i) => others[i] && keyOf(others[i]) === keyOf(node));
+      // Siblings in an edited save can share a name.
+      const byName = new Map<string, WorldNode[]>();
+      for (const other of isAlike ? [] : others.reverse())
+        if (!byName.get(keyOf(other))?.push(other)) byName.set(keyOf(other), [other]);
+      nodes.forEach((node, i) => {
+        const other = isAlike ? others[i] : byName.get(keyOf(node))?.pop();
+        if (!other) return;
+        this.partners.set(node, other).set(other, node);
+        if (node.children.length > 0) stack.push([node.children, other.children]);
+      });
+    }
+  }
+}

@@ -1,0 +1,173 @@
+import { Project } from '../../../engine/project.ts';
+import { quote } from '../../errors.ts';
+import { Catalogue } from '../../model/catalogue.ts';
+import { mathTypeOf } from '../../model/math-types.ts';
+import { SavedAsset, SavedCoded, SavedObject } from '../../model/stand-ins.ts';
+import { SavedNode, SavedPart, SavedPath, Thawed } from '../../patches/thaw.ts';
+import { OMITTED, TAG_BITS } from '../../snapshot/cells.ts';
+import * as R from '../../snapshot/records.ts';
+import type { Snapshot } from '../../snapshot/snapshot.ts';
+import { lineageOf } from './lineage.ts';
+import { commonLook, type Fields, fieldsLook, type Look, type World, WorldNode } from './world.ts';
+
+/** A field that is omitted from the node of a scene. Only the game knows whether that scene sets it. */
+export class Unchanged {
+  readonly classDefault: unknown;
+
+  constructor(classDefault: unknown) {
+    this.classDefault = classDefault;
+  }
+}
+
+function columnOf({ home, row }: SavedNode, column: number): number {
+  return home.records.rows[row * R.ROW_SIZE + column]!;
+}
+
+export function kindOf(node: SavedNode): R.Kind {
+  return node.home.records.kinds[columnOf(node, R.KIND)]!;
+}
+
+/** What a save holds, apart from ids and from how it is stored. Without a project it needs none of the game. */
+export class SavedWorld implements World {
+  readonly tops: WorldNode[] = [];
+  readonly nodes: WorldNode[] = [];
+  readonly globals: Fields;
+  readonly tree: Fields;
+  readonly #project: Project;
+  readonly #bySource = new Map<SavedNode, WorldNode>();
+  readonly #sharedMath = new Set<unknown>();
+  readonly #lineages = new Map<string, string[]>();
+
+  constructor(snapshot: Snapshot, project: Project = new Project('unknown')) {
+    const catalogue = Catalogue.of(project);
+    const rootPath = snapshot.scope === 'world' ? '/root' : '.';
+    const main = new Thawed(snapshot.records, catalogue, rootPath, []);
+    const levels = snapshot.levels
+      .map(({ key, records }, i) => new Thawed(records, catalogue, key, main.loose[i + 1] as unknown[]))
+      .sort((a, b) => (a.nodes[0]!.path < b.nodes[0]!.path ? -1 : 1));
+    this.#project = project;
+    this.globals = (main.loose[0] as Fields | undefined) ?? {};
+    this.tree = { ...snapshot.tree, currentScene: main.nodes[snapshot.currentScene] ?? null };
+
+    const children = new Map<SavedNode | null, SavedNode[]>();
+    for (const { nodes, objects } of [main, ...levels]) {
+      for (const node of nodes) if (!children.get(node.parent)?.push(node)) children.set(node.parent, [node]);
+      for (const object of objects) if (object && mathTypeOf(object)) this.#sharedMath.add(object);
+    }
+    for (const { nodes } of [main, ...levels]) this.#addBranch(nodes[0]!, nodes[0]!.path, children);
+    // These wait for a level that has been forgotten.
+    const strays = children.get(null)!.filter((node) => node.row > 0 && !this.#bySource.has(node));
+    for (const node of strays.sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path)))
+      this.#addBranch(node, node.path, children);
+  }
+
+  resolve(value: object): unknown {
+    return value instanceof SavedNode ? (this.#bySource.get(value) ?? null) : value;
+  }
+
+  hasIdentity(value: object): boolean {
+    if (mathTypeOf(value)) return this.#sharedMath.has(value);
+    return !(
+      value instanceof SavedAsset ||
+      value instanceof SavedPath ||
+      value instanceof SavedPart ||
+      value instanceof Unchanged
+    );
+  }
+
+  typesOf(value: object): readonly string[] | undefined {
+    return value instanceof SavedObject || value instanceof SavedCoded
+      ? this.#lineage(value.type)
+      : undefined;
+  }
+
+  look(value: object): Look {
+    if (value instanceof SavedNode) return this.#nodeLook(value);
+    if (value instanceof SavedObject) {
+      const traits = { '.saveToDict()': value.dict };
+      return { ...fieldsLook(value.type, value.props), types: this.#lineage(value.type), traits };
+    }
+    if (value instanceof Unchanged)
+      return { label: 'unchanged from its scene', traits: { ' (class default)': value.classDefault } };
+    if (value instanceof SavedPath)
+      return { label: `the unsaved node ${quote(value.path)}`, traits: { ' (path)': value.path } };
+    if (value instanceof SavedPart)
+      return { label: `a node's own ${value.key}`, traits: { ' (node)': value.node } };
+    if (value instanceof ArrayBuffer) return { label: 'buffer' };
+    const look = commonLook(value)!;
+    // Typed arrays can be views of one buffer.
+    return ArrayBuffer.isView(value)
+      ? { ...look, traits: { '.buffer': value.buffer, '.byteOffset': value.byteOffset } }
+      : look;
+  }
+
+  #nodeLook(node: SavedNode): Look {
+    const { role, layout, scene, home, groups } = kindOf(node);
+    const { cells, layouts } = node.home.records;
+    let { props } = node;
+    if (role === 'saved' && (home || scene) && !this.#project.hasScene(home || scene)) {
+      const start = columnOf(node, R.START);
+      const omitted = layouts[layout]!.fields.filter((_, i) => cells[start + i] === OMITTED);
+      props = { ...props, ...Object.fromEntries(omitted.map((key) => [key, new Unchanged(props[key])])) };
+    }
+    return {
+      label: 'node',
+      types: this.#lineage(node.type),
+      traits: {
+        ' (class)': node.type,
+        ' (saved)': role === 'saved',
+        ' (scene)': scene,
+        ' (placed as)': home && `${node.placedId} in ${home}`,
+        ' (groups)': groups ? JSON.stringify(groups) : 'the usual ones',
+        '.saveToDict()': node.dict,
+      },
+      keys: Object.keys(props),
+      values: Object.values(props),
+    };
+  }
+
+  #addBranch(top: SavedNode, path: string, children: ReadonlyMap<SavedNode | null, SavedNode[]>): void {
+    const stack: [SavedNode, WorldNode | string][] = [[top, path]];
+    for (let next = stack.pop(); next; next = stack.pop()) {
+      const source = this.#occupantOf(next[0]);
+      if (!source) continue;
+      const node = new WorldNode(
+        source,
+        this.#nameOf(source),
+        next[1],
+        this.#lineage(source.type),
+        kindOf(source).role === 'saved',
+      );
+      node.id = columnOf(source, R.ID);
+      this.#bySource.set(source, node);
+      this.nodes.push(node);
+      if (!node.parent) this.tops.push(node);
+      for (const child of children.get(source)?.toReversed() ?? []) stack.push([child, node]);
+    }
+  }
+
+  /** A node that the world refers to is stored with the world, and its level only marks the place. */
+  #occupantOf(node: SavedNode): SavedNode | undefined {
+    if (kindOf(node).role !== 'held') return node;
+    const held = node.home.links[node.home.records.cells[columnOf(node, R.START)]! >> TAG_BITS];
+    return held instanceof SavedNode && !held.parent && !this.#bySource.has(held) ? held : undefined;
+  }
+
+  #nameOf(node: SavedNode): string {
+    const { home } = kindOf(node);
+    return (
+      node.home.records.names[node.row] ||
+      (this.#project.hasScene(home) && this.#project.sceneAt(home).byId.get(node.placedId!)?.name) ||
+      node.placedId!.split('/').pop()!
+    );
+  }
+
+  #lineage(name: string): string[] {
+    let names = this.#lineages.get(name);
+    if (!names) {
+      const info = this.#project.classNamed(name);
+      this.#lineages.set(name, (names = info ? lineageOf(this.#project, info.type.prototype) : [name]));
+    }
+    return names;
+  }
+}

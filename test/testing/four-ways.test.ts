@@ -1,0 +1,79 @@
+import { Node } from 'savekit/engine';
+import { assertLoadsFourWays } from 'savekit/testing';
+import { expect, test } from 'vitest';
+import { adventure, at, playThrough, travel } from './adventure.ts';
+import { gameOf, heroOf } from './support.ts';
+
+test('each way loads in its own situation, and is checked', async () => {
+  const situations = new Map();
+  const seen = [];
+  const makeGame = () => {
+    const saves = adventure();
+    situations.set(saves, []);
+    saves.beforeLoad.connect(() =>
+      situations.get(saves).push(`${saves.tree.currentScene.name} ${at(saves, 'Party').gold}`),
+    );
+    return saves;
+  };
+  await assertLoadsFourWays(makeGame, {
+    arrange: playThrough,
+    disturb: (saves) => (at(saves, 'Party').gold = 99),
+    check(saves, way, report) {
+      seen.push([way, ...situations.get(saves)]);
+      expect(report.unresolved).toEqual([]);
+      travel(saves, 'res://village');
+      expect(at(saves, 'Party').friend).toBe(at(saves, 'Village/Mira'));
+    },
+  });
+  expect(seen).toEqual([
+    ['in the same session', 'Forest 99'],
+    ['after a restart', 'Village 10'],
+    ['from another level', 'Elsewhere 99'],
+    ['twice', 'Village 10', 'Forest 0'],
+  ]);
+});
+
+test('the other level can be one of the game, but not the current one', async () => {
+  await assertLoadsFourWays(adventure, { arrange: playThrough, otherLevel: 'res://village' });
+  await expect(assertLoadsFourWays(adventure, { otherLevel: 'res://village' })).rejects.toThrow(
+    /must not be the current scene/,
+  );
+});
+
+/** Its list is private, and `load` gets the live one and the saved one. */
+const keeper = (load) =>
+  gameOf(
+    class extends Node {
+      _items = [];
+      _loads = 0;
+      saveToDict() {
+        return { items: [...this._items] };
+      }
+      loadFromDict(_, { items }) {
+        this._items = load(this._items, items, this);
+      }
+    },
+  );
+
+test.each([
+  ['in the same session', (live, saved) => [...live, ...saved]],
+  ['after a restart', (live) => live],
+  ['from another level', (_, saved, hero) => (hero._wasAway ? [] : saved)],
+  ['twice', (_, saved, hero) => (hero._loads++ > 0 ? [] : saved)],
+])('a mistake that shows only %s is found', async (way, load) => {
+  const arrange = (saves) => {
+    heroOf(saves)._items.push('key');
+    saves.tree.sceneChanging.connect(() => (heroOf(saves)._wasAway = true));
+  };
+  await expect(assertLoadsFourWays(keeper(load), { arrange })).rejects.toMatchObject({
+    way,
+    node: '/root/Hero',
+    message: expect.stringContaining(`Loaded ${way}: /root/Hero.saveToDict().items[`),
+  });
+  await assertLoadsFourWays(keeper(load), { arrange, ignore: ['Hero.items'] });
+});
+
+test("a failure of the test's own check names the way", async () => {
+  const check = (_, way) => expect(way).not.toBe('twice');
+  await expect(assertLoadsFourWays(adventure, { check })).rejects.toThrow(/^Loaded twice: expected/);
+});
