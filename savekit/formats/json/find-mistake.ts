@@ -38,6 +38,8 @@ export function findMistake(text: string): string | undefined {
       expected = 'a colon';
     } else if (expected === 'a colon' && token === ':') expected = 'a value';
     else if (expected === 'a comma' && token === ',') expected = keys ? 'a key in double quotes' : 'a value';
+    else if (open.length > 0 && /^\s*[\w.+-]{1,5}$/.test(text.slice(at, at + 64)))
+      return `it is cut short, at ${place()}.`;
     else if (token !== '"')
       return `${place()} needs ${expected}${expected === 'a comma' ? ` or ${closer}` : ''}, but has ${quote(token)}.`;
     else if (text.includes('\n', at + all.length))
