@@ -15,7 +15,7 @@ function selfTimes({ nodes, samples = [], timeDeltas = [] }: Profiler.Profile): 
   const byId = new Map(nodes.map((node) => [node.id, node]));
   const labels = new Map<number, string>();
   const label = ({ id, callFrame: { functionName, url }, children = [] }: Profiler.ProfileNode): void => {
-    if (UNTIMED.has(functionName)) return;
+    if (UNTIMED.has(functionName) && !url.includes('/dist/')) return;
     labels.set(id, `${functionName || '(anonymous)'} ${basename(url)}`);
     for (const child of children) label(byId.get(child)!);
   };
