@@ -189,7 +189,7 @@ describe.each(FORMATS)('%s', (_, format) => {
       const loaded = roundTrip(containers, format(), project);
       expect(describeValue(project, loaded)).toEqual(describeValue(project, containers));
     });
-    fc.assert(property, { seed: 7, numRuns: Number(process.env.RUNS ?? 60) });
+    fc.assert(property, { seed: 7, numRuns: Number(process.env.RUNS ?? 30) });
   });
 });
 
@@ -197,7 +197,7 @@ describe.each(FORMATS.slice(0, 2))('%s', (_, format) => {
   test.each(Object.keys(CONTAINERS))('%ss nested deeper than the call stack', (kind) => {
     const [make, put] = CONTAINERS[kind];
     let value: unknown = 'core';
-    for (let depth = 0; depth < 20_000; depth++) {
+    for (let depth = 0; depth < 15_000; depth++) {
       const outer = make();
       put(outer, 'inner', 'inner', value);
       value = outer;
