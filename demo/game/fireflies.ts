@@ -1,4 +1,4 @@
-import { Node3D } from 'savekit/engine';
+import { Node3D, type SceneTree } from 'savekit/engine';
 import { ISLAND } from './level.ts';
 
 export class Firefly extends Node3D {
@@ -22,4 +22,8 @@ export class Swarm extends Node3D {
   _process(): void {
     this.position.y = Math.sin(this.getTree().time) * 0.3;
   }
+}
+
+export function swarmOf(tree: SceneTree): Swarm | null {
+  return tree.root.getNodeOrNull('Swarm') as Swarm | null;
 }

@@ -8,7 +8,7 @@ export { autopilot } from './autopilot.ts';
 export { Ball } from './ball.ts';
 export type { Action, Input, InputSource } from './controls.ts';
 export { Door } from './door.ts';
-export { Firefly, Swarm } from './fireflies.ts';
+export { Firefly, Swarm, swarmOf } from './fireflies.ts';
 export { Fox } from './fox.ts';
 export { Inventory } from './inventory.ts';
 export { ISLAND, Level, levelOf } from './level.ts';

@@ -79,7 +79,10 @@ export class GpuOwners {
 
   #retain(resource: Resource): void {
     const use = this.#uses.get(resource);
-    if (use) return void use.count++;
+    if (use) {
+      use.count++;
+      return;
+    }
     const textures = texturesOf(resource);
     this.#uses.set(resource, { count: 1, textures });
     for (const texture of textures) this.#retain(texture);
@@ -100,7 +103,7 @@ export class GpuOwners {
     if (this.#revision === this.#project.revision) return;
     this.#revision = this.#project.revision;
     // An asset can be a glTF result, a list of materials or any other plain holder of such things.
-    const reached = new Set(this.#project.contents.asset.map((path) => this.#project.assetAt(path)!));
+    const reached = new Set(this.#project.assets());
     for (const value of reached) {
       this.#shared.add(value);
       for (const part of partsOfAsset(value, this.#project))

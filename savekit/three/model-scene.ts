@@ -5,6 +5,11 @@ import type { Project, SceneOptions } from '../../engine/project.ts';
 import type { NodeDefinition } from '../../engine/scene.ts';
 import { cloneModel, Model, type ModelAsset, registerModel, rootOf } from './model.ts';
 
+export interface Placement extends NodeDefinition {
+  /** Makes one node of the object and all that is in it, such as a figure with its limbs. */
+  whole?: boolean;
+}
+
 export interface ModelSceneOptions extends SceneOptions {
   /** Adds to the definition of the scene's root, such as a `type` or further `children`. */
   root?: NodeDefinition;
@@ -12,7 +17,7 @@ export interface ModelSceneOptions extends SceneOptions {
    * Adds to the definition of a named object's node, which is otherwise a saveable `Model`. Null leaves
    * the object out. Custom properties from the editor are in `object.userData`.
    */
-  place?: (object: Object3D, name: string) => NodeDefinition | null | undefined;
+  place?: (object: Object3D, name: string) => Placement | null | undefined;
 }
 
 function lineageOf(object: Object3D): Object3D[] {
@@ -81,8 +86,11 @@ export function defineModelScene(
     return definitions;
   }
 
-  function define(object: Object3D, place: string, given: NodeDefinition): NodeDefinition {
-    const children = [...defineChildren(object, place && `${place}/`), ...(given.children ?? [])];
+  function define(object: Object3D, within: string, { whole, ...given }: Placement): NodeDefinition {
+    const children = [
+      ...(whole ? [] : defineChildren(object, within && `${within}/`)),
+      ...(given.children ?? []),
+    ];
     const type: NodeClass = given.scene ? project.sceneAt(given.scene).root.type : (given.type ?? Model);
     const spare = project.spareOf(type);
     const { position, quaternion, scale, visible } = object;
@@ -96,7 +104,7 @@ export function defineModelScene(
     }
     if (spare instanceof Model && !given.scene) {
       Object.assign(props, { model: object, visible });
-      parts.set(`${path}#${place}`, object);
+      parts.set(`${path}#${within}`, object);
     }
     position.set(0, 0, 0);
     quaternion.identity();

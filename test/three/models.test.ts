@@ -114,6 +114,13 @@ test('place can leave an object out, or put another class in its place', async (
   expect(tree.root.getNode<Node3D>('Level/Rock2').position.x).toBe(2);
 });
 
+test('place can keep an object whole', async () => {
+  const gltf = await loadYard();
+  const { tree, scene } = play(gltf, { place: () => ({ whole: true }) });
+  expect(tree.root.getNode('Yard/Tower').getChildCount()).toBe(0);
+  expect(picture(scene)).toEqual(picture(gltf.scene));
+});
+
 test('a rig stays in one piece, and a light keeps its aim', async () => {
   const nodes = [
     { name: 'Guard', children: [1, 2] },
