@@ -5,6 +5,7 @@ import type { AssetOptions, Project } from '../../engine/project.ts';
 import { SceneTree } from '../../engine/scene-tree.ts';
 import { quote } from '../errors.ts';
 import type { SaveDict, SaveKitDeserializer } from '../model/hooks.ts';
+import { Adoptee, isAdopted } from './adoptee.ts';
 import { GpuOwners, type Resource } from './gpu-owners.ts';
 import { readObjectState, writeObjectState, wrongPartOf } from './object-state.ts';
 
@@ -31,31 +32,6 @@ export interface AdoptOptions {
   group?: string;
 }
 
-/** A game's object. A named one outlives its node, so that a load can bring it back. */
-class Adoptee {
-  static readonly byObject = new WeakMap<Object3D, Adoptee>();
-
-  readonly object: Object3D;
-  never: readonly string[] = [];
-  node: AdoptedObject | null = null;
-  /** Its last parent that is not adopted. */
-  home: Object3D | null = null;
-
-  static of(object: Object3D, never: readonly string[]): Adoptee {
-    return Object.assign(Adoptee.byObject.get(object) ?? new Adoptee(object), { never });
-  }
-
-  private constructor(object: Object3D) {
-    this.object = object;
-    Adoptee.byObject.set(object, this);
-    const noteHome = (): void => {
-      if (object.parent && !Adoptee.byObject.has(object.parent)) this.home = object.parent;
-    };
-    noteHome();
-    object.addEventListener('added', noteHome);
-  }
-}
-
 /** By name: a tree's objects, and the nodes that a load made before their objects were adopted. */
 type Names = Map<string, Adoptee | AdoptedObject>;
 
@@ -65,8 +41,6 @@ function namesIn(tree: SceneTree): Names {
   if (!namesByTree.has(tree)) namesByTree.set(tree, new Map());
   return namesByTree.get(tree)!;
 }
-
-const isAdopted = (object: Object3D): boolean => Adoptee.byObject.has(object);
 
 let bind: (node: AdoptedObject, source: string | ObjectFactory, adoptee: Adoptee) => void;
 
@@ -78,11 +52,13 @@ export class AdoptedObject extends Node {
   #loaded: SaveDict | null = null;
   #parentAtExit: Object3D | null = null;
   #resources: readonly Resource[] | null = null;
+  /** The nodes whose objects wait to become children of this one's. */
+  readonly #dependants: AdoptedObject[] = [];
 
   static {
     bind = (node, source, adoptee) => {
       node.#bind(source, adoptee);
-      if (node.isInsideTree()) for (const each of node.#withDependants()) each.#place();
+      if (node.isInsideTree()) for (const each of [node, ...node.#dependants.splice(0)]) each.#place();
     };
   }
 
@@ -105,9 +81,8 @@ export class AdoptedObject extends Node {
   saveToDict(): SaveDict {
     if (!this.#adoptee) return this.#loaded ?? {};
     const { object, never } = this.#adoptee;
-    const parent = object.parent ?? this.#parentAtExit;
-    const holder = this.#loaded?.parent ?? (parent && (adoptedNodeOf(parent) ?? 'scene'));
-    return { source: this.#source, parent: holder, ...readObjectState(object, never) };
+    const { parent, part } = this.#loaded ?? this.#adoptee.describe(object.parent ?? this.#parentAtExit);
+    return { source: this.#source, parent, ...(part && { part }), ...readObjectState(object, never) };
   }
 
   loadFromDict(_: SaveKitDeserializer, data: SaveDict): void {
@@ -147,21 +122,16 @@ export class AdoptedObject extends Node {
 
   #place(): void {
     if (!this.#adoptee || !this.#loaded) return;
-    const { object, home } = this.#adoptee;
-    const { parent } = this.#loaded;
-    const holder = parent instanceof AdoptedObject ? parent.object : parent ? home : null;
-    if (parent instanceof AdoptedObject && !holder) return void parent.#dependants.push(this);
+    const { object } = this.#adoptee;
+    const { parent, part } = this.#loaded;
+    if (parent instanceof AdoptedObject && !parent.object) return void parent.#dependants.push(this);
     this.#loaded = null;
+    const holder = parent
+      ? this.#adoptee.find(parent instanceof AdoptedObject ? parent.object : null, part)
+      : null;
     if (holder === object.parent) return;
     if (holder) holder.add(object);
     else object.removeFromParent();
-  }
-
-  /** The nodes whose objects wait to become children of this one's. */
-  readonly #dependants: AdoptedObject[] = [];
-
-  #withDependants(): AdoptedObject[] {
-    return [this, ...this.#dependants.splice(0)];
   }
 
   /** A named object is the game's, and may come back. One from a factory is the node's own. */

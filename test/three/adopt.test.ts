@@ -83,6 +83,37 @@ test.each([
   }
 });
 
+test('a parent that is not adopted is found by its name, in the scene or in an adopted object', () => {
+  const [first, second] = [game(), game()].map((each) => {
+    const hand = each.add('hand');
+    each.hero.add(hand);
+    const shelf = each.add('shelf');
+    const vase = adopt(each.tree, shelf.add(each.add('vase')).children[0]).object!;
+    return { ...each, hand, shelf, vase };
+  });
+  const atStart = first.save();
+  first.hand.add(first.sword);
+  first.shelf.add(first.hero);
+  first.scene.add(first.vase);
+  second.load(first.save());
+  expect(second.sword.parent).toBe(second.hand);
+  expect(second.hero.parent).toBe(second.shelf);
+  expect(second.vase.parent).toBe(second.scene);
+  first.load(atStart);
+  expect(first.sword.parent).toBe(first.scene);
+  expect(first.vase.parent).toBe(first.shelf);
+
+  first.add().add(first.sword);
+  expect(first.save).toThrow('could not find the parent of the object "sword"');
+});
+
+test('what a freed object held stays out of the scene', () => {
+  const { hero, sword, scene, save, load } = game();
+  adoptedNodeOf(hero.add(sword))!.free();
+  load(save());
+  expect(scene.children).toEqual([]);
+});
+
 test('newGame puts the objects back as they were adopted', () => {
   const { tree, saves, hero, sword, scene, spawn } = game();
   tree.step(0);
