@@ -1,4 +1,4 @@
-import { binaryFormat, gzip, jsonFormat, type SaveStorage } from 'savekit';
+import { binaryFormat, gzip, jsonFormat, SaveManager, type SaveStorage } from 'savekit';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
 import { playBuildingPlots } from './building-plots.ts';
 import { Lamp, Player, saveable } from './game.ts';
@@ -254,6 +254,17 @@ export function sessionSuite(create: () => Place) {
       await (how === 'loadGame' ? saves.loadGame('world') : saves.newGame());
       expect([ann.isOpen, ann.node.gold]).toEqual([false, 0]);
       await ann.close();
+      expect(await goldOf()).toBe(7);
+    });
+
+    test('a load of the world by a manager of another group leaves the sessions alone', async () => {
+      const { join, tree } = startServer(storage, { world: false });
+      const world = new SaveManager(tree, { storage, group: 'world' });
+      const ann = await join('ann');
+      await world.saveGame('world');
+      ann.node.gold = 7;
+      await world.loadGame('world');
+      await ann.save();
       expect(await goldOf()).toBe(7);
     });
 

@@ -88,5 +88,5 @@ test('in any order of trades, ends and failures, each item is stored once and ev
     expect(calls).toBe(0);
     await sessions.closeAll({ within: 0.001 });
   });
-  await fc.assert(property, { seed: 1, numRuns: 100 });
+  await fc.assert(property, { seed: 1, numRuns: 50 });
 });

@@ -29,7 +29,8 @@ export type Part = Snapshot | SaveError;
 
 /** The latest state of a party that is not being written yet. */
 interface Pending {
-  part: Part;
+  /** Until it is encoded. */
+  part: Part | undefined;
   /** The unconfirmed trades that are in that state. */
   trades: ReadonlySet<Trade>;
   /** Whether to retry. Undefined if only a partner has asked for a write. */
@@ -37,6 +38,11 @@ interface Pending {
   /** Undefined if it turns out that no write is needed. */
   readonly result: Promise<SaveInfo | undefined>;
   readonly settle: (result?: Promise<SaveInfo>) => void;
+}
+
+interface Encoded {
+  readonly bytes: Uint8Array;
+  readonly info: SaveInfo;
 }
 
 // Below these, encoding takes less time than waiting for a turn in the background.
@@ -66,6 +72,20 @@ function circleOf(first: Party, tradesOf: (party: Party) => Iterable<Trade>): Pa
   return [...parties];
 }
 
+/** Lets go of the snapshot, as one that outlives the wait for the storage is costly to collect. */
+function encode(party: Party, state: Pending, formats: FormatSet): Encoded | Promise<Encoded> {
+  const part = state.part!;
+  state.part = undefined;
+  if (part instanceof SaveError) throw part;
+  const { header } = part;
+  const describe = (bytes: Uint8Array): Encoded => ({
+    bytes,
+    info: { name: party.slot, size: bytes.length, ...header },
+  });
+  const isSmall = party.size < SMALL_BYTES && part.records.cells.length < SMALL_CELLS;
+  return isSmall ? describe(formats.encode(part)) : formats.encodeInBackground(part).then(describe);
+}
+
 /**
  * Writes the sessions of one server. A party has at most one write running and one state pending, which
  * a later capture replaces, so nothing piles up when saves come faster than the storage takes them.
@@ -84,18 +104,15 @@ export class Writer {
   }
 
   /** Captures a party and its circle now, and stores them in one step. */
-  async write(first: Party): Promise<SaveInfo> {
+  write(first: Party): Promise<SaveInfo> {
     const own = first.capture();
-    if (own instanceof SaveError) {
-      await this.settled(first);
-      throw own;
-    }
+    if (own instanceof SaveError) return this.settled(first).then(() => Promise.reject(own));
     for (const party of circleOf(first, ({ trades }) => trades))
       this.#note(party, party === first ? own : party.capture());
     const pending = this.#pending.get(first)!;
     pending.hasTime = during(this.#retryFor);
     queueMicrotask(() => this.#start(first));
-    return (await pending.result)!;
+    return pending.result as Promise<SaveInfo>;
   }
 
   /** Resolves when the writes that the party has now have ended. */
@@ -150,13 +167,11 @@ export class Writer {
 
     if (isAnyOver()) throw breakUp([]);
     for (const [at, party] of parties.entries()) {
-      const { part } = states[at]!;
-      if (part instanceof SaveError) throw part;
-      const isSmall = party.size < SMALL_BYTES && part.records.cells.length < SMALL_CELLS;
-      const bytes = isSmall ? formats.encode(part) : await formats.encodeInBackground(part);
+      const encoded = encode(party, states[at]!, formats);
+      const { bytes, info } = encoded instanceof Promise ? await encoded : encoded;
       party.size = bytes.length;
       writes.push({ lease: party.lease, serial: ++party.serial, bytes, extension: formats.writes.extension });
-      infos.push({ ...part.header, name: party.slot, size: bytes.length });
+      infos.push(info);
     }
     const lost = await retrying(
       () => this.#leases.write(writes),
