@@ -12,6 +12,19 @@ export function pathOf(state: NodeState): string {
   return (state.tree ? '/' : '') + names.join('/');
 }
 
+/** The same for many nodes in tree order. Sharing the beginnings keeps a deep branch linear. */
+export function pathsOf(states: readonly NodeState[]): string[] {
+  const known = new Map<NodeState | null, string>();
+  return states.map((state) => {
+    const lacking: NodeState[] = [];
+    let above = state;
+    for (; above.parent && !known.has(above); above = above.parent) lacking.push(above);
+    let path = known.get(above) ?? pathOf(above);
+    for (const step of lacking.reverse()) known.set(step, (path += `/${step.name}`));
+    return path;
+  });
+}
+
 /** The error for a call that Godot would log and ignore. */
 export function misuse(state: NodeState, problem: string): Error {
   return new Error(`${pathOf(state)}: ${problem}`);

@@ -10,6 +10,8 @@ export interface NodeDefinition {
   type?: NodeClass;
   /** Makes the node an instance of another scene, which the rest of this definition adds to. */
   scene?: string;
+  /** Lists the node flat, as Godot's scene files do: the path of an earlier one in the same `children`, or `.`. */
+  parent?: string;
   /** What saves know this node by. The default is its path in the scene. */
   id?: string;
   groups?: readonly string[];
@@ -36,7 +38,7 @@ export interface Template {
   readonly children: Template[];
 }
 
-const DEFINITION_KEYS = ['name', 'type', 'scene', 'id', 'groups', 'props', 'children'];
+const DEFINITION_KEYS = ['name', 'type', 'scene', 'parent', 'id', 'groups', 'props', 'children'];
 
 /** A scene's definition, checked and ready to be built. */
 export class Scene {
@@ -115,7 +117,7 @@ export class Scene {
     }
 
     const names = new Set(parent ? base?.root.children.map((child) => child.name) : []);
-    for (const each of parent ? (definition.children ?? []) : this.#childDefinitions) {
+    for (const each of nest(parent ? (definition.children ?? []) : this.#childDefinitions, refuse)) {
       const child = this.#compile(each, template, path && `${path}/`);
       if (names.has(child.name)) refuse(`two of its children are named "${child.name}".`);
       names.add(child.name);
@@ -123,6 +125,25 @@ export class Scene {
     }
     return template;
   }
+}
+
+/** Moves the definitions that name a `parent` into its children. */
+function nest(
+  definitions: readonly NodeDefinition[],
+  refuse: (problem: string) => never,
+): readonly NodeDefinition[] {
+  if (definitions.every((each) => each.parent === undefined)) return definitions;
+  const top: NodeDefinition[] = [];
+  const families = new Map([['.', top]]);
+  for (const { parent = '.', ...definition } of definitions) {
+    const children = [...(definition.children ?? [])];
+    const family =
+      families.get(parent) ??
+      refuse(`the parent "${parent}" of "${definition.name}" is not listed before it.`);
+    family.push({ ...definition, children });
+    families.set(`${parent === '.' ? '' : `${parent}/`}${definition.name}`, children);
+  }
+  return top;
 }
 
 function isListOfNames(value: unknown): boolean {

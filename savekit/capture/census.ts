@@ -1,5 +1,5 @@
 import { DISPLACED, type NodeState } from '../../engine/node-state.ts';
-import type { Template } from '../../engine/scene.ts';
+import type { Scene, Template } from '../../engine/scene.ts';
 import type { Ledger } from '../model/ledger.ts';
 import type { Survey } from '../model/survey.ts';
 
@@ -41,16 +41,22 @@ export function takeCensus(
     if (state.flags & DISPLACED && (isSaved || holdsSaveable(template, group))) needRows.add(state.owner!);
   }
 
-  const gone = new Map(
-    [...scenes].map((scene) => [scene, new Set(destroyed.get(scene.path) ?? keptDestroyed.get(scene.path))]),
-  );
+  const gone = new Map<Scene, Set<string>>();
+  const goneFrom = (scene: Scene): Set<string> => {
+    if (!gone.has(scene))
+      gone.set(scene, new Set(destroyed.get(scene.path) ?? keptDestroyed.get(scene.path)));
+    return gone.get(scene)!;
+  };
+  for (const scene of scenes) goneFrom(scene);
   for (const [instance, marks] of present) {
     const scene = instance.template!.instanceOf!;
+    const ids = goneFrom(scene);
     for (let index = marks.indexOf(0); index >= 0; index = marks.indexOf(0, index + 1)) {
-      gone.get(scene)!.add(scene.placed[index]!.id);
+      ids.add(scene.placed[index]!.id);
       if (instance.owner) needRows.add(instance);
     }
   }
-  for (const [scene, ids] of gone) destroyed.set(scene.path, [...ids].sort());
+  for (const [scene, ids] of gone)
+    if (ids.size > 0 || scenes.has(scene)) destroyed.set(scene.path, [...ids].sort());
   return needRows;
 }

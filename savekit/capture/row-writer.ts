@@ -111,7 +111,9 @@ export class RowWriter {
 
   /** Fills in the columns that name other rows. */
   finish(): void {
-    const { rows } = this.#out;
+    const { rows, kinds, destroyed } = this.#out;
+    // A row says as well as an empty list that the save knows a scene.
+    for (const { scene } of kinds) if (destroyed.get(scene)?.length === 0) destroyed.delete(scene);
     for (const row of this.#linked) {
       const state = this.states[row]!;
       rows[row * R.ROW_SIZE + R.OWNER] = this.rowOf(state.owner);

@@ -13,7 +13,7 @@ export interface Survey {
   readonly hooked: NodeState[];
   /** Those that a scene places, or that are instances of a scene that places any. */
   readonly placements: NodeState[];
-  /** The scenes that have an instance among them. */
+  /** The scenes of the spawned instances among them. */
   readonly scenes: Set<Scene>;
   hasQueued: boolean;
 }
@@ -37,7 +37,7 @@ export function surveyOf(top: NodeState, hooks?: 'save' | 'load'): Survey {
     if (state.flags & QUEUED) survey.hasQueued = true;
     const { template } = state;
     if (!template) continue;
-    if (template.instanceOf) survey.scenes.add(template.instanceOf);
+    if (!template.parent) survey.scenes.add(template.instanceOf!);
     if (template.parent || template.instanceOf!.placed.length > 0) survey.placements.push(state);
   }
   return survey;

@@ -73,7 +73,8 @@ export class Frozen implements ValueHost {
     const kind = records.kinds[old[R.KIND]!]!;
     if (node.isRemoved) {
       // Otherwise it would look like a node that the patch has added.
-      if (kind.home) (out.destroyed.get(kind.home) as string[] | undefined)?.push(node.placedId!);
+      if (kind.home && !out.destroyed.has(kind.home)) out.destroyed.set(kind.home, []);
+      (out.destroyed.get(kind.home) as string[] | undefined)?.push(node.placedId!);
       return;
     }
     const isSaved = kind.role === 'saved';

@@ -152,6 +152,7 @@ export class Levels {
     const level = ledger.levels.get(key);
     if (!level) return null;
     const own = new Failures();
+    const waiting = waitingFor(level);
     const restoration = exclusively(context, 'level', () => {
       const missing = new MissingList();
       const resolved = new Resolved(level.records, Catalogue.of(context.tree.project), {
@@ -167,7 +168,7 @@ export class Levels {
           parent,
           links: level.links,
           adoptsIds: true,
-          companions: companionsFor(context, waitingFor(level), own),
+          companions: companionsFor(context, waiting, own),
           afterFill: ({ cast }) => {
             if (isCurrent) core.currentScene = cast.nodes[0]!;
           },
@@ -178,6 +179,7 @@ export class Levels {
       // The game may have freed the root of a level that it held on to.
       if (resolved.specs[0].kind.role === 'held' && !made.cast.nodes[0]) return null;
       made.run();
+      for (const state of waiting) if (!state.parent) ledger.notesOf(state).isHeld = true;
       if (made.cast.nodes[0]) ledger.bystanders.add(made.cast.nodes[0]);
       return made;
     });

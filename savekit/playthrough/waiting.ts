@@ -43,7 +43,13 @@ export function companionsFor(
   const count = (capture: Capture, step: number): void => {
     for (const state of capture.referred) mentions.set(state, (mentions.get(state) ?? 0) + step);
   };
-  if (tops.some(isUnready)) count(captureWorld(context, { branch: surveyOf(core.root) }), 1);
+  let pinsAll = false;
+  try {
+    if (tops.some(isUnready)) count(captureWorld(context, { branch: surveyOf(core.root) }), 1);
+  } catch {
+    // In the middle of game code the world need not be saveable. Then any node may be referred to.
+    pinsAll = true;
+  }
   return tops.map((top) => {
     // Only a first `_ready` is likely to change what its objects hold.
     const sharesObjects = !isUnready(top);
@@ -57,7 +63,7 @@ export function companionsFor(
       missing: new MissingList(),
     });
     count(capture, -1);
-    const pinned = new Set(capture.states.filter((state) => (mentions.get(state) ?? 0) > 0));
+    const pinned = new Set(capture.states.filter((state) => pinsAll || (mentions.get(state) ?? 0) > 0));
     const options = {
       states: capture.states,
       pinned,
@@ -81,6 +87,7 @@ export function welcomeBack(context: Context, child: NodeState, enter: () => voi
     sleepers.add(state);
   }
   if (tops.length === 0) return enter();
+  if (tops[0] === child) ledger.notesOf(child).isHeld = true;
   exclusively(context, 'level', () => Restoration.around(companionsFor(context, tops, failures), enter));
   ledger.damage ??= firstFailure(failures, 'while a waiting node came back');
 }

@@ -80,16 +80,20 @@ export class Arranger {
   order(hasPatches: boolean, isPatched: (state: NodeState) => boolean): void {
     const { nodes, resolved, disordered: suspects } = this.#cast;
     const { rows } = resolved.records;
+    if (!suspects.includes(1)) return;
     const nextIndex = new Int32Array(nodes.length);
     const disordered = new Map<NodeState, { state: NodeState; gap: number }[]>();
     for (let round = 0; round === 0 || (round === 1 && disordered.size > 0); round++) {
+      const carried = new Int32Array(nodes.length);
       for (let row = 1, at = R.ROW_SIZE; row < nodes.length; row++, at += R.ROW_SIZE) {
         const parentRow = rows[at + R.PARENT]!;
         if (parentRow < 0 || !suspects[parentRow]) continue;
         const state = nodes[row];
         const parent = nodes[parentRow];
+        const gap = rows[at + R.GAP]! + carried[parentRow]!;
+        // The gap before a node that is gone is still there.
+        carried[parentRow] = !state || !parent || state.parent !== parent ? gap : 0;
         if (!state || !parent || state.parent !== parent) continue;
-        const gap = rows[at + R.GAP]!;
         if (round === 1) disordered.get(parent)?.push({ state, gap });
         else if (
           (hasPatches || childrenOf(parent)[nextIndex[parentRow]! + gap] !== state) &&

@@ -1,5 +1,5 @@
 import { birthUnder } from '../../engine/names.ts';
-import type { NodeState } from '../../engine/node-state.ts';
+import { FREED, type NodeState } from '../../engine/node-state.ts';
 import type { Template } from '../../engine/scene.ts';
 import type { Ledger } from '../model/ledger.ts';
 import * as R from '../snapshot/records.ts';
@@ -91,7 +91,7 @@ export class Cast {
   }
 
   isFree(row: number, state: NodeState | undefined): state is NodeState {
-    return state !== undefined && this.fits(row, state) && this.rowOf(state) < 0;
+    return state !== undefined && !(state.flags & FREED) && this.fits(row, state) && this.rowOf(state) < 0;
   }
 
   /** Live nodes are indexed only if a placed node is ever looked for. */

@@ -82,7 +82,9 @@ export class Creator {
   /** Frees what came along and has no place in the save, before any of it enters the tree. */
   dropExtras(): void {
     const cast = this.#cast;
-    const extras = this.#extras.filter((state) => cast.rowOf(state) < 0);
+    const extras = this.#extras.filter(
+      (state) => cast.rowOf(state) < 0 && !state.tree && !(state.flags & FREED),
+    );
     const unwanted = new Set(this.#placements.absentAmong(extras, () => false));
     for (const state of this.#discarded) if (!state.parent && cast.rowOf(state) < 0) unwanted.add(state);
     for (const state of extras) {
@@ -134,7 +136,7 @@ export class Creator {
     const { type, template } = cast.resolved.specs[row]!;
     if (this.#extras.length > 0) {
       const extra = [findPlaced(cast, row), findByName(cast, row), this.#byBirth.find(cast, row)].find(
-        (each) => each && this.#built.has(each),
+        (each) => each && this.#built.has(each) && !(each.flags & FREED),
       );
       if (extra) return cast.claim(row, extra, CREATED);
     }

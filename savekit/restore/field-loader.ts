@@ -8,6 +8,7 @@ import type { Catalogue } from '../model/catalogue.ts';
 import { applyDict, readValues, toDict } from '../model/dictionaries.ts';
 import {
   madePart,
+  MODE,
   NOTHING,
   part,
   POSITION,
@@ -141,6 +142,13 @@ export class FieldLoader {
       if (cell === C.ABSENT || (keepsPlace && slot >= POSITION)) continue;
       const type = partTypes[slot];
       const base = baseline.values[slot];
+      // The root has nothing to inherit from.
+      if (
+        slot === MODE &&
+        state === state.tree?.root &&
+        (cell === C.OMITTED ? base : this.#reader.value(cell)) === 'inherit'
+      )
+        continue;
       if (cell === C.OMITTED && isUntouched && baseline.isUsual[slot]) continue;
       if (!type || cell === C.NULL || (cell === C.OMITTED && base === null)) {
         writeEngineValue(state, engineCount, slot, cell === C.OMITTED ? base : this.#reader.value(cell));

@@ -160,7 +160,13 @@ function matchUnchanged(cast: Cast): number[] {
         if (isUnclaimed && (state.flags & DISPLACED ? state.birth : 0) === rows[at + R.ORIGIN]) {
           nextIndex[parentRow] = state.index + 1;
           nodes[(tag.row = row)] = state;
-          how[row] = state.groups.equals(spec.groups) && !(state.flags & QUEUED) ? UNCHANGED : REUSED;
+          const owner = rows[at + R.OWNER]!;
+          const spawner = rows[at + R.SPAWNER]!;
+          const hasSameTies =
+            state.owner === (owner < 0 ? null : (nodes[owner] ?? state)) &&
+            (spawner < 0 || state.extras?.spawner === nodes[spawner]);
+          how[row] =
+            hasSameTies && state.groups.equals(spec.groups) && !(state.flags & QUEUED) ? UNCHANGED : REUSED;
           continue;
         }
       }

@@ -16,12 +16,12 @@ export class Placements {
     const { records, catalogue, specs } = cast.resolved;
     this.#cast = cast;
     this.#group = cast.ledger.group;
-    for (const [path, ids] of records.destroyed) {
+    for (const path of new Set([...records.destroyed.keys(), ...records.kinds.map((kind) => kind.scene)])) {
       if (!catalogue.project.hasScene(path)) continue;
       const scene = catalogue.project.sceneAt(path);
       if (scene.placed.length === 0) continue;
       const known = new Uint8Array(scene.placed.length);
-      for (const id of ids) known[scene.byId.get(id)?.index ?? -1] = 2;
+      for (const id of records.destroyed.get(path) ?? []) known[scene.byId.get(id)?.index ?? -1] = 2;
       this.#known.set(scene, known);
     }
     if (this.#known.size === 0) return;
@@ -77,6 +77,12 @@ export class Placements {
       }
     }
     return absent;
+  }
+
+  /** Whether it is scenery that was tagged after the save. It stays, as it would after a restart, and loses the tag. */
+  wasUnsaved({ extras, template, owner }: NodeState): boolean {
+    if (!extras?.laterGroups.has(this.#group) || !owner || template!.groups.has(this.#group)) return false;
+    return !this.wasDestroyed(template);
   }
 
   /** Whether it is a placed node that the save knows nothing of. */

@@ -4,8 +4,9 @@ import { destroy } from '../../engine/hierarchy.ts';
 import { Lifecycle } from '../../engine/lifecycle.ts';
 import { branchOf, FREED, type NodeState, OWED_READY } from '../../engine/node-state.ts';
 import { Node, stateOf } from '../../engine/node.ts';
-import { pathOf } from '../../engine/paths.ts';
+import { pathOf, pathsOf } from '../../engine/paths.ts';
 import type { Signal } from '../../engine/signal.ts';
+import { setGroups } from '../../engine/settings.ts';
 import { startUp } from '../../engine/start-up.ts';
 import type { Ledger } from '../model/ledger.ts';
 import type { SaveKitResource } from '../model/resource.ts';
@@ -59,7 +60,7 @@ export class Restoration {
   readonly #creator: Creator;
   readonly #unclaimed: readonly NodeState[] = [];
   #hasRunGameCode = false;
-  readonly #removed: string[] = [];
+  #removed: string[] = [];
   readonly #added: NodeState[] = [];
 
   constructor(ledger: Ledger, resolved: Resolved, options: RestoreOptions, failures: Failures) {
@@ -103,10 +104,10 @@ export class Restoration {
         if (!this.cast.placedIn(nodes[row]!, template)) created.push(`${places.ofRow(row)}/${template.id}`);
       }
     });
-    const outgoing = this.#outgoing();
+    const outgoing = this.#outgoing().filter((state) => !this.#placements.wasUnsaved(state));
     return {
       created,
-      removed: outgoing.map(pathOf),
+      removed: pathsOf(outgoing),
       leftOver,
       unresolved: this.filler.predictUnresolved(outgoing, new Set(created)),
       edited: false,
@@ -264,8 +265,12 @@ export class Restoration {
     const { cast } = this;
     const { core } = cast.ledger;
     const { gameCalls } = core;
+    for (const state of this.#unclaimed) {
+      if (this.#placements.wasUnsaved(state) && !this.#options.spared)
+        setGroups(state, state.groups.without(cast.ledger.group));
+    }
     const outgoing = this.#outgoing();
-    for (const state of outgoing) this.#removed.push(pathOf(state));
+    this.#removed = pathsOf(outgoing);
     this.#arranger.detachMovers(true);
     this.#remove(outgoing, true);
     if (core.gameCalls !== gameCalls) this.#forgetFreed();
@@ -306,14 +311,35 @@ export class Restoration {
   #attach(finishStartUp: () => void): void {
     const { parent } = this.#options;
     if (parent && this.cast.nodes[0]) this.#arranger.placeTop(parent);
+    const { core } = this.cast.ledger;
+    const { gameCalls } = core;
+    const commit = (): void => {
+      this.#enter();
+      finishStartUp();
+    };
     attachInWaves(this.cast, {
       place: (row) => this.#arranger.place(row),
       order: () => this.#order(),
-      commit: () => {
-        this.#enter();
-        finishStartUp();
-      },
+      commit,
     });
+    if (core.gameCalls !== gameCalls && this.#replaceFreed()) commit();
+  }
+
+  /** Start-up code may clear out its children, and with them saved nodes. They are made once more. */
+  #replaceFreed(): boolean {
+    const { nodes, how } = this.cast;
+    const freed = this.#rowsWhere((each) => each !== HELD).filter(
+      (row) => row > 0 && nodes[row]!.flags & FREED,
+    );
+    if (freed.length === 0 || !nodes[0] || nodes[0].flags & FREED) return false;
+    for (const row of freed) nodes[row] = null;
+    this.#creator.createRows();
+    for (const row of freed) this.#describe(row, true);
+    this.#arranger.detachMovers(false);
+    this.#creator.dropExtras();
+    for (const row of freed) this.filler.fillRow(row);
+    for (let row = 1; row < nodes.length; row++) if (how[row] !== HELD) this.#arranger.place(row);
+    return true;
   }
 
   #enter(): void {

@@ -104,7 +104,7 @@ export interface Records {
   /** Values that no node holds: where they start in `cells`, and how many there are. */
   readonly looseStart: number;
   readonly looseCount: number;
-  /** Every scene with an instance in the branch, and the ids of its placed nodes that were gone. */
+  /** By scene, the ids of its placed nodes that were gone. An empty list marks a spawned instance with no row. */
   readonly destroyed: ReadonlyMap<string, readonly string[]>;
   /** A bit for each of the rare tags `BIGINT`, `ASSET` and `LINK` that any cell has. It spares most loads a search. */
   readonly tags: number;

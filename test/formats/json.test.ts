@@ -137,11 +137,7 @@ test.each<[string, () => Uint8Array, RegExp]>([
     replace('"rope"', '“rope”'),
     RegExp(`line ${lineOf('rope')}, .* needs a value, but has "“"`),
   ],
-  [
-    'an open quote',
-    replace('"res://coin":[]', '"res://coin:[]'),
-    /the text at line \d+, column 1 is not closed/,
-  ],
+  ['an open quote', replace('"objects": {', '"objects: {'), /the text at line \d+, column 1 is not closed/],
   [
     'a comment',
     replace('"nodes": [', '"nodes": [ // mine'),
