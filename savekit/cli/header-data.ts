@@ -31,7 +31,7 @@ export function headerData({
 
 /** Seconds as `1:02:03`. */
 export function clockText(seconds: number): string {
-  const whole = Math.floor(Math.abs(seconds));
+  const whole = Math.round(Math.abs(seconds));
   const two = (value: number): string => String(Math.floor(value) % 60).padStart(2, '0');
   return `${seconds < 0 ? '-' : ''}${Math.floor(whole / 3600)}:${two(whole / 60)}:${two(whole)}`;
 }

@@ -3,11 +3,19 @@ import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 import stringify from 'fast-json-stable-stringify';
 import type { SaveManager } from '../save-manager.ts';
 import { savedWorldOf } from './game.ts';
-import { isObject, itemAt, mathText, MISSING, numberText, type World } from './worlds/world.ts';
+import { isObject, itemAt, type Look, mathText, MISSING, numberText, type World } from './worlds/world.ts';
 
 export interface WorldHashOptions {
   /** False leaves out the game time and the state of the random generator. */
   clock?: boolean;
+}
+
+interface Shape {
+  readonly label: string;
+  readonly keys: readonly string[];
+  /** The positions of the keys, sorted by name. */
+  readonly order: readonly number[];
+  readonly number: number;
 }
 
 const CHUNK_LENGTH = 1 << 16;
@@ -18,6 +26,9 @@ class CanonicalText {
   readonly #world: World;
   readonly #numbers = new Map<object, number>();
   readonly #queue: object[] = [];
+  readonly #shapeNumbers = new Map<string, number>();
+  /** By class, as sorting the same names again would take most of the time. */
+  readonly #lastShapes = new Map<string, Shape>();
   #count = 0;
   #text = '';
 
@@ -27,7 +38,7 @@ class CanonicalText {
     this.#add(stringify([this.#token(world.globals), this.#token(tree)]));
     this.#drain();
     for (const node of world.nodes) {
-      this.#add(JSON.stringify([node.parent ? this.#numbers.get(node.parent) : node.path, node.name]));
+      this.#add(`${this.#token(node.parent ?? node.path)},${this.#token(node.name)}`);
       this.#queue.push(node.source);
       this.#drain();
     }
@@ -37,15 +48,36 @@ class CanonicalText {
   #drain(): void {
     const queue = this.#queue;
     for (let i = 0; i < queue.length; i++) {
-      const { label, traits = {}, keys = [], values = [], items = [] } = this.#world.look(queue[i]!);
-      const order = [...keys.keys()].sort((a, b) => (keys[a]! < keys[b]! ? -1 : 1));
-      const fields = Object.fromEntries(order.map((at) => [keys[at]!, this.#token(values[at])]));
-      this.#add(
-        stringify([label, Object.values(traits).map((value) => this.#token(value)), fields, items.length]),
-      );
+      const look = this.#world.look(queue[i]!);
+      const { traits, values, items = [] } = look;
+      const { number, order } = this.#shapeOf(look);
+      let text = `(${number} ${items.length}`;
+      for (const step in traits) text += `,${this.#token(traits[step])}`;
+      for (const at of order) text += `,${this.#token(values![at])}`;
+      this.#add(`${text})`);
       for (let at = 0; at < items.length; at++) this.#add(this.#token(itemAt(items, at)) + ',');
     }
     queue.length = 0;
+  }
+
+  /** The label and the names of the fields are written once, and by their number after that. */
+  #shapeOf({ label, types, keys = [] }: Look): Shape {
+    const last = this.#lastShapes.get(types?.[0] ?? label);
+    if (
+      last?.label === label &&
+      last.keys.length === keys.length &&
+      last.keys.every((key, i) => key === keys[i])
+    )
+      return last;
+    const order = [...keys.keys()].sort((a, b) => (keys[a]! < keys[b]! ? -1 : 1));
+    const text = stringify({ label, fields: order.map((at) => keys[at]) });
+    if (!this.#shapeNumbers.has(text)) {
+      this.#shapeNumbers.set(text, this.#shapeNumbers.size);
+      this.#add(text);
+    }
+    const shape = { label, keys, order, number: this.#shapeNumbers.get(text)! };
+    this.#lastShapes.set(types?.[0] ?? label, shape);
+    return shape;
   }
 
   #token(given: unknown): string {

@@ -1,5 +1,6 @@
 import { cpSync, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { binaryFormat, encrypted, fileStorage, gzip, jsonFormat, saveBranch } from 'savekit';
 import { Node3D } from 'savekit/engine';
@@ -138,6 +139,8 @@ describe('list', () => {
     const saves = adventure({ storage: fileStorage(directory) });
     await saves.saveGame('Old');
     await saves.saveGame('Old');
+    // Saves of one millisecond would be listed by name.
+    await setTimeout(5);
     saves.format = secret;
     saves.tree.step(61);
     await saves.saveGame(['アリス', 'a/b?'], { meta: { place: 'Crypt' } });
@@ -307,6 +310,18 @@ describe('diff', () => {
     ]);
   });
 
+  test('finds a change at the bottom of a tree that is deeper than the call stack', async () => {
+    const saves = holding(0, null, { format: binaryFormat() });
+    let last = heroOf(saves);
+    for (let i = 0; i < 15_000; i++) (last = last.addChild(new Node3D())).addToGroup('saveable');
+    const before = fileOf('deep-before.sav', saves);
+    last.position.x = -0;
+    const result = await savekit(['diff', before, fileOf('deep-after.sav', saves), '--json']);
+    expect(result.json.differences).toMatchObject([
+      { node: last.getPath(), field: 'position', b: 'Vector3(-0, 0, 0)' },
+    ]);
+  });
+
   test('tells apart every pair of values that look alike', async () => {
     const isDeep = (name) => /deep/i.test(name);
     const names = Object.keys(lookAlikes());
@@ -325,12 +340,7 @@ describe('diff', () => {
       'all',
     ]);
     const found = new Set(result.json.differences.map(({ field }) => /^\w+/.exec(field)[0]));
-    expect([...found].sort()).toEqual(
-      pairs
-        .filter(([a, b]) => a !== b)
-        .map((pair) => pair.join('_'))
-        .sort(),
-    );
+    expect(found).toEqual(new Set(pairs.filter(([a, b]) => a !== b).map((pair) => pair.join('_'))));
   });
 });
 

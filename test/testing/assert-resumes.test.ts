@@ -111,8 +111,8 @@ describe('a planted mistake is named', () => {
       game: gameOf(
         class extends Node {
           state = this.idle;
-          idle() {}
-          chase() {}
+          idle(this: void) {}
+          chase(this: void) {}
         },
       ),
       play: onStep(2, (hero) => (hero.state = hero.chase)),

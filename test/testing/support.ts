@@ -1,4 +1,4 @@
-import { memoryStorage, SaveManager } from 'savekit';
+import { memoryStorage, SavedObject, SaveManager } from 'savekit';
 import { Node3D, Project, SceneTree } from 'savekit/engine';
 import { Vector3 } from 'three';
 
@@ -23,7 +23,7 @@ export class Holder extends Node3D {
 
 /** A game whose hero holds two values. */
 export function holding(value, other = null, options = {}) {
-  const saves = gameOf(Holder, options)();
+  const saves = gameOf(Holder, { allowMissing: true, ...options })();
   Object.assign(heroOf(saves), { value, other });
   return saves;
 }
@@ -71,6 +71,7 @@ export function lookAlikes(areDeep = true) {
     protoField: JSON.parse('{"__proto__": 1}'),
     otherProtoField: JSON.parse('{"__proto__": 2}'),
     emptyMap: new Map(),
+    classNamedMap: new SavedObject('Map'),
     map: new Map([
       [1, 'a'],
       [2, 'b'],

@@ -42,9 +42,9 @@ export class Comparison {
     this.#b = b;
     this.#options = options;
     this.#ignored = new Ignored(options.ignore);
-    const pairing = (this.#pairing = new Pairing(a, b, this.#ignored));
+    this.#pairing = new Pairing(a, b, this.#ignored);
     for (const node of a.nodes) {
-      const other = pairing.partners.get(node);
+      const other = node.partner;
       if (other) this.#compareNodes(node, other);
       else this.#noteIfAlone(node, 'removed');
     }
@@ -67,17 +67,16 @@ export class Comparison {
   }
 
   #compareNodes(node: WorldNode, other: WorldNode): void {
-    const { partners } = this.#pairing;
     const spot = spotOf(node);
     const isInPlace = node.parent
-      ? partners.get(node.parent) === other.parent && node.name === other.name
+      ? node.parent.partner === other.parent && node.name === other.name
       : !other.parent && node.path === other.path;
     if (!isInPlace) this.#note('moved', spot, () => [node.path, other.path]);
     else if (!node.parent) this.#compareValues(node.name, other.name, stepInto(spot, '.name'));
     if (node.children.length > 1) {
-      const ours = node.children.filter((child) => partners.get(child)?.parent === other);
-      const theirs = other.children.filter((child) => partners.get(child)?.parent === node);
-      const at = ours.findIndex((child, i) => partners.get(child) !== theirs[i]);
+      const ours = node.children.filter((child) => child.partner?.parent === other);
+      const theirs = other.children.filter((child) => child.partner?.parent === node);
+      const at = ours.findIndex((child, i) => child.partner !== theirs[i]);
       if (at >= 0) this.#compareOrder(spot, ' (order of children)', ours[at]!.name, theirs[at]!.name);
     }
     this.#options.onPair?.(node.source, other.source);
@@ -98,7 +97,8 @@ export class Comparison {
       const [a, b, spot] = queue[i]!;
       this.#options.onPair?.(a, b);
       const [lookA, lookB] = [this.#a.look(a), this.#b.look(b)];
-      if (lookA.label !== lookB.label) this.#noteValues(a, b, spot);
+      // A game's class can be named like a built-in one.
+      if (lookA.label !== lookB.label || !lookA.types !== !lookB.types) this.#noteValues(a, b, spot);
       else this.#compareLooks(lookA, lookB, lookA.types ? { ...spot, holder: a, key: undefined } : spot);
     }
     queue.length = 0;
@@ -155,6 +155,9 @@ export class Comparison {
   /** Whether two values are equal with nothing left to look at. An object that both worlds hold is a constant. */
   #isSettled(a: unknown, b: unknown): boolean {
     if (Object.is(a, b)) return true;
+    // References to nodes are common, and need no place worked out while they agree.
+    const node = isObject(a) && isObject(b) && this.#a.resolve(a);
+    if (node instanceof WorldNode) return node.partner?.source === b;
     if (typeof a === 'symbol' && typeof b === 'symbol') return a.description === b.description;
     return isObject(a) && isObject(b) && isSameMath(a, b) && this.#claim(a, b) !== 'conflict';
   }
@@ -165,7 +168,7 @@ export class Comparison {
     if (Object.is(a, b) || this.#ignored.hasPlace(spot.top + spot.steps)) return;
     if (this.#isIgnored(this.#a, a) || this.#isIgnored(this.#b, b)) return;
     if (a instanceof WorldNode || b instanceof WorldNode || !isObject(a) || !isObject(b)) {
-      if (!(b instanceof WorldNode) || this.#pairing.partners.get(b) !== a) this.#noteValues(a, b, spot);
+      if (!(b instanceof WorldNode) || b.partner !== a) this.#noteValues(a, b, spot);
       return;
     }
     const claim = this.#claim(a, b);
@@ -181,7 +184,7 @@ export class Comparison {
 
   #isIgnored(world: World, value: unknown): boolean {
     if (value instanceof WorldNode) return this.#pairing.skipped.has(value);
-    return isObject(value) && this.#ignored.hasType(world.typesOf(value));
+    return !this.#ignored.isEmpty && isObject(value) && this.#ignored.hasType(world.typesOf(value));
   }
 
   /** Each object stands for just one of the other world, which is what checks sharing and ends cycles. */

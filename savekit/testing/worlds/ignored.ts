@@ -13,16 +13,20 @@ export class Ignored {
     this.#paths = rules;
   }
 
+  get isEmpty(): boolean {
+    return this.#rules.size === 0;
+  }
+
   hasNode({ types, path }: WorldNode): boolean {
     return this.hasType(types) || this.hasPlace(path);
   }
 
   hasType(types: readonly string[] | undefined): boolean {
-    return this.#rules.size > 0 && types !== undefined && types.some((type) => this.#rules.has(type));
+    return !this.isEmpty && types !== undefined && types.some((type) => this.#rules.has(type));
   }
 
   hasField(types: readonly string[] | undefined, key: string): boolean {
-    if (this.#rules.size === 0) return false;
+    if (this.isEmpty) return false;
     return this.#rules.has(key) || (types !== undefined && this.#fieldsOf(types).has(key));
   }
 

@@ -48,6 +48,7 @@ export class LiveWorld implements World {
   readonly tree: Fields;
   readonly #catalogue: Catalogue;
   readonly #states = new Map<NodeState, WorldNode>();
+  readonly #groupTexts = new Map<object, string>();
   readonly #shapes = new Map<unknown, ClassShape>();
 
   constructor(saves: SaveManager<object>) {
@@ -132,7 +133,7 @@ export class LiveWorld implements World {
     const traits: Fields = {
       ' (class)': types[0],
       ' (scene)': node.sceneFilePath,
-      ' (groups)': state.groups.names.join(', '),
+      ' (groups)': this.#groupsText(state),
     };
     // A node in a pool, or one that waits for its level, is compared where something refers to it.
     if (!this.#states.has(state)) {
@@ -140,12 +141,17 @@ export class LiveWorld implements World {
       traits['.getChildren()'] = node.getChildren();
     }
     return {
-      label: `${types[0]} outside the tree`,
+      label: 'node outside the tree',
       types,
       traits,
       keys: this.#fieldsOf(node, values).keys,
       values,
     };
+  }
+
+  #groupsText({ groups }: NodeState): string {
+    if (!this.#groupTexts.has(groups)) this.#groupTexts.set(groups, groups.names.join(', '));
+    return this.#groupTexts.get(groups)!;
   }
 
   /** Adds to `values`, which holds those of the engine. */

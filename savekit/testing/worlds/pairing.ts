@@ -1,15 +1,13 @@
 import type { Ignored } from './ignored.ts';
 import type { World, WorldNode } from './world.ts';
 
-/** Which node of one world is which of the other: by path, and failing that by id. */
+/** Gives each node its `partner` in the other world: by path, and failing that by id. */
 export class Pairing {
-  /** In both directions. */
-  readonly partners: Map<WorldNode, WorldNode> = new Map();
   /** With all that is below them. */
   readonly skipped: Set<WorldNode> = new Set();
 
   constructor(a: World, b: World, ignored: Ignored) {
-    for (const node of [...a.nodes, ...b.nodes])
+    for (const node of ignored.isEmpty ? [] : a.nodes.concat(b.nodes))
       if (ignored.hasNode(node) || (node.parent && this.skipped.has(node.parent))) this.skipped.add(node);
     this.#pairBranches(a.tops, b.tops);
     const byId = new Map(
@@ -18,13 +16,13 @@ export class Pairing {
     for (const node of byId.size > 0 ? a.nodes : []) {
       const other = byId.get(node.id);
       if (!other || !this.isAlone(node) || !this.isAlone(other) || other.types[0] !== node.types[0]) continue;
-      this.partners.set(node, other).set(other, node);
+      [node.partner, other.partner] = [other, node];
       this.#pairBranches(node.children, other.children);
     }
   }
 
   isAlone(node: WorldNode): boolean {
-    return !this.partners.has(node) && !this.skipped.has(node);
+    return !node.partner && !this.skipped.has(node);
   }
 
   #pairBranches(topsA: readonly WorldNode[], topsB: readonly WorldNode[]): void {
@@ -43,7 +41,7 @@ export class Pairing {
       nodes.forEach((node, i) => {
         const other = isAlike ? others[i] : byName.get(keyOf(node))?.pop();
         if (!other) return;
-        this.partners.set(node, other).set(other, node);
+        [node.partner, other.partner] = [other, node];
         if (node.children.length > 0) stack.push([node.children, other.children]);
       });
     }

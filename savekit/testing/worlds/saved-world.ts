@@ -118,7 +118,8 @@ export class SavedWorld implements World {
         ' (saved)': role === 'saved',
         ' (scene)': scene,
         ' (placed as)': home && `${node.placedId} in ${home}`,
-        ' (groups)': groups ? JSON.stringify(groups) : 'the usual ones',
+        ' (groups)':
+          groups?.map((group) => group.replace(/[,%]/g, encodeURIComponent)).join(', ') ?? '(its usual ones)',
         '.saveToDict()': node.dict,
       },
       keys: Object.keys(props),

@@ -33,6 +33,8 @@ export class WorldNode {
   readonly isSaved: boolean;
   /** What a save knows it by, or -1. */
   id = -1;
+  /** Its counterpart in the world that this one is compared with. A world takes part in one comparison. */
+  partner: WorldNode | null = null;
 
   /** `parent` is the path itself for a node that has none. */
   constructor(
