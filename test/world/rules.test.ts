@@ -126,6 +126,22 @@ describe.each(FORMATS)('%s', (_, format) => {
       expect([game.at('Cart').sceneFilePath, game.at('Cart/Wheel').weight]).toEqual(['res://cart', 3]);
     });
 
+    test('a scene that lists its nodes flat loads a save of the nested one', () => {
+      const nested = start([
+        { name: 'World', children: [crate('A', { children: [crate('B')] }), crate('C')] },
+      ]);
+      nested.at('Level/World/A/B').weight = 4;
+      nested.at('Level/World/C').free();
+      const flat = start([
+        { name: 'World' },
+        crate('A', { parent: 'World' }),
+        crate('B', { parent: 'World/A' }),
+        crate('C', { parent: 'World' }),
+      ]);
+      expect(flat.load(nested.save())).toEqual({ ...NOTHING, removed: ['/root/Level/World/C'] });
+      expect(describeWorld(flat.tree)).toEqual(describeWorld(nested.tree));
+    });
+
     test('a saved node of an unregistered class fails the save', () => {
       class Secret extends Crate {}
       const game = start();
@@ -248,7 +264,7 @@ describe.each(FORMATS)('%s', (_, format) => {
       expect(seen).toEqual([undefined, 70]);
     });
 
-    test.each(['queueFree'])('that calls %s on a saved node is overruled', (method) => {
+    test.each(['queueFree', 'free'])('that calls %s on a saved node is overruled', (method) => {
       class Trap extends Crate {
         _ready() {
           if (this.weight === 0) (this.link as Node)[method]();

@@ -23,7 +23,10 @@ function shelfStory(how: string): Story {
 
 export const START_UP_CASES: Cases = {
   ...Object.fromEntries(
-    ['queueFree'].map((how) => [`a shelf clears its placeholders with ${how}`, () => shelfStory(how)]),
+    ['free', 'queueFree'].map((how) => [
+      `a shelf clears its placeholders with ${how}`,
+      () => shelfStory(how),
+    ]),
   ),
 
   "a farm's timer keeps its time and its connection": () => {
