@@ -18,7 +18,12 @@ export class Refusal extends Error {
 
 /** Reads the automatic fields into `values`. */
 export function readFields(target: object, plan: Plan, values: unknown[]): void {
-  if (readValues(target, plan, values) || plan.info.options.only) return;
+  checkKeys(target, plan);
+  readValues(target, plan, values);
+}
+
+export function checkKeys(target: object, plan: Plan): void {
+  if (plan.access.hasUsualKeys(target) || plan.info.options.only) return;
   for (const [key, value] of Object.entries(target)) {
     if (plan.choice.saved.has(key) || !isPublic(key) || !isData(value)) continue;
     throw new Refusal(

@@ -1,7 +1,16 @@
 import { fingerprint } from '../../engine/names.ts';
-import type { NodeState } from '../../engine/node-state.ts';
+import { type NodeState, PROCESS_OFF } from '../../engine/node-state.ts';
+import { FULL_SIZE, ORIGIN, UPRIGHT } from '../../engine/node-3d.ts';
 import type { Catalogue } from '../model/catalogue.ts';
-import { DERIVED, NOTHING, POSITION, QUATERNION_3D, ROTATION_3D } from '../model/engine-fields.ts';
+import {
+  DERIVED,
+  NOTHING,
+  POSITION,
+  QUATERNION_3D,
+  readEngineValues,
+  ROTATION_3D,
+  SCALE_3D,
+} from '../model/engine-fields.ts';
 import type { SaveDict, SaveHooks } from '../model/hooks.ts';
 import type { Ledger, Reading, Tag } from '../model/ledger.ts';
 import { FixedMath, mathTypeOf } from '../model/math-types.ts';
@@ -12,7 +21,7 @@ import * as C from '../snapshot/cells.ts';
 import { EULER, SIZE_OF_TAG } from '../snapshot/math-kinds.ts';
 import type { RecordsBuilder } from '../snapshot/records-builder.ts';
 import { DICT, INSTANCE, KEPT, OBJECT_SIZE, RECORD_TAIL, RESOURCE_ID } from '../snapshot/records.ts';
-import { readFields, readWithDict, Refusal } from './read-record.ts';
+import { checkKeys, readFields, readWithDict, Refusal } from './read-record.ts';
 import type { ValueWriter } from './value-writer.ts';
 
 interface StandIn {
@@ -74,8 +83,13 @@ export class RecordWriter {
     if (notes?.parked) reading = this.#readParked(node, plan, notes.parked);
     else if (node.needsSave) reading = this.#readIfNeeded(node, plan, tag);
     else if (node.saveToDict) reading = readWithDict(node, plan);
-    else readFields(node, plan, this.#scratch);
-    this.#writeRecord(start, plan, plan.baselineOf(state.template), reading, notes?.kept);
+    const baseline = plan.baselineOf(state.template);
+    if (reading) this.#writeValues(start, plan, baseline, reading.values, plan.slots.length);
+    else {
+      this.#writeEngineValues(start, plan, baseline, state);
+      this.#writeOwnFields(start, plan, baseline, node);
+    }
+    this.#finishRecord(start, plan, reading?.dict, notes?.kept);
   }
 
   writeInstance(index: number, value: object): boolean {
@@ -95,15 +109,15 @@ export class RecordWriter {
     }
     const target = value as SaveHooks;
     const reading = target.saveToDict ? readWithDict(target, plan) : undefined;
-    if (!reading) {
-      if (plan.hidesContent)
-        throw new Refusal(
-          'extends a built-in class, whose content is not in its fields. Give it saveToDict and loadFromDict.',
-        );
-      readFields(target, plan, this.#scratch);
+    if (!reading && plan.hidesContent) {
+      throw new Refusal(
+        'extends a built-in class, whose content is not in its fields. Give it saveToDict and loadFromDict.',
+      );
     }
     const start = out.shapeObject(index, INSTANCE, plan.slots.length + RECORD_TAIL, this.layoutOf(plan));
-    this.#writeRecord(start, plan, plan.baselineOf(null), reading, this.#ledger.keptFields?.get(value));
+    if (reading) this.#writeValues(start, plan, plan.baselineOf(null), reading.values, plan.slots.length);
+    else this.#writeOwnFields(start, plan, plan.baselineOf(null), target);
+    this.#finishRecord(start, plan, reading?.dict, this.#ledger.keptFields?.get(value));
     if (value instanceof SaveKitResource) {
       this.resources.push(value);
       const { holder } = this.#values;
@@ -181,42 +195,67 @@ export class RecordWriter {
     return (notes.lastReading = reading);
   }
 
-  #writeRecord(
+  #writeEngineValues(start: number, plan: Plan, baseline: Baseline, state: NodeState): void {
+    if (!baseline.isPlain3D || state.extras || state.flags & PROCESS_OFF) {
+      readEngineValues(state, plan.engineCount, this.#scratch);
+      return this.#writeValues(start, plan, baseline, this.#scratch, plan.engineSlotCount);
+    }
+    this.#writePart(start, plan, baseline, POSITION, state.position ?? ORIGIN);
+    this.#writePart(start, plan, baseline, QUATERNION_3D, state.quaternion ?? UPRIGHT);
+    this.#writePart(start, plan, baseline, SCALE_3D, state.scale ?? FULL_SIZE);
+  }
+
+  #writePart(start: number, plan: Plan, baseline: Baseline, slot: number, part: object): void {
+    if (part !== baseline.unmade[slot])
+      this.#out.cells[start + slot] = this.#values.mathCell(
+        plan.partTypes[slot]!,
+        part,
+        baseline.values[slot],
+      );
+  }
+
+  #writeOwnFields(start: number, plan: Plan, { values: bases }: Baseline, target: object): void {
+    const { keys } = plan;
+    const offset = start + plan.engineSlotCount - plan.engineCount;
+    checkKeys(target, plan);
+    plan.access.readChanged(target, bases, this.#values, offset);
+    for (let slot = plan.accessorStart; slot < keys.length; slot++) {
+      const value: unknown = Reflect.get(target, keys[slot]!);
+      if (!Object.is(value, bases[slot])) this.#values.write(offset + slot, value, bases[slot]);
+    }
+  }
+
+  /** Writes the first `count` saved slots from values that were read before. */
+  #writeValues(
     start: number,
     plan: Plan,
-    baseline: Baseline,
-    reading: Reading | undefined,
-    kept: SaveDict | undefined,
+    { values: bases, unmade }: Baseline,
+    values: readonly unknown[],
+    count: number,
   ): void {
-    const values = reading ? reading.values : this.#scratch;
-    const { slots, engineCount } = plan;
-    const { values: bases, unmade } = baseline;
-    const writer = this.#values;
-    for (let i = 0; i < slots.length; i++) {
-      const slot = slots[i]!;
+    for (let i = 0; i < count; i++) {
+      const slot = plan.slots[i]!;
       const value = values[slot];
       const base = bases[slot];
-      // Within one type a comparison is an instruction or two. Across types it is a call.
-      if (typeof value === 'number') {
-        if (typeof base !== 'number' || value !== base || (value === 0 && 1 / value !== 1 / base))
-          writer.writeNumber(start + i, value);
-      } else if (typeof value === 'string') {
-        if (typeof base !== 'string' || value !== base) writer.writeString(start + i, value);
-      } else if (typeof value === 'boolean') {
-        if (value ? base !== true : base !== false) this.#out.cells[start + i] = value ? C.TRUE : C.FALSE;
-      } else if (value === null) {
-        if (base !== null) this.#out.cells[start + i] = C.NULL;
-      } else if (typeof value === 'object' && slot < engineCount) {
-        if (value === unmade[slot]) continue;
+      if (value === NOTHING) this.#out.cells[start + i] = C.ABSENT;
+      else if (value === DERIVED || Object.is(value, base)) continue;
+      else if (slot >= plan.engineCount || typeof value !== 'object' || value === null)
+        this.#values.write(start + i, value, base);
+      else if (value !== unmade[slot]) {
         // Beside angles, an omitted quaternion would mean that it follows from them.
         const isBesideAngles = slot === QUATERNION_3D && plan.is3D && values[ROTATION_3D] !== null;
-        const cell = writer.mathCell(plan.partTypes[slot]!, value, isBesideAngles ? undefined : base);
-        this.#out.cells[start + i] = cell;
-      } else if (value === NOTHING) this.#out.cells[start + i] = C.ABSENT;
-      else if (value !== base && value !== DERIVED) writer.write(start + i, value, base);
+        this.#out.cells[start + i] = this.#values.mathCell(
+          plan.partTypes[slot]!,
+          value,
+          isBesideAngles ? undefined : base,
+        );
+      }
     }
-    if (this.#rounds && plan.choice.precision.size > 0) this.#round(start, plan);
-    if (reading || kept) this.#writeTail(start + slots.length, reading?.dict, kept);
+  }
+
+  #finishRecord(start: number, plan: Plan, dict: SaveDict | undefined, kept: SaveDict | undefined): void {
+    if (plan.hasPrecision && this.#rounds) this.#round(start, plan);
+    if (dict || kept) this.#writeTail(start + plan.slots.length, dict, kept);
   }
 
   #writeTail(tail: number, dict: SaveDict | undefined, kept: SaveDict | undefined): void {

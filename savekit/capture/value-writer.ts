@@ -74,7 +74,8 @@ export class ValueWriter {
   write(at: number, value: unknown, base?: unknown): void {
     const out = this.#out;
     let cell: number;
-    if (typeof value === 'number') cell = out.numberCell(value);
+    if (typeof value === 'number')
+      cell = value !== value && base !== base ? C.OMITTED : out.numberCell(value);
     else if (typeof value === 'string') cell = out.textCell(C.STRING, value);
     else if (typeof value === 'boolean') cell = value ? C.TRUE : C.FALSE;
     else if (value === null) cell = C.NULL;
@@ -83,14 +84,6 @@ export class ValueWriter {
     else if (typeof value === 'symbol') this.refuse(at, 'is a symbol, which cannot be saved. Use a string.');
     else cell = this.#cellOfObject(at, value, base);
     out.cells[at] = cell;
-  }
-
-  writeNumber(at: number, value: number): void {
-    this.#out.cells[at] = this.#out.numberCell(value);
-  }
-
-  writeString(at: number, value: string): void {
-    this.#out.cells[at] = this.#out.textCell(C.STRING, value);
   }
 
   mathCell(type: MathType, value: object, base?: unknown): number {
@@ -153,7 +146,9 @@ export class ValueWriter {
     const out = this.#out;
     const asset = this.#catalogue.project.pathOfAsset(value);
     if (asset !== undefined) return out.textCell(C.ASSET, asset);
-    if (value instanceof Node) return this.#host.cellOfNode(stateOf(value), at, base === null);
+    const prototype: unknown = Object.getPrototypeOf(value);
+    const isPlain = prototype === Object.prototype || prototype === Array.prototype;
+    if (!isPlain && value instanceof Node) return this.#host.cellOfNode(stateOf(value), at, base === null);
     const known = this.seen.get(value);
     if (known !== undefined) {
       if (known >= 0 && value instanceof SaveKitResource) resourceStateOf(value).noteHolder(this.holder);
@@ -168,12 +163,12 @@ export class ValueWriter {
         'is a function, which cannot be saved. Save a name for it, or list its field in never.',
       );
     }
-    if (value instanceof SavedAsset) return out.textCell(C.ASSET, value.path);
+    if (!isPlain && value instanceof SavedAsset) return out.textCell(C.ASSET, value.path);
     const outsider = this.#host.cellOfOutsider(value);
     if (outsider !== 0) return outsider;
     if (this.seen.size === MAX_OBJECTS)
       throw new SaveError('too-large', `A save holds at most ${MAX_OBJECTS} objects.`);
-    const math = mathTypeOf(value);
+    const math = !isPlain && mathTypeOf(value);
     if (math) {
       this.holdsMath = true;
       this.seen.set(value, -1 - at);

@@ -14,13 +14,11 @@ import {
 import type { SaveDict } from './hooks.ts';
 import type { Plan } from './plan.ts';
 
-/** Reads every slot. Returns false if the object has other keys than a new instance. */
-export function readValues(target: object, plan: Plan, values: unknown[]): boolean {
+/** Reads every slot. */
+export function readValues(target: object, plan: Plan, values: unknown[]): void {
   const { keys, engineCount } = plan;
   if (engineCount > 0) readEngineValues(stateOf(target as Node), engineCount, values);
-  for (let slot = plan.accessorStart; slot < keys.length; slot++)
-    values[slot] = Reflect.get(target, keys[slot]!);
-  return plan.access.read(target, values);
+  for (let slot = engineCount; slot < keys.length; slot++) values[slot] = (target as SaveDict)[keys[slot]!];
 }
 
 /** Values by name, as games see them: the parts of a transform are the node's own. */

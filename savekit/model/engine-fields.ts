@@ -34,11 +34,8 @@ export function unmadeParts(engineCount: number): unknown[] {
   return engineCount === NODE_2D ? [null, null, null, ORIGIN_2D, null, FULL_SIZE_2D] : [];
 }
 
-/** By slot, the values of a node that has no extras and is processing. */
-export function usualSettings(engineCount: number): unknown[] {
-  const transform = engineCount === NODE_3D ? [NOTHING, NOTHING, null, NOTHING] : [NOTHING, 0, NOTHING];
-  return ['inherit', 0, true, ...transform].slice(0, engineCount);
-}
+/** By slot, the settings and angles of a `Node3D` that has no extras and is processing. */
+export const PLAIN_3D: readonly unknown[] = ['inherit', 0, true, NOTHING, NOTHING, null, NOTHING];
 
 /** Reads without making the parts of the transform that the node has not used. */
 export function readEngineValues(state: NodeState, engineCount: number, values: unknown[]): void {

@@ -1,9 +1,17 @@
+import { compile } from '#platform';
 import { NOTHING } from './engine-fields.ts';
+
+/** Takes the fields that differ from their baseline. */
+export interface FieldSink {
+  write(at: number, value: unknown, base: unknown): void;
+}
 
 /** Moves a class's data fields to and from their slots. */
 export interface FieldAccess {
-  /** Returns false if the object's keys are not those of a new instance. */
-  read(target: object, values: unknown[]): boolean;
+  /** Whether the object has no keys but those of a new instance. */
+  hasUsualKeys(target: object): boolean;
+  /** Gives `sink` each field that is not the same as in `bases`, with `offset` plus its slot. */
+  readChanged(target: object, bases: readonly unknown[], sink: FieldSink, offset: number): void;
   /** Skips the slots that hold `NOTHING`. */
   write(target: object, values: readonly unknown[]): void;
 }
@@ -16,28 +24,36 @@ export function fieldAccess(
   keys: readonly string[],
   firstSlot: number,
 ): FieldAccess {
-  const slots = allKeys.map((key) => (keys.includes(key) ? firstSlot + keys.indexOf(key) : -1));
-  return {
-    read(target, values) {
-      let seen = 0;
-      let isUsual = true;
-      // Engines read a field fastest inside a for-in over its object.
-      for (const key in target) {
-        if (key !== allKeys[seen]) {
-          isUsual = false;
-          break;
+  // Code that names each field is nearly twice as fast. Its only variable parts are the class's own keys, quoted.
+  const each = (line: (field: string, slot: number) => string): string =>
+    keys.map((key, i) => line(`o[${JSON.stringify(key)}]`, firstSlot + i)).join('\n');
+  const generated = compile<FieldAccess>(
+    { NOTHING, allKeys },
+    `return {
+      hasUsualKeys(o) { let i = 0; for (const key in o) if (key !== allKeys[i++]) return false; return true; },
+      readChanged(o, b, sink, at) { let v; ${each((field, slot) => `if ((v = ${field}) !== b[${slot}] || (v === 0 && 1 / v !== 1 / b[${slot}])) sink.write(at + ${slot}, v, b[${slot}]);`)} },
+      write(o, values) { let v; ${each((field, slot) => `if ((v = values[${slot}]) !== NOTHING) ${field} = v;`)} },
+    };`,
+  );
+  return (
+    generated ?? {
+      hasUsualKeys(target) {
+        let i = 0;
+        for (const key in target) if (key !== allKeys[i++]) return false;
+        return true;
+      },
+      readChanged(target, bases, sink, offset) {
+        for (let i = 0, slot = firstSlot; i < keys.length; i++, slot++) {
+          const value = (target as Fields)[keys[i]!];
+          if (!Object.is(value, bases[slot])) sink.write(offset + slot, value, bases[slot]);
         }
-        const slot = slots[seen++]!;
-        if (slot >= 0) values[slot] = (target as Fields)[key];
-      }
-      if (seen < allKeys.length) keys.forEach((key, i) => (values[firstSlot + i] = (target as Fields)[key]));
-      return isUsual;
-    },
-    write(target, values) {
-      for (let i = 0; i < keys.length; i++) {
-        const value = values[firstSlot + i];
-        if (value !== NOTHING) (target as Fields)[keys[i]!] = value;
-      }
-    },
-  };
+      },
+      write(target, values) {
+        for (let i = 0; i < keys.length; i++) {
+          const value = values[firstSlot + i];
+          if (value !== NOTHING) (target as Fields)[keys[i]!] = value;
+        }
+      },
+    }
+  );
 }

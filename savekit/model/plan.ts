@@ -11,7 +11,7 @@ import {
   QUATERNION_3D,
   readEngineValues,
   unmadeParts,
-  usualSettings,
+  PLAIN_3D,
 } from './engine-fields.ts';
 import { type FieldAccess, fieldAccess } from './field-access.ts';
 import { FixedMath, type MathType, mathTypeOf, mathTypeOfTag } from './math-types.ts';
@@ -24,8 +24,8 @@ export interface Baseline {
   readonly fromScene: readonly boolean[];
   /** For a part of the transform that is at its baseline while unmade, what stands for it. */
   readonly unmade: readonly unknown[];
-  /** For the engine's settings and angles: whether it is what a node has that never set any. */
-  readonly isUsual: readonly boolean[];
+  /** Whether a `Node3D` that never set angles or process settings has nothing of the engine's to save but three parts of its transform. */
+  readonly isPlain3D: boolean;
 }
 
 /** How one class is saved and loaded, worked out once. Each field has a slot in a list of values. */
@@ -50,6 +50,7 @@ export class Plan {
   readonly partTags: Int8Array;
   /** Whether it extends a built-in class whose content is not in its fields. */
   readonly hidesContent: boolean;
+  readonly hasPrecision: boolean;
   readonly #project: Project;
   readonly #classBaseline: Baseline;
   readonly #baselines = new Map<Template, Baseline>();
@@ -76,6 +77,7 @@ export class Plan {
         : [];
     this.partTypes = [0, 0, 0, ...partTags].map((tag) => (tag ? mathTypeOfTag(tag) : undefined));
     this.partTags = Int8Array.from(engineKeys, (_, slot) => this.partTypes[slot]?.tag ?? -1);
+    this.hasPrecision = this.choice.precision.size > 0;
     this.hidesContent =
       ArrayBuffer.isView(spare) || [Array, Map, Set, Date].some((type) => spare instanceof type);
     this.access = fieldAccess(Object.keys(spare), data, this.engineCount);
@@ -129,10 +131,14 @@ export class Plan {
       const base = values[slot];
       return standIn && base instanceof FixedMath && base.matches(standIn) ? standIn : null;
     });
-    const isUsual = usualSettings(this.engineCount).map(
-      (usual, slot) => usual !== NOTHING && Object.is(usual, values[slot]),
-    );
-    return { values, fromScene, unmade, isUsual };
+    const isPlain3D =
+      this.engineSlotCount === NODE_3D &&
+      PLAIN_3D.every((usual, slot) =>
+        usual === NOTHING
+          ? values[slot] instanceof FixedMath && values[slot].type === this.partTypes[slot]
+          : Object.is(usual, values[slot]),
+      );
+    return { values, fromScene, unmade, isPlain3D };
   }
 
   #fix(value: unknown): unknown {

@@ -32,3 +32,8 @@ export function nextTask(): Promise<void> {
     port2.postMessage(null);
   });
 }
+
+/** A page's Content Security Policy would report even the attempt to run generated code. */
+export function compile<T>(_variables: Record<string, unknown>, _body: string): T | undefined {
+  return undefined;
+}

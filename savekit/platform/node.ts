@@ -18,3 +18,14 @@ export function fromBase64(text: string): Uint8Array {
 export function nextTask(): Promise<void> {
   return setImmediate();
 }
+
+/** Runs generated code with these variables. Undefined where that is forbidden. */
+export function compile<T>(variables: Record<string, unknown>, body: string): T | undefined {
+  try {
+    // oxlint-disable-next-line typescript/no-implied-eval -- The text is never from a save.
+    return new Function(...Object.keys(variables), `'use strict'; ${body}`)(...Object.values(variables)) as T;
+  } catch (error) {
+    if (error instanceof EvalError) return undefined;
+    throw error;
+  }
+}

@@ -1,3 +1,4 @@
+import { Quaternion, Vector3 } from 'three';
 import { Copier, setOwn } from '../../engine/copy-value.ts';
 import type { Failures } from '../../engine/failures.ts';
 import { EULER_LEADS, type NodeState, PROCESS_OFF } from '../../engine/node-state.ts';
@@ -12,8 +13,11 @@ import {
   NOTHING,
   part,
   POSITION,
+  PRIORITY,
+  PROCESSING,
   QUATERNION_3D,
   ROTATION_3D,
+  SCALE_3D,
   writeEngineValue,
 } from '../model/engine-fields.ts';
 import type { SaveDict, SaveHooks } from '../model/hooks.ts';
@@ -22,6 +26,7 @@ import { FixedMath, mathTypeOfTag, writeMath } from '../model/math-types.ts';
 import type { Baseline, Plan } from '../model/plan.ts';
 import { SaveKitResource } from '../model/resource.ts';
 import * as C from '../snapshot/cells.ts';
+import { QUATERNION, VECTOR3 } from '../snapshot/math-kinds.ts';
 import type { Records } from '../snapshot/records.ts';
 import { Binding } from './binding.ts';
 import type { ValueReader } from './value-reader.ts';
@@ -112,7 +117,9 @@ export class FieldLoader {
     const { plan } = binding;
     const slots = this.gather(binding, start);
     try {
-      this.#fillEngine(state, binding, baseline, slots, keepsPlace);
+      const isPlain = baseline.isPlain3D && !keepsPlace && !state.extras && !(state.flags & PROCESS_OFF);
+      if (!isPlain || !this.#fillTransform(state, baseline, slots))
+        this.#fillEngine(state, binding, baseline, slots, keepsPlace);
       this.#fillOwn(state.node, plan, baseline, slots, age, state.template);
     } catch (error) {
       if (age !== 'filled' && !state.tree) this.needsRetry = true;
@@ -124,6 +131,33 @@ export class FieldLoader {
     this.#fillOwn(target, binding.plan, baseline, this.gather(binding, start), age, null);
   }
 
+  /** The usual case of `fillEngine`, written out. Returns false for any other. */
+  #fillTransform(state: NodeState, { values, unmade }: Baseline, slots: Int32Array): boolean {
+    const position = slots[POSITION]!;
+    const quaternion = slots[QUATERNION_3D]!;
+    const scale = slots[SCALE_3D]!;
+    const fits = (cell: number, tag: number): boolean => cell === C.OMITTED || (cell & C.TAG_MASK) === tag;
+    if (slots[MODE]! | slots[PRIORITY]! | slots[PROCESSING]! | slots[ROTATION_3D]!) return false;
+    if (!fits(position, VECTOR3) || !fits(quaternion, QUATERNION) || !fits(scale, VECTOR3)) return false;
+    const { floats } = this.#records;
+    if (position !== C.OMITTED || state.position || !unmade[POSITION]) {
+      const from = position === C.OMITTED ? (values[POSITION] as FixedMath).floats : floats;
+      const at = position >> C.TAG_BITS;
+      ((state.position ??= new Vector3()) as Vector3).set(from[at]!, from[at + 1]!, from[at + 2]!);
+    }
+    if (quaternion !== C.OMITTED || state.quaternion || !unmade[QUATERNION_3D]) {
+      const from = quaternion === C.OMITTED ? (values[QUATERNION_3D] as FixedMath).floats : floats;
+      const at = quaternion >> C.TAG_BITS;
+      (state.quaternion ??= new Quaternion()).set(from[at]!, from[at + 1]!, from[at + 2]!, from[at + 3]!);
+    }
+    if (scale !== C.OMITTED || state.scale || !unmade[SCALE_3D]) {
+      const from = scale === C.OMITTED ? (values[SCALE_3D] as FixedMath).floats : floats;
+      const at = scale >> C.TAG_BITS;
+      ((state.scale ??= new Vector3()) as Vector3).set(from[at]!, from[at + 1]!, from[at + 2]!);
+    }
+    return true;
+  }
+
   #fillEngine(
     state: NodeState,
     binding: Binding,
@@ -133,7 +167,6 @@ export class FieldLoader {
   ): void {
     const { plan } = binding;
     const { engineCount, partTypes } = plan;
-    const isUntouched = !state.extras && !(state.flags & PROCESS_OFF);
     let angles = false;
     // Backwards, so that the angles come before the quaternion, which setting them changes.
     for (let i = plan.engineSlotCount - 1; i >= 0; i--) {
@@ -149,7 +182,6 @@ export class FieldLoader {
         (cell === C.OMITTED ? base : this.#reader.value(cell)) === 'inherit'
       )
         continue;
-      if (cell === C.OMITTED && isUntouched && baseline.isUsual[slot]) continue;
       if (!type || cell === C.NULL || (cell === C.OMITTED && base === null)) {
         writeEngineValue(state, engineCount, slot, cell === C.OMITTED ? base : this.#reader.value(cell));
         continue;
@@ -185,8 +217,9 @@ export class FieldLoader {
       let value: unknown;
       if (cell === C.OMITTED) {
         value = baseline.values[slot];
-        if (value instanceof FixedMath) value = this.#mathFor(target, keys[slot]!, value, age);
-        else if (value === NOTHING && age === 'used') {
+        if (typeof value === 'object' && value instanceof FixedMath)
+          value = this.#mathFor(target, keys[slot]!, value, age);
+        else if (typeof value === 'symbol' && age === 'used') {
           const key = keys[slot]!;
           const start = baseline.fromScene[slot]
             ? new Copier(this.#catalogue.project).copy(template?.props.get(key))

@@ -3,7 +3,7 @@ import type { Survey } from '../model/survey.ts';
 import * as R from '../snapshot/records.ts';
 import { type Cast, REUSED, UNCHANGED } from './cast.ts';
 
-/** Bounds the search among what one node has spawned. */
+/** Bounds the search among nodes with one spawner, or one birth. */
 export const SEARCHED_SPAWNS = 64;
 
 export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
@@ -28,8 +28,23 @@ export class BirthIndex {
   find(cast: Cast, row: number): NodeState | undefined {
     const same = this.#byBirth.size > 0 ? this.#byBirth.get(cast.birthOf(row)) : undefined;
     while (same?.length && cast.rowOf(same.at(-1)!) >= 0) same.pop();
-    return cast.isFree(row, same?.at(-1)) ? same!.at(-1) : undefined;
+    return same
+      ?.slice(-SEARCHED_SPAWNS)
+      .findLast((state) => cast.isFree(row, state) && !isAnothers(cast, row, state));
   }
+}
+
+/** A node can be born where a renamed one was. The parts of the two then have equal births. */
+function isAnothers(cast: Cast, row: number, state: NodeState): boolean {
+  const { resolved } = cast;
+  const isElse = (column: number, own: number): boolean =>
+    own >= 0 && resolved.column(row, column) >= 0 && own !== resolved.column(row, column);
+  const isUnmoved = !(state.flags & DISPLACED) && resolved.column(row, R.ORIGIN) === 0;
+  return (
+    isElse(R.OWNER, cast.rowOf(state.owner)) ||
+    isElse(R.SPAWNER, cast.spawnerRowOf(state)) ||
+    (isUnmoved && isElse(R.PARENT, cast.rowOf(state.parent)))
+  );
 }
 
 export function findPlaced(cast: Cast, row: number): NodeState | undefined {
@@ -88,6 +103,11 @@ export function matchLive(
   };
   const rounds = [
     (row: number) => withBirth(row, withId(row)),
+    (row: number) =>
+      findPlaced(cast, row) ??
+      (resolved.column(row, R.OWNER) < 0 && resolved.column(row, R.PARENT) === 0
+        ? withBirth(row, findByName(cast, row))
+        : undefined),
     (row: number) => findPlaced(cast, row) ?? withBirth(row, findByName(cast, row)),
     (row: number) =>
       findPlaced(cast, row) ?? withBirth(row, findByName(cast, row)) ?? byBirth.find(cast, row),

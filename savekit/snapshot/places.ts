@@ -12,7 +12,7 @@ export function keyStep(key: string): string {
 export class Places {
   readonly #records: R.Records;
   readonly #nameOf: (row: number) => string;
-  readonly #paths: string[];
+  readonly #paths: Map<number, string>;
   /** For each cell: its object plus one, or minus its row less one. */
   #holders: Int32Array | undefined;
   /** For each object: the first cell that refers to it, plus one. */
@@ -20,18 +20,19 @@ export class Places {
 
   constructor(records: R.Records, topPath: string, names: readonly string[] = records.names) {
     this.#records = records;
-    this.#paths = [topPath];
+    this.#paths = new Map([[0, topPath]]);
     this.#nameOf = (row) =>
       names[row] || records.strings[records.rows[row * R.ROW_SIZE + R.PLACED]!]?.split('/').pop() || '';
   }
 
   ofRow(row: number): string {
     const paths = this.#paths;
-    while (paths.length <= row) {
-      const parent = this.#records.rows[paths.length * R.ROW_SIZE + R.PARENT]!;
-      paths.push(`${paths[parent] ?? '(unloaded)'}/${this.#nameOf(paths.length)}`);
-    }
-    return paths[row]!;
+    const lacking: number[] = [];
+    for (; row >= 0 && !paths.has(row); row = this.#records.rows[row * R.ROW_SIZE + R.PARENT]!)
+      lacking.push(row);
+    let path = paths.get(row) ?? '(unloaded)';
+    for (const each of lacking.reverse()) paths.set(each, (path += `/${this.#nameOf(each)}`));
+    return path;
   }
 
   ofObject(object: number): string {

@@ -1,3 +1,6 @@
+import { readFileSync } from 'node:fs';
+import { memoryStorage, SaveManager } from 'savekit';
+import { Node3D, Project, SceneTree } from 'savekit/engine';
 import { describe, expect, test } from 'vitest';
 import { bytesOf, type Coin, errorOf, played, start, textOf, withCoins } from './game.ts';
 
@@ -220,4 +223,20 @@ test('a value nested 100,000 deep by hand loads', () => {
   let depth = 0;
   for (let value: any = game.hero.bag.items[0]; value; value = value[0]) depth++;
   expect(depth).toBe(100_000);
+});
+
+test('the example in the specification loads', () => {
+  const [, example] = /```json\n([^`]*)```/.exec(readFileSync('docs/json-format.md', 'utf8'))!;
+  class Player extends Node3D {
+    health = 1;
+    inventory = [];
+  }
+  const project = new Project('example');
+  project.register(Player, 'Player');
+  const tree = new SceneTree(project);
+  new SaveManager(tree, { storage: memoryStorage() }).loadSceneTreeFromMemory(bytesOf(example));
+  expect(tree.root.getChildren<Player>().map((player) => [player.health, player.inventory])).toEqual([
+    [90, ['sword']],
+    [100, []],
+  ]);
 });

@@ -36,6 +36,9 @@ function wayOf(floats: Float64Array, from: number, to: number): number {
   let singles = true;
   for (let at = from; at < to; at++) {
     const value = floats[at]!;
+    // Most numbers that are none of these show it without a division.
+    if (Math.fround(value) !== value && Math.abs(value * 1000 - Math.floor(value * 1000 + 0.5)) > 1e-4)
+      return DOUBLES;
     const isNegativeZero = value === 0 && 1 / value < 0;
     whole &&= (value | 0) === value && !isNegativeZero;
     thousandths &&= ((value * 1000 + (value < 0 ? -0.5 : 0.5)) | 0) / 1000 === value && !isNegativeZero;
