@@ -94,6 +94,19 @@ export const STRUCTURE_CASES: Cases = {
       same([childNames('Level/Shed/Cart'), childNames('Level/Shed/Cart2')], [['Wheel'], ['Wheel', 'Load']]),
   }),
 
+  'a new cart takes the name of a placed one, and each keeps its unsaved axle': () => ({
+    classes: { Rock },
+    scenes: { cart: { ...rock('Cart'), children: [{ name: 'Axle', children: [rock('Wheel')] }] } },
+    level: [{ name: 'Cart', scene: 'res://cart' }],
+    play({ at, project }) {
+      at('Level/Cart/Axle/Wheel').free();
+      at('Level/Cart').name = 'Wreck';
+      at('Level').addChild(project.instantiate('res://cart'));
+    },
+    check: ({ childNames }) =>
+      same([childNames('Level/Wreck'), childNames('Level/Cart')], [['Axle'], ['Axle']]),
+  }),
+
   'a class that no level contains': () => {
     class Ghost extends Rock {
       mood = 'calm';
