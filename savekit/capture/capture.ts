@@ -46,7 +46,11 @@ export class Capture implements ValueHost, RowHost {
   readonly held: NodeState[] = [];
   /** The target of each reference to a node. */
   readonly referred: NodeState[] = [];
-  readonly #scope: CaptureScope;
+  // Callers' scopes come in many shapes, so the hot paths read these copies.
+  readonly #without: CaptureScope['without'];
+  readonly #shared: CaptureScope['shared'];
+  readonly #holdsReferred: boolean;
+  readonly #dropsHeld: boolean;
   readonly #top: NodeState;
   readonly #ledger: Ledger;
   readonly #out: RecordsBuilder;
@@ -62,7 +66,10 @@ export class Capture implements ValueHost, RowHost {
     const top = (this.#top = scope.branch.nodes[0]!);
     const out = (this.#out = new RecordsBuilder(scope.branch.nodes.length));
     this.topPath = pathOf(top);
-    this.#scope = scope;
+    this.#without = scope.without;
+    this.#shared = scope.shared;
+    this.#holdsReferred = scope.holdsReferred ?? false;
+    this.#dropsHeld = scope.dropsHeld ?? false;
     this.#ledger = ledger;
     this.#values = new ValueWriter(out, catalogue, this);
     this.#records = new RecordWriter(out, this.#values, catalogue, ledger, scope.rounds ?? false);
@@ -115,7 +122,7 @@ export class Capture implements ValueHost, RowHost {
   }
 
   #reference(state: NodeState, at: number): number {
-    const { without, holdsReferred, shared } = this.#scope;
+    const shared = this.#shared;
     const row = this.#rows.rowOf(state);
     if (row >= 0) return shared?.held.has(state) ? this.#linkTo(state.node) : C.cellOf(C.NODE, row);
     if (state.flags & FREED) return C.NULL;
@@ -126,7 +133,7 @@ export class Capture implements ValueHost, RowHost {
     for (let each: NodeState | null = state; each; each = each.parent) {
       if (each.flags & QUEUED) return C.NULL;
       if (shared?.held.has(each)) return this.#linkTo(state.node);
-      isLeftOut ||= each === without;
+      isLeftOut ||= each === this.#without;
       isInside ||= each === this.#top;
       outermost = each;
     }
@@ -136,10 +143,10 @@ export class Capture implements ValueHost, RowHost {
       // It gets its row along with the node that keeps it.
       const { keeper } = outermost.node;
       if (keeper) this.#reference(keeper, at);
-      else if (isWorld && !this.#scope.dropsHeld) this.#rows.addMissing(outermost, null);
+      else if (isWorld && !this.#dropsHeld) this.#rows.addMissing(outermost, null);
       return this.#rows.rowOf(state) < 0 ? C.NULL : C.cellOf(C.NODE, this.#rows.rowOf(state));
     }
-    if (isLeftOut) return holdsReferred ? this.#hold(state, state) : C.NULL;
+    if (isLeftOut) return this.#holdsReferred ? this.#hold(state, state) : C.NULL;
     if (isInside && !isWorld) return this.#out.textCell(C.NODE_PATH, relativePath(this.#top, state));
     if (state.tree !== this.#ledger.core && !this.#ledger.find(outermost)?.notes?.isHeld) {
       this.#values.refuse(
@@ -148,14 +155,14 @@ export class Capture implements ValueHost, RowHost {
       );
     }
     if (shared) return this.#linkTo(state.node);
-    if (!state.tree && this.#scope.dropsHeld) return C.NULL;
+    if (!state.tree && this.#dropsHeld) return C.NULL;
     return isWorld && !state.tree
       ? this.#hold(outermost, state)
       : this.#out.textCell(C.NODE_PATH, pathOf(state));
   }
 
   cellOfOutsider(value: object): number {
-    return this.#scope.shared?.objects.has(value) ? this.#linkTo(value) : 0;
+    return this.#shared?.objects.has(value) ? this.#linkTo(value) : 0;
   }
 
   writeInstance(index: number, value: object): boolean {
@@ -186,11 +193,7 @@ export class Capture implements ValueHost, RowHost {
       loose.forEach((value, i) => values.write(out.looseStart + i, value));
       values.drain();
       this.#rows.addBranch(branch, without, shared?.held, needed);
-      // A reference can bring in a branch with more of them.
-      for (let i = 0; i < this.referred.length; i++) {
-        const cell = this.#reference(this.referred[i]!, this.#referrers[i]!);
-        if (cell !== C.NULL) out.cells[this.#referrers[i]!] = cell;
-      }
+      this.#writeReferences();
     } catch (error) {
       if (error instanceof SaveError) throw error;
       const place =
@@ -205,6 +208,14 @@ export class Capture implements ValueHost, RowHost {
     }
     if (values.holdsMath) this.#keepAliasesOfParts();
     values.finish();
+  }
+
+  #writeReferences(): void {
+    // A reference can bring in a branch with more of them.
+    for (let i = 0; i < this.referred.length; i++) {
+      const cell = this.#reference(this.referred[i]!, this.#referrers[i]!);
+      if (cell !== C.NULL) this.#out.cells[this.#referrers[i]!] = cell;
+    }
   }
 
   writeRecord(

@@ -46,7 +46,7 @@ export function customFormat(custom: CustomFormat): Format {
     } catch (error) {
       throw error instanceof SaveError ? error : corrupt(describeError(error));
     }
-    return (yield* readDocument(save, limits, false)).snapshot;
+    return (yield* readDocument(save, limits)).snapshot;
   }
 
   return { ...formatFromSteps(custom.extension, write, read), recognizes: custom.recognizes?.bind(custom) };

@@ -48,9 +48,22 @@ function renameIn(records: Records, catalogue: Catalogue): Records {
     });
     strings = [...strings, ...paths];
   }
+  const layouts = records.layouts.map(renameLayout);
+  const isAsSaved = ({ name, fields }: Layout, i: number): boolean =>
+    name === layouts[i]!.name && fields.every((key, at) => key === layouts[i]!.fields[at]);
+  const namesFormer = records.kinds.some(
+    (kind) => former.class.has(kind.type) || former.scene.has(kind.scene) || former.scene.has(kind.home),
+  );
+  if (
+    cells === records.cells &&
+    records.layouts.every(isAsSaved) &&
+    !namesFormer &&
+    ![...records.destroyed.keys()].some((path) => former.scene.has(path))
+  )
+    return records;
   return {
     ...records,
-    layouts: records.layouts.map(renameLayout),
+    layouts,
     kinds: records.kinds.map((kind) => ({
       ...kind,
       type: type(kind.type),

@@ -60,7 +60,9 @@ export class Filler implements ReaderHost {
     const { records, catalogue, objectBindings } = cast.resolved;
     this.#cast = cast;
     this.places = cast.resolved.places;
-    this.#options = options;
+    // One shape of object, whatever the caller's, keeps the hot paths compiled.
+    const { links, globals, objects, adoptsIds, keepsTopPlace } = options;
+    this.#options = { links, globals, objects, adoptsIds, keepsTopPlace };
     this.#failures = failures;
     this.reader = new ValueReader(records, this, failures);
     options.objects?.forEach((object, index) => (this.reader.objects[index] = object));

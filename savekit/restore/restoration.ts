@@ -211,7 +211,7 @@ export class Restoration {
   #rowsWhere(test: (how: number) => boolean): number[] {
     const { nodes, how } = this.cast;
     const rows: number[] = [];
-    for (let row = 0; row < nodes.length; row++) if (nodes[row] && test(how[row]!)) rows.push(row);
+    for (let row = 0; row < nodes.length; row++) if (test(how[row]!) && nodes[row]) rows.push(row);
     return rows;
   }
 

@@ -54,7 +54,7 @@ export class RecordsBuilder {
   constructor(expectedRows: number) {
     this.rows = new Int32Array(expectedRows * ROW_SIZE);
     this.cells = new Int32Array(Math.min(64 + expectedRows * 20, MAX_PAYLOAD));
-    this.floats = new Float64Array(Math.min(64 + expectedRows * 8, MAX_PAYLOAD));
+    this.floats = new Float64Array(Math.min(64 + expectedRows * 12, MAX_PAYLOAD));
   }
 
   /** Returns where the new row starts in `rows`. */

@@ -105,16 +105,35 @@ function mutateJson(original: Uint8Array, roll: Roll): Uint8Array {
     else if (Array.isArray(holder)) holder.splice(Number(key), 1);
     else delete holder[key];
   }
-  const rest = bytesOf(JSON.stringify(save).slice(1));
-  return Buffer.concat([
-    bytesOf(`{\n"savekit": 1,\n"checksum": "${crc32(rest).toString(16).padStart(8, '0')}",\n`),
-    rest,
-  ]);
+  return withChecksum(JSON.stringify(save).slice(1));
+}
+
+function withChecksum(rest: string): Uint8Array {
+  return bytesOf(
+    `{\n"savekit": 1,\n"checksum": "${crc32(bytesOf(rest)).toString(16).padStart(8, '0')}",\n${rest}`,
+  );
+}
+
+/** Keeps the layout of the lines, which the reader has a faster way for. */
+function mutateJsonText(original: Uint8Array, roll: Roll): Uint8Array {
+  const tokens = textOf(original)
+    .split('\n')
+    .slice(3)
+    .join('\n')
+    .match(/"[^"\n]*"|[\w.]+|[^]/g)!;
+  const first = tokens.indexOf('"nodes"');
+  const at = first + roll(tokens.length - first);
+  const alike = tokens.filter(
+    (token) => /^\d/.test(token) === /^\d/.test(tokens[at]) && (token[0] === '"') === (tokens[at][0] === '"'),
+  );
+  tokens[at] = [alike[roll(alike.length)], alike[roll(alike.length)], '', '-1', '1e999', '\\'][roll(6)];
+  return withChecksum(tokens.join(''));
 }
 
 export const READERS = [
   ['binary', binaryFormat, mutateBinary],
   ['JSON', jsonFormat, mutateJson],
+  ['JSON line', jsonFormat, mutateJsonText],
 ] as const;
 
 /** Loads changed saves whose checksums are valid. Each must be refused with nothing changed, or load whole. */

@@ -1,13 +1,19 @@
 import type { SaveHeader } from '../../snapshot/header.ts';
 import type { Limits } from '../../snapshot/limits.ts';
+import { RecordsBuilder } from '../../snapshot/records-builder.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
-import { checkByteCount, checkNodeCount, corrupt } from '../../snapshot/verify.ts';
+import { checkNodeCount, corrupt } from '../../snapshot/verify.ts';
 import { checkVersion, type Fields, headerFromFields } from '../envelope.ts';
 import { type Format, type FormatOptions, formatFromSteps } from '../format.ts';
 import { checksumOf, runInSlices, scaled, type Steps } from '../steps.ts';
 import { findMistake } from './find-mistake.ts';
+import { LineScanner, type NodeText } from './line-scanner.ts';
+import { RecordsParser } from './records-parser.ts';
+import { TextOutput } from './text-output.ts';
+import { ValueParser } from './value-parser.ts';
 import { readDocument } from './read-document.ts';
-import { MAX_JSON_BYTES, preamble, writeJson } from './write-json.ts';
+import { checkJsonSize, preamble, writeJson } from './write-json.ts';
+import { NODES_END, NODES_START, RecordsText } from './write-records.ts';
 
 const PREAMBLE_LENGTH = preamble(0).length;
 /** The first lines as the game wrote them. An editor may have changed them, and then the whole file is read. */
@@ -26,36 +32,53 @@ function* isIntact(bytes: Uint8Array): Steps<boolean> {
   );
 }
 
-function parse(bytes: Uint8Array, intact: boolean): unknown {
-  let text: string;
+function textIn(bytes: Uint8Array): string {
   try {
-    text = strict.decode(bytes);
+    return strict.decode(bytes);
   } catch {
     throw corrupt('it is cut short, or is not UTF-8 text. Save it as UTF-8.');
   }
-  if (text.trim() === '') throw corrupt('it is empty.');
+}
+
+function parse(text: string): unknown {
+  const mistake = text.trim() === '' ? 'it is empty.' : findMistake(text);
+  if (mistake) throw corrupt(mistake);
+  return JSON.parse(text);
+}
+
+/** Reads a file that is as the game wrote it: the node lines by a scanner, and the rest by parsing. */
+function* readIntact(text: string, limits: Limits): Steps<Snapshot | undefined> {
+  const texts: NodeText[] = [];
+  let rest = '';
+  let at = 0;
+  for (let from; (from = text.indexOf(NODES_START, at) + NODES_START.length) >= NODES_START.length;) {
+    rest += text.slice(at, from);
+    at = text.indexOf(NODES_END, from);
+    if (at < 0) return undefined;
+    texts.push({ text, from, to: at });
+  }
   try {
-    const mistake = intact ? undefined : findMistake(text);
-    if (mistake) throw new Error(mistake);
-    return JSON.parse(text);
-  } catch (error) {
-    throw corrupt((error as Error).message);
+    return (yield* readDocument(JSON.parse(rest + text.slice(at)), limits, texts)).snapshot;
+  } catch {
+    // Only a forged checksum leads here. The general reader says what is wrong.
+    return undefined;
   }
 }
 
 function* readJson(bytes: Uint8Array, limits: Limits): Steps<Snapshot> {
-  checkByteCount(bytes.length, { ...limits, bytes: Math.min(limits.bytes, MAX_JSON_BYTES) });
+  checkJsonSize(bytes.length, limits);
   const [, version, nodeCount] = HEAD.exec(lenient.decode(bytes.subarray(0, 128))) ?? [];
   if (version) checkVersion(Number(version));
   if (nodeCount) checkNodeCount(Number(nodeCount), limits);
-  const intact = yield* isIntact(bytes);
-  const document = parse(bytes, intact);
+  const text = textIn(bytes);
+  const quickly = (yield* isIntact(bytes)) && (yield* readIntact(text, limits));
+  if (quickly) return quickly;
+  const document = parse(text);
   yield PARSED;
   const { snapshot, checkSorts } = yield* scaled(
-    readDocument(document, limits, intact),
+    readDocument(document, limits),
     (part) => PARSED + part * (1 - PARSED),
   );
-  if (intact) return snapshot;
 
   // Other line ends, indentation or order are no edit: the game would write the same file again.
   const rewritten = yield* writeJson(snapshot, { ...limits, bytes: Infinity });
@@ -83,8 +106,25 @@ function readHeader(head: Uint8Array): SaveHeader | undefined {
   }
 }
 
+const specimens: unknown[] = [];
+
+/** V8 keeps the compiled code of a class only while it has an instance. */
+function keepSpecimens(): void {
+  if (specimens.length > 0) return;
+  const out = new RecordsBuilder(0);
+  const text = { text: '', from: 0, to: 0 };
+  const parser = new RecordsParser({ nodes: [] }, '', { done: 0, total: 0, nextId: 0 }, text);
+  const values = new ValueParser(out, {}, '', () => undefined);
+  specimens.push(
+    new RecordsText(out.build(), new TextOutput()),
+    new LineScanner(text, out, values, parser),
+    values.classFor(''),
+  );
+}
+
 /** JSON that a player can read, diff and edit, with one node per line. */
 export function jsonFormat({ extension = '.json' }: FormatOptions = {}): Format {
+  keepSpecimens();
   return {
     ...formatFromSteps(extension, writeJson, readJson),
     recognizes: (head) => /^\s*(\{|$)/.test(lenient.decode(head.subarray(0, 256))),

@@ -1,10 +1,5 @@
-import { validName } from '../../../engine/names.ts';
 import { quote, SaveError } from '../../errors.ts';
-import * as C from '../../snapshot/cells.ts';
 import type { Limits } from '../../snapshot/limits.ts';
-import { keyStep } from '../../snapshot/places.ts';
-import { RecordsBuilder } from '../../snapshot/records-builder.ts';
-import * as R from '../../snapshot/records.ts';
 import type { Level, Snapshot } from '../../snapshot/snapshot.ts';
 import { checkNodeCount, corrupt, verifySnapshot } from '../../snapshot/verify.ts';
 import {
@@ -14,47 +9,14 @@ import {
   isCount,
   isFields,
   isText,
-  isTexts,
   need,
   stateFromFields,
 } from '../envelope.ts';
 import type { Steps } from '../steps.ts';
-import { unescapeKey } from './keys.ts';
-import { isOfSorts } from './sorts.ts';
-import { ValueParser } from './value-parser.ts';
+import type { NodeText } from './line-scanner.ts';
+import { RecordsParser } from './records-parser.ts';
 
-const PER_STEP = 1024;
 const isList = (value: unknown): value is unknown[] => Array.isArray(value);
-const isBoolean = (value: unknown): boolean => typeof value === 'boolean';
-const COUNT = [isCount, 'a whole number'] as const;
-const TEXT = [isText, 'text'] as const;
-const OBJECT = [isFields, 'an object'] as const;
-const NODE_KEYS = new Map<string, readonly [(value: unknown) => boolean, string]>(
-  Object.entries({
-    id: COUNT,
-    parent: COUNT,
-    owner: COUNT,
-    spawner: COUNT,
-    gap: COUNT,
-    origin: COUNT,
-    link: COUNT,
-    name: TEXT,
-    placed: TEXT,
-    in: TEXT,
-    class: TEXT,
-    scene: TEXT,
-    props: OBJECT,
-    dict: OBJECT,
-    kept: OBJECT,
-    role: [
-      (role: unknown) => role === 'saved' || role === 'structure' || role === 'held',
-      'saved, structure or held',
-    ],
-    groups: [isTexts, 'a list of names'],
-    late: [isBoolean, 'true or false'],
-    unloaded: [isBoolean, 'true or false'],
-  }),
-);
 const RECORDS_KEYS = ['classes', 'destroyed', 'nodes', 'objects'];
 const SAVE_KEYS = [
   ...RECORDS_KEYS,
@@ -70,34 +32,18 @@ const SAVE_KEYS = [
   'levels',
 ];
 
-interface NodeLine extends Fields {
-  id?: number;
-  parent?: number;
-  name?: string;
-  placed?: string;
-  in?: string;
-  class?: string;
-  scene?: string;
-  role?: R.Kind['role'];
-  groups?: string[];
-  late?: boolean;
-}
-
-/** What the parsers of a save and of its levels count together. */
-interface Progress {
-  done: number;
-  total: number;
-  nextId: number;
-}
-
 export interface ReadDocument {
   readonly snapshot: Snapshot;
   /** Throws for a value of another sort than its field held when the game wrote the file. */
   readonly checkSorts: () => void;
 }
 
-/** Reads a parsed save. `isIntact` spares the checks that only a changed file can fail. */
-export function* readDocument(value: unknown, limits: Limits, isIntact: boolean): Steps<ReadDocument> {
+/** Reads a parsed save. With `texts`, the nodes of the world and of each level are read from those. */
+export function* readDocument(
+  value: unknown,
+  limits: Limits,
+  texts: readonly NodeText[] = [],
+): Steps<ReadDocument> {
   if (!isFields(value) || value.savekit === undefined)
     throw new SaveError('unknown-format', 'This is not a save: it has no "savekit" version.');
   checkVersion(value.savekit);
@@ -112,9 +58,13 @@ export function* readDocument(value: unknown, limits: Limits, isIntact: boolean)
   );
   checkNodeCount(total, limits);
 
-  const progress = { done: 0, total, nextId: state.nextId };
+  const progress = {
+    done: 0,
+    total: total || (isCount(value.nodeCount) && value.nodeCount) || Infinity,
+    nextId: state.nextId,
+  };
   const isWorld = state.scope === 'world';
-  const main = new RecordsParser(value, isWorld ? '/root' : '.', progress, isIntact);
+  const main = new RecordsParser(value, isWorld ? '/root' : '.', progress, texts[0]);
   const links = need(value.links ?? [], isList, 'links', 'an array');
   const records = yield* main.read(isWorld ? [value.globals ?? {}, ...links] : []);
   const parsers = [main];
@@ -122,7 +72,7 @@ export function* readDocument(value: unknown, limits: Limits, isIntact: boolean)
   for (const [i, fields] of levelFields.entries()) {
     const key = need(fields.key, isText, `levels[${i}].key`, 'text');
     checkKeys(fields, [...RECORDS_KEYS, 'key'], `levels[${i}]`);
-    parsers.push(new RecordsParser(fields, key, progress, isIntact));
+    parsers.push(new RecordsParser(fields, key, progress, texts[i + 1]));
     levels.push({ key, records: yield* parsers.at(-1)!.read([]) });
   }
   const currentScene =
@@ -149,220 +99,4 @@ function checkKeys(fields: Fields, known: readonly string[], place: string): voi
   const stray = Object.keys(fields).find((key) => !known.includes(key));
   if (stray !== undefined)
     throw corrupt(`${place} has the key ${quote(stray)}, which is not one of ${known.join(', ')}.`);
-}
-
-class RecordsParser {
-  readonly #document: Fields;
-  readonly #topPath: string;
-  readonly #progress: Progress;
-  readonly #isIntact: boolean;
-  readonly #out: RecordsBuilder;
-  readonly #rows = new Map<unknown, number>();
-  readonly #values: ValueParser;
-  readonly #kinds = new Map<unknown, { line: NodeLine; index: number }[]>();
-  #lines: NodeLine[];
-
-  constructor(document: Fields, topPath: string, progress: Progress, isIntact: boolean) {
-    this.#document = document;
-    this.#topPath = topPath;
-    this.#progress = progress;
-    this.#isIntact = isIntact;
-    this.#lines = document.nodes as NodeLine[];
-    this.#out = new RecordsBuilder(this.#lines.length);
-    this.#values = new ValueParser(this.#out, document, topPath, (id) => this.rowOf(id));
-  }
-
-  rowOf(id: unknown): number | undefined {
-    return this.#rows.get(id);
-  }
-
-  *read(loose: readonly unknown[]): Steps<R.Records> {
-    const out = this.#out;
-    const values = this.#values;
-    const progress = this.#progress;
-    for (const [scene, ids] of Object.entries(
-      need(this.#document.destroyed ?? {}, isFields, 'destroyed', 'an object'),
-    )) {
-      out.destroyed.set(
-        unescapeKey(scene) ?? scene,
-        need(ids, isTexts, `destroyed${keyStep(scene)}`, 'a list of ids'),
-      );
-    }
-    if (!this.#indexLines()) {
-      this.#lines = this.#inTreeOrder();
-      this.#indexLines();
-    }
-    yield;
-    for (let row = 0; row < this.#lines.length; row++) this.#addRow(row);
-    this.#checkNames();
-
-    out.looseCount = loose.length;
-    out.looseStart = out.addCells(loose.length);
-    loose.forEach((value, i) => values.read(out.looseStart + i, value));
-    let row = 0;
-    const place = (): string => values.places().ofRow(row);
-    for (; row < this.#lines.length; row++) {
-      const at = row * R.ROW_SIZE;
-      const kind = out.kinds[out.rows[at + R.KIND]!]!;
-      const start = (out.rows[at + R.START] = out.addCells(R.recordLength(out.layouts, kind)));
-      if (kind.role === 'saved')
-        values.readRecord(values.classes[kind.layout]!, start, this.#lines[row]!, place);
-      else if (kind.role === 'held') values.read(start, { $link: this.#lines[row]!.link });
-      else if (this.#lines[row]!.props)
-        throw corrupt(`${place()} is only structure, so it cannot have props.`);
-      while (values.drain(PER_STEP)) yield;
-      if (++progress.done % PER_STEP === 0) yield progress.done / progress.total;
-    }
-    return out.build(loose.length === 0);
-  }
-
-  checkSorts(): void {
-    const records = this.#out.build();
-    const { rows, kinds, objects, cells, strings, layouts } = records;
-    const check = (at: number, sorts: unknown): void => {
-      if (!isText(sorts) || isOfSorts(records, cells[at]!, sorts)) return;
-      throw corrupt(
-        `${this.#values.places().ofCell(at)} holds a value of the wrong sort. It must be: ${quote(sorts)}.`,
-      );
-    };
-    const checkRecord = (layout: number, start: number): void =>
-      this.#values.classes[layout]?.sorts?.forEach((sorts, i) => check(start + i, sorts));
-    layouts.forEach(({ defaults }, layout) => checkRecord(layout, defaults));
-    for (let at = 0; at < rows.length; at += R.ROW_SIZE)
-      checkRecord(kinds[rows[at + R.KIND]!]!.layout, rows[at + R.START]!);
-    for (let at = 0; at < objects.length; at += R.OBJECT_SIZE) {
-      if (objects[at + R.SHAPE] === R.INSTANCE) checkRecord(objects[at + R.DETAIL]!, objects[at + R.FIRST]!);
-    }
-    const { globalFields } = this.#document;
-    if (records.looseCount === 0 || !isFields(globalFields)) return;
-    const at = (cells[records.looseStart]! >> C.TAG_BITS) * R.OBJECT_SIZE;
-    for (let i = objects[at + R.FIRST]!, end = i + objects[at + R.LENGTH]!; i < end; i += 2)
-      check(i + 1, globalFields[strings[cells[i]! >> C.TAG_BITS]!]);
-  }
-
-  #refuse(line: NodeLine, problem: string): never {
-    const name = isFields(line) ? (line.name ?? line.placed) : undefined;
-    const position = (this.#document.nodes as unknown[]).indexOf(line);
-    const level = this.#document.key === undefined ? '' : ` of ${quote(this.#topPath)}`;
-    throw corrupt(`nodes[${position}]${isText(name) ? ` (${quote(name)})` : ''}${level} ${problem}`);
-  }
-
-  /** Checks each line and notes its id. Returns whether the root is first and every parent before its children. */
-  #indexLines(): boolean {
-    const rows = this.#rows;
-    let isOrdered = true;
-    rows.clear();
-    this.#lines.forEach((line, row) => {
-      if (!isFields(line)) this.#refuse(line, 'must be an object.');
-      for (const key in line) {
-        const rule =
-          NODE_KEYS.get(key) ?? this.#refuse(line, `has the key ${quote(key)}. A node's fields go in props.`);
-        if (!rule[0](line[key])) this.#refuse(line, `needs ${rule[1]} as its ${key}.`);
-      }
-      const { id, parent } = line;
-      isOrdered &&= parent === undefined ? (row === 0) !== (line.unloaded === true) : rows.has(parent);
-      if (id === undefined) return;
-      if (rows.size === rows.set(id, row).size)
-        this.#refuse(line, `has the id ${id}, like another node. Leave the id out to get a new one.`);
-      if (id >= this.#progress.nextId) this.#progress.nextId = id + 1;
-    });
-    return isOrdered;
-  }
-
-  #inTreeOrder(): NodeLine[] {
-    const children = new Map<unknown, NodeLine[]>();
-    for (const line of this.#lines.toReversed())
-      if (!children.get(line.parent)?.push(line)) children.set(line.parent, [line]);
-    const tops = children.get(undefined) ?? [];
-    const [root, second] = tops.filter((line) => !line.unloaded).reverse();
-    if (!root) throw corrupt('it has no root node.');
-    if (second) this.#refuse(second, 'needs a parent.');
-    const ordered = new Set<NodeLine>();
-    const stack = [...tops.filter((line) => line.unloaded), root];
-    for (let line = stack.pop(); line; line = stack.pop()) {
-      ordered.add(line);
-      for (const child of (line.id === undefined ? undefined : children.get(line.id)) ?? [])
-        stack.push(child);
-    }
-    const lost = this.#lines.find((line) => line.parent !== undefined && !this.#rows.has(line.parent));
-    if (lost) this.#refuse(lost, `has the parent ${lost.parent}, which is not in the save.`);
-    const circular = this.#lines.find((line) => !ordered.has(line));
-    return circular ? this.#refuse(circular, 'is below a node that is its own ancestor.') : [...ordered];
-  }
-
-  #addRow(row: number): void {
-    const out = this.#out;
-    const line = this.#lines[row]!;
-    const kind = this.#kindOf(line);
-    if (!line.name && line.placed === undefined) this.#refuse(line, 'needs a name.');
-    if ((line.placed === undefined) !== !line.in)
-      this.#refuse(line, 'needs both of placed and in, or neither.');
-    const at = out.addRow(line.name ?? '');
-    const { rows } = out;
-    rows[at + R.ID] = line.id ?? this.#progress.nextId++;
-    rows[at + R.PARENT] = line.parent === undefined ? -1 : this.#rows.get(line.parent)!;
-    rows[at + R.KIND] = kind;
-    rows[at + R.START] = -1;
-    rows[at + R.GAP] = (line.gap as number | undefined) ?? 0;
-    rows[at + R.ORIGIN] = (line.origin as number | undefined) ?? 0;
-    rows[at + R.PLACED] = line.placed === undefined ? -1 : out.stringIndex(line.placed);
-    // These only help to find nodes again, so a player may delete the nodes that they name.
-    rows[at + R.OWNER] = line.owner === undefined ? -1 : (this.#rows.get(line.owner) ?? -1);
-    rows[at + R.SPAWNER] = line.spawner === undefined ? -1 : (this.#rows.get(line.spawner) ?? -1);
-  }
-
-  #kindOf(line: NodeLine): number {
-    const key = line.scene ?? line.class;
-    let known = this.#kinds.get(key);
-    if (!known) this.#kinds.set(key, (known = []));
-    for (const { line: other, index } of known) {
-      const isAlike =
-        other.class === line.class &&
-        other.scene === line.scene &&
-        other.in === line.in &&
-        other.role === line.role;
-      if (
-        isAlike &&
-        other.late === line.late &&
-        (other.groups === line.groups || isSameList(other.groups, line.groups))
-      )
-        return index;
-    }
-    const { role = 'saved', scene = '', in: home = '', groups = null, late = home === '' } = line;
-    const isSaved = role === 'saved';
-    if (!line.class && (isSaved || (role === 'structure' && !scene && !home)))
-      this.#refuse(line, 'needs a class.');
-    const layout = isSaved ? this.#values.classFor(line.class!).layout : -1;
-    const index = this.#out.addKind({
-      role,
-      layout,
-      type: isSaved ? '' : (line.class ?? ''),
-      scene,
-      home,
-      groups,
-      late,
-    });
-    if (known.length < 24) known.push({ line, index });
-    return index;
-  }
-
-  #checkNames(): void {
-    const taken = new Set<string>();
-    for (const line of this.#lines) {
-      if (line.name && validName(line.name) !== line.name)
-        this.#refuse(line, 'has one of . : @ / " % in its name.');
-      if (
-        this.#isIntact ||
-        !line.name ||
-        line.parent === undefined ||
-        taken.size < taken.add(`${line.parent}/${line.name}`).size
-      )
-        continue;
-      this.#refuse(line, 'has the same name as a sibling.');
-    }
-  }
-}
-
-function isSameList(a: readonly string[] | undefined, b: readonly string[] | undefined): boolean {
-  return a !== undefined && a.length === b?.length && a.every((item, i) => item === b[i]);
 }

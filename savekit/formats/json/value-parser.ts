@@ -54,6 +54,8 @@ interface ParsedClass {
   readonly layout: number;
   /** By the field's key in the file. */
   readonly positions: Map<string, number>;
+  /** By position: its key in the file, quoted and with its colon. */
+  readonly keys: string[];
   readonly mathTags: number[];
   /** Undefined for a class that the file does not describe. */
   readonly sorts: unknown[] | undefined;
@@ -179,6 +181,7 @@ export class ValueParser {
           defaults: start,
         }) - 1,
       positions: new Map(keys.map((field, i) => [field, i])),
+      keys: keys.map((field) => `${JSON.stringify(field)}:`),
       mathTags: keys.map((_, i) =>
         SIZE_OF_TAG[out.cells[start + i]! & C.TAG_MASK] ? out.cells[start + i]! & C.TAG_MASK : 0,
       ),
