@@ -64,35 +64,54 @@ export class NodeExtras {
  * Everything that the engine knows about a node. It stands apart from the node so that it cannot
  * collide with a game's fields, and so that walks see one object shape whatever the game's classes.
  */
-export class NodeState {
+export interface NodeState {
   readonly node: Node;
   readonly type: NodeClass;
-  name = '';
-  flags: number = OWED_READY;
-  parent: NodeState | null = null;
-  family: Family | null = null;
+  name: string;
+  flags: number;
+  parent: NodeState | null;
+  family: Family | null;
   /** Rises with the order among siblings. It is the exact position after `family.list()`. */
-  index = 0;
-  tree: TreeCore | null = null;
-  depth = 0;
-  groups: GroupSet = GroupSet.EMPTY;
+  index: number;
+  tree: TreeCore | null;
+  depth: number;
+  groups: GroupSet;
   /** A fingerprint of where the node first entered a tree: the same on every start. 0 until then. */
-  birth = 0;
+  birth: number;
   /** The entry of a scene that the node was built from, and the root of that scene's instance. */
-  template: Template | null = null;
-  owner: NodeState | null = null;
+  template: Template | null;
+  owner: NodeState | null;
   /** Parts of the transform, made on first use. */
-  position: Vector3 | Vector2 | null = null;
-  quaternion: Quaternion | null = null;
-  scale: Vector3 | Vector2 | null = null;
-  extras: NodeExtras | null = null;
+  position: Vector3 | Vector2 | null;
+  quaternion: Quaternion | null;
+  scale: Vector3 | Vector2 | null;
+  extras: NodeExtras | null;
   /** For a layer above the engine, which never reads it. */
-  attachment: unknown = null;
+  attachment: unknown;
+}
 
-  constructor(node: Node, type: NodeClass) {
-    this.node = node;
-    this.type = type;
-  }
+/** A literal, as V8 learns that those live long and then spares the collector copying them. */
+export function newState(node: Node, type: NodeClass): NodeState {
+  return {
+    node,
+    type,
+    name: '',
+    flags: OWED_READY,
+    parent: null,
+    family: null,
+    index: 0,
+    tree: null,
+    depth: 0,
+    groups: GroupSet.EMPTY,
+    birth: 0,
+    template: null,
+    owner: null,
+    position: null,
+    quaternion: null,
+    scale: null,
+    extras: null,
+    attachment: null,
+  };
 }
 
 export function extrasOf(state: NodeState): NodeExtras {

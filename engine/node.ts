@@ -5,7 +5,8 @@ import {
   childrenOf,
   extrasOf,
   FREED,
-  NodeState,
+  newState,
+  type NodeState,
   OWED_READY,
   PROCESS_OFF,
   type ProcessMode,
@@ -37,7 +38,7 @@ export class Node {
   }
 
   constructor() {
-    this.#state = new NodeState(this, new.target);
+    this.#state = newState(this, new.target);
   }
 
   /** Runs on entering the tree, before the children enter. */

@@ -265,11 +265,12 @@ export class RowWriter {
     const needsClass = role === 'saved' || (role === 'structure' && !template);
     const name = needsClass ? this.#catalogue.project.classOf(type)?.name : '';
     if (name === undefined) {
+      const label = type.name || 'nameless class';
       const reason = role === 'saved' ? '' : ', and saved nodes depend on it';
       throw new SaveError(
         'unsaveable',
-        `${pathOf(state)} is a ${type.name}, which is not registered${reason}. ` +
-          `A load could not recreate it: call project.register(${type.name}, '${type.name}').`,
+        `${pathOf(state)} is a ${label}, which is not registered${reason}. ` +
+          `A load could not recreate it: pass it to project.register with a permanent name.`,
       );
     }
     const index = this.#out.addKind({

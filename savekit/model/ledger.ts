@@ -29,20 +29,15 @@ export interface Notes {
 }
 
 /** What one ledger knows of one node. */
-export class Tag {
+export interface Tag {
   readonly ledger: Ledger;
   readonly next: Tag | null;
   /** Valid only while `era` is the ledger's. */
-  id = 0;
-  era = -1;
+  id: number;
+  era: number;
   /** Scratch space: its row in the running capture or restore, which must check that it is. */
-  row = 0;
-  notes: Notes | null = null;
-
-  constructor(ledger: Ledger, next: Tag | null) {
-    this.ledger = ledger;
-    this.next = next;
-  }
+  row: number;
+  notes: Notes | null;
 }
 
 export interface RememberedLevel extends Level {
@@ -106,7 +101,17 @@ export class Ledger {
   }
 
   tag(state: NodeState): Tag {
-    return this.find(state) ?? (state.attachment = new Tag(this, state.attachment as Tag | null));
+    return (
+      this.find(state) ??
+      (state.attachment = {
+        ledger: this,
+        next: state.attachment as Tag | null,
+        id: 0,
+        era: -1,
+        row: 0,
+        notes: null,
+      })
+    );
   }
 
   notesOf(state: NodeState): Notes {

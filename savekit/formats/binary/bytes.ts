@@ -17,20 +17,36 @@ export function dataViewOf(bytes: Uint8Array): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 
+const SLAB_SIZE = 1 << 16;
+const EMPTY = new Uint8Array(0);
+const EMPTY_VIEW = /* @__PURE__ */ dataViewOf(EMPTY);
+/** Small streams share a buffer, as making one costs more than a small save. No part of it is used twice. */
+const slab = { bytes: EMPTY, view: EMPTY_VIEW, used: 0 };
+
 /** A stream of bytes and variable-length integers. Call `reserve` before writing. */
 export class ByteWriter {
-  bytes: Uint8Array = new Uint8Array(0);
-  view: DataView = dataViewOf(this.bytes);
+  bytes: Uint8Array = EMPTY;
+  view: DataView = EMPTY_VIEW;
   position = 0;
+  #start = 0;
+  #end = 0;
   readonly #full: Uint8Array[] = [];
 
-  /** Starts a new chunk where the present one lacks room, so that nothing is copied as the stream grows. */
-  reserve(size: number): void {
-    if (this.position + size <= this.bytes.length) return;
-    this.#full.push(this.bytes.subarray(0, this.position));
-    this.bytes = new Uint8Array(this.#full.length === 1 ? size : size * 4);
-    this.view = dataViewOf(this.bytes);
-    this.position = 0;
+  /** Starts a new chunk of about `usualSize` where this one lacks room, so that nothing is copied as the stream grows. */
+  reserve(size: number, usualSize: number = size): void {
+    if (this.position + size <= this.#end) return;
+    if (this.position > this.#start) this.#full.push(this.bytes.subarray(this.#start, this.position));
+    size = Math.max(size, usualSize) * (this.#full.length > 0 ? 4 : 1);
+    const source = size > SLAB_SIZE / 4 ? { bytes: EMPTY, view: EMPTY_VIEW, used: 0 } : slab;
+    if (source.used + size > source.bytes.length) {
+      source.bytes = new Uint8Array(source === slab ? SLAB_SIZE : size);
+      source.view = dataViewOf(source.bytes);
+      source.used = 0;
+    }
+    this.bytes = source.bytes;
+    this.view = source.view;
+    this.position = this.#start = source.used;
+    this.#end = source.used += size;
   }
 
   byte(value: number): void {
@@ -50,7 +66,9 @@ export class ByteWriter {
   }
 
   chunks(): Uint8Array[] {
-    return [...this.#full, this.bytes.subarray(0, this.position)];
+    return this.position > this.#start
+      ? [...this.#full, this.bytes.subarray(this.#start, this.position)]
+      : this.#full;
   }
 }
 
@@ -104,10 +122,10 @@ export class ByteReader {
 
 /** The chunks, after their total length. */
 export function framed(chunks: readonly Uint8Array[]): Uint8Array[] {
-  const length = new ByteWriter();
-  length.reserve(MAX_VARINT_SIZE);
-  length.uint(chunks.reduce((size, chunk) => size + chunk.length, 0));
-  return [...length.chunks(), ...chunks];
+  const length: number[] = [];
+  let size = chunks.reduce((sum, chunk) => sum + chunk.length, 0);
+  for (; size > 127; size >>>= 7) length.push((size & 127) | 128);
+  return [Uint8Array.of(...length, size), ...chunks];
 }
 
 export function framedJson(value: unknown): Uint8Array[] {

@@ -1,5 +1,5 @@
 import * as C from '../../snapshot/cells.ts';
-import { MAX_MATH_SIZE, QUATERNION, SIZE_OF_TAG, VECTOR3 } from '../../snapshot/math-kinds.ts';
+import { QUATERNION, SIZE_OF_TAG, VECTOR3 } from '../../snapshot/math-kinds.ts';
 import { corrupt } from '../../snapshot/verify.ts';
 import { ByteReader, ByteWriter, dataViewOf, MAX_VARINT_SIZE } from './bytes.ts';
 
@@ -110,8 +110,7 @@ export class CellWriter {
     const way = wayOf(floats, from, to);
     const out = way === WHOLE || way === THOUSANDTHS ? this.shortNumbers : this.longNumbers;
     this.floatCount += count;
-    if (out.position + MAX_MATH_SIZE * 8 > out.bytes.length)
-      out.reserve(Math.min(floats.length * 8, 1 << 16) + MAX_MATH_SIZE * 8);
+    out.reserve(count * 8, Math.min(floats.length * 8, 1 << 16));
     if (way === DOUBLES) {
       const { view, position } = out;
       for (let i = 0; i < count; i++) view.setFloat64(position + i * 8, floats[from + i]!, true);

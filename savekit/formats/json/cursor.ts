@@ -1,3 +1,4 @@
+import { textOf } from '../binary/bytes.ts';
 import { fromDecimal } from './decimals.ts';
 
 const QUOTE = 34;
@@ -6,103 +7,127 @@ const MINUS = 45;
 const POINT = 46;
 const ZERO = 48;
 const BACKSLASH = 92;
-/** A longer slice would keep the whole text alive. */
-const MAX_COPIED_SLICE = 12;
+/** Longer text is left to the platform, whose calls have a fixed cost. */
+const MAX_BUILT_LENGTH = 24;
 
-/** A position in JSON text with no white space. */
+/** Arguments for `String.fromCharCode`, by length. */
+const codeLists = Array.from({ length: MAX_BUILT_LENGTH + 1 }, (_, length) =>
+  Array.from({ length }, () => 0),
+);
+
+/** A position in the bytes of JSON text with no white space. */
 export class Cursor {
-  readonly text: string;
+  readonly bytes: Uint8Array;
   at = 0;
 
-  constructor(text: string) {
-    this.text = text;
+  constructor(bytes: Uint8Array) {
+    this.bytes = bytes;
   }
 
   giveUp(): never {
     throw new SyntaxError('The text is not as the game wrote it.');
   }
 
-  accept(expected: string): boolean {
-    const { text, at } = this;
-    for (let i = 0; i < expected.length; i++)
-      if (text.charCodeAt(at + i) !== expected.charCodeAt(i)) return false;
-    this.at += expected.length;
+  acceptChar(code: number): boolean {
+    if (this.bytes[this.at] !== code) return false;
+    this.at++;
     return true;
   }
 
-  expect(expected: string): void {
-    if (!this.accept(expected)) this.giveUp();
+  /** `expected` has three bytes or more. Keys start alike, and mostly differ in the third. */
+  accept(expected: Uint8Array): boolean {
+    return this.bytes[this.at + 2] === expected[2] && this.#acceptAll(expected);
+  }
+
+  #acceptAll(expected: Uint8Array): boolean {
+    const { bytes, at } = this;
+    const { length } = expected;
+    let difference = 0;
+    for (let i = 0; i < length; i++) difference |= bytes[at + i]! ^ expected[i]!;
+    if (difference === 0) this.at = at + length;
+    return difference === 0;
   }
 
   /** A whole number that is not negative. */
   count(): number {
-    const { text, at: from } = this;
+    const { bytes, at: from } = this;
     let value = 0;
     let at = from;
-    for (let digit; (digit = text.charCodeAt(at) - ZERO) >>> 0 <= 9; at++) value = value * 10 + digit;
+    for (let digit; (digit = bytes[at]! - ZERO) >= 0 && digit <= 9; at++) value = value * 10 + digit;
     if (at === from || value >= 2 ** 31 - 1) this.giveUp();
     this.at = at;
     return value | 0;
   }
 
   string(): string {
-    const { text, at: from } = this;
-    if (text.charCodeAt(from) !== QUOTE) this.giveUp();
-    for (let at = from + 1; at <= from + 1 + MAX_COPIED_SLICE; at++) {
-      const code = text.charCodeAt(at);
-      if (code === BACKSLASH) break;
-      if (code === QUOTE) return text.slice(from + 1, (this.at = at + 1) - 1);
-    }
-    this.#skipString();
-    return JSON.parse(text.slice(from, this.at)) as string;
+    const { bytes, at: from } = this;
+    if (bytes[from] !== QUOTE) this.giveUp();
+    const isPlain = this.#skipString();
+    const length = this.at - from - 2;
+    if (!isPlain || length > MAX_BUILT_LENGTH) return this.parseFrom(from) as string;
+    const codes = codeLists[length]!;
+    for (let i = 0; i < length; i++) codes[i] = bytes[from + 1 + i]!;
+    return String.fromCharCode.apply(null, codes);
+  }
+
+  /** Parses what lies between `from` and here. */
+  parseFrom(from: number): unknown {
+    return JSON.parse(textOf(this.bytes.subarray(from, this.at)));
+  }
+
+  hashFrom(from: number): number {
+    const { bytes } = this;
+    let hash = 0;
+    for (let at = from; at < this.at; at++) hash = (Math.imul(hash, 31) + bytes[at]!) & 0x3fffffff;
+    return hash;
   }
 
   /** Reads a number into `floats`, if one is next. */
   number(floats: Float64Array, index: number): boolean {
-    const { text, at: from } = this;
-    const isNegative = text.charCodeAt(from) === MINUS;
+    const { bytes, at: from } = this;
+    const isNegative = bytes[from] === MINUS;
     let at = isNegative ? from + 1 : from;
-    let code = text.charCodeAt(at);
-    if (!((code - ZERO) >>> 0 <= 9)) return false;
+    let digit = bytes[at]! - ZERO;
+    if (!(digit >= 0 && digit <= 9)) return false;
     let high = 0;
     let low = 0;
     let lowDigits = 0;
     let point = -1;
-    for (; (code - ZERO) >>> 0 <= 9 || (code === POINT && point < 0); code = text.charCodeAt(++at)) {
-      if (code === POINT) point = at + 1;
-      else if (high < 1e8) high = (high * 10 + code - ZERO) | 0;
-      else if (lowDigits++ < 8) low = (low * 10 + code - ZERO) | 0;
+    for (; high < 1e8; digit = bytes[++at]! - ZERO) {
+      if (digit >= 0 && digit <= 9) high = (high * 10 + digit) | 0;
+      else if (digit === POINT - ZERO && point < 0) point = at + 1;
+      else break;
     }
-    let value = lowDigits > 8 ? NaN : fromDecimal(high, low, lowDigits, point < 0 ? 0 : at - point);
-    if (isNegative) value = -value;
-    if ((code | 32) === 101 || value !== value) {
+    for (; digit >= 0 && digit <= 9 && lowDigits < 8; digit = bytes[++at]! - ZERO, lowDigits++)
+      low = (low * 10 + digit) | 0;
+    const value = fromDecimal(high, low, lowDigits, point < 0 ? 0 : at - point);
+    const next = digit + ZERO;
+    if ((next === COMMA || (next | 32) === 125) && value === value) {
+      floats[index] = isNegative ? -value : value;
+      this.at = at;
+    } else {
       this.skipValue();
-      value = JSON.parse(text.slice(from, this.at)) as number;
-    } else this.at = at;
-    floats[index] = value;
+      floats[index] = this.parseFrom(from) as number;
+    }
     return true;
   }
 
   /** Reads a list of `count` numbers into `floats`, if one is next. */
   numbers(floats: Float64Array, index: number, count: number): boolean {
-    const { text, at: from } = this;
+    const from = this.at;
     let read = 0;
-    while (
-      read < count &&
-      text.charCodeAt(this.at++) === (read === 0 ? 91 : COMMA) &&
-      this.number(floats, index + read)
-    )
+    while (read < count && this.acceptChar(read === 0 ? 91 : COMMA) && this.number(floats, index + read))
       read++;
-    if (read === count && text.charCodeAt(this.at++) === 93) return true;
+    if (read === count && this.acceptChar(93)) return true;
     this.at = from;
     return false;
   }
 
   /** Goes to the comma or bracket after a value, which it does not check. */
   skipValue(): void {
-    const { text } = this;
+    const { bytes } = this;
     for (let depth = 0; ;) {
-      const code = text.charCodeAt(this.at);
+      const code = bytes[this.at]!;
       if (code === QUOTE) this.#skipString();
       else if (!(code > 32)) this.giveUp();
       else if ((code | 32) === 125 ? depth-- === 0 : code === COMMA && depth === 0) return;
@@ -113,14 +138,18 @@ export class Cursor {
     }
   }
 
-  #skipString(): void {
-    const { text } = this;
-    for (let at = this.at; ;) {
-      at = text.indexOf('"', at + 1);
-      if (at < 0) this.giveUp();
-      let backslashes = 0;
-      while (text.charCodeAt(at - 1 - backslashes) === BACKSLASH) backslashes++;
-      if (backslashes % 2 === 0) return void (this.at = at + 1);
+  /** Returns whether it was ASCII with no escapes. */
+  #skipString(): boolean {
+    const { bytes } = this;
+    let isPlain = true;
+    let at = this.at + 1;
+    for (let code; (code = bytes[at++]!) !== QUOTE;) {
+      if (code >= 32 && code < 127 && code !== BACKSLASH) continue;
+      if (!(code >= 32)) this.giveUp();
+      if (code === BACKSLASH) at++;
+      isPlain = false;
     }
+    this.at = at;
+    return isPlain;
   }
 }

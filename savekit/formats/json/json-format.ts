@@ -7,13 +7,14 @@ import { checkVersion, type Fields, headerFromFields } from '../envelope.ts';
 import { type Format, type FormatOptions, formatFromSteps } from '../format.ts';
 import { checksumOf, runInSlices, scaled, type Steps } from '../steps.ts';
 import { findMistake } from './find-mistake.ts';
-import { LineScanner, type NodeText } from './line-scanner.ts';
+import { LineScanner } from './line-scanner.ts';
+import { splitOffNodes } from './node-text.ts';
 import { RecordsParser } from './records-parser.ts';
 import { TextOutput } from './text-output.ts';
 import { ValueParser } from './value-parser.ts';
 import { readDocument } from './read-document.ts';
 import { checkJsonSize, preamble, writeJson } from './write-json.ts';
-import { NODES_END, NODES_START, RecordsText } from './write-records.ts';
+import { RecordsText } from './write-records.ts';
 
 const PREAMBLE_LENGTH = preamble(0).length;
 /** The first lines as the game wrote them. An editor may have changed them, and then the whole file is read. */
@@ -47,20 +48,12 @@ function parse(text: string): unknown {
 }
 
 /** Reads a file that is as the game wrote it: the node lines by a scanner, and the rest by parsing. */
-function* readIntact(text: string, limits: Limits): Steps<Snapshot | undefined> {
-  const texts: NodeText[] = [];
-  let rest = '';
-  let at = 0;
-  for (let from; (from = text.indexOf(NODES_START, at) + NODES_START.length) >= NODES_START.length;) {
-    rest += text.slice(at, from);
-    at = text.indexOf(NODES_END, from);
-    if (at < 0) return undefined;
-    texts.push({ text, from, to: at });
-  }
+function* readIntact(bytes: Uint8Array, limits: Limits): Steps<Snapshot | undefined> {
   try {
-    return (yield* readDocument(JSON.parse(rest + text.slice(at)), limits, texts)).snapshot;
+    const { texts, rest } = yield* splitOffNodes(bytes);
+    return (yield* readDocument(JSON.parse(textIn(rest)), limits, texts)).snapshot;
   } catch {
-    // Only a forged checksum leads here. The general reader says what is wrong.
+    // Only an edit with a new checksum leads here. The general reader says what is wrong.
     return undefined;
   }
 }
@@ -70,10 +63,9 @@ function* readJson(bytes: Uint8Array, limits: Limits): Steps<Snapshot> {
   const [, version, nodeCount] = HEAD.exec(lenient.decode(bytes.subarray(0, 128))) ?? [];
   if (version) checkVersion(Number(version));
   if (nodeCount) checkNodeCount(Number(nodeCount), limits);
-  const text = textIn(bytes);
-  const quickly = (yield* isIntact(bytes)) && (yield* readIntact(text, limits));
+  const quickly = (yield* isIntact(bytes)) && (yield* readIntact(bytes, limits));
   if (quickly) return quickly;
-  const document = parse(text);
+  const document = parse(textIn(bytes));
   yield PARSED;
   const { snapshot, checkSorts } = yield* scaled(
     readDocument(document, limits),
@@ -112,7 +104,7 @@ const specimens: unknown[] = [];
 function keepSpecimens(): void {
   if (specimens.length > 0) return;
   const out = new RecordsBuilder(0);
-  const text = { text: '', from: 0, to: 0 };
+  const text = { bytes: new Uint8Array(0), from: 0, ids: [] };
   const parser = new RecordsParser({ nodes: [] }, '', { done: 0, total: 0, nextId: 0 }, text);
   const values = new ValueParser(out, {}, '', () => undefined);
   specimens.push(

@@ -3,16 +3,11 @@ import * as C from '../../snapshot/cells.ts';
 import { EULER, SIZE_OF_TAG } from '../../snapshot/math-kinds.ts';
 import type { RecordsBuilder } from '../../snapshot/records-builder.ts';
 import * as R from '../../snapshot/records.ts';
+import { textOf, utf8 } from '../binary/bytes.ts';
 import type { Fields } from '../envelope.ts';
 import { Cursor } from './cursor.ts';
+import { FIRST_KEY, type NodeText } from './node-text.ts';
 import type { ValueParser } from './value-parser.ts';
-
-/** The node lines of the world or of a level, as part of a save's text. */
-export interface NodeText {
-  readonly text: string;
-  readonly from: number;
-  readonly to: number;
-}
 
 export interface ScannerHost {
   rowOf(id: unknown): number | undefined;
@@ -21,45 +16,59 @@ export interface ScannerHost {
   kindOf(line: Fields): number;
 }
 
-const KIND_KEYS = ['in', 'class', 'scene', 'role', 'groups', 'late'].map((key) => `,"${key}":`);
+const key = (name: string, more = ''): Uint8Array => utf8(`,"${name}":${more}`);
+const PARENT = key('parent');
+const UNLOADED = key('unloaded', 'true');
+const NAME = key('name');
+const PLACED = key('placed');
+const KIND_KEYS = ['in', 'class', 'scene', 'role', 'groups', 'late'].map((name) => key(name));
+const OWNER = key('owner');
+const SPAWNER = key('spawner');
+const GAP = key('gap');
+const ORIGIN = key('origin');
+const LINK = key('link');
+const PROPS = key('props', '{');
+const DICT = key('dict');
+const KEPT = key('kept');
+const TRUE = utf8('true');
+const NODE = utf8('{"$node":');
+const QUOTE = 34;
+const COMMA = 44;
+const CLOSE = 125;
 
 /**
  * Reads node lines that are exactly as the game wrote them, without making an object for each, which
  * is most of what parsing costs. It throws at anything else, and the general reader then starts again.
  */
 export class LineScanner {
-  readonly count: number = 0;
   readonly #cursor: Cursor;
   readonly #out: RecordsBuilder;
   readonly #values: ValueParser;
   readonly #host: ScannerHost;
-  readonly #kinds = new Map<string, number>();
+  /** By the hash of their text. */
+  readonly #kinds = new Map<number, { text: Uint8Array; index: number }>();
 
-  constructor({ text, from, to }: NodeText, out: RecordsBuilder, values: ValueParser, host: ScannerHost) {
-    const cursor = (this.#cursor = new Cursor(text));
+  constructor({ bytes, from, ids }: NodeText, out: RecordsBuilder, values: ValueParser, host: ScannerHost) {
+    this.#cursor = new Cursor(bytes);
+    this.#cursor.at = from;
     this.#out = out;
     this.#values = values;
     this.#host = host;
-    // A reference can come before its node.
-    for (cursor.at = from; cursor.at < to; cursor.at = text.indexOf('\n', cursor.at)) {
-      cursor.expect('\n{"id":');
-      host.noteId(cursor.count(), this.count++);
-    }
-    cursor.at = from;
+    ids.forEach((id, row) => host.noteId(id, row));
   }
 
   readLine(row: number): void {
     const cursor = this.#cursor;
     const out = this.#out;
-    cursor.expect(row > 0 ? ',\n{"id":' : '\n{"id":');
+    if ((row > 0 && !cursor.acceptChar(COMMA)) || !cursor.accept(FIRST_KEY)) cursor.giveUp();
     const id = cursor.count();
-    const parent = this.#rowAfter(',"parent":');
-    if (parent < 0 && row > 0) cursor.expect(',"unloaded":true');
-    const name = cursor.accept(',"name":') ? cursor.string() : '';
-    const placed = cursor.accept(',"placed":') ? out.addString(cursor.string()) : -1;
+    const parent = this.#rowAfter(PARENT);
+    if (parent >= row || (parent < 0 && row > 0 && !cursor.accept(UNLOADED))) cursor.giveUp();
+    const name = cursor.accept(NAME) ? cursor.string() : '';
+    const placed = cursor.accept(PLACED) ? out.addString(cursor.string()) : -1;
     const index = this.#readKind();
     const kind = out.kinds[index]!;
-    if (parent >= row || validName(name) !== name) cursor.giveUp();
+    if (validName(name) !== name) cursor.giveUp();
     const at = out.addRow(name);
     const start = out.addCells(R.recordLength(out.layouts, kind));
     const { rows } = out;
@@ -68,48 +77,54 @@ export class LineScanner {
     rows[at + R.KIND] = index;
     rows[at + R.START] = start;
     rows[at + R.PLACED] = placed;
-    rows[at + R.OWNER] = this.#rowAfter(',"owner":');
-    rows[at + R.SPAWNER] = this.#rowAfter(',"spawner":');
-    if (cursor.accept(',"gap":')) rows[at + R.GAP] = cursor.count();
-    if (cursor.accept(',"origin":')) rows[at + R.ORIGIN] = cursor.count();
+    rows[at + R.OWNER] = this.#rowAfter(OWNER);
+    rows[at + R.SPAWNER] = this.#rowAfter(SPAWNER);
+    if (cursor.accept(GAP)) rows[at + R.GAP] = cursor.count();
+    if (cursor.accept(ORIGIN)) rows[at + R.ORIGIN] = cursor.count();
     if (kind.layout >= 0) this.#readRecord(kind.layout, start);
-    else if (cursor.accept(',"link":') && kind.role === 'held')
-      this.#values.read(start, { $link: cursor.count() });
-    cursor.expect('}');
+    else if (kind.role === 'held' && cursor.accept(LINK)) this.#values.read(start, { $link: cursor.count() });
+    if (!cursor.acceptChar(CLOSE)) cursor.giveUp();
   }
 
-  #rowAfter(key: string): number {
-    return this.#cursor.accept(key) ? (this.#host.rowOf(this.#cursor.count()) ?? this.#cursor.giveUp()) : -1;
+  #rowAfter(opening: Uint8Array): number {
+    const cursor = this.#cursor;
+    return cursor.accept(opening) ? (this.#host.rowOf(cursor.count()) ?? cursor.giveUp()) : -1;
   }
 
   #readKind(): number {
     const cursor = this.#cursor;
     const from = cursor.at;
-    for (const key of KIND_KEYS) if (cursor.accept(key)) cursor.skipValue();
-    const text = cursor.text.slice(from + 1, cursor.at);
-    let index = this.#kinds.get(text);
-    if (index === undefined) this.#kinds.set(text, (index = this.#host.kindOf(JSON.parse(`{${text}}`))));
+    for (let i = 0; i < KIND_KEYS.length; i++) if (cursor.accept(KIND_KEYS[i]!)) cursor.skipValue();
+    const to = cursor.at;
+    const hash = cursor.hashFrom(from);
+    const known = this.#kinds.get(hash);
+    cursor.at = from;
+    if (known?.text.length === to - from && cursor.accept(known.text)) return known.index;
+    const text = cursor.bytes.subarray(from, (cursor.at = to));
+    const index = this.#host.kindOf(JSON.parse(`{${textOf(text.subarray(1))}}`));
+    this.#kinds.set(hash, { text, index });
     return index;
   }
 
   #readRecord(layout: number, start: number): void {
     const cursor = this.#cursor;
     const { keys, mathTags } = this.#values.classes[layout]!;
-    const hasProps = cursor.accept(',"props":{');
-    if (hasProps && !cursor.accept('}')) {
+    const hasProps = cursor.accept(PROPS);
+    if (hasProps && !cursor.acceptChar(CLOSE)) {
       let position = 0;
       do {
         // The fields come in the order of the class's.
-        while (!cursor.accept(keys[position] ?? cursor.giveUp())) position++;
+        while (position < keys.length && !cursor.accept(keys[position]!)) position++;
+        if (position === keys.length) cursor.giveUp();
         this.#readValue(start + position, mathTags[position++]!);
-      } while (cursor.accept(','));
-      cursor.expect('}');
+      } while (cursor.acceptChar(COMMA));
+      if (!cursor.acceptChar(CLOSE)) cursor.giveUp();
     }
-    if (cursor.accept(',"dict":')) {
+    if (cursor.accept(DICT)) {
       if (!hasProps) this.#out.cells.fill(C.ABSENT, start, start + keys.length);
       this.#readValue(start + keys.length + R.DICT, 0);
     }
-    if (cursor.accept(',"kept":')) this.#readValue(start + keys.length + R.KEPT, 0);
+    if (cursor.accept(KEPT)) this.#readValue(start + keys.length + R.KEPT, 0);
   }
 
   #readValue(at: number, mathTag: number): void {
@@ -117,23 +132,18 @@ export class LineScanner {
     const out = this.#out;
     const from = cursor.at;
     const floats = out.roomForFloats();
-    const first = cursor.text.charCodeAt(from);
-    if (first === 34) out.cells[at] = out.textCell(C.STRING, cursor.string());
-    else if (cursor.number(floats, out.floatCount)) out.cells[at] = out.numberCell(floats[out.floatCount]!);
-    else if (cursor.accept('true')) out.cells[at] = C.TRUE;
-    else if (
-      mathTag !== 0 &&
-      mathTag !== EULER &&
-      cursor.numbers(floats, out.floatCount, SIZE_OF_TAG[mathTag]!)
-    ) {
+    if (mathTag !== 0 && mathTag !== EULER && cursor.numbers(floats, out.floatCount, SIZE_OF_TAG[mathTag]!)) {
       out.cells[at] = C.cellOf(mathTag, out.floatCount);
       out.floatCount += SIZE_OF_TAG[mathTag]!;
-    } else if (cursor.accept('{"$node":')) {
-      out.cells[at] = C.cellOf(C.NODE, this.#rowAfter(''));
-      cursor.expect('}');
-    } else {
-      cursor.skipValue();
-      this.#values.read(at, JSON.parse(cursor.text.slice(from, cursor.at)), mathTag);
+    } else if (cursor.bytes[from] === QUOTE) out.cells[at] = out.textCell(C.STRING, cursor.string());
+    else if (cursor.number(floats, out.floatCount)) out.cells[at] = out.numberCell(floats[out.floatCount]!);
+    else if (cursor.accept(TRUE)) out.cells[at] = C.TRUE;
+    else {
+      const row = this.#rowAfter(NODE);
+      if (row < 0) {
+        cursor.skipValue();
+        this.#values.read(at, cursor.parseFrom(from), mathTag);
+      } else out.cells[at] = cursor.acceptChar(CLOSE) ? C.cellOf(C.NODE, row) : cursor.giveUp();
     }
   }
 }

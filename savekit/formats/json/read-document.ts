@@ -13,7 +13,7 @@ import {
   stateFromFields,
 } from '../envelope.ts';
 import type { Steps } from '../steps.ts';
-import type { NodeText } from './line-scanner.ts';
+import type { NodeText } from './node-text.ts';
 import { RecordsParser } from './records-parser.ts';
 
 const isList = (value: unknown): value is unknown[] => Array.isArray(value);
@@ -54,15 +54,11 @@ export function* readDocument(
   );
   const total = [value, ...levelFields].reduce(
     (count, each) => count + need(each.nodes, isList, 'nodes', 'an array').length,
-    0,
+    texts.reduce((count, { ids }) => count + ids.length, 0),
   );
   checkNodeCount(total, limits);
 
-  const progress = {
-    done: 0,
-    total: total || (isCount(value.nodeCount) && value.nodeCount) || Infinity,
-    nextId: state.nextId,
-  };
+  const progress = { done: 0, total, nextId: state.nextId };
   const isWorld = state.scope === 'world';
   const main = new RecordsParser(value, isWorld ? '/root' : '.', progress, texts[0]);
   const links = need(value.links ?? [], isList, 'links', 'an array');

@@ -8,12 +8,12 @@ import { corrupt } from '../../snapshot/verify.ts';
 import { type Fields, isCount, isFields, isText, isTexts, need } from '../envelope.ts';
 import type { Steps } from '../steps.ts';
 import { unescapeKey } from './keys.ts';
-import { LineScanner, type NodeText, type ScannerHost } from './line-scanner.ts';
+import { LineScanner, type ScannerHost } from './line-scanner.ts';
+import type { NodeText } from './node-text.ts';
 import { isOfSorts } from './sorts.ts';
 import { ValueParser } from './value-parser.ts';
 
 const PER_STEP = 1024;
-const USUAL_LINE_LENGTH = 200;
 const isBoolean = (value: unknown): boolean => typeof value === 'boolean';
 const COUNT = [isCount, 'a whole number'] as const;
 const TEXT = [isText, 'text'] as const;
@@ -85,9 +85,7 @@ export class RecordsParser implements ScannerHost {
     this.#progress = progress;
     this.#text = text;
     this.#lines = document.nodes as NodeLine[];
-    this.#out = new RecordsBuilder(
-      text ? Math.ceil((text.to - text.from) / USUAL_LINE_LENGTH) : this.#lines.length,
-    );
+    this.#out = new RecordsBuilder((text?.ids ?? this.#lines).length);
     this.#nearRows = new Int32Array(this.#out.rows.length);
     this.#values = new ValueParser(this.#out, document, topPath, (id) => this.rowOf(id));
   }
@@ -131,7 +129,10 @@ export class RecordsParser implements ScannerHost {
     out.looseCount = loose.length;
     out.looseStart = out.addCells(loose.length);
     loose.forEach((value, i) => values.read(out.looseStart + i, value));
-    for (let row = 0, count = scanner?.count ?? this.#lines.length; row < count || values.drain(PER_STEP);) {
+    for (
+      let row = 0, count = (this.#text?.ids ?? this.#lines).length;
+      row < count || values.drain(PER_STEP);
+    ) {
       const end = this.#readSome(scanner, row, Math.min(row + PER_STEP, count));
       progress.done += end - row;
       row = end;

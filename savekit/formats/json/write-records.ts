@@ -11,7 +11,6 @@ const ITEMS_PER_STEP = 1 << 12;
 const BYTES_PER_STEP = 1 << 16;
 
 export const NODES_START = '\n"nodes": [';
-export const NODES_END = '\n],\n"objects": {';
 
 /** Writes the keys that the world and each level have. */
 export class RecordsText {
@@ -49,7 +48,7 @@ export class RecordsText {
       .map((scene) => `\n${keyText(scene)}${JSON.stringify(destroyed.get(scene))}`);
     out.text(`"destroyed": {${scenes.join()}${scenes.length > 0 ? '\n' : ''}},${NODES_START}`);
     for (let row = 0; row < names.length; yield) row = this.#writeSomeNodes(row);
-    out.text(NODES_END);
+    out.text('\n],\n"objects": {');
     // Writing one object can add more.
     for (let i = 0, pauseAt = 0; i < values.tabled.length; i++) {
       out.text(`${i > 0 ? ',' : ''}\n"${i + 1}":`);

@@ -1,0 +1,46 @@
+import { utf8 } from '../binary/bytes.ts';
+import { join, type Steps } from '../steps.ts';
+import { Cursor } from './cursor.ts';
+import { NODES_START } from './write-records.ts';
+
+/** The node lines of the world or of a level, within a save's bytes. */
+export interface NodeText {
+  readonly bytes: Uint8Array;
+  /** Where the first line's break is. */
+  readonly from: number;
+  /** By line, since a reference can come before its node. */
+  readonly ids: number[];
+}
+
+const LINE_BREAK = 10;
+const BYTES_PER_STEP = 1 << 19;
+const NODES = /* @__PURE__ */ utf8(NODES_START);
+export const FIRST_KEY = /* @__PURE__ */ utf8('\n{"id":');
+
+/** Finds the node lines in a save that is as the game wrote it. `rest` is the save without them. */
+export function* splitOffNodes(bytes: Uint8Array): Steps<{ texts: NodeText[]; rest: Uint8Array }> {
+  const cursor = new Cursor(bytes);
+  const texts: NodeText[] = [];
+  const rest: Uint8Array[] = [];
+  let restStart = 0;
+  while ((cursor.at = bytes.indexOf(LINE_BREAK, cursor.at + 1)) >= 0) {
+    if (!cursor.accept(NODES)) continue;
+    const text: NodeText = { bytes, from: cursor.at, ids: [] };
+    rest.push(bytes.subarray(restStart, cursor.at));
+    while (readSomeIds(cursor, text.ids)) yield;
+    restStart = cursor.at;
+    texts.push(text);
+  }
+  return { texts, rest: yield* join([...rest, bytes.subarray(restStart)]) };
+}
+
+/** Returns whether there may be more. */
+function readSomeIds(cursor: Cursor, ids: number[]): boolean {
+  for (const end = cursor.at + BYTES_PER_STEP; cursor.at < end;) {
+    if (!cursor.accept(FIRST_KEY)) return false;
+    ids.push(cursor.count());
+    cursor.at = cursor.bytes.indexOf(LINE_BREAK, cursor.at);
+    if (cursor.at < 0) cursor.giveUp();
+  }
+  return true;
+}
