@@ -45,6 +45,7 @@ async function run(options: Options): Promise<void> {
     const heats = MEASURES.some(wants) ? await runHeats(node, options) : [];
     const memory = wants('memory') ? await measureMemory(node) : [];
     const bundle = wants('bundle') ? await measureBundle() : undefined;
+    if (wants('playthrough')) console.log(`\n${(await import('./playthrough.ts')).playthroughTables()}`);
     console.log(`\n${targetsTable(heats, memory, bundle)}`);
   } finally {
     await node.close();
