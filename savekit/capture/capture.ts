@@ -78,6 +78,7 @@ export class Capture implements ValueHost, RowHost {
     this.#write(scope);
     this.#rows.finish();
     this.#records.identifyResources();
+    if (top === ledger.core.root) ledger.noteResources(this.resources);
   }
 
   get resources(): readonly SaveKitResource[] {

@@ -81,7 +81,7 @@ export class RecordWriter {
     this.#firstObject = this.#out.objectCount;
     let reading: Reading | undefined;
     if (notes?.parked) reading = this.#readParked(node, plan, notes.parked);
-    else if (node.needsSave) reading = this.#readIfNeeded(node, plan, tag);
+    else if (typeof node.needsSave === 'function') reading = this.#readIfNeeded(node, plan, tag);
     else if (node.saveToDict) reading = readWithDict(node, plan);
     const baseline = plan.baselineOf(state.template);
     if (reading) this.#writeValues(start, plan, baseline, reading.values, plan.slots.length);
@@ -154,7 +154,7 @@ export class RecordWriter {
         id = fingerprint(this.#resourceNotes[i * 2 + 1]!, name + this.#ledger.nextId++);
         while (taken.size === taken.add(id).size) id = fingerprint(id + i, name);
       }
-      if (id !== resourceStateOf(resource).id) this.#ledger.identify(resource, id);
+      resourceStateOf(resource).id = id;
       this.#out.objects[this.#resourceNotes[i * 2]! * OBJECT_SIZE + RESOURCE_ID] = id;
     });
   }

@@ -45,6 +45,7 @@ export interface RememberedLevel extends Level {
   readonly links: unknown[];
 }
 
+const SPARE_RESOURCES = 1024;
 const ledgers = new WeakMap<TreeCore, Map<string, Ledger>>();
 
 /** The identities of one tree's nodes and resources, and its remembered levels, for one save group. */
@@ -69,9 +70,8 @@ export class Ledger {
   readonly bystanders: Set<NodeState> = new Set();
   /** Why the world is not whole, after a load that game code broke. */
   damage: SaveError | null = null;
-  readonly #resources = new Map<number, WeakRef<SaveKitResource>>();
+  readonly #resources = new Map<number, SaveKitResource>();
   #ownsWorld = false;
-  #sweepAt = 1024;
 
   private constructor(core: TreeCore, group: string) {
     this.core = core;
@@ -125,17 +125,16 @@ export class Ledger {
   }
 
   resourceWith(id: number): SaveKitResource | undefined {
-    const resource = this.#resources.get(id)?.deref();
+    const resource = this.#resources.get(id);
     return resource && resourceStateOf(resource).id === id ? resource : undefined;
   }
 
-  identify(resource: SaveKitResource, id: number): void {
-    resourceStateOf(resource).id = id;
-    const resources = this.#resources;
-    if (resources.size >= this.#sweepAt) {
-      for (const [each, reference] of resources) if (!reference.deref()) resources.delete(each);
-      this.#sweepAt = 1024 + 2 * resources.size;
-    }
-    resources.set(id, new WeakRef(resource));
+  /**
+   * Notes all the resources of the world. Earlier ones stay for a while, so that loading an older save
+   * brings back the very object that the player has dropped since.
+   */
+  noteResources(resources: readonly SaveKitResource[]): void {
+    if (this.#resources.size > SPARE_RESOURCES + 2 * resources.length) this.#resources.clear();
+    for (const resource of resources) this.#resources.set(resourceStateOf(resource).id, resource);
   }
 }

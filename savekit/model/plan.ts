@@ -26,6 +26,8 @@ export interface Baseline {
   readonly unmade: readonly unknown[];
   /** Whether a `Node3D` that never set angles or process settings has nothing of the engine's to save but three parts of its transform. */
   readonly isPlain3D: boolean;
+  /** Whether a new instance may hold objects, also in fields that are not saved by themselves. */
+  readonly holdsObjects: boolean;
 }
 
 /** How one class is saved and loaded, worked out once. Each field has a slot in a list of values. */
@@ -138,7 +140,13 @@ export class Plan {
           ? values[slot] instanceof FixedMath && values[slot].type === this.partTypes[slot]
           : Object.is(usual, values[slot]),
       );
-    return { values, fromScene, unmade, isPlain3D };
+    return {
+      values,
+      fromScene,
+      unmade,
+      isPlain3D,
+      holdsObjects: values.includes(NOTHING) || 'saveToDict' in this.info.spare,
+    };
   }
 
   #fix(value: unknown): unknown {

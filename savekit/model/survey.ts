@@ -31,7 +31,7 @@ export function surveyOf(top: NodeState, hooks?: 'save' | 'load'): Survey {
   }
   // In a loop of its own no node depends on the last, so the processor fetches several at once.
   for (const state of nodes) {
-    const node = state.node as SaveHooks;
+    const node = state.node as Partial<Record<keyof SaveHooks, unknown>>;
     if (hooks === 'save' ? (node.beforeSave ?? node.afterSave) : hooks && (node.beforeLoad ?? node.afterLoad))
       survey.hooked.push(state);
     if (state.flags & QUEUED) survey.hasQueued = true;

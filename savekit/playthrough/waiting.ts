@@ -6,6 +6,7 @@ import { Catalogue } from '../model/catalogue.ts';
 import type { RememberedLevel } from '../model/ledger.ts';
 import { MissingNode } from '../model/stand-ins.ts';
 import { surveyOf } from '../model/survey.ts';
+import { runWithLastWord } from '../restore/last-word.ts';
 import { MissingList } from '../restore/missing-list.ts';
 import { Resolved } from '../restore/resolve.ts';
 import { Restoration } from '../restore/restoration.ts';
@@ -88,6 +89,11 @@ export function welcomeBack(context: Context, child: NodeState, enter: () => voi
   }
   if (tops.length === 0) return enter();
   if (tops[0] === child) ledger.notesOf(child).isHeld = true;
-  exclusively(context, 'level', () => Restoration.around(companionsFor(context, tops, failures), enter));
+  exclusively(context, 'level', () =>
+    runWithLastWord(companionsFor(context, tops, failures), (finishStartUp) => {
+      enter();
+      finishStartUp();
+    }),
+  );
   ledger.damage ??= firstFailure(failures, 'while a waiting node came back');
 }

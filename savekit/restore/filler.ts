@@ -1,7 +1,7 @@
 import type { Failures } from '../../engine/failures.ts';
 import { FREED, isWithin, type NodeState, OWED_READY } from '../../engine/node-state.ts';
-import { Node, stateOf } from '../../engine/node.ts';
-import { followPath, pathOf } from '../../engine/paths.ts';
+import { Node } from '../../engine/node.ts';
+import { pathOf } from '../../engine/paths.ts';
 import { part, POSITION } from '../model/engine-fields.ts';
 import type { SaveDict, SaveHooks } from '../model/hooks.ts';
 import type { Reading, Tag } from '../model/ledger.ts';
@@ -14,7 +14,7 @@ import type { Places } from '../snapshot/places.ts';
 import type { Binding } from './binding.ts';
 import { type Cast, CREATED, HELD, TAKEN_OVER } from './cast.ts';
 import { type Age, FieldLoader, loadDict } from './field-loader.ts';
-import { hiddenObjects } from './hidden-objects.ts';
+import { References } from './references.ts';
 import { ResourceFinder } from './resources.ts';
 import { assetOf } from './scalars.ts';
 import { fillStandIn, MissingNodes } from './stand-ins.ts';
@@ -37,6 +37,7 @@ export interface FillOptions {
 export class Filler implements ReaderHost {
   readonly reader: ValueReader;
   readonly fields: FieldLoader;
+  readonly references: References;
   readonly places: Places;
   readonly #cast: Cast;
   readonly #options: FillOptions;
@@ -48,13 +49,7 @@ export class Filler implements ReaderHost {
   hasMetHooks = false;
   readonly #dictRows = new Set<number>();
   #hasWaitingRows = false;
-  /** Whether the values being read are only kept for later saves. */
-  #isKeeping = false;
-  #hidden: Uint8Array | undefined;
   #isLastWord = false;
-  /** Whether a reference found no node. */
-  #hasLooseEnds = false;
-  #referrers: Map<number, number[]> | undefined;
 
   constructor(cast: Cast, options: FillOptions, failures: Failures) {
     const { records, catalogue, objectBindings } = cast.resolved;
@@ -75,12 +70,13 @@ export class Filler implements ReaderHost {
       this.#resources.isClaimed(resource),
     );
     this.#missing = new MissingNodes(cast, options.links);
+    this.references = new References(cast, this.#missing);
     this.#objectBaselines = objectBindings.map((binding) => binding?.baselineOf(null));
   }
 
   /** Whether a second filling is due even if no start-up code has run. */
   get isUnfinished(): boolean {
-    return this.fields.needsRetry || this.#hasLooseEnds;
+    return this.fields.needsRetry || this.references.hasLooseEnds;
   }
 
   /** The resources that the load has filled. */
@@ -119,7 +115,7 @@ export class Filler implements ReaderHost {
   /** The second filling, which puts back whatever start-up code has changed. */
   fillAgain(): void {
     this.#isLastWord = true;
-    this.#hasLooseEnds = false;
+    this.references.hasLooseEnds = false;
     this.#resources.reopen();
     this.#findResourcesByPlace();
     this.reader.findParts();
@@ -152,13 +148,13 @@ export class Filler implements ReaderHost {
     );
     const kept = this.#keptOf(binding, start);
     if (kept) (tag.notes ??= {}).kept = kept;
-    if (node.loadFromDict) this.#dictRows.add(row);
+    if (typeof node.loadFromDict === 'function') this.#dictRows.add(row);
   }
 
   #keptOf(binding: Binding, start: number): SaveDict | undefined {
-    this.#isKeeping = true;
+    this.references.isKeeping = true;
     const kept = this.fields.keptOf(binding, start);
-    this.#isKeeping = false;
+    this.references.isKeeping = false;
     return kept;
   }
 
@@ -177,39 +173,15 @@ export class Filler implements ReaderHost {
     for (let row = 0; row < this.#cast.nodes.length; row++) this.fillRow(row);
   }
 
-  /** Points the fields that lead to a replaced node at its heir. The last word does the same for all else. */
-  redirect(row: number, old: NodeState): void {
-    const { resolved, nodes } = this.#cast;
-    const { cells } = resolved.records;
-    if (!this.#referrers) {
-      const referrers = (this.#referrers = new Map<number, number[]>());
-      resolved.specs.forEach((spec, holder) => {
-        spec?.binding?.layout.fields.forEach((_, i) => {
-          const cell = cells[resolved.column(holder, R.START) + i]!;
-          if ((cell & C.TAG_MASK) !== C.NODE) return;
-          if (!referrers.get(cell >> C.TAG_BITS)?.push(holder, i))
-            referrers.set(cell >> C.TAG_BITS, [holder, i]);
-        });
-      });
-    }
-    const pairs = this.#referrers.get(row) ?? [];
-    for (let i = 0; i < pairs.length; i += 2) {
-      const holder = nodes[pairs[i]!]?.node as SaveDict | undefined;
-      const key = resolved.specs[pairs[i]!]!.binding!.layout.fields[pairs[i + 1]!]!;
-      if (holder && Object.getOwnPropertyDescriptor(holder, key)?.value === old.node)
-        holder[key] = nodes[row]!.node;
-    }
-  }
-
   /** Gives resources their ids, and keeps the nodes that this build cannot make. */
   keepIdentities(): void {
     const { resolved, ledger } = this.#cast;
     const { adoptsIds } = this.#options;
     const { objects } = resolved.records;
     for (const [row, state] of this.#missing.byRow) this.#identify(row, state);
-    this.#isKeeping = true;
+    this.references.isKeeping = true;
     this.#missing.keep(this.reader);
-    this.#isKeeping = false;
+    this.references.isKeeping = false;
     if (this.#hasWaitingRows) {
       for (const state of this.#cast.nodes)
         if (state && !state.tree && state.flags & OWED_READY) ledger.notesOf(state).isUnready = true;
@@ -219,8 +191,9 @@ export class Filler implements ReaderHost {
     for (const index of this.#resources.indexes) {
       const resource = this.reader.objects[index] as SaveKitResource | null;
       const id = objects[index * R.OBJECT_SIZE + R.RESOURCE_ID]!;
-      if (resource && id !== resourceStateOf(resource).id) ledger.identify(resource, id);
+      if (resource) resourceStateOf(resource).id = id;
     }
+    if (this.#options.globals) ledger.noteResources(this.resources);
   }
 
   /** Calls `loadFromDict`: on objects, inner ones first, and then on nodes in tree order. */
@@ -256,63 +229,12 @@ export class Filler implements ReaderHost {
     }
   }
 
-  /** The places of the references that lead nowhere. */
-  unresolved(): string[] {
-    return this.#hasLooseEnds ? this.#referencesWhere((cell) => this.reader.value(cell) === null) : [];
-  }
-
-  /** The same, before the load, going by the unsaved nodes that are there now and will stay. */
-  predictUnresolved(outgoing: readonly NodeState[], created: ReadonlySet<string>): string[] {
-    const { specs, lacksContent } = this.#cast.resolved;
-    const leaving = new Set(outgoing);
-    return this.#referencesWhere((cell) => {
-      if ((cell & C.TAG_MASK) === C.NODE) return !specs[cell >> C.TAG_BITS] && !lacksContent;
-      // Scenes and start-up code bring unsaved nodes with them.
-      const path = this.#cast.resolved.records.strings[cell >> C.TAG_BITS]!;
-      if (path.split('/').some((_, i, steps) => created.has(steps.slice(0, i + 1).join('/')))) return false;
-      const node = this.reader.value(cell) as Node | null;
-      let state = node && stateOf(node);
-      while (state?.parent && !leaving.has(state)) state = state.parent;
-      return !state || leaving.has(state);
-    });
-  }
-
-  #referencesWhere(isUnresolved: (cell: number) => boolean): string[] {
-    const { records, places } = this.#cast.resolved;
-    const leftOver = new Set(this.#cast.resolved.leftOver);
-    const isKept = (place: string): boolean =>
-      [...place.matchAll(/[./[]|$/g)].some(({ index }) => leftOver.has(place.slice(0, index)));
-    const found: string[] = [];
-    records.cells.forEach((cell, at) => {
-      const tag = cell & C.TAG_MASK;
-      if ((tag === C.NODE || tag === C.NODE_PATH) && isUnresolved(cell)) found.push(places.ofCell(at));
-    });
-    return found.filter((place) => !isKept(place));
-  }
-
   node(row: number): unknown {
-    const state = this.#cast.nodes[row];
-    if (state) return state.node;
-    // To the game, what a patch has removed is gone. What a mod brought may come back.
-    const standIn = this.#missing.byRow.get(row);
-    const { resolved } = this.#cast;
-    if (
-      standIn &&
-      (resolved.lacksContent ||
-        this.#isKeeping ||
-        (this.#hidden ??= hiddenObjects(resolved))[this.reader.current])
-    )
-      return standIn.node;
-    this.#hasLooseEnds = true;
-    return null;
+    return this.references.toRow(row, this.reader.current);
   }
 
   nodeAt(path: string): unknown {
-    const { nodes, ledger } = this.#cast;
-    const from = path.startsWith('/') ? ledger.core.root : nodes[0];
-    // What stands there now may be on its way out, and what belongs there may not have entered yet.
-    this.#hasLooseEnds = true;
-    return (from && followPath(from, path)?.node) ?? null;
+    return this.references.toPath(path);
   }
 
   link(index: number): unknown {
@@ -379,13 +301,15 @@ export class Filler implements ReaderHost {
   }
 
   #findResourcesByPlace(): void {
-    const { nodes, resolved } = this.#cast;
+    const { nodes, how, resolved } = this.#cast;
     const { globals } = this.#options;
     this.#resources.findByPlace((visit, visitRecord) => {
       if (globals) visit(resolved.records.cells[resolved.records.looseStart]!, globals);
       for (let row = 0; row < nodes.length; row++) {
-        const binding = resolved.specs[row]?.binding;
-        if (binding && nodes[row]) visitRecord(binding, resolved.column(row, R.START), nodes[row]!.node);
+        const spec = resolved.specs[row];
+        if (!spec?.binding || !nodes[row]) continue;
+        const isBare = how[row] === CREATED && !this.#isLastWord && !spec.baseline!.holdsObjects;
+        if (!isBare) visitRecord(spec.binding, resolved.column(row, R.START), nodes[row]!.node);
       }
     });
   }

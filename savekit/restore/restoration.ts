@@ -1,4 +1,3 @@
-import { CallQueue, strayCalls } from '../../engine/call-queue.ts';
 import type { Failures } from '../../engine/failures.ts';
 import { destroy } from '../../engine/hierarchy.ts';
 import { Lifecycle } from '../../engine/lifecycle.ts';
@@ -7,7 +6,6 @@ import { Node, stateOf } from '../../engine/node.ts';
 import { pathOf, pathsOf } from '../../engine/paths.ts';
 import type { Signal } from '../../engine/signal.ts';
 import { setGroups } from '../../engine/settings.ts';
-import { startUp } from '../../engine/start-up.ts';
 import type { Ledger } from '../model/ledger.ts';
 import type { SaveKitResource } from '../model/resource.ts';
 import type { Survey } from '../model/survey.ts';
@@ -17,6 +15,7 @@ import { Arranger } from './arrange.ts';
 import { Cast, CREATED, HELD, REUSED, TAKEN_OVER, UNCHANGED } from './cast.ts';
 import { Creator } from './create.ts';
 import { Filler, type FillOptions } from './filler.ts';
+import { runWithLastWord } from './last-word.ts';
 import { matchLive } from './match.ts';
 import { Placements } from './placements.ts';
 import { type LoadReport, reportWith } from './report.ts';
@@ -53,10 +52,10 @@ export class Restoration {
   readonly cast: Cast;
   readonly filler: Filler;
   readonly #options: RestoreOptions;
-  readonly #failures: Failures;
+  readonly failures: Failures;
   readonly #placements: Placements;
   readonly #arranger: Arranger;
-  readonly #takeover: Takeover;
+  readonly takeover: Takeover;
   readonly #creator: Creator;
   readonly #unclaimed: readonly NodeState[] = [];
   #hasRunGameCode = false;
@@ -66,18 +65,18 @@ export class Restoration {
   constructor(ledger: Ledger, resolved: Resolved, options: RestoreOptions, failures: Failures) {
     const cast = (this.cast = new Cast(resolved, ledger));
     this.#options = options;
-    this.#failures = failures;
+    this.failures = failures;
     this.#placements = new Placements(cast);
     this.#arranger = new Arranger(cast, failures);
     this.#creator = new Creator(cast, this.#placements, failures);
     this.filler = new Filler(cast, options, failures);
-    this.#takeover = new Takeover(
+    this.takeover = new Takeover(
       cast,
       failures,
       (row, old) => {
         this.#describe(row, true);
         this.filler.fillRow(row);
-        this.filler.redirect(row, old);
+        this.filler.references.redirect(row, old);
       },
       options.pinned,
     );
@@ -109,77 +108,24 @@ export class Restoration {
       created,
       removed: pathsOf(outgoing),
       leftOver,
-      unresolved: this.filler.predictUnresolved(outgoing, new Set(created)),
+      unresolved: this.filler.references.predictUnresolved(outgoing, new Set(created)),
       edited: false,
     };
   }
 
-  /** Gives branches that were just captured the last word over what happens as `enter` adds them to the tree. */
-  static around(all: readonly Restoration[], enter: () => void): void {
-    Restoration.#together(all, (finishStartUp) => {
-      enter();
-      finishStartUp();
-    });
-  }
-
-  /** `attach` brings the nodes into the tree, and calls what it is given after each part of them. */
-  static #together(all: readonly Restoration[], attach: (finishStartUp: () => void) => void): void {
-    const { core } = all[0]!.cast.ledger;
-    const failures = all[0]!.#failures;
-    const outer = { calls: core.calls, starter: startUp.running, beforeArrival: core.beforeArrival };
-    const newcomers = new Map<NodeState, string>();
-    const offer = (meets: (takeover: Takeover, state: NodeState, name: string) => boolean): void => {
-      for (const [state, name] of newcomers) {
-        const isSettled = state.flags & FREED || all.some((each) => each.cast.rowOf(state) >= 0);
-        if (isSettled || all.some((each) => meets(each.#takeover, state, name))) newcomers.delete(state);
-      }
-    };
-    const finishStartUp = (): void => {
-      for (core.flush(failures); newcomers.size > 0; core.flush(failures)) {
-        offer((takeover, state, name) => takeover.meetByName(state, name));
-        offer((takeover, state) => takeover.meetBySpawner(state));
-        newcomers.clear();
-      }
-    };
-    // Only the calls that the load's own start-up code defers run within it.
-    core.calls = new CallQueue(strayCalls);
-    startUp.running = null;
-    try {
-      const { gameCalls } = core;
-      for (const each of all) each.#prepare();
-      const callsBeforeStartUp = core.gameCalls;
-      core.beforeArrival = (child, parent, name) => {
-        if (!all.some((each) => each.#takeover.meet(child, parent))) newcomers.set(child, name);
-      };
-      attach(finishStartUp);
-      core.beforeArrival = null;
-      if (core.gameCalls !== gameCalls) {
-        // One may have to fetch a node from another's branch, before that one frees it.
-        for (const each of all) each.#putBack();
-        for (const each of all) each.#tidy();
-      }
-      for (const each of all) {
-        if (core.gameCalls !== callsBeforeStartUp || each.filler.isUnfinished) each.filler.fillAgain();
-        each.#options.afterFill?.(each);
-        each.filler.keepIdentities();
-      }
-      for (const each of all) each.filler.loadDicts();
-    } finally {
-      core.beforeArrival = outer.beforeArrival;
-      outer.calls.takeOver(core.calls);
-      core.calls = outer.calls;
-      startUp.running = outer.starter;
-    }
-  }
-
   /** Runs to its end whatever game code throws, which goes into `failures`. */
   run(): LoadReport {
-    Restoration.#together([...(this.#options.companions ?? []), this], (finishStartUp) =>
+    runWithLastWord([...(this.#options.companions ?? []), this], (finishStartUp) =>
       this.#attach(finishStartUp),
     );
     const { places, leftOver } = this.cast.resolved;
     const rows = this.#rowsWhere(isNew);
-    const rest = { removed: this.#removed, leftOver, unresolved: this.filler.unresolved(), edited: false };
+    const rest = {
+      removed: this.#removed,
+      leftOver,
+      unresolved: this.filler.references.unresolved(),
+      edited: false,
+    };
     return reportWith(places, rows, this.#added.map(pathOf), rest);
   }
 
@@ -255,13 +201,13 @@ export class Restoration {
     for (const state of isReported ? states : []) {
       if (!onRemove?.hasConnections || state.flags & FREED) continue;
       this.cast.ledger.core.gameCalls++;
-      this.#failures.attempt(() => onRemove.emit(state.node));
+      this.failures.attempt(() => onRemove.emit(state.node));
     }
-    for (const state of states) if (!(state.flags & FREED)) destroy(state, this.#failures);
+    for (const state of states) if (!(state.flags & FREED)) destroy(state, this.failures);
   }
 
   /** Detach, create, fill. */
-  #prepare(): void {
+  prepare(): void {
     const { cast } = this;
     const { core } = cast.ledger;
     const { gameCalls } = core;
@@ -343,7 +289,7 @@ export class Restoration {
   }
 
   #enter(): void {
-    new Lifecycle(this.cast.ledger.core, this.#failures, false).attach(this.#arranger.entering.splice(0));
+    new Lifecycle(this.cast.ledger.core, this.failures, false).attach(this.#arranger.entering.splice(0));
   }
 
   #order(): void {
@@ -358,9 +304,9 @@ export class Restoration {
   }
 
   /** Undoes the moves and renames that game code has made during the load. */
-  #putBack(): void {
+  putBack(): void {
     this.#hasRunGameCode = true;
-    this.#takeover.dismissDoubles();
+    this.takeover.dismissDoubles();
     this.#forgetFreed();
     this.#arranger.detachMovers(false);
     for (let row = 1; row < this.cast.nodes.length; row++) this.#arranger.place(row);
@@ -368,14 +314,20 @@ export class Restoration {
   }
 
   /** Frees the saveable nodes that it has spawned without a record, and sets order and groups once more. */
-  #tidy(): void {
+  tidy(): void {
     const { cast } = this;
     if (cast.nodes[0]) this.#remove(this.#absentAmong(branchOf(cast.nodes[0])), false);
-    cast.ledger.core.flush(this.#failures);
+    cast.ledger.core.flush(this.failures);
     this.#forgetFreed();
     cast.disordered.fill(1);
     this.#order();
     for (let row = 0; row < cast.nodes.length; row++) this.#describe(row, false);
+  }
+
+  finishValues(hasStartUpRun: boolean): void {
+    if (hasStartUpRun || this.filler.isUnfinished) this.filler.fillAgain();
+    this.#options.afterFill?.(this);
+    this.filler.keepIdentities();
   }
 
   #forgetFreed(): void {

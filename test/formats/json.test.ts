@@ -146,6 +146,7 @@ test.each<[string, () => Uint8Array, RegExp]>([
     replace('"nodes": [', '"nodes": [ // mine'),
     RegExp(`line ${lineOf('"nodes": [')}, column 12`),
   ],
+  ['a comment in front', () => bytesOf(`// my save\n${saved}`), /line 1, column 1 needs a value/],
   ['a key given twice', replace('"health":73', '"health":999,"health":73'), /"health" a second time/],
   ['text in a number', replace('"health":73', '"health":"lots"'), /\/root\/Hero\.health .*number/],
   ['null in a number', replace('"worth":5', '"worth":null'), /res:\/\/cave\/Prize\.worth .*number/],

@@ -119,7 +119,8 @@ export function jsonFormat({ extension = '.json' }: FormatOptions = {}): Format 
   keepSpecimens();
   return {
     ...formatFromSteps(extension, writeJson, readJson),
-    recognizes: (head) => /^\s*(\{|$)/.test(lenient.decode(head.subarray(0, 256))),
+    // The second form is for a save with something typed in front, so that its error can name the line.
+    recognizes: (head) => /^\s*(\{|$)|"savekit"\s*:/.test(lenient.decode(head.subarray(0, 256))),
     readHeader,
     async verify(bytes, limits) {
       if (await runInSlices(isIntact(bytes))) readHeader(bytes);

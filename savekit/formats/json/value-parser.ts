@@ -1,55 +1,22 @@
 import { quote } from '../../errors.ts';
 import * as C from '../../snapshot/cells.ts';
-import { EULER, EULER_ORDERS, MATH_NAMES, type MathName, SIZE_OF_TAG } from '../../snapshot/math-kinds.ts';
+import { EULER, EULER_ORDERS, MATH_NAMES, SIZE_OF_TAG } from '../../snapshot/math-kinds.ts';
 import { keyStep, Places } from '../../snapshot/places.ts';
 import type { RecordsBuilder } from '../../snapshot/records-builder.ts';
 import * as R from '../../snapshot/records.ts';
-import { TYPED_ARRAYS, viewOf } from '../../snapshot/typed-arrays.ts';
+import { TYPED_ARRAYS } from '../../snapshot/typed-arrays.ts';
 import { corrupt } from '../../snapshot/verify.ts';
 import { utf8 } from '../binary/bytes.ts';
-import { decodeBase64, type Fields, isCount, isFields, isText, need } from '../envelope.ts';
+import { type Fields, isCount, isFields, isText, need } from '../envelope.ts';
 import { unescapeKey } from './keys.ts';
+import { mathTagOf, Mistake, mistake, numberIn, readTypedArray, tagOf } from './tags.ts';
 
-const SPECIAL_NUMBERS = new Map<unknown, number>([
-  ['NaN', NaN],
-  ['Infinity', Infinity],
-  ['-Infinity', -Infinity],
-  ['-0', -0],
-]);
 const TEXT_TAGS = new Map([
   ['$bigint', C.BIGINT],
   ['$asset', C.ASSET],
   ['$path', C.NODE_PATH],
 ]);
 const INSTANCE_KEYS = ['$class', 'id', 'props', 'dict', 'kept'];
-
-/** Something wrong with the value that is being read. The parser adds the place. */
-class Mistake extends Error {}
-
-function mistake(problem: string): never {
-  throw new Mistake(problem);
-}
-
-function numberIn(value: unknown): number {
-  return typeof value === 'number'
-    ? value
-    : (SPECIAL_NUMBERS.get(value) ?? mistake('must hold only numbers.'));
-}
-
-/** The tag of an object such as `{ "$Set": [] }`, if it has one. */
-function tagOf(value: Fields): string | undefined {
-  if (value.$class !== undefined) return '$class';
-  for (const key in value) {
-    if (unescapeKey(key) !== undefined) return undefined;
-    return Object.keys(value).length === 1 ? key : undefined;
-  }
-  return undefined;
-}
-
-function mathTagOf(tag: string): number {
-  const position = MATH_NAMES.indexOf(tag.slice(1) as MathName);
-  return position < 0 ? 0 : C.MATH + position;
-}
 
 interface ParsedClass {
   readonly layout: number;
@@ -336,26 +303,4 @@ export class ValueParser {
     out.objects[index * R.OBJECT_SIZE + R.RESOURCE_ID] = id;
     this.readRecord(parsed, start, value, () => this.places().ofObject(index));
   }
-}
-
-function readTypedArray(type: number, content: string | unknown[]): ReturnType<typeof viewOf> {
-  const { BYTES_PER_ELEMENT, name } = TYPED_ARRAYS[type]!;
-  if (isText(content)) {
-    const bytes = decodeBase64(content);
-    if (!bytes || bytes.length % BYTES_PER_ELEMENT !== 0) mistake(`is not the base64 of a ${name}.`);
-    return viewOf(type, bytes.buffer as ArrayBuffer);
-  }
-  const array = viewOf(type, new ArrayBuffer(content.length * BYTES_PER_ELEMENT));
-  content.forEach((item, i) => {
-    const isBig = name.startsWith('Big');
-    const wanted = !isBig
-      ? numberIn(item)
-      : isText(item) && /^-?\d{1,20}$/.test(item)
-        ? BigInt(item)
-        : mistake('must hold whole numbers, as text.');
-    array[i] = wanted;
-    if (!name.startsWith('Float') && array[i] !== wanted)
-      mistake(`is a ${name}, which cannot hold ${wanted}.`);
-  });
-  return array;
 }

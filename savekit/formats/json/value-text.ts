@@ -149,13 +149,19 @@ export class ValueText {
     const array = shape === R.TYPED ? arrays[objects[at + R.DETAIL]!]! : undefined;
     if (array && array.length > MAX_LISTED_ITEMS) {
       out.text(`{"$${TYPED_ARRAYS[typeOfArray(array)]!.name}":"`);
-      for (const piece of piecesOf(bytesOf(array), 3 << 14)) yield void out.text(toBase64(piece));
+      for (const piece of piecesOf(bytesOf(array), 3 << 14)) {
+        out.text(toBase64(piece));
+        yield;
+      }
       out.text('"}');
     } else if (shape <= R.SET) {
       const length = objects[at + R.LENGTH]!;
       out.text(OPENERS[shape]!);
       for (let from = 0; from < length; from += MAX_INLINE_CELLS) {
-        if (from > 0) yield void out.text(',\n');
+        if (from > 0) {
+          out.text(',\n');
+          yield;
+        }
         this.#items(at, from, Math.min(from + MAX_INLINE_CELLS, length), 0);
       }
       out.text(CLOSERS[shape]!);

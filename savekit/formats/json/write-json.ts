@@ -23,7 +23,10 @@ export function preamble(checksum: number): string {
 }
 
 function* writeRecords(records: R.Records, out: TextOutput, limits: Limits): Steps<void> {
-  for (const _ of new RecordsText(records, out).write()) yield void checkJsonSize(out.size, limits);
+  for (const _ of new RecordsText(records, out).write()) {
+    checkJsonSize(out.size, limits);
+    yield;
+  }
 }
 
 export function* writeJson(snapshot: Snapshot, limits: Limits): Steps<Uint8Array> {

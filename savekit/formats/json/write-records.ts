@@ -32,14 +32,17 @@ export class RecordsText {
     const out = this.#out;
     const values = this.#values;
     const { cells, names, objects, looseCount, destroyed } = this.#records;
-    for (let at = 0; at < cells.length; at += CELLS_PER_STEP)
-      yield void values.countReferences(at, Math.min(at + CELLS_PER_STEP, cells.length));
+    for (let at = 0; at < cells.length; at += CELLS_PER_STEP) {
+      values.countReferences(at, Math.min(at + CELLS_PER_STEP, cells.length));
+      yield;
+    }
     for (
       let from = 0;
       from < Math.max(names.length, objects.length / R.OBJECT_SIZE);
       from += ITEMS_PER_STEP
     ) {
-      yield void this.#sorts.note(from, from + ITEMS_PER_STEP);
+      this.#sorts.note(from, from + ITEMS_PER_STEP);
+      yield;
     }
     if (looseCount > 0) this.#writeLoose();
     this.#writeClasses();

@@ -1,0 +1,59 @@
+import { CallQueue, strayCalls } from '../../engine/call-queue.ts';
+import { FREED, type NodeState } from '../../engine/node-state.ts';
+import { startUp } from '../../engine/start-up.ts';
+import type { Restoration } from './restoration.ts';
+import type { Takeover } from './takeover.ts';
+
+/**
+ * Takes restorations through the phases of a load together. `attach` brings their nodes into the tree,
+ * and calls what it is given after each part of them. Whatever start-up code does then, the records
+ * have the last word.
+ */
+export function runWithLastWord(
+  all: readonly Restoration[],
+  attach: (finishStartUp: () => void) => void,
+): void {
+  const { cast, failures } = all[0]!;
+  const { core } = cast.ledger;
+  const outer = { calls: core.calls, starter: startUp.running, beforeArrival: core.beforeArrival };
+  /** Those that have found no record yet, with the names that they asked for. */
+  const newcomers = new Map<NodeState, string>();
+  const offer = (meets: (takeover: Takeover, state: NodeState, name: string) => boolean): void => {
+    for (const [state, name] of newcomers) {
+      const isSettled = state.flags & FREED || all.some((each) => each.cast.rowOf(state) >= 0);
+      if (isSettled || all.some((each) => meets(each.takeover, state, name))) newcomers.delete(state);
+    }
+  };
+  const finishStartUp = (): void => {
+    for (core.flush(failures); newcomers.size > 0; core.flush(failures)) {
+      offer((takeover, state, name) => takeover.meetByName(state, name));
+      offer((takeover, state) => takeover.meetBySpawner(state));
+      newcomers.clear();
+    }
+  };
+  // Only the calls that the load's own start-up code defers run within it.
+  core.calls = new CallQueue(strayCalls);
+  startUp.running = null;
+  try {
+    const { gameCalls } = core;
+    for (const each of all) each.prepare();
+    const callsBeforeStartUp = core.gameCalls;
+    core.beforeArrival = (child, parent, name) => {
+      if (!all.some((each) => each.takeover.meet(child, parent))) newcomers.set(child, name);
+    };
+    attach(finishStartUp);
+    core.beforeArrival = null;
+    if (core.gameCalls !== gameCalls) {
+      // One may have to fetch a node from another's branch, before that one frees it.
+      for (const each of all) each.putBack();
+      for (const each of all) each.tidy();
+    }
+    for (const each of all) each.finishValues(core.gameCalls !== callsBeforeStartUp);
+    for (const each of all) each.filler.loadDicts();
+  } finally {
+    core.beforeArrival = outer.beforeArrival;
+    outer.calls.takeOver(core.calls);
+    core.calls = outer.calls;
+    startUp.running = outer.starter;
+  }
+}
