@@ -12,7 +12,13 @@ export class GroupSet {
   }
 
   static of(names: readonly string[]): GroupSet {
-    return names.length === 0 ? GroupSet.EMPTY : new GroupSet([...new Set(names)].sort());
+    return names.length <= 1
+      ? names.reduce((set, name) => set.with(name), GroupSet.EMPTY)
+      : GroupSet.#sorted(names);
+  }
+
+  static #sorted(names: readonly string[]): GroupSet {
+    return new GroupSet([...new Set(names)].sort());
   }
 
   has(name: string): boolean {
@@ -28,7 +34,7 @@ export class GroupSet {
     let larger = this.#additions.get(name);
     if (!larger) {
       if (this.#additions.size === MAX_REMEMBERED_ADDITIONS) this.#additions.clear();
-      larger = GroupSet.of([...this.names, name]);
+      larger = GroupSet.#sorted([...this.names, name]);
       this.#additions.set(name, larger);
     }
     return larger;

@@ -126,13 +126,19 @@ export function childrenOf(state: NodeState): readonly NodeState[] {
 
 /** The node and its descendants in tree order. */
 export function branchOf(top: NodeState): NodeState[] {
-  const branch: NodeState[] = [];
-  const stack = [top];
-  for (let state = stack.pop(); state; state = stack.pop()) {
-    branch.push(state);
-    if (!state.family) continue;
-    const children = state.family.list();
-    for (let i = children.length - 1; i >= 0; i--) stack.push(children[i]!);
+  const branch = [top];
+  // The families that are being gone through, and how far each has got.
+  const families = [childrenOf(top)];
+  const positions = [0];
+  while (families.length > 0) {
+    const children = families[families.length - 1]!;
+    let position = positions.pop()!;
+    let state: NodeState | null = null;
+    while (position < children.length && !state?.family) branch.push((state = children[position++]!));
+    if (state?.family) {
+      positions.push(position, 0);
+      families.push(state.family.list());
+    } else families.pop();
   }
   return branch;
 }

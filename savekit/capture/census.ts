@@ -17,7 +17,7 @@ export function holdsSaveable(template: Template, group: string): boolean {
  * `destroyed`. Returns the instances that need a row even if no saved node is below them.
  */
 export function takeCensus(
-  { placements, scenes }: Pick<Survey, 'placements' | 'scenes'>,
+  placements: Survey['placements'],
   { group, keptDestroyed }: Ledger,
   destroyed: Map<string, readonly string[]>,
 ): Set<NodeState> {
@@ -47,7 +47,6 @@ export function takeCensus(
       gone.set(scene, new Set(destroyed.get(scene.path) ?? keptDestroyed.get(scene.path)));
     return gone.get(scene)!;
   };
-  for (const scene of scenes) goneFrom(scene);
   for (const [instance, marks] of present) {
     const scene = instance.template!.instanceOf!;
     const ids = goneFrom(scene);
@@ -56,7 +55,6 @@ export function takeCensus(
       if (instance.owner) needRows.add(instance);
     }
   }
-  for (const [scene, ids] of gone)
-    if (ids.size > 0 || scenes.has(scene)) destroyed.set(scene.path, [...ids].sort());
+  for (const [scene, ids] of gone) if (ids.size > 0) destroyed.set(scene.path, [...ids].sort());
   return needRows;
 }

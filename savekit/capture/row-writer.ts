@@ -9,7 +9,7 @@ import type { Plan } from '../model/plan.ts';
 import type { Survey } from '../model/survey.ts';
 import { MissingNode } from '../model/stand-ins.ts';
 import { IdSet } from '../snapshot/id-set.ts';
-import type { RecordsBuilder } from '../snapshot/records-builder.ts';
+import { grown, type RecordsBuilder } from '../snapshot/records-builder.ts';
 import * as R from '../snapshot/records.ts';
 import { takeCensus } from './census.ts';
 import type { RecordWriter } from './record-writer.ts';
@@ -46,8 +46,8 @@ export class RowWriter {
   readonly #ids: IdSet;
   readonly #justSaveable: GroupSet;
   readonly #kinds = new Map<unknown, KnownKind[]>();
-  /** By row: the position among its children of the last one that got a row. */
-  readonly #lastChild: number[] = [];
+  /** By row: the position among its children after the last one that got a row. */
+  #lastChild: Int32Array;
   /** How many earlier siblings of a node are left out of the save, where any are. */
   readonly #shifts = new Map<NodeState, number>();
   /** Rows that name another node that had no row yet. */
@@ -65,6 +65,7 @@ export class RowWriter {
     this.#catalogue = catalogue;
     this.#ledger = ledger;
     this.#host = host;
+    this.#lastChild = new Int32Array(out.rows.length / R.ROW_SIZE);
     this.#ids = new IdSet(out.rows.length / R.ROW_SIZE);
     this.#justSaveable = GroupSet.EMPTY.with(ledger.group);
   }
@@ -86,7 +87,7 @@ export class RowWriter {
     const ledger = this.#ledger;
     const { nodes, placements } =
       without || held?.size || branch.hasQueued ? this.#prune(branch, without, held) : branch;
-    const needRows = takeCensus({ placements, scenes: branch.scenes }, ledger, this.#out.destroyed);
+    const needRows = takeCensus(placements, ledger, this.#out.destroyed);
     if (needed) needRows.add(needed);
     const keepers = ledger.keepsMissingNodes
       ? nodes.filter((state) => ledger.find(state)?.notes?.missingChildren)
@@ -113,7 +114,12 @@ export class RowWriter {
   finish(): void {
     const { rows, kinds, destroyed } = this.#out;
     // A row says as well as an empty list that the save knows a scene.
-    for (const { scene } of kinds) if (destroyed.get(scene)?.length === 0) destroyed.delete(scene);
+    for (const { scene } of kinds) {
+      if (destroyed.get(scene)?.length) continue;
+      const kept = this.#ledger.keptDestroyed.get(scene);
+      if (kept) destroyed.set(scene, kept.toSorted());
+      else destroyed.delete(scene);
+    }
     for (const row of this.#linked) {
       const state = this.states[row]!;
       rows[row * R.ROW_SIZE + R.OWNER] = this.rowOf(state.owner);
@@ -153,7 +159,11 @@ export class RowWriter {
     const isFirst = this.states.length === 0;
     for (let i = 0; i < nodes.length; i++) {
       const state = nodes[i]!;
-      if (i > 0 && !this.#isSaveable(state) && !(needRows.size > 0 && needRows.has(state))) continue;
+      if (i > 0 && !this.#isSaveable(state) && !(needRows.size > 0 && needRows.has(state))) {
+        const scene = state.template?.parent === null ? state.template.home.path : undefined;
+        if (scene !== undefined && !this.#out.destroyed.has(scene)) this.#out.destroyed.set(scene, []);
+        continue;
+      }
       // A saveToDict may have moved it, and a reference may have brought it in already.
       if ((i > 0 && !state.parent) || (!isFirst && this.rowOf(state) >= 0)) continue;
       this.#add(state, i === 0 ? -1 : this.ensureRow(state.parent!), held !== undefined && held.has(state));
@@ -172,8 +182,8 @@ export class RowWriter {
     let gap = 0;
     if (parent >= 0) {
       const position = this.#shifts.size > 0 ? state.index - (this.#shifts.get(state) ?? 0) : state.index;
-      gap = Math.max(0, position - this.#lastChild[parent]! - 1);
-      this.#lastChild[parent] = position;
+      gap = Math.max(0, position - this.#lastChild[parent]!);
+      this.#lastChild[parent] = position + 1;
     }
     return this.#addRow(
       state,
@@ -216,7 +226,7 @@ export class RowWriter {
       tag.era = ledger.era;
     }
     const row = (tag.row = this.states.push(state) - 1);
-    this.#lastChild.push(-1);
+    if (row === this.#lastChild.length) this.#lastChild = grown(this.#lastChild, row + 1);
     const at = out.addRow(name);
     const { rows } = out;
     rows[at + R.ID] = tag.id;

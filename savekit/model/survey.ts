@@ -1,5 +1,4 @@
-import { type NodeState, QUEUED } from '../../engine/node-state.ts';
-import type { Scene } from '../../engine/scene.ts';
+import { branchOf, type NodeState, QUEUED } from '../../engine/node-state.ts';
 import type { SaveHooks } from './hooks.ts';
 
 /**
@@ -13,22 +12,12 @@ export interface Survey {
   readonly hooked: NodeState[];
   /** Those that a scene places, or that are instances of a scene that places any. */
   readonly placements: NodeState[];
-  /** The scenes of the spawned instances among them. */
-  readonly scenes: Set<Scene>;
   hasQueued: boolean;
 }
 
 export function surveyOf(top: NodeState, hooks?: 'save' | 'load'): Survey {
-  const survey: Survey = { nodes: [], hooked: [], placements: [], scenes: new Set(), hasQueued: false };
+  const survey: Survey = { nodes: branchOf(top), hooked: [], placements: [], hasQueued: false };
   const { nodes } = survey;
-  const stack = [top];
-  for (let state = stack.pop(); state; state = stack.pop()) {
-    nodes.push(state);
-    if (state.family) {
-      const children = state.family.list();
-      for (let i = children.length - 1; i >= 0; i--) stack.push(children[i]!);
-    }
-  }
   // In a loop of its own no node depends on the last, so the processor fetches several at once.
   for (const state of nodes) {
     const node = state.node as Partial<Record<keyof SaveHooks, unknown>>;
@@ -37,7 +26,6 @@ export function surveyOf(top: NodeState, hooks?: 'save' | 'load'): Survey {
     if (state.flags & QUEUED) survey.hasQueued = true;
     const { template } = state;
     if (!template) continue;
-    if (!template.parent) survey.scenes.add(template.instanceOf!);
     if (template.parent || template.instanceOf!.placed.length > 0) survey.placements.push(state);
   }
   return survey;

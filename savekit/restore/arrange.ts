@@ -77,46 +77,62 @@ export class Arranger {
   }
 
   /** Puts siblings in their saved order. Unsaved ones keep theirs, in the gaps, and those that a patch put here follow their scene. */
-  order(hasPatches: boolean, isPatched: (state: NodeState) => boolean): void {
-    const { nodes, resolved, disordered: suspects } = this.#cast;
+  order(isPatched: ((state: NodeState) => boolean) | null): void {
+    const { nodes, resolved, disordered } = this.#cast;
     const { rows } = resolved.records;
-    if (!suspects.includes(1)) return;
-    const nextIndex = new Int32Array(nodes.length);
-    const disordered = new Map<NodeState, { state: NodeState; gap: number }[]>();
-    for (let round = 0; round === 0 || (round === 1 && disordered.size > 0); round++) {
-      const carried = new Int32Array(nodes.length);
-      for (let row = 1, at = R.ROW_SIZE; row < nodes.length; row++, at += R.ROW_SIZE) {
-        const parentRow = rows[at + R.PARENT]!;
-        if (parentRow < 0 || !suspects[parentRow]) continue;
-        const state = nodes[row];
-        const parent = nodes[parentRow];
-        const gap = rows[at + R.GAP]! + carried[parentRow]!;
-        // The gap before a node that is gone is still there.
-        carried[parentRow] = !state || !parent || state.parent !== parent ? gap : 0;
-        if (!state || !parent || state.parent !== parent) continue;
-        if (round === 1) disordered.get(parent)?.push({ state, gap });
-        else if (
-          (hasPatches || childrenOf(parent)[nextIndex[parentRow]! + gap] !== state) &&
-          !disordered.has(parent)
-        )
-          disordered.set(parent, []);
-        nextIndex[parentRow]! += gap + 1;
-      }
+    if (!disordered.includes(1)) return;
+    // Each suspect's children, as a chain of rows.
+    const firstChild = new Int32Array(nodes.length);
+    const nextSibling = new Int32Array(nodes.length);
+    for (let row = nodes.length - 1; row > 0; row--) {
+      const parentRow = rows[row * R.ROW_SIZE + R.PARENT]!;
+      if (parentRow < 0 || !disordered[parentRow]) continue;
+      nextSibling[row] = firstChild[parentRow]!;
+      firstChild[parentRow] = row;
     }
-    for (const [parent, recorded] of disordered) {
-      const listed = new Set(recorded.map(({ state }) => state));
-      const unlisted = childrenOf(parent).filter((child) => !listed.has(child));
-      const patched = new Set(hasPatches ? unlisted.filter(isPatched) : []);
-      const others = unlisted.filter((child) => !patched.has(child));
-      const children: NodeState[] = [];
-      let used = 0;
-      for (const { state, gap } of recorded) {
-        for (const end = Math.min(used + gap, others.length); used < end;) children.push(others[used++]!);
-        children.push(state);
-      }
-      parent.family!.reorder(withPatched(children.concat(others.slice(used)), patched));
-      parent.tree?.noteReorder();
+    for (let row = 0; row < nodes.length; row++) {
+      const parent = firstChild[row] ? nodes[row] : null;
+      if (!parent?.family || (!isPatched && this.#isInOrder(parent, firstChild[row]!, nextSibling))) continue;
+      this.#reorder(parent, firstChild[row]!, nextSibling, isPatched);
     }
+  }
+
+  #isInOrder(parent: NodeState, first: number, nextSibling: Int32Array): boolean {
+    const { nodes, resolved } = this.#cast;
+    const children = childrenOf(parent);
+    for (let row = first, index = 0; row > 0; row = nextSibling[row]!, index++) {
+      index += resolved.column(row, R.GAP);
+      if (index >= children.length || children[index] !== nodes[row]) return false;
+    }
+    return true;
+  }
+
+  #reorder(
+    parent: NodeState,
+    first: number,
+    nextSibling: Int32Array,
+    isPatched: ((state: NodeState) => boolean) | null,
+  ): void {
+    const { nodes, resolved } = this.#cast;
+    const before = childrenOf(parent);
+    const isListed = new Uint8Array(before.length);
+    for (let row = first; row > 0; row = nextSibling[row]!)
+      if (nodes[row]?.parent === parent) isListed[nodes[row]!.index] = 1;
+    const others: NodeState[] = [];
+    const patched: NodeState[] = [];
+    for (let index = isListed.indexOf(0); index >= 0; index = isListed.indexOf(0, index + 1)) {
+      (isPatched?.(before[index]!) ? patched : others).push(before[index]!);
+    }
+    const children: NodeState[] = [];
+    let used = 0;
+    for (let row = first; row > 0; row = nextSibling[row]!) {
+      for (const end = Math.min(used + resolved.column(row, R.GAP), others.length); used < end;)
+        children.push(others[used++]!);
+      if (nodes[row]?.parent === parent) children.push(nodes[row]!);
+    }
+    for (; used < others.length; used++) children.push(others[used]!);
+    parent.family!.reorder(withPatched(children, patched));
+    parent.tree?.noteReorder();
   }
 
   /** An unsaved node that was there before keeps its groups, but it does not stay saveable. */
@@ -191,9 +207,9 @@ export class Arranger {
 }
 
 /** Puts each of `patched` before the first sibling that its scene lists after it. */
-function withPatched(children: NodeState[], patched: ReadonlySet<NodeState>): NodeState[] {
-  if (patched.size === 0) return children;
-  const pending = [...patched].sort((a, b) => b.template!.index - a.template!.index);
+function withPatched(children: NodeState[], patched: readonly NodeState[]): NodeState[] {
+  if (patched.length === 0) return children;
+  const pending = patched.toSorted((a, b) => b.template!.index - a.template!.index);
   const merged: NodeState[] = [];
   for (const child of children) {
     const precedes = (state: NodeState): boolean =>

@@ -78,11 +78,16 @@ export class Resolved {
   #resolveRows(names: string[]): void {
     const { rows, kinds, strings } = this.records;
     const byKind: (Spec | null | undefined)[] = kinds.map(() => undefined);
+    const isPlain = this.#options.skipped === undefined;
     for (let row = 0, at = 0; row < names.length; row++, at += R.ROW_SIZE) {
       const index = rows[at + R.KIND]!;
       const kind = kinds[index]!;
       let parent = rows[at + R.PARENT]!;
       let spec = byKind[index];
+      if (spec && isPlain && !this.isPartial) {
+        this.specs[row] = spec;
+        continue;
+      }
       if (kind.home) {
         const template = this.#scene(kind.home)?.byId.get(strings[rows[at + R.PLACED]!]!);
         spec = template ? this.#spec(kind, template) : null;

@@ -300,7 +300,7 @@ export class Restoration {
         ? rehomed.has(row)
         : this.#placements.isAdded(state) && this.#placements.isOwnConcern(state.template!);
     };
-    this.#arranger.order(rehomed.size > 0 || this.#placements.hasAdditions, isPatched);
+    this.#arranger.order(rehomed.size > 0 || this.#placements.hasAdditions ? isPatched : null);
   }
 
   /** Undoes the moves and renames that game code has made during the load. */

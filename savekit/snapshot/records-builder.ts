@@ -22,7 +22,7 @@ export function checkTableSize(size: number): void {
   );
 }
 
-function grown<T extends Int32Array | Float64Array>(table: T, needed: number): T {
+export function grown<T extends Int32Array | Float64Array>(table: T, needed: number): T {
   checkTableSize(needed);
   const size = Math.min(Math.max(needed, table.length * 2), MAX_PAYLOAD);
   const larger = new (table.constructor as new (length: number) => T)(size);
@@ -34,7 +34,8 @@ function grown<T extends Int32Array | Float64Array>(table: T, needed: number): T
 export class RecordsBuilder {
   readonly layouts: Layout[] = [];
   readonly kinds: Kind[] = [];
-  readonly names: string[] = [];
+  readonly #names: string[];
+  #rowCount = 0;
   readonly strings: string[] = [];
   readonly arrays: TypedArray[] = [];
   readonly destroyed: Map<string, readonly string[]> = new Map();
@@ -52,6 +53,7 @@ export class RecordsBuilder {
   readonly #kindIndex = new Map<string, number>();
 
   constructor(expectedRows: number) {
+    this.#names = Array<string>(expectedRows).fill('');
     this.rows = new Int32Array(expectedRows * ROW_SIZE);
     this.cells = new Int32Array(Math.min(64 + expectedRows * 20, MAX_PAYLOAD));
     this.floats = new Float64Array(Math.min(64 + expectedRows * 12, MAX_PAYLOAD));
@@ -59,7 +61,8 @@ export class RecordsBuilder {
 
   /** Returns where the new row starts in `rows`. */
   addRow(name: string): number {
-    const at = (this.names.push(name) - 1) * ROW_SIZE;
+    const at = this.#rowCount * ROW_SIZE;
+    this.#names[this.#rowCount++] = name;
     if (at === this.rows.length) this.rows = grown(this.rows, at + ROW_SIZE);
     return at;
   }
@@ -139,13 +142,14 @@ export class RecordsBuilder {
 
   /** The tables as they stand. `compact` gives up their spare room, for records that are kept. */
   build(compact = false): Records {
+    this.#names.length = this.#rowCount;
     const cut = <T extends Int32Array | Float64Array>(table: T, length: number): T =>
       (compact ? table.slice(0, length) : table.subarray(0, length)) as T;
     return {
       layouts: this.layouts,
       kinds: this.kinds,
-      rows: cut(this.rows, this.names.length * ROW_SIZE),
-      names: this.names,
+      rows: cut(this.rows, this.#rowCount * ROW_SIZE),
+      names: this.#names,
       objects: cut(this.objects, this.objectCount * OBJECT_SIZE),
       cells: cut(this.cells, this.cellCount),
       floats: cut(this.floats, this.floatCount),

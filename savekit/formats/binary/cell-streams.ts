@@ -31,21 +31,24 @@ const SINGLES = 3;
 
 /** The shortest way that gives the numbers back exactly. */
 function wayOf(floats: Float64Array, from: number, to: number): number {
-  let whole = true;
-  let thousandths = true;
-  let singles = true;
+  let isWhole = true;
   for (let at = from; at < to; at++) {
     const value = floats[at]!;
-    // Most numbers that are none of these show it without a division.
+    if ((value | 0) === value && (value !== 0 || 1 / value > 0)) continue;
+    isWhole = false;
+    // Most numbers that have no shorter way show it without a division.
     if (Math.fround(value) !== value && Math.abs(value * 1000 - Math.floor(value * 1000 + 0.5)) > 1e-4)
       return DOUBLES;
-    const isNegativeZero = value === 0 && 1 / value < 0;
-    whole &&= (value | 0) === value && !isNegativeZero;
-    thousandths &&= ((value * 1000 + (value < 0 ? -0.5 : 0.5)) | 0) / 1000 === value && !isNegativeZero;
-    singles &&= Math.fround(value) === value;
-    if (!whole && !thousandths && !singles) return DOUBLES;
   }
-  return whole ? WHOLE : thousandths ? THOUSANDTHS : SINGLES;
+  if (isWhole) return WHOLE;
+  let areThousandths = true;
+  let areSingles = true;
+  for (let at = from; at < to; at++) {
+    const value = floats[at]!;
+    areThousandths &&= Object.is((Math.round(value * 1000) | 0) / 1000, value);
+    areSingles &&= Math.fround(value) === value;
+  }
+  return areThousandths ? THOUSANDTHS : areSingles ? SINGLES : DOUBLES;
 }
 
 export class CellWriter {
@@ -227,8 +230,7 @@ export class CellReader {
     } else if (way === SINGLES) {
       for (let i = 0; i < count; i++) floats[from + i] = view.getFloat32(position + i * 4, true);
       this.#longPosition += count * 4;
-    } else
-      for (let i = 0; i < count; i++)
-        floats[from + i] = this.#shortNumbers.int() / (way === WHOLE ? 1 : 1000);
+    } else if (way === WHOLE) for (let i = 0; i < count; i++) floats[from + i] = this.#shortNumbers.int();
+    else for (let i = 0; i < count; i++) floats[from + i] = this.#shortNumbers.int() / 1000;
   }
 }

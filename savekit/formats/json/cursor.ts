@@ -39,6 +39,16 @@ export class Cursor {
     return this.bytes[this.at + 2] === expected[2] && this.#acceptAll(expected);
   }
 
+  /** For texts that start alike. They all end in a quote or the like, so the byte before that tells most apart. */
+  acceptFromEnd(expected: Uint8Array): boolean {
+    const last = expected.length - 2;
+    return (
+      this.bytes[this.at + last] === expected[last] &&
+      this.bytes[this.at + last + 1] === expected[last + 1] &&
+      this.#acceptAll(expected)
+    );
+  }
+
   #acceptAll(expected: Uint8Array): boolean {
     const { bytes, at } = this;
     const { length } = expected;

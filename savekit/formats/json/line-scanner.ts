@@ -32,6 +32,7 @@ const DICT = key('dict');
 const KEPT = key('kept');
 const TRUE = utf8('true');
 const NODE = utf8('{"$node":');
+const MAX_TRIED_KINDS = 12;
 const QUOTE = 34;
 const COMMA = 44;
 const CLOSE = 125;
@@ -45,6 +46,8 @@ export class LineScanner {
   readonly #out: RecordsBuilder;
   readonly #values: ValueParser;
   readonly #host: ScannerHost;
+  /** Most saves have few kinds, and trying each is faster than finding where the text ends. */
+  readonly #firstKinds: { text: Uint8Array; index: number }[] = [];
   /** By the hash of their text. */
   readonly #kinds = new Map<number, { text: Uint8Array; index: number }>();
 
@@ -94,6 +97,11 @@ export class LineScanner {
   #readKind(): number {
     const cursor = this.#cursor;
     const from = cursor.at;
+    for (let i = 0; i < this.#firstKinds.length; i++) {
+      const { text, index } = this.#firstKinds[i]!;
+      if (cursor.acceptFromEnd(text) && !this.#acceptsKindKey()) return index;
+      cursor.at = from;
+    }
     for (let i = 0; i < KIND_KEYS.length; i++) if (cursor.accept(KIND_KEYS[i]!)) cursor.skipValue();
     const to = cursor.at;
     const hash = cursor.hashFrom(from);
@@ -103,7 +111,13 @@ export class LineScanner {
     const text = cursor.bytes.subarray(from, (cursor.at = to));
     const index = this.#host.kindOf(JSON.parse(`{${textOf(text.subarray(1))}}`));
     this.#kinds.set(hash, { text, index });
+    if (this.#firstKinds.length < MAX_TRIED_KINDS) this.#firstKinds.push({ text, index });
     return index;
+  }
+
+  #acceptsKindKey(): boolean {
+    if (this.#cursor.bytes[this.#cursor.at + 2] === PROPS[2]) return false;
+    return KIND_KEYS.some((opening) => this.#cursor.accept(opening));
   }
 
   #readRecord(layout: number, start: number): void {
