@@ -34,8 +34,9 @@ export interface Autosave {
 const SLACK = 1e-9;
 
 /**
- * Writes one slot as the game is played, when the page is hidden, and at `stop`. It waits during a load
- * and in a menu scene. Until a load, a save or `newGame`, it leaves an existing slot alone.
+ * Writes one slot as the game is played, on the way to a menu scene, when the page is hidden, and at `stop`.
+ * It waits during a load and in a menu scene. Until a load, a save or `newGame`, it leaves an existing slot
+ * alone.
  */
 export function autosave(saves: SaveManager, slot: SlotName, options: AutosaveOptions = {}): Autosave {
   const { every = 60, keep = 2, when, meta, thumbnail } = options;
@@ -82,7 +83,7 @@ export function autosave(saves: SaveManager, slot: SlotName, options: AutosaveOp
     let info: SaveInfo | undefined;
     try {
       const snapshot = internals.capture({ meta: meta?.(), thumbnail: thumbnail?.() });
-      const rules = { isAutomatic: true, isCautious, isUrgent: isHiding, keep: isHiding ? 0 : keep };
+      const rules = { isAutomatic: true, isCautious, isUrgent: isHiding };
       info = await session.save(name, snapshot, rules);
       saved.emit(info);
     } catch (error) {
@@ -106,6 +107,11 @@ export function autosave(saves: SaveManager, slot: SlotName, options: AutosaveOp
     if (elapsed >= every - SLACK && writes.size === 0) void attempt();
   }
 
+  // Nothing is written in a menu, and the player may well quit from there.
+  function onSceneChanging(path: string): void {
+    if (tree.currentScene && tree.project.menus.has(path)) void attempt();
+  }
+
   function onLoad(): void {
     elapsed = 0;
   }
@@ -114,7 +120,9 @@ export function autosave(saves: SaveManager, slot: SlotName, options: AutosaveOp
     if (page?.visibilityState === 'hidden') void attempt(true);
   }
 
+  session.stateOf(name).keep = keep;
   tree.stepped.connect(onStep);
+  tree.sceneChanging.connect(onSceneChanging);
   saves.afterLoad.connect(onLoad);
   page?.addEventListener('visibilitychange', onVisibilityChange);
 
@@ -125,6 +133,7 @@ export function autosave(saves: SaveManager, slot: SlotName, options: AutosaveOp
     stop({ save = true } = {}) {
       if (stopped) return stopped;
       tree.stepped.disconnect(onStep);
+      tree.sceneChanging.disconnect(onSceneChanging);
       saves.afterLoad.disconnect(onLoad);
       page?.removeEventListener('visibilitychange', onVisibilityChange);
       const last = save && attempt();

@@ -77,7 +77,7 @@ export class Shelf {
 
   /**
    * Writes over `old`, which becomes one of `keep` backups, or is set aside if it is not good. With a
-   * `keep` of 0 the backups stay as they are.
+   * `keep` of 0 the backups stay as they are, and unless it `prunes`, none is dropped.
    */
   async replace(
     name: Segments,
@@ -85,6 +85,7 @@ export class Shelf {
     extension: string,
     old?: Replaced,
     keep?: number,
+    prunes = true,
   ): Promise<string> {
     const keepsOld = old && !(old.isGood && keep === 0);
     const backups = keepsOld ? await this.backups(name) : [];
@@ -96,7 +97,8 @@ export class Shelf {
       keepAs: keepsOld ? this.backupKey(name, (backups[0]?.serial ?? 0) + 1, count) : undefined,
     });
     // The save is durable by now. What cannot be pruned goes with the next one.
-    if (count) for (const { key } of good.slice(count - 1)) await this.storage.delete(key).catch(ignore);
+    if (count && prunes)
+      for (const { key } of good.slice(count - 1)) await this.storage.delete(key).catch(ignore);
     return revision;
   }
 

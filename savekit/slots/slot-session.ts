@@ -19,18 +19,18 @@ export interface SlotReadOptions {
 }
 
 export interface SessionSaveOptions extends SlotWriteOptions {
-  /** How many backups to keep. 0 leaves them as they are. */
-  keep?: number;
   /** It does not count as the player's choice of a game. */
   isAutomatic?: boolean;
   /** It replaces only what this manager loaded or saved. */
   isCautious?: boolean;
-  /** The page may be closing: encode on this thread. */
+  /** The page may be closing: encode on this thread, and push no backup out. */
   isUrgent?: boolean;
 }
 
-interface Seen extends Replaced {
+export interface Seen extends Replaced {
   readonly createdAt: number | undefined;
+  /** The playthrough that wrote it or goes on from it. */
+  readonly playthrough?: number;
 }
 
 interface SlotState {
@@ -40,6 +40,8 @@ interface SlotState {
   unconfirmed?: Uint8Array | undefined;
   /** A revision that failed to load as `corrupt`, which `verify` alone may not see. */
   corrupt?: string | undefined;
+  /** How many backups its autosave keeps. */
+  keep?: number;
   loads: number;
 }
 
@@ -54,6 +56,9 @@ export class SlotSession {
   loads = 0;
   readonly #states = new Map<string, SlotState>();
   readonly #failed = new Set<SlotState>();
+  /** Counts loads and new games. */
+  #playthrough = 0;
+  #earlierLoads: Promise<unknown> = Promise.resolve();
 
   constructor(storage: SaveStorage, formats: () => FormatSet) {
     this.shelf = new Shelf(storage, 'saves');
@@ -65,6 +70,7 @@ export class SlotSession {
     const formats = this.formats();
     const state = this.stateOf(name);
     const { header } = snapshot;
+    const playthrough = this.#playthrough;
     // This is about the world that was captured, so it is settled at the call.
     if (!options.overwrite && this.isBarred(name)) {
       throw new SaveError(
@@ -82,14 +88,22 @@ export class SlotSession {
         size = bytes.length;
         return bytes;
       };
-      const revision = await this.write(name, formats, formats.writes.extension, options, encode);
-      state.seen = { revision, isGood: true, createdAt: header.createdAt };
+      // Only a save that this one goes on from can do without a backup.
+      const keep = options.isUrgent && state.seen?.playthrough === playthrough ? 0 : undefined;
+      const revision = await this.write(
+        name,
+        formats,
+        formats.writes.extension,
+        { ...options, keep },
+        encode,
+      );
+      state.seen = { revision, isGood: true, createdAt: header.createdAt, playthrough };
       this.hasBegun ||= !options.isAutomatic;
       return { ...header, name, size };
     });
   }
 
-  /** Reads after all earlier saves of the slot. `apply` runs outside the queue, so it may save. */
+  /** Reads after the slot's earlier saves. `apply` runs after all earlier loads, and may save. */
   async load<T>(
     slot: SlotName,
     options: SlotReadOptions,
@@ -100,6 +114,10 @@ export class SlotSession {
     const state = this.stateOf(name);
     let current: StoredSave | undefined;
     let before = state.seen;
+    const earlierLoads = this.#earlierLoads;
+    let finish!: () => void;
+    const finished = new Promise<void>((resolve) => (finish = resolve));
+    this.#earlierLoads = earlierLoads.then(() => finished);
     state.loads++;
     this.loads++;
     try {
@@ -109,10 +127,14 @@ export class SlotSession {
         current = await this.shelf.read(name, 0);
         return this.read(name, options);
       });
+      // A large save that was asked for first must not land on top of a small one.
+      await earlierLoads;
       const result = await this.#use(name, options, bytes, apply);
+      this.forget();
       // A forced save from inside `apply` is newer than what was read.
       if (state.seen === before) state.seen = current && seenOf(current, !options.backup, formats);
-      this.forget();
+      if (state.seen && state.seen.revision === current?.revision && !options.backup)
+        state.seen = { ...state.seen, playthrough: this.#playthrough };
       return result;
     } catch (error) {
       if (!hasCode(error, 'not-found')) {
@@ -125,6 +147,7 @@ export class SlotSession {
     } finally {
       state.loads--;
       this.loads--;
+      finish();
     }
   }
 
@@ -143,6 +166,7 @@ export class SlotSession {
   forget(): void {
     this.#failed.clear();
     this.hasBegun = true;
+    this.#playthrough++;
   }
 
   /** A new game has nothing to do with the slots that were loaded or saved before it. */
@@ -196,7 +220,7 @@ export class SlotSession {
     name: Segments,
     formats: FormatSet,
     extension: string,
-    { overwrite, keep, isCautious }: SessionSaveOptions,
+    { overwrite, keep, isCautious, isUrgent }: SessionSaveOptions & { keep?: number | undefined },
     encode: (createdAt: number | undefined) => Promise<Uint8Array>,
   ): Promise<string> {
     const state = this.stateOf(name);
@@ -221,7 +245,7 @@ export class SlotSession {
     const bytes = await encode(old?.createdAt);
     for (let retries = 0; ; retries++) {
       try {
-        const revision = await this.shelf.replace(name, bytes, extension, old, keep);
+        const revision = await this.shelf.replace(name, bytes, extension, old, keep ?? state.keep, !isUrgent);
         state.unconfirmed = undefined;
         return revision;
       } catch (error) {

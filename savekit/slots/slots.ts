@@ -4,7 +4,7 @@ import { storageError } from '../storage/storage-errors.ts';
 import type { StorageKey, StoredSave } from '../storage/storage.ts';
 import { type BackupInfo, headerOf, type SaveInfo } from './save-info.ts';
 import { type Segments, segmentsOf, type SlotName } from './slot-name.ts';
-import type { SlotReadOptions, SlotSession, SlotWriteOptions } from './slot-session.ts';
+import type { Seen, SlotReadOptions, SlotSession, SlotWriteOptions } from './slot-session.ts';
 
 // Enough for a header with a small thumbnail.
 const HEAD_BYTES = 32_768;
@@ -89,7 +89,10 @@ export class Slots {
       const { bytes, revision } = await session.read(source, {});
       if (session.stateOf(source) === session.stateOf(target)) return;
       // The old name goes last, so an interruption leaves two slots rather than none.
-      await this.#put(target, bytes, options);
+      const moved = await this.#put(target, bytes, options);
+      // The guard against rivals goes along, and so does a conflict that one has caused.
+      const { seen } = session.stateOf(source);
+      if (seen) session.stateOf(target).seen = seen.revision === revision ? moved : seen;
       let serial = (await shelf.backups(target))[0]?.serial ?? 0;
       for (const { key, keep } of (await shelf.backups(source)).reverse()) {
         const backup = (await shelf.storage.read(key))?.bytes;
@@ -137,7 +140,7 @@ export class Slots {
     return this.#describe(name, { key: this.#session.shelf.key(name), bytes, size: bytes.length });
   }
 
-  async #put(name: Segments, bytes: Uint8Array, { overwrite = false }: SlotWriteOptions): Promise<void> {
+  async #put(name: Segments, bytes: Uint8Array, { overwrite = false }: SlotWriteOptions): Promise<Seen> {
     const session = this.#session;
     const formats = session.formats();
     const revision = await session.write(
@@ -148,7 +151,9 @@ export class Slots {
       async () => bytes,
     );
     // A manager is not its own rival.
-    session.stateOf(name).seen &&= { revision, isGood: false, createdAt: undefined };
+    const seen = { revision, isGood: false, createdAt: undefined };
+    session.stateOf(name).seen &&= seen;
+    return seen;
   }
 
   async #describe(name: string[], { key, bytes, size }: Omit<StoredSave, 'revision'>): Promise<SaveInfo> {

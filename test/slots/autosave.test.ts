@@ -25,6 +25,12 @@ function start(game: Game, options: Parameters<typeof autosave>[2] = {}) {
   return { auto, failures };
 }
 
+function stubHiddenPage() {
+  const page = Object.assign(new EventTarget(), { visibilityState: 'hidden' });
+  vi.stubGlobal('document', page);
+  return page;
+}
+
 async function returningPlayer() {
   const game = makeGame();
   await makeGame({ storage: game.storage }).save('auto', 100);
@@ -101,6 +107,43 @@ test('the player quits to the title screen and leaves it open: Continue leads to
   expect(game.tree.currentScene?.sceneFilePath).toBe('res://level');
 });
 
+test('what the player did since the last write is saved on the way to a menu', async () => {
+  const game = makeGame();
+  game.saves.newGame('res://level');
+  const { auto, failures } = start(game, { every: 5 });
+  await play(game, 7);
+  game.tree.paused = true;
+  for (let visit = 0; visit < 2; visit++) {
+    game.tree.changeScene('res://title');
+    game.tree.step(1);
+  }
+  await auto.stop();
+  expect([await game.goldIn('auto'), await goldInBackups(game, 'auto'), failures]).toEqual([7, [5], []]);
+  await game.saves.loadGame('auto');
+  game.tree.step(1);
+  expect(game.tree.currentScene?.sceneFilePath).toBe('res://level');
+});
+
+test.each(['starts', 'holds it off', 'has stopped it'])(
+  'the way to a menu writes nothing if the game %s',
+  async (how) => {
+    const game = makeGame();
+    if (how !== 'starts') game.saves.newGame('res://level');
+    const { auto } = start(game, { when: () => how !== 'holds it off' });
+    if (how === 'has stopped it') await auto.stop({ save: false });
+    game.tree.changeScene('res://title');
+    await play(game, 3);
+    expect(await game.slots.has('auto')).toBe(false);
+  },
+);
+
+test('a saveGame keeps as many versions, also before the first autosave', async () => {
+  const game = makeGame();
+  start(game, { keep: 3 });
+  for (const gold of [1, 2, 3, 4, 5]) await game.save('auto', gold);
+  expect(await goldInBackups(game, 'auto')).toEqual([4, 3, 2]);
+});
+
 test('stop writes once more, after a write that is under way, and then nothing does', async () => {
   const game = makeGame();
   const { auto } = start(game);
@@ -138,9 +181,29 @@ test('a player leaves after the load failed: nothing is written, and the game he
   expect(await game.slots.export('auto')).toEqual(damaged);
 });
 
+test.each([
+  ['a new game', (game: Game) => game.saves.newGame('res://level'), [100, 99, 98]],
+  ['a load of another slot', (game: Game) => game.saves.loadGame('other'), [100, 99, 98]],
+  ['a load of a backup', (game: Game) => game.saves.loadGame('auto', { backup: true }), [100, 99, 98]],
+  ['an import', (game: Game) => game.slots.copy('other', 'auto', { overwrite: true }), [1, 100, 99]],
+  ['a load of the slot', (game: Game) => game.saves.loadGame('auto'), [99, 98]],
+])('after %s, hiding the page drops only a save that the game goes on from', async (_, turnTo, kept) => {
+  const page = stubHiddenPage();
+  const game = makeGame();
+  start(game);
+  await game.save('other', 1);
+  for (const gold of [98, 99, 100]) await game.save('auto', gold);
+  await turnTo(game);
+  for (const gold of [5, 6]) {
+    game.player.gold = gold;
+    page.dispatchEvent(new Event('visibilitychange'));
+  }
+  await game.slots.has('auto');
+  expect([await game.goldIn('auto'), await goldInBackups(game, 'auto')]).toEqual([6, kept]);
+});
+
 test('hiding the page writes, and pushes no older version out', async () => {
-  const page = Object.assign(new EventTarget(), { visibilityState: 'hidden' });
-  vi.stubGlobal('document', page);
+  const page = stubHiddenPage();
   const game = makeGame();
   start(game);
   await play(game, 6);

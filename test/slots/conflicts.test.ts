@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { damage, delayReads, makeGame } from './game.ts';
 
@@ -14,11 +15,43 @@ test.each(['loaded', 'saved'])('a manager that has %s a slot does not write over
   await (how === 'loaded' ? mine.saves.loadGame('a') : mine.save('a', 2));
   await rival.save('a', 50);
   await expect(mine.save('a', 3)).rejects.toMatchObject(conflict);
-  mine.saves.newGame('res://level');
-  await expect(mine.saves.saveGame('a')).rejects.toMatchObject(conflict);
   expect(await mine.goldIn('a')).toBe(50);
   await mine.saves.loadGame('a');
   await expect(mine.saves.saveGame('a')).resolves.toMatchObject({ name: ['a'] });
+});
+
+test("a new game forgets the slots of the old one, and a rival's save becomes the backup", async () => {
+  const [mine, rival] = await twoGames();
+  await mine.saves.loadGame('a');
+  await rival.save('a', 50);
+  mine.saves.newGame('res://level');
+  await mine.save('a', 3);
+  expect([await mine.goldIn('a'), await mine.goldIn('a', true)]).toEqual([3, 50]);
+});
+
+test.each(['before', 'after'])('a rival who writes %s a rename is not written over', async (moment) => {
+  const [mine, rival] = await twoGames();
+  await mine.saves.loadGame('a');
+  if (moment === 'before') await rival.save('a', 50);
+  await mine.slots.rename('a', 'b');
+  if (moment === 'after') await rival.save('b', 50);
+  await expect(mine.save('b', 2)).rejects.toMatchObject({ code: 'conflict' });
+  expect(await mine.goldIn('b')).toBe(50);
+  await mine.saves.loadGame('b');
+  await mine.slots.rename('b', 'c');
+  await mine.save('c', 51);
+  expect(await mine.goldIn('c', true)).toBe(50);
+});
+
+test('of two loads the later one has the last word, however slow the first is', async () => {
+  const [mine] = await twoGames();
+  await mine.save('b', 2);
+  const read = mine.storage.read.bind(mine.storage);
+  vi.spyOn(mine.storage, 'read').mockImplementationOnce((...args) => sleep(30).then(() => read(...args)));
+  const loads = ['a', 'missing', 'b'].map((name) => mine.saves.loadGame(name));
+  const results = await Promise.allSettled(loads);
+  expect(results.map(({ status }) => status)).toEqual(['fulfilled', 'rejected', 'fulfilled']);
+  expect(mine.player.gold).toBe(2);
 });
 
 test('overwrite: true forces the write, and the rival becomes the backup', async () => {
