@@ -1,4 +1,5 @@
 import { fileStorage, memoryStorage, type SaveStorage } from 'savekit';
+import { Node3D } from 'savekit/engine';
 import { playerSessions } from 'savekit/server';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { filesIn, temporaryFolder } from '../storage/support.ts';
@@ -44,6 +45,36 @@ test('a node serves one session, and branches do not overlap', async () => {
   await expect(sessions.open('bob', tree.root)).rejects.toThrow(/overlaps/);
   await ann.close();
   await expect(sessions.open('bob', ann.node)).rejects.toThrow(/Use a new node/);
+});
+
+test('a branch is not saved while another session has moved into it', async () => {
+  const storage = memoryStorage();
+  const { join, tree } = startServer(storage);
+  const [plot, ann] = [await join('plot'), await join('ann')];
+  ann.node.reparent(plot.node);
+  await expect(plot.save()).rejects.toThrow(/would be stored twice/);
+  await ann.save();
+  ann.node.reparent(tree.root);
+  await plot.close();
+  expect((await join('plot')).node.getChildren()).toEqual([]);
+});
+
+test('a change of scene closes the sessions within the level, and no others', async () => {
+  const storage = memoryStorage();
+  const { join, project, saves, sessions, tree, failures } = startServer(storage);
+  for (const path of ['res://arena', 'res://lobby']) project.defineScene(path, { type: Node3D });
+  saves.newGame('res://arena');
+  const ann = await sessions.open('ann', tree.currentScene!.addChild(saveable(new Player())));
+  const bob = await join('bob');
+  ann.ended.connect(() => ann.node.queueFree());
+  ann.node.gold = 7;
+  for (const path of ['res://lobby', 'res://arena']) {
+    tree.changeScene(path);
+    tree.step(1);
+  }
+  expect([ann.isOpen, bob.isOpen, tree.currentScene!.getChildren().length]).toEqual([false, true, 0]);
+  await ann.close();
+  expect([await stored(storage, 'ann'), failures]).toMatchObject([{ gold: 7 }, []]);
 });
 
 test('a node whose opening was cancelled can be used again', async () => {

@@ -1,3 +1,4 @@
+import { branchOf, type NodeState } from '../../../engine/node-state.ts';
 import { Signal } from '../../../engine/signal.ts';
 import { hookFailed, quote, SaveError } from '../../errors.ts';
 import type { Internals } from '../../manager-internals.ts';
@@ -36,6 +37,8 @@ export class Host {
   readonly writer: Writer;
   readonly saved: Signal<[info: SaveInfo, session: PlayerSession]> = new Signal();
   readonly failed: Signal<[error: SaveError, session: PlayerSession]> = new Signal();
+  /** The roots of the branches that are being opened or are open. */
+  readonly roots: Set<NodeState> = new Set();
   /** How many trades' exchanges are running. */
   exchanges = 0;
   /** Whether the deadline of a shutdown has passed. */
@@ -48,6 +51,13 @@ export class Host {
     this.timing = timing;
     this.keeper = new LeaseKeeper(leases, timing.lease, timing.checkEvery);
     this.writer = new Writer(leases, () => manager.formats(), timing.retryFor);
+  }
+
+  /** Another session's root within a branch, which a save of that branch would duplicate. */
+  guestIn(root: NodeState): NodeState | undefined {
+    return branchOf(root).find(
+      (state) => state !== root && this.roots.has(state) && !state.node.isQueuedForDeletion(),
+    );
   }
 
   /** Runs `action` now, or right after the exchange, save or load from which it was called. */

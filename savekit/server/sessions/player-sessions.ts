@@ -1,5 +1,5 @@
 import { types } from 'node:util';
-import { branchOf, type NodeState } from '../../../engine/node-state.ts';
+import { isWithin, type NodeState } from '../../../engine/node-state.ts';
 import { Node, stateOf } from '../../../engine/node.ts';
 import { pathOf } from '../../../engine/paths.ts';
 import type { Signal } from '../../../engine/signal.ts';
@@ -53,8 +53,6 @@ export class PlayerSessions {
   readonly #sessions = new Set<Session>();
   readonly #latest = new Map<string, Session>();
   readonly #openings = new Set<Opening<unknown>>();
-  /** The roots of the branches that are being opened or are open. */
-  readonly #roots = new Set<NodeState>();
   #shutdown: Promise<CloseAllReport> | undefined;
   #isShuttingDown = false;
 
@@ -73,6 +71,7 @@ export class PlayerSessions {
     this.saved = this.#host.saved;
     this.failed = this.#host.failed;
     saves.beforeLoad.connect(() => this.#leaveWorld());
+    saves.tree.sceneChanging.connect(() => this.#leaveLevel());
   }
 
   /** The open session of a key on this server. */
@@ -101,7 +100,7 @@ export class PlayerSessions {
     const obstacle = this.#isShuttingDown ? shuttingDown() : this.#obstacleAt(root);
     if (obstacle) throw about(key, obstacle);
 
-    this.#roots.add(root);
+    this.#host.roots.add(root);
     const opening = new Opening(host, storageKey, node, { ...options, timeout }, (loaded) =>
       this.#admit(new Session(host, key, node, options, loaded)),
     );
@@ -114,7 +113,7 @@ export class PlayerSessions {
     try {
       return await opening.result;
     } catch (error) {
-      this.#roots.delete(root);
+      this.#host.roots.delete(root);
       throw about(key, error);
     } finally {
       if (opening.hasTouchedNode) used.add(root);
@@ -187,10 +186,18 @@ export class PlayerSessions {
 
   /** A load of the whole world resets the players too, and that must not be written as their progress. */
   #leaveWorld(): void {
-    for (const root of this.#roots) used.add(root);
+    for (const root of this.#host.roots) used.add(root);
     for (const opening of this.#openings)
       opening.cancel(new SaveError('conflict', 'The world was loaded before it was open. Open it again.'));
     for (const session of this.#sessions) session.closeFor('closed');
+  }
+
+  /** The level is about to be freed, and the players in it with it. */
+  #leaveLevel(): void {
+    const level = this.#host.manager.context.core.currentScene;
+    for (const session of this.#sessions) {
+      if (level && isWithin(stateOf(session.node), level)) session.closeFor('closed');
+    }
   }
 
   #admit<T extends Node>(session: Session<T>): Session<T> {
@@ -199,7 +206,7 @@ export class PlayerSessions {
     this.#latest.set(id, session);
     void session.released.then(() => {
       this.#sessions.delete(session);
-      this.#roots.delete(stateOf(session.node));
+      this.#host.roots.delete(stateOf(session.node));
       if (this.#latest.get(id) === session) this.#latest.delete(id);
     });
     return session;
@@ -211,11 +218,12 @@ export class PlayerSessions {
       new SaveError(code, `${pathOf(root)} ${text}`);
     if (root.tree !== this.#host.manager.context.core)
       return problem('unsaveable', "is not inside the manager's tree. Add it first.");
-    if (used.has(root) || this.#roots.has(root))
+    if (used.has(root) || this.#host.roots.has(root))
       return problem('conflict', "has served a session, and may hold that player's things. Use a new node.");
-    const relatives = branchOf(root);
-    for (let above = root.parent; above; above = above.parent) relatives.push(above);
-    const other = relatives.find((state) => this.#roots.has(state));
+    let other = this.#host.guestIn(root);
+    for (let above = root.parent; above && !other; above = above.parent) {
+      if (this.#host.roots.has(above)) other = above;
+    }
     return other && problem('conflict', `overlaps ${pathOf(other)}, which has a session. Keep them apart.`);
   }
 }

@@ -1,4 +1,5 @@
-import type { Node } from '../../../engine/node.ts';
+import { type Node, stateOf } from '../../../engine/node.ts';
+import { pathOf } from '../../../engine/paths.ts';
 import { Signal } from '../../../engine/signal.ts';
 import { captureBranch } from '../../branches.ts';
 import { hookFailed, SaveError } from '../../errors.ts';
@@ -101,6 +102,12 @@ export class Session<T extends Node = Node> implements PlayerSession<T>, Party {
       return new SaveError(
         'unsaveable',
         'Its node has left the tree. Close a session before removing its node.',
+      );
+    const guest = this.#host.guestIn(stateOf(this.node));
+    if (guest)
+      return new SaveError(
+        'unsaveable',
+        `${pathOf(guest)} has a session of its own, so it would be stored twice. Move it out of this branch.`,
       );
     try {
       const header = { meta: this.#options.meta?.() };
