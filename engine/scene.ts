@@ -36,6 +36,8 @@ export interface Template {
   readonly groups: GroupSet;
   readonly props: ReadonlyMap<string, unknown>;
   readonly children: Template[];
+  /** What a save system has worked out about it. A level has too many for a map to be quick. */
+  memo: object | null;
 }
 
 const DEFINITION_KEYS = ['name', 'type', 'scene', 'parent', 'id', 'groups', 'props', 'children'];
@@ -110,6 +112,7 @@ export class Scene {
       groups,
       props,
       children: [],
+      memo: null,
     };
     if (parent) {
       this.placed.push(template);

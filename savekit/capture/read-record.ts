@@ -40,7 +40,7 @@ export function checkKeys(target: object, plan: Plan): void {
  */
 export function readWithDict(target: SaveHooks, plan: Plan): Reading {
   const values: unknown[] = plan.keys.map(() => NOTHING);
-  let offered: SaveDict = {};
+  let offered: SaveDict | undefined;
   const given: unknown = target.saveToDict!({
     defaultSaveToDict: () => {
       readFields(target, plan, values);
@@ -52,10 +52,12 @@ export function readWithDict(target: SaveHooks, plan: Plan): Reading {
     throw new Refusal('has a saveToDict that does not return a plain object.');
   }
   const dict: SaveDict = { ...(given as SaveDict) };
-  for (const [key, slot] of plan.slotOf) {
-    if (Object.hasOwn(offered, key) && Object.hasOwn(dict, key) && Object.is(dict[key], offered[key]))
-      delete dict[key];
-    else values[slot] = NOTHING;
+  if (offered) {
+    for (const [key, slot] of plan.slotOf) {
+      if (Object.hasOwn(offered, key) && Object.hasOwn(dict, key) && Object.is(dict[key], offered[key]))
+        delete dict[key];
+      else values[slot] = NOTHING;
+    }
   }
   const stray = target.loadFromDict ? undefined : Object.keys(dict).find((key) => !plan.slotOf.has(key));
   if (stray !== undefined)

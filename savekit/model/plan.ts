@@ -19,6 +19,7 @@ import { chooseFields, type FieldChoice } from './saved-fields.ts';
 
 /** By slot, what an omitted field is: a primitive, an asset, a `FixedMath`, or `NOTHING`. */
 export interface Baseline {
+  readonly plan: Plan;
   readonly values: readonly unknown[];
   /** Whether the value is a scene's, rather than the class's. */
   readonly fromScene: readonly boolean[];
@@ -55,7 +56,8 @@ export class Plan {
   readonly hasPrecision: boolean;
   readonly #project: Project;
   readonly #classBaseline: Baseline;
-  readonly #baselines = new Map<Template, Baseline>();
+  /** The lists that baselines have in common, by their content. */
+  readonly #sharedLists = new Map<string, readonly unknown[]>();
 
   constructor(project: Project, info: ClassInfo) {
     const { spare } = info;
@@ -106,17 +108,25 @@ export class Plan {
   }
 
   baselineOf(template: Template | null): Baseline {
-    if (!template?.props.size) return this.#classBaseline;
-    let baseline = this.#baselines.get(template);
-    if (!baseline) {
-      const { props } = template;
-      const fromScene = this.keys.map((key) => props.has(key));
-      const values = this.keys.map((key, slot) =>
-        fromScene[slot] ? this.#fix(props.get(key)) : this.#classBaseline.values[slot],
-      );
-      this.#baselines.set(template, (baseline = this.#baseline(values, fromScene)));
-    }
-    return baseline;
+    if (!template) return this.#classBaseline;
+    const known = template.memo as Baseline | null;
+    return known?.plan === this ? known : (template.memo = this.#sceneBaseline(template));
+  }
+
+  #sceneBaseline({ props }: Template): Baseline {
+    if (props.size === 0) return this.#classBaseline;
+    const fromScene = this.keys.map((key) => props.has(key));
+    const values = this.keys.map((key, slot) =>
+      fromScene[slot] ? this.#fix(props.get(key)) : this.#classBaseline.values[slot],
+    );
+    return this.#baseline(values, this.#shared('from scene', fromScene));
+  }
+
+  /** Among the lists of one purpose, an item that is not null or false is always the same. */
+  #shared<Item>(purpose: string, list: readonly Item[]): readonly Item[] {
+    const key = list.reduce((text, item) => text + (item ? '1' : '0'), purpose);
+    if (!this.#sharedLists.has(key)) this.#sharedLists.set(key, list);
+    return this.#sharedLists.get(key) as readonly Item[];
   }
 
   /** The baseline under the class defaults of a save, which may differ from this build's. */
@@ -141,9 +151,10 @@ export class Plan {
           : Object.is(usual, values[slot]),
       );
     return {
+      plan: this,
       values,
       fromScene,
-      unmade,
+      unmade: this.#shared('unmade', unmade),
       isPlain3D,
       holdsObjects: values.includes(NOTHING) || 'saveToDict' in this.info.spare,
     };

@@ -103,15 +103,23 @@ export class Binding {
     const dict = this.dictCell(start);
     if (dict !== C.OMITTED && !this.#readsDict && !this.#writesDict) {
       for (let slot = 0; slot < sources.length; slot++) if (slots[slot] === C.ABSENT) slots[slot] = C.OMITTED;
-    } else if (
-      dict !== C.OMITTED &&
-      sources.every((_, slot) => sources[slot]! < 0 || slots[slot] === C.ABSENT)
-    ) {
+    } else if (dict !== C.OMITTED && this.#areAllAbsent(slots)) {
       // A class that saves only a dictionary has no automatic fields, new ones included.
-      slots.fill(C.ABSENT, 0, sources.length);
+      for (let slot = 0; slot < sources.length; slot++) slots[slot] = C.ABSENT;
     }
-    if (!this.mayLeaveOver(start)) return;
+    if (this.mayLeaveOver(start)) this.#gatherStrays(start, slots, leftOver);
+  }
 
+  #areAllAbsent(slots: Int32Array): boolean {
+    const sources = this.#sources;
+    for (let slot = 0; slot < sources.length; slot++)
+      if (sources[slot]! >= 0 && slots[slot] !== C.ABSENT) return false;
+    return true;
+  }
+
+  #gatherStrays(start: number, slots: Int32Array, leftOver?: (key: string, cell: number) => void): void {
+    const records = this.#records;
+    const { cells } = records;
     const { fields, defaults } = this.layout;
     for (const position of this.#leftOver) {
       const cell = cells[start + position] || cells[defaults + position]!;
@@ -124,7 +132,7 @@ export class Binding {
       else if (!choice.saved.has(key)) leftOver?.(key, cell);
     };
     eachEntry(records, cells[start + fields.length + R.KEPT]!, place);
-    if (!this.#readsDict) eachEntry(records, dict, place);
+    if (!this.#readsDict) eachEntry(records, this.dictCell(start), place);
   }
 
   /** A quick answer for most nodes: nothing is left over, and of the engine's values it has only a transform. */
@@ -134,7 +142,7 @@ export class Binding {
     const tags = this.plan.partTags;
     for (let slot = 0; slot < tags.length; slot++) {
       const cell = sources[slot]! < 0 ? C.OMITTED : cells[start + sources[slot]!]!;
-      if (cell !== C.OMITTED && (cell & C.TAG_MASK) !== tags[slot]) return false;
+      if (cell !== C.OMITTED && cell !== C.ABSENT && (cell & C.TAG_MASK) !== tags[slot]) return false;
     }
     return !this.mayLeaveOver(start);
   }

@@ -131,13 +131,18 @@ export class Creator {
     });
   }
 
+  #ifBuilt(state: NodeState | undefined): NodeState | undefined {
+    return state && this.#built.has(state) && !(state.flags & FREED) ? state : undefined;
+  }
+
   #create(row: number): void {
     const cast = this.#cast;
     const { type, template } = cast.resolved.specs[row]!;
     if (this.#extras.length > 0) {
-      const extra = [findPlaced(cast, row), findByName(cast, row), this.#byBirth.find(cast, row)].find(
-        (each) => each && this.#built.has(each) && !(each.flags & FREED),
-      );
+      const extra =
+        this.#ifBuilt(findPlaced(cast, row)) ??
+        this.#ifBuilt(findByName(cast, row)) ??
+        this.#ifBuilt(this.#byBirth.find(cast, row));
       if (extra) return cast.claim(row, extra, CREATED);
     }
     let state: NodeState;

@@ -35,16 +35,19 @@ import type { ValueReader } from './value-reader.ts';
 export type Age = 'new' | 'used' | 'filled';
 
 export function loadDict(target: SaveHooks, plan: Plan, { values, dict }: Reading): void {
+  const data = values.some((value) => value !== NOTHING)
+    ? { ...automaticFields(target, plan, values), ...dict }
+    : { ...dict };
+  target.loadFromDict?.({ defaultLoadFromDict: (given) => applyDict(target, plan, given) }, data);
+}
+
+function automaticFields(target: object, plan: Plan, saved: readonly unknown[]): SaveDict {
   const present: unknown[] = [];
-  if (values.some((value) => value !== NOTHING)) readValues(target, plan, present);
-  const automatic = toDict(
+  readValues(target, plan, present);
+  return toDict(
     target,
     plan,
-    values.map((value, slot) => (value === NOTHING ? NOTHING : present[slot])),
-  );
-  target.loadFromDict?.(
-    { defaultLoadFromDict: (data) => applyDict(target, plan, data) },
-    { ...automatic, ...dict },
+    saved.map((value, slot) => (value === NOTHING ? NOTHING : present[slot])),
   );
 }
 

@@ -47,7 +47,7 @@ export class Filler implements ReaderHost {
   readonly #objectBaselines: (Baseline | undefined)[];
   /** Whether a new node has an `afterLoad`. */
   hasMetHooks = false;
-  readonly #dictRows = new Set<number>();
+  #hasDictRows = false;
   #hasWaitingRows = false;
   #isLastWord = false;
 
@@ -148,7 +148,7 @@ export class Filler implements ReaderHost {
     );
     const kept = this.#keptOf(binding, start);
     if (kept) (tag.notes ??= {}).kept = kept;
-    if (typeof node.loadFromDict === 'function') this.#dictRows.add(row);
+    if (typeof node.loadFromDict === 'function') this.#hasDictRows = true;
   }
 
   #keptOf(binding: Binding, start: number): SaveDict | undefined {
@@ -198,7 +198,7 @@ export class Filler implements ReaderHost {
 
   /** Calls `loadFromDict`: on objects, inner ones first, and then on nodes in tree order. */
   loadDicts(): void {
-    const { nodes, resolved, ledger } = this.#cast;
+    const { nodes, how, resolved, ledger } = this.#cast;
     const { objects } = resolved.records;
     for (let index = this.#options.objects ? -1 : this.reader.objects.length - 1; index >= 0; index--) {
       const at = index * R.OBJECT_SIZE;
@@ -210,10 +210,11 @@ export class Filler implements ReaderHost {
         this.places.ofObject(index),
       );
     }
-    for (const row of Int32Array.from(this.#dictRows).sort()) {
+    for (let row = 0; this.#hasDictRows && row < nodes.length; row++) {
       const state = nodes[row];
       const binding = resolved.specs[row]?.binding;
-      if (!state || !binding || !(state.node as SaveHooks).loadFromDict || state.flags & FREED) continue;
+      if (!state || !binding || how[row] === HELD) continue;
+      if (!(state.node as SaveHooks).loadFromDict || state.flags & FREED) continue;
       const reading = this.fields.readingOf(binding, resolved.column(row, R.START));
       // Outside the tree it may lack what it needs, so the dictionary waits with it.
       if (state.tree) this.#loadDict(state.node as SaveHooks, binding, reading, () => pathOf(state));

@@ -78,6 +78,8 @@ export class Resolved {
   #resolveRows(names: string[]): void {
     const { rows, kinds, strings } = this.records;
     const byKind: (Spec | null | undefined)[] = kinds.map(() => undefined);
+    const placedByKind: (Spec | null)[] = kinds.map(() => null);
+    let last: Template | undefined;
     const isPlain = this.#options.skipped === undefined;
     for (let row = 0, at = 0; row < names.length; row++, at += R.ROW_SIZE) {
       const index = rows[at + R.KIND]!;
@@ -89,8 +91,8 @@ export class Resolved {
         continue;
       }
       if (kind.home) {
-        const template = this.#scene(kind.home)?.byId.get(strings[rows[at + R.PLACED]!]!);
-        spec = template ? this.#spec(kind, template) : null;
+        const template = (last = this.#template(kind.home, strings[rows[at + R.PLACED]!]!, last));
+        spec = placedByKind[index] = template ? this.#placedSpec(kind, template, placedByKind[index]!) : null;
         if (template) names[row] ||= template.name;
         if (template && this.#isRehomed(row, template)) {
           this.rehomed.add(row);
@@ -107,6 +109,21 @@ export class Resolved {
       if (spec && !isSkipped && (parent < 0 || this.specs[parent])) this.specs[row] = spec;
       else this.isPartial = true;
     }
+  }
+
+  /** Rows mostly come in their scene's order, so the node after `previous` is tried first. */
+  #template(home: string, id: string, previous: Template | undefined): Template | undefined {
+    const scene = previous?.home.path === home ? previous.home : this.#scene(home);
+    const next = scene?.placed[(previous?.index ?? -1) + 1];
+    return next?.id === id ? next : scene?.byId.get(id);
+  }
+
+  /** `like` is the spec of an earlier row of the kind. */
+  #placedSpec(kind: R.Kind, template: Template, like: Spec | null): Spec | null {
+    if (like?.type !== template.type || like.template!.groups !== template.groups)
+      return this.#spec(kind, template);
+    const { type, groups, binding } = like;
+    return { kind, type, template, groups, binding, baseline: binding && binding.baselineOf(template) };
   }
 
   /** Whether the row stood where its scene put it, and the scene now puts it elsewhere. */

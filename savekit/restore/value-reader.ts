@@ -99,7 +99,8 @@ export class ValueReader {
       case R.PLAIN:
         return {};
       case R.ARRAY:
-        return [];
+        // Pushing would leave room for a dozen more items in each.
+        return Array<unknown>(objects[at + R.LENGTH]!);
       case R.INSTANCE:
         return this.#host.makeInstance(index, detail);
       case R.BARE:
@@ -177,10 +178,10 @@ export class ValueReader {
         return;
       case R.ARRAY: {
         const items = target as unknown[];
-        if (again) items.length = 0;
+        if (items.length !== end - first) items.length = end - first;
         for (let i = first; i < end; i++) {
-          if (cells[i] === C.ABSENT) items.length++;
-          else items.push(this.value(cells[i]!));
+          if (cells[i] === C.ABSENT) Reflect.deleteProperty(items, i - first);
+          else items[i - first] = this.value(cells[i]!);
         }
         return;
       }

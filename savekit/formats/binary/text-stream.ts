@@ -4,6 +4,8 @@ import { ByteReader, ByteWriter, framed, MAX_VARINT_SIZE, textOf, utf8 } from '.
 
 /** Strings are joined into runs of about this many characters, as each conversion has a fixed cost. */
 const RUN_LENGTH = 1 << 15;
+/** A string this long ends its run, since one letter outside ASCII slows the whole of a run. */
+const LONG_TEXT = 1 << 9;
 
 /**
  * Writes runs. Each is the count of its strings, doubled, plus one if its text is escaped; their
@@ -13,7 +15,10 @@ export function* writeTexts(texts: readonly string[]): Steps<Uint8Array[]> {
   const chunks: Uint8Array[] = [];
   for (let from = 0; from < texts.length;) {
     let to = from;
-    for (let length = 0; to < texts.length && length < RUN_LENGTH;) length += texts[to++]!.length + 1;
+    for (let total = 0; to < texts.length && total < RUN_LENGTH;) {
+      const { length } = texts[to++]!;
+      total += length < LONG_TEXT ? length + 1 : RUN_LENGTH;
+    }
     const run = texts.slice(from, to);
     const text = run.join('');
     const isEscaped = !text.isWellFormed();
