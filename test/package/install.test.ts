@@ -15,8 +15,10 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 
 const folder = mkdtempSync(join(tmpdir(), 'savekit-install-'));
 const [source, game, home] = ['source', 'game', 'home'].map((name) => join(folder, name));
-const [, example] = /```ts\n([^`]*)```/.exec(readFileSync('README.md', 'utf8'))!;
+const exampleIn = (page: string) => /```ts\n(.*?)```/s.exec(readFileSync(page, 'utf8'))![1];
+const example = exampleIn('README.md');
 const tool = (name: string) => resolve('node_modules/.bin', name);
+const env = { HOME: home, XDG_DATA_HOME: home, LOCALAPPDATA: home };
 let tarball: string;
 
 function run(command: string, args: string[], cwd: string, env = {}): string {
@@ -71,7 +73,6 @@ test("the README's example, as written, compiles strictly and resumes on its sec
   run(tool('tsc'), ['--strict', '--module', 'nodenext', '--target', 'es2022', 'main.ts', 'rest.ts'], game);
   run('node', ['rest.js'], game);
 
-  const env = { HOME: home, XDG_DATA_HOME: home, LOCALAPPDATA: home };
   const runs = [[], ['--disallow-code-generation-from-strings']].map((flags) =>
     run('node', [...flags, 'main.js'], game, env),
   );
@@ -82,6 +83,17 @@ test("the README's example, as written, compiles strictly and resumes on its sec
   expect(run(join(game, 'node_modules/.bin/savekit'), ['inspect', join(home, file)], game)).toContain(
     'Player',
   );
+});
+
+test('the game in Getting started prints what the page says', () => {
+  const page = 'docs/getting-started.md';
+  writeFileSync(join(game, 'first.ts'), exampleIn(page));
+  run(tool('tsc'), ['--strict', '--module', 'nodenext', '--target', 'es2022', 'first.ts'], game);
+  const promised = [...readFileSync(page, 'utf8').matchAll(/^\| \d +\| `(.*)`/gm)].map(
+    ([, line]) => `${line}\n`,
+  );
+  expect(promised).toHaveLength(3);
+  expect(promised.map(() => run('node', ['first.js'], game, env))).toEqual(promised);
 });
 
 test('its browser bundle holds no Node module, and none of the formats that it does not import', () => {
