@@ -97,6 +97,7 @@ export function addChild(parent: NodeState, child: NodeState): void {
 export function detach(child: NodeState, failures: Failures): void {
   const { parent } = child;
   if (!parent) return;
+  child.tree?.beforeDeparture?.(child);
   // The children of an exiting node are outside the tree already, but are still owed `treeExited`.
   const tree = child.tree ?? (parent.flags & EXITING ? parent.tree : null);
   const lifecycle = tree && new Lifecycle(tree, failures);

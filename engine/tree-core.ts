@@ -61,6 +61,8 @@ export class TreeCore {
   readonly timersAtPassStart: Map<NodeState, boolean> = new Map();
   /** Told of a new node just before it is added to a parent inside the tree. */
   beforeArrival: ((child: NodeState, parent: NodeState, wantedName: string) => void) | null = null;
+  /** Told of a node inside the tree just before it leaves its parent. */
+  beforeDeparture: ((child: NodeState) => void) | null = null;
 
   sceneKeeper: SceneKeeper | null = null;
   /** Each is called once, at the start of the next step. */

@@ -97,7 +97,14 @@ export function restoreBranch(
   branch.run('beforeLoad', failures);
   const [restoration, report] = exclusively(context, 'load', () => {
     const onRemove = context.signals.nodeRemoved;
-    const options = { live: branch.survey, adoptsIds: false, keepsTopPlace: !rootTransform, onRemove };
+    const outside = context.globals;
+    const options = {
+      live: branch.survey,
+      outside,
+      adoptsIds: false,
+      keepsTopPlace: !rootTransform,
+      onRemove,
+    };
     const made = new Restoration(context.ledger, resolved, options, failures);
     return [made, made.run()] as const;
   });
@@ -141,7 +148,8 @@ export function instantiateBranch<T extends Node = Node>(
     throw new SaveError('missing-content', 'This build cannot make the root of the branch.');
   assertEditable(host);
   const failures = new Failures();
-  const restoration = new Restoration(context.ledger, resolved, { parent: host, adoptsIds: false }, failures);
+  const options = { parent: host, outside: context.globals, adoptsIds: false };
+  const restoration = new Restoration(context.ledger, resolved, options, failures);
   const report = exclusively(context, 'level', () => restoration.run());
   const top = restoration.cast.nodes[0];
   announceLoad(context, restoration, top ? new Branch(top, 'load') : null, failures);

@@ -1,9 +1,11 @@
+import { SaveError } from './errors.ts';
 import { internalsOf } from './manager-internals.ts';
 import { makeHeader } from './playthrough/header.ts';
 import { WorldLoad } from './playthrough/load-world.ts';
 import { saveWorld } from './playthrough/save-world.ts';
 import type { LoadReport } from './restore/report.ts';
 import type { SaveManager } from './save-manager.ts';
+import type { Snapshot } from './snapshot/snapshot.ts';
 
 export interface Checkpoint {
   /** `tree.time` when it was taken. */
@@ -15,9 +17,28 @@ export interface Checkpoint {
 /** Holds the whole playthrough in memory, unrounded. Checkpoints share their remembered levels. */
 export function checkpoint(saves: SaveManager<object>): Checkpoint {
   const { context, start } = internalsOf(saves);
+  const { ledger, tree } = context;
+  const take = (): Snapshot => saveWorld(context, makeHeader(context, {}, 0), true);
+  let snapshot: Snapshot | undefined;
+  let failure: unknown = new SaveError('conflict', 'The checkpoint is taken when the running load ends.');
   start.settle();
-  const snapshot = saveWorld(context, makeHeader(context, {}, 0), true);
-  return { time: snapshot.header.playTime, restore: () => new WorldLoad(context, snapshot, true).run() };
+  // A level that takes one as it starts must be able to when it is restored as well.
+  if (ledger.busy === 'level' || ledger.busy === 'load') {
+    ledger.afterRestore.push(() => {
+      try {
+        snapshot = take();
+      } catch (error) {
+        failure = error;
+      }
+    });
+  } else snapshot = take();
+  return {
+    time: tree.time,
+    restore() {
+      if (!snapshot) throw failure;
+      return new WorldLoad(context, snapshot, true).run();
+    },
+  };
 }
 
 export interface HistoryOptions {

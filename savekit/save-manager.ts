@@ -3,7 +3,7 @@ import { Copier } from '../engine/copy-value.ts';
 import type { Node } from '../engine/node.ts';
 import { coreOf, type SceneTree } from '../engine/scene-tree.ts';
 import { Signal } from '../engine/signal.ts';
-import { hookFailed, quote, within } from './errors.ts';
+import { hookFailed, quote, SaveError, within } from './errors.ts';
 import { FormatSet } from './formats/format-set.ts';
 import type { Format } from './formats/format.ts';
 import { jsonFormat } from './formats/json/json-format.ts';
@@ -153,7 +153,7 @@ export class SaveManager<Globals extends object = SaveDict> {
   }
 
   loadGame(name: SlotName, options: LoadOptions = {}): Promise<LoadReport> {
-    return this.#session.load(name, options, (bytes) => this.#loadInBackground(bytes, options));
+    return this.#session.load(name, options, this.#backgroundLoader(options));
   }
 
   /** Reports what `loadGame` would do, and changes nothing. */
@@ -170,7 +170,9 @@ export class SaveManager<Globals extends object = SaveDict> {
 
   loadSceneTreeFromMemory(bytes: Uint8Array): LoadReport {
     if (!(bytes instanceof Uint8Array)) throw new TypeError('loadSceneTreeFromMemory needs a Uint8Array.');
-    return this.#load(this.#formats.decode(bytes));
+    const report = this.#load(this.#formats.decode(bytes));
+    this.#session.forget();
+    return report;
   }
 
   /** In Node. Captures at the call, and resolves once the write is durable. */
@@ -187,11 +189,14 @@ export class SaveManager<Globals extends object = SaveDict> {
     path: string,
     options: Pick<LoadOptions, 'onProgress'> = {},
   ): Promise<LoadReport> {
+    const load = this.#backgroundLoader(options);
     try {
       const bytes = await this.#fileQueue.run(['files'], () =>
         readSaveFile(path, (size) => this.#formats.checkSize(size)),
       );
-      return await this.#loadInBackground(bytes, options);
+      const report = await load(bytes);
+      this.#session.forget();
+      return report;
     } catch (error) {
       throw within(quote(path), error);
     }
@@ -220,7 +225,9 @@ export class SaveManager<Globals extends object = SaveDict> {
     return load.run();
   }
 
-  async #loadInBackground(bytes: Uint8Array, { onProgress }: LoadOptions): Promise<LoadReport> {
+  /** Made at the call, so that it can tell whether a new game has begun since. */
+  #backgroundLoader({ onProgress }: LoadOptions): (bytes: Uint8Array) => Promise<LoadReport> {
+    const { newGames } = this.#session;
     const tell = (fraction: number): void => {
       try {
         onProgress?.(fraction);
@@ -228,11 +235,14 @@ export class SaveManager<Globals extends object = SaveDict> {
         throw hookFailed('in onProgress', error);
       }
     };
-    tell(0);
-    const report = this.#load(
-      await this.#formats.decodeInBackground(bytes, (fraction) => tell(fraction * DECODED)),
-    );
-    tell(1);
-    return report;
+    return async (bytes) => {
+      tell(0);
+      const snapshot = await this.#formats.decodeInBackground(bytes, (fraction) => tell(fraction * DECODED));
+      if (newGames !== this.#session.newGames)
+        throw new SaveError('conflict', 'newGame has cancelled this load.');
+      const report = this.#load(snapshot);
+      tell(1);
+      return report;
+    };
   }
 }

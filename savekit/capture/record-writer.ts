@@ -12,7 +12,7 @@ import {
   SCALE_3D,
 } from '../model/engine-fields.ts';
 import type { SaveDict, SaveHooks } from '../model/hooks.ts';
-import type { Ledger, Reading, Tag } from '../model/ledger.ts';
+import { forgetReadings, type Ledger, type Reading, type Tag } from '../model/ledger.ts';
 import { FixedMath, mathTypeOf } from '../model/math-types.ts';
 import type { Baseline, Plan } from '../model/plan.ts';
 import { resourceStateOf, SaveKitResource } from '../model/resource.ts';
@@ -81,7 +81,7 @@ export class RecordWriter {
     this.#firstObject = this.#out.objectCount;
     let reading: Reading | undefined;
     if (notes?.parked) reading = this.#readParked(node, plan, notes.parked);
-    else if (typeof node.needsSave === 'function') reading = this.#readIfNeeded(node, plan, tag);
+    else if (typeof node.needsSave === 'function') reading = this.#readIfNeeded(state, plan, tag);
     else if (node.saveToDict) reading = readWithDict(node, plan);
     const baseline = plan.baselineOf(state.template);
     if (reading) this.#writeValues(start, plan, baseline, reading.values, plan.slots.length);
@@ -183,9 +183,11 @@ export class RecordWriter {
     };
   }
 
-  #readIfNeeded(node: SaveHooks, plan: Plan, tag: Tag): Reading {
+  #readIfNeeded(state: NodeState, plan: Plan, tag: Tag): Reading {
+    const node = state.node as SaveHooks;
     const notes = (tag.notes ??= {});
     if (node.needsSave!() === false && notes.lastReading) return notes.lastReading;
+    forgetReadings(state);
     const reading = node.saveToDict ? readWithDict(node, plan) : { values: [], dict: undefined };
     if (!reading.dict) readFields(node, plan, reading.values);
     for (let slot = POSITION; slot < plan.engineCount; slot++) {

@@ -1,11 +1,13 @@
 import type { ClassInfo } from '../../engine/class-info.ts';
 import { fingerprint } from '../../engine/names.ts';
 import type { Project } from '../../engine/project.ts';
-import { hookFailed } from '../errors.ts';
+import type { Scene } from '../../engine/scene.ts';
+import { hookFailed, quote } from '../errors.ts';
 import { type Codecs, codecsOf } from './codecs.ts';
 import { Plan } from './plan.ts';
 import { SaveKitResource } from './resource.ts';
 
+const COLLECTIONS: unknown[] = [null, Object.prototype, Array.prototype, Map.prototype, Set.prototype];
 const catalogues = new WeakMap<Project, Catalogue>();
 
 /** What saving has worked out about a project's classes. */
@@ -16,6 +18,8 @@ export class Catalogue {
   readonly commonResources: Map<SaveKitResource, number> = new Map();
   readonly #revision: number;
   readonly #plans = new Map<unknown, Plan>();
+  readonly #commonIds = new Map<number, SaveKitResource>();
+  #isComplete = false;
 
   private constructor(project: Project) {
     this.project = project;
@@ -40,6 +44,34 @@ export class Catalogue {
     return this.planOf(this.project.classNamed(name)?.type);
   }
 
+  /** Plans every class, which completes `commonResources`. */
+  planAll(): void {
+    for (const name of this.#isComplete ? [] : this.project.contents.class) {
+      try {
+        this.planNamed(name);
+      } catch {
+        // A class that cannot be built is reported when it is first saved or loaded.
+      }
+    }
+    this.#isComplete = true;
+  }
+
+  /** Undefined for a scene that this build lacks. */
+  sceneAt(path: string): Scene | undefined {
+    try {
+      return this.project.hasScene(path) ? this.project.sceneAt(path) : undefined;
+    } catch (error) {
+      throw hookFailed(`while the scene ${quote(path)} was checked`, error);
+    }
+  }
+
+  /** Whether a save would hold the object's content: it is a collection or of a registered class, and no asset. */
+  isGameData(object: object): boolean {
+    const prototype: unknown = Object.getPrototypeOf(object);
+    const isKnown = COLLECTIONS.includes(prototype) || this.project.classOf(object.constructor) !== undefined;
+    return isKnown && this.project.pathOfAsset(object) === undefined;
+  }
+
   #makePlan(info: ClassInfo | undefined): Plan | undefined {
     if (!info) return undefined;
     let plan: Plan;
@@ -58,8 +90,6 @@ export class Catalogue {
     });
     return plan;
   }
-
-  readonly #commonIds = new Map<number, SaveKitResource>();
 
   commonResourceWith(id: number): SaveKitResource | undefined {
     return this.#commonIds.get(id);

@@ -40,6 +40,11 @@ export interface Tag {
   notes: Notes | null;
 }
 
+/** Makes every manager capture the node anew, whatever its `needsSave` says next. */
+export function forgetReadings(state: NodeState): void {
+  for (let tag = state.attachment as Tag | null; tag; tag = tag.next) delete tag.notes?.lastReading;
+}
+
 export interface RememberedLevel extends Level {
   /** The live nodes and objects that its `LINK` cells stand for. */
   readonly links: unknown[];
@@ -64,6 +69,10 @@ export class Ledger {
   keepsMissingNodes = false;
   /** Whether any node may be unready or parked. */
   hasSleepers = false;
+  /** Whether resources know their holders, which a restore does not tell them. */
+  knowsHolders = false;
+  /** Checkpoints that start-up code has asked for within the running restore. */
+  readonly afterRestore: (() => void)[] = [];
   /** What is running, during which nothing else may start. */
   busy: 'save' | 'load' | 'level' | null = null;
   /** Chunks that start-up code has loaded within the running load, which leaves them alone. */

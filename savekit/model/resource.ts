@@ -1,4 +1,4 @@
-import type { NodeState } from '../../engine/node-state.ts';
+import { FREED, type NodeState } from '../../engine/node-state.ts';
 import { Signal } from '../../engine/signal.ts';
 import type { SaveDict, SaveKitDeserializer, SaveKitSerializer } from './hooks.ts';
 
@@ -13,14 +13,25 @@ export class ResourceState {
   saved: Signal | null = null;
   loaded: Signal | null = null;
   changed: Signal | null = null;
-  /** The last two nodes that a capture saw holding it, by which a branch can tell that it is shared. */
-  holder: NodeState | null = null;
-  otherHolder: NodeState | null = null;
+  /** The nodes that were seen holding it, by which a branch can tell that it is shared. Most have one. */
+  #holder: NodeState | null = null;
+  #otherHolders: Set<NodeState> | null = null;
+  #pruneAt = 8;
 
   noteHolder(holder: NodeState | null): void {
-    if (!holder || holder === this.holder) return;
-    this.otherHolder = this.holder;
-    this.holder = holder;
+    if (!holder || holder === this.#holder) return;
+    if (!this.#holder || this.#holder.flags & FREED) return void (this.#holder = holder);
+    const others = (this.#otherHolders ??= new Set()).add(holder);
+    if (others.size < this.#pruneAt) return;
+    for (const other of others) if (other.flags & FREED) others.delete(other);
+    this.#pruneAt = others.size * 2 + 8;
+  }
+
+  /** Whether any of them that is still alive passes a test. */
+  someHolder(test: (holder: NodeState) => boolean): boolean {
+    const passes = (holder: NodeState): boolean => !(holder.flags & FREED) && test(holder);
+    for (const other of this.#otherHolders ?? []) if (passes(other)) return true;
+    return this.#holder !== null && passes(this.#holder);
   }
 }
 

@@ -65,6 +65,8 @@ export class MissingNode extends Node {
   layout: SavedLayout | undefined = undefined;
   /** @internal The live node that it was under, if it is the top of a missing branch. */
   keeper: NodeState | null = null;
+  /** @internal Whether a patch has removed it, so that to the game it is gone. What a mod brought may come back. */
+  isRemoved = false;
   /** The values that the save held for it. */
   props: SaveDict = {};
   dict: SaveDict | undefined = undefined;

@@ -4,8 +4,10 @@ import type { SaveDict } from '../model/hooks.ts';
 import type { Ledger } from '../model/ledger.ts';
 import { SavedObject } from '../model/stand-ins.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
+import { type Claim, linkNewlyShared, showWaitingInPlace } from './across-levels.ts';
 import { Frozen } from './freeze.ts';
 import { type SavedNode, Thawed } from './thaw.ts';
+import { offerBothTurns } from './turns.ts';
 
 /** A node or an object in a save. Only a node has a `path`, a `parent`, a `scene`, a `placedId` and `unchanged`. */
 export type SavedRecord = SavedObject &
@@ -34,9 +36,11 @@ export function migrate(
     ({ key, records }, i) => new Thawed(records, catalogue, key, main.loose[i + 1] as unknown[]),
   );
   const all = [main, ...levels];
+  const claims = showWaitingInPlace(main, levels);
+  const marks = new Set(claims.map(([mark]) => mark));
   const present = (name: string): string => catalogue.project.formerNames.class.get(name) ?? name;
   const records = all.flatMap(({ nodes, objects }) => [
-    ...(isWorld && nodes === main.nodes ? nodes.slice(1) : nodes),
+    ...(isWorld && nodes === main.nodes ? nodes.slice(1) : nodes.filter((node) => !marks.has(node))),
     ...objects.filter((object) => object instanceof SavedObject),
   ]);
   const save: SaveData = {
@@ -49,13 +53,20 @@ export function migrate(
   };
 
   for (let index = snapshot.migrations; index < migrations.length; index++) {
+    const settlers = all.flatMap(({ nodes }) =>
+      nodes.flatMap(
+        ({ type, props }) => (catalogue.planNamed(type)?.is3D !== false && offerBothTurns(props)) || [],
+      ),
+    );
     try {
       const result: unknown = migrations[index]!(save);
       if (result instanceof Promise) throw new Error('A migration cannot be async.');
     } catch (error) {
       throw hookFailed(`in migrations[${index}], and nothing was changed`, error);
     }
-    for (const thawed of all) carryOutRemovals(thawed, main.loose);
+    for (const settle of settlers) settle();
+    spreadRemovals([...levels, main], claims);
+    for (const thawed of all) dropRemovedItems(thawed, main.loose);
   }
 
   try {
@@ -63,6 +74,12 @@ export function migrate(
     const kept = snapshot.levels.flatMap(({ key }, i) =>
       levels[i]!.nodes[0]!.isRemoved ? [] : { key, thawed: levels[i]! },
     );
+    if (kept.length > 0)
+      linkNewlyShared(
+        main,
+        save.globals,
+        kept.map(({ thawed }) => thawed),
+      );
     const frozen = new Frozen(
       main,
       isWorld ? [save.globals, ...kept.map(({ thawed }) => thawed.links)] : [],
@@ -86,10 +103,18 @@ export function migrate(
   }
 }
 
-/** A node takes its branch with it, and lists lose the item. `links` keep their positions. */
-function carryOutRemovals({ nodes, objects }: Thawed, links: readonly unknown[]): void {
-  const isRemoved = (value: unknown): boolean => value instanceof SavedObject && value.isRemoved;
-  for (const node of nodes) node.isRemoved ||= isRemoved(node.parent);
+function isRemoved(value: unknown): boolean {
+  return value instanceof SavedObject && value.isRemoved;
+}
+
+/** A node takes its branch with it, and a waiting one its place in its level. The world comes last in `all`. */
+function spreadRemovals(all: readonly Thawed[], claims: readonly Claim[]): void {
+  for (const { nodes } of all) for (const node of nodes) node.isRemoved ||= isRemoved(node.parent);
+  for (const [mark, waiting] of claims) mark.isRemoved ||= isRemoved(waiting);
+}
+
+/** Lists lose what was removed, but `links` keep their positions. */
+function dropRemovedItems({ objects }: Thawed, links: readonly unknown[]): void {
   for (const object of objects) {
     if (object instanceof Set) for (const item of object) if (isRemoved(item)) object.delete(item);
     if (!Array.isArray(object) || !object.some(isRemoved) || links.includes(object)) continue;

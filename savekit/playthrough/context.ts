@@ -56,6 +56,11 @@ export function exclusively<T>({ ledger }: Context, activity: NonNullable<Ledger
   }
 }
 
+/** Takes the checkpoints that had to wait, unless the restore was part of another. */
+export function endRestore({ ledger, isLoading }: Context): void {
+  if (!ledger.busy && !isLoading) for (const call of ledger.afterRestore.splice(0)) call();
+}
+
 export function assertWhole({ ledger: { damage } }: Context): void {
   if (!damage) return;
   const message = `Saving is refused until a load or newGame succeeds, as the last load was cut short. ${damage.message}`;

@@ -6,10 +6,11 @@ import type { Signal } from '../../engine/signal.ts';
 import type { Capture } from '../capture/capture.ts';
 import { hookFailed, SaveError } from '../errors.ts';
 import type { SaveHooks } from '../model/hooks.ts';
+import { forgetReadings } from '../model/ledger.ts';
 import { resourceStateOf } from '../model/resource.ts';
 import { type Survey, surveyOf } from '../model/survey.ts';
 import type { Restoration } from '../restore/restoration.ts';
-import type { Context } from './context.ts';
+import { type Context, endRestore } from './context.ts';
 
 type Hook = 'beforeSave' | 'afterSave' | 'beforeLoad' | 'afterLoad';
 
@@ -73,6 +74,13 @@ export function captureWithHooks(
 ): Capture {
   let result: Capture | undefined;
   branch.run('beforeSave', failures);
+  // An `afterSave` may mark a node as unchanged although this save has not captured it.
+  for (const state of branch.survey.hooked) {
+    const node = state.node as SaveHooks;
+    failures.attempt(
+      () => node.afterSave && node.needsSave && node.needsSave() !== false && forgetReadings(state),
+    );
+  }
   try {
     if (failures.errors.length === 0) {
       const { resources } = (result = capture());
@@ -91,11 +99,12 @@ export function captureWithHooks(
 
 /** The signals and hooks that follow a restoration. */
 export function announceLoad(
-  { signals }: Context,
+  context: Context,
   restoration: Restoration,
   branch: Branch | null,
   failures: Failures,
 ): void {
+  const { signals } = context;
   for (const resource of restoration.resources) {
     const { loaded, changed } = resourceStateOf(resource);
     if (loaded) failures.attempt(() => loaded.emit());
@@ -104,6 +113,7 @@ export function announceLoad(
   announce(signals.nodeCreated, () => restoration.createdNodes(), failures);
   announce(signals.nodeLoaded, () => restoration.loadedNodes(), failures);
   if (branch && (branch.mayHaveHooks || restoration.mayHaveAddedHooks)) branch.run('afterLoad', failures);
+  endRestore(context);
 }
 
 /** A save must not miss the nodes that start-up code is about to spawn, since a load would free them. */

@@ -78,15 +78,15 @@ export class Levels {
     return host.addChild(fresh);
   }
 
-  /** Remembers a chunk under `key`, and frees it. */
-  unload(chunk: Node, key: string = chunk.sceneFilePath): void {
+  /** Remembers a chunk under `key`, the one that `load` will ask for, and frees it. */
+  unload(chunk: Node, key: string): void {
     const { core, ledger } = this.#owner();
     const state = stateOf(chunk);
     const refuse = (problem: string): never => {
       throw new SaveError('conflict', `${pathOf(state)} cannot be unloaded: ${problem}`);
     };
     if (state.tree !== core || state === core.root) refuse('it is not a branch inside the tree.');
-    if (key === '') refuse('it is not an instance of a scene, so it needs a key.');
+    if (typeof key !== 'string' || key === '') refuse('it needs a key, the one to load it by.');
     if (this.has(key)) refuse(`another chunk is remembered as ${quote(key)}. Give each its own key.`);
     assertCanFree(state);
     chunk.addToGroup(ledger.group);
@@ -118,6 +118,7 @@ export class Levels {
         const referred = new Set(rest.held.filter((state) => state.tree));
         held = [...referred].filter((state) => !hasAncestorIn(state, referred));
         const objects = rest.objects();
+        catalogue.planAll();
         for (const resource of catalogue.commonResources.keys()) objects.add(resource);
         const result = new Capture(ledger, {
           branch: level.survey,
@@ -167,6 +168,7 @@ export class Levels {
         {
           parent,
           links: level.links,
+          outside: context.globals,
           adoptsIds: true,
           companions: companionsFor(context, waiting, own),
           afterFill: ({ cast }) => {

@@ -8,7 +8,7 @@ import type { LoadReport } from '../restore/report.ts';
 import { Restoration, type RestoreOptions } from '../restore/restoration.ts';
 import { KIND, ROW_SIZE } from '../snapshot/records.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
-import { assertCanLoad, type Context, exclusively } from './context.ts';
+import { assertCanLoad, type Context, endRestore, exclusively } from './context.ts';
 import { announceLoad, Branch, firstFailure } from './hooks.ts';
 import { type Resolution, resolveSnapshot, upgrade } from './prepare.ts';
 import { waitingFor } from './waiting.ts';
@@ -104,6 +104,7 @@ export class WorldLoad {
     failures.attempt(() => signals.afterLoad.emit(report));
     if (!firstScene) rewindRandom();
     ledger.damage = firstFailure(failures, 'during the load');
+    endRestore(context);
     if (ledger.damage) throw ledger.damage;
     return report!;
   }
@@ -127,6 +128,7 @@ export class WorldLoad {
       adoptsIds: true,
       trustsIds: this.#snapshot.edited,
       globals,
+      outside: globals,
       afterFill: (restoration) => this.#takeOnTheRest(restoration),
       onRemove: context.signals.nodeRemoved,
     };

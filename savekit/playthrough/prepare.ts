@@ -2,6 +2,7 @@ import { SaveError } from '../errors.ts';
 import { Catalogue } from '../model/catalogue.ts';
 import { withPresentNames } from '../patches/aliases.ts';
 import { migrate } from '../patches/migrate.ts';
+import { withTravellersRescued } from '../patches/travellers.ts';
 import { MissingList } from '../restore/missing-list.ts';
 import { Resolved } from '../restore/resolve.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
@@ -18,8 +19,18 @@ export function upgrade({ tree, ledger, migrations }: Context, snapshot: Snapsho
   }
   const catalogue = Catalogue.of(tree.project);
   const renamed = withPresentNames(snapshot, catalogue);
-  if (snapshot.migrations === migrations.length) return renamed;
-  return withPresentNames(migrate(renamed, migrations, catalogue, ledger), catalogue);
+  const migrated =
+    snapshot.migrations === migrations.length
+      ? renamed
+      : withPresentNames(migrate(renamed, migrations, catalogue, ledger), catalogue);
+  return {
+    ...migrated,
+    records: withTravellersRescued(migrated.records, catalogue),
+    levels: migrated.levels.map(({ key, records }) => ({
+      key,
+      records: withTravellersRescued(records, catalogue),
+    })),
+  };
 }
 
 export interface Resolution {

@@ -33,7 +33,7 @@ export function keepSpecimens(): void {
   });
   specimens.push(
     capture,
-    new Restoration(ledger, resolved, { live, adoptsIds: true }, failures),
+    new Restoration(ledger, resolved, { live, outside: {}, adoptsIds: true }, failures),
     new Lifecycle(core, failures),
   );
 }

@@ -10,7 +10,7 @@ import { runWithLastWord } from '../restore/last-word.ts';
 import { MissingList } from '../restore/missing-list.ts';
 import { Resolved } from '../restore/resolve.ts';
 import { Restoration } from '../restore/restoration.ts';
-import { type Context, exclusively } from './context.ts';
+import { type Context, endRestore, exclusively } from './context.ts';
 import { firstFailure } from './hooks.ts';
 import { captureWorld } from './save-world.ts';
 import { claimsOf } from './claims.ts';
@@ -70,6 +70,7 @@ export function companionsFor(
       pinned,
       objects: capture.numberedObjects,
       links: capture.links,
+      outside: context.globals,
       adoptsIds: true,
     };
     return new Restoration(ledger, resolved, options, failures);
@@ -96,4 +97,5 @@ export function welcomeBack(context: Context, child: NodeState, enter: () => voi
     }),
   );
   ledger.damage ??= firstFailure(failures, 'while a waiting node came back');
+  endRestore(context);
 }

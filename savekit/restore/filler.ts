@@ -1,10 +1,10 @@
 import type { Failures } from '../../engine/failures.ts';
-import { FREED, isWithin, type NodeState, OWED_READY } from '../../engine/node-state.ts';
+import { FREED, type NodeState, OWED_READY } from '../../engine/node-state.ts';
 import { Node } from '../../engine/node.ts';
 import { pathOf } from '../../engine/paths.ts';
 import { part, POSITION } from '../model/engine-fields.ts';
 import type { SaveDict, SaveHooks } from '../model/hooks.ts';
-import type { Reading, Tag } from '../model/ledger.ts';
+import { forgetReadings, type Reading, type Tag } from '../model/ledger.ts';
 import type { Baseline } from '../model/plan.ts';
 import { resourceStateOf, SaveKitResource } from '../model/resource.ts';
 import { SavedCoded, SavedObject } from '../model/stand-ins.ts';
@@ -14,6 +14,7 @@ import type { Places } from '../snapshot/places.ts';
 import type { Binding } from './binding.ts';
 import { type Cast, CREATED, HELD, TAKEN_OVER } from './cast.ts';
 import { type Age, FieldLoader, loadDict } from './field-loader.ts';
+import { Outsiders } from './outsiders.ts';
 import { References } from './references.ts';
 import { ResourceFinder } from './resources.ts';
 import { assetOf } from './scalars.ts';
@@ -25,6 +26,8 @@ export interface FillOptions {
   readonly links?: readonly unknown[];
   /** The live object that the first loose value is loaded into. */
   readonly globals?: SaveDict;
+  /** The manager's globals, whether or not they are loaded. */
+  readonly outside: object;
   /** For records that were just captured: the live objects, by number. They are not loaded anew. */
   readonly objects?: readonly (object | null)[];
   /** Whether the save's ids are this playthrough's. */
@@ -56,15 +59,15 @@ export class Filler implements ReaderHost {
     this.#cast = cast;
     this.places = cast.resolved.places;
     // One shape of object, whatever the caller's, keeps the hot paths compiled.
-    const { links, globals, objects, adoptsIds, keepsTopPlace } = options;
-    this.#options = { links, globals, objects, adoptsIds, keepsTopPlace };
+    const { links, globals, outside, objects, adoptsIds, keepsTopPlace } = options;
+    this.#options = { links, globals, outside, objects, adoptsIds, keepsTopPlace };
     this.#failures = failures;
     this.reader = new ValueReader(records, this, failures);
     options.objects?.forEach((object, index) => (this.reader.objects[index] = object));
     this.#resources = new ResourceFinder(
       cast.resolved,
       this.reader.objects,
-      options.adoptsIds ? undefined : (resource) => this.#isHeldOutside(resource),
+      adoptsIds ? undefined : new Outsiders(cast, outside),
     );
     this.fields = new FieldLoader(records, catalogue, this.reader, failures, (resource) =>
       this.#resources.isClaimed(resource),
@@ -162,6 +165,7 @@ export class Filler implements ReaderHost {
     const { ledger, resolved } = this.#cast;
     const tag = ledger.tag(state);
     tag.notes = null;
+    if (tag.next || state.attachment !== tag) forgetReadings(state);
     if (this.#options.adoptsIds) {
       tag.id = resolved.column(row, R.ID);
       tag.era = ledger.era;
@@ -188,6 +192,7 @@ export class Filler implements ReaderHost {
       ledger.hasSleepers = true;
     }
     if (!adoptsIds) return;
+    ledger.knowsHolders = false;
     for (const index of this.#resources.indexes) {
       const resource = this.reader.objects[index] as SaveKitResource | null;
       const id = objects[index * R.OBJECT_SIZE + R.RESOURCE_ID]!;
@@ -240,7 +245,7 @@ export class Filler implements ReaderHost {
 
   link(index: number): unknown {
     const linked = this.#options.links?.[index] ?? null;
-    return linked instanceof Node && linked.isFreed() ? null : linked;
+    return linked instanceof Node && !this.references.shows(linked) ? null : linked;
   }
 
   asset(path: string): unknown {
@@ -292,13 +297,6 @@ export class Filler implements ReaderHost {
     const kept = this.#keptOf(binding, start);
     if (kept) (ledger.keptFields ??= new WeakMap()).set(instance, kept);
     else if (isUsed) ledger.keptFields?.delete(instance);
-  }
-
-  #isHeldOutside(resource: SaveKitResource): boolean {
-    const { holder, otherHolder } = resourceStateOf(resource);
-    const top = this.#cast.nodes[0];
-    const isCommon = this.#cast.resolved.catalogue.commonResources.has(resource);
-    return isCommon || [holder, otherHolder].some((each) => each?.tree && top && !isWithin(each, top));
   }
 
   #findResourcesByPlace(): void {

@@ -18,7 +18,11 @@ export function hiddenObjects({ records, specs, objectBindings }: Resolved): Uin
     binding.gather(start, slots);
     [...slots, binding.dictCell(start)].forEach(show);
   };
-  cells.subarray(looseStart, looseStart + looseCount).forEach(show);
+  // The globals come first. Of each level's list of links, the game sees only the items.
+  cells.subarray(looseStart, looseStart + looseCount).forEach((cell, position) => {
+    if (position === 0) show(cell);
+    else if ((cell & TAG_MASK) === OBJECT) shown.push((cell >> TAG_BITS) * R.OBJECT_SIZE);
+  });
   specs.forEach((spec, row) => spec?.binding && showRecord(spec.binding, rows[row * R.ROW_SIZE + R.START]!));
   for (const at of shown) {
     const first = objects[at + R.FIRST]!;

@@ -15,7 +15,16 @@ export function runWithLastWord(
 ): void {
   const { cast, failures } = all[0]!;
   const { core } = cast.ledger;
-  const outer = { calls: core.calls, starter: startUp.running, beforeArrival: core.beforeArrival };
+  const { calls, beforeArrival, beforeDeparture } = core;
+  const starter = startUp.running;
+  const spawned = new Set<NodeState>();
+  /** Nodes from elsewhere in the tree that start-up code has moved, such as a player whom a level takes in. */
+  const guests = new Set<NodeState>();
+  const noteDeparture = (state: NodeState): void => {
+    for (let each: NodeState | null = state; each && !guests.has(each); each = each.parent)
+      if (spawned.has(each) || all.some((restoration) => restoration.cast.rowOf(each) >= 0)) return;
+    guests.add(state);
+  };
   /** Those that have found no record yet, with the names that they asked for. */
   const newcomers = new Map<NodeState, string>();
   const offer = (meets: (takeover: Takeover, state: NodeState, name: string) => boolean): void => {
@@ -39,21 +48,24 @@ export function runWithLastWord(
     for (const each of all) each.prepare();
     const callsBeforeStartUp = core.gameCalls;
     core.beforeArrival = (child, parent, name) => {
+      spawned.add(child);
       if (!all.some((each) => each.takeover.meet(child, parent))) newcomers.set(child, name);
     };
+    core.beforeDeparture = noteDeparture;
     attach(finishStartUp);
-    core.beforeArrival = null;
+    core.beforeArrival = core.beforeDeparture = null;
     if (core.gameCalls !== gameCalls) {
       // One may have to fetch a node from another's branch, before that one frees it.
       for (const each of all) each.putBack();
-      for (const each of all) each.tidy();
+      for (const each of all) each.tidy(guests);
     }
     for (const each of all) each.finishValues(core.gameCalls !== callsBeforeStartUp);
     for (const each of all) each.filler.loadDicts();
   } finally {
-    core.beforeArrival = outer.beforeArrival;
-    outer.calls.takeOver(core.calls);
-    core.calls = outer.calls;
-    startUp.running = outer.starter;
+    core.beforeArrival = beforeArrival;
+    core.beforeDeparture = beforeDeparture;
+    calls.takeOver(core.calls);
+    core.calls = calls;
+    startUp.running = starter;
   }
 }

@@ -2,6 +2,7 @@ import type { NodeState } from '../../engine/node-state.ts';
 import { type Node, stateOf } from '../../engine/node.ts';
 import { followPath } from '../../engine/paths.ts';
 import type { SaveDict } from '../model/hooks.ts';
+import { MissingNode } from '../model/stand-ins.ts';
 import * as C from '../snapshot/cells.ts';
 import * as R from '../snapshot/records.ts';
 import type { Cast } from './cast.ts';
@@ -30,15 +31,16 @@ export class References {
     const { nodes, resolved } = this.#cast;
     const state = nodes[row];
     if (state) return state.node;
-    // To the game, what a patch has removed is gone. What a mod brought may come back.
     const standIn = this.#missing.byRow.get(row);
-    if (
-      standIn &&
-      (resolved.lacksContent || this.isKeeping || (this.#hidden ??= hiddenObjects(resolved))[holder])
-    )
+    if (standIn && (this.shows(standIn.node) || (this.#hidden ??= hiddenObjects(resolved))[holder]))
       return standIn.node;
     this.hasLooseEnds = true;
     return null;
+  }
+
+  /** Whether the value that is being read may hold the node. */
+  shows(node: Node): boolean {
+    return node instanceof MissingNode ? !node.isRemoved || this.isKeeping : !node.isFreed();
   }
 
   toPath(path: string): Node | null {

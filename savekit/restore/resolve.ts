@@ -1,7 +1,7 @@
 import { GroupSet } from '../../engine/group-set.ts';
 import { Node, type NodeClass } from '../../engine/node.ts';
 import type { Scene, Template } from '../../engine/scene.ts';
-import { hookFailed, quote } from '../errors.ts';
+import { quote } from '../errors.ts';
 import type { Catalogue } from '../model/catalogue.ts';
 import type { Baseline, Plan } from '../model/plan.ts';
 import * as C from '../snapshot/cells.ts';
@@ -49,6 +49,7 @@ export class Resolved {
   isPartial = false;
   readonly #options: ResolveOptions;
   readonly #bindings: Map<Plan, Binding>[];
+  readonly #destroyed = new Map<Scene, Set<string>>();
   #slots = new Int32Array(0);
 
   constructor(records: R.Records, catalogue: Catalogue, options: ResolveOptions) {
@@ -131,21 +132,24 @@ export class Resolved {
     const owner = this.column(row, R.OWNER);
     const parent = this.column(row, R.PARENT);
     if (owner < 0 || owner > parent || this.column(row, R.ORIGIN) !== 0 || this.#options.edited) return false;
-    if (parent === owner) return template.parent!.parent !== null;
-    return (
-      this.column(parent, R.OWNER) === owner &&
-      this.records.strings[this.column(parent, R.PLACED)] !== template.parent!.id
-    );
+    const hasMoved =
+      parent === owner
+        ? template.parent!.parent !== null
+        : this.column(parent, R.OWNER) === owner &&
+          this.records.strings[this.column(parent, R.PLACED)] !== template.parent!.id;
+    return hasMoved && !this.#isUnderDestroyed(template);
+  }
+
+  /** A node does not follow its scene into a branch that the player has destroyed. */
+  #isUnderDestroyed({ home, parent }: Template): boolean {
+    let destroyed = this.#destroyed.get(home);
+    if (!destroyed) this.#destroyed.set(home, (destroyed = new Set(this.records.destroyed.get(home.path))));
+    for (let each = parent; each; each = each.parent) if (destroyed.has(each.id)) return true;
+    return false;
   }
 
   #scene(path: string): Scene | undefined {
-    const { project } = this.catalogue;
-    if (!project.hasScene(path)) return void this.#options.missing.scenes.add(path);
-    try {
-      return project.sceneAt(path);
-    } catch (error) {
-      throw hookFailed(`while the scene ${quote(path)} was checked`, error);
-    }
+    return this.catalogue.sceneAt(path) ?? void this.#options.missing.scenes.add(path);
   }
 
   #plan(name: string, isNode: boolean): Plan | undefined {

@@ -4,6 +4,7 @@ import * as C from '../snapshot/cells.ts';
 import * as R from '../snapshot/records.ts';
 import { eachEntry } from './binding.ts';
 import type { Binding } from './binding.ts';
+import type { Outsiders } from './outsiders.ts';
 import type { Resolved } from './resolve.ts';
 import { primitiveOf } from './scalars.ts';
 
@@ -13,7 +14,7 @@ export class ResourceFinder {
   readonly indexes: number[] = [];
   /** Those that the load links to, but does not fill. */
   readonly untouched: Set<number> = new Set();
-  readonly #isOutsider: ((resource: SaveKitResource) => boolean) | undefined;
+  readonly #outsiders: Outsiders | undefined;
   readonly #resolved: Resolved;
   readonly #objects: unknown[];
   readonly #claimed = new Set<unknown>();
@@ -23,9 +24,9 @@ export class ResourceFinder {
   #visited = new Uint8Array(0);
   #acceptsOlder = true;
 
-  /** `objects` is the reader's table. `isOutsider` tells the resources that something outside the load holds too. */
-  constructor(resolved: Resolved, objects: unknown[], isOutsider?: (resource: SaveKitResource) => boolean) {
-    this.#isOutsider = isOutsider;
+  /** `objects` is the reader's table. `outsiders` is for a branch, which must leave what they hold alone. */
+  constructor(resolved: Resolved, objects: unknown[], outsiders?: Outsiders) {
+    this.#outsiders = outsiders;
     this.#resolved = resolved;
     this.#objects = objects;
     const table = resolved.records.objects;
@@ -53,7 +54,7 @@ export class ResourceFinder {
       const id = records.objects[index * R.OBJECT_SIZE + R.RESOURCE_ID]!;
       const resource = this.#objects[index] ?? catalogue.commonResourceWith(id) ?? ledger?.resourceWith(id);
       if (!this.#suits(index, resource)) this.#open.add(index);
-      else if (this.#isOutsider?.(resource)) this.#leaveAlone(index, resource);
+      else if (this.#outsiders?.hold(resource)) this.#leaveAlone(index, resource);
       else this.#claim(index, resource);
     }
   }
@@ -104,9 +105,10 @@ export class ResourceFinder {
       const live = stack[next + 1] as object;
       if (this.#open.has(index) && this.#suits(index, live) && !this.#isConstant(live)) {
         const isSame = resourceStateOf(live).id === objects[index * R.OBJECT_SIZE + R.RESOURCE_ID];
-        if (!this.#isOutsider?.(live) && (this.#acceptsOlder || !this.isOlder(live)))
+        if (!this.isOlder(live) || (this.#acceptsOlder && !this.#outsiders?.hold(live)))
           this.#claim(index, live);
-        else if (isSame && this.#acceptsOlder) this.#leaveAlone(index, live);
+        // Something has kept the very resource that was saved, and the live one wins.
+        else if (isSame) this.#leaveAlone(index, live);
       }
       if (this.#visited[index]) continue;
       this.#visited[index] = 1;

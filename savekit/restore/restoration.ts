@@ -183,7 +183,7 @@ export class Restoration {
       : absent;
   }
 
-  #absentAmong(nodes: readonly NodeState[]): NodeState[] {
+  #absentAmong(nodes: readonly NodeState[], guests?: ReadonlySet<NodeState>): NodeState[] {
     const { held } = this.cast;
     const { bystanders } = this.cast.ledger;
     const { spared } = this.#options;
@@ -191,6 +191,7 @@ export class Restoration {
       nodes,
       (state) =>
         state === spared ||
+        guests?.has(state) ||
         (held.size > 0 && held.has(state)) ||
         (bystanders.size > 0 && bystanders.has(state)),
     );
@@ -306,17 +307,17 @@ export class Restoration {
   /** Undoes the moves and renames that game code has made during the load. */
   putBack(): void {
     this.#hasRunGameCode = true;
-    this.takeover.dismissDoubles();
+    this.takeover.dismissDoubles(this.#options.outside);
     this.#forgetFreed();
     this.#arranger.detachMovers(false);
     for (let row = 1; row < this.cast.nodes.length; row++) this.#arranger.place(row);
     this.#enter();
   }
 
-  /** Frees the saveable nodes that it has spawned without a record, and sets order and groups once more. */
-  tidy(): void {
+  /** Frees the saveable nodes that have no record and are not `guests`, and sets order and groups once more. */
+  tidy(guests: ReadonlySet<NodeState>): void {
     const { cast } = this;
-    if (cast.nodes[0]) this.#remove(this.#absentAmong(branchOf(cast.nodes[0])), false);
+    if (cast.nodes[0]) this.#remove(this.#absentAmong(branchOf(cast.nodes[0]), guests), false);
     cast.ledger.core.flush(this.failures);
     this.#forgetFreed();
     cast.disordered.fill(1);

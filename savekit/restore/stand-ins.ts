@@ -57,6 +57,7 @@ export class MissingNodes {
         baselineValueOf(records, records.cells[layout.defaults + i]!, catalogue.project),
       );
       node.kind = kind;
+      node.isRemoved = !cast.resolved.lacksContent;
       node.layout = layout && { name: layout.name, fields: layout.fields, defaults: defaults! };
       node.placedId = records.strings[cast.resolved.column(row, R.PLACED)];
       state.name = records.names[row]!;

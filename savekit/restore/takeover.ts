@@ -3,10 +3,10 @@ import { destroy, detach, linkAs } from '../../engine/hierarchy.ts';
 import { Lifecycle } from '../../engine/lifecycle.ts';
 import { numberStart } from '../../engine/names.ts';
 import { childrenOf, FREED, isWithin, type NodeState } from '../../engine/node-state.ts';
-import { Signal } from '../../engine/signal.ts';
 import * as R from '../snapshot/records.ts';
 import { type Cast, CREATED, HELD, TAKEN_OVER } from './cast.ts';
 import { bornBelow } from './create.ts';
+import { bequeath } from './heirs.ts';
 import { groupBy, SEARCHED_SPAWNS } from './match.ts';
 
 /** Told of each row whose node has just been replaced. */
@@ -53,19 +53,12 @@ export class Takeover {
     return this.#settle(this.#firstOpen(`>${this.#cast.spawnerRowOf(state)}`, state), state);
   }
 
-  /** Frees the newcomers whose rows had to keep their nodes, and hands their connections to those. */
-  dismissDoubles(): void {
-    for (const [double, kept] of this.#doubles.splice(0)) {
-      if ((double.flags | kept.flags) & FREED) continue;
-      for (const [key, signal] of Object.entries(double.node)) {
-        const heir: unknown = Reflect.get(kept.node, key);
-        if (signal instanceof Signal && heir instanceof Signal) heir.inherit(signal);
-      }
-      const spawner = double.extras?.spawner?.node ?? {};
-      for (const [key, value] of Object.entries(spawner))
-        if (value === double.node) Reflect.set(spawner, key, kept.node);
-      destroy(double, this.#failures);
-    }
+  /** Frees the newcomers whose rows had to keep their nodes, which take their place in all that holds them. */
+  dismissDoubles(globals: object): void {
+    const { ledger, resolved } = this.#cast;
+    const pairs = this.#doubles.splice(0).filter(([double, kept]) => !((double.flags | kept.flags) & FREED));
+    if (pairs.length > 0) bequeath(pairs, ledger.core.root, globals, resolved.catalogue);
+    for (const [double] of pairs) if (!(double.flags & FREED)) destroy(double, this.#failures);
   }
 
   #settle(row: number | undefined, state: NodeState): boolean {
@@ -89,7 +82,7 @@ export class Takeover {
       Boolean(old) &&
       cast.how[row] !== TAKEN_OVER &&
       !this.#doubled.has(row) &&
-      cast.fits(row, state) &&
+      (cast.how[row] === HELD ? isAlike(state, old!) : cast.fits(row, state)) &&
       !isWithin(parent, old!) &&
       state.extras?.spawner !== old
     );
@@ -183,4 +176,11 @@ export class Takeover {
     for (const [row, old] of replaced) this.#onReplaced(row, old);
     new Lifecycle(cast.ledger.core, failures, false).attach(entering);
   }
+}
+
+/** The row of a waiting node says only where it belongs, and not what it is. */
+function isAlike(state: NodeState, other: NodeState): boolean {
+  return (
+    state.type === other.type && (state.template?.instanceOf ?? null) === (other.template?.instanceOf ?? null)
+  );
 }

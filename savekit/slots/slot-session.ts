@@ -54,6 +54,8 @@ export class SlotSession {
   hasBegun = false;
   /** How many loads are running, from their call on. */
   loads = 0;
+  /** How many new games have begun. Each cancels the loads that are running. */
+  newGames = 0;
   readonly #states = new Map<string, SlotState>();
   readonly #failed = new Set<SlotState>();
   /** Counts loads and new games. */
@@ -114,6 +116,7 @@ export class SlotSession {
     const state = this.stateOf(name);
     let current: StoredSave | undefined;
     let before = state.seen;
+    const { newGames } = this;
     const earlierLoads = this.#earlierLoads;
     let finish!: () => void;
     const finished = new Promise<void>((resolve) => (finish = resolve));
@@ -137,7 +140,7 @@ export class SlotSession {
         state.seen = { ...state.seen, playthrough: this.#playthrough };
       return result;
     } catch (error) {
-      if (!hasCode(error, 'not-found')) {
+      if (!hasCode(error, 'not-found') && newGames === this.newGames) {
         this.#failed.add(state);
         // What is stored now is of no use to this manager, so a new game may replace it.
         if (current) state.seen = undefined;
@@ -171,6 +174,7 @@ export class SlotSession {
 
   /** A new game has nothing to do with the slots that were loaded or saved before it. */
   startOver(): void {
+    this.newGames++;
     this.forget();
     for (const state of this.#states.values()) state.seen = undefined;
   }

@@ -97,8 +97,8 @@ test('an unload that would lose a chunk is refused', () => {
   const { levels } = game.saves;
   const [first, second] = [levels.load('res://chunk'), levels.load('res://chunk')];
   const keyless = game.at('.').addChild(new Node());
-  levels.unload(first);
-  expect(thrownBy(() => levels.unload(second)).message).toContain('its own key');
+  levels.unload(first, 'res://chunk');
+  expect(thrownBy(() => levels.unload(second, 'res://chunk')).message).toContain('its own key');
   expect(thrownBy(() => levels.unload(keyless)).message).toContain('needs a key');
   expect(thrownBy(() => levels.unload(game.tree.root, 'all')).code).toBe('conflict');
   expect([first, second, keyless].map((node) => node.isFreed())).toEqual([true, false, false]);

@@ -100,14 +100,14 @@ describe.each(SITUATIONS)('%s', (_, { start, save, forest }) => {
     expect(leftOver()).toEqual([]);
   });
 
-  test('what the player left under a removed node, or carried off, is not lost', () => {
+  test('what the player moved under a removed node stays in the game', () => {
     const old = start(full).go('forest');
     old.at('Wolf').hp = 4;
     old.at('Wolf').reparent(old.at('Well'));
     const game = start(full)
       .load(playOn(save(old), () => start(trimmed)))
       .go('forest');
-    expect([game.names(), game.at('Well/Wolf').hp]).toEqual([['Well', 'Dead'], 4]);
+    expect([game.names().sort(), game.at('Wolf').hp]).toEqual([['Dead', 'Well', 'Wolf'], 4]);
   });
 
   test('missing content is all named, and the load works once the game has it', () => {

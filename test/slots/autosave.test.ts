@@ -235,3 +235,13 @@ test.each(['when', 'meta', 'thumbnail'])('a throw from %s is reported once per p
 test.each([{ every: 0 }, { every: NaN }, { keep: 0 }, { keep: 1.5 }])('%o is refused', (options) => {
   expect(() => start(makeGame(), options)).toThrow(RangeError);
 });
+
+test('a load from memory counts as choosing a game', async () => {
+  const first = makeGame();
+  await first.save('auto', 10);
+  const game = makeGame({ storage: first.storage });
+  const auto = autosave(game.saves, 'auto');
+  game.saves.loadSceneTreeFromMemory(await game.slots.export('auto'));
+  game.player.gold += 5;
+  expect([await auto.stop(), await game.goldIn('auto')]).toEqual([true, 15]);
+});

@@ -174,3 +174,14 @@ test('managers that never loaded a slot can all write it at once', async () => {
   expect([2, 3, 4, 5]).toContain(await first.goldIn('a'));
   expect(await first.slots.backups('a')).toHaveLength(1);
 });
+
+test('a new game cancels a running load, and can be saved to its slot', async () => {
+  const game = makeGame();
+  await game.save('a', 10);
+  const load = game.saves.loadGame('a');
+  game.saves.newGame('res://level');
+  await expect(load).rejects.toMatchObject(conflict);
+  expect(game.player.gold).toBe(0);
+  await game.save('a', 1);
+  expect([await game.goldIn('a'), await game.goldIn('a', true)]).toEqual([1, 10]);
+});

@@ -1,0 +1,27 @@
+import { Node } from '../../engine/node.ts';
+
+/** The values in an object's own data fields, and the items of a map or set. No getter runs. */
+function contentOf(holder: object): unknown[] {
+  if (ArrayBuffer.isView(holder)) return [];
+  if (holder instanceof Map) return [...holder.keys(), ...holder.values()];
+  if (holder instanceof Set || Array.isArray(holder)) return [...holder];
+  return Object.keys(holder).map((key) => Object.getOwnPropertyDescriptor(holder, key)!.value);
+}
+
+/**
+ * Offers `enters` each object that `start` leads to, as often as it is held, and goes into those that it
+ * accepts. It must accept each at most once. Nodes are not offered.
+ */
+export function walkObjects(start: object, enters: (object: object) => boolean): void {
+  for (const stack = [start]; stack.length > 0;) {
+    for (const value of contentOf(stack.pop()!)) {
+      if (typeof value === 'object' && value !== null && !(value instanceof Node) && enters(value))
+        stack.push(value);
+    }
+  }
+}
+
+/** Adds an item to a set, and tells whether it was new. */
+export function isFirstSight<Item>(seen: Set<Item>, item: Item): boolean {
+  return seen.size < seen.add(item).size;
+}

@@ -1,0 +1,64 @@
+import { isFirstSight, walkObjects } from '../model/reach.ts';
+import { SavedAsset } from '../model/stand-ins.ts';
+import { TAG_BITS } from '../snapshot/cells.ts';
+import * as R from '../snapshot/records.ts';
+import { SavedNode, SavedPart, SavedPath, type Thawed } from './thaw.ts';
+
+/** A level's mark of where a waiting node belongs, and that node's record in the world. */
+export type Claim = readonly [mark: SavedNode, waiting: SavedNode | undefined];
+
+/** Gives the nodes that wait for a level their paths and parents in it. */
+export function showWaitingInPlace(main: Thawed, levels: readonly Thawed[]): Claim[] {
+  const claims = levels.flatMap(({ records: { rows, kinds, cells }, nodes, links }) =>
+    nodes.flatMap((mark, row): Claim[] => {
+      if (kinds[rows[row * R.ROW_SIZE + R.KIND]!]!.role !== 'held') return [];
+      const link = links[cells[rows[row * R.ROW_SIZE + R.START]!]! >> TAG_BITS];
+      return [[mark, link instanceof SavedNode && !link.parent ? link : undefined]];
+    }),
+  );
+  const moved = new Map<SavedNode | null, string>();
+  for (const [{ path, parent }, waiting] of claims) {
+    if (!waiting) continue;
+    moved.set(waiting, waiting.path);
+    Object.assign(waiting, { path, parent });
+  }
+  for (const node of main.nodes) {
+    const oldPath = moved.has(node) ? undefined : moved.get(node.parent);
+    if (oldPath === undefined) continue;
+    moved.set(node, node.path);
+    Object.assign(node, { path: node.parent!.path + node.path.slice(oldPath.length) });
+  }
+  return claims;
+}
+
+/** Makes each object that a migration has put in several places, of the world and its levels, one of their links. */
+export function linkNewlyShared(main: Thawed, globals: object, levels: readonly Thawed[]): void {
+  const walk = (start: object, enters: (object: object) => boolean): void =>
+    walkObjects(start, (object) => hasIdentity(object) && enters(object));
+  const valuesOf = ({ nodes }: Thawed): unknown[] =>
+    nodes.flatMap((node) => (node.isRemoved ? [] : [node.props, node.dict]));
+  const owners = new Map<object, Thawed>();
+  const shared = new Set<object>();
+  for (const thawed of [main, ...levels]) {
+    const loose = thawed === main ? [globals, ...levels.map((level) => level.links)] : [];
+    walk([...loose, ...valuesOf(thawed)], (object) => {
+      if (!owners.has(object)) return Boolean(owners.set(object, thawed));
+      if (owners.get(object) !== thawed) shared.add(object);
+      return false;
+    });
+  }
+  // What a shared object holds is shared too.
+  for (const object of Array.from(shared)) walk(object, (inner) => isFirstSight(shared, inner));
+  for (const level of levels) {
+    const seen = new Set(level.links);
+    walk(valuesOf(level), (object) => {
+      if (!isFirstSight(seen, object)) return false;
+      if (shared.has(object)) level.links.push(object);
+      return !shared.has(object);
+    });
+  }
+}
+
+function hasIdentity(object: object): boolean {
+  return ![SavedNode, SavedAsset, SavedPath, SavedPart].some((type) => object instanceof type);
+}

@@ -1,0 +1,60 @@
+import { branchOf, childrenOf, type NodeState } from '../../engine/node-state.ts';
+import { Signal } from '../../engine/signal.ts';
+import type { Catalogue } from '../model/catalogue.ts';
+import { isFirstSight, walkObjects } from '../model/reach.ts';
+
+/** Hands the connections and references of nodes that are about to be freed to those that stay in their place. */
+export function bequeath(
+  pairs: readonly (readonly [double: NodeState, kept: NodeState])[],
+  root: NodeState,
+  globals: object,
+  catalogue: Catalogue,
+): void {
+  const heirs = new Map<unknown, object>();
+  for (const [double, kept] of withNamesakes(pairs)) heirs.set(double.node, kept.node);
+  for (const [double, kept] of pairs) {
+    for (const [key, signal] of Object.entries(double.node)) {
+      const heir: unknown = Reflect.get(kept.node, key);
+      if (signal instanceof Signal && heir instanceof Signal) heir.inherit(signal);
+    }
+  }
+  const seen = new Set<object>();
+  for (const holder of [globals, ...branchOf(root).map((state) => state.node)]) {
+    replaceIn(holder, heirs);
+    walkObjects(holder, (object) => {
+      const isNew = catalogue.isGameData(object) && isFirstSight(seen, object);
+      if (isNew) replaceIn(object, heirs);
+      return isNew;
+    });
+  }
+}
+
+/** The pairs, and those of their descendants that have the same name and class. */
+function withNamesakes(
+  pairs: readonly (readonly [NodeState, NodeState])[],
+): (readonly [NodeState, NodeState])[] {
+  const all = [...pairs];
+  for (const [double, kept] of all) {
+    for (const child of childrenOf(double)) {
+      const namesake = kept.family?.find(child.name);
+      if (namesake?.type === child.type) all.push([child, namesake]);
+    }
+  }
+  return all;
+}
+
+function replaceIn(holder: object, heirs: ReadonlyMap<unknown, object>): void {
+  const heirOf = (value: unknown): unknown => heirs.get(value) ?? value;
+  if (holder instanceof Map || holder instanceof Set) {
+    const entries = [...holder.entries()];
+    if (!entries.flat().some((value) => heirs.has(value))) return;
+    holder.clear();
+    for (const [key, value] of entries) {
+      if (holder instanceof Map) holder.set(heirOf(key), heirOf(value));
+      else holder.add(heirOf(value));
+    }
+    return;
+  }
+  for (const [key, { value }] of Object.entries(Object.getOwnPropertyDescriptors(holder)))
+    if (heirs.has(value)) Reflect.set(holder, key, heirOf(value));
+}

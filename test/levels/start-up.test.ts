@@ -1,0 +1,155 @@
+import { type Checkpoint, checkpoint, SaveKitResource, SaveManager } from 'savekit';
+import { Node, Node3D } from 'savekit/engine';
+import { expect, test } from 'vitest';
+import { type Game, launch, projectWith, SAVED, spawn } from '../support/world.ts';
+
+class Thing extends Node3D {
+  count = 0;
+  held: any = null;
+}
+
+class Bag extends SaveKitResource {
+  items: string[] = [];
+}
+
+/** A game with a player, in which the root of the level `keep` runs `ready` as it starts. */
+function gameWith(ready: (keep: Node, game: Game) => void) {
+  class Keep extends Thing {
+    _ready() {
+      ready(this, game);
+    }
+  }
+  const scenes = {
+    keep: { name: 'Keep', type: Keep, ...SAVED },
+    yard: { name: 'Yard', children: [{ name: 'Dog', type: Thing, ...SAVED }] },
+  };
+  const game: Game = launch(projectWith({ Thing, Keep, Bag }, scenes), { globals: { boss: null } });
+  spawn(game.root, new Thing(), 'Player');
+  return game;
+}
+
+test.each(['at once', 'deferred'])('a level that takes the player in %s does so on return too', (when) => {
+  const game = gameWith((keep) => {
+    const takeIn = () => void player.reparent(keep);
+    if (when === 'deferred') keep.callDeferred(takeIn);
+    else takeIn();
+  });
+  const player = game.at('Player');
+  const sword = spawn(player, new Thing(), 'Sword');
+  game.enter('keep');
+  player.reparent(game.root);
+  game.enter('yard');
+  game.enter('keep');
+  expect(game.at('Keep/Player')).toBe(player);
+  expect(game.at('Keep/Player/Sword')).toBe(sword);
+});
+
+test('a node that start-up code spawns elsewhere and then takes in is still its own', () => {
+  const game = gameWith((keep, { root }) => spawn(root, new Thing(), 'Rat').reparent(keep));
+  game.enter('keep');
+  game.at('Keep/Rat').free();
+  game.enter('yard');
+  game.enter('keep');
+  expect(game.childNames('Keep')).toEqual([]);
+});
+
+test('references that start-up code sets to a spawned node lead to the one that waited', () => {
+  const start = () =>
+    gameWith((keep, { saves, at }) => {
+      const boss = (saves.globals.boss = spawn(keep, new Thing(), 'Boss'));
+      at('Player').held = { targets: new Set([boss]), byName: new Map([['boss', boss]]) };
+    });
+  const game = start();
+  game.enter('keep');
+  game.at('Keep/Boss').count = 4;
+  game.enter('yard');
+  const restarted = start();
+  restarted.load(game.save());
+  for (const each of [game, restarted]) {
+    const { at, saves, childNames } = each;
+    each.enter('keep');
+    const boss = at('Keep/Boss');
+    expect([childNames('Keep'), boss.count]).toEqual([['Boss'], 4]);
+    const { targets, byName } = at('Player').held;
+    for (const reference of [saves.globals.boss, ...targets, byName.get('boss')])
+      expect(reference).toBe(boss);
+  }
+});
+
+test('a resource that start-up code links again is the live one', () => {
+  const bag = new Bag();
+  const game = gameWith((keep) => void ((keep as Thing).held = bag));
+  game.enter('keep');
+  game.enter('yard');
+  bag.items.push('bone');
+  game.enter('keep');
+  expect(game.at('Keep').held).toBe(bag);
+  expect(bag.items).toEqual(['bone']);
+});
+
+test('a return does not roll back a resource that a class gives to all its instances', () => {
+  const bag = new Bag();
+  class Chest extends Node {
+    bag = bag;
+  }
+  const scenes = { vault: { children: [{ type: Chest, ...SAVED }] }, yard: {} };
+  const game = launch(projectWith({ Chest, Bag }, scenes));
+  game.enter('vault');
+  game.enter('yard');
+  bag.items.push('bone');
+  game.enter('vault');
+  expect(bag.items).toEqual(['bone']);
+});
+
+test('a checkpoint that a level takes as it starts works on return, and in its own restore', () => {
+  const taken: Checkpoint[] = [];
+  const game = gameWith((keep, { saves }) => keep.callDeferred(() => taken.push(checkpoint(saves))));
+  game.enter('keep');
+  game.at('Keep').count = 1;
+  game.enter('yard');
+  game.enter('keep');
+  for (const index of [1, 2]) {
+    game.at('Keep').count = 2;
+    game.enter('yard');
+    taken[index].restore();
+    expect(game.at('Keep').count).toBe(1);
+  }
+});
+
+test.each(['saveToDict', 'afterSave'])(
+  "another manager's save does not hide a change, cleared in %s",
+  (where) => {
+    class Terrain extends Node {
+      _height = 1;
+      _isDirty = true;
+      needsSave() {
+        return this._isDirty;
+      }
+      saveToDict() {
+        if (where === 'saveToDict') this._isDirty = false;
+        return { height: this._height };
+      }
+      loadFromDict(_: unknown, data: any) {
+        this._height = data.height;
+      }
+      afterSave() {
+        if (where === 'afterSave') this._isDirty = false;
+      }
+    }
+    const project = projectWith({ Terrain });
+    const game = launch(project);
+    const terrain = spawn(game.root, new Terrain(), 'Terrain');
+    if (where === 'saveToDict') terrain.addToGroup('profile');
+    const profile = new SaveManager(game.tree, {
+      group: 'profile',
+      world: false,
+      storage: game.saves.storage,
+    });
+    game.save();
+    Object.assign(terrain, { _height: 9, _isDirty: true });
+    profile.saveSceneTreeInMemory();
+    const restarted = launch(project);
+    restarted.load(game.save());
+    expect(restarted.at('Terrain')._height).toBe(9);
+  },
+);
