@@ -3,6 +3,7 @@ import type { SaveManager } from '../save-manager.ts';
 import { adviceFor } from './advice.ts';
 import { DifferenceError } from './difference-error.ts';
 import { captureOf, type MakeGame, savedWorldOf, startGame } from './game.ts';
+import { refuseUnknown } from './refuse-unknown.ts';
 import { adoptRounding } from './rounding.ts';
 import { type CompareOptions, Comparison } from './worlds/compare.ts';
 import type { Finding } from './worlds/difference.ts';
@@ -45,11 +46,7 @@ export async function assertResumes<Saves extends SaveManager<object>>(
   }: ResumeOptions<Saves> = {},
 ): Promise<void> {
   const moments = [saveAt].flat();
-  const [stray] = Object.keys(unknown);
-  if (stray)
-    throw new TypeError(
-      `"${stray}" is not an option. Use steps, saveAt, play, ignore, delta or compareEvery.`,
-    );
+  refuseUnknown(unknown, 'steps, saveAt, play, ignore, delta or compareEvery');
   checkCount('steps', steps, 1);
   checkCount('compareEvery', compareEvery, 1);
   if (moments.length === 0) throw new RangeError('saveAt cannot be empty.');

@@ -3,6 +3,7 @@ import { SaveError, type SaveErrorCode } from '../errors.ts';
 import { segmentsOf, type SlotName } from '../slots/slot-name.ts';
 import { memoryStorage } from '../storage/memory-storage.ts';
 import type { SaveStorage, StorageKey } from '../storage/storage.ts';
+import { refuseUnknown } from './refuse-unknown.ts';
 
 const OPERATIONS = ['read', 'list', 'write', 'delete'] as const;
 
@@ -84,8 +85,9 @@ export function faultyStorage(
     isAfter = false,
     isIdle = () => true,
   ): void {
-    const { on = usual.on ?? OPERATIONS, slot, skip = 0, chance } = options;
-    const { times = chance === undefined ? (usual.times ?? 1) : Infinity } = options;
+    const { on = usual.on ?? OPERATIONS, slot, skip = 0, chance, ...rest } = options;
+    const { times = chance === undefined ? (usual.times ?? 1) : Infinity, ...unknown } = rest;
+    refuseUnknown(unknown, 'on, slot, skip, times or chance');
     const operations = [on].flat();
     if (!operations.every((each) => OPERATIONS.includes(each)))
       throw new TypeError(`on takes ${OPERATIONS.join(', ')}.`);
@@ -151,12 +153,12 @@ export function faultyStorage(
       releases.push(release);
       return { reached, release };
     },
-    fail(error = 'unavailable', options = {}) {
+    fail(error = 'unavailable', { lands, ...options } = {}) {
       const reject = ({ operation }: Call): Promise<never> =>
         Promise.reject(
           typeof error === 'string' ? new SaveError(error, `The test made this ${operation} fail.`) : error,
         );
-      add(options, { on: 'write' }, reject, options.lands);
+      add(options, { on: 'write' }, reject, lands);
     },
     rival(writer, options = {}) {
       // A rival that writes through this storage must not summon itself.

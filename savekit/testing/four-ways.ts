@@ -4,6 +4,7 @@ import type { LoadReport } from '../restore/report.ts';
 import type { SaveManager } from '../save-manager.ts';
 import { DifferenceError } from './difference-error.ts';
 import { type MakeGame, savedWorldOf, startGame } from './game.ts';
+import { refuseUnknown } from './refuse-unknown.ts';
 import { Comparison } from './worlds/compare.ts';
 
 const WAYS = ['in the same session', 'after a restart', 'from another level', 'twice'] as const;
@@ -30,8 +31,9 @@ export interface FourWaysOptions<Saves extends SaveManager<object> = SaveManager
  */
 export async function assertLoadsFourWays<Saves extends SaveManager<object>>(
   makeGame: MakeGame<Saves>,
-  { arrange, disturb, check, otherLevel, ignore }: FourWaysOptions<Saves> = {},
+  { arrange, disturb, check, otherLevel, ignore, ...unknown }: FourWaysOptions<Saves> = {},
 ): Promise<void> {
+  refuseUnknown(unknown, 'arrange, disturb, check, otherLevel or ignore');
   for (const way of WAYS) {
     const original = await startGame(makeGame);
     await arrange?.(original);

@@ -516,3 +516,13 @@ test('a test that could not fail is refused', async () => {
   await expect(assertResumes(adventure, { input() {} })).rejects.toThrow(/"input" is not an option/);
   await expect(assertResumes(adventure, { ignore: 'hp' })).rejects.toThrow(/ignore must be an array/);
 });
+
+test('unsaved state behind a DataView is found', async () => {
+  class Hero extends Node3D {
+    _memory = new DataView(new ArrayBuffer(4), 2);
+    _process() {
+      this._memory.setUint8(1, this._memory.getUint8(1) + 1);
+    }
+  }
+  await expect(assertResumes(gameOf(Hero))).rejects.toMatchObject({ field: '_memory[1]' });
+});

@@ -112,3 +112,7 @@ test('a fault that could never happen is refused', () => {
   expect(() => storage.fail('unavailable', { chance: 50 })).toThrow(/chance/);
   expect(() => storage.delay(-1)).toThrow(/milliseconds/);
 });
+
+test('a misspelt option is refused', () => {
+  expect(() => faultyStorage().fail('unavailable', { time: 3 })).toThrow('"time" is not an option');
+});

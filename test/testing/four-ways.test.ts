@@ -77,3 +77,7 @@ test("a failure of the test's own check names the way", async () => {
   const check = (_, way) => expect(way).not.toBe('twice');
   await expect(assertLoadsFourWays(adventure, { check })).rejects.toThrow(/^Loaded twice: expected/);
 });
+
+test('a misspelt option is refused, as its check would never run', async () => {
+  await expect(assertLoadsFourWays(adventure, { checks() {} })).rejects.toThrow('"checks" is not an option');
+});

@@ -106,6 +106,8 @@ export class LiveWorld implements World {
     if (typeof value === 'function')
       return { label: `function ${value.name}`.trim(), traits: { ' (code)': String(value) } };
     if (value instanceof ArrayBuffer) return { label: 'ArrayBuffer', items: new Uint8Array(value) };
+    if (value instanceof DataView)
+      return { label: 'DataView', items: new Uint8Array(value.buffer, value.byteOffset, value.byteLength) };
     const common = commonLook(value);
     const { types } = this.#shapeOf(value);
     // A class that extends a collection has fields as well.
