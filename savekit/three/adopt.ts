@@ -81,7 +81,9 @@ export class AdoptedObject extends Node {
   saveToDict(): SaveDict {
     if (!this.#adoptee) return this.#loaded ?? {};
     const { object, never } = this.#adoptee;
-    const { parent, part } = this.#loaded ?? this.#adoptee.describe(object.parent ?? this.#parentAtExit);
+    const { parent, part } =
+      this.#loaded ??
+      this.#adoptee.describe(object.parent ?? this.#parentAtExit, this.#source instanceof ObjectFactory);
     return { source: this.#source, parent, ...(part && { part }), ...readObjectState(object, never) };
   }
 
@@ -184,6 +186,9 @@ export function adopt(owner: SceneTree | Node, object: Object3D, options: AdoptO
   if (adoptedNodeOf(object)) throw new Error(`The object ${quote(name)} is already adopted.`);
   if (!factory && !name) {
     throw new Error('An adopted object needs a name that is the same on every start, or a factory.');
+  }
+  if (factory && never.some((key) => !factory.never.includes(key))) {
+    throw new Error('Give never to defineFactory, so that it also holds for the objects that a load makes.');
   }
   if (known instanceof Adoptee && adoptedNodeOf(known.object)) {
     throw new Error(`Another object is adopted as ${quote(name)}. Give each its own name, or use a factory.`);

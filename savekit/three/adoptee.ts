@@ -44,15 +44,18 @@ export class Adoptee {
     object.addEventListener('added', noteHome);
   }
 
-  describe(parent: Object3D | null): SavedParent {
+  /** A load makes a spawned object where its factory puts it, which may not be where it was adopted. */
+  describe(parent: Object3D | null, isSpawned: boolean): SavedParent {
     if (!parent) return { parent: null };
     if (isAdopted(parent)) return { parent: Adoptee.byObject.get(parent)!.node };
-    if (parent === this.#home) return { parent: 'scene' };
+    const isHome = parent === this.#home;
     const holder = Adoptee.byObject.get(topOf(parent, isAdopted));
+    if (isHome && !(isSpawned && holder)) return { parent: 'scene' };
     // The scene itself needs no name.
     const part = parent.parent ? parent.name : '/';
     if (part && this.find(holder?.object ?? null, part) === parent)
       return { parent: holder?.node ?? 'scene', part };
+    if (isHome) return { parent: 'scene' };
     throw new SaveError(
       'unsaveable',
       `A load could not find the parent of the object ${quote(this.node!.name)}. Adopt that too, or give it a name of its own.`,

@@ -19,7 +19,7 @@ function game(names = ['hero', 'sword'], format = jsonFormat()) {
   const spawn = () => adopt(tree, enemy.create(), { factory: enemy }).object!;
   const save = () => saves.saveSceneTreeInMemory();
   const load = (bytes) => saves.loadSceneTreeFromMemory(bytes);
-  return { project, tree, scene, saves, add, hero, sword, spawn, save, load };
+  return { project, tree, scene, saves, add, hero, sword, enemy, spawn, save, load };
 }
 
 describe.each([
@@ -179,4 +179,19 @@ test('mistakes are named', () => {
   hero.userData.onHit = () => {};
   expect(save).toThrow(/\/root\/hero.*userData\.onHit/);
   expect(() => load(edited)).toThrow('/root/hero: the saved visible');
+});
+
+test('a spawned object that was put in a hand before it was adopted comes back in that hand', () => {
+  const [first, second] = [game(), game()];
+  const [hand, otherHand] = [first, second].map(({ hero, add }) => hero.add(add('hand')).children[0]);
+  const held = first.enemy.create();
+  hand.add(held);
+  adopt(first.tree, held, { factory: first.enemy });
+  second.load(first.save());
+  expect(second.scene.getObjectByName('enemy').parent).toBe(otherHand);
+});
+
+test('never is refused beside a factory that lacks it, as a load would forget it', () => {
+  const { tree, enemy } = game();
+  expect(() => adopt(tree, enemy.create(), { factory: enemy, never: ['body'] })).toThrow(/defineFactory/);
 });
