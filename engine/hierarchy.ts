@@ -78,11 +78,12 @@ export function addChild(parent: NodeState, child: NodeState): void {
     return;
   }
   child.name ||= core.tree.project.nodeNameFor(child.type);
-  if (child.birth === 0) {
+  const isFirst = child.birth === 0;
+  if (isFirst) {
     child.flags |= ADDED_LATE;
     if (startUp.running?.tree === core) noteSpawn(startUp.running, child, child.name);
-    core.beforeArrival?.(child, parent, child.name);
   }
+  core.beforeArrival?.(child, parent, child.name, isFirst);
   const failures = new Failures();
   const enter = (): void => {
     linkAs(parent, child, child.name);

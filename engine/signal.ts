@@ -1,8 +1,9 @@
 import { defer } from './call-queue.ts';
 import { Failures } from './failures.ts';
-import { FREED, type NodeState } from './node-state.ts';
+import { FREED, isWithin, type NodeState } from './node-state.ts';
 import { type Node, stateOf } from './node.ts';
 import { pathOf } from './paths.ts';
+import { startUp } from './start-up.ts';
 
 export interface ConnectOptions {
   /** The connection ends when this node is freed. */
@@ -18,6 +19,8 @@ type Handler<Args extends unknown[]> = (...args: Args) => unknown;
 interface Connection<Args extends unknown[]> {
   readonly handler: Handler<Args>;
   readonly owner: NodeState | null;
+  /** The node whose start-up code made it, if any did. */
+  readonly maker: NodeState | null;
   readonly once: boolean;
   readonly deferred: boolean;
 }
@@ -48,13 +51,13 @@ export class Signal<Args extends unknown[] = []> {
       this.#sweepAt = 16 + 2 * connections.size;
     }
     connections.delete(handler);
-    connections.set(handler, { handler, owner: state, once, deferred });
+    connections.set(handler, { handler, owner: state, maker: startUp.running, once, deferred });
   }
 
-  /** @internal Takes over the connections of a signal whose node is about to be freed. */
-  inherit(other: Signal<Args>): void {
+  /** @internal Takes over the connections of a signal in a branch that is about to be freed, less the branch's own. */
+  inherit(other: Signal<Args>, branch: NodeState): void {
     for (const [handler, connection] of other.#connections ?? [])
-      (this.#connections ??= new Map()).set(handler, connection);
+      if (!isWithin(connection.maker, branch)) (this.#connections ??= new Map()).set(handler, connection);
   }
 
   disconnect(handler: Handler<Args>): void {

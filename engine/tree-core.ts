@@ -59,8 +59,10 @@ export class TreeCore {
   inProcessPass = false;
   /** For each timer that was started or stopped in this process pass, whether it ran when the pass began. */
   readonly timersAtPassStart: Map<NodeState, boolean> = new Map();
-  /** Told of a new node just before it is added to a parent inside the tree. */
-  beforeArrival: ((child: NodeState, parent: NodeState, wantedName: string) => void) | null = null;
+  /** Told of a node just before it is added to a parent inside the tree, and whether that is its first entry. */
+  beforeArrival:
+    | ((child: NodeState, parent: NodeState, wantedName: string, isFirst: boolean) => void)
+    | null = null;
   /** Told of a node inside the tree just before it leaves its parent. */
   beforeDeparture: ((child: NodeState) => void) | null = null;
 

@@ -1,5 +1,5 @@
 import { accessorsOf, type ClassInfo, engineFieldsOf } from '../../engine/class-info.ts';
-import { type Node, stateOf } from '../../engine/node.ts';
+import { Node, stateOf } from '../../engine/node.ts';
 import type { Project } from '../../engine/project.ts';
 import type { Template } from '../../engine/scene.ts';
 import { EULER, QUATERNION, VECTOR2, VECTOR3 } from '../snapshot/math-kinds.ts';
@@ -15,6 +15,7 @@ import {
 } from './engine-fields.ts';
 import { type FieldAccess, fieldAccess } from './field-access.ts';
 import { FixedMath, type MathType, mathTypeOf, mathTypeOfTag } from './math-types.ts';
+import { contentOf } from './reach.ts';
 import { chooseFields, type FieldChoice } from './saved-fields.ts';
 
 /** By slot, what an omitted field is: a primitive, an asset, a `FixedMath`, or `NOTHING`. */
@@ -54,6 +55,8 @@ export class Plan {
   /** Whether it extends a built-in class whose content is not in its fields. */
   readonly hidesContent: boolean;
   readonly hasPrecision: boolean;
+  /** The slots in which a new instance holds nodes that its start-up code has yet to add. */
+  readonly orphanSlots: readonly number[];
   readonly #project: Project;
   readonly #classBaseline: Baseline;
   /** The lists that baselines have in common, by their content. */
@@ -97,6 +100,9 @@ export class Plan {
     if (this.engineCount > 0) readEngineValues(stateOf(spare as Node), this.engineCount, values);
     if (values[QUATERNION_3D] === DERIVED) values[QUATERNION_3D] = stateOf(spare as Node).quaternion;
     this.spareValues = values;
+    this.orphanSlots = this.slots.filter(
+      (slot) => slot >= this.engineCount && this.#holdsOrphan(values[slot], spare),
+    );
     this.#classBaseline = this.#baseline(
       values.map((value) => this.#fix(value)),
       values.map(() => false),
@@ -158,6 +164,15 @@ export class Plan {
       isPlain3D,
       holdsObjects: values.includes(NOTHING) || 'saveToDict' in this.info.spare,
     };
+  }
+
+  #holdsOrphan(value: unknown, spare: object): boolean {
+    if (typeof value !== 'object' || value === null || this.#project.pathOfAsset(value) !== undefined)
+      return false;
+    const items = value instanceof Node ? [value] : contentOf(value);
+    return items.some(
+      (item) => item instanceof Node && item !== spare && stateOf(item).birth === 0 && !item.getParent(),
+    );
   }
 
   #fix(value: unknown): unknown {

@@ -1,7 +1,7 @@
 import { Node } from '../../engine/node.ts';
 
 /** The values in an object's own data fields, and the items of a map or set. No getter runs. */
-function contentOf(holder: object): unknown[] {
+export function contentOf(holder: object): unknown[] {
   if (ArrayBuffer.isView(holder)) return [];
   if (holder instanceof Map) return [...holder.keys(), ...holder.values()];
   if (holder instanceof Set || Array.isArray(holder)) return [...holder];

@@ -53,7 +53,7 @@ function automaticFields(target: object, plan: Plan, saved: readonly unknown[]):
 
 /** Sets the automatic fields of nodes and objects from their records. */
 export class FieldLoader {
-  /** Whether a setter threw on a node outside the tree, and so gets another try inside it. */
+  /** Whether a field has to wait for the second filling, such as one whose setter threw outside the tree. */
   needsRetry = false;
   readonly #records: Records;
   readonly #catalogue: Catalogue;
@@ -241,6 +241,11 @@ export class FieldLoader {
         );
       } else value = this.#reader.value(cell);
       values[slot] = value;
+    }
+    if (age === 'new' && plan.orphanSlots.length > 0) {
+      // Start-up code is about to add these, and the second filling then sets the fields.
+      for (const slot of plan.orphanSlots) values[slot] = NOTHING;
+      this.needsRetry = true;
     }
     plan.access.write(target, values);
     if (accessorStart === keys.length) return;

@@ -3,19 +3,20 @@ import { Signal } from '../../engine/signal.ts';
 import type { Catalogue } from '../model/catalogue.ts';
 import { isFirstSight, walkObjects } from '../model/reach.ts';
 
+type Pair = readonly [double: NodeState, kept: NodeState];
+
 /** Hands the connections and references of nodes that are about to be freed to those that stay in their place. */
 export function bequeath(
-  pairs: readonly (readonly [double: NodeState, kept: NodeState])[],
+  pairs: readonly Pair[],
   root: NodeState,
   globals: object,
   catalogue: Catalogue,
 ): void {
   const heirs = new Map<unknown, object>();
-  for (const [double, kept] of withNamesakes(pairs)) heirs.set(double.node, kept.node);
-  for (const [double, kept] of pairs) {
-    for (const [key, signal] of Object.entries(double.node)) {
-      const heir: unknown = Reflect.get(kept.node, key);
-      if (signal instanceof Signal && heir instanceof Signal) heir.inherit(signal);
+  for (const pair of pairs) {
+    for (const [double, kept] of withNamesakes(pair)) {
+      heirs.set(double.node, kept.node);
+      inheritConnections(kept, double, pair[0]);
     }
   }
   const seen = new Set<object>();
@@ -29,11 +30,16 @@ export function bequeath(
   }
 }
 
-/** The pairs, and those of their descendants that have the same name and class. */
-function withNamesakes(
-  pairs: readonly (readonly [NodeState, NodeState])[],
-): (readonly [NodeState, NodeState])[] {
-  const all = [...pairs];
+function inheritConnections(kept: NodeState, double: NodeState, top: NodeState): void {
+  for (const [key, signal] of Object.entries(double.node)) {
+    const heir: unknown = signal instanceof Signal && Reflect.get(kept.node, key);
+    if (heir instanceof Signal) heir.inherit(signal as Signal, top);
+  }
+}
+
+/** The pair, and those of their descendants that have the same name and class. */
+function withNamesakes(pair: Pair): Pair[] {
+  const all = [pair];
   for (const [double, kept] of all) {
     for (const child of childrenOf(double)) {
       const namesake = kept.family?.find(child.name);

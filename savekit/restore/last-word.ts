@@ -3,6 +3,7 @@ import { FREED, type NodeState } from '../../engine/node-state.ts';
 import { startUp } from '../../engine/start-up.ts';
 import type { Restoration } from './restoration.ts';
 import type { Takeover } from './takeover.ts';
+import { Traffic } from './traffic.ts';
 
 /**
  * Takes restorations through the phases of a load together. `attach` brings their nodes into the tree,
@@ -17,14 +18,7 @@ export function runWithLastWord(
   const { core } = cast.ledger;
   const { calls, beforeArrival, beforeDeparture } = core;
   const starter = startUp.running;
-  const spawned = new Set<NodeState>();
-  /** Nodes from elsewhere in the tree that start-up code has moved, such as a player whom a level takes in. */
-  const guests = new Set<NodeState>();
-  const noteDeparture = (state: NodeState): void => {
-    for (let each: NodeState | null = state; each && !guests.has(each); each = each.parent)
-      if (spawned.has(each) || all.some((restoration) => restoration.cast.rowOf(each) >= 0)) return;
-    guests.add(state);
-  };
+  const traffic = new Traffic(all.map((each) => each.cast));
   /** Those that have found no record yet, with the names that they asked for. */
   const newcomers = new Map<NodeState, string>();
   const offer = (meets: (takeover: Takeover, state: NodeState, name: string) => boolean): void => {
@@ -47,17 +41,17 @@ export function runWithLastWord(
     const { gameCalls } = core;
     for (const each of all) each.prepare();
     const callsBeforeStartUp = core.gameCalls;
-    core.beforeArrival = (child, parent, name) => {
-      spawned.add(child);
+    core.beforeArrival = (child, parent, name, isFirst) => {
+      if (!traffic.noteArrival(child, isFirst)) return;
       if (!all.some((each) => each.takeover.meet(child, parent))) newcomers.set(child, name);
     };
-    core.beforeDeparture = noteDeparture;
+    core.beforeDeparture = (child) => traffic.noteDeparture(child);
     attach(finishStartUp);
     core.beforeArrival = core.beforeDeparture = null;
     if (core.gameCalls !== gameCalls) {
       // One may have to fetch a node from another's branch, before that one frees it.
       for (const each of all) each.putBack();
-      for (const each of all) each.tidy(guests);
+      for (const each of all) each.tidy(traffic.guests);
     }
     for (const each of all) each.finishValues(core.gameCalls !== callsBeforeStartUp);
     for (const each of all) each.filler.loadDicts();

@@ -1,5 +1,5 @@
 import { type Checkpoint, checkpoint, SaveKitResource, SaveManager } from 'savekit';
-import { Node, Node3D } from 'savekit/engine';
+import { Node, Node3D, Signal } from 'savekit/engine';
 import { expect, test } from 'vitest';
 import { type Game, launch, projectWith, SAVED, spawn } from '../support/world.ts';
 
@@ -153,3 +153,69 @@ test.each(['saveToDict', 'afterSave'])(
     expect(restarted.at('Terrain')._height).toBe(9);
   },
 );
+
+test('a player who is taken out of the tree between levels is added by each, also after a load', () => {
+  const start = () => {
+    const game = gameWith((keep) => void keep.addChild(player));
+    const player = game.at('Player');
+    const travel = (scene: string) => {
+      player.getParent()?.removeChild(player);
+      game.enter(scene);
+    };
+    return { ...game, player, travel };
+  };
+  const game = start();
+  for (const scene of ['keep', 'yard', 'keep']) game.travel(scene);
+  expect(game.at('Keep/Player')).toBe(game.player);
+  game.player.count = 4;
+
+  const restarted = start();
+  restarted.travel('yard');
+  restarted.load(game.save());
+  expect(restarted.at('Keep/Player')).toBe(restarted.player);
+  expect([restarted.childNames('Keep'), restarted.player.count]).toEqual([['Player'], 4]);
+});
+
+test.each([true, false])('start-up code can add the nodes in its fields (saveable: %s)', (isSaveable) => {
+  class Cart extends Node {
+    horse = new Thing();
+    wheels = [new Thing(), new Thing()];
+    _ready() {
+      for (const part of [this.horse, ...this.wheels]) {
+        if (isSaveable) part.addToGroup('saveable');
+        this.addChild(part);
+      }
+    }
+  }
+  const project = projectWith({ Thing, Cart }, { road: { name: 'Cart', type: Cart, ...SAVED }, yard: {} });
+  const game = launch(project);
+  game.enter('road');
+  game.at('Cart').wheels[1].count = 3;
+  const restarted = launch(project);
+  restarted.load(game.save());
+  game.enter('yard');
+  game.enter('road');
+  for (const cart of [game.at('Cart'), restarted.at('Cart')]) {
+    expect([cart.horse, ...cart.wheels].map((part) => cart.getChildren().indexOf(part))).toEqual([0, 1, 2]);
+    expect([cart.getChildCount(), cart.wheels[1].count]).toEqual([3, isSaveable ? 3 : 0]);
+  }
+});
+
+test("a waiting node's parts get the connections that the level makes, and not its double's own", () => {
+  const heard: string[] = [];
+  class Bell extends Node {
+    rang = new Signal();
+    _ready() {
+      this.rang.connect(() => heard.push('bell'));
+    }
+  }
+  const game = gameWith((keep, { saves }) => {
+    const boss = new Thing();
+    const bell = boss.addChild(new Bell());
+    saves.globals.boss = spawn(keep, boss, 'Boss');
+    bell.rang.connect(() => heard.push('keep'), { owner: keep });
+  });
+  for (const scene of ['keep', 'yard', 'keep']) game.enter(scene);
+  game.at('Keep/Boss/Bell').rang.emit();
+  expect(heard).toEqual(['bell', 'keep']);
+});
