@@ -31,7 +31,10 @@ export class Timer extends Node {
 
   set waitTime(seconds: number) {
     if (typeof seconds !== 'number' || !(seconds > 0)) {
-      throw misuse(stateOf(this), `waitTime must be more than 0, not ${seconds}.`);
+      throw misuse(
+        stateOf(this),
+        `waitTime must be more than 0, not ${typeof seconds === 'number' ? seconds : `a value of the type ${typeof seconds}`}.`,
+      );
     }
     this.#waitTime = seconds;
   }

@@ -1,6 +1,7 @@
 import { PROCESS_MODES } from '../../engine/node-state.ts';
 import type { Project } from '../../engine/project.ts';
 import type { Template } from '../../engine/scene.ts';
+import { Timer } from '../../engine/timer.ts';
 import { MODE, NOTHING, PROCESSING, ROTATION_3D } from '../model/engine-fields.ts';
 import type { SaveHooks } from '../model/hooks.ts';
 import { FixedMath } from '../model/math-types.ts';
@@ -31,6 +32,8 @@ export function eachEntry(
 export class Binding {
   readonly plan: Plan;
   readonly layout: R.Layout;
+  /** The slots whose values the engine would refuse, so that they are checked before anything changes. */
+  readonly checkedSlots: readonly number[];
   readonly #records: R.Records;
   /** By slot: the position of its cell in a record, or -1. */
   readonly #sources: Int32Array;
@@ -46,6 +49,9 @@ export class Binding {
     const spare = plan.info.spare as SaveHooks;
     this.plan = plan;
     this.layout = layout;
+    this.checkedSlots = [...plan.keys.keys()].filter(
+      (slot) => slot < plan.engineCount || (spare instanceof Timer && plan.keys[slot] === 'waitTime'),
+    );
     this.#records = records;
     this.#readsDict = spare.loadFromDict !== undefined;
     this.#writesDict = spare.saveToDict !== undefined;
@@ -144,7 +150,7 @@ export class Binding {
       const cell = sources[slot]! < 0 ? C.OMITTED : cells[start + sources[slot]!]!;
       if (cell !== C.OMITTED && cell !== C.ABSENT && (cell & C.TAG_MASK) !== tags[slot]) return false;
     }
-    return !this.mayLeaveOver(start);
+    return this.checkedSlots.length === tags.length && !this.mayLeaveOver(start);
   }
 
   /** The math cell behind one that may be shared. */
@@ -154,7 +160,7 @@ export class Binding {
     return records.cells[records.objects[(cell >> C.TAG_BITS) * R.OBJECT_SIZE + R.FIRST]!]!;
   }
 
-  /** What an engine slot must hold, if `cell` is something else. */
+  /** What a checked slot must hold, if `cell` is something else. */
   misfit(slot: number, cell: number): string | undefined {
     if (cell === C.OMITTED || cell === C.ABSENT) return undefined;
     const type = this.plan.partTypes[slot];
@@ -165,6 +171,8 @@ export class Binding {
       return fits ? undefined : `a ${MATH_NAMES[type.tag - C.MATH]}`;
     }
     const value = (cell & C.TAG_MASK) < C.ASSET ? primitiveOf(this.#records, cell) : undefined;
+    if (slot >= this.plan.engineCount)
+      return typeof value === 'number' && value > 0 ? undefined : 'a number above 0';
     if (slot === MODE)
       return PROCESS_MODES.includes(value as never) ? undefined : `one of ${PROCESS_MODES.join(', ')}`;
     if (slot === PROCESSING) return typeof value === 'boolean' ? undefined : 'true or false';

@@ -189,9 +189,10 @@ export class Resolved {
     );
     if (plan.keys.length > this.#slots.length) this.#slots = new Int32Array(plan.keys.length);
     layout.fields.forEach((key, position) => {
-      const slot = plan.slotOf.get(key) ?? plan.engineCount;
+      const slot = plan.slotOf.get(key) ?? -1;
       const need =
-        slot < plan.engineCount && binding.misfit(slot, this.records.cells[layout.defaults + position]!);
+        binding.checkedSlots.includes(slot) &&
+        binding.misfit(slot, this.records.cells[layout.defaults + position]!);
       if (need) throw corrupt(`the default of ${quote(layout.name)}${keyStep(key)} must be ${need}.`);
     });
     return binding;
@@ -215,7 +216,7 @@ export class Resolved {
         slots,
         binding.mayLeaveOver(start) ? this.#reporter(places.ofRow(row)) : undefined,
       );
-      for (let slot = 0; slot < binding.plan.engineCount; slot++) {
+      for (const slot of binding.checkedSlots) {
         const need = slots[slot] !== C.OMITTED && binding.misfit(slot, slots[slot]!);
         if (need) throw corrupt(`${places.ofRow(row)}.${binding.plan.keys[slot]} must be ${need}.`);
       }

@@ -157,9 +157,7 @@ export function fuzz([, format, mutate]: (typeof READERS)[number], seed: number,
     if (error) {
       expect(error, context).toBeInstanceOf(SaveError);
       counts.refused++;
-      // Timer's own setter refuses a wrong waitTime, as a game's may.
-      if ((error as SaveError).code === 'hook-failed' && /waitTime/.test(context)) game = played(format());
-      else expect(Buffer.compare(game.save(), before), context).toBe(0);
+      expect(Buffer.compare(game.save(), before), context).toBe(0);
       continue;
     }
     counts.loaded++;
