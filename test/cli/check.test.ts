@@ -24,7 +24,7 @@ beforeAll(async () => {
   at(saves, 'Forest/Alpha').hp = 2;
   at(saves, 'Forest/Wall/Gate').locked = false;
   travel(saves, 'res://village');
-  saves.levels.unload(saves.levels.load('res://cellar'));
+  saves.levels.unload(saves.levels.load('res://cellar'), 'res://cellar');
   Object.assign(at(saves, 'Party'), {
     weapon: saves.tree.project.assetAt('res://sword'),
     sign: at(saves, 'Village/Fern'),
