@@ -18,6 +18,7 @@ import type { Baseline, Plan } from '../model/plan.ts';
 import { resourceStateOf, SaveKitResource } from '../model/resource.ts';
 import { type SavedLayout, SavedObject } from '../model/stand-ins.ts';
 import * as C from '../snapshot/cells.ts';
+import { isFirstSight } from '../snapshot/first-sight.ts';
 import { EULER, SIZE_OF_TAG } from '../snapshot/math-kinds.ts';
 import type { RecordsBuilder } from '../snapshot/records-builder.ts';
 import { DICT, INSTANCE, KEPT, OBJECT_SIZE, RECORD_TAIL, RESOURCE_ID } from '../snapshot/records.ts';
@@ -145,14 +146,14 @@ export class RecordWriter {
     const taken = new Set<number>();
     const ids = this.resources.map((resource) => {
       const id = this.#catalogue.commonResources.get(resource) ?? resourceStateOf(resource).id;
-      return id !== 0 && taken.size < taken.add(id).size ? id : 0;
+      return id !== 0 && isFirstSight(taken, id) ? id : 0;
     });
     this.resources.forEach((resource, i) => {
       let id = ids[i]!;
       if (id === 0) {
         const { name } = this.#catalogue.planOf(resource.constructor)!.info;
         id = fingerprint(this.#resourceNotes[i * 2 + 1]!, name + this.#ledger.nextId++);
-        while (taken.size === taken.add(id).size) id = fingerprint(id + i, name);
+        while (!isFirstSight(taken, id)) id = fingerprint(id + i, name);
       }
       resourceStateOf(resource).id = id;
       this.#out.objects[this.#resourceNotes[i * 2]! * OBJECT_SIZE + RESOURCE_ID] = id;

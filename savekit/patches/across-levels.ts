@@ -1,6 +1,7 @@
-import { isFirstSight, walkObjects } from '../model/reach.ts';
+import { walkObjects } from '../model/reach.ts';
 import { SavedAsset } from '../model/stand-ins.ts';
 import { TAG_BITS } from '../snapshot/cells.ts';
+import { isFirstSight } from '../snapshot/first-sight.ts';
 import * as R from '../snapshot/records.ts';
 import { SavedNode, SavedPart, SavedPath, type Thawed } from './thaw.ts';
 

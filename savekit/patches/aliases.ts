@@ -1,5 +1,6 @@
 import type { Catalogue } from '../model/catalogue.ts';
 import { ASSET, cellOf, TAG_BITS, TAG_MASK } from '../snapshot/cells.ts';
+import { isFirstSight } from '../snapshot/first-sight.ts';
 import type { Layout, Records } from '../snapshot/records.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 
@@ -31,7 +32,7 @@ function renameIn(records: Records, catalogue: Catalogue): Records {
     const taken = new Set(fields);
     const rename = (key: string): string => {
       const present = renamed?.get(key);
-      return present !== undefined && taken.size < taken.add(present).size ? present : key;
+      return present !== undefined && isFirstSight(taken, present) ? present : key;
     };
     return { name: type(name), fields: fields.map(rename), defaults };
   };

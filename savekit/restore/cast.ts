@@ -86,7 +86,8 @@ export class Cast {
 
   /** Whether the node has the row's class and scene. */
   fits(row: number, state: NodeState): boolean {
-    const { type, template } = this.resolved.specs[row]!;
+    // The row of a waiting node says only where it belongs, and not what it is.
+    const { type, template } = (this.how[row] === HELD && this.nodes[row]) || this.resolved.specs[row]!;
     return state.type === type && (state.template?.instanceOf ?? null) === (template?.instanceOf ?? null);
   }
 

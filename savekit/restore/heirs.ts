@@ -1,7 +1,8 @@
 import { branchOf, childrenOf, type NodeState } from '../../engine/node-state.ts';
 import { Signal } from '../../engine/signal.ts';
 import type { Catalogue } from '../model/catalogue.ts';
-import { isFirstSight, walkObjects } from '../model/reach.ts';
+import { walkObjects } from '../model/reach.ts';
+import { isFirstSight } from '../snapshot/first-sight.ts';
 
 type Pair = readonly [double: NodeState, kept: NodeState];
 

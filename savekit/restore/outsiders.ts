@@ -1,8 +1,9 @@
 import { branchOf, isWithin, type NodeState } from '../../engine/node-state.ts';
 import type { Catalogue } from '../model/catalogue.ts';
 import type { Ledger } from '../model/ledger.ts';
-import { isFirstSight, walkObjects } from '../model/reach.ts';
+import { walkObjects } from '../model/reach.ts';
 import { resourceStateOf, SaveKitResource } from '../model/resource.ts';
+import { isFirstSight } from '../snapshot/first-sight.ts';
 import type { Cast } from './cast.ts';
 
 /** Tells the resources that something outside a branch holds too, without a walk through the tree each time. */

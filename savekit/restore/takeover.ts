@@ -82,7 +82,7 @@ export class Takeover {
       Boolean(old) &&
       cast.how[row] !== TAKEN_OVER &&
       !this.#doubled.has(row) &&
-      (cast.how[row] === HELD ? isAlike(state, old!) : cast.fits(row, state)) &&
+      cast.fits(row, state) &&
       !isWithin(parent, old!) &&
       state.extras?.spawner !== old
     );
@@ -176,11 +176,4 @@ export class Takeover {
     for (const [row, old] of replaced) this.#onReplaced(row, old);
     new Lifecycle(cast.ledger.core, failures, false).attach(entering);
   }
-}
-
-/** The row of a waiting node says only where it belongs, and not what it is. */
-function isAlike(state: NodeState, other: NodeState): boolean {
-  return (
-    state.type === other.type && (state.template?.instanceOf ?? null) === (other.template?.instanceOf ?? null)
-  );
 }

@@ -1,3 +1,5 @@
+import { isFirstSight } from './first-sight.ts';
+
 export const MAX_ID = 2 ** 31 - 2;
 const MAX_DENSE_ID = 1 << 22;
 
@@ -12,7 +14,7 @@ export class IdSet {
 
   /** Returns false if the id was there already. */
   add(id: number): boolean {
-    if (id >= this.#dense.length) return this.#sparse.size < this.#sparse.add(id).size;
+    if (id >= this.#dense.length) return isFirstSight(this.#sparse, id);
     if (this.#dense[id]) return false;
     this.#dense[id] = 1;
     return true;

@@ -1,4 +1,5 @@
 import { quote } from '../../errors.ts';
+import { isFirstSight } from '../../snapshot/first-sight.ts';
 
 /* oxlint-disable no-control-regex -- JSON forbids control characters in text. */
 const TOKEN =
@@ -33,7 +34,7 @@ export function findMistake(text: string): string | undefined {
       if (token === '{') expected = 'a key in double quotes';
     } else if (expected === 'a value' && other === undefined) endsValue = true;
     else if (expected === 'a key in double quotes' && string !== undefined) {
-      if (keys!.size === keys!.add(string).size)
+      if (!isFirstSight(keys!, string))
         return `${place()} gives the key ${quote(string.slice(1, -1))} a second time. Keep one of them.`;
       expected = 'a colon';
     } else if (expected === 'a colon' && token === ':') expected = 'a value';

@@ -1,6 +1,7 @@
 import { validName } from '../../../engine/names.ts';
 import { quote } from '../../errors.ts';
 import * as C from '../../snapshot/cells.ts';
+import { isFirstSight } from '../../snapshot/first-sight.ts';
 import { keyStep } from '../../snapshot/places.ts';
 import { RecordsBuilder } from '../../snapshot/records-builder.ts';
 import * as R from '../../snapshot/records.ts';
@@ -311,11 +312,7 @@ export class RecordsParser implements ScannerHost {
     for (const line of this.#lines) {
       if (line.name && validName(line.name) !== line.name)
         this.#refuse(line, 'has one of . : @ / " % in its name.');
-      if (
-        !line.name ||
-        line.parent === undefined ||
-        taken.size < taken.add(`${line.parent}/${line.name}`).size
-      )
+      if (!line.name || line.parent === undefined || isFirstSight(taken, `${line.parent}/${line.name}`))
         continue;
       this.#refuse(line, 'has the same name as a sibling.');
     }
