@@ -6,7 +6,7 @@ import { checkByteCount, corrupt } from '../snapshot/verify.ts';
 
 const PIECE_SIZE = 1 << 14;
 /** A start is read for its header, which is never longer. */
-const START_LIMITS = { bytes: 1 << 24, nodes: 0 };
+const MAX_START_SIZE = 1 << 24;
 
 export function gzip(bytes: Uint8Array): Uint8Array {
   return pakoGzip(bytes);
@@ -25,35 +25,40 @@ export async function gzipInBackground(bytes: Uint8Array): Promise<Uint8Array> {
   return new Uint8Array(await result);
 }
 
-function* inflate(bytes: Uint8Array, limits: Limits, isWhole: boolean): Steps<Uint8Array> {
-  const inflator = new Inflate();
+/** Without `limits`, the bytes are only a start. */
+function* inflate(bytes: Uint8Array, limits?: Limits): Steps<Uint8Array> {
   const chunks: Uint8Array[] = [];
   let size = 0;
-  inflator.onData = (chunk) => {
-    checkByteCount((size += chunk.length), limits);
-    chunks.push(chunk);
-  };
+  let inflator: Inflate | undefined;
   for (const piece of piecesOf(bytes, PIECE_SIZE)) {
-    inflator.push(piece, isWhole ? false : Z_SYNC_FLUSH);
+    // pako goes on to a further member only within a piece. Zeros after the last one are padding.
+    if (!inflator || (inflator.ended && piece[0])) inflator = new Inflate();
+    inflator.onData = (chunk) => {
+      size += chunk.length;
+      if (limits) checkByteCount(size, limits);
+      chunks.push(chunk);
+    };
+    inflator.push(piece, limits ? false : Z_SYNC_FLUSH);
     if (inflator.err) throw corrupt(`it cannot be decompressed (${inflator.msg}).`);
+    if (!limits && size > MAX_START_SIZE) break;
     yield;
   }
-  if (isWhole && !inflator.ended) throw corrupt('it is cut short.');
+  if (limits && !inflator?.ended) throw corrupt('it is cut short.');
   return yield* join(chunks);
 }
 
 export function gunzip(bytes: Uint8Array, limits: Limits): Uint8Array {
-  return runAtOnce(inflate(bytes, limits, true));
+  return runAtOnce(inflate(bytes, limits));
 }
 
 export function gunzipInBackground(bytes: Uint8Array, limits: Limits): Promise<Uint8Array> {
-  return runInSlices(inflate(bytes, limits, true));
+  return runInSlices(inflate(bytes, limits));
 }
 
 /** What the first bytes of a stream hold, or nothing if they are damaged. */
 export function gunzipStart(start: Uint8Array): Uint8Array {
   try {
-    return runAtOnce(inflate(start, START_LIMITS, false));
+    return runAtOnce(inflate(start));
   } catch {
     return new Uint8Array(0);
   }

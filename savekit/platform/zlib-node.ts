@@ -14,9 +14,12 @@ function plain({ buffer, byteOffset, length }: Uint8Array): Uint8Array {
   return new Uint8Array(buffer, byteOffset, length);
 }
 
+function isTooLong(error: unknown): boolean {
+  return (error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE';
+}
+
 function explain(error: unknown, limits: Limits): unknown {
-  if ((error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE')
-    checkByteCount(limits.bytes + 1, limits);
+  if (isTooLong(error)) checkByteCount(limits.bytes + 1, limits);
   return error instanceof SaveError ? error : corrupt(`it cannot be decompressed (${describeError(error)}).`);
 }
 
@@ -59,7 +62,8 @@ export function gunzipStart(start: Uint8Array): Uint8Array {
     return plain(
       zlib.gunzipSync(start, { finishFlush: zlib.constants.Z_SYNC_FLUSH, maxOutputLength: MAX_START_SIZE }),
     );
-  } catch {
-    return new Uint8Array(0);
+  } catch (error) {
+    // zlib keeps nothing of an output that is too long.
+    return isTooLong(error) ? gunzipStart(start.subarray(0, start.length >> 1)) : new Uint8Array(0);
   }
 }
