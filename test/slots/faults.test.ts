@@ -1,4 +1,5 @@
 import { cpSync, rmSync } from 'node:fs';
+import { constants } from 'node:os';
 import { basename, join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { fileStorage, jsonFormat, SaveError } from '../../savekit/index.ts';
@@ -164,9 +165,10 @@ test('rapid saves queue and retry while another program locks the file, and the 
   expect([locks, await game.goldIn(slot), await goldInBackups(game, slot)]).toEqual([[], 5, [4]]);
 });
 
-test('backups work where there are no hard links', async () => {
+test('backups work where there are no hard links, and no modes for copyFile to set', async () => {
   const game = gameIn(temporaryFolder());
-  faults.intercept = (step, call) => (step === 'link' ? Promise.reject(systemError('EPERM')) : call());
+  faults.intercept = (step, call) =>
+    ['link', 'copyFile'].includes(step) ? Promise.reject(systemError('EPERM')) : call();
   for (const gold of [1, 2, 3]) await game.save(slot, gold);
   expect([await game.goldIn(slot), await goldInBackups(game, slot)]).toEqual([3, [2]]);
 });
@@ -180,4 +182,52 @@ test('a file that cannot be opened is listed as damaged', async () => {
     { name: ['good'] },
     { name: ['bad'], damaged: { code: 'unavailable' } },
   ]);
+});
+
+test('half a copy on another volume does not stay as a backup', async () => {
+  const game = gameIn(temporaryFolder());
+  for (const gold of [1, 2]) await game.save(slot, gold);
+  let isInBackups = false;
+  faults.intercept = async (step, call, args) => {
+    if (step === 'open') isInBackups = args[0].includes('.saves-backups');
+    if (['link', 'rename'].includes(step) && args[1].includes('.saves-backups')) throw systemError('EXDEV');
+    if (step === 'writeFile' && isInBackups) throw systemError('ENOSPC');
+    return call();
+  };
+  await expect(game.save(slot, 3)).rejects.toMatchObject({ code: 'storage-full' });
+  expect([await game.goldIn(slot), await goldInBackups(game, slot)]).toEqual([2, [1]]);
+});
+
+test.skipIf(process.platform === 'win32')(
+  'a full quota, for which Node has no code, is storage-full',
+  async () => {
+    const error = Object.assign(systemError('UNKNOWN'), { errno: -constants.errno.EDQUOT });
+    faults.intercept = (step, call) => (step === 'writeFile' ? Promise.reject(error) : call());
+    await expect(gameIn(temporaryFolder()).save(slot, 1)).rejects.toMatchObject({ code: 'storage-full' });
+  },
+);
+
+test('a full disk is storage-full, although a recursive mkdir calls it ENOENT', async () => {
+  const game = gameIn(join(temporaryFolder(), 'a', 'b'));
+  faults.intercept = (step, call, [, options]) =>
+    step === 'mkdir' ? Promise.reject(systemError(options?.recursive ? 'ENOENT' : 'ENOSPC')) : call();
+  await expect(game.save(slot, 1)).rejects.toMatchObject({ code: 'storage-full' });
+});
+
+test("a save folder can be one that mkdir refuses, as it does a drive's root on Windows", async () => {
+  const folder = temporaryFolder();
+  const game = gameIn(folder);
+  faults.intercept = (step, call, [path]) =>
+    step === 'mkdir' && path === folder ? Promise.reject(systemError('EPERM')) : call();
+  await game.save(slot, 1);
+  expect(await game.goldIn(slot)).toBe(1);
+});
+
+test('an entry that vanishes while readdir asks for its type does not hide the slots', async () => {
+  const game = gameIn(temporaryFolder());
+  await game.save(slot, 1);
+  const errors = [Object.assign(systemError('ENOENT'), { syscall: 'lstat' })];
+  faults.intercept = (step, call) =>
+    step === 'readdir' && errors[0] ? Promise.reject(errors.pop()) : call();
+  expect([await game.slots.has(slot), errors]).toEqual([true, []]);
 });

@@ -67,7 +67,10 @@ async function keep(
   await move(staged, kept).catch(async (error: NodeJS.ErrnoException) => {
     // A linked folder can be on another volume than the backups.
     if (error.code !== 'EXDEV') throw error;
-    await duplicate(staged, kept);
+    await duplicate(staged, kept).catch(async (failure: unknown) => {
+      await unlink(kept).catch(ignore);
+      throw failure;
+    });
   });
   await syncFolder(folder.path);
   return kept;

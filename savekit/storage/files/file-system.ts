@@ -1,5 +1,6 @@
 import type { BigIntStats } from 'node:fs';
-import { copyFile, type FileHandle, link, mkdir, open, realpath } from 'node:fs/promises';
+import { type FileHandle, link, mkdir, open, realpath, stat } from 'node:fs/promises';
+import { constants } from 'node:os';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SaveError } from '../../errors.ts';
@@ -16,7 +17,9 @@ export function fileError(error: unknown): SaveError {
       cause: error,
     });
   }
-  return storageError(error, hasCode(error, 'ENOSPC', 'EDQUOT', 'EFBIG'));
+  // Node has no code for a full quota, only its number.
+  const isOverQuota = (error as NodeJS.ErrnoException | undefined)?.errno === -constants.errno.EDQUOT;
+  return storageError(error, isOverQuota || hasCode(error, 'ENOSPC', 'EFBIG'));
 }
 
 /** For `catch`: a missing file gives undefined, and every other failure stays one. */
@@ -96,10 +99,15 @@ export async function syncFolder(path: string): Promise<void> {
   });
 }
 
+/** Node's recursive `mkdir` reports a full or read-only disk as ENOENT, and refuses a drive's root on Windows. */
 export async function makeFolder(path: string): Promise<void> {
-  const first = await mkdir(path, { recursive: true });
-  if (first === undefined) return;
-  for (let made = path; made.length >= first.length; made = dirname(made)) await syncFolder(dirname(made));
+  if (await stat(path).catch(ifMissing)) return;
+  const parent = dirname(path);
+  if (parent !== path) await makeFolder(parent);
+  await mkdir(path).catch((error: unknown) => {
+    if (!hasCode(error, 'EEXIST')) throw error;
+  });
+  await syncFolder(parent);
 }
 
 /** Gives a file a second name, or copies it where there are no hard links, as on exFAT. */
@@ -107,7 +115,7 @@ export async function duplicate(from: string, to: string): Promise<void> {
   try {
     await link(await realpath(from), to);
   } catch {
-    await patiently(() => copyFile(from, to));
-    await withFile(to, 'r+', (file) => file.sync());
+    // `copyFile` also sets the mode, which many such mounts refuse.
+    await writeSynced(to, (await readStart(from, (size) => size)).bytes);
   }
 }

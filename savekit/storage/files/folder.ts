@@ -20,7 +20,7 @@ export class Folder {
   /** A missing folder reads as an empty one. */
   static async read(path: string): Promise<Folder> {
     const folder = new Folder(path);
-    for (const entry of (await readdir(path, { withFileTypes: true }).catch(ifMissing)) ?? []) {
+    for (const entry of (await readdir(path, { withFileTypes: true }).catch(ifNoFolder)) ?? []) {
       folder.entries.push(entry.name);
       if (entry.name.startsWith('.')) continue;
       const target = entry.isSymbolicLink() ? await stat(join(path, entry.name)).catch(ifBroken) : entry;
@@ -40,6 +40,12 @@ export class Folder {
     );
     return dated.sort((a, b) => b.time - a.time).map(({ file }) => file);
   }
+}
+
+/** Where a mount gives no types, `readdir` asks for each entry's, and fails if that entry has just gone. */
+function ifNoFolder(error: NodeJS.ErrnoException): undefined {
+  if (error.syscall === 'lstat') throw error;
+  return ifMissing(error);
 }
 
 function ifBroken(error: unknown): undefined {
