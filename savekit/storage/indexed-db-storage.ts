@@ -43,11 +43,15 @@ export function indexedDbStorage(name: string, { persist = true }: IndexedDbOpti
         durability: 'strict',
       });
       // Both at once: when a commit exceeds the quota, Chromium may never answer the requests in it.
-      const [result] = await Promise.all([
+      const outcome = Promise.all([
         work(transaction.objectStore('heads'), transaction.objectStore('bodies')),
         transaction.done,
       ]);
-      return result;
+      outcome.catch(ignore);
+      // Both can reject as a mere `AbortError`. The transaction has the cause only once it has ended.
+      await new Promise((resolve) => (transaction.oncomplete = transaction.onabort = resolve));
+      if (transaction.error) throw transaction.error;
+      return (await outcome)[0];
     } catch (error) {
       const kind = (error as Error | null)?.name;
       if (kind === 'ConstraintError') throw revisionConflict();

@@ -84,6 +84,19 @@ describeInBrowser('IndexedDB storage in Chromium', () => {
     expect(outcome).toEqual(['unavailable', 3]);
   });
 
+  test('whichever request fails, the cause is reported and the old save stays', async () => {
+    const storage = remote(tab, 'cause');
+    const [key, keepAs] = [
+      ['saves', 'a'],
+      ['saves-backups', 'a'],
+    ];
+    const replaces = await storage.write(key, new Uint8Array(3), { extension: '.json' });
+    await storage.write(keepAs, new Uint8Array(1), { extension: '.json' });
+    const writing = storage.write(key, new Uint8Array(5), { extension: '.json', replaces, keepAs });
+    await expect(writing).rejects.toMatchObject({ code: 'conflict' });
+    expect(await storage.read(key)).toMatchObject({ size: 3 });
+  });
+
   test('replaced and deleted saves leave no data behind, and the database can be deleted', async () => {
     const counts = await tab.evaluate(async () => {
       const done = (request) =>
