@@ -1,7 +1,8 @@
+import { ownerChecks } from '../storage/owners.ts';
 import { hasCode } from '../storage/storage-errors.ts';
 import type { SaveStorage, StorageKey } from '../storage/storage.ts';
 import { TaskQueue } from '../storage/task-queue.ts';
-import type { FencedWrite, Lease, Leases } from './leases.ts';
+import { type FencedWrite, type Lease, type Leases, ownedConflict } from './leases.ts';
 import { now } from './time.ts';
 
 interface LocalLease extends Lease {
@@ -30,6 +31,10 @@ function makeLeases(storage: SaveStorage): Leases {
     const found = held.get(idOf(lease.key));
     return found === lease ? found : undefined;
   };
+
+  ownerChecks.set(storage, (key) => {
+    if (held.has(idOf(key))) throw ownedConflict();
+  });
 
   async function store(lease: LocalLease, { bytes, extension }: FencedWrite): Promise<void> {
     if (lease.unconfirmed) {

@@ -1,3 +1,4 @@
+import { ownerChecks } from '../storage/owners.ts';
 import { ignore } from '../storage/storage-errors.ts';
 import type { SaveStorage, StorageKey, StoredSave } from '../storage/storage.ts';
 import type { Segments } from './slot-name.ts';
@@ -28,6 +29,8 @@ export function isGood(save: StoredSave, verify: Verify): Promise<boolean> {
     () => false,
   );
 }
+
+const isKept = ({ keep }: Backup): boolean => keep > 0;
 
 // Each retry means that a rival's write succeeded.
 export const MOST_RETRIES = 100;
@@ -89,22 +92,28 @@ export class Shelf {
   ): Promise<string> {
     const keepsOld = old && !(old.isGood && keep === 0);
     const backups = keepsOld ? await this.backups(name) : [];
-    const good = backups.filter((backup) => backup.keep);
-    const count = old?.isGood ? (keep ?? good[0]?.keep ?? 1) : 0;
-    const revision = await this.storage.write(this.key(name), bytes, {
+    const count = old?.isGood ? (keep ?? backups.find(isKept)?.keep ?? 1) : 0;
+    const revision = await this.storage.write(this.#keyToChange(name), bytes, {
       extension,
       replaces: old?.revision,
       keepAs: keepsOld ? this.backupKey(name, (backups[0]?.serial ?? 0) + 1, count) : undefined,
     });
-    // The save is durable by now. What cannot be pruned goes with the next one.
-    if (count && prunes)
-      for (const { key } of good.slice(count - 1)) await this.storage.delete(key).catch(ignore);
+    // Listed again, as there is no new backup if the old save was deleted from outside. The save is
+    // durable by now, so what cannot be pruned goes with the next one.
+    const present = count && prunes ? await this.backups(name).catch(() => []) : [];
+    for (const { key } of present.filter(isKept).slice(count)) await this.storage.delete(key).catch(ignore);
     return revision;
   }
 
   /** The backups go first, so that a later slot of this name never inherits them. */
   async remove(name: Segments, revision?: string): Promise<void> {
     for (const { key } of await this.backups(name)) await this.storage.delete(key);
-    await this.storage.delete(this.key(name), revision);
+    await this.storage.delete(this.#keyToChange(name), revision);
+  }
+
+  #keyToChange(name: Segments): StorageKey {
+    const key = this.key(name);
+    ownerChecks.get(this.storage)?.(key);
+    return key;
   }
 }

@@ -139,16 +139,6 @@ describeWithPostgres('sessions on PostgreSQL', (cluster) => {
     expect((await startServer(storage).join('ann', { takeOver: false })).isNew).toBe(true);
   });
 
-  test('slots cannot replace or delete a player who is online', async () => {
-    const { saves, bob } = await market();
-    await expect(saves.slots.delete(['players', 'bob'])).rejects.toMatchObject(failure('conflict'));
-    const copying = saves.slots.copy(['players', 'ann'], ['players', 'bob'], { overwrite: true });
-    await expect(copying).rejects.toThrow(/session owns it/);
-    await bob.close();
-    await saves.slots.delete(['players', 'bob']);
-    expect(await itemsOf('bob')).toEqual([undefined]);
-  });
-
   describe('a trade', () => {
     test('is stored for both, also when its answer is lost', async () => {
       const { sell } = await market();

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
-import type pg from 'pg';
+import pg from 'pg';
 import { postgresStorage } from 'savekit/server';
 import { beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { storageSuite } from '../storage/storage-suite.ts';
@@ -136,6 +136,33 @@ describeWithPostgres('PostgreSQL storage', (cluster) => {
     silenced.add(silent);
     await storage.write(key, bytesOf('new'), { extension, replaces });
     expect([await textAt(), silent.destroyed]).toEqual(['new', true]);
+  });
+
+  test('a statement that timed out while it waited for a connection is never sent', async () => {
+    const small = cluster().pool({ max: 1 });
+    const storage = postgresStorage(small, { table, queryTimeout: 1, retryFor: 0 });
+    const replaces = await postgresStorage(pool, { table }).write(key, bytesOf('old'), { extension });
+    await storage.read(key);
+    const busy = await small.connect();
+    await expect(storage.delete(key)).rejects.toMatchObject(failure('unavailable'));
+    await postgresStorage(pool, { table }).write(key, bytesOf('new'), { extension, replaces });
+    busy.release();
+    await small.query('select');
+    expect(await textAt()).toBe('new');
+  });
+
+  test.each([
+    { binary: true },
+    { types: { getTypeParser: (oid) => (oid === 17 ? String : pg.types.getTypeParser(oid)) } },
+    { options: '-c bytea_output=escape -c default_transaction_isolation=serializable' },
+  ])("saves and sessions work with the game's pool settings %j", async (settings) => {
+    const storage = postgresStorage(cluster().pool(settings), { table });
+    const bytes = Uint8Array.from({ length: 256 }, (_, at) => at);
+    const revision = await storage.write(key, bytes, { extension });
+    expect(await storage.read(key)).toEqual({ key, bytes, size: 256, revision });
+    const [first, second] = [startServer(storage), startServer(storage)];
+    (await first.join('bob')).node.gold = 7;
+    expect((await second.join('bob')).node.gold).toBe(7);
   });
 
   test('through a crash of the database, calls fail or wait, and sessions go on', async () => {

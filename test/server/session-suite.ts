@@ -19,6 +19,20 @@ export function sessionSuite(create: () => Place) {
     playBuildingPlots({ storage, direct, link }, { format }),
   );
 
+  test('slots cannot replace or delete a player who is online', async () => {
+    await seed(storage, 'ann', { gold: 1 });
+    await seed(storage, 'bob', { gold: 2 });
+    const ann = await startServer(storage).join('ann');
+    const { slots } = startServer(storage).saves;
+    await expect(slots.delete(['players', 'ann'])).rejects.toMatchObject(failure('conflict'));
+    const copying = slots.copy(['players', 'bob'], ['players', 'ann'], { overwrite: true });
+    await expect(copying).rejects.toThrow(/session owns it/);
+    expect(await goldOf()).toBe(1);
+    await ann.close();
+    await slots.delete(['players', 'ann']);
+    expect(await goldOf()).toBeUndefined();
+  });
+
   describe('opening', () => {
     test('a new player starts fresh, and comes back as they left', async () => {
       const { join, sessions } = startServer(storage);

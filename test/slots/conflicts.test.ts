@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
-import { damage, delayReads, makeGame } from './game.ts';
+import { damage, delayReads, goldInBackups, makeGame } from './game.ts';
 
 const conflict = { code: 'conflict', message: expect.stringContaining('Slot ["a"]') };
 
@@ -125,6 +125,16 @@ test('a load that finds nothing, and a slot that someone deleted, are no conflic
   await rival.slots.delete('b');
   await mine.save('b', 3);
   expect(await mine.goldIn('b')).toBe(3);
+});
+
+test('a save after the file alone was deleted drops no backup', async () => {
+  const game = makeGame();
+  for (const gold of [1, 2]) await game.save('a', gold);
+  await game.storage.delete(['saves', 'a']);
+  await game.save('a', 3);
+  expect([await game.goldIn('a'), await goldInBackups(game, 'a')]).toEqual([3, [1]]);
+  await game.save('a', 4);
+  expect(await goldInBackups(game, 'a')).toEqual([3]);
 });
 
 test("a manager's own copy, import and delete are no rivals", async () => {

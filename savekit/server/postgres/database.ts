@@ -70,6 +70,8 @@ export class Database {
     // pg's own limit drops a silent connection, but does not cover the wait for one.
     const config = { text, values, query_timeout: this.#timeout * 1000 };
     const { rows } = await timeLimited(this.#pool.query(config), this.#timeout, () => {
+      // The pool cannot cancel that wait, and would send the statement however late, even after newer ones.
+      Object.assign(config, { text: 'select', values: [] });
       throw new Error(`PostgreSQL gave no answer in ${this.#timeout} seconds.`);
     });
     return rows as Row[];

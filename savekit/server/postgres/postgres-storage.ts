@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { SaveError } from '../../errors.ts';
+import { fromBase64 } from '../../platform/node.ts';
 import { checkRevision, revisionConflict, type SaveStorage, type StoredSave } from '../../storage/storage.ts';
-import type { Leases } from '../leases.ts';
+import { type Leases, ownedConflict } from '../leases.ts';
 import { during, retrying } from '../retry.ts';
 import { checkSeconds } from '../time.ts';
 import { Database, type PostgresOptions, type PostgresPool } from './database.ts';
@@ -15,7 +15,7 @@ export interface PostgresStorage extends SaveStorage {
 
 interface SaveRow {
   key: string;
-  bytes: Uint8Array;
+  base64: string;
   size: number;
   revision: string;
 }
@@ -27,12 +27,8 @@ interface OldRow {
 
 const MOST_INTEGER = 2 ** 31 - 2;
 
-function saveOf({ key, bytes, size, revision }: SaveRow): StoredSave {
-  return { key: JSON.parse(key) as string[], bytes: new Uint8Array(bytes), size, revision };
-}
-
-function ownedConflict(): SaveError {
-  return new SaveError('conflict', 'A player session owns it. Open a session to take it over, or wait.');
+function saveOf({ key, base64, size, revision }: SaveRow): StoredSave {
+  return { key: JSON.parse(key) as string[], bytes: fromBase64(base64), size, revision };
 }
 
 /** Keeps saves in a table, which its first call creates. The pool stays the game's to end. */
@@ -44,8 +40,9 @@ export function postgresStorage(pool: PostgresPool, options: PostgresOptions = {
     retrying(() => database.query<Row>(text, values), during(retryFor));
 
   async function select(where: string, value: unknown, length: number): Promise<StoredSave[]> {
+    // As text, since pg garbles `bytea` on a `binary` pool, and a game may have its own parser for it.
     const rows = await query<SaveRow>(
-      `select key, substring(bytes for $2::int) as bytes, length(bytes) as size, revision
+      `select key, encode(substring(bytes for $2::int), 'base64') as base64, length(bytes) as size, revision
        from ${table} where bytes is not null and ${where}`,
       [value, Math.min(Math.ceil(length), MOST_INTEGER)],
     );

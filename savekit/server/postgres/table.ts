@@ -5,7 +5,7 @@ import type { StorageKey } from '../../storage/storage.ts';
 /** How much of a key the index for listing holds. A whole key can be too long for an index. */
 export const INDEXED_LENGTH = 200;
 
-// A read comes as one string of two characters a byte, and V8's strings end at 2^29.
+// A read comes as one string, and V8's strings end at 2^29.
 const MOST_BYTES = 250_000_000;
 
 /** For a `returning` clause: makes the commit wait for the disk even where the connection would not. */
