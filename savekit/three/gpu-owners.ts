@@ -1,4 +1,15 @@
-import type { BufferGeometry, Material, Object3D, ShaderMaterial, SkinnedMesh, Sprite, Texture } from 'three';
+import type {
+  BatchedMesh,
+  BufferGeometry,
+  DepthTexture,
+  InstancedMesh,
+  Material,
+  Object3D,
+  ShaderMaterial,
+  SkinnedMesh,
+  Sprite,
+  Texture,
+} from 'three';
 import type { Project } from '../../engine/project.ts';
 
 /** A geometry, material, texture or skeleton, or an object with buffers of its own, such as a light. */
@@ -35,13 +46,31 @@ function resourcesOf(top: Object3D, isForeign?: IsForeign): Resource[] {
   return found;
 }
 
+const isPlain = (value: unknown): value is object =>
+  typeof value === 'object' && value !== null && Object.getPrototypeOf(value) === Object.prototype;
+
+/** A uniform can be a struct, or an array of them. */
+function leavesOf(value: unknown): unknown[] {
+  return Array.isArray(value) || isPlain(value) ? Object.values(value).flatMap(leavesOf) : [value];
+}
+
 function texturesOf(resource: Resource): readonly Resource[] {
   if (!isMaterial(resource)) return NONE;
-  const uniforms = Object.values((resource as ShaderMaterial).uniforms ?? {}).flatMap(({ value }) => value);
-  // The texture of a render target goes with that target.
-  return [...Object.values(resource), ...uniforms].filter(
-    (value) => isTexture(value) && !value.isRenderTargetTexture,
+  const uniforms = Object.values((resource as ShaderMaterial).uniforms ?? {}).flatMap(({ value }) =>
+    leavesOf(value),
   );
+  // The textures of a render target go with that target. three does not mark its depth texture as one.
+  return [...Object.values(resource), ...uniforms].filter(
+    (value) => isTexture(value) && !value.isRenderTargetTexture && !(value as DepthTexture).isDepthTexture,
+  );
+}
+
+/** These two meshes also forget the textures that hold their data, but an adopted object can come back. */
+function dispose(resource: Resource): void {
+  const forgets = (resource as BatchedMesh).isBatchedMesh || (resource as InstancedMesh).isInstancedMesh;
+  const textures = forgets && Object.entries(resource).filter(([, value]) => isTexture(value));
+  resource.dispose();
+  if (textures) Object.assign(resource, Object.fromEntries(textures));
 }
 
 const ownersByProject = new WeakMap<Project, GpuOwners>();
@@ -96,7 +125,7 @@ export class GpuOwners {
     const present = isOwned ? texturesOf(resource) : NONE;
     for (const texture of present) this.#retain(texture);
     for (const texture of [...use.textures, ...present]) this.#release(texture);
-    if (isOwned) resource.dispose();
+    if (isOwned) dispose(resource);
   }
 
   #noteAssets(): void {
@@ -117,6 +146,5 @@ function partsOfAsset(value: object, project: Project): Iterable<unknown> {
   if (isMaterial(value)) return texturesOf(value);
   if (isTexture(value) || isGeometry(value) || ArrayBuffer.isView(value)) return NONE;
   if (value instanceof Map || value instanceof Set || Array.isArray(value)) return value.values();
-  const isPlain = Object.getPrototypeOf(value) === Object.prototype;
-  return isPlain || project.pathOfAsset(value) !== undefined ? Object.values(value) : NONE;
+  return isPlain(value) || project.pathOfAsset(value) !== undefined ? Object.values(value) : NONE;
 }

@@ -87,13 +87,19 @@ export function defineModelScene(
   }
 
   function define(object: Object3D, within: string, { whole, ...given }: Placement): NodeDefinition {
+    const { position, quaternion, scale, visible, pivot } = object;
+    // A node turns about its origin, so that goes to the pivot, and what it holds shifts the other way.
+    if (!object.matrixAutoUpdate) {
+      object.matrix.decompose(position, quaternion, scale);
+      if (pivot) position.copy(pivot).applyMatrix4(object.matrix);
+    } else if (pivot) position.add(pivot);
+    if (object.parent?.pivot) position.sub(object.parent.pivot);
     const children = [
       ...(whole ? [] : defineChildren(object, within && `${within}/`)),
       ...(given.children ?? []),
     ];
     const type: NodeClass = given.scene ? project.sceneAt(given.scene).root.type : (given.type ?? Model);
     const spare = project.spareOf(type);
-    const { position, quaternion, scale, visible } = object;
     const props: Record<string, unknown> = {};
     if ('quaternion' in spare) {
       Object.assign(props, {
@@ -107,6 +113,7 @@ export function defineModelScene(
       parts.set(`${path}#${within}`, object);
     }
     position.set(0, 0, 0);
+    if (pivot) position.sub(pivot);
     quaternion.identity();
     scale.set(1, 1, 1);
     object.updateMatrix();

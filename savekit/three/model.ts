@@ -44,8 +44,8 @@ export class Model extends Node3D implements Shown {
     if (!this.model) return new Group();
     const copy = cloneModel(this.model);
     // The node's transform must add to one that the model has, not replace it.
-    const own = new Matrix4().compose(copy.position, copy.quaternion, copy.scale);
-    if (own.equals(IDENTITY)) return copy;
+    if (copy.matrixAutoUpdate) copy.updateMatrix();
+    if (copy.matrix.equals(IDENTITY) && !copy.pivot) return copy;
     return Object.assign(new Group().add(copy), { animations: copy.animations });
   }
 

@@ -1,7 +1,7 @@
 import { binaryFormat, jsonFormat } from 'savekit';
 import { Node, Project } from 'savekit/engine';
 import { adopt, adoptedNodeOf, defineFactory } from 'savekit/three';
-import { BoxGeometry, Mesh, Vector3 } from 'three';
+import { BatchedMesh, BoxGeometry, InstancedMesh, Matrix4, Mesh, Vector3 } from 'three';
 import { describe, expect, test } from 'vitest';
 import { start, textOf, watchDisposal } from './support.ts';
 
@@ -194,4 +194,25 @@ test('a spawned object that was put in a hand before it was adopted comes back i
 test('never is refused beside a factory that lacks it, as a load would forget it', () => {
   const { tree, enemy } = game();
   expect(() => adopt(tree, enemy.create(), { factory: enemy, never: ['body'] })).toThrow(/defineFactory/);
+});
+
+test('batched and instanced meshes from a factory still work after their node has moved', () => {
+  const { project, tree, scene } = game();
+  const batch = new BatchedMesh(1, 24, 36);
+  const place = new Matrix4().makeTranslation(1, 2, 3);
+  batch.setMatrixAt(batch.addInstance(batch.addGeometry(new BoxGeometry())), place);
+  const crowd = new InstancedMesh(new BoxGeometry(), undefined, 1);
+  const pose = Object.assign(new Mesh(), { morphTargetInfluences: [0.5] });
+  crowd.setMorphAt(0, pose);
+  const { morphTexture } = crowd;
+  const nodes = [batch, crowd].map((object) => {
+    scene.add(object);
+    return adopt(tree, object, { factory: defineFactory(project, `res://${object.id}`, () => object) });
+  });
+  for (const node of nodes) node.reparent(tree.root.addChild(new Node()));
+  expect(batch.getMatrixAt(0, new Matrix4())).toEqual(place);
+  expect(crowd.morphTexture).toBe(morphTexture);
+  const disposed = watchDisposal(morphTexture);
+  for (const node of nodes) node.free();
+  expect(disposed).toEqual([morphTexture]);
 });

@@ -163,3 +163,31 @@ test('a model is saved as its path, and a load swaps what is shown', async () =>
   expect(() => saves.saveSceneTreeInMemory()).toThrow('/root/Model.model');
   expect(() => cloneModel({})).toThrow('must be an Object3D');
 });
+
+test('an object whose matrix is set by hand keeps its place, in a model and in a scene', () => {
+  const mesh = Object.assign(new Mesh(), {
+    name: 'Wall',
+    matrixAutoUpdate: false,
+    matrixWorldNeedsUpdate: true,
+  });
+  mesh.matrix.makeRotationY(1).setPosition(1, 2, 3);
+  const expected = picture(mesh);
+  const { tree, view, scene } = start(new Project('models'));
+  tree.root.addChild(new Model()).model = mesh;
+  view.sync();
+  expect(picture(scene)).toEqual(expected);
+  expect(picture(play(new Group().add(mesh)).scene)).toEqual(expected);
+});
+
+test.runIf('pivot' in new Group())('the node of an object with a pivot lies at that pivot', () => {
+  const door = Object.assign(new Mesh(), { name: 'Door', pivot: new Vector3(1, 0, 0) });
+  const knob = Object.assign(new Mesh(), { name: 'Knob' });
+  door.add(knob, new Mesh()).rotation.y = 1;
+  door.position.z = knob.position.y = 2;
+  const level = new Group().add(door);
+  const { tree, scene } = play(level);
+  expect(picture(scene)).toEqual(picture(level));
+  const nodeAt = (path) => tree.currentScene!.getNode<Model>(path);
+  expect(nodeAt('Door/Knob').globalPosition.distanceTo(knob.getWorldPosition(new Vector3()))).toBeCloseTo(0);
+  expect(nodeAt('Door').position.toArray()).toEqual([1, 0, 2]);
+});

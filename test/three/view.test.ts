@@ -245,6 +245,21 @@ describe('disposal', () => {
     expect(all.map((each) => disposed.filter((other) => other === each).length)).toEqual(all.map(() => 1));
   });
 
+  test('textures within the structs of uniforms go, and the depth texture of a render target stays', () => {
+    const [map, inList] = [new THREE.Texture(), new THREE.Texture()];
+    const { depthTexture } = new THREE.WebGLRenderTarget(1, 1, {
+      depthTexture: new THREE.DepthTexture(1, 1),
+    });
+    const uniforms = {
+      depth: { value: depthTexture },
+      one: { value: { map } },
+      all: { value: [{ inList }] },
+    };
+    const disposed = watchDisposal(map, inList, depthTexture);
+    show(() => new THREE.Mesh(undefined, new THREE.ShaderMaterial({ uniforms }))).freeOne();
+    expect(disposed.map(({ id }: any) => id)).toEqual([map.id, inList.id]);
+  });
+
   test('assets, their parts and render targets never go', () => {
     const [geometry, map, alphaMap] = [new THREE.BoxGeometry(), new THREE.Texture(), new THREE.Texture()];
     const paint = new THREE.MeshBasicMaterial({ map });
