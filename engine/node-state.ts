@@ -67,6 +67,7 @@ export class NodeExtras {
 export interface NodeState {
   readonly node: Node;
   readonly type: NodeClass;
+  readonly serial: number;
   name: string;
   flags: number;
   parent: NodeState | null;
@@ -90,11 +91,15 @@ export interface NodeState {
   attachment: unknown;
 }
 
+/** Numbers nodes in the order of their making. A layer above can number its own objects among them. */
+export const serials: { next: number } = { next: 0 };
+
 /** A literal, as V8 learns that those live long and then spares the collector copying them. */
 export function newState(node: Node, type: NodeClass): NodeState {
   return {
     node,
     type,
+    serial: serials.next++,
     name: '',
     flags: OWED_READY,
     parent: null,

@@ -50,18 +50,19 @@ export class Project {
   constructor(id: string, { version = '' }: ProjectOptions = {}) {
     this.id = requireText(id, "A project's id");
     this.version = version;
-    for (const [name, type] of Object.entries({ Node, Node2D, Node3D, Timer }))
-      this.register<Node>(type, name);
+    for (const [name, type] of Object.entries({ Node, Node2D, Node3D, Timer })) this.register(type, name);
   }
 
   /** Makes a class known under a permanent name. It is built with no arguments. */
-  register<T extends object>(type: Class<T>, name: string, options: RegisterOptions<T> = {}): void {
+  register(type: abstract new () => object, name: string): void;
+  register<T extends object>(type: abstract new () => T, name: string, options?: RegisterOptions<T>): void;
+  register(type: abstract new () => object, name: string, options: RegisterOptions = {}): void {
     if (typeof type !== 'function') throw new TypeError(`register needs a class, not ${typeof type}.`);
     requireText(name, `The name for the class ${type.name}`);
     if (this.#classesByName.has(name)) throw new Error(`A class is already registered as "${name}".`);
     const known = this.#classesByType.get(type);
     if (known) throw new Error(`The class for "${name}" is already registered as "${known.name}".`);
-    const info = new ClassInfo(type, name, options as RegisterOptions);
+    const info = new ClassInfo(type as Class, name, options);
     this.#noteFormerNames('class', this.#classesByName, name, options.formerly);
     this.#classesByType.set(type, info);
     this.#classesByName.set(name, info);
@@ -124,6 +125,8 @@ export class Project {
 
   /** @internal */
   sceneAt(path: string): Scene {
+    // A saved field, such as a door's destination, can hold a path from an earlier release.
+    path = this.formerNames.scene.get(path) ?? path;
     let scene = this.#scenes.get(path);
     if (scene) return scene;
     if (scene === null) throw new Error(`The scene "${path}" contains itself.`);

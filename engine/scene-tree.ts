@@ -120,8 +120,7 @@ export class SceneTree {
 
   /** Replaces the current scene at the end of the running or next step. The last call wins. */
   changeScene(path: string): void {
-    this.project.sceneAt(path);
-    this.#core.nextScene = { path, isReload: false };
+    this.#core.nextScene = { path: this.project.sceneAt(path).path, isReload: false };
   }
 
   /** Like `changeScene`, to a fresh instance of the current scene. */

@@ -10,6 +10,8 @@ import { assertCanLoad, assertWhole, type Context, exclusively } from './playthr
 import { type HeaderOptions, makeHeader } from './playthrough/header.ts';
 import { announceLoad, Branch, captureWithHooks, finishStartUp, firstFailure } from './playthrough/hooks.ts';
 import { resolveSnapshot, upgrade } from './playthrough/prepare.ts';
+import type { Cast } from './restore/cast.ts';
+import { Outsiders } from './restore/outsiders.ts';
 import type { LoadReport } from './restore/report.ts';
 import { Restoration } from './restore/restoration.ts';
 import type { SaveManager } from './save-manager.ts';
@@ -54,6 +56,7 @@ export function captureBranch(context: Context, node: Node, options: HeaderOptio
   return {
     header: makeHeader(context, options, now),
     scope: 'branch',
+    group: context.ledger.group,
     migrations: context.migrations.length,
     nextId: 0,
     tree: null,
@@ -70,12 +73,13 @@ function upgradeBranch(context: Context, snapshot: Snapshot): Snapshot {
   throw new SaveError('unknown-format', 'This is a whole save, not a branch. Load it with loadGame.');
 }
 
-/** @internal */
+/** @internal `isNewcomer` says that the branch has just been built for this load. */
 export function restoreBranch(
   context: Context,
   saved: Snapshot,
   node: Node,
   { rootTransform }: LoadBranchOptions,
+  isNewcomer = false,
 ): LoadReport {
   const branch = new Branch(inside(context, node), 'load');
   const { top } = branch;
@@ -101,6 +105,7 @@ export function restoreBranch(
     const options = {
       live: branch.survey,
       outside,
+      guard: (cast: Cast) => new Outsiders(cast, outside, isNewcomer),
       adoptsIds: false,
       keepsTopPlace: !rootTransform,
       onRemove,
@@ -148,7 +153,9 @@ export function instantiateBranch<T extends Node = Node>(
     throw new SaveError('missing-content', 'This build cannot make the root of the branch.');
   assertEditable(host);
   const failures = new Failures();
-  const options = { parent: host, outside: context.globals, adoptsIds: false };
+  const outside = context.globals;
+  const guard = (cast: Cast): Outsiders => new Outsiders(cast, outside, false);
+  const options = { parent: host, outside, guard, adoptsIds: false };
   const restoration = new Restoration(context.ledger, resolved, options, failures);
   const report = exclusively(context, 'level', () => restoration.run());
   const top = restoration.cast.nodes[0];

@@ -20,7 +20,13 @@ export { MissingNode, SavedAsset, SavedCoded, SavedObject } from './model/stand-
 export type { Migration, SaveData, SavedRecord } from './patches/migrate.ts';
 export type { ChunkOptions, Levels } from './playthrough/levels.ts';
 export type { LoadReport } from './restore/report.ts';
-export { type LoadOptions, SaveManager, type SaveManagerOptions, type SaveOptions } from './save-manager.ts';
+export {
+  type LoadOptions,
+  type NewGameOptions,
+  SaveManager,
+  type SaveManagerOptions,
+  type SaveOptions,
+} from './save-manager.ts';
 export { type Autosave, autosave, type AutosaveOptions } from './slots/autosave.ts';
 export * from './slots/index.ts';
 export type { JsonValue } from './snapshot/header.ts';

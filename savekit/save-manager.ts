@@ -24,7 +24,8 @@ import { describeSlot, segmentsOf, type SlotName } from './slots/slot-name.ts';
 import { type SlotReadOptions, SlotSession, type SlotWriteOptions } from './slots/slot-session.ts';
 import { Slots } from './slots/slots.ts';
 import { type Limits, limitsFrom } from './snapshot/limits.ts';
-import type { Snapshot } from './snapshot/snapshot.ts';
+import { DEFAULT_GROUP, type Snapshot } from './snapshot/snapshot.ts';
+import { ignore } from './storage/storage-errors.ts';
 import type { SaveStorage } from './storage/storage.ts';
 import { TaskQueue } from './storage/task-queue.ts';
 
@@ -53,6 +54,11 @@ export interface SaveOptions extends HeaderOptions, SlotWriteOptions {}
 export interface LoadOptions extends SlotReadOptions {
   /** Told how far the load is, from 0 to 1. Frames go on between the calls. */
   onProgress?: (fraction: number) => void;
+}
+
+export interface NewGameOptions {
+  /** Seeds `tree.random` before the scene starts. Without it, every new game has the same rolls. */
+  seed?: number;
 }
 
 /** The share of a load that is over once the save is decoded. */
@@ -84,9 +90,12 @@ export class SaveManager<Globals extends object = SaveDict> {
   readonly #session: SlotSession;
   readonly #fileQueue = new TaskQueue();
   #formats: FormatSet;
+  #lastLoad: Promise<void> | undefined;
+  /** Null unless a load is running. */
+  #eraBeforeLoad: number | null = null;
 
   constructor(tree: SceneTree, options: SaveManagerOptions<Globals> = {}) {
-    const { group = 'saveable', world = true, format = jsonFormat(), alsoReads = [] } = options;
+    const { group = DEFAULT_GROUP, world = true, format = jsonFormat(), alsoReads = [] } = options;
     const core = coreOf(tree);
     const limits = limitsFrom(options.limits);
     const initialGlobals: SaveDict = new Copier(tree.project).copy({ ...options.globals });
@@ -141,19 +150,25 @@ export class SaveManager<Globals extends object = SaveDict> {
   /** Captures at the call, and resolves once the write is durable. */
   async saveGame(name: SlotName, options: SaveOptions = {}): Promise<SaveInfo> {
     const slot = describeSlot(segmentsOf(name));
-    // A level that saves from its `_ready` must be able to on its return as well.
-    if (this.#context.ledger.busy === 'level') await Promise.resolve();
+    const { busy, era } = this.#context.ledger;
+    const isInLoadedWorld = this.#eraBeforeLoad !== null && era !== this.#eraBeforeLoad;
+    // A level that saves from its `_ready` must be able to when it is loaded or returned to as well.
+    if (busy === 'level' || busy === 'load') await Promise.resolve();
     let snapshot: Snapshot;
     try {
       snapshot = this.#capture(options);
     } catch (error) {
       throw within(slot, error);
     }
+    // A slot takes no save until its load is over.
+    if (isInLoadedWorld) await this.#lastLoad;
     return this.#session.save(name, snapshot, { overwrite: options.overwrite });
   }
 
-  loadGame(name: SlotName, options: LoadOptions = {}): Promise<LoadReport> {
-    return this.#session.load(name, options, this.#backgroundLoader(options));
+  async loadGame(name: SlotName, options: LoadOptions = {}): Promise<LoadReport> {
+    const load = this.#session.load(name, options, this.#backgroundLoader(options));
+    this.#lastLoad = load.then(ignore, ignore);
+    return load;
   }
 
   /** Reports what `loadGame` would do, and changes nothing. */
@@ -203,8 +218,8 @@ export class SaveManager<Globals extends object = SaveDict> {
   }
 
   /** Forgets every level, puts the globals and the nodes beside the level back as they started, and opens a scene. */
-  newGame(scenePath?: string): LoadReport {
-    const report = this.#start.newGame(scenePath);
+  newGame(scenePath?: string, { seed }: NewGameOptions = {}): LoadReport {
+    const report = this.#start.newGame(scenePath, seed);
     this.#session.startOver();
     return report;
   }
@@ -222,7 +237,13 @@ export class SaveManager<Globals extends object = SaveDict> {
   #load(snapshot: Snapshot): LoadReport {
     const load = new WorldLoad(this.#context, snapshot);
     this.#start.settle();
-    return load.run();
+    const outer = this.#eraBeforeLoad;
+    this.#eraBeforeLoad ??= this.#context.ledger.era;
+    try {
+      return load.run();
+    } finally {
+      this.#eraBeforeLoad = outer;
+    }
   }
 
   /** Made at the call, so that it can tell whether a new game has begun since. */

@@ -15,7 +15,7 @@ export function createProject(): Project {
   const project = new Project(PROJECT_ID, { version: '1.0' });
   // The keys are the names in saves. They survive minifying, which a class's own name does not.
   const classes = { Ball, Fox, Inventory, Pickup, Plate, Player, Portal, Scenery, Sign, Swarm };
-  for (const [name, type] of Object.entries(classes)) project.register<object>(type, name);
+  for (const [name, type] of Object.entries(classes)) project.register(type, name);
   project.register(Level, 'Level', { never: ['title'] });
   project.register(Crate, 'Crate', { never: ['extent'] });
   project.register(Door, 'Door', { never: ['extent'] });

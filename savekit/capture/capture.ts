@@ -1,4 +1,4 @@
-import { FREED, type NodeState, QUEUED } from '../../engine/node-state.ts';
+import { branchOf, FREED, type NodeState, QUEUED } from '../../engine/node-state.ts';
 import { pathOf, relativePath } from '../../engine/paths.ts';
 import { hookFailed, SaveError } from '../errors.ts';
 import { Catalogue } from '../model/catalogue.ts';
@@ -60,6 +60,7 @@ export class Capture implements ValueHost, RowHost {
   readonly #linkIndex = new Map<object, number>();
   /** Where each of `referred` is referred to. References wait until every node has its row. */
   readonly #referrers: number[] = [];
+  #referencesWritten = 0;
 
   constructor(ledger: Ledger, scope: CaptureScope) {
     const catalogue = Catalogue.of(ledger.core.tree.project);
@@ -195,6 +196,7 @@ export class Capture implements ValueHost, RowHost {
       values.drain();
       this.#rows.addBranch(branch, without, shared?.held, needed);
       this.#writeReferences();
+      if (values.holdsMath && without && this.#holdsReferred) this.#holdOwnersOfParts(without);
     } catch (error) {
       if (error instanceof SaveError) throw error;
       const place =
@@ -213,7 +215,8 @@ export class Capture implements ValueHost, RowHost {
 
   #writeReferences(): void {
     // A reference can bring in a branch with more of them.
-    for (let i = 0; i < this.referred.length; i++) {
+    while (this.#referencesWritten < this.referred.length) {
+      const i = this.#referencesWritten++;
       const cell = this.#reference(this.referred[i]!, this.#referrers[i]!);
       if (cell !== C.NULL) this.#out.cells[this.#referrers[i]!] = cell;
     }
@@ -230,6 +233,16 @@ export class Capture implements ValueHost, RowHost {
     else if (plan) this.#records.writeNode(start, state, plan, tag);
     else this.#records.writeStandIn(start, layout, state.node as MissingNode);
     this.#values.drain();
+  }
+
+  /** To hold a node's position is to refer to the node. */
+  #holdOwnersOfParts(level: NodeState): void {
+    const { seen } = this.#values;
+    for (const state of branchOf(level)) {
+      const parts = [state.position, state.quaternion, state.scale, state.extras?.euler];
+      if (!(state.flags & QUEUED) && parts.some((part) => part && seen.has(part))) this.#hold(state, state);
+    }
+    this.#writeReferences();
   }
 
   /** Makes `this.target = player.position` follow the player after a load as well. */

@@ -2,7 +2,7 @@ import { fromBase64, toBase64 } from '#platform';
 import { SaveError } from '../errors.ts';
 import type { JsonValue, SaveHeader } from '../snapshot/header.ts';
 import { MAX_ID } from '../snapshot/id-set.ts';
-import { FORMAT_VERSION, type Snapshot, type TreeState } from '../snapshot/snapshot.ts';
+import { DEFAULT_GROUP, FORMAT_VERSION, type Snapshot, type TreeState } from '../snapshot/snapshot.ts';
 import { corrupt } from '../snapshot/verify.ts';
 
 /** The small parts of a save are JSON in every format. This file writes and checks them. */
@@ -96,12 +96,13 @@ export function headerFromFields(value: unknown): SaveHeader {
   };
 }
 
-type State = Pick<Snapshot, 'scope' | 'migrations' | 'nextId' | 'tree' | 'unsetGlobals'>;
+type State = Pick<Snapshot, 'scope' | 'group' | 'migrations' | 'nextId' | 'tree' | 'unsetGlobals'>;
 
-export function stateToFields({ scope, migrations, nextId, tree, unsetGlobals }: State): Fields {
+export function stateToFields({ scope, group, migrations, nextId, tree, unsetGlobals }: State): Fields {
   const next = tree?.nextScene;
   return {
     scope,
+    ...(group !== DEFAULT_GROUP && { group }),
     migrations,
     nextId,
     ...(tree && { time: tree.time, physicsLag: tree.physicsLag, random: tree.random }),
@@ -115,6 +116,7 @@ export function stateFromFields(value: unknown): State {
   const isScope = (scope: unknown): scope is State['scope'] => scope === 'world' || scope === 'branch';
   return {
     scope: need(state.scope, isScope, 'state.scope', 'world or branch'),
+    group: need(state.group ?? DEFAULT_GROUP, isText, 'state.group', 'a name'),
     migrations: need(state.migrations, isCount, 'state.migrations', 'a count'),
     nextId: need(state.nextId, isCount, 'state.nextId', 'a count'),
     tree: state.time === undefined ? null : treeFromFields(state),

@@ -69,8 +69,6 @@ export class Ledger {
   keepsMissingNodes = false;
   /** Whether any node may be unready or parked. */
   hasSleepers = false;
-  /** Whether resources know their holders, which a restore does not tell them. */
-  knowsHolders = false;
   /** Checkpoints that start-up code has asked for within the running restore. */
   readonly afterRestore: (() => void)[] = [];
   /** What is running, during which nothing else may start. */

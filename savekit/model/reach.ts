@@ -20,3 +20,12 @@ export function walkObjects(start: object, enters: (object: object) => boolean):
     }
   }
 }
+
+/** Reads a field, whose getter may need more than the node has before it enters the tree. */
+export function peek(holder: object, key: string): unknown {
+  try {
+    return Reflect.get(holder, key);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,37 +1,26 @@
-import { FREED, type NodeState } from '../../engine/node-state.ts';
+import { FREED, type NodeState, serials } from '../../engine/node-state.ts';
 import { Signal } from '../../engine/signal.ts';
 import type { SaveDict, SaveKitDeserializer, SaveKitSerializer } from './hooks.ts';
 
 /** What savekit knows of a resource. */
 export class ResourceState {
-  /** Rises with each resource, which tells one that a load's start-up code made from an older one. */
-  static made = 0;
-
-  readonly serial: number = ResourceState.made++;
+  /** It tells one that a load's start-up code made from an older one. */
+  readonly serial: number = serials.next++;
   /** 0 until it is first saved or loaded. */
   id = 0;
   saved: Signal | null = null;
   loaded: Signal | null = null;
   changed: Signal | null = null;
-  /** The nodes that were seen holding it, by which a branch can tell that it is shared. Most have one. */
-  #holder: NodeState | null = null;
-  #otherHolders: Set<NodeState> | null = null;
+  /** The nodes whose dictionaries have held it. No search finds what those keep in `#private` fields. */
+  keepers: Set<NodeState> | null = null;
   #pruneAt = 8;
 
   noteHolder(holder: NodeState | null): void {
-    if (!holder || holder === this.#holder) return;
-    if (!this.#holder || this.#holder.flags & FREED) return void (this.#holder = holder);
-    const others = (this.#otherHolders ??= new Set()).add(holder);
-    if (others.size < this.#pruneAt) return;
-    for (const other of others) if (other.flags & FREED) others.delete(other);
-    this.#pruneAt = others.size * 2 + 8;
-  }
-
-  /** Whether any of them that is still alive passes a test. */
-  someHolder(test: (holder: NodeState) => boolean): boolean {
-    const passes = (holder: NodeState): boolean => !(holder.flags & FREED) && test(holder);
-    for (const other of this.#otherHolders ?? []) if (passes(other)) return true;
-    return this.#holder !== null && passes(this.#holder);
+    if (!holder || !('saveToDict' in holder.node)) return;
+    const keepers = (this.keepers ??= new Set()).add(holder);
+    if (keepers.size < this.#pruneAt) return;
+    for (const keeper of keepers) if (keeper.flags & FREED) keepers.delete(keeper);
+    this.#pruneAt = keepers.size * 2 + 8;
   }
 }
 

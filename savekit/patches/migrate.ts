@@ -17,7 +17,7 @@ export type SavedRecord = SavedObject &
 export interface SaveData {
   readonly gameVersion: string;
   readonly globals: SaveDict;
-  /** The nodes and objects of a class, by its present or a former name, in every level. Without one, all. */
+  /** The nodes and objects of a class and its subclasses, by its present or a former name, in every level. Without one, all. */
   records(type?: string): SavedRecord[];
 }
 
@@ -39,6 +39,11 @@ export function migrate(
   const claims = showWaitingInPlace(main, levels);
   const marks = new Set(claims.map(([mark]) => mark));
   const present = (name: string): string => catalogue.project.formerNames.class.get(name) ?? name;
+  const isA = (name: string, wanted: string): boolean => {
+    const base = catalogue.project.classNamed(present(wanted))?.type;
+    const own = catalogue.project.classNamed(present(name))?.type;
+    return present(name) === present(wanted) || (base !== undefined && own?.prototype instanceof base);
+  };
   const records = all.flatMap(({ nodes, objects }) => [
     ...(isWorld && nodes === main.nodes ? nodes.slice(1) : nodes.filter((node) => !marks.has(node))),
     ...objects.filter((object) => object instanceof SavedObject),
@@ -47,9 +52,7 @@ export function migrate(
     gameVersion: snapshot.header.gameVersion,
     globals: (main.loose[0] as SaveDict | undefined) ?? {},
     records: (type) =>
-      records.filter(
-        (record) => !record.isRemoved && (type === undefined || present(record.type) === present(type)),
-      ),
+      records.filter((record) => !record.isRemoved && (type === undefined || isA(record.type, type))),
   };
 
   for (let index = snapshot.migrations; index < migrations.length; index++) {

@@ -56,6 +56,13 @@ export function exclusively<T>({ ledger }: Context, activity: NonNullable<Ledger
   }
 }
 
+/** Start-up code that runs again rolls for what the save then overrules, and a restart changes how much of it runs. */
+export function withoutRolls({ tree: { random } }: Context, work: () => unknown): void {
+  const { state } = random;
+  work();
+  random.state = state;
+}
+
 /** Takes the checkpoints that had to wait, unless the restore was part of another. */
 export function endRestore({ ledger, isLoading }: Context): void {
   if (!ledger.busy && !isLoading) for (const call of ledger.afterRestore.splice(0)) call();

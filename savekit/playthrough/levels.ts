@@ -12,7 +12,7 @@ import { surveyOf } from '../model/survey.ts';
 import { MissingList } from '../restore/missing-list.ts';
 import { Resolved } from '../restore/resolve.ts';
 import { Restoration } from '../restore/restoration.ts';
-import { type Context, exclusively } from './context.ts';
+import { type Context, exclusively, withoutRolls } from './context.ts';
 import { announceLoad, Branch, captureWithHooks, firstFailure } from './hooks.ts';
 import { captureWorld } from './save-world.ts';
 import { companionsFor, waitingFor, welcomeBack } from './waiting.ts';
@@ -51,12 +51,12 @@ export class Levels {
   }
 
   has(key: string): boolean {
-    return this.#context.ledger.levels.has(key);
+    return this.#context.ledger.levels.has(this.#present(key));
   }
 
   /** Makes a level start afresh at the next visit. Returns whether it was remembered. */
   forget(key: string): boolean {
-    return this.#context.ledger.levels.delete(key);
+    return this.#context.ledger.levels.delete(this.#present(key));
   }
 
   /**
@@ -70,7 +70,7 @@ export class Levels {
       throw new SaveError('conflict', `The parent for ${quote(key)} must be inside the tree.`);
     const failures = new Failures();
     if (this.has(key)) assertEditable(stateOf(host));
-    const chunk = this.#recall(key, stateOf(host), false, failures);
+    const chunk = this.#recall(this.#present(key), stateOf(host), false, failures);
     failures.rethrow();
     if (chunk) return chunk.node as T;
     const fresh = tree.project.instantiate<T>(path);
@@ -91,8 +91,12 @@ export class Levels {
     assertCanFree(state);
     chunk.addToGroup(ledger.group);
     const failures = new Failures();
-    this.#remember(state, key, failures);
+    this.#remember(state, this.#present(key), failures);
     failures.rethrow();
+  }
+
+  #present(key: string): string {
+    return this.#context.tree.project.formerNames.scene.get(key) ?? key;
   }
 
   #owner(): Context {
@@ -180,7 +184,7 @@ export class Levels {
       ledger.levels.delete(key);
       // The game may have freed the root of a level that it held on to.
       if (resolved.specs[0].kind.role === 'held' && !made.cast.nodes[0]) return null;
-      made.run();
+      withoutRolls(context, () => made.run());
       for (const state of waiting) if (!state.parent) ledger.notesOf(state).isHeld = true;
       if (made.cast.nodes[0]) ledger.bystanders.add(made.cast.nodes[0]);
       return made;

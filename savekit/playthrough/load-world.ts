@@ -3,7 +3,7 @@ import { Failures } from '../../engine/failures.ts';
 import { branchOf, type NodeState } from '../../engine/node-state.ts';
 import { Node } from '../../engine/node.ts';
 import { openScene } from '../../engine/scene-swap.ts';
-import { SaveError } from '../errors.ts';
+import { quote, SaveError } from '../errors.ts';
 import type { LoadReport } from '../restore/report.ts';
 import { Restoration, type RestoreOptions } from '../restore/restoration.ts';
 import { KIND, ROW_SIZE } from '../snapshot/records.ts';
@@ -28,6 +28,12 @@ export class WorldLoad {
       throw new SaveError(
         'unknown-format',
         'This is a saved branch. Load it with loadBranch or instantiateBranch.',
+      );
+    // A tree has one group that owns the world, so between two of those the game has only changed its name.
+    if (saved.group !== context.ledger.group && !(saved.tree && context.ownsWorld))
+      throw new SaveError(
+        'unknown-format',
+        `This is a save of the group ${quote(saved.group)}. Load it with that group's manager.`,
       );
     const snapshot = (this.#snapshot = isOwn ? saved : upgrade(context, saved));
     const { records, currentScene } = snapshot;

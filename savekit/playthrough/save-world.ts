@@ -46,6 +46,7 @@ export function snapshotOf(
   return {
     header,
     scope: 'world',
+    group: ledger.group,
     migrations: context.migrations.length,
     nextId: ledger.nextId,
     tree: context.ownsWorld ? treeStateOf(context) : null,

@@ -1,4 +1,5 @@
 import { stateOf } from '../../engine/node.ts';
+import { Random } from '../../engine/random.ts';
 import { Capture } from '../capture/capture.ts';
 import { hookFailed, quote, SaveError, within } from '../errors.ts';
 import { surveyOf } from '../model/survey.ts';
@@ -58,7 +59,7 @@ export class Start {
       throw hookFailed('in a call that start-up code deferred', failures.errors[0]);
   }
 
-  newGame(scenePath: string | undefined): LoadReport {
+  newGame(scenePath: string | undefined, seed: number | undefined): LoadReport {
     const context = this.#context;
     const { project } = context.tree;
     if (!context.ownsWorld && scenePath !== undefined) {
@@ -69,8 +70,13 @@ export class Start {
     }
     this.settle();
     if (!this.#snapshot) throw within('newGame cannot put the nodes back as they started', this.#failure);
-    if (scenePath === undefined) return new WorldLoad(context, this.#snapshot, true).run();
-    if (!project.hasScene(scenePath)) {
+    const { tree } = this.#snapshot;
+    const start =
+      tree && seed !== undefined
+        ? { ...this.#snapshot, tree: { ...tree, random: new Random(seed).state } }
+        : this.#snapshot;
+    if (scenePath === undefined) return new WorldLoad(context, start, true).run();
+    if (!project.hasScene(scenePath) && !project.formerNames.scene.has(scenePath)) {
       const missing = new MissingList();
       missing.scenes.add(scenePath);
       throw missing.toError();
@@ -81,6 +87,6 @@ export class Start {
     } catch (error) {
       throw hookFailed(`while ${quote(scenePath)} was built`, error);
     }
-    return new WorldLoad(context, this.#snapshot, true).run(scene);
+    return new WorldLoad(context, start, true).run(scene);
   }
 }

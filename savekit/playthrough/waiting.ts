@@ -10,7 +10,7 @@ import { runWithLastWord } from '../restore/last-word.ts';
 import { MissingList } from '../restore/missing-list.ts';
 import { Resolved } from '../restore/resolve.ts';
 import { Restoration } from '../restore/restoration.ts';
-import { type Context, endRestore, exclusively } from './context.ts';
+import { type Context, endRestore, exclusively, withoutRolls } from './context.ts';
 import { firstFailure } from './hooks.ts';
 import { captureWorld } from './save-world.ts';
 import { claimsOf } from './claims.ts';
@@ -90,12 +90,13 @@ export function welcomeBack(context: Context, child: NodeState, enter: () => voi
   }
   if (tops.length === 0) return enter();
   if (tops[0] === child) ledger.notesOf(child).isHeld = true;
-  exclusively(context, 'level', () =>
+  const run = (): void =>
     runWithLastWord(companionsFor(context, tops, failures), (finishStartUp) => {
       enter();
       finishStartUp();
-    }),
-  );
+    });
+  const isUnready = ledger.find(child)?.notes?.isUnready;
+  exclusively(context, 'level', isUnready ? () => withoutRolls(context, run) : run);
   ledger.damage ??= firstFailure(failures, 'while a waiting node came back');
   endRestore(context);
 }

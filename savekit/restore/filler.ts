@@ -14,9 +14,8 @@ import type { Places } from '../snapshot/places.ts';
 import type { Binding } from './binding.ts';
 import { type Cast, CREATED, HELD, TAKEN_OVER } from './cast.ts';
 import { type Age, FieldLoader, loadDict } from './field-loader.ts';
-import { Outsiders } from './outsiders.ts';
 import { References } from './references.ts';
-import { ResourceFinder } from './resources.ts';
+import { type BranchGuard, ResourceFinder } from './resources.ts';
 import { assetOf } from './scalars.ts';
 import { fillStandIn, MissingNodes } from './stand-ins.ts';
 import { type ReaderHost, ValueReader } from './value-reader.ts';
@@ -32,6 +31,8 @@ export interface FillOptions {
   readonly objects?: readonly (object | null)[];
   /** Whether the save's ids are this playthrough's. */
   readonly adoptsIds: boolean;
+  /** For a branch, which must leave the rest of the world alone. */
+  readonly guard?: (cast: Cast) => BranchGuard;
   /** Whether the transform of row 0 is left alone. */
   readonly keepsTopPlace?: boolean;
 }
@@ -64,11 +65,7 @@ export class Filler implements ReaderHost {
     this.#failures = failures;
     this.reader = new ValueReader(records, this, failures);
     options.objects?.forEach((object, index) => (this.reader.objects[index] = object));
-    this.#resources = new ResourceFinder(
-      cast.resolved,
-      this.reader.objects,
-      adoptsIds ? undefined : new Outsiders(cast, outside),
-    );
+    this.#resources = new ResourceFinder(cast.resolved, this.reader, options.guard?.(cast));
     this.fields = new FieldLoader(records, catalogue, this.reader, failures, (resource) =>
       this.#resources.isClaimed(resource),
     );
@@ -87,7 +84,7 @@ export class Filler implements ReaderHost {
     const loaded = this.#options.objects
       ? []
       : this.#resources.indexes.map(
-          (index) => !this.#resources.untouched.has(index) && this.reader.objects[index],
+          (index) => !this.#resources.shared.has(index) && this.reader.objects[index],
         );
     return loaded.filter((resource) => resource instanceof SaveKitResource);
   }
@@ -192,7 +189,6 @@ export class Filler implements ReaderHost {
       ledger.hasSleepers = true;
     }
     if (!adoptsIds) return;
-    ledger.knowsHolders = false;
     for (const index of this.#resources.indexes) {
       const resource = this.reader.objects[index] as SaveKitResource | null;
       const id = objects[index * R.OBJECT_SIZE + R.RESOURCE_ID]!;
@@ -210,7 +206,7 @@ export class Filler implements ReaderHost {
       const binding =
         objects[at + R.SHAPE] === R.INSTANCE && resolved.objectBindings[objects[at + R.DETAIL]!];
       const target = this.reader.objects[index] as SaveHooks | null;
-      if (!binding || !target?.loadFromDict || this.#resources.untouched.has(index)) continue;
+      if (!binding || !target?.loadFromDict || this.reader.untouched.has(index)) continue;
       this.#loadDict(target, binding, this.fields.readingOf(binding, objects[at + R.FIRST]!), () =>
         this.places.ofObject(index),
       );
@@ -285,7 +281,6 @@ export class Filler implements ReaderHost {
         start,
         true,
       );
-    if (this.#resources.untouched.has(this.reader.current)) return;
     const isUsed = instance instanceof SaveKitResource && this.#resources.isOlder(instance);
     this.fields.fillObject(
       instance,

@@ -1,60 +1,98 @@
-import { branchOf, isWithin, type NodeState } from '../../engine/node-state.ts';
+import { branchOf, FREED, isWithin, type NodeState } from '../../engine/node-state.ts';
+import { Node, stateOf } from '../../engine/node.ts';
 import type { Catalogue } from '../model/catalogue.ts';
-import type { Ledger } from '../model/ledger.ts';
-import { walkObjects } from '../model/reach.ts';
+import type { FieldSink } from '../model/field-access.ts';
+import { contentOf, peek, walkObjects } from '../model/reach.ts';
 import { resourceStateOf, SaveKitResource } from '../model/resource.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
+import { matchSaved } from './as-saved.ts';
 import type { Cast } from './cast.ts';
+import type { BranchGuard } from './resources.ts';
+import type { ValueReader } from './value-reader.ts';
 
-/** Tells the resources that something outside a branch holds too, without a walk through the tree each time. */
-export class Outsiders {
+/**
+ * Tells the resources that something outside a branch holds too. An assignment leaves no trace, so only
+ * a search of the playthrough can be sure. It is made at most once, and only when an answer needs it.
+ */
+export class Outsiders implements BranchGuard, FieldSink {
   readonly #cast: Cast;
-  readonly #ledger: Ledger;
   readonly #catalogue: Catalogue;
   readonly #globals: object;
-  #ofPlaythrough: Set<SaveKitResource> | undefined;
+  readonly #isNewcomer: boolean;
+  /** The objects that the rest of the playthrough holds. */
+  #seen: Set<object> | undefined;
+  #inborn: Set<number> | undefined;
+  #inside: Set<NodeState> | undefined;
 
-  constructor(cast: Cast, globals: object) {
+  /** With `isNewcomer`, the branch has just been built for this load, and what its constructors made is its own. */
+  constructor(cast: Cast, globals: object, isNewcomer: boolean) {
     this.#cast = cast;
-    this.#ledger = cast.ledger;
     this.#catalogue = cast.resolved.catalogue;
     this.#globals = globals;
+    this.#isNewcomer = isNewcomer;
   }
 
-  hold(resource: SaveKitResource): boolean {
-    const top = this.#cast.nodes[0];
+  matchSaved(reader: ValueReader, index: number, resource: SaveKitResource): Map<number, object> | null {
+    return matchSaved(this.#cast.resolved, reader, index, resource);
+  }
+
+  isShared(resource: SaveKitResource): boolean {
+    const { serial, keepers } = resourceStateOf(resource);
+    const top = this.#cast.nodes[0]!;
     this.#catalogue.planAll();
     if (this.#catalogue.commonResources.has(resource)) return true;
-    const links = [...this.#ledger.levels.values()].map((level) => level.links);
-    if ((this.#ofPlaythrough ??= this.#resourcesIn([this.#globals, links])).has(resource)) return true;
-    if (!this.#ledger.knowsHolders) this.#findHolders();
-    return resourceStateOf(resource).someHolder(
-      (holder) => top !== null && !isWithin(holder, top!) && this.#stillHolds(holder, resource),
-    );
+    if (this.#isNewcomer && (this.#inborn ??= this.#inbornSerials()).has(serial)) return false;
+    for (const keeper of keepers ?? []) if (!(keeper.flags & FREED) && !isWithin(keeper, top)) return true;
+    return (this.#seen ?? this.#search()).has(resource);
   }
 
-  /** A dictionary or a getter can lead to what no field shows. */
-  #stillHolds({ node, type }: NodeState, resource: SaveKitResource): boolean {
-    const plan = this.#catalogue.planOf(type);
-    const mayHide = 'saveToDict' in node || (plan !== undefined && plan.accessorStart < plan.keys.length);
-    return mayHide || this.#resourcesIn(node).has(resource);
+  write(_at: number, value: unknown): void {
+    if (typeof value !== 'object' || value === null) return;
+    if (!(value instanceof Node) || !value.isInsideTree()) this.#seen!.add(value);
   }
 
-  #findHolders(): void {
-    const seen = new Set<object>();
-    for (const state of branchOf(this.#ledger.core.root)) {
-      if (!state.groups.has(this.#ledger.group)) continue;
-      for (const resource of this.#resourcesIn(state.node, seen)) resourceStateOf(resource).noteHolder(state);
+  /** A constructor makes as many nodes and resources each time, straight after its own node. */
+  #inbornSerials(): Set<number> {
+    const serials = new Set<number>();
+    for (const state of this.#cast.nodes) {
+      const spare = state && (this.#catalogue.project.classOf(state.type)?.spare as Node | undefined);
+      const seen = new Set<object>();
+      if (spare) walkObjects(spare, (each) => this.#catalogue.isGameData(each) && isFirstSight(seen, each));
+      for (const each of seen) {
+        const step = each instanceof SaveKitResource && resourceStateOf(each).serial - stateOf(spare!).serial;
+        if (step && step > 0) serials.add(state!.serial + step);
+      }
     }
-    this.#ledger.knowsHolders = true;
+    return serials;
   }
 
-  #resourcesIn(holder: object, seen: Set<object> = new Set()): Set<SaveKitResource> {
-    const found = new Set<SaveKitResource>();
-    walkObjects(holder, (object) => {
-      if (object instanceof SaveKitResource) found.add(object);
-      return this.#catalogue.isGameData(object) && isFirstSight(seen, object);
-    });
-    return found;
+  #search(): Set<object> {
+    const { ledger } = this.#cast;
+    const links = [...ledger.levels.values()].map((level) => level.links);
+    const seen = (this.#seen = new Set([this.#globals, ...links, ledger.core.root.node]));
+    for (const object of seen) {
+      if (object instanceof Node) this.#searchBranch(stateOf(object));
+      else if (this.#catalogue.isGameData(object)) this.#searchObject(object);
+    }
+    return seen;
+  }
+
+  #searchBranch(top: NodeState): void {
+    const cast = this.#cast;
+    const inside = (this.#inside ??= new Set(cast.nodes[0] ? branchOf(cast.nodes[0]) : []));
+    for (const state of branchOf(top)) {
+      if (!state.groups.has(cast.ledger.group) || state.flags & FREED || inside.has(state)) continue;
+      if (state.tree || cast.rowOf(state) < 0) this.#searchObject(state.node);
+    }
+  }
+
+  #searchObject(holder: object): void {
+    const plan = this.#catalogue.planOf(holder.constructor);
+    // A dictionary can be made of any field.
+    if (!plan || 'saveToDict' in holder) for (const value of contentOf(holder)) this.write(0, value);
+    if (!plan) return;
+    plan.access.readChanged(holder, plan.baselineOf(null).values, this, 0);
+    for (let slot = plan.accessorStart; slot < plan.keys.length; slot++)
+      this.write(0, peek(holder, plan.keys[slot]!));
   }
 }

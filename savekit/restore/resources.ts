@@ -1,34 +1,47 @@
+import { serials } from '../../engine/node-state.ts';
 import type { Ledger } from '../model/ledger.ts';
-import { ResourceState, resourceStateOf, SaveKitResource } from '../model/resource.ts';
+import { peek } from '../model/reach.ts';
+import { resourceStateOf, SaveKitResource } from '../model/resource.ts';
 import * as C from '../snapshot/cells.ts';
 import * as R from '../snapshot/records.ts';
 import { eachEntry } from './binding.ts';
 import type { Binding } from './binding.ts';
-import type { Outsiders } from './outsiders.ts';
 import type { Resolved } from './resolve.ts';
 import { primitiveOf } from './scalars.ts';
+import type { ValueReader } from './value-reader.ts';
+
+/** What the load of a branch asks before it writes into a live resource. */
+export interface BranchGuard {
+  /** Whether something outside the branch holds it too. This is the costly question. */
+  isShared(resource: SaveKitResource): boolean;
+  /** The resource and the objects in it by their numbers, if it is as it was saved. */
+  matchSaved(reader: ValueReader, index: number, resource: SaveKitResource): Map<number, object> | null;
+}
 
 /** Finds the live resources that a load fills in place, so that whatever holds them stays right. */
 export class ResourceFinder {
   /** The numbers of the objects that are resources. */
   readonly indexes: number[] = [];
-  /** Those that the load links to, but does not fill. */
-  readonly untouched: Set<number> = new Set();
-  readonly #outsiders: Outsiders | undefined;
+  /** Those that the load links to, but that are not its own. */
+  readonly shared: Set<number> = new Set();
+  /** Those that need no filling, each with the objects in it. */
+  readonly #unchanged = new Map<number, Map<number, object>>();
+  readonly #guard: BranchGuard | undefined;
+  readonly #reader: ValueReader;
   readonly #resolved: Resolved;
   readonly #objects: unknown[];
   readonly #claimed = new Set<unknown>();
-  readonly #loadStart = ResourceState.made;
+  readonly #loadStart = serials.next;
   /** Resources that still want a live one. */
   readonly #open = new Set<number>();
   #visited = new Uint8Array(0);
   #acceptsOlder = true;
 
-  /** `objects` is the reader's table. `outsiders` is for a branch, which must leave what they hold alone. */
-  constructor(resolved: Resolved, objects: unknown[], outsiders?: Outsiders) {
-    this.#outsiders = outsiders;
+  constructor(resolved: Resolved, reader: ValueReader, guard?: BranchGuard) {
+    this.#guard = guard;
+    this.#reader = reader;
     this.#resolved = resolved;
-    this.#objects = objects;
+    this.#objects = reader.objects;
     const table = resolved.records.objects;
     const isResource = resolved.objectBindings.map(
       (binding) => binding?.plan.info.spare instanceof SaveKitResource,
@@ -54,7 +67,7 @@ export class ResourceFinder {
       const id = records.objects[index * R.OBJECT_SIZE + R.RESOURCE_ID]!;
       const resource = this.#objects[index] ?? catalogue.commonResourceWith(id) ?? ledger?.resourceWith(id);
       if (!this.#suits(index, resource)) this.#open.add(index);
-      else if (this.#outsiders?.hold(resource)) this.#leaveAlone(index, resource);
+      else if (this.#guard?.isShared(resource)) this.#leaveAlone(index, resource);
       else this.#claim(index, resource);
     }
   }
@@ -63,6 +76,7 @@ export class ResourceFinder {
   reopen(): void {
     this.#acceptsOlder = false;
     this.#open.clear();
+    for (const [index, pairs] of this.#unchanged) this.#recheck(index, pairs);
     for (const index of this.indexes) {
       const resource = this.#objects[index] as SaveKitResource | null;
       this.#claimed.add(resource);
@@ -104,11 +118,7 @@ export class ResourceFinder {
       const index = stack[next] as number;
       const live = stack[next + 1] as object;
       if (this.#open.has(index) && this.#suits(index, live) && !this.#isConstant(live)) {
-        const isSame = resourceStateOf(live).id === objects[index * R.OBJECT_SIZE + R.RESOURCE_ID];
-        if (!this.isOlder(live) || (this.#acceptsOlder && !this.#outsiders?.hold(live)))
-          this.#claim(index, live);
-        // Something has kept the very resource that was saved, and the live one wins.
-        else if (isSame) this.#leaveAlone(index, live);
+        this.#consider(index, live);
       }
       if (this.#visited[index]) continue;
       this.#visited[index] = 1;
@@ -127,6 +137,43 @@ export class ResourceFinder {
         [...live].slice(0, length).forEach((item, i) => visit(cells[first + i]!, item));
       }
     }
+  }
+
+  #consider(index: number, live: SaveKitResource): void {
+    const savedId = this.#resolved.records.objects[index * R.OBJECT_SIZE + R.RESOURCE_ID];
+    const isSame = resourceStateOf(live).id === savedId;
+    if (!this.isOlder(live)) this.#claim(index, live);
+    else if (this.#acceptsOlder && isSame && this.#keepUnchanged(index, live)) return;
+    else if (this.#acceptsOlder && !this.#guard?.isShared(live)) this.#claim(index, live);
+    // Something has kept the very resource that was saved, and the live one wins.
+    else if (isSame) this.#leaveAlone(index, live);
+  }
+
+  /** For one that is as it was saved, it does not matter who else holds it. */
+  #keepUnchanged(index: number, resource: SaveKitResource): boolean {
+    const pairs = this.#guard?.matchSaved(this.#reader, index, resource);
+    const isFree = ([at, object]: [number, object]): boolean =>
+      this.#objects[at] ? this.#objects[at] === object : !this.#claimed.has(object);
+    if (!pairs || ![...pairs].every(isFree)) return false;
+    for (const [at, object] of pairs) {
+      this.#claim(at, object);
+      this.#reader.untouched.add(at);
+    }
+    this.#unchanged.set(index, pairs);
+    return true;
+  }
+
+  /** Start-up code may have changed it since, and then it does matter. */
+  #recheck(index: number, pairs: Map<number, object>): void {
+    const guard = this.#guard!;
+    const resource = pairs.get(index) as SaveKitResource;
+    if (guard.matchSaved(this.#reader, index, resource) || guard.isShared(resource)) return;
+    for (const [at, object] of pairs) {
+      if (!(object instanceof SaveKitResource)) this.#objects[at] = null;
+      else if (guard.isShared(object)) continue;
+      this.#reader.untouched.delete(at);
+    }
+    this.#reader.make();
   }
 
   #isConstant(resource: SaveKitResource): boolean {
@@ -151,21 +198,13 @@ export class ResourceFinder {
 
   #leaveAlone(index: number, resource: SaveKitResource): void {
     this.#claim(index, resource);
-    this.untouched.add(index);
+    this.shared.add(index);
+    this.#reader.untouched.add(index);
   }
 
-  #claim(index: number, resource: SaveKitResource): void {
-    this.#objects[index] = resource;
-    this.#claimed.add(resource);
+  #claim(index: number, object: object): void {
+    this.#objects[index] = object;
+    this.#claimed.add(object);
     this.#open.delete(index);
-  }
-}
-
-/** Reads a field, whose getter may need more than the node has before it enters the tree. */
-function peek(holder: object, key: string): unknown {
-  try {
-    return Reflect.get(holder, key);
-  } catch {
-    return undefined;
   }
 }

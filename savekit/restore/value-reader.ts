@@ -29,6 +29,8 @@ export interface ReaderHost {
 export class ValueReader {
   /** By number. An object that is put here before `make` is used in place of a new one. */
   readonly objects: unknown[];
+  /** Those of them that are not filled. */
+  readonly untouched: Set<number> = new Set();
   /** The object that is being filled, or -1. */
   current = -1;
   readonly #records: R.Records;
@@ -141,6 +143,7 @@ export class ValueReader {
   }
 
   #attemptFill(index: number, again: boolean): void {
+    if (this.untouched.size > 0 && this.untouched.has(index)) return;
     try {
       this.#fill((this.current = index), again);
     } catch (error) {

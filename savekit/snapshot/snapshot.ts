@@ -6,6 +6,8 @@ import type { Records } from './records.ts';
 /** The version of what snapshots hold and of how the built-in formats write it. */
 export const FORMAT_VERSION = 1;
 
+export const DEFAULT_GROUP = 'saveable';
+
 /** The state of a tree, apart from its nodes. */
 export interface TreeState {
   readonly time: number;
@@ -25,6 +27,8 @@ export interface Snapshot {
   header: SaveHeader;
   /** A `world` starts at a tree's root, and a `branch` at any node. */
   readonly scope: 'world' | 'branch';
+  /** The group whose members it holds. */
+  readonly group: string;
   /** How many of the game's migrations it has been through. */
   readonly migrations: number;
   readonly nextId: number;

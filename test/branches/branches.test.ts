@@ -164,11 +164,10 @@ test('a resource of the branch loads in place, so an unsaved panel that holds it
   expect([shown.wood, game.at('East').store.wood]).toEqual([4, 0]);
 });
 
-test('a load does not write into a resource that a save has seen outside the branch', () => {
+test('a load does not write into a resource that is held outside the branch', () => {
   const game = startPlots();
   game.at('West').store.wood = 4;
   game.at('Middle').store = game.at('East').store;
-  game.save();
   const [west, middle] = ['West', 'Middle'].map((name) => saveBranch(game.saves, game.at(name)));
   game.at('East').store.wood = 7;
   loadBranch(game.saves, middle, game.at('Middle'));

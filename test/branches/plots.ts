@@ -46,7 +46,7 @@ export class Pebble extends Node3D {
 
 const project = new Project('plots');
 for (const [name, type] of Object.entries({ Store, Lamp, Switch, Plot, Windmill }))
-  project.register<object>(type, name);
+  project.register(type, name);
 project.register(Pebble, 'Pebble', { precision: { position: 0.01, weight: 0.5, drift: 0.1 } });
 project.defineScene(
   'res://house',

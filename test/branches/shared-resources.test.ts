@@ -1,18 +1,56 @@
 import { loadBranch, saveBranch, SaveKitResource } from 'savekit';
 import { Node } from 'savekit/engine';
+import { Vector3 } from 'three';
 import { expect, test } from 'vitest';
-import { type Game, launch, projectWith, SAVED, spawn } from '../support/world.ts';
+import { describeValue, type Game, launch, projectWith, SAVED, spawn } from '../support/world.ts';
 
 class Holder extends Node {
   bag: any = null;
 }
 
 class Bag extends SaveKitResource {
-  items = ['old'];
+  items: any[] = ['old'];
+}
+
+class Teller extends Node {
+  #bag: Bag | null = null;
+  get bag() {
+    return this.#bag;
+  }
+  set bag(bag) {
+    this.#bag = bag;
+  }
+}
+
+class Vault extends Node {
+  #bag: Bag | null = null;
+  keep(bag: Bag) {
+    this.#bag = bag;
+  }
+  saveToDict() {
+    return { bag: this.#bag };
+  }
+  loadFromDict() {}
+}
+
+/** Counts the searches that reach it. */
+class Sentry extends Node {
+  _reads = 0;
+  get post() {
+    this._reads++;
+    return 0;
+  }
+  set post(_) {}
+}
+
+class Thief extends Node {
+  _ready() {
+    this.getParent<Holder>()!.bag.items[0].worth = 0;
+  }
 }
 
 const project = projectWith(
-  { Holder, Bag },
+  { Holder, Bag, Teller, Vault, Sentry, Thief },
   { shop: { name: 'Shop', type: Holder, ...SAVED }, yard: { name: 'Yard' } },
 );
 
@@ -38,6 +76,29 @@ const sharers: Record<string, (game: Game, bag: Bag) => Game> = {
   },
   'a node, after a save': (game, bag) => {
     game.at('Player').bag = bag;
+    game.save();
+    return game;
+  },
+  'a node that took it after the last load of a branch': (game, bag) => {
+    const bytes = saveBranch(game.saves, game.at('Plot'));
+    bag.items.push('undone');
+    loadBranch(game.saves, bytes, game.at('Plot'));
+    game.at('Player').bag = new Map([['spare', new Set([bag])]]);
+    return game;
+  },
+  'a node that waits for its level': (game, bag) => {
+    game.enter('shop');
+    const shop = (game.saves.globals.shop = game.at('Shop'));
+    game.enter('yard');
+    shop.bag = bag;
+    return game;
+  },
+  'a getter': (game, bag) => {
+    spawn(game.root, new Teller(), 'Teller', { bag });
+    return game;
+  },
+  'a private field, through a dictionary': (game, bag) => {
+    spawn(game.root, new Vault(), 'Vault').keep(bag);
     game.save();
     return game;
   },
@@ -73,4 +134,68 @@ test('one that is no longer shared is loaded in place', () => {
   loadBranch(game.saves, bytes, plot);
   expect(plot.bag).toBe(bag);
   expect(bag.items).toEqual(['old']);
+});
+
+function stocked() {
+  const game = start();
+  const plot = game.at('Plot');
+  const sword = {
+    worth: 5,
+    at: new Vector3(1, 2, 3),
+    since: new Date(7),
+    runes: new Map([[1, new Set('ab')]]),
+  };
+  plot.bag.items = [sword, plot, new Bag()];
+  game.at('Plot/Shed').bag = sword;
+  return { game, plot, sword, sentry: spawn(game.root, new Sentry(), 'Sentry') };
+}
+
+test('a load that changes no resource looks at nothing outside the branch', () => {
+  const { game, plot, sword, sentry } = stocked();
+  const bytes = saveBranch(game.saves, plot);
+  let loads = 0;
+  plot.bag.loaded.connect(() => loads++);
+  game.at('Plot/Shed').free();
+  loadBranch(game.saves, bytes, plot);
+  expect([sentry._reads, loads]).toEqual([0, 1]);
+  expect(plot.bag.items[0]).toBe(sword);
+  expect(game.at('Plot/Shed').bag).toBe(sword);
+});
+
+const edits: Record<string, (items: any[]) => unknown> = {
+  'a number': ([sword]) => sword.worth++,
+  'a new key': ([sword]) => (sword.isCursed = true),
+  'a vector': ([sword]) => sword.at.setX(9),
+  'a date': ([sword]) => sword.since.setTime(8),
+  'a set in a map': ([sword]) => sword.runes.get(1).delete('a'),
+  'a reference': (items) => (items[1] = null),
+  'an inner resource': (items) => items[2].items.pop(),
+  'a class': (items) => (items[2] = { items: ['old'] }),
+  'a length': (items) => items.push(1),
+};
+
+test.each(Object.keys(edits))('a load undoes a change of %s within a resource', (edit) => {
+  const { game, plot } = stocked();
+  const bytes = saveBranch(game.saves, plot);
+  const { bag } = plot;
+  const before = describeValue(project, bag);
+  edits[edit](bag.items);
+  loadBranch(game.saves, bytes, plot);
+  expect(plot.bag).toBe(bag);
+  expect(describeValue(project, bag)).toEqual(before);
+});
+
+test.each([
+  ['own', 5],
+  ['shared', 0],
+])("start-up code's change to an unchanged resource that is %s leaves it at %i", (whose, worth) => {
+  const { game, plot, sword } = stocked();
+  const thief = spawn(plot, new Thief(), 'Thief');
+  sword.worth = 5;
+  if (whose === 'shared') game.at('Player').bag = plot.bag;
+  const bytes = saveBranch(game.saves, plot);
+  thief.free();
+  loadBranch(game.saves, bytes, plot);
+  expect(plot.bag.items[0].worth).toBe(worth);
+  expect(game.at('Plot/Shed').bag).toBe(plot.bag.items[0]);
 });

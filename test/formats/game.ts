@@ -49,7 +49,7 @@ class Seal {
 
 const groups = ['saveable'];
 export const project = new Project('formats', { version: '1.0' });
-for (const [name, type] of Object.entries({ Bag, Hero, Coin, Safe })) project.register<object>(type, name);
+for (const [name, type] of Object.entries({ Bag, Hero, Coin, Safe })) project.register(type, name);
 registerCodec(project, Seal, 'Seal', { save: (seal) => seal.mark, load: (mark) => new Seal(mark) });
 const SWORD = project.defineAsset('res://sword', { damage: 3 });
 project.defineScene('res://coin', { type: Coin, groups });

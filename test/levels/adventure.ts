@@ -71,7 +71,7 @@ export function startAdventure(version: '1.0' | '1.1', options: Options): Game {
   const project = new Project('adventure', { version });
   const isPatched = version === '1.1';
   for (const [name, type] of Object.entries({ Item, Bag, Quests, Party, Companion, Gate, Chest, TimedDoor }))
-    project.register<object>(type, name);
+    project.register(type, name);
   if (isPatched) project.register(Beast, 'Beast', { formerly: ['Wolf'], renamed: { hp: 'health' } });
   else project.register(Wolf, 'Wolf');
   project.defineAsset('res://sword', SWORD);

@@ -97,7 +97,7 @@ for (const [name, type] of Object.entries({
   Gambler,
   Overworld,
 }))
-  project.register<object>(type, name);
+  project.register(type, name);
 project.defineScene('res://title', { name: 'Title', children: [placed('Cursor', Thing)] }, { menu: true });
 project.defineScene('res://elsewhere', { name: 'Elsewhere', children: [placed('Crate', Thing)] });
 project.defineScene('res://a', {

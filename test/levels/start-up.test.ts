@@ -219,3 +219,75 @@ test("a waiting node's parts get the connections that the level makes, and not i
   game.at('Keep/Boss/Bell').rang.emit();
   expect(heard).toEqual(['bell', 'keep']);
 });
+
+test.each(['its level', 'the game'])(
+  'a restart does not change the rolls when %s brings a node back',
+  (who) => {
+    const start = () => gameWith((_, { tree }) => void tree.random.next());
+    const game = start();
+    game.enter('keep');
+    game.saves.globals.boss = game.at('Keep');
+    game.enter('yard');
+    const restarted = start();
+    restarted.load(game.save());
+    const [rolled, rolledAfterRestart] = [game, restarted].map((each) => {
+      const { root, saves, tree } = each;
+      if (who === 'the game') root.addChild(saves.globals.boss);
+      else each.enter('keep');
+      return tree.random.next();
+    });
+    expect(rolledAfterRestart).toBe(rolled);
+  },
+);
+
+test('the seed of a new game reaches its first level', () => {
+  const rolls: number[] = [];
+  const { saves } = gameWith((_, { tree }) => rolls.push(tree.random.next()));
+  for (const seed of [5, 6, 5]) saves.newGame('res://keep', { seed });
+  expect(rolls.map((roll) => rolls.indexOf(roll))).toEqual([0, 1, 0]);
+});
+
+test.each(['_ready', 'afterLoad'])(
+  'a level that saves in %s does so when that slot is loaded',
+  async (where) => {
+    const writes: Promise<unknown>[] = [];
+    const save = (): unknown => writes.push(game.saves.saveGame('Auto', { meta: writes.length }));
+    const game: Game = gameWith(() => where === '_ready' && save());
+    if (where === 'afterLoad') game.saves.afterLoad.connect(save);
+    game.saves.newGame('res://keep');
+    await writes[0];
+    game.enter('yard');
+    await game.saves.loadGame('Auto');
+    expect(await Promise.all(writes)).toMatchObject([{ meta: 0 }, { meta: 1 }]);
+  },
+);
+
+test("one group's manager refuses the save of another, and changes nothing", () => {
+  const game = gameWith(() => {});
+  game.root.addChild(new Thing()).addToGroup('profile');
+  const profile = new SaveManager(game.tree, { group: 'profile', world: false, storage: game.saves.storage });
+  const [world, unlocks] = [game.save(), profile.saveSceneTreeInMemory()];
+  expect(() => game.load(unlocks)).toThrow('a save of the group "profile"');
+  expect(() => profile.loadSceneTreeFromMemory(world)).toThrow('a save of the group "saveable"');
+  expect(game.childNames()).toEqual(['Player', 'Thing']);
+
+  const renamed = launch(game.project, { group: 'persist' });
+  renamed.load(world);
+  expect(renamed.at('Player').getGroups()).toEqual(['persist']);
+});
+
+test('a former path leads to the scene, and to what is remembered of it', () => {
+  const project = projectWith({ Thing }, { yard: {} });
+  project.defineScene(
+    'res://castle',
+    { name: 'Castle', type: Thing, ...SAVED },
+    { formerly: ['res://keep'] },
+  );
+  const game = launch(project);
+  game.saves.newGame('res://keep');
+  game.at('Castle').count = 3;
+  game.enter('yard');
+  expect(game.saves.levels.has('res://keep')).toBe(true);
+  game.enter('keep');
+  expect([game.at('Castle').count, game.at('Castle').sceneFilePath]).toEqual([3, 'res://castle']);
+});

@@ -23,6 +23,14 @@ describe.each(waysOf(start))('%s', (_, { start, resume }) => {
     expect([...game.names('Mira'), game.at('Mira/Hat').count]).toEqual(['Mesh', 'Hat', 4]);
   });
 
+  test("a field that holds the position of a level's node follows it on return", () => {
+    let game = start().go('a');
+    game.at('/root/Quest').link = game.at('Crate').position;
+    game = resume(game.go('b')).go('a');
+    expect(game.at('/root/Quest').link).toBe(game.at('Crate').position);
+    expect(game.at('Crate').position.toArray()).toEqual([1, 0, 2]);
+  });
+
   test('a character who is led home again is there once', () => {
     let game = start().go('a');
     game.at('Mira').reparent(game.at('/root/Player'));

@@ -55,7 +55,7 @@ const TYPES = { Thing, Trader, Nest, Farm, Safe };
 const LEVELS = ['res://a', 'res://b', 'res://c'];
 const CHUNKS = ['West', 'East'];
 const project = new Project('walk');
-for (const [name, type] of Object.entries({ ...TYPES, Bag })) project.register<object>(type, name);
+for (const [name, type] of Object.entries({ ...TYPES, Bag })) project.register(type, name);
 project.defineScene(
   'res://cart',
   placed('Cart', Thing, { children: [placed('Load', Thing, { props: { count: 3 } })] }),

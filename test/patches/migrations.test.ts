@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { start as startLevels } from '../levels/game.ts';
 import { portrait } from '../levels/portrait.ts';
 import { type Game, placed, thrownBy } from '../levels/support.ts';
+import { launch, projectWith } from '../support/world.ts';
 import { add, type Content, define, Holder, release, SITUATIONS } from './releases.ts';
 
 const wolves: Content = (project) => {
@@ -192,4 +193,19 @@ test('a migration that does nothing changes nothing in a tangled world', () => {
   expect(portrait(migrated.tree, migrated.saves.globals)).toEqual(portrait(plain.tree, plain.saves.globals));
   expect(migrated.at('Crate').rotation.y).toBe(4);
   expect(migrated.at('Crate').link[1]).toBe(migrated.at('/root/Player').position);
+});
+
+test("a base class's records include those of its subclasses", () => {
+  class Card {
+    power = 1;
+  }
+  class Attack extends Card {}
+  class Relic {
+    power = 1;
+  }
+  const project = projectWith({ Card, Attack, Relic });
+  const old = launch(project, { globals: { deck: [new Card(), new Attack(), new Relic()] } });
+  const game = launch(project, { migrations: [each('Card', (card) => card.props.power++)] });
+  game.load(old.save());
+  expect(game.saves.globals.deck.map((card) => card.power)).toEqual([2, 2, 1]);
 });

@@ -83,7 +83,7 @@ export class Opening<Result> {
       const snapshot = save && (await formats.decodeInBackground(save.bytes, ignore));
       this.#assertWanted();
       this.hasTouchedNode = true;
-      const report = snapshot && restoreBranch(manager.context, snapshot, this.#node, options);
+      const report = snapshot && restoreBranch(manager.context, snapshot, this.#node, options, true);
       // The load's hooks may have sent the player away.
       this.#assertWanted();
       start({ lease, report, createdAt: snapshot?.header.createdAt ?? Date.now(), size: save?.size ?? 0 });
