@@ -1,8 +1,7 @@
 export type { FencedWrite, Lease, Leases, LeaseStatus } from './leases.ts';
-export type { PostgresOptions, PostgresPool } from './postgres/database.ts';
+export type { PostgresPool } from './postgres/database.ts';
 export { type PostgresStorage, postgresStorage } from './postgres/postgres-storage.ts';
 export {
-  type CloseAllReport,
   type PlayerSessions,
   playerSessions,
   type PlayerSessionsOptions,

@@ -1,4 +1,3 @@
-import { SaveError } from '../errors.ts';
 import type { StorageKey } from '../storage/storage.ts';
 
 /** The ownership of one key. `Leases` gets back the very object that it gave out. */
@@ -40,9 +39,4 @@ export interface Leases {
   write(writes: readonly FencedWrite[]): Promise<Lease[]>;
   /** A lease that is lost is no failure. */
   release(lease: Lease): Promise<void>;
-}
-
-/** For a write or delete that does not go through the lease. */
-export function ownedConflict(): SaveError {
-  return new SaveError('conflict', 'A player session owns it. Open a session to take it over, or wait.');
 }

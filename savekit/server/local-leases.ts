@@ -1,8 +1,8 @@
-import { ownerChecks } from '../storage/owners.ts';
+import { OwnedConflict, ownerChecks } from '../storage/owners.ts';
 import { hasCode } from '../storage/storage-errors.ts';
 import type { SaveStorage, StorageKey } from '../storage/storage.ts';
 import { TaskQueue } from '../storage/task-queue.ts';
-import { type FencedWrite, type Lease, type Leases, ownedConflict } from './leases.ts';
+import type { FencedWrite, Lease, Leases } from './leases.ts';
 import { now } from './time.ts';
 
 interface LocalLease extends Lease {
@@ -33,7 +33,7 @@ function makeLeases(storage: SaveStorage): Leases {
   };
 
   ownerChecks.set(storage, (key) => {
-    if (held.has(idOf(key))) throw ownedConflict();
+    if (held.has(idOf(key))) throw new OwnedConflict();
   });
 
   async function store(lease: LocalLease, { bytes, extension }: FencedWrite): Promise<void> {

@@ -5,7 +5,7 @@ import type { SaveManager } from '../save-manager.ts';
 import type { JsonValue } from '../snapshot/header.ts';
 import { hasCode } from '../storage/storage-errors.ts';
 import type { SaveInfo } from './save-info.ts';
-import { segmentsOf, type SlotName } from './slot-name.ts';
+import { type Segments, segmentsOf, type SlotName } from './slot-name.ts';
 
 export interface AutosaveOptions {
   /** Seconds of game time between writes. The default is 60. */
@@ -36,7 +36,7 @@ const SLACK = 1e-9;
 /**
  * Writes one slot as the game is played, on the way to a menu scene, when the page is hidden, and at `stop`.
  * It waits during a load and in a menu scene. Until a load, a save or `newGame`, it leaves an existing slot
- * alone.
+ * alone, and one that the manager has deleted stays deleted.
  */
 export function autosave(saves: SaveManager, slot: SlotName, options: AutosaveOptions = {}): Autosave {
   const { every = 60, keep = 2, when, meta, thumbnail } = options;
@@ -54,6 +54,8 @@ export function autosave(saves: SaveManager, slot: SlotName, options: AutosaveOp
   const writes = new Set<Promise<boolean>>();
   // Counted here, because a load sets `tree.time` back or forth.
   let elapsed = 0;
+  let choicesAtDelete: number | undefined;
+  const isDeleted = (): boolean => choicesAtDelete === session.choices;
   let stopped: Promise<boolean> | undefined;
 
   function report(error: unknown): void {
@@ -83,6 +85,8 @@ export function autosave(saves: SaveManager, slot: SlotName, options: AutosaveOp
     let info: SaveInfo | undefined;
     try {
       const snapshot = internals.capture({ meta: meta?.(), thumbnail: thumbnail?.() });
+      // The capture runs game code, which may delete the slot.
+      if (isDeleted()) return false;
       const rules = { isAutomatic: true, isCautious, isUrgent: isHiding };
       info = await session.save(name, snapshot, rules);
       saved.emit(info);
@@ -94,7 +98,7 @@ export function autosave(saves: SaveManager, slot: SlotName, options: AutosaveOp
   }
 
   function attempt(isHiding = false): Promise<boolean> {
-    if (stopped || !isAllowed()) return Promise.resolve(false);
+    if (stopped || isDeleted() || !isAllowed()) return Promise.resolve(false);
     if (!isHiding) elapsed = 0;
     const writing = write(isHiding).finally(() => writes.delete(writing));
     writes.add(writing);
@@ -116,6 +120,10 @@ export function autosave(saves: SaveManager, slot: SlotName, options: AutosaveOp
     elapsed = 0;
   }
 
+  function onDeleting(takes: (name: Segments) => boolean): void {
+    if (takes(name)) choicesAtDelete = session.choices;
+  }
+
   function onVisibilityChange(): void {
     if (page?.visibilityState === 'hidden') void attempt(true);
   }
@@ -124,6 +132,7 @@ export function autosave(saves: SaveManager, slot: SlotName, options: AutosaveOp
   tree.stepped.connect(onStep);
   tree.sceneChanging.connect(onSceneChanging);
   saves.afterLoad.connect(onLoad);
+  session.deleting.connect(onDeleting);
   page?.addEventListener('visibilitychange', onVisibilityChange);
 
   return {
@@ -137,6 +146,7 @@ export function autosave(saves: SaveManager, slot: SlotName, options: AutosaveOp
       saves.afterLoad.disconnect(onLoad);
       page?.removeEventListener('visibilitychange', onVisibilityChange);
       const last = save && attempt();
+      session.deleting.disconnect(onDeleting);
       return (stopped = Promise.all(writes).then(() => last));
     },
   };

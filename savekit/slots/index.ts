@@ -1,9 +1,8 @@
 export { defaultStorage, fileStorage, requestPersistence } from '#storage';
-export { type IndexedDbOptions, indexedDbStorage } from '../storage/indexed-db-storage.ts';
+export { indexedDbStorage } from '../storage/indexed-db-storage.ts';
 export { memoryStorage } from '../storage/memory-storage.ts';
 export type { SaveStorage, StorageKey, StoredSave, WriteOptions } from '../storage/storage.ts';
 export type { BackupInfo, SaveInfo } from './save-info.ts';
 export type { SlotName } from './slot-name.ts';
-export type { SlotReadOptions, SlotWriteOptions } from './slot-session.ts';
 export type { Slots } from './slots.ts';
 export { openSettings, type Settings } from './settings.ts';

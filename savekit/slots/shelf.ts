@@ -107,8 +107,15 @@ export class Shelf {
 
   /** The backups go first, so that a later slot of this name never inherits them. */
   async remove(name: Segments, revision?: string): Promise<void> {
+    await this.assertUnowned(name);
     for (const { key } of await this.backups(name)) await this.storage.delete(key);
     await this.storage.delete(this.#keyToChange(name), revision);
+  }
+
+  /** Refuses a change of several steps before its first, if a player session would refuse its last. */
+  async assertUnowned(name: Segments): Promise<void> {
+    const key = this.#keyToChange(name);
+    await this.storage.assertUnowned?.(key);
   }
 
   #keyToChange(name: Segments): StorageKey {

@@ -1,6 +1,8 @@
+import { Signal } from '../../engine/signal.ts';
 import { SaveError, within } from '../errors.ts';
 import type { FormatSet } from '../formats/format-set.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
+import { OwnedConflict } from '../storage/owners.ts';
 import { hasCode, ignore, storageError } from '../storage/storage-errors.ts';
 import { checkRevision, type SaveStorage, type StoredSave } from '../storage/storage.ts';
 import { TaskQueue } from '../storage/task-queue.ts';
@@ -56,6 +58,10 @@ export class SlotSession {
   loads = 0;
   /** How many new games have begun. Each cancels the loads that are running. */
   newGames = 0;
+  /** Counts the calls that say that a game goes on: loads, new games, and saves that are not automatic. */
+  choices = 0;
+  /** At the call of a delete, with a test for the slots that it takes. */
+  readonly deleting: Signal<[takes: (name: Segments) => boolean]> = new Signal();
   readonly #states = new Map<string, SlotState>();
   readonly #failed = new Set<SlotState>();
   /** Counts loads and new games. */
@@ -80,6 +86,7 @@ export class SlotSession {
         `${describeSlot(name)}: Its load ${state.loads ? 'is running' : 'failed'}, so saving would lose it. Load a game, call newGame, or pass overwrite: true.`,
       );
     }
+    if (!options.isAutomatic) this.choices++;
     return this.inTurn([name], async () => {
       let size = 0;
       const encode = async (createdAt: number | undefined): Promise<Uint8Array> => {
@@ -169,6 +176,7 @@ export class SlotSession {
   forget(): void {
     this.#failed.clear();
     this.hasBegun = true;
+    this.choices++;
     this.#playthrough++;
   }
 
@@ -255,7 +263,8 @@ export class SlotSession {
       } catch (error) {
         const isConflict = hasCode(error, 'conflict');
         if (!isConflict) state.unconfirmed = bytes;
-        if (!isConflict || isGuarded || retries === MOST_RETRIES) throw error;
+        if (!isConflict || isGuarded || error instanceof OwnedConflict || retries === MOST_RETRIES)
+          throw error;
         old = await inspect();
       }
     }

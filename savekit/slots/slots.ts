@@ -3,11 +3,13 @@ import type { FormatSet } from '../formats/format-set.ts';
 import { storageError } from '../storage/storage-errors.ts';
 import type { StorageKey, StoredSave } from '../storage/storage.ts';
 import { type BackupInfo, headerOf, type SaveInfo } from './save-info.ts';
-import { type Segments, segmentsOf, type SlotName } from './slot-name.ts';
+import { type Segments, segmentsOf, type SlotName, startsWith } from './slot-name.ts';
 import type { Seen, SlotReadOptions, SlotSession, SlotWriteOptions } from './slot-session.ts';
 
 // Enough for a header with a small thumbnail.
 const HEAD_BYTES = 32_768;
+// Deletes that run side by side share their reads of a folder. This many stay below any limit on open files.
+const DELETES_AT_ONCE = 64;
 
 /** A manager's saves as a whole. Each method sees the saves that were called before it. */
 export class Slots {
@@ -50,22 +52,24 @@ export class Slots {
     return !!(await this.#session.inTurn([name], () => this.#session.shelf.read(name, 0)));
   }
 
-  /** Deletes a slot with its backups. A missing slot is no failure. */
+  /** Deletes a slot with its backups. A missing slot is no failure. Its autosave waits for a load, save or new game. */
   async delete(slot: SlotName): Promise<void> {
     const name = segmentsOf(slot);
-    await this.#session.inTurn([name], () => this.#remove(name));
+    this.#session.deleting.emit((other) => other.length === name.length && startsWith(other, name));
+    await this.#removeInTurn(name);
   }
 
   /** Deletes what `list(prefix)` lists. The prefix cannot be empty. */
   async deleteAll(prefix: SlotName): Promise<void> {
     const start = segmentsOf(prefix);
-    const { shelf } = this.#session;
-    for (const { key } of await this.#under(shelf.key(start), 0)) await this.delete(key.slice(1));
+    const { shelf, deleting } = this.#session;
+    deleting.emit((name) => startsWith(name, start));
+    await forEachSave(await this.#under(shelf.key(start), 0), (key) => this.#removeInTurn(key.slice(1)));
     // Backups outlive a file that the player deleted.
-    for (const { key } of await this.#under(shelf.backupKey(start), 0)) {
+    await forEachSave(await this.#under(shelf.backupKey(start), 0), async (key) => {
       const name = key.slice(1, -1);
-      if (name.length >= start.length && !(await this.has(name))) await this.delete(name);
-    }
+      if (name.length >= start.length && !(await this.has(name))) await this.#removeInTurn(name);
+    });
   }
 
   /** Copies a good save, without its backups. Only `overwrite: true` replaces a slot. */
@@ -88,6 +92,7 @@ export class Slots {
     await session.inTurn([source, target], async () => {
       const { bytes, revision } = await session.read(source, {});
       if (session.stateOf(source) === session.stateOf(target)) return;
+      await shelf.assertUnowned(source);
       // The old name goes last, so an interruption leaves two slots rather than none.
       const moved = await this.#put(target, bytes, options);
       // The guard against rivals goes along, and so does a conflict that one has caused.
@@ -127,6 +132,10 @@ export class Slots {
     const session = this.#session;
     await session.queue.settled();
     return session.inTurn([], () => session.shelf.storage.list(prefix, length));
+  }
+
+  #removeInTurn(name: Segments): Promise<void> {
+    return this.#session.inTurn([name], () => this.#remove(name));
   }
 
   async #remove(name: Segments, revision?: string): Promise<void> {
@@ -179,6 +188,15 @@ export class Slots {
       };
       return { ...blank, name, size, damaged: storageError(error) };
     }
+  }
+}
+
+/** A failure is thrown once nothing is running any more. */
+async function forEachSave(saves: StoredSave[], work: (key: StorageKey) => Promise<void>): Promise<void> {
+  for (let at = 0; at < saves.length; at += DELETES_AT_ONCE) {
+    const tasks = saves.slice(at, at + DELETES_AT_ONCE).map(({ key }) => work(key));
+    await Promise.allSettled(tasks);
+    await Promise.all(tasks);
   }
 }
 

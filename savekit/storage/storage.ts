@@ -44,6 +44,8 @@ export interface SaveStorage {
   write(key: StorageKey, bytes: Uint8Array, options: WriteOptions): Promise<string>;
   /** Given a `revision`, fails as `conflict` if the key holds another. A missing key is no failure. */
   delete(key: StorageKey, revision?: string): Promise<void>;
+  /** For a storage with leases: fails as `conflict` while a player session owns the key. */
+  assertUnowned?(key: StorageKey): Promise<void>;
 }
 
 export function revisionConflict(): SaveError {

@@ -33,6 +33,25 @@ export function sessionSuite(create: () => Place) {
     expect(await goldOf()).toBeUndefined();
   });
 
+  test("an online player's slot is refused at once, with its name and backups as they were", async () => {
+    const { saves } = startServer(storage);
+    const name = ['players', 'ann'];
+    await seed(storage, 'ann', { gold: 1 });
+    await saves.slots.copy(name, 'spare');
+    await saves.slots.copy('spare', name, { overwrite: true });
+    await startServer(storage).join('ann');
+    const calls: string[] = [];
+    link.before = (action) => calls.push(action);
+    await expect(saves.slots.rename(name, ['players', 'anna'])).rejects.toThrow(/session owns it/);
+    await expect(saves.slots.delete(name)).rejects.toThrow(/session owns it/);
+    expect([await saves.slots.has(['players', 'anna']), calls.includes('write')]).toEqual([false, false]);
+    expect(await saves.slots.backups(name)).toHaveLength(1);
+
+    calls.length = 0;
+    await expect(saves.saveGame(name)).rejects.toThrow(/session owns it/);
+    expect(calls.filter((action) => action === 'read').length).toBeLessThan(3);
+  });
+
   describe('opening', () => {
     test('a new player starts fresh, and comes back as they left', async () => {
       const { join, sessions } = startServer(storage);

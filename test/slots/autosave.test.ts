@@ -245,3 +245,45 @@ test('a load from memory counts as choosing a game', async () => {
   game.player.gold += 5;
   expect([await auto.stop(), await game.goldIn('auto')]).toEqual([true, 15]);
 });
+
+test.each([
+  ['delete', 'newGame'],
+  ['deleteAll', 'load'],
+  ['delete', 'saveGame'],
+] as const)('after %s the slot stays deleted until %s', async (method, resume) => {
+  const game = makeGame();
+  const { saves, slots, tree } = game;
+  const { auto, failures } = start(game);
+  saves.newGame('res://level');
+  await game.save('other', 1);
+  const inFlight = auto.saveNow();
+  const deleting = slots[method]('auto');
+  expect(await Promise.all([inFlight, deleting, auto.saveNow()])).toEqual([true, undefined, false]);
+  await play(game, 5);
+  tree.changeScene('res://title');
+  await play(game, 1);
+  tree.changeScene('res://level');
+  await play(game, 1);
+  expect([await slots.has('auto'), await slots.backups('auto')]).toEqual([false, []]);
+
+  if (resume === 'newGame') saves.newGame('res://level');
+  else await (resume === 'load' ? saves.loadGame('other') : saves.saveGame('other'));
+  await play(game, 2);
+  expect([await slots.has('auto'), failures]).toEqual([true, []]);
+});
+
+test('neither a save from before the delete nor stop brings the slot back', async () => {
+  const game = makeGame();
+  const { auto } = start(game);
+  await Promise.all([game.save('auto', 1), game.slots.delete('auto')]);
+  expect([await auto.stop(), await game.slots.has('auto')]).toEqual([false, false]);
+});
+
+test('a delete from a hook of the autosave counts, and one of another slot does not', async () => {
+  const game = makeGame();
+  const auto = autosave(game.saves, ['Ann', 'auto']);
+  await Promise.all([game.slots.delete('Ann'), game.slots.deleteAll('Bob')]);
+  expect(await auto.saveNow()).toBe(true);
+  game.saves.beforeSave.connect(() => void game.slots.delete(['Ann', 'auto']));
+  expect([await auto.saveNow(), await game.slots.list()]).toEqual([false, []]);
+});

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { fromBase64 } from '../../platform/node.ts';
+import { OwnedConflict } from '../../storage/owners.ts';
 import { checkRevision, revisionConflict, type SaveStorage, type StoredSave } from '../../storage/storage.ts';
-import { type Leases, ownedConflict } from '../leases.ts';
+import type { Leases } from '../leases.ts';
 import { during, retrying } from '../retry.ts';
 import { checkSeconds } from '../time.ts';
 import { Database, type PostgresOptions, type PostgresPool } from './database.ts';
@@ -84,7 +85,12 @@ export function postgresStorage(pool: PostgresPool, options: PostgresOptions = {
         [idOf(key), textOf(key), bytes, revision, replaces, keepAs && idOf(keepAs), keepAs && textOf(keepAs)],
       );
       if (result!.stored) return revision;
-      throw result!.leased ? ownedConflict() : revisionConflict();
+      throw result!.leased ? new OwnedConflict() : revisionConflict();
+    },
+
+    async assertUnowned(key) {
+      const leases = await query(`select 1 from ${table} t where id = $1 and ${LEASED}`, [idOf(key)]);
+      if (leases.length > 0) throw new OwnedConflict();
     },
 
     async delete(key, revision) {
@@ -99,7 +105,7 @@ export function postgresStorage(pool: PostgresPool, options: PostgresOptions = {
          select * from old`,
         [idOf(key), revision],
       );
-      if (old?.leased) throw ownedConflict();
+      if (old?.leased) throw new OwnedConflict();
       if (revision !== undefined) checkRevision(old?.revision ?? undefined, revision);
     },
   };

@@ -7,10 +7,11 @@ import { SaveError } from '../../errors.ts';
 import { hasCode, ignore } from '../storage-errors.ts';
 import { fold } from './file-names.ts';
 import { ifMissing } from './file-system.ts';
+import { shareReads } from './share-reads.ts';
 
 // A claim is a folder beside the save that is both the lock and the home of the temporary files. Every
 // change is a rename into or out of it, so removing a claim also stops an owner that was only paused.
-const CLAIM = /^\.savekit-(?<subject>\w+)-(?<host>\w+)-(?<pid>\d+)-(?<thread>\w+)-\d+\.tmp$/;
+const CLAIM = /^\.savekit-\w+-(?<host>\w+)-(?<pid>\d+)-(?<thread>\w+)-\d+\.tmp$/;
 const HEARTBEAT_MS = 1000;
 const SILENCE_MS = 5000;
 // Nobody waits for a claim on another file, so its owner gets the benefit of the doubt.
@@ -51,16 +52,21 @@ function remove(claim: string): Promise<void> {
 
 /** Removes what interrupted writes left among a folder's entries, as far as it can. */
 export async function sweep(folder: string, entries: readonly string[]): Promise<void> {
-  for (const name of entries.filter((entry) => CLAIM.test(entry))) {
+  for (const name of entries.filter((entry) => !held.has(entry) && CLAIM.test(entry))) {
     if (await isAbandoned(folder, name, SILENCE_OF_OTHERS_MS).catch(ignore)) {
       await remove(join(folder, name)).catch(ignore);
     }
   }
 }
 
+const claimsIn = /* @__PURE__ */ shareReads(async (folder) =>
+  (await readdir(folder)).filter((entry) => CLAIM.test(entry)),
+);
+
 async function hasRival(folder: string, subject: string, mine: string): Promise<boolean> {
-  const entries = await readdir(folder);
-  const isRival = (name: string): boolean => name !== mine && CLAIM.exec(name)?.groups!.subject === subject;
+  const entries = await claimsIn(folder);
+  const start = `.savekit-${subject}-`;
+  const isRival = (name: string): boolean => name !== mine && name.startsWith(start);
   for (const name of entries.filter(isRival)) {
     if (!(await isAbandoned(folder, name, SILENCE_MS))) return true;
     await remove(join(folder, name));

@@ -3,6 +3,8 @@ import { quote, SaveError } from '../../errors.ts';
 const MOST_BYTES = 255;
 // What some system refuses or alters, a leading dot (ours, and hidden), and the escape itself.
 const UNSAFE = /[\p{Cc}<>:"/\\|?*]|%(?=[0-9a-f]{2})|^[. ]|[. ]$/giu;
+// ASCII with no escape, which spares most names of a large folder the Unicode tables.
+const PLAIN = /^[ -$&-~]*$/;
 const DEVICE = /^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|$)/i;
 const EXTENSION = /(\.[a-z]+\.gz|\.[^.]+)$/i;
 // What players, editors and systems leave in a save folder.
@@ -25,6 +27,7 @@ export function encodeName(name: string, escaped = 0): string {
 
 /** Takes any name, also that of a file which a player put there. */
 export function decodeName(fileName: string): string {
+  if (PLAIN.test(fileName)) return fileName;
   return fileName.normalize().replace(/(%[0-9A-F]{2})+/g, (escapes) => {
     const text = Buffer.from(escapes.replaceAll('%', ''), 'hex').toString();
     return escape(text) === escapes ? text : escapes;
@@ -33,6 +36,7 @@ export function decodeName(fileName: string): string {
 
 /** Equal for names that some file system takes to be the same. */
 export function fold(fileName: string): string {
+  if (PLAIN.test(fileName)) return fileName.toUpperCase();
   return fileName
     .normalize('NFD')
     .toLowerCase()

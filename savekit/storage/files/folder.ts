@@ -4,6 +4,7 @@ import { hasCode } from '../storage-errors.ts';
 import type { StorageKey } from '../storage.ts';
 import { decodeName, encodeName, parseFileName, unusedName } from './file-names.ts';
 import { ifMissing, makeFolder, syncFolder } from './file-system.ts';
+import { shareReads } from './share-reads.ts';
 
 /** What a folder holds, by the names that players see. Matching them here is the same on every system. */
 export class Folder {
@@ -18,7 +19,9 @@ export class Folder {
   }
 
   /** A missing folder reads as an empty one. */
-  static async read(path: string): Promise<Folder> {
+  static readonly read: (path: string) => Promise<Folder> = shareReads((path) => Folder.#read(path));
+
+  static async #read(path: string): Promise<Folder> {
     const folder = new Folder(path);
     for (const entry of (await readdir(path, { withFileTypes: true }).catch(ifNoFolder)) ?? []) {
       folder.entries.push(entry.name);
