@@ -39,7 +39,7 @@ function headerOf({ header }: Snapshot): Fields {
 }
 
 /** What changes a load without being a node or a value. */
-function bookkeepingOf({ scope, migrations, unsetGlobals, records, levels }: Snapshot): Fields {
+function bookkeepingOf({ scope, group, migrations, unsetGlobals, records, levels }: Snapshot): Fields {
   const destroyed = new Map<string, Set<string>>();
   for (const each of [records, ...levels.map((level) => level.records)]) {
     for (const [scene, ids] of each.destroyed)
@@ -49,6 +49,7 @@ function bookkeepingOf({ scope, migrations, unsetGlobals, records, levels }: Sna
     Object.fromEntries([...names].map((name) => [name, true]));
   return {
     scope,
+    group,
     migrations,
     unsetGlobals: flags(unsetGlobals),
     destroyed: Object.fromEntries([...destroyed].map(([scene, ids]) => [scene, flags(ids)])),

@@ -1,6 +1,7 @@
 import { quote, SaveError } from '../errors.ts';
 import type { SavedNode } from '../patches/thaw.ts';
 import { keyStep } from '../snapshot/places.ts';
+import { DEFAULT_GROUP } from '../snapshot/snapshot.ts';
 import { describe } from '../testing/worlds/describe.ts';
 import { kindOf, SavedWorld, Unchanged } from '../testing/worlds/saved-world.ts';
 import type { WorldNode } from '../testing/worlds/world.ts';
@@ -34,7 +35,7 @@ export async function inspect(path: string, options: InspectOptions): Promise<Ou
   const { snapshot, size, format, content } = file;
   const world = new SavedWorld(snapshot);
   const header = headerData(snapshot.header);
-  const { scope, migrations, edited } = snapshot;
+  const { scope, group, migrations, edited } = snapshot;
   const current = world.tree.currentScene as SavedNode | null;
   const about = {
     currentScene: current?.scene ?? null,
@@ -48,6 +49,7 @@ export async function inspect(path: string, options: InspectOptions): Promise<Ou
   const facts = {
     Format: `${format}, ${size.toLocaleString('en-US')} bytes`,
     Holds: scope === 'branch' && 'one branch',
+    Group: group !== DEFAULT_GROUP && group,
     Saved: header.savedAt,
     Created: header.createdAt,
     Played: clockText(header.playTime),
@@ -79,6 +81,7 @@ export async function inspect(path: string, options: InspectOptions): Promise<Ou
     size,
     unpackedSize: content.size,
     scope,
+    group,
     migrations,
     edited,
     ...header,

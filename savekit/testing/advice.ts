@@ -1,16 +1,30 @@
+import { Node, stateOf } from '../../engine/node.ts';
 import { Catalogue } from '../model/catalogue.ts';
 import type { SaveHooks } from '../model/hooks.ts';
+import type { Tag } from '../model/ledger.ts';
 import { isData } from '../model/saved-fields.ts';
 import { internalsOf } from '../manager-internals.ts';
 import type { SaveManager } from '../save-manager.ts';
 import type { Finding } from './worlds/difference.ts';
 
+/** The group of a manager on the tree that saves this node. Each manager leaves its tag on the root. */
+function savingGroupOf(saves: SaveManager<object>, node: object): string | undefined {
+  for (let tag = stateOf(saves.tree.root).attachment as Tag | null; tag; tag = tag.next)
+    if (node instanceof Node && node.isInGroup(tag.ledger.group)) return tag.ledger.group;
+  return undefined;
+}
+
 /** The likely cause of a difference between two running games, and its remedy. */
 export function adviceFor(saves: SaveManager<object>, { change, worldNode, holder, key }: Finding): string {
   const { group } = internalsOf(saves).context.ledger;
   const plan = holder && Catalogue.of(saves.tree.project).planOf(holder.constructor);
-  if (worldNode && !worldNode.isSaved)
-    return `The node is not saved. Add it to the group "${group}", rebuild it in afterLoad, or pass ignore: ['${worldNode.types[0]}'].`;
+  if (worldNode && !worldNode.isSaved) {
+    const ignore = `pass ignore: ['${worldNode.types[0]}']`;
+    const other = savingGroupOf(saves, worldNode.source);
+    return other === undefined
+      ? `The node is not saved. Add it to the group "${group}", rebuild it in afterLoad, or ${ignore}.`
+      : `The manager of "${other}" saves this node, and this test does not load its save. Keep the test from changing the node, or ${ignore}.`;
+  }
   if (change === 'shared')
     return 'One copy has one object where the other has two. Define a constant as an asset, and look up a shared object again in afterLoad.';
   if (plan && key !== undefined) {
@@ -24,5 +38,5 @@ export function adviceFor(saves: SaveManager<object>, { change, worldNode, holde
   }
   if ((holder as SaveHooks | undefined)?.saveToDict)
     return 'Check that saveToDict gives all of its state, and that loadFromDict reads all of it.';
-  return 'Look for state that a load does not bring back: a #private field, a closure, a connection that is made outside start-up code, or a hook that changes saved state.';
+  return "Look for state that a load does not bring back: a #private field, a closure, a connection that is made outside start-up code, the order of a signal's handlers (start-up code connects them again in tree order), or a hook that changes saved state.";
 }

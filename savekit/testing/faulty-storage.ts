@@ -1,11 +1,27 @@
 import { Random } from '../../engine/random.ts';
-import { SaveError, type SaveErrorCode } from '../errors.ts';
+import { quote, SaveError, type SaveErrorCode } from '../errors.ts';
 import { segmentsOf, type SlotName } from '../slots/slot-name.ts';
 import { memoryStorage } from '../storage/memory-storage.ts';
 import type { SaveStorage, StorageKey } from '../storage/storage.ts';
 import { refuseUnknown } from './refuse-unknown.ts';
 
 const OPERATIONS = ['read', 'list', 'write', 'delete'] as const;
+
+const CODES: readonly string[] = Object.keys({
+  'not-found': 0,
+  corrupt: 0,
+  'unknown-format': 0,
+  'too-new': 0,
+  'too-large': 0,
+  unsaveable: 0,
+  'missing-content': 0,
+  'invalid-name': 0,
+  conflict: 0,
+  'storage-full': 0,
+  unavailable: 0,
+  'wrong-password': 0,
+  'hook-failed': 0,
+} satisfies Record<SaveErrorCode, 0>);
 
 export type StorageOperation = (typeof OPERATIONS)[number];
 
@@ -64,6 +80,7 @@ interface Call extends StorageCall {
 interface Fault {
   /** Uses up one of its times if it does. */
   meets(call: Call): boolean;
+  isSpent(): boolean;
   run(call: Call): unknown;
   readonly isAfter: boolean;
 }
@@ -75,7 +92,7 @@ export function faultyStorage(
 ): FaultyStorage {
   const random = new Random(seed);
   const calls: StorageCall[] = [];
-  const faults: Fault[] = [];
+  const faults = new Set<Fault>();
   const releases: (() => void)[] = [];
 
   function add(
@@ -100,12 +117,13 @@ export function faultyStorage(
         return false;
       return seen++ >= skip && (chance === undefined || random.next() < chance) && met++ < times;
     };
-    faults.push({ meets, run, isAfter });
+    faults.add({ meets, isSpent: () => met >= times, run, isAfter });
   }
 
   async function pass<T>(call: Call, action: () => Promise<T>): Promise<T> {
     calls.push({ operation: call.operation, key: [...call.key] });
-    const met = faults.filter((fault) => fault.meets(call));
+    const met = [...faults].filter((fault) => fault.meets(call));
+    for (const fault of met) if (fault.isSpent()) faults.delete(fault);
     for (const fault of met) if (!fault.isAfter) await fault.run(call);
     const result = await action();
     for (const fault of met) if (fault.isAfter) await fault.run(call);
@@ -154,6 +172,10 @@ export function faultyStorage(
       return { reached, release };
     },
     fail(error = 'unavailable', { lands, ...options } = {}) {
+      if (typeof error === 'string' && !CODES.includes(error))
+        throw new TypeError(
+          `fail takes an Error or a code (${CODES.join(', ')}), not ${quote(error)}. Choose the operation with on.`,
+        );
       const reject = ({ operation }: Call): Promise<never> =>
         Promise.reject(
           typeof error === 'string' ? new SaveError(error, `The test made this ${operation} fail.`) : error,
@@ -174,7 +196,7 @@ export function faultyStorage(
       add(options, { on: 'write' }, write, false, () => !isWriting);
     },
     heal() {
-      faults.length = 0;
+      faults.clear();
       for (const release of releases.splice(0)) release();
     },
   };

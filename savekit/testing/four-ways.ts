@@ -7,7 +7,7 @@ import { type MakeGame, savedWorldOf, startGame } from './game.ts';
 import { refuseUnknown } from './refuse-unknown.ts';
 import { Comparison } from './worlds/compare.ts';
 
-const WAYS = ['in the same session', 'after a restart', 'from another level', 'twice'] as const;
+const WAYS = ['in the same session', 'in a fresh game', 'from another level', 'twice'] as const;
 const EMPTY_LEVEL = 'savekit://elsewhere';
 
 export type Way = (typeof WAYS)[number];
@@ -26,7 +26,7 @@ export interface FourWaysOptions<Saves extends SaveManager<object> = SaveManager
 }
 
 /**
- * Saves a game and loads it in the same session, after a restart, from another level, and twice.
+ * Saves a game and loads it in the same session, in a fresh game, from another level, and twice.
  * Rejects with a `DifferenceError` unless each load gives the saved state.
  */
 export async function assertLoadsFourWays<Saves extends SaveManager<object>>(
@@ -39,7 +39,7 @@ export async function assertLoadsFourWays<Saves extends SaveManager<object>>(
     await arrange?.(original);
     const bytes = original.saveSceneTreeInMemory();
     const expected = savedWorldOf(original, internalsOf(original).formats().decode(bytes));
-    const saves = way === 'after a restart' || way === 'twice' ? await startGame(makeGame) : original;
+    const saves = way === 'in a fresh game' || way === 'twice' ? await startGame(makeGame) : original;
     try {
       if (way === 'twice') saves.loadSceneTreeFromMemory(bytes);
       else if (saves === original) await disturb?.(saves);

@@ -1,6 +1,6 @@
 import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { saveBranch } from 'savekit';
+import { binaryFormat, jsonFormat, memoryStorage, saveBranch, SaveManager } from 'savekit';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { check } from '../../savekit/cli/check/check.ts';
 import { at, travel } from '../testing/adventure.ts';
@@ -124,6 +124,21 @@ test('an archived branch is checked too', async () => {
   writeFileSync(join(folder, 'branches/wolf.json'), saveBranch(saves, at(saves, 'Forest/Alpha')));
   expect(await problemsOf('default', { saves: [join(folder, 'branches')] })).toEqual([]);
   expect(await problemsOf('fieldRenamed', { saves: [join(folder, 'branches')] })).toHaveLength(1);
+});
+
+test("a further manager's saves are skipped in any format, but a folder of only those is refused", async () => {
+  const mixed = join(folder, 'mixed');
+  for (const format of [jsonFormat(), binaryFormat()]) {
+    const options = { storage: memoryStorage(), format, group: 'profile', world: false };
+    await new SaveManager(release().tree, options).saveSceneTreeToDisk(
+      join(mixed, `profile${format.extension}`),
+    );
+  }
+  await expect(problemsOf('default', { saves: [mixed] })).rejects.toThrow(/another manager's/);
+  cpSync(archive, mixed, { recursive: true });
+  const { lines, failed } = await check(GAME, { steps: 2, saves: [mixed] });
+  const skipped = expect.stringMatching(/^skip .*profile.*another manager, with the group "profile"/);
+  expect([failed, lines]).toEqual([false, [expect.stringMatching(/^ok .*home/), skipped, skipped]]);
 });
 
 test('a check that could not fail is refused', async () => {

@@ -407,3 +407,12 @@ test('text from a save never reaches the terminal as control codes', async () =>
   expect(results[1].out).toContain('\\u001b[2J');
   expect(results[2].json.gameVersion).toBe(text);
 });
+
+test('inspect shows a group that is not the default, and diff a changed one', async () => {
+  const [usual, other] = [adventure(), adventure({ group: 'profile' })].map((saves, i) =>
+    fileOf(`group${i}.json`, saves),
+  );
+  expect((await savekit(['inspect', other])).out).toMatch(/^Group +profile$/m);
+  expect((await savekit(['inspect', usual])).out).not.toContain('Group');
+  expect((await savekit(['diff', usual, other])).out).toContain('~ save.group: "saveable" -> "profile"');
+});

@@ -1,4 +1,4 @@
-import { SaveKitResource } from 'savekit';
+import { memoryStorage, SaveKitResource, SaveManager } from 'savekit';
 import { Node, Node3D, Signal, Timer } from 'savekit/engine';
 import { assertResumes, DifferenceError } from 'savekit/testing';
 import { Mesh, Vector3 } from 'three';
@@ -525,4 +525,42 @@ test('unsaved state behind a DataView is found', async () => {
     }
   }
   await expect(assertResumes(gameOf(Hero))).rejects.toMatchObject({ field: '_memory[1]' });
+});
+
+test.each(['before', 'after'])(
+  "a node that is added %s its own manager is not sent to the world's group",
+  async (when) => {
+    const makeGame = () => {
+      const saves = gameOf(class extends Node {})();
+      const manage = () =>
+        new SaveManager(saves.tree, { storage: memoryStorage(), group: 'profile', world: false });
+      if (when === 'after') manage();
+      saves.tree.project.register(Cooling, 'Cooling');
+      saves.tree.root.addChild(new Cooling()).addToGroup('profile');
+      if (when === 'before') manage();
+      return saves;
+    };
+    const { message } = await failureOf(makeGame);
+    expect(message).toMatch(/The manager of "profile" saves this node.*ignore: \['Cooling'\]/);
+    expect(message).not.toContain('saveable');
+  },
+);
+
+test('the last hint names the order of handlers', async () => {
+  class Hero extends Node {
+    hp = 1;
+    hit = new Signal();
+    double = () => (this.hp *= 2);
+    _ready() {
+      this.hit.connect(this.double);
+      this.hit.connect(() => this.hp++);
+    }
+  }
+  function play(saves, step) {
+    const { hit, double } = heroOf(saves);
+    if (step > 0) return hit.emit();
+    hit.disconnect(double);
+    hit.connect(double);
+  }
+  expect((await failureOf(gameOf(Hero), { play })).message).toContain("the order of a signal's handlers");
 });

@@ -110,6 +110,7 @@ test('a fault that could never happen is refused', () => {
   const storage = faultyStorage();
   expect(() => storage.fail('unavailable', { on: 'save' })).toThrow(/on takes read/);
   expect(() => storage.fail('unavailable', { chance: 50 })).toThrow(/chance/);
+  for (const code of ['nope', 'read']) expect(() => storage.fail(code)).toThrow(/takes an Error or a code/);
   expect(() => storage.delay(-1)).toThrow(/milliseconds/);
 });
 

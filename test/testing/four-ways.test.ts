@@ -27,7 +27,7 @@ test('each way loads in its own situation, and is checked', async () => {
   });
   expect(seen).toEqual([
     ['in the same session', 'Forest 99'],
-    ['after a restart', 'Village 10'],
+    ['in a fresh game', 'Village 10'],
     ['from another level', 'Elsewhere 99'],
     ['twice', 'Village 10', 'Forest 0'],
   ]);
@@ -57,7 +57,7 @@ const keeper = (load) =>
 
 test.each([
   ['in the same session', (live, saved) => [...live, ...saved]],
-  ['after a restart', (live) => live],
+  ['in a fresh game', (live) => live],
   ['from another level', (_, saved, hero) => (hero._wasAway ? [] : saved)],
   ['twice', (_, saved, hero) => (hero._loads++ > 0 ? [] : saved)],
 ])('a mistake that shows only %s is found', async (way, load) => {

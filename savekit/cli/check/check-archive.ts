@@ -6,14 +6,18 @@ import type { RememberedLevel } from '../../model/ledger.ts';
 import type { LoadReport } from '../../restore/report.ts';
 import type { SaveManager } from '../../save-manager.ts';
 import { ORIGIN } from '../../snapshot/records.ts';
+import type { Snapshot } from '../../snapshot/snapshot.ts';
 import { readSaveFile } from '../../storage/files/save-file.ts';
-import { hasCode } from '../../storage/storage-errors.ts';
+import { hasCode, ignore } from '../../storage/storage-errors.ts';
+import { SaveReader } from '../save-reader.ts';
 import { type Problem, Problems } from './problem.ts';
 
 export interface ArchiveResult {
   /** The scenes and chunks that were played. */
   readonly visited: string[];
   readonly problems: Problem[];
+  /** For a further manager's save, which is not checked: its group. */
+  readonly skipped?: string;
 }
 
 const MOST_PLACES = 5;
@@ -36,7 +40,12 @@ export async function checkArchivedSave(
   };
   try {
     const bytes = await readSaveFile(path, (size) => manager.formats().checkSize(size));
-    const report = load(saves, bytes);
+    const snapshot = await decode(saves, path, bytes);
+    if (isOfFurtherManager(saves, snapshot)) return { visited, problems: [], skipped: snapshot.group };
+    const report =
+      snapshot.scope === 'branch'
+        ? instantiateBranch(saves, bytes, tree.currentScene ?? tree.root)
+        : saves.loadSceneTreeFromMemory(bytes);
     noteReport(report, name, problems);
     const waiting = [...manager.context.ledger.levels.values()];
     doing = 'The game fails after the load';
@@ -64,11 +73,21 @@ export async function checkArchivedSave(
   return { visited, problems: problems.list() };
 }
 
-function load(saves: SaveManager, bytes: Uint8Array): LoadReport {
-  const isBranch = internalsOf(saves).formats().decode(bytes).scope === 'branch';
-  return isBranch
-    ? instantiateBranch(saves, bytes, saves.tree.currentScene ?? saves.tree.root)
-    : saves.loadSceneTreeFromMemory(bytes);
+/** A further manager may write a format that this one does not read. */
+async function decode(saves: SaveManager, path: string, bytes: Uint8Array): Promise<Snapshot> {
+  try {
+    return internalsOf(saves).formats().decode(bytes);
+  } catch (error) {
+    const file = await new SaveReader({}).read(path).catch(ignore);
+    if (file && isOfFurtherManager(saves, file.snapshot)) return file.snapshot;
+    throw error;
+  }
+}
+
+/** A save of the world under another group is from before the game renamed that, and still loads. */
+function isOfFurtherManager(saves: SaveManager, { scope, group, tree }: Snapshot): boolean {
+  const { ledger, ownsWorld } = internalsOf(saves).context;
+  return scope === 'world' && group !== ledger.group && !(tree && ownsWorld);
 }
 
 /** A chunk can be remembered by its scene's path too. Its birth shows that it was not a child of the root. */

@@ -30,6 +30,7 @@ interface Result {
   readonly visited?: string[];
   readonly problems: Problem[];
   readonly notes?: string[];
+  readonly skipped?: string;
 }
 
 export async function check(game: string, options: CheckOptions): Promise<Outcome> {
@@ -52,8 +53,16 @@ export async function check(game: string, options: CheckOptions): Promise<Outcom
     for (const { path } of files) {
       const name = relative(folder, path).replaceAll(sep, '/');
       const result = await checkArchivedSave(await startGame(), path, name, options.steps);
-      found.push({ file: path, about: `${counted(result.visited.length, 'level')} played`, ...result });
+      const about = result.skipped
+        ? `a save of another manager, with the group ${quote(result.skipped)}`
+        : `${counted(result.visited.length, 'level')} played`;
+      found.push({ file: path, about, ...result });
     }
+    if (found.slice(-files.length).every(({ skipped }) => skipped))
+      throw new SaveError(
+        'not-found',
+        `Every save in ${quote(folder)} is another manager's. Name the function that returns that one with --export.`,
+      );
   }
 
   const results = found.map((result) => ({
@@ -85,9 +94,9 @@ async function checkRelease(saves: SaveManager, file: string): Promise<Result> {
   return { file, about: `release ${release.version}`.trim(), problems, notes };
 }
 
-function linesOf({ file, about, problems, notes = [] }: Result): string[] {
+function linesOf({ file, about, problems, notes = [], skipped }: Result): string[] {
   return [
-    `${problems.length > 0 ? 'FAIL' : 'ok  '}  ${file} (${about})`,
+    `${problems.length > 0 ? 'FAIL' : skipped ? 'skip' : 'ok  '}  ${file} (${about})`,
     ...problems.flatMap(({ name, message, remedy }) => [`  [${name}] ${message}`, `      ${remedy}`]),
     ...notes.map((note) => `  Note: ${note}`),
   ];
