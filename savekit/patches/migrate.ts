@@ -51,9 +51,16 @@ export function migrate(
   const save: SaveData = {
     gameVersion: snapshot.header.gameVersion,
     globals: (main.loose[0] as SaveDict | undefined) ?? {},
-    records: (type) =>
-      records.filter((record) => !record.isRemoved && (type === undefined || isA(record.type, type))),
+    records(type) {
+      const verdicts = new Map<string, boolean>();
+      return records.filter((record) => {
+        if (record.isRemoved || type === undefined) return !record.isRemoved;
+        if (!verdicts.has(record.type)) verdicts.set(record.type, isA(record.type, type));
+        return verdicts.get(record.type);
+      });
+    },
   };
+  const links = new Set(main.loose);
 
   for (let index = snapshot.migrations; index < migrations.length; index++) {
     const settlers = all.flatMap(({ nodes }) =>
@@ -69,7 +76,7 @@ export function migrate(
     }
     for (const settle of settlers) settle();
     spreadRemovals([...levels, main], claims);
-    for (const thawed of all) dropRemovedItems(thawed, main.loose);
+    for (const thawed of all) dropRemovedItems(thawed, links);
   }
 
   try {
@@ -117,10 +124,10 @@ function spreadRemovals(all: readonly Thawed[], claims: readonly Claim[]): void 
 }
 
 /** Lists lose what was removed, but `links` keep their positions. */
-function dropRemovedItems({ objects }: Thawed, links: readonly unknown[]): void {
+function dropRemovedItems({ objects }: Thawed, links: ReadonlySet<unknown>): void {
   for (const object of objects) {
     if (object instanceof Set) for (const item of object) if (isRemoved(item)) object.delete(item);
-    if (!Array.isArray(object) || !object.some(isRemoved) || links.includes(object)) continue;
+    if (!Array.isArray(object) || !object.some(isRemoved) || links.has(object)) continue;
     const rest = object.filter((item) => !isRemoved(item));
     object.length = 0;
     for (const item of rest) object.push(item);

@@ -148,17 +148,18 @@ export class Thawed implements ReaderHost {
 
   #fillNode(node: SavedNode, layout: R.Layout, start: number, template: Template | undefined): void {
     const { project } = this.#catalogue;
-    const isOmitted = (key: string): boolean =>
-      this.records.cells[start + layout.fields.indexOf(key)] === OMITTED && layout.fields.includes(key);
+    const { cells } = this.records;
+    const { unchanged } = node;
     this.#fill(node, layout, start);
-    for (const key of layout.fields) if (isOmitted(key)) node.unchanged.add(key);
+    for (let i = 0; i < layout.fields.length; i++)
+      if (cells[start + i] === OMITTED) unchanged.add(layout.fields[i]!);
     for (const [key, value] of template?.props ?? []) {
-      if (!isOmitted(key)) continue;
+      if (!unchanged.has(key)) continue;
       const path = Object(value) === value ? project.pathOfAsset(value as object) : undefined;
       node.props[key] = path === undefined ? new Copier(project).copy(value) : new SavedAsset(path);
     }
     // It follows from the angles.
-    if (node.props.rotation instanceof Object && isOmitted('quaternion')) delete node.props.quaternion;
+    if (node.props.rotation instanceof Object && unchanged.has('quaternion')) delete node.props.quaternion;
   }
 
   #templateOf(node: SavedNode, { home, scene }: R.Kind): Template | undefined {

@@ -49,9 +49,14 @@ function numberNamesakes(rows: Int32Array, names: string[], hasMoved: (row: numb
   const placeOf = (row: number): string => `${rows[row * R.ROW_SIZE + R.PARENT]}/${names[row]}`;
   const all = [...names.keys()];
   const taken = new Set(all.filter((row) => !hasMoved(row)).map(placeOf));
+  // Namesakes go on from the last number that was given, as counting from 2 for each is quadratic.
+  const nextNumbers = new Map<string, number>();
   for (const row of all.filter((each) => names[each] && hasMoved(each))) {
     const name = names[row]!;
-    for (let number = 2; taken.has(placeOf(row)); number++) names[row] = name + number;
+    const place = placeOf(row);
+    let number = nextNumbers.get(place) ?? 2;
+    while (taken.has(placeOf(row))) names[row] = name + number++;
+    nextNumbers.set(place, number);
     taken.add(placeOf(row));
   }
 }

@@ -8,6 +8,7 @@ import type { SaveDict, SaveKitDeserializer } from '../model/hooks.ts';
 import { Adoptee, isAdopted } from './adoptee.ts';
 import { GpuOwners, type Resource } from './gpu-owners.ts';
 import { readObjectState, writeObjectState, wrongPartOf } from './object-state.ts';
+import { forgetPartNames } from './part-names.ts';
 
 /** An asset by which a load makes a spawned object again. */
 export class ObjectFactory {
@@ -78,6 +79,10 @@ export class AdoptedObject extends Node {
     this.#withdraw();
   }
 
+  beforeSave(): void {
+    forgetPartNames();
+  }
+
   saveToDict(): SaveDict {
     if (!this.#adoptee) return this.#loaded ?? {};
     const { object, never } = this.#adoptee;
@@ -94,6 +99,7 @@ export class AdoptedObject extends Node {
     if (wrong)
       throw misuse(stateOf(this), `the saved ${wrong} of its object is missing or of the wrong kind.`);
     this.#loaded = data;
+    forgetPartNames();
     const own = source === this.#source && this.#adoptee?.node === this ? this.#adoptee : null;
     if (!own) this.#withdraw();
     this.#bind(source, own ?? this.#find(source));

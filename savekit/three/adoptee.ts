@@ -1,6 +1,7 @@
 import type { Object3D } from 'three';
 import { quote, SaveError } from '../errors.ts';
 import type { AdoptedObject } from './adopt.ts';
+import { partNamed } from './part-names.ts';
 
 /** An object's parent, as a save has it. */
 export interface SavedParent {
@@ -66,6 +67,6 @@ export class Adoptee {
   find(holder: Object3D | null, part: unknown): Object3D | null {
     if (typeof part !== 'string') return holder ?? this.#home;
     const top = holder ?? (this.#scene && topOf(this.#scene));
-    return (part !== '/' && top?.getObjectByName(part)) || top;
+    return (part !== '/' && top && partNamed(top, part)) || top;
   }
 }

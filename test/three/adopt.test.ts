@@ -2,7 +2,7 @@ import { binaryFormat, jsonFormat } from 'savekit';
 import { Node, Project } from 'savekit/engine';
 import { adopt, adoptedNodeOf, defineFactory } from 'savekit/three';
 import { BatchedMesh, BoxGeometry, InstancedMesh, Matrix4, Mesh, Vector3 } from 'three';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { start, textOf, watchDisposal } from './support.ts';
 
 /** A game that builds its own scene, and knows nothing of nodes. */
@@ -215,4 +215,14 @@ test('batched and instanced meshes from a factory still work after their node ha
   const disposed = watchDisposal(morphTexture);
   for (const node of nodes) node.free();
   expect(disposed).toEqual([morphTexture]);
+});
+
+test('a save does not walk the scene for each named parent, and a later namesake is still refused', () => {
+  const { add, spawn, save, scene } = game([]);
+  const hooks = Array.from({ length: 100 }, (_, i) => add(`Hook ${i}`).add(spawn()));
+  const walks = [vi.spyOn(scene, 'traverse'), vi.spyOn(scene, 'getObjectByName')];
+  save();
+  expect(walks.flatMap(({ mock }) => mock.calls).length).toBeLessThan(3);
+  hooks[0].add(add('Hook 99'));
+  expect(save).toThrow(/could not find the parent/);
 });
