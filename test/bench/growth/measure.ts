@@ -1,4 +1,5 @@
 // The process that runs the cases, so that one which hangs or runs out of memory can be ended.
+import { setImmediate } from 'node:timers/promises';
 import { GCProfiler, getHeapStatistics } from 'node:v8';
 import type { Prepare } from './case.ts';
 import { CASES } from './cases.ts';
@@ -18,6 +19,9 @@ function memoryNow(): number {
 
 async function costOf(prepare: Prepare, n: number): Promise<Cost> {
   const work = await prepare(n);
+  // Buffers are given back a turn after they are collected, which would hide the work's own.
+  gc!();
+  await setImmediate();
   gc!();
   const profiler = new GCProfiler();
   profiler.start();
