@@ -34,12 +34,7 @@ test('every example compiles strictly against the sources', () => {
   expect(tsc.stderr).toBe('');
   // A JavaScript example has no annotations on its parameters.
   const errors = tsc.stdout.split('\n').filter((line) => line && !/\.js\(.*error TS7006/.test(line));
-  // The import example in slots-and-storage.md does not check `files`. Expect [] once it does.
-  expect(errors).toEqual([
-    expect.stringContaining("'fileInput.files' is possibly 'null'"),
-    expect.stringContaining("Argument of type 'File | undefined'"),
-    expect.stringContaining("Type 'undefined' is not assignable"),
-  ]);
+  expect(errors).toEqual([]);
 });
 
 for (const suite of suites) describe(suite.replace('.ts', '.md'), () => import(join(GENERATED, suite)));

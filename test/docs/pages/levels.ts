@@ -39,8 +39,7 @@ test('an unloaded chunk is freed, and remembered under its key', async () => {
   expect(saves.levels.load('res://meadow', { key: '3,-1' }).getNode<Player>('Guard').health).toBe(70);
 });
 
-// The page's Terrain has no loadFromDict, so its save is refused. Drop `.fails` once it has one.
-test.fails('a node that needs no save keeps its last record', async () => {
+test('a node that needs no save keeps its last record', async () => {
   let captures = 0;
   const compress = (_: Node) => `capture ${++captures}`;
   const restored: string[] = [];
