@@ -1,10 +1,16 @@
 import { Copier } from './copy-value.ts';
 import { GroupSet } from './group-set.ts';
-import { linkAs } from './hierarchy.ts';
+import { link, linkAs } from './hierarchy.ts';
+import { Node3D } from './node-3d.ts';
 import type { NodeState } from './node-state.ts';
 import { stateOf } from './node.ts';
 import type { Project } from './project.ts';
 import type { Template } from './scene.ts';
+
+/** Whether assigning to the field copies the value anyway. */
+function isCopiedIn(node: object, key: string): boolean {
+  return (key === 'position' || key === 'quaternion' || key === 'scale') && node instanceof Node3D;
+}
 
 /** Builds the detached branch of a template. `owner` is the root of the instance that it is placed in. */
 export function build(project: Project, template: Template, owner: NodeState | null): NodeState {
@@ -15,7 +21,8 @@ export function build(project: Project, template: Template, owner: NodeState | n
   state.owner = owner;
   let copier: Copier | undefined;
   for (const [key, value] of template.props) {
-    const copy = typeof value === 'object' ? (copier ??= new Copier(project)).copy(value) : value;
+    const needsCopy = typeof value === 'object' && !isCopiedIn(node, key);
+    const copy = needsCopy ? (copier ??= new Copier(project)).copy(value) : value;
     (node as unknown as Record<string, unknown>)[key] = copy;
   }
   state.groups =
@@ -23,11 +30,13 @@ export function build(project: Project, template: Template, owner: NodeState | n
       ? template.groups
       : template.groups.names.reduce((groups, name) => groups.with(name), state.groups);
 
+  // A scene's names differ, so they can clash only with those of children that the constructor made.
+  const add = state.family ? linkAs : link;
   if (template.parent && template.instanceOf) {
     for (const child of template.instanceOf.root.children)
-      linkAs(state, build(project, child, state), child.name);
+      add(state, build(project, child, state), child.name);
   }
   const scope = template.parent ? owner : state;
-  for (const child of template.children) linkAs(state, build(project, child, scope), child.name);
+  for (const child of template.children) add(state, build(project, child, scope), child.name);
   return state;
 }

@@ -9,6 +9,7 @@ import type { SaveKitResource } from '../model/resource.ts';
 import { type Survey, surveyOf } from '../model/survey.ts';
 import { MissingNode } from '../model/stand-ins.ts';
 import * as C from '../snapshot/cells.ts';
+import { objectList } from '../snapshot/object-list.ts';
 import { RecordsBuilder } from '../snapshot/records-builder.ts';
 import * as R from '../snapshot/records.ts';
 import { Refusal } from './read-record.ts';
@@ -45,7 +46,7 @@ export class Capture implements ValueHost, RowHost {
   /** The tops of the branches that were captured because something refers to them. */
   readonly held: NodeState[] = [];
   /** The target of each reference to a node. */
-  readonly referred: NodeState[] = [];
+  readonly referred: NodeState[] = objectList();
   // Callers' scopes come in many shapes, so the hot paths read these copies.
   readonly #without: CaptureScope['without'];
   readonly #shared: CaptureScope['shared'];
@@ -215,7 +216,7 @@ export class Capture implements ValueHost, RowHost {
 
   #writeReferences(): void {
     // A reference can bring in a branch with more of them.
-    while (this.#referencesWritten < this.referred.length) {
+    for (this.#values.drain(); this.#referencesWritten < this.referred.length; this.#values.drain()) {
       const i = this.#referencesWritten++;
       const cell = this.#reference(this.referred[i]!, this.#referrers[i]!);
       if (cell !== C.NULL) this.#out.cells[this.#referrers[i]!] = cell;
@@ -232,7 +233,6 @@ export class Capture implements ValueHost, RowHost {
     if (role === 'held') this.#out.cells[start] = this.#out.linkCell(this.links.push(state.node) - 1);
     else if (plan) this.#records.writeNode(start, state, plan, tag);
     else this.#records.writeStandIn(start, layout, state.node as MissingNode);
-    this.#values.drain();
   }
 
   /** To hold a node's position is to refer to the node. */

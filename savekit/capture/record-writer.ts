@@ -1,3 +1,4 @@
+import type { Vector3 } from 'three';
 import { fingerprint } from '../../engine/names.ts';
 import { type NodeState, PROCESS_OFF } from '../../engine/node-state.ts';
 import { FULL_SIZE, ORIGIN, UPRIGHT } from '../../engine/node-3d.ts';
@@ -13,13 +14,14 @@ import {
 } from '../model/engine-fields.ts';
 import type { SaveDict, SaveHooks } from '../model/hooks.ts';
 import { forgetReadings, type Ledger, type Reading, type Tag } from '../model/ledger.ts';
-import { FixedMath, mathTypeOf } from '../model/math-types.ts';
+import { areSame, FixedMath, mathTypeOf } from '../model/math-types.ts';
 import type { Baseline, Plan } from '../model/plan.ts';
 import { resourceStateOf, SaveKitResource } from '../model/resource.ts';
 import { type SavedLayout, SavedObject } from '../model/stand-ins.ts';
 import * as C from '../snapshot/cells.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
-import { EULER, SIZE_OF_TAG } from '../snapshot/math-kinds.ts';
+import { EULER, QUATERNION, SIZE_OF_TAG, VECTOR3 } from '../snapshot/math-kinds.ts';
+import { objectList } from '../snapshot/object-list.ts';
 import type { RecordsBuilder } from '../snapshot/records-builder.ts';
 import { DICT, INSTANCE, KEPT, OBJECT_SIZE, RECORD_TAIL, RESOURCE_ID } from '../snapshot/records.ts';
 import { checkKeys, readFields, readWithDict, Refusal } from './read-record.ts';
@@ -33,7 +35,7 @@ interface StandIn {
 /** Writes the records of nodes and of objects of registered classes. */
 export class RecordWriter {
   /** In the order that they were met. */
-  readonly resources: SaveKitResource[] = [];
+  readonly resources: SaveKitResource[] = objectList();
   readonly #out: RecordsBuilder;
   readonly #values: ValueWriter;
   readonly #catalogue: Catalogue;
@@ -43,8 +45,6 @@ export class RecordWriter {
   readonly #scratch: unknown[] = Array.from({ length: 16 }, () => null);
   /** For each resource: its object number, and what its first id is made from. */
   readonly #resourceNotes: number[] = [];
-  /** The number of the first object of the node that is being written. */
-  #firstObject = 0;
 
   constructor(
     out: RecordsBuilder,
@@ -78,19 +78,34 @@ export class RecordWriter {
   writeNode(start: number, state: NodeState, plan: Plan, tag: Tag): void {
     const node = state.node as SaveHooks;
     const { notes } = tag;
-    this.#values.holder = state;
-    this.#firstObject = this.#out.objectCount;
+    const baseline = plan.baselineOf(state.template);
     let reading: Reading | undefined;
     if (notes?.parked) reading = this.#readParked(node, plan, notes.parked);
-    else if (typeof node.needsSave === 'function') reading = this.#readIfNeeded(state, plan, tag);
-    else if (node.saveToDict) reading = readWithDict(node, plan);
-    const baseline = plan.baselineOf(state.template);
-    if (reading) this.#writeValues(start, plan, baseline, reading.values, plan.slots.length);
-    else {
-      this.#writeEngineValues(start, plan, baseline, state);
-      this.#writeOwnFields(start, plan, baseline, node);
-    }
-    this.#finishRecord(start, plan, reading?.dict, notes?.kept);
+    else if (!plan.access.isAutomatic(node)) reading = this.#readUnusual(state, plan, tag);
+    if (reading) return this.#writeReading(start, state, baseline, reading, notes?.kept);
+    this.#values.place = state.birth;
+    this.#writeEngineValues(start, plan, baseline, state);
+    this.#writeOwnFields(start, plan, baseline, node);
+    if (notes || plan.hasPrecision) this.#finishRecord(start, plan, undefined, notes?.kept);
+  }
+
+  /** The objects in a dictionary are written at once, and all others later, in one run. */
+  #writeReading(
+    start: number,
+    state: NodeState,
+    baseline: Baseline,
+    reading: Reading,
+    kept?: SaveDict,
+  ): void {
+    const { plan } = baseline;
+    const values = this.#values;
+    values.drain();
+    values.place = state.birth;
+    values.keeper = reading.dict ? state : null;
+    this.#writeValues(start, plan, baseline, reading.values, plan.slots.length);
+    this.#finishRecord(start, plan, reading.dict, kept);
+    values.drain();
+    values.keeper = null;
   }
 
   writeInstance(index: number, value: object): boolean {
@@ -110,6 +125,7 @@ export class RecordWriter {
     }
     const target = value as SaveHooks;
     const reading = target.saveToDict ? readWithDict(target, plan) : undefined;
+    if (!reading) checkKeys(target, plan);
     if (!reading && plan.hidesContent) {
       throw new Refusal(
         'extends a built-in class, whose content is not in its fields. Give it saveToDict and loadFromDict.',
@@ -121,9 +137,9 @@ export class RecordWriter {
     this.#finishRecord(start, plan, reading?.dict, this.#ledger.keptFields?.get(value));
     if (value instanceof SaveKitResource) {
       this.resources.push(value);
-      const { holder } = this.#values;
-      resourceStateOf(value).noteHolder(holder);
-      this.#resourceNotes.push(index, (holder?.birth ?? 0) + index - this.#firstObject);
+      const { keeper, place } = this.#values;
+      if (keeper) resourceStateOf(value).noteKeeper(keeper);
+      this.#resourceNotes.push(index, place);
     }
     return true;
   }
@@ -184,6 +200,15 @@ export class RecordWriter {
     };
   }
 
+  /** Undefined for a node whose fields are read as usual after all. */
+  #readUnusual(state: NodeState, plan: Plan, tag: Tag): Reading | undefined {
+    const node = state.node as SaveHooks;
+    if (typeof node.needsSave === 'function') return this.#readIfNeeded(state, plan, tag);
+    if (node.saveToDict) return readWithDict(node, plan);
+    checkKeys(node, plan);
+    return undefined;
+  }
+
   #readIfNeeded(state: NodeState, plan: Plan, tag: Tag): Reading {
     const node = state.node as SaveHooks;
     const notes = (tag.notes ??= {});
@@ -199,28 +224,46 @@ export class RecordWriter {
   }
 
   #writeEngineValues(start: number, plan: Plan, baseline: Baseline, state: NodeState): void {
-    if (!baseline.isPlain3D || state.extras || state.flags & PROCESS_OFF) {
+    const { transform } = baseline;
+    if (!transform || state.extras || state.flags & PROCESS_OFF) {
       readEngineValues(state, plan.engineCount, this.#scratch);
       return this.#writeValues(start, plan, baseline, this.#scratch, plan.engineSlotCount);
     }
-    this.#writePart(start, plan, baseline, POSITION, state.position ?? ORIGIN);
-    this.#writePart(start, plan, baseline, QUATERNION_3D, state.quaternion ?? UPRIGHT);
-    this.#writePart(start, plan, baseline, SCALE_3D, state.scale ?? FULL_SIZE);
-  }
-
-  #writePart(start: number, plan: Plan, baseline: Baseline, slot: number, part: object): void {
-    if (part !== baseline.unmade[slot])
-      this.#out.cells[start + slot] = this.#values.mathCell(
-        plan.partTypes[slot]!,
-        part,
-        baseline.values[slot],
-      );
+    const out = this.#out;
+    const floats = out.roomForFloats();
+    const { cells } = out;
+    const position = (state.position ?? ORIGIN) as Vector3;
+    const { x, y, z, w } = state.quaternion ?? UPRIGHT;
+    const scale = (state.scale ?? FULL_SIZE) as Vector3;
+    let at = out.floatCount;
+    floats[at] = position.x;
+    floats[at + 1] = position.y;
+    floats[at + 2] = position.z;
+    if (!areSame(floats, at, transform, 0, 3)) {
+      cells[start + POSITION] = C.cellOf(VECTOR3, at);
+      at += 3;
+    }
+    floats[at] = x;
+    floats[at + 1] = y;
+    floats[at + 2] = z;
+    floats[at + 3] = w;
+    if (!areSame(floats, at, transform, 3, 4)) {
+      cells[start + QUATERNION_3D] = C.cellOf(QUATERNION, at);
+      at += 4;
+    }
+    floats[at] = scale.x;
+    floats[at + 1] = scale.y;
+    floats[at + 2] = scale.z;
+    if (!areSame(floats, at, transform, 7, 3)) {
+      cells[start + SCALE_3D] = C.cellOf(VECTOR3, at);
+      at += 3;
+    }
+    out.floatCount = at;
   }
 
   #writeOwnFields(start: number, plan: Plan, { values: bases }: Baseline, target: object): void {
     const { keys } = plan;
     const offset = start + plan.engineSlotCount - plan.engineCount;
-    checkKeys(target, plan);
     plan.access.readChanged(target, bases, this.#values, offset);
     for (let slot = plan.accessorStart; slot < keys.length; slot++) {
       const value: unknown = Reflect.get(target, keys[slot]!);

@@ -6,9 +6,11 @@ import { SaveError } from '../errors.ts';
 import type { Catalogue } from '../model/catalogue.ts';
 import type { Ledger, Tag } from '../model/ledger.ts';
 import type { Plan } from '../model/plan.ts';
+import { prefetch, PREFETCHED } from '../model/prefetch.ts';
 import type { Survey } from '../model/survey.ts';
 import { MissingNode } from '../model/stand-ins.ts';
 import { IdSet } from '../snapshot/id-set.ts';
+import { objectList } from '../snapshot/object-list.ts';
 import { grown, type RecordsBuilder } from '../snapshot/records-builder.ts';
 import * as R from '../snapshot/records.ts';
 import { takeCensus } from './census.ts';
@@ -35,9 +37,9 @@ const FEW_PLACED = 256;
 /** Decides which nodes get a row, and writes where each stands and what it is. */
 export class RowWriter {
   /** By row. */
-  readonly states: NodeState[] = [];
+  readonly states: NodeState[] = objectList();
   /** By kind: how its nodes are read, if they are. */
-  readonly plans: (Plan | undefined)[] = [];
+  readonly plans: (Plan | undefined)[] = objectList();
   readonly #out: RecordsBuilder;
   readonly #records: RecordWriter;
   readonly #catalogue: Catalogue;
@@ -157,7 +159,10 @@ export class RowWriter {
     held: ReadonlySet<NodeState> | undefined,
   ): void {
     const isFirst = this.states.length === 0;
+    let parent: NodeState | null = null;
+    let parentRow = -1;
     for (let i = 0; i < nodes.length; i++) {
+      if (i % PREFETCHED === 0) prefetch(nodes, i);
       const state = nodes[i]!;
       if (i > 0 && !this.#isSaveable(state) && !(needRows.size > 0 && needRows.has(state))) {
         const scene = state.template?.parent === null ? state.template.home.path : undefined;
@@ -166,7 +171,8 @@ export class RowWriter {
       }
       // A saveToDict may have moved it, and a reference may have brought it in already.
       if ((i > 0 && !state.parent) || (!isFirst && this.rowOf(state) >= 0)) continue;
-      this.#add(state, i === 0 ? -1 : this.ensureRow(state.parent!), held !== undefined && held.has(state));
+      if (i > 0 && state.parent !== parent) parentRow = this.ensureRow((parent = state.parent!));
+      this.#add(state, parentRow, held !== undefined && held.has(state));
     }
   }
 

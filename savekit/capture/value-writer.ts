@@ -7,6 +7,7 @@ import { resourceStateOf, SaveKitResource } from '../model/resource.ts';
 import { SavedAsset, SavedCoded } from '../model/stand-ins.ts';
 import * as C from '../snapshot/cells.ts';
 import { codecOrder } from '../snapshot/codec-order.ts';
+import { objectList } from '../snapshot/object-list.ts';
 import { keyStep, Places } from '../snapshot/places.ts';
 import type { RecordsBuilder } from '../snapshot/records-builder.ts';
 import * as R from '../snapshot/records.ts';
@@ -38,10 +39,14 @@ export class ValueWriter {
   holdsMath = false;
   /** The object whose content is being written, or -1. */
   current = -1;
-  /** The node whose record is being written. */
-  holder: NodeState | null = null;
+  /** The node whose dictionary is being written. */
+  keeper: NodeState | null = null;
+  /** A fingerprint of the place that is being written. It starts from a node's birth. */
+  place = 0;
   /** By number, the objects whose content comes from the queue. Null for the others. */
-  readonly objects: (object | null)[] = [];
+  readonly objects: (object | null)[] = objectList();
+  /** By number, the place where each was first seen. */
+  readonly #firstPlaces: number[] = [];
   readonly #out: RecordsBuilder;
   readonly #catalogue: Catalogue;
   readonly #host: ValueHost;
@@ -118,6 +123,7 @@ export class ValueWriter {
   drain(): void {
     const queue = this.objects;
     while (this.#drained < queue.length) {
+      this.place = Math.imul(this.#firstPlaces[this.#drained]!, 0x9e3779b1) >> 2;
       const value = queue[this.#drained++];
       if (value) this.#writeContent((this.current = this.#drained - 1), value);
     }
@@ -139,6 +145,7 @@ export class ValueWriter {
   /** Returns the cell of a new object. With a value, its content is written in its turn. */
   addObject(value: object | null): number {
     this.objects.push(value);
+    this.#firstPlaces.push(this.place++);
     return this.#out.addObject();
   }
 
@@ -151,7 +158,7 @@ export class ValueWriter {
     if (!isPlain && value instanceof Node) return this.#host.cellOfNode(stateOf(value), at, base === null);
     const known = this.seen.get(value);
     if (known !== undefined) {
-      if (known >= 0 && value instanceof SaveKitResource) resourceStateOf(value).noteHolder(this.holder);
+      if (this.keeper && value instanceof SaveKitResource) resourceStateOf(value).noteKeeper(this.keeper);
       if (known >= 0) return known;
       const first = this.reshapeMath(value, R.SHARED_MATH, 1);
       out.cells[first] = this.mathCell(mathTypeOf(value)!, value);

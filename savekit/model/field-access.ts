@@ -1,17 +1,37 @@
 import { compile } from '#platform';
+import { ABSENT, OMITTED } from '../snapshot/cells.ts';
 import { NOTHING } from './engine-fields.ts';
+import type { SaveHooks } from './hooks.ts';
 
 /** Takes the fields that differ from their baseline. */
 export interface FieldSink {
   write(at: number, value: unknown, base: unknown): void;
 }
 
+export interface FieldSource {
+  value(cell: number): unknown;
+}
+
 /** Moves a class's data fields to and from their slots. */
 export interface FieldAccess {
   /** Whether the object has no keys but those of a new instance. */
   hasUsualKeys(target: object): boolean;
+  /** The same, and it has neither `saveToDict` nor `needsSave`. */
+  isAutomatic(target: object): boolean;
   /** Gives `sink` each field that is not the same as in `bases`, with `offset` plus its slot. */
   readChanged(target: object, bases: readonly unknown[], sink: FieldSink, offset: number): void;
+  /**
+   * Sets the fields straight from a record, in which `positions` has each slot's cell. Returns false if
+   * that takes more than a cell or one of `bases`, or if there is no generated code. `write` is then the way.
+   */
+  writeRecord(
+    target: object,
+    cells: Int32Array,
+    start: number,
+    positions: Int32Array,
+    bases: readonly unknown[],
+    source: FieldSource,
+  ): boolean;
   /** Skips the slots that hold `NOTHING`. */
   write(target: object, values: readonly unknown[]): void;
 }
@@ -31,7 +51,9 @@ export function fieldAccess(
     { NOTHING, allKeys },
     `return {
       hasUsualKeys(o) { let i = 0; for (const key in o) if (key !== allKeys[i++]) return false; return true; },
+      isAutomatic(o) { return o.saveToDict === undefined && o.needsSave === undefined && this.hasUsualKeys(o); },
       readChanged(o, b, sink, at) { let v; ${each((field, slot) => `if ((v = ${field}) !== b[${slot}] || (v === 0 && 1 / v !== 1 / b[${slot}])) sink.write(at + ${slot}, v, b[${slot}]);`)} },
+      writeRecord(o, cells, at, p, b, source) { let c, v; ${each((field, slot) => `if ((c = cells[at + p[${slot}]]) === ${ABSENT} || (v = c === ${OMITTED} ? b[${slot}] : source.value(c)) === NOTHING) return false; ${field} = v;`)} return true; },
       write(o, values) { let v; ${each((field, slot) => `if ((v = values[${slot}]) !== NOTHING) ${field} = v;`)} },
     };`,
   );
@@ -42,12 +64,16 @@ export function fieldAccess(
         for (const key in target) if (key !== allKeys[i++]) return false;
         return true;
       },
+      isAutomatic(target: SaveHooks) {
+        return target.saveToDict === undefined && target.needsSave === undefined && this.hasUsualKeys(target);
+      },
       readChanged(target, bases, sink, offset) {
         for (let i = 0, slot = firstSlot; i < keys.length; i++, slot++) {
           const value = (target as Fields)[keys[i]!];
           if (!Object.is(value, bases[slot])) sink.write(offset + slot, value, bases[slot]);
         }
       },
+      writeRecord: () => false,
       write(target, values) {
         for (let i = 0; i < keys.length; i++) {
           const value = values[firstSlot + i];

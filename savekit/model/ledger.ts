@@ -101,6 +101,11 @@ export class Ledger {
     return ledger;
   }
 
+  /** The save groups of all the managers on this tree. */
+  get groupsOfTree(): string[] {
+    return [...ledgers.get(this.core)!.keys()];
+  }
+
   find(state: NodeState): Tag | null {
     let tag = state.attachment as Tag | null;
     while (tag && tag.ledger !== this) tag = tag.next;

@@ -166,6 +166,12 @@ export function makeMath(type: MathType, floats: Float64Array, at: number): obje
   return value;
 }
 
+/** Whether two runs of numbers are equal, down to the sign of a zero. */
+export function areSame(a: Float64Array, atA: number, b: Float64Array, atB: number, count: number): boolean {
+  for (let i = 0; i < count; i++) if (!Object.is(a[atA + i], b[atB + i])) return false;
+  return true;
+}
+
 const scratch = new Float64Array(MAX_MATH_SIZE);
 
 /** A math value that cannot change: what a baseline holds. */
@@ -185,13 +191,7 @@ export class FixedMath {
   }
 
   isAt(floats: Float64Array, at: number): boolean {
-    const own = this.floats;
-    for (let i = 0; i < own.length; i++) {
-      const mine = own[i]!;
-      const theirs = floats[at + i]!;
-      if (mine !== theirs || (mine === 0 && 1 / mine !== 1 / theirs)) return false;
-    }
-    return true;
+    return areSame(floats, at, this.floats, 0, this.floats.length);
   }
 
   matches(value: unknown): boolean {

@@ -12,6 +12,8 @@ import {
   readEngineValues,
   unmadeParts,
   PLAIN_3D,
+  POSITION,
+  SCALE_3D,
 } from './engine-fields.ts';
 import { type FieldAccess, fieldAccess } from './field-access.ts';
 import { FixedMath, type MathType, mathTypeOf, mathTypeOfTag } from './math-types.ts';
@@ -22,14 +24,27 @@ import { chooseFields, type FieldChoice } from './saved-fields.ts';
 export interface Baseline {
   readonly plan: Plan;
   readonly values: readonly unknown[];
+  /** The same, with `NOTHING` where a field needs a math value of its own. */
+  readonly plainValues: readonly unknown[];
   /** Whether the value is a scene's, rather than the class's. */
   readonly fromScene: readonly boolean[];
   /** For a part of the transform that is at its baseline while unmade, what stands for it. */
   readonly unmade: readonly unknown[];
-  /** Whether a `Node3D` that never set angles or process settings has nothing of the engine's to save but three parts of its transform. */
-  readonly isPlain3D: boolean;
+  /**
+   * The numbers of its position, quaternion and scale. Null unless those are all of the engine's that a node
+   * has to save, so long as it sets no angles or process settings.
+   */
+  readonly transform: Float64Array | null;
   /** Whether a new instance may hold objects, also in fields that are not saved by themselves. */
   readonly holdsObjects: boolean;
+}
+
+function transformOf(values: readonly FixedMath[]): Float64Array {
+  const transform = new Float64Array(10);
+  transform.set(values[POSITION]!.floats);
+  transform.set(values[QUATERNION_3D]!.floats, 3);
+  transform.set(values[SCALE_3D]!.floats, 7);
+  return transform;
 }
 
 /** How one class is saved and loaded, worked out once. Each field has a slot in a list of values. */
@@ -156,12 +171,17 @@ export class Plan {
           ? values[slot] instanceof FixedMath && values[slot].type === this.partTypes[slot]
           : Object.is(usual, values[slot]),
       );
+    const isOwnMath = (value: unknown, slot: number): boolean =>
+      slot >= this.engineCount && value instanceof FixedMath;
     return {
       plan: this,
       values,
+      plainValues: values.some(isOwnMath)
+        ? values.map((value, slot) => (isOwnMath(value, slot) ? NOTHING : value))
+        : values,
       fromScene,
       unmade: this.#shared('unmade', unmade),
-      isPlain3D,
+      transform: isPlain3D ? transformOf(values as FixedMath[]) : null,
       holdsObjects: values.includes(NOTHING) || 'saveToDict' in this.info.spare,
     };
   }

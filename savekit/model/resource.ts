@@ -15,9 +15,8 @@ export class ResourceState {
   keepers: Set<NodeState> | null = null;
   #pruneAt = 8;
 
-  noteHolder(holder: NodeState | null): void {
-    if (!holder || !('saveToDict' in holder.node)) return;
-    const keepers = (this.keepers ??= new Set()).add(holder);
+  noteKeeper(node: NodeState): void {
+    const keepers = (this.keepers ??= new Set()).add(node);
     if (keepers.size < this.#pruneAt) return;
     for (const keeper of keepers) if (keeper.flags & FREED) keepers.delete(keeper);
     this.#pruneAt = keepers.size * 2 + 8;

@@ -1,5 +1,5 @@
 import { Node } from '../../engine/node.ts';
-import type { Ledger } from '../model/ledger.ts';
+import type { RememberedLevel } from '../model/ledger.ts';
 import { TAG_BITS } from '../snapshot/cells.ts';
 import { KIND, type Records, ROW_SIZE, START } from '../snapshot/records.ts';
 
@@ -19,8 +19,8 @@ export function claimsOf(records: Records): readonly number[] {
 }
 
 /** A waiting node that the game has given another parent no longer belongs to its level. */
-export function dropLapsedClaims({ levels }: Ledger): void {
-  for (const { records, links } of levels.values()) {
+export function dropLapsedClaims(levels: readonly RememberedLevel[]): void {
+  for (const { records, links } of levels) {
     for (const index of claimsOf(records)) {
       const node = links[index];
       if (node instanceof Node && node.getParent()) links[index] = null;

@@ -13,6 +13,11 @@ import { announceLoad, Branch, firstFailure } from './hooks.ts';
 import { type Resolution, resolveSnapshot, upgrade } from './prepare.ts';
 import { waitingFor } from './waiting.ts';
 
+/** A tree has one group that owns the world, so between two of those the game has only changed its name. */
+export function isAnotherManagers({ ledger, ownsWorld }: Context, { scope, group, tree }: Snapshot): boolean {
+  return scope === 'world' && group !== ledger.group && !(tree && ownsWorld);
+}
+
 /** One load of a whole playthrough. Making it throws for a bad save, and changes nothing. */
 export class WorldLoad {
   readonly #context: Context;
@@ -29,8 +34,7 @@ export class WorldLoad {
         'unknown-format',
         'This is a saved branch. Load it with loadBranch or instantiateBranch.',
       );
-    // A tree has one group that owns the world, so between two of those the game has only changed its name.
-    if (saved.group !== context.ledger.group && !(saved.tree && context.ownsWorld))
+    if (isAnotherManagers(context, saved))
       throw new SaveError(
         'unknown-format',
         `This is a save of the group ${quote(saved.group)}. Load it with that group's manager.`,

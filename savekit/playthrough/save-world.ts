@@ -9,8 +9,14 @@ import { assertWhole, type Context, exclusively } from './context.ts';
 import { Branch, captureWithHooks, finishStartUp, firstFailure } from './hooks.ts';
 
 /** Captures the whole tree, the globals, and what remembered levels share with them. */
-export function captureWorld({ ledger, globals }: Context, scope: Omit<CaptureScope, 'loose'>): Capture {
-  dropLapsedClaims(ledger);
+export function captureWorld(
+  { ledger, globals }: Context,
+  scope: Omit<CaptureScope, 'loose'>,
+  isForSave = false,
+): Capture {
+  // A save lists the links of each level by its position. Most levels have none, and there may be thousands.
+  const levels = [...ledger.levels.values()].filter((level) => isForSave || level.links.length > 0);
+  dropLapsedClaims(levels);
   if (ledger.nextId > MAX_ID / 2) {
     // Ids start again rather than overflow. Loads then know nodes by their births.
     ledger.era++;
@@ -18,7 +24,7 @@ export function captureWorld({ ledger, globals }: Context, scope: Omit<CaptureSc
   }
   return new Capture(ledger, {
     ...scope,
-    loose: [globals, ...[...ledger.levels.values()].map((level) => level.links)],
+    loose: [globals, ...levels.map((level) => level.links)],
   });
 }
 
@@ -69,11 +75,15 @@ export function saveWorld(context: Context, header: SaveHeader, isKept = false):
     let snapshot!: Snapshot;
     try {
       captureWithHooks(context, world, failures, () => {
-        const capture = captureWorld(context, {
-          branch: world.survey,
-          needed: ownsWorld ? core.currentScene : null,
-          rounds: !isKept,
-        });
+        const capture = captureWorld(
+          context,
+          {
+            branch: world.survey,
+            needed: ownsWorld ? core.currentScene : null,
+            rounds: !isKept,
+          },
+          true,
+        );
         snapshot = snapshotOf(context, capture, header, isKept);
         if (!isKept) checkNodeCount(countNodes(snapshot), context.limits);
         return capture;

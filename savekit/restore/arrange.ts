@@ -69,6 +69,12 @@ export class Arranger {
     }
   }
 
+  /** The same for all rows that need it, less those marked in `waits`. */
+  placeChanged(waits: Uint8Array | null): void {
+    const { how } = this.#cast;
+    for (let row = 1; row < how.length; row++) if (how[row] !== UNCHANGED && !waits?.[row]) this.place(row);
+  }
+
   /** Puts the top of a new branch under a node that is not part of the load. */
   placeTop(parent: NodeState): void {
     const top = this.#cast.nodes[0]!;

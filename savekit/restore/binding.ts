@@ -36,11 +36,13 @@ export class Binding {
   readonly checkedSlots: readonly number[];
   readonly #records: R.Records;
   /** By slot: the position of its cell in a record, or -1. */
-  readonly #sources: Int32Array;
+  readonly sources: Int32Array;
   /** The positions of the saved fields that the class no longer has. */
   readonly #leftOver: number[] = [];
   /** By slot. Null while the save's defaults are this build's. */
   readonly #defaults: unknown[] | null;
+  /** Whether a record has a cell for each slot and no other, and setting them runs none of the game's code. */
+  readonly #isDirect: boolean;
   readonly #readsDict: boolean;
   readonly #writesDict: boolean;
 
@@ -55,7 +57,7 @@ export class Binding {
     this.#records = records;
     this.#readsDict = spare.loadFromDict !== undefined;
     this.#writesDict = spare.saveToDict !== undefined;
-    this.#sources = new Int32Array(plan.keys.length).fill(-1);
+    this.sources = new Int32Array(plan.keys.length).fill(-1);
     const present = plan.baselineOf(null).values;
     const defaults = [...present];
     layout.fields.forEach((key, position) => {
@@ -64,7 +66,7 @@ export class Binding {
         if (!plan.choice.saved.has(key)) this.#leftOver.push(position);
         return;
       }
-      this.#sources[slot] = position;
+      this.sources[slot] = position;
       const saved = baselineValueOf(records, records.cells[layout.defaults + position]!, project);
       const isSame =
         saved instanceof FixedMath &&
@@ -72,6 +74,11 @@ export class Binding {
         saved.matches(present[slot].make());
       if (saved !== NOTHING && !isSame) defaults[slot] = saved;
     });
+    this.#isDirect =
+      this.#leftOver.length === 0 &&
+      plan.accessorStart === plan.keys.length &&
+      plan.orphanSlots.length === 0 &&
+      !this.sources.includes(-1);
     this.#defaults = defaults.every((value, slot) => Object.is(value, present[slot])) ? null : defaults;
   }
 
@@ -81,6 +88,13 @@ export class Binding {
 
   dictCell(start: number): number {
     return start < 0 ? C.OMITTED : this.#records.cells[start + this.layout.fields.length + R.DICT]!;
+  }
+
+  /** Whether a record can be read where it stands, with no `gather`. */
+  isDirect(start: number): boolean {
+    if (!this.#isDirect || start < 0) return false;
+    const tail = start + this.layout.fields.length;
+    return (this.#records.cells[tail + R.DICT]! | this.#records.cells[tail + R.KEPT]!) === C.OMITTED;
   }
 
   /** Whether a record may hold values that have no slot. */
@@ -101,7 +115,7 @@ export class Binding {
   gather(start: number, slots: Int32Array, leftOver?: (key: string, cell: number) => void): void {
     const records = this.#records;
     const { cells } = records;
-    const sources = this.#sources;
+    const sources = this.sources;
     for (let slot = 0; slot < sources.length; slot++) {
       const source = sources[slot]!;
       slots[slot] = source < 0 ? C.OMITTED : cells[start + source]!;
@@ -117,7 +131,7 @@ export class Binding {
   }
 
   #areAllAbsent(slots: Int32Array): boolean {
-    const sources = this.#sources;
+    const sources = this.sources;
     for (let slot = 0; slot < sources.length; slot++)
       if (sources[slot]! >= 0 && slots[slot] !== C.ABSENT) return false;
     return true;
@@ -144,7 +158,7 @@ export class Binding {
   /** A quick answer for most nodes: nothing is left over, and of the engine's values it has only a transform. */
   isPlainlySound(start: number): boolean {
     const { cells } = this.#records;
-    const sources = this.#sources;
+    const sources = this.sources;
     const tags = this.plan.partTags;
     for (let slot = 0; slot < tags.length; slot++) {
       const cell = sources[slot]! < 0 ? C.OMITTED : cells[start + sources[slot]!]!;

@@ -10,6 +10,7 @@ import { applyDict, readValues, toDict } from '../model/dictionaries.ts';
 import {
   madePart,
   MODE,
+  NODE_3D,
   NOTHING,
   part,
   POSITION,
@@ -49,6 +50,12 @@ function automaticFields(target: object, plan: Plan, saved: readonly unknown[]):
     plan,
     saved.map((value, slot) => (value === NOTHING ? NOTHING : present[slot])),
   );
+}
+
+const IN_ORDER = /* @__PURE__ */ Int32Array.from({ length: NODE_3D }, (_, slot) => slot);
+
+function fits(cell: number, tag: number): boolean {
+  return cell === C.OMITTED || (cell & C.TAG_MASK) === tag;
 }
 
 /** Sets the automatic fields of nodes and objects from their records. */
@@ -118,10 +125,20 @@ export class FieldLoader {
     keepsPlace: boolean,
   ): void {
     const { plan } = binding;
-    const slots = this.gather(binding, start);
+    const { cells } = this.#records;
+    const isPlain =
+      baseline.transform !== null && !keepsPlace && !state.extras && !(state.flags & PROCESS_OFF);
     try {
-      const isPlain = baseline.isPlain3D && !keepsPlace && !state.extras && !(state.flags & PROCESS_OFF);
-      if (!isPlain || !this.#fillTransform(state, baseline, slots))
+      if (
+        isPlain &&
+        age !== 'filled' &&
+        binding.isDirect(start) &&
+        this.#fillTransform(state, baseline, cells, start, binding.sources) &&
+        plan.access.writeRecord(state.node, cells, start, binding.sources, baseline.plainValues, this.#reader)
+      )
+        return;
+      const slots = this.gather(binding, start);
+      if (!isPlain || !this.#fillTransform(state, baseline, slots, 0, IN_ORDER))
         this.#fillEngine(state, binding, baseline, slots, keepsPlace);
       this.#fillOwn(state.node, plan, baseline, slots, age, state.template);
     } catch (error) {
@@ -135,27 +152,38 @@ export class FieldLoader {
   }
 
   /** The usual case of `fillEngine`, written out. Returns false for any other. */
-  #fillTransform(state: NodeState, { values, unmade }: Baseline, slots: Int32Array): boolean {
-    const position = slots[POSITION]!;
-    const quaternion = slots[QUATERNION_3D]!;
-    const scale = slots[SCALE_3D]!;
-    const fits = (cell: number, tag: number): boolean => cell === C.OMITTED || (cell & C.TAG_MASK) === tag;
-    if (slots[MODE]! | slots[PRIORITY]! | slots[PROCESSING]! | slots[ROTATION_3D]!) return false;
+  #fillTransform(
+    state: NodeState,
+    { transform, unmade }: Baseline,
+    cells: Int32Array,
+    start: number,
+    positions: Int32Array,
+  ): boolean {
+    const position = cells[start + positions[POSITION]!]!;
+    const quaternion = cells[start + positions[QUATERNION_3D]!]!;
+    const scale = cells[start + positions[SCALE_3D]!]!;
+    if (
+      cells[start + positions[MODE]!]! |
+      cells[start + positions[PRIORITY]!]! |
+      cells[start + positions[PROCESSING]!]! |
+      cells[start + positions[ROTATION_3D]!]!
+    )
+      return false;
     if (!fits(position, VECTOR3) || !fits(quaternion, QUATERNION) || !fits(scale, VECTOR3)) return false;
     const { floats } = this.#records;
     if (position !== C.OMITTED || state.position || !unmade[POSITION]) {
-      const from = position === C.OMITTED ? (values[POSITION] as FixedMath).floats : floats;
+      const from = position === C.OMITTED ? transform! : floats;
       const at = position >> C.TAG_BITS;
       ((state.position ??= new Vector3()) as Vector3).set(from[at]!, from[at + 1]!, from[at + 2]!);
     }
     if (quaternion !== C.OMITTED || state.quaternion || !unmade[QUATERNION_3D]) {
-      const from = quaternion === C.OMITTED ? (values[QUATERNION_3D] as FixedMath).floats : floats;
-      const at = quaternion >> C.TAG_BITS;
+      const from = quaternion === C.OMITTED ? transform! : floats;
+      const at = quaternion === C.OMITTED ? 3 : quaternion >> C.TAG_BITS;
       (state.quaternion ??= new Quaternion()).set(from[at]!, from[at + 1]!, from[at + 2]!, from[at + 3]!);
     }
     if (scale !== C.OMITTED || state.scale || !unmade[SCALE_3D]) {
-      const from = scale === C.OMITTED ? (values[SCALE_3D] as FixedMath).floats : floats;
-      const at = scale >> C.TAG_BITS;
+      const from = scale === C.OMITTED ? transform! : floats;
+      const at = scale === C.OMITTED ? 7 : scale >> C.TAG_BITS;
       ((state.scale ??= new Vector3()) as Vector3).set(from[at]!, from[at + 1]!, from[at + 2]!);
     }
     return true;

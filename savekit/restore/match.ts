@@ -1,5 +1,6 @@
 import { DISPLACED, type NodeState, QUEUED } from '../../engine/node-state.ts';
 import type { Survey } from '../model/survey.ts';
+import { objectList } from '../snapshot/object-list.ts';
 import * as R from '../snapshot/records.ts';
 import { type Cast, REUSED, UNCHANGED } from './cast.ts';
 
@@ -129,7 +130,7 @@ export function matchLive(
 /** Rows and live nodes mostly come in the same order, so most nodes need no looking at. */
 function unclaimedAmong(cast: Cast, live: readonly NodeState[]): NodeState[] {
   const { nodes } = cast;
-  const unclaimed: NodeState[] = [];
+  const unclaimed = objectList<NodeState>();
   let row = 0;
   for (const state of live) {
     if (row >= nodes.length || nodes[row] !== state) {

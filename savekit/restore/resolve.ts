@@ -5,6 +5,7 @@ import { quote } from '../errors.ts';
 import type { Catalogue } from '../model/catalogue.ts';
 import type { Baseline, Plan } from '../model/plan.ts';
 import * as C from '../snapshot/cells.ts';
+import { objectList } from '../snapshot/object-list.ts';
 import { keyStep, Places } from '../snapshot/places.ts';
 import * as R from '../snapshot/records.ts';
 import { corrupt } from '../snapshot/verify.ts';
@@ -42,7 +43,7 @@ export class Resolved {
   readonly rehomed: Set<number> = new Set();
   readonly skipped: Set<number> = new Set();
   /** By layout, for objects. Null for a class that this build lacks. */
-  readonly objectBindings: (Binding | null)[] = [];
+  readonly objectBindings: (Binding | null)[] = objectList();
   readonly places: Places;
   readonly leftOver: string[] = [];
   /** Whether any row has no spec. */
@@ -55,7 +56,9 @@ export class Resolved {
   constructor(records: R.Records, catalogue: Catalogue, options: ResolveOptions) {
     this.records = records;
     this.catalogue = catalogue;
-    this.#options = options;
+    // One shape of object, whatever the caller's, keeps the hot paths compiled.
+    const { group, topPath, missing, edited = false, skipped = -1 } = options;
+    this.#options = { group, topPath, missing, edited, skipped };
     this.#bindings = records.layouts.map(() => new Map());
     const names = records.kinds.some((kind) => kind.home) ? [...records.names] : (records.names as string[]);
     this.names = names;
@@ -81,7 +84,7 @@ export class Resolved {
     const byKind: (Spec | null | undefined)[] = kinds.map(() => undefined);
     const placedByKind: (Spec | null)[] = kinds.map(() => null);
     let last: Template | undefined;
-    const isPlain = this.#options.skipped === undefined;
+    const isPlain = this.#options.skipped! < 0;
     for (let row = 0, at = 0; row < names.length; row++, at += R.ROW_SIZE) {
       const index = rows[at + R.KIND]!;
       const kind = kinds[index]!;

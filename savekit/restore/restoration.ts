@@ -265,7 +265,7 @@ export class Restoration {
       finishStartUp();
     };
     attachInWaves(this.cast, {
-      place: (row) => this.#arranger.place(row),
+      arranger: this.#arranger,
       order: () => this.#order(),
       commit,
     });

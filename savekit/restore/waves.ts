@@ -1,10 +1,10 @@
 import * as C from '../snapshot/cells.ts';
 import * as R from '../snapshot/records.ts';
-import { type Cast, CREATED, UNCHANGED } from './cast.ts';
+import type { Arranger } from './arrange.ts';
+import { type Cast, CREATED } from './cast.ts';
 
 export interface Stage {
-  /** Links a row's node to its parent. */
-  place(row: number): void;
+  readonly arranger: Arranger;
   order(): void;
   /** Lets everything that is linked enter the tree, and runs its start-up code. */
   commit(): void;
@@ -18,13 +18,9 @@ export interface Stage {
 export function attachInWaves(cast: Cast, stage: Stage): void {
   const { resolved, nodes, how } = cast;
   const count = nodes.length;
-  const spawners: number[] = [];
-  for (let row = 1; row < count; row++) {
-    const spawner = resolved.column(row, R.SPAWNER);
-    if (spawner >= 0 && how[spawner] === CREATED) spawners.push(spawner);
-  }
+  const spawners = newSpawners(cast);
   const waits = spawners.length > 0 ? findWaiting(cast) : null;
-  for (let row = 1; row < count; row++) if (how[row] !== UNCHANGED && !waits?.[row]) stage.place(row);
+  stage.arranger.placeChanged(waits);
   stage.order();
   if (!waits) return stage.commit();
 
@@ -40,14 +36,23 @@ export function attachInWaves(cast: Cast, stage: Stage): void {
     if (isSpawnerLinked) stage.commit();
     const spawner = cast.nodeIn(row, R.SPAWNER);
     if (how[row] === CREATED && spawner && !spawner.tree) postponed.push(row);
-    else stage.place(row);
+    else stage.arranger.place(row);
     isSpawnerLinked = spawning.has(row);
   }
   stage.commit();
-  for (const row of postponed) stage.place(row);
+  for (const row of postponed) stage.arranger.place(row);
   cast.disordered.fill(1);
   stage.order();
   stage.commit();
+}
+
+function newSpawners({ resolved, how }: Cast): number[] {
+  const spawners: number[] = [];
+  for (let row = 1; row < how.length; row++) {
+    const spawner = resolved.column(row, R.SPAWNER);
+    if (spawner >= 0 && how[spawner] === CREATED) spawners.push(spawner);
+  }
+  return spawners;
 }
 
 /** The new rows that were added late, less those that a field of their parent holds: its `_ready` may use them. */

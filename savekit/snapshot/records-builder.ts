@@ -1,6 +1,7 @@
 import { SaveError } from '../errors.ts';
 import { cellOf, FLOAT, INTEGER, LINK, MAX_PAYLOAD, OBJECT, TAG_BITS } from './cells.ts';
 import { MAX_MATH_SIZE } from './math-kinds.ts';
+import { objectList } from './object-list.ts';
 import {
   DETAIL,
   FIRST,
@@ -36,7 +37,7 @@ export class RecordsBuilder {
   readonly kinds: Kind[] = [];
   readonly #names: string[];
   #rowCount = 0;
-  readonly strings: string[] = [];
+  readonly strings: string[] = objectList();
   readonly arrays: TypedArray[] = [];
   readonly destroyed: Map<string, readonly string[]> = new Map();
   rows: Int32Array;

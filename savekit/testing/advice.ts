@@ -1,26 +1,19 @@
-import { Node, stateOf } from '../../engine/node.ts';
+import { Node } from '../../engine/node.ts';
 import { Catalogue } from '../model/catalogue.ts';
 import type { SaveHooks } from '../model/hooks.ts';
-import type { Tag } from '../model/ledger.ts';
 import { isData } from '../model/saved-fields.ts';
 import { internalsOf } from '../manager-internals.ts';
 import type { SaveManager } from '../save-manager.ts';
 import type { Finding } from './worlds/difference.ts';
 
-/** The group of a manager on the tree that saves this node. Each manager leaves its tag on the root. */
-function savingGroupOf(saves: SaveManager<object>, node: object): string | undefined {
-  for (let tag = stateOf(saves.tree.root).attachment as Tag | null; tag; tag = tag.next)
-    if (node instanceof Node && node.isInGroup(tag.ledger.group)) return tag.ledger.group;
-  return undefined;
-}
-
 /** The likely cause of a difference between two running games, and its remedy. */
 export function adviceFor(saves: SaveManager<object>, { change, worldNode, holder, key }: Finding): string {
-  const { group } = internalsOf(saves).context.ledger;
+  const { group, groupsOfTree } = internalsOf(saves).context.ledger;
   const plan = holder && Catalogue.of(saves.tree.project).planOf(holder.constructor);
   if (worldNode && !worldNode.isSaved) {
     const ignore = `pass ignore: ['${worldNode.types[0]}']`;
-    const other = savingGroupOf(saves, worldNode.source);
+    const { source } = worldNode;
+    const other = groupsOfTree.find((each) => source instanceof Node && source.isInGroup(each));
     return other === undefined
       ? `The node is not saved. Add it to the group "${group}", rebuild it in afterLoad, or ${ignore}.`
       : `The manager of "${other}" saves this node, and this test does not load its save. Keep the test from changing the node, or ${ignore}.`;

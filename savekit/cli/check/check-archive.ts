@@ -3,6 +3,7 @@ import { birthUnder } from '../../../engine/names.ts';
 import { instantiateBranch } from '../../branches.ts';
 import { internalsOf } from '../../manager-internals.ts';
 import type { RememberedLevel } from '../../model/ledger.ts';
+import { isAnotherManagers } from '../../playthrough/load-world.ts';
 import type { LoadReport } from '../../restore/report.ts';
 import type { SaveManager } from '../../save-manager.ts';
 import { ORIGIN } from '../../snapshot/records.ts';
@@ -41,7 +42,8 @@ export async function checkArchivedSave(
   try {
     const bytes = await readSaveFile(path, (size) => manager.formats().checkSize(size));
     const snapshot = await decode(saves, path, bytes);
-    if (isOfFurtherManager(saves, snapshot)) return { visited, problems: [], skipped: snapshot.group };
+    if (isAnotherManagers(internalsOf(saves).context, snapshot))
+      return { visited, problems: [], skipped: snapshot.group };
     const report =
       snapshot.scope === 'branch'
         ? instantiateBranch(saves, bytes, tree.currentScene ?? tree.root)
@@ -79,15 +81,9 @@ async function decode(saves: SaveManager, path: string, bytes: Uint8Array): Prom
     return internalsOf(saves).formats().decode(bytes);
   } catch (error) {
     const file = await new SaveReader({}).read(path).catch(ignore);
-    if (file && isOfFurtherManager(saves, file.snapshot)) return file.snapshot;
+    if (file && isAnotherManagers(internalsOf(saves).context, file.snapshot)) return file.snapshot;
     throw error;
   }
-}
-
-/** A save of the world under another group is from before the game renamed that, and still loads. */
-function isOfFurtherManager(saves: SaveManager, { scope, group, tree }: Snapshot): boolean {
-  const { ledger, ownsWorld } = internalsOf(saves).context;
-  return scope === 'world' && group !== ledger.group && !(tree && ownsWorld);
 }
 
 /** A chunk can be remembered by its scene's path too. Its birth shows that it was not a child of the root. */

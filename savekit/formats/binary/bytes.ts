@@ -1,3 +1,4 @@
+import { objectList } from '../../snapshot/object-list.ts';
 import { corrupt } from '../../snapshot/verify.ts';
 
 const encoder = new TextEncoder();
@@ -30,7 +31,7 @@ export class ByteWriter {
   position = 0;
   #start = 0;
   #end = 0;
-  readonly #full: Uint8Array[] = [];
+  readonly #full: Uint8Array[] = objectList();
 
   /** Starts a new chunk of about `usualSize` where this one lacks room, so that nothing is copied as the stream grows. */
   reserve(size: number, usualSize: number = size): void {
@@ -63,6 +64,22 @@ export class ByteWriter {
 
   int(value: number): void {
     this.uint((value << 1) ^ (value >> 31));
+  }
+
+  /** A frame of UTF-8. It makes its own room. */
+  text(text: string): void {
+    const most = text.length * 3;
+    if (most > SLAB_SIZE * 4) {
+      this.#full.push(this.bytes.subarray(this.#start, this.position), ...framed([utf8(text)]));
+      this.#start = this.position;
+      return;
+    }
+    this.reserve(most + MAX_VARINT_SIZE);
+    const from = this.position + MAX_VARINT_SIZE;
+    const { written } = encoder.encodeInto(text, this.bytes.subarray(from, from + most));
+    this.uint(written);
+    this.bytes.copyWithin(this.position, from, from + written);
+    this.position += written;
   }
 
   chunks(): Uint8Array[] {

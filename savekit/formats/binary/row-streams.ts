@@ -1,4 +1,5 @@
 import { numberStart, validName } from '../../../engine/names.ts';
+import { objectList } from '../../snapshot/object-list.ts';
 import * as R from '../../snapshot/records.ts';
 import { corrupt } from '../../snapshot/verify.ts';
 import { ByteReader, ByteWriter, MAX_VARINT_SIZE } from './bytes.ts';
@@ -53,7 +54,7 @@ export class RowWriter {
   readonly kinds: ByteWriter = new ByteWriter();
   readonly details: ByteWriter = new ByteWriter();
   readonly names: ByteWriter = new ByteWriter();
-  readonly stems: string[] = [];
+  readonly stems: string[] = objectList();
   readonly #records: R.Records;
   readonly #last: Expectation;
   readonly #stemIndex = new Map<string, number>();

@@ -1,51 +1,83 @@
+import { objectList } from '../../snapshot/object-list.ts';
 import { corrupt } from '../../snapshot/verify.ts';
 import type { Steps } from '../steps.ts';
-import { ByteReader, ByteWriter, framed, MAX_VARINT_SIZE, textOf, utf8 } from './bytes.ts';
+import { ByteReader, ByteWriter, MAX_VARINT_SIZE, textOf } from './bytes.ts';
 
 /** Strings are joined into runs of about this many characters, as each conversion has a fixed cost. */
 const RUN_LENGTH = 1 << 15;
 /** A string this long ends its run, since one letter outside ASCII slows the whole of a run. */
 const LONG_TEXT = 1 << 9;
+const CHUNK_SIZE = 1 << 16;
+
+/** The most that a string takes from the one before it, which bounds what a few bytes can stand for. */
+const MAX_SHARED = 127;
+/** A shorter beginning saves nothing once compressed. */
+const MIN_SHARED = 4;
+
+function sharedLength(a: string, b: string): number {
+  const most = Math.min(a.length, b.length, MAX_SHARED);
+  let length = 0;
+  while (length < most && a.charCodeAt(length) === b.charCodeAt(length)) length++;
+  // A surrogate pair stays whole.
+  if (length > 0 && (a.charCodeAt(length - 1) & 0xfc00) === 0xd800) length--;
+  return length < MIN_SHARED ? 0 : length;
+}
 
 /**
- * Writes runs. Each is the count of its strings, doubled, plus one if its text is escaped; their
- * lengths in UTF-16 units; and the text. UTF-8 has no lone surrogates, so those need JSON's escapes.
+ * Writes runs. The ids of a level's nodes differ only in their ends, so a string can begin as the one before
+ * it does. UTF-8 has no lone surrogates, so a run with one needs JSON's escapes.
  */
 export function* writeTexts(texts: readonly string[]): Steps<Uint8Array[]> {
-  const chunks: Uint8Array[] = [];
-  for (let from = 0; from < texts.length;) {
-    let to = from;
-    for (let total = 0; to < texts.length && total < RUN_LENGTH;) {
-      const { length } = texts[to++]!;
-      total += length < LONG_TEXT ? length + 1 : RUN_LENGTH;
-    }
-    const run = texts.slice(from, to);
-    const text = run.join('');
-    const isEscaped = !text.isWellFormed();
-    const head = new ByteWriter();
-    head.reserve((run.length + 1) * MAX_VARINT_SIZE);
-    head.uint(run.length * 2 + (isEscaped ? 1 : 0));
-    for (const each of run) head.uint(each.length);
-    chunks.push(...head.chunks(), ...framed([utf8(isEscaped ? JSON.stringify(text) : text)]));
-    from = to;
-    yield;
+  const out = new ByteWriter();
+  for (let from = 0; from < texts.length; yield) from = writeRun(texts, from, out);
+  return out.chunks();
+}
+
+/** Returns where the next run starts. */
+function writeRun(texts: readonly string[], from: number, out: ByteWriter): number {
+  let to = from;
+  for (let total = 0; to < texts.length && total < RUN_LENGTH;) {
+    const { length } = texts[to++]!;
+    total += length < LONG_TEXT ? length + 1 : RUN_LENGTH;
   }
-  return chunks;
+  let text = '';
+  out.reserve((to - from + 2) * (MAX_VARINT_SIZE + 1), from === 0 ? 0 : CHUNK_SIZE);
+  out.uint(to - from);
+  for (let at = from; at < to; at++) {
+    const each = texts[at]!;
+    const shared = at === from ? 0 : sharedLength(each, texts[at - 1]!);
+    out.uint((each.length - shared) * 2 + (shared > 0 ? 1 : 0));
+    if (shared > 0) out.byte(shared);
+    text += each.slice(shared);
+  }
+  const isEscaped = !text.isWellFormed();
+  out.byte(isEscaped ? 1 : 0);
+  out.text(isEscaped ? JSON.stringify(text) : text);
+  return to;
 }
 
 export function* readTexts(bytes: Uint8Array): Steps<string[]> {
-  const texts: string[] = [];
-  const stream = new ByteReader(bytes);
-  while (stream.position < bytes.length) {
-    const head = stream.uint();
-    if (head >>> 1 > RUN_LENGTH) throw corrupt('a run of text is too long.');
-    const lengths = Array.from({ length: head >>> 1 }, () => stream.uint() >>> 0);
-    const text = head & 1 ? stream.json() : textOf(stream.frame());
-    if (typeof text !== 'string') throw corrupt('a run of text is not text.');
-    let at = 0;
-    for (const length of lengths) texts.push(text.slice(at, (at += length)));
-    if (at !== text.length) throw corrupt('a run of text has the wrong length.');
+  const texts = objectList<string>();
+  for (const stream = new ByteReader(bytes); stream.position < bytes.length;) {
+    readRun(stream, texts);
     yield;
   }
   return texts;
+}
+
+function readRun(stream: ByteReader, texts: string[]): void {
+  const count = stream.uint() >>> 0;
+  if (count > RUN_LENGTH) throw corrupt('a run of text is too long.');
+  const lengths = new ByteReader(stream.bytes);
+  lengths.position = stream.position;
+  for (let i = 0; i < count; i++) if (stream.uint() & 1) stream.byte();
+  const text = stream.byte() ? stream.json() : textOf(stream.frame());
+  if (typeof text !== 'string') throw corrupt('a run of text is not text.');
+  let at = 0;
+  for (let i = 0, last = ''; i < count; i++) {
+    const code = lengths.uint();
+    const start = code & 1 ? last.slice(0, lengths.byte() & MAX_SHARED) : '';
+    texts.push((last = start + text.slice(at, (at += code >>> 1))));
+  }
+  if (at !== text.length) throw corrupt('a run of text has the wrong length.');
 }
