@@ -19,7 +19,7 @@ import {
 import { misuse, pathOf } from './paths.ts';
 import { noteSpawn, startUp } from './start-up.ts';
 
-export function assertAlive(state: NodeState): void {
+function assertAlive(state: NodeState): void {
   if (state.flags & FREED) throw misuse(state, 'the node has been freed.');
 }
 

@@ -78,6 +78,7 @@ export class Node2D extends Node {
     this.position.copy(value).applyMatrix3(toLocal);
   }
 
+  /** @internal */
   protected override [KEEP_PLACE](parent: Node): (() => void) | undefined {
     const space = globalTransformOf(parent);
     if (space.equals(globalTransformOf(this.getParent())) || space.determinant() === 0) return undefined;

@@ -111,6 +111,7 @@ export class Node3D extends Node {
     this.position.copy(value).applyMatrix4(toLocal);
   }
 
+  /** @internal */
   protected override [KEEP_PLACE](parent: Node): (() => void) | undefined {
     const space = globalTransformOf(parent);
     if (space.equals(globalTransformOf(this.getParent())) || space.determinant() === 0) return undefined;

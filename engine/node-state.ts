@@ -37,7 +37,7 @@ export const RUNS_PAUSED = 1 << 15;
 export const WALK = 1 << 16;
 
 /** What few nodes have. */
-export class NodeExtras {
+class NodeExtras {
   processMode: ProcessMode = 'inherit';
   processPriority = 0;
   euler: Euler | null = null;

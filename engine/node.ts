@@ -140,6 +140,7 @@ export class Node {
     failures.rethrow();
   }
 
+  /** @internal */
   protected [KEEP_PLACE]?(parent: Node): (() => void) | undefined;
 
   getParent<T extends Node = Node>(): T | null {

@@ -3,7 +3,7 @@ import { branchOf, type NodeState } from './node-state.ts';
 const MAX_CLIMBED_DEPTH = 256;
 
 /** Orders two nodes of one tree: depth first, a parent before its children. */
-export function compareTreeOrder(a: NodeState, b: NodeState): number {
+function compareTreeOrder(a: NodeState, b: NodeState): number {
   const byDepth = a.depth - b.depth;
   while (a.depth > b.depth) a = a.parent!;
   while (b.depth > a.depth) b = b.parent!;

@@ -34,6 +34,7 @@ export class Signal<Args extends unknown[] = []> {
   #connections: Map<Handler<Args>, Connection<Args>> | null = null;
   #sweepAt = 16;
 
+  /** @internal */
   get hasConnections(): boolean {
     return this.#connections !== null && this.#connections.size > 0;
   }

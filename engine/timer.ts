@@ -3,6 +3,10 @@ import { Node, stateOf } from './node.ts';
 import { misuse } from './paths.ts';
 import { Signal } from './signal.ts';
 
+export function isWaitTime(value: unknown): boolean {
+  return typeof value === 'number' && value > 0;
+}
+
 /** Counts game time down in the process pass, and emits `timeout` at most once per step. */
 export class Timer extends Node {
   readonly timeout: Signal = new Signal();
@@ -30,7 +34,7 @@ export class Timer extends Node {
   }
 
   set waitTime(seconds: number) {
-    if (typeof seconds !== 'number' || !(seconds > 0)) {
+    if (!isWaitTime(seconds)) {
       throw misuse(
         stateOf(this),
         `waitTime must be more than 0, not ${typeof seconds === 'number' ? seconds : `a value of the type ${typeof seconds}`}.`,

@@ -19,7 +19,7 @@ export interface SceneChange {
 }
 
 /** Lets a layer above the engine keep a scene's state while another scene is current. */
-export interface SceneKeeper {
+interface SceneKeeper {
   has(path: string): boolean;
   /** Takes the scene out of the tree. If it throws, the scene stays. */
   leave(scene: NodeState, failures: Failures): void;

@@ -22,7 +22,7 @@ export interface MissingContent {
   readonly assets: readonly string[];
 }
 
-export interface SaveErrorDetails {
+interface SaveErrorDetails {
   cause?: unknown;
   /** With `missing-content`. */
   missing?: MissingContent;

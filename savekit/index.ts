@@ -10,7 +10,7 @@ export { type MissingContent, SaveError, type SaveErrorCode } from './errors.ts'
 export { binaryFormat } from './formats/binary/binary-format.ts';
 export { type CustomFormat, customFormat, type PlainSave } from './formats/custom-format.ts';
 export { encrypted } from './formats/encrypted.ts';
-export { gzip } from './formats/gzip.ts';
+export { gzip } from './formats/gzip/gzip-format.ts';
 export type { Format, FormatOptions } from './formats/format.ts';
 export { jsonFormat } from './formats/json/json-format.ts';
 export { type Codec, registerCodec } from './model/codecs.ts';
@@ -27,7 +27,14 @@ export {
   type SaveManagerOptions,
   type SaveOptions,
 } from './save-manager.ts';
-export { type Autosave, autosave, type AutosaveOptions } from './slots/autosave.ts';
-export * from './slots/index.ts';
+export { type Autosave, autosave, type AutosaveOptions } from './autosave.ts';
+export { defaultStorage, fileStorage, requestPersistence } from '#storage';
+export { indexedDbStorage } from './storage/indexed-db-storage.ts';
+export { memoryStorage } from './storage/memory-storage.ts';
+export type { SaveStorage, StorageKey, StoredSave, WriteOptions } from './storage/storage.ts';
+export type { BackupInfo, SaveInfo } from './slots/save-info.ts';
+export type { SlotName } from './slots/slot-name.ts';
+export type { Slots } from './slots/slots.ts';
+export { openSettings, type Settings } from './slots/settings.ts';
 export type { JsonValue } from './snapshot/header.ts';
 export type { Limits } from './snapshot/limits.ts';

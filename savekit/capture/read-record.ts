@@ -5,6 +5,7 @@ import type { Reading } from '../model/ledger.ts';
 import type { Plan } from '../model/plan.ts';
 import { isData, isPublic } from '../model/saved-fields.ts';
 import { keyStep } from '../snapshot/places.ts';
+import { isPlainObject } from '../snapshot/plain-object.ts';
 
 /** Something wrong with a node or object as a whole. The capture adds the place. */
 export class Refusal extends Error {
@@ -47,11 +48,10 @@ export function readWithDict(target: SaveHooks, plan: Plan): Reading {
       return { ...(offered = toDict(target, plan, values)) };
     },
   });
-  const prototype: unknown = Object(given) === given && Object.getPrototypeOf(given);
-  if (prototype !== Object.prototype && prototype !== null) {
+  if (!isPlainObject(given)) {
     throw new Refusal('has a saveToDict that does not return a plain object.');
   }
-  const dict: SaveDict = { ...(given as SaveDict) };
+  const dict: SaveDict = { ...given };
   if (offered) {
     for (const [key, slot] of plan.slotOf) {
       if (Object.hasOwn(offered, key) && Object.hasOwn(dict, key) && Object.is(dict[key], offered[key]))

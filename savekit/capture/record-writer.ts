@@ -13,18 +13,20 @@ import {
   SCALE_3D,
 } from '../model/engine-fields.ts';
 import type { SaveDict, SaveHooks } from '../model/hooks.ts';
-import { forgetReadings, type Ledger, type Reading, type Tag } from '../model/ledger.ts';
-import { areSame, FixedMath, mathTypeOf } from '../model/math-types.ts';
+import type { Ledger, Reading, Tag } from '../model/ledger.ts';
+import { areSame, FixedMath } from '../model/math-types.ts';
 import type { Baseline, Plan } from '../model/plan.ts';
 import { resourceStateOf, SaveKitResource } from '../model/resource.ts';
 import { type SavedLayout, SavedObject } from '../model/stand-ins.ts';
 import * as C from '../snapshot/cells.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
-import { EULER, QUATERNION, SIZE_OF_TAG, VECTOR3 } from '../snapshot/math-kinds.ts';
+import { QUATERNION, VECTOR3 } from '../snapshot/math-kinds.ts';
 import { objectList } from '../snapshot/object-list.ts';
 import type { RecordsBuilder } from '../snapshot/records-builder.ts';
 import { DICT, INSTANCE, KEPT, OBJECT_SIZE, RECORD_TAIL, RESOURCE_ID } from '../snapshot/records.ts';
-import { checkKeys, readFields, readWithDict, Refusal } from './read-record.ts';
+import { roundRecord } from './precision.ts';
+import { readParked, readUnusual } from './read-node.ts';
+import { checkKeys, readWithDict, Refusal } from './read-record.ts';
 import type { ValueWriter } from './value-writer.ts';
 
 interface StandIn {
@@ -80,8 +82,8 @@ export class RecordWriter {
     const { notes } = tag;
     const baseline = plan.baselineOf(state.template);
     let reading: Reading | undefined;
-    if (notes?.parked) reading = this.#readParked(node, plan, notes.parked);
-    else if (!plan.access.isAutomatic(node)) reading = this.#readUnusual(state, plan, tag);
+    if (notes?.parked) reading = readParked(node, plan, notes.parked);
+    else if (!plan.access.isAutomatic(node)) reading = readUnusual(state, plan, tag);
     if (reading) return this.#writeReading(start, state, baseline, reading, notes?.kept);
     this.#values.place = state.birth;
     this.#writeEngineValues(start, plan, baseline, state);
@@ -190,39 +192,6 @@ export class RecordWriter {
     return out.layouts.push({ name, fields, defaults: start }) - 1;
   }
 
-  /** Outside the tree a node may lack what its `saveToDict` reads, so its last dictionary stands. */
-  #readParked(node: SaveHooks, plan: Plan, parked: Reading): Reading {
-    const values = [...parked.values];
-    if (values.some((value) => value !== NOTHING)) readFields(node, plan, values);
-    return {
-      values: values.map((value, slot) => (parked.values[slot] === NOTHING ? NOTHING : value)),
-      dict: parked.dict,
-    };
-  }
-
-  /** Undefined for a node whose fields are read as usual after all. */
-  #readUnusual(state: NodeState, plan: Plan, tag: Tag): Reading | undefined {
-    const node = state.node as SaveHooks;
-    if (typeof node.needsSave === 'function') return this.#readIfNeeded(state, plan, tag);
-    if (node.saveToDict) return readWithDict(node, plan);
-    checkKeys(node, plan);
-    return undefined;
-  }
-
-  #readIfNeeded(state: NodeState, plan: Plan, tag: Tag): Reading {
-    const node = state.node as SaveHooks;
-    const notes = (tag.notes ??= {});
-    if (node.needsSave!() === false && notes.lastReading) return notes.lastReading;
-    forgetReadings(state);
-    const reading = node.saveToDict ? readWithDict(node, plan) : { values: [], dict: undefined };
-    if (!reading.dict) readFields(node, plan, reading.values);
-    for (let slot = POSITION; slot < plan.engineCount; slot++) {
-      const value = reading.values[slot];
-      if (value instanceof Object) reading.values[slot] = FixedMath.of(mathTypeOf(value)!, value).make();
-    }
-    return (notes.lastReading = reading);
-  }
-
   #writeEngineValues(start: number, plan: Plan, baseline: Baseline, state: NodeState): void {
     const { transform } = baseline;
     if (!transform || state.extras || state.flags & PROCESS_OFF) {
@@ -300,7 +269,7 @@ export class RecordWriter {
   }
 
   #finishRecord(start: number, plan: Plan, dict: SaveDict | undefined, kept: SaveDict | undefined): void {
-    if (plan.hasPrecision && this.#rounds) this.#round(start, plan);
+    if (plan.hasPrecision && this.#rounds) roundRecord(this.#out, start, plan);
     if (dict || kept) this.#writeTail(start + plan.slots.length, dict, kept);
   }
 
@@ -308,25 +277,4 @@ export class RecordWriter {
     if (dict) this.#values.writeEntries(tail + DICT, dict);
     if (kept) this.#values.writeEntries(tail + KEPT, kept);
   }
-
-  #round(start: number, plan: Plan): void {
-    const { cells, floats } = this.#out;
-    for (const [key, step] of plan.choice.precision) {
-      const field = plan.slots.indexOf(plan.slotOf.get(key)!);
-      if (field < 0) continue;
-      const cell = cells[start + field]!;
-      const tag = cell & C.TAG_MASK;
-      const payload = cell >> C.TAG_BITS;
-      if (tag === C.INTEGER) cells[start + field] = this.#out.numberCell(roundTo(payload, step));
-      const count = tag === C.FLOAT ? 1 : tag === EULER ? 3 : SIZE_OF_TAG[tag]!;
-      for (let at = payload; at < payload + count; at++) this.#out.floats[at] = roundTo(floats[at]!, step);
-    }
-  }
-}
-
-function roundTo(value: number, step: number): number {
-  if (!(Math.abs(value / step) < 2 ** 52)) return value;
-  // Dividing by 100 gives 0.35, where multiplying by 0.01 gives 0.35000000000000003.
-  const rounded = step < 1 ? Math.round(value / step) / (1 / step) : Math.round(value / step) * step;
-  return rounded + 0;
 }

@@ -2,14 +2,14 @@ import { existsSync } from 'node:fs';
 import { quote, SaveError, within } from '../errors.ts';
 import { binaryFormat } from '../formats/binary/binary-format.ts';
 import { encrypted } from '../formats/encrypted.ts';
-import { gzip } from '../formats/gzip.ts';
+import { gzip } from '../formats/gzip/gzip-format.ts';
 import { jsonFormat } from '../formats/json/json-format.ts';
 import { limitsFrom } from '../snapshot/limits.ts';
 import { writeSaveFile } from '../storage/files/save-file.ts';
 import { counted, type Outcome } from './output.ts';
 import { formatName, type ReadOptions, SaveReader } from './save-reader.ts';
 
-export interface ConvertOptions extends ReadOptions {
+interface ConvertOptions extends ReadOptions {
   to?: 'json' | 'binary';
   gzip?: boolean;
   encrypt?: boolean;

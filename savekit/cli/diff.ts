@@ -8,7 +8,7 @@ import { headerData } from './header-data.ts';
 import { andMore, counted, type Outcome } from './output.ts';
 import { type ReadOptions, SaveReader } from './save-reader.ts';
 
-export interface DiffOptions extends ReadOptions {
+interface DiffOptions extends ReadOptions {
   limit: number;
   ignore?: string[];
   header?: boolean;

@@ -10,7 +10,7 @@ import { clockText, headerData } from './header-data.ts';
 import { andMore, type Outcome, table } from './output.ts';
 import { type ReadOptions, SaveReader } from './save-reader.ts';
 
-export interface InspectOptions extends ReadOptions {
+interface InspectOptions extends ReadOptions {
   limit: number;
   depth?: number;
   node?: string;

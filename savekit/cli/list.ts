@@ -7,7 +7,7 @@ import { clockText, type HeaderData, headerData } from './header-data.ts';
 import { type ErrorData, errorData, type Outcome, table } from './output.ts';
 import { type ReadOptions, SaveReader } from './save-reader.ts';
 
-export interface ListOptions extends ReadOptions {
+interface ListOptions extends ReadOptions {
   project?: string;
   backups?: boolean;
 }

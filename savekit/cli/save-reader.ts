@@ -4,7 +4,7 @@ import { binaryFormat } from '../formats/binary/binary-format.ts';
 import { encrypted } from '../formats/encrypted.ts';
 import { FormatSet } from '../formats/format-set.ts';
 import type { Format } from '../formats/format.ts';
-import { gzip } from '../formats/gzip.ts';
+import { gzip } from '../formats/gzip/gzip-format.ts';
 import { jsonFormat } from '../formats/json/json-format.ts';
 import type { SaveHeader } from '../snapshot/header.ts';
 import { limitsFrom } from '../snapshot/limits.ts';

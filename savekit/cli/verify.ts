@@ -3,7 +3,7 @@ import { hasCode } from '../storage/storage-errors.ts';
 import { counted, errorData, type Outcome } from './output.ts';
 import { type ReadOptions, SaveReader } from './save-reader.ts';
 
-export interface VerifyOptions extends ReadOptions {
+interface VerifyOptions extends ReadOptions {
   strict?: boolean;
 }
 

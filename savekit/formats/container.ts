@@ -1,6 +1,6 @@
 import { crc32 } from '#platform';
 import { corrupt } from '../snapshot/verify.ts';
-import { dataViewOf } from './binary/bytes.ts';
+import { dataViewOf } from './byte-views.ts';
 import { checkVersion } from './envelope.ts';
 import { FORMAT_VERSION } from '../snapshot/snapshot.ts';
 import { checksumOf, join, type Steps } from './steps.ts';

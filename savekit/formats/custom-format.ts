@@ -4,7 +4,7 @@ import type { JsonValue } from '../snapshot/header.ts';
 import type { Limits } from '../snapshot/limits.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { corrupt } from '../snapshot/verify.ts';
-import { textOf } from './binary/bytes.ts';
+import { textOf } from './byte-views.ts';
 import { type Format, formatFromSteps } from './format.ts';
 import { readDocument } from './json/read-document.ts';
 import { writeJson } from './json/write-json.ts';

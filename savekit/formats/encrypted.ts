@@ -3,7 +3,7 @@ import { scrypt } from '@noble/hashes/scrypt.js';
 import { bytesToHex, concatBytes, randomBytes } from '@noble/hashes/utils.js';
 import { SaveError } from '../errors.ts';
 import { corrupt } from '../snapshot/verify.ts';
-import { dataViewOf } from './binary/bytes.ts';
+import { dataViewOf } from './byte-views.ts';
 import { Container } from './container.ts';
 import type { Format, FormatOptions } from './format.ts';
 import { join, piecesOf, runAtOnce, runInSlices, type Steps } from './steps.ts';

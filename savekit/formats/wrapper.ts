@@ -3,8 +3,11 @@ import type { Limits } from '../snapshot/limits.ts';
 import { checkByteCount } from '../snapshot/verify.ts';
 import { checkExtension, decodeInBackground, encodeInBackground, type Format, verifyWith } from './format.ts';
 
+/** How much `peek` need unpack. A start is read for its header, which is never longer. */
+export const MAX_PEEK_SIZE = 1 << 24;
+
 /** Turns the bytes of a save into others and back. */
-export interface Wrapping {
+interface Wrapping {
   recognizes(start: Uint8Array): boolean;
   pack(bytes: Uint8Array): Uint8Array;
   packInBackground(bytes: Uint8Array): Promise<Uint8Array>;

@@ -8,7 +8,7 @@ export interface Codec<T, Data> {
   load(data: Data): T;
 }
 
-export interface NamedCodec extends Codec<object, unknown> {
+interface NamedCodec extends Codec<object, unknown> {
   readonly name: string;
 }
 

@@ -12,11 +12,10 @@ export const POSITION = 3;
 export const QUATERNION_3D = 4;
 export const ROTATION_3D = 5;
 export const SCALE_3D = 6;
-export const ROTATION_2D = 4;
-export const SCALE_2D = 5;
+const ROTATION_2D = 4;
+const SCALE_2D = 5;
 
-/** How many engine values each sort of node has. */
-export const PLAIN_NODE = 3;
+/** How many engine values a node with a transform has. */
 export const NODE_2D = 6;
 export const NODE_3D = 7;
 

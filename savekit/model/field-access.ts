@@ -8,7 +8,7 @@ export interface FieldSink {
   write(at: number, value: unknown, base: unknown): void;
 }
 
-export interface FieldSource {
+interface FieldSource {
   value(cell: number): unknown;
 }
 
@@ -47,7 +47,7 @@ export function fieldAccess(
   // Code that names each field is nearly twice as fast. Its only variable parts are the class's own keys, quoted.
   const each = (line: (field: string, slot: number) => string): string =>
     keys.map((key, i) => line(`o[${JSON.stringify(key)}]`, firstSlot + i)).join('\n');
-  const generated = compile<FieldAccess>(
+  const generated = compile?.<FieldAccess>(
     { NOTHING, allKeys },
     `return {
       hasUsualKeys(o) { let i = 0; for (const key in o) if (key !== allKeys[i++]) return false; return true; },

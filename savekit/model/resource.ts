@@ -3,7 +3,7 @@ import { Signal } from '../../engine/signal.ts';
 import type { SaveDict, SaveKitDeserializer, SaveKitSerializer } from './hooks.ts';
 
 /** What savekit knows of a resource. */
-export class ResourceState {
+class ResourceState {
   /** It tells one that a load's start-up code made from an older one. */
   readonly serial: number = serials.next++;
   /** 0 until it is first saved or loaded. */

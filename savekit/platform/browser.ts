@@ -33,7 +33,5 @@ export function nextTask(): Promise<void> {
   });
 }
 
-/** A page's Content Security Policy would report even the attempt to run generated code. */
-export function compile<T>(_variables: Record<string, unknown>, _body: string): T | undefined {
-  return undefined;
-}
+/** A page's Content Security Policy would report even the attempt to run generated code. Bundlers drop the text of that code. */
+export const compile: undefined = undefined;

@@ -9,7 +9,7 @@ import type { Migration } from '../patches/migrate.ts';
 import type { LoadReport } from '../restore/report.ts';
 import type { Limits } from '../snapshot/limits.ts';
 
-export interface SaveSignals {
+interface SaveSignals {
   readonly beforeSave: Signal;
   readonly afterSave: Signal;
   readonly beforeLoad: Signal;

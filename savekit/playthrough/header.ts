@@ -1,6 +1,7 @@
 import { SaveError } from '../errors.ts';
 import type { JsonValue, SaveHeader } from '../snapshot/header.ts';
 import { keyStep } from '../snapshot/places.ts';
+import { isPlainObject } from '../snapshot/plain-object.ts';
 import type { Context } from './context.ts';
 
 export interface HeaderOptions {
@@ -15,14 +16,13 @@ const MAX_META_DEPTH = 64;
 function copyMeta(value: unknown, place: string, depth: number): JsonValue {
   if (value === null || typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value))
     return value as JsonValue;
-  const prototype: unknown =
-    typeof value === 'object' && depth < MAX_META_DEPTH && Object.getPrototypeOf(value);
-  if (prototype === Array.prototype)
+  const mayNest = depth < MAX_META_DEPTH;
+  if (mayNest && typeof value === 'object' && Object.getPrototypeOf(value) === Array.prototype)
     return Array.from(value as unknown[], (item, i) => copyMeta(item, `${place}[${i}]`, depth + 1));
-  if (prototype !== Object.prototype && prototype !== null) {
+  if (!mayNest || !isPlainObject(value)) {
     throw new SaveError('unsaveable', `${place} is not plain JSON data, which is all that meta can hold.`);
   }
-  const entries = Object.entries(value as object).filter(([, item]) => item !== undefined);
+  const entries = Object.entries(value).filter(([, item]) => item !== undefined);
   return Object.fromEntries(
     entries.map(([key, item]) => [key, copyMeta(item, place + keyStep(key), depth + 1)]),
   );

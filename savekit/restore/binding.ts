@@ -1,8 +1,7 @@
-import { PROCESS_MODES } from '../../engine/node-state.ts';
+import { type FieldRule, ruleOf } from '../../engine/field-rules.ts';
 import type { Project } from '../../engine/project.ts';
 import type { Template } from '../../engine/scene.ts';
-import { Timer } from '../../engine/timer.ts';
-import { MODE, NOTHING, PROCESSING, ROTATION_3D } from '../model/engine-fields.ts';
+import { NOTHING, ROTATION_3D } from '../model/engine-fields.ts';
 import type { SaveHooks } from '../model/hooks.ts';
 import { FixedMath } from '../model/math-types.ts';
 import type { Baseline, Plan } from '../model/plan.ts';
@@ -34,6 +33,7 @@ export class Binding {
   readonly layout: R.Layout;
   /** The slots whose values the engine would refuse, so that they are checked before anything changes. */
   readonly checkedSlots: readonly number[];
+  readonly #rules: readonly (FieldRule | undefined)[];
   readonly #records: R.Records;
   /** By slot: the position of its cell in a record, or -1. */
   readonly sources: Int32Array;
@@ -51,9 +51,8 @@ export class Binding {
     const spare = plan.info.spare as SaveHooks;
     this.plan = plan;
     this.layout = layout;
-    this.checkedSlots = [...plan.keys.keys()].filter(
-      (slot) => slot < plan.engineCount || (spare instanceof Timer && plan.keys[slot] === 'waitTime'),
-    );
+    this.#rules = plan.keys.map((key) => ruleOf(spare, key));
+    this.checkedSlots = [...plan.keys.keys()].filter((slot) => plan.partTypes[slot] ?? this.#rules[slot]);
     this.#records = records;
     this.#readsDict = spare.loadFromDict !== undefined;
     this.#writesDict = spare.saveToDict !== undefined;
@@ -185,11 +184,7 @@ export class Binding {
       return fits ? undefined : `a ${MATH_NAMES[type.tag - C.MATH]}`;
     }
     const value = (cell & C.TAG_MASK) < C.ASSET ? primitiveOf(this.#records, cell) : undefined;
-    if (slot >= this.plan.engineCount)
-      return typeof value === 'number' && value > 0 ? undefined : 'a number above 0';
-    if (slot === MODE)
-      return PROCESS_MODES.includes(value as never) ? undefined : `one of ${PROCESS_MODES.join(', ')}`;
-    if (slot === PROCESSING) return typeof value === 'boolean' ? undefined : 'true or false';
-    return (slot < PROCESSING ? Number.isFinite(value) : typeof value === 'number') ? undefined : 'a number';
+    const { accepts, needs } = this.#rules[slot]!;
+    return accepts(value) ? undefined : needs;
   }
 }

@@ -120,3 +120,7 @@ export class Cast {
     return state?.template === template && state.owner === owner ? state : undefined;
   }
 }
+
+export function isNew(how: number): boolean {
+  return how === CREATED || how === TAKEN_OVER;
+}

@@ -13,7 +13,7 @@ import * as C from '../snapshot/cells.ts';
 import * as R from '../snapshot/records.ts';
 import type { Places } from '../snapshot/places.ts';
 import type { Binding } from './binding.ts';
-import { type Cast, CREATED, HELD, TAKEN_OVER } from './cast.ts';
+import { type Cast, CREATED, HELD, isNew } from './cast.ts';
 import { type Age, FieldLoader, loadDict } from './field-loader.ts';
 import { References } from './references.ts';
 import { type BranchGuard, ResourceFinder } from './resources.ts';
@@ -131,14 +131,14 @@ export class Filler implements ReaderHost {
     if (!state || how[row] === HELD) return;
     const { binding, baseline } = resolved.specs[row]!;
     const node = state.node as SaveHooks;
-    const isNew = how[row] === CREATED || how[row] === TAKEN_OVER;
+    const isNewNode = isNew(how[row]!);
     const tag = this.#identify(row, state);
-    if (isNew && node.afterLoad) this.hasMetHooks = true;
+    if (isNewNode && node.afterLoad) this.hasMetHooks = true;
     if (row > 0 && resolved.column(row, R.PARENT) < 0)
       ledger.notesOf(state).isHeld = this.#hasWaitingRows = true;
     if (!binding) return;
     const start = resolved.column(row, R.START);
-    const age: Age = this.#isLastWord || this.#options.objects ? 'filled' : isNew ? 'new' : 'used';
+    const age: Age = this.#isLastWord || this.#options.objects ? 'filled' : isNewNode ? 'new' : 'used';
     this.fields.fillNode(
       state,
       binding,

@@ -13,7 +13,7 @@ import { Binding } from './binding.ts';
 import type { MissingList } from './missing-list.ts';
 
 /** What a row is in this build. */
-export interface Spec {
+interface Spec {
   readonly kind: R.Kind;
   readonly type: NodeClass;
   readonly template: Template | null;
@@ -23,7 +23,7 @@ export interface Spec {
   readonly baseline: Baseline | null;
 }
 
-export interface ResolveOptions {
+interface ResolveOptions {
   readonly group: string;
   readonly topPath: string;
   readonly missing: MissingList;

@@ -12,7 +12,7 @@ import type { Survey } from '../model/survey.ts';
 import { TAG_BITS } from '../snapshot/cells.ts';
 import * as R from '../snapshot/records.ts';
 import { Arranger } from './arrange.ts';
-import { Cast, CREATED, HELD, REUSED, TAKEN_OVER, UNCHANGED } from './cast.ts';
+import { Cast, CREATED, HELD, isNew, REUSED, UNCHANGED } from './cast.ts';
 import { Creator } from './create.ts';
 import { Filler, type FillOptions } from './filler.ts';
 import { runWithLastWord } from './last-word.ts';
@@ -336,8 +336,4 @@ export class Restoration {
     for (let row = 0; row < nodes.length; row++)
       if (nodes[row] && nodes[row]!.flags & FREED) nodes[row] = null;
   }
-}
-
-function isNew(how: number): boolean {
-  return how === CREATED || how === TAKEN_OVER;
 }

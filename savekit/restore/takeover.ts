@@ -10,7 +10,7 @@ import { bequeath } from './heirs.ts';
 import { groupBy, SEARCHED_SPAWNS } from './match.ts';
 
 /** Told of each row whose node has just been replaced. */
-export type OnReplaced = (row: number, old: NodeState) => void;
+type OnReplaced = (row: number, old: NodeState) => void;
 
 /**
  * Lets the nodes that start-up code spawns during a load take over their records. The game has

@@ -3,7 +3,7 @@ import * as R from '../snapshot/records.ts';
 import type { Arranger } from './arrange.ts';
 import { type Cast, CREATED } from './cast.ts';
 
-export interface Stage {
+interface Stage {
   readonly arranger: Arranger;
   order(): void;
   /** Lets everything that is linked enter the tree, and runs its start-up code. */

@@ -1,12 +1,8 @@
 import { describeError } from '../../engine/failures.ts';
 import { quote, SaveError } from '../errors.ts';
+import { isPlainObject } from '../snapshot/plain-object.ts';
 
 export type SettingsValues = Record<string, unknown>;
-
-function isPlainObject(value: unknown): value is SettingsValues {
-  if (typeof value !== 'object' || value === null) return false;
-  return [Object.prototype, null].includes(Object.getPrototypeOf(value));
-}
 
 function kindOf(value: unknown): string {
   return Array.isArray(value) ? 'array' : value === null ? 'null' : typeof value;

@@ -13,7 +13,7 @@ export interface Replaced {
  * Its id is a serial number and a label: `7-keep-3` or `8-unreadable`. The label carries an autosave's
  * `keep`, so that a plain save to that slot, in any process, keeps as many.
  */
-export interface Backup extends StoredSave {
+interface Backup extends StoredSave {
   readonly id: string;
   readonly serial: number;
   /** 0 for a save that was set aside. */
@@ -21,7 +21,7 @@ export interface Backup extends StoredSave {
 }
 
 /** Resolves if the bytes are a whole save, and otherwise rejects. */
-export type Verify = (bytes: Uint8Array) => Promise<void>;
+type Verify = (bytes: Uint8Array) => Promise<void>;
 
 export function isGood(save: StoredSave, verify: Verify): Promise<boolean> {
   return verify(save.bytes).then(

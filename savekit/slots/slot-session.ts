@@ -20,7 +20,7 @@ export interface SlotReadOptions {
   backup?: boolean | string | undefined;
 }
 
-export interface SessionSaveOptions extends SlotWriteOptions {
+interface SessionSaveOptions extends SlotWriteOptions {
   /** It does not count as the player's choice of a game. */
   isAutomatic?: boolean;
   /** It replaces only what this manager loaded or saved. */

@@ -15,6 +15,7 @@ const DELETES_AT_ONCE = 64;
 export class Slots {
   readonly #session: SlotSession;
 
+  /** @internal */
   constructor(session: SlotSession) {
     this.#session = session;
   }

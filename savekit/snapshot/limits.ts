@@ -5,7 +5,7 @@ export interface Limits {
   readonly nodes: number;
 }
 
-export const DEFAULT_LIMITS: Limits = { bytes: 500_000_000, nodes: 4_000_000 };
+const DEFAULT_LIMITS: Limits = { bytes: 500_000_000, nodes: 4_000_000 };
 
 export function limitsFrom({
   bytes = DEFAULT_LIMITS.bytes,

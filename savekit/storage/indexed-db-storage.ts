@@ -3,7 +3,7 @@ import { requestPersistence } from './persistence.ts';
 import { ignore, storageError } from './storage-errors.ts';
 import { checkRevision, revisionConflict, type SaveStorage, type StoredSave } from './storage.ts';
 
-export interface IndexedDbOptions {
+interface IndexedDbOptions {
   /** Whether the first write calls `requestPersistence`, at which Firefox prompts. The default is true. */
   persist?: boolean;
 }

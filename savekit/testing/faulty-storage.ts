@@ -23,15 +23,15 @@ const CODES: readonly string[] = Object.keys({
   'hook-failed': 0,
 } satisfies Record<SaveErrorCode, 0>);
 
-export type StorageOperation = (typeof OPERATIONS)[number];
+type StorageOperation = (typeof OPERATIONS)[number];
 
-export interface StorageCall {
+interface StorageCall {
   readonly operation: StorageOperation;
   readonly key: StorageKey;
 }
 
 /** Which calls a fault meets. */
-export interface FaultOptions {
+interface FaultOptions {
   on?: StorageOperation | readonly StorageOperation[];
   /** Only calls for this slot, and not for its backups. */
   slot?: SlotName;
@@ -43,12 +43,12 @@ export interface FaultOptions {
   chance?: number;
 }
 
-export interface FailOptions extends FaultOptions {
+interface FailOptions extends FaultOptions {
   /** The call takes effect and fails all the same, as when an answer is lost. */
   lands?: boolean;
 }
 
-export interface Hold {
+interface Hold {
   /** Resolves when a call is waiting. */
   readonly reached: Promise<StorageCall>;
   release(): void;

@@ -5,7 +5,7 @@ import type { SaveManager } from '../save-manager.ts';
 import { savedWorldOf } from './game.ts';
 import { isObject, itemAt, type Look, mathText, MISSING, numberText, type World } from './worlds/world.ts';
 
-export interface WorldHashOptions {
+interface WorldHashOptions {
   /** False leaves out the game time and the state of the random generator. */
   clock?: boolean;
 }

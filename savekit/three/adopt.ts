@@ -22,7 +22,7 @@ export class ObjectFactory {
   }
 }
 
-export interface AdoptOptions {
+interface AdoptOptions {
   /** What saves know the object by: permanent, and unique in the tree. The default is its own name. */
   name?: string;
   /** For an object that is spawned in play, in place of a name: how a load makes it again. */

@@ -4,7 +4,7 @@ import type { AdoptedObject } from './adopt.ts';
 import { partNamed } from './part-names.ts';
 
 /** An object's parent, as a save has it. */
-export interface SavedParent {
+interface SavedParent {
   readonly parent: AdoptedObject | 'scene' | null;
   /** The name of the object within that, such as a bone. */
   readonly part?: string;

@@ -18,7 +18,7 @@ export interface Resource {
 }
 
 /** Whether to leave out an object with its descendants. */
-export type IsForeign = (object: Object3D) => boolean;
+type IsForeign = (object: Object3D) => boolean;
 
 // These go by three's flags, which also hold for an object from another copy of three.
 const isObject3D = (value: unknown): value is Object3D => (value as Object3D | null)?.isObject3D === true;

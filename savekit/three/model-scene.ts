@@ -10,7 +10,7 @@ export interface Placement extends NodeDefinition {
   whole?: boolean;
 }
 
-export interface ModelSceneOptions extends SceneOptions {
+interface ModelSceneOptions extends SceneOptions {
   /** Adds to the definition of the scene's root, such as a `type` or further `children`. */
   root?: NodeDefinition;
   /**

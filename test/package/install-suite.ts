@@ -104,11 +104,13 @@ export function describeProjects(source: () => string) {
         // These would pass if a type had decayed to any.
         'mistakes.ts': `
           import { fileStorage } from 'savekit';
-          import { Node3D } from 'savekit/engine';
+          import { Node3D, Project } from 'savekit/engine';
           // @ts-expect-error
           fileStorage(1);
           // @ts-expect-error
-          new Node3D().position.x = 'far';`,
+          new Node3D().position.x = 'far';
+          // @ts-expect-error Internal members are not declared.
+          new Project('game').revision;`,
       };
       const compilerOptions = {
         strict: true,

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { fileStorage, memoryStorage, openSettings } from '../../savekit/slots/index.ts';
+import { fileStorage, memoryStorage, openSettings } from '../../savekit/index.ts';
 import { filesIn, temporaryFolder } from '../storage/support.ts';
 
 const defaults = { volume: 0.8, language: 'en', unlocked: [] as string[] };

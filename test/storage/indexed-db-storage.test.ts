@@ -1,6 +1,6 @@
 import type { Page } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { indexedDbStorage, type SaveStorage } from '../../savekit/slots/index.ts';
+import { indexedDbStorage, type SaveStorage } from '../../savekit/index.ts';
 import { describeInBrowser, type Site, startSite } from '../support/browser.ts';
 import { storageSuite } from './storage-suite.ts';
 

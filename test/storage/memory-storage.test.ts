@@ -1,4 +1,4 @@
-import { memoryStorage } from '../../savekit/slots/index.ts';
+import { memoryStorage } from '../../savekit/index.ts';
 import { storageSuite } from './storage-suite.ts';
 
 storageSuite(async () => {

@@ -1,5 +1,5 @@
 import { beforeEach, expect, test } from 'vitest';
-import type { SaveStorage } from '../../savekit/slots/index.ts';
+import type { SaveStorage } from '../../savekit/index.ts';
 import { AWKWARD_NAMES, bytesOf, textOf } from './support.ts';
 
 /**

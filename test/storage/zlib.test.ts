@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import * as inBrowser from '../../savekit/platform/zlib-browser.ts';
-import * as inNode from '../../savekit/platform/zlib-node.ts';
+import * as inBrowser from '../../savekit/formats/gzip/zlib-browser.ts';
+import * as inNode from '../../savekit/formats/gzip/zlib-node.ts';
 import { bytesOf, textOf } from './support.ts';
 
 const limits = { bytes: 1e8, nodes: 1 };

@@ -13,7 +13,7 @@ import { hasCode, ignore } from '../../storage/storage-errors.ts';
 import { SaveReader } from '../save-reader.ts';
 import { type Problem, Problems } from './problem.ts';
 
-export interface ArchiveResult {
+interface ArchiveResult {
   /** The scenes and chunks that were played. */
   readonly visited: string[];
   readonly problems: Problem[];

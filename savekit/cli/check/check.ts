@@ -14,7 +14,7 @@ import { notARelease, readRelease, writeRelease } from './release-file.ts';
 import { releaseOf } from './release.ts';
 import { specimenOf } from './specimen.ts';
 
-export interface CheckOptions {
+interface CheckOptions {
   release?: string[];
   saves?: string[];
   record?: string;

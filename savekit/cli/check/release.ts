@@ -27,7 +27,7 @@ export interface ClassRecord {
   readonly fields: Record<string, FieldRecord>;
 }
 
-export interface PlacedRecord {
+interface PlacedRecord {
   readonly id: string;
   readonly name: string;
   /** An id, or `''` for the scene's root. */

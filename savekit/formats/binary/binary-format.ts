@@ -17,7 +17,8 @@ import {
 } from '../envelope.ts';
 import { type Format, type FormatOptions, formatFromSteps } from '../format.ts';
 import { join, runInSlices, scaled, type Steps } from '../steps.ts';
-import { ByteReader, framedJson, textOf, utf8 } from './bytes.ts';
+import { textOf, utf8 } from '../byte-views.ts';
+import { ByteReader, framedJson } from './bytes.ts';
 import { RecordsBuilder } from '../../snapshot/records-builder.ts';
 import { CellReader, CellWriter } from './cell-streams.ts';
 import { RowReader, RowWriter } from './row-streams.ts';

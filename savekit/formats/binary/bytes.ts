@@ -1,22 +1,8 @@
 import { objectList } from '../../snapshot/object-list.ts';
 import { corrupt } from '../../snapshot/verify.ts';
-
-const encoder = new TextEncoder();
-const decoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
+import { dataViewOf, textOf, utf8, writeUtf8 } from '../byte-views.ts';
 
 export const MAX_VARINT_SIZE = 5;
-
-export function utf8(text: string): Uint8Array {
-  return encoder.encode(text);
-}
-
-export function textOf(bytes: Uint8Array): string {
-  return decoder.decode(bytes);
-}
-
-export function dataViewOf(bytes: Uint8Array): DataView {
-  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-}
 
 const SLAB_SIZE = 1 << 16;
 const EMPTY = new Uint8Array(0);
@@ -76,7 +62,7 @@ export class ByteWriter {
     }
     this.reserve(most + MAX_VARINT_SIZE);
     const from = this.position + MAX_VARINT_SIZE;
-    const { written } = encoder.encodeInto(text, this.bytes.subarray(from, from + most));
+    const written = writeUtf8(text, this.bytes.subarray(from, from + most));
     this.uint(written);
     this.bytes.copyWithin(this.position, from, from + written);
     this.position += written;

@@ -1,7 +1,8 @@
 import * as C from '../../snapshot/cells.ts';
 import { QUATERNION, SIZE_OF_TAG, VECTOR3 } from '../../snapshot/math-kinds.ts';
 import { corrupt } from '../../snapshot/verify.ts';
-import { ByteReader, ByteWriter, dataViewOf, MAX_VARINT_SIZE } from './bytes.ts';
+import { dataViewOf } from '../byte-views.ts';
+import { ByteReader, ByteWriter, MAX_VARINT_SIZE } from './bytes.ts';
 
 /**
  * Each cell that is not omitted is one code: how many omitted cells come before it in the top three

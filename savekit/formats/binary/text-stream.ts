@@ -1,7 +1,8 @@
 import { objectList } from '../../snapshot/object-list.ts';
 import { corrupt } from '../../snapshot/verify.ts';
 import type { Steps } from '../steps.ts';
-import { ByteReader, ByteWriter, MAX_VARINT_SIZE, textOf } from './bytes.ts';
+import { textOf } from '../byte-views.ts';
+import { ByteReader, ByteWriter, MAX_VARINT_SIZE } from './bytes.ts';
 
 /** Strings are joined into runs of about this many characters, as each conversion has a fixed cost. */
 const RUN_LENGTH = 1 << 15;

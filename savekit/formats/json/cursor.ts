@@ -1,4 +1,4 @@
-import { textOf } from '../binary/bytes.ts';
+import { textOf } from '../byte-views.ts';
 import { fromDecimal } from './decimals.ts';
 
 const QUOTE = 34;

@@ -1,5 +1,5 @@
 /** Keys that start with `$` are tags, so such a key of the game's gets a second one. So does `__proto__`. */
-export function escapeKey(key: string): string {
+function escapeKey(key: string): string {
   return key[0] === '$' || key === '__proto__' ? `$${key}` : key;
 }
 

@@ -3,7 +3,7 @@ import * as C from '../../snapshot/cells.ts';
 import { EULER, SIZE_OF_TAG } from '../../snapshot/math-kinds.ts';
 import type { RecordsBuilder } from '../../snapshot/records-builder.ts';
 import * as R from '../../snapshot/records.ts';
-import { textOf, utf8 } from '../binary/bytes.ts';
+import { textOf, utf8 } from '../byte-views.ts';
 import type { Fields } from '../envelope.ts';
 import { Cursor } from './cursor.ts';
 import { FIRST_KEY, type NodeText } from './node-text.ts';

@@ -1,4 +1,4 @@
-import { utf8 } from '../binary/bytes.ts';
+import { utf8 } from '../byte-views.ts';
 import { join, type Steps } from '../steps.ts';
 import { Cursor } from './cursor.ts';
 import { NODES_START } from './write-records.ts';

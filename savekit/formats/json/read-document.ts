@@ -32,7 +32,7 @@ const SAVE_KEYS = [
   'levels',
 ];
 
-export interface ReadDocument {
+interface ReadDocument {
   readonly snapshot: Snapshot;
   /** Throws for a value of another sort than its field held when the game wrote the file. */
   readonly checkSorts: () => void;

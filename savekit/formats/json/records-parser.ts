@@ -6,61 +6,18 @@ import { keyStep } from '../../snapshot/places.ts';
 import { RecordsBuilder } from '../../snapshot/records-builder.ts';
 import * as R from '../../snapshot/records.ts';
 import { corrupt } from '../../snapshot/verify.ts';
-import { type Fields, isCount, isFields, isText, isTexts, need } from '../envelope.ts';
+import { type Fields, isFields, isText, isTexts, need } from '../envelope.ts';
 import type { Steps } from '../steps.ts';
 import { unescapeKey } from './keys.ts';
 import { LineScanner, type ScannerHost } from './line-scanner.ts';
+import { type NodeLine, problemOf } from './node-line.ts';
 import type { NodeText } from './node-text.ts';
 import { isOfSorts } from './sorts.ts';
 import { ValueParser } from './value-parser.ts';
 
 const PER_STEP = 1024;
-const isBoolean = (value: unknown): boolean => typeof value === 'boolean';
-const COUNT = [isCount, 'a whole number'] as const;
-const TEXT = [isText, 'text'] as const;
-const OBJECT = [isFields, 'an object'] as const;
-const NODE_KEYS = new Map<string, readonly [(value: unknown) => boolean, string]>(
-  Object.entries({
-    id: COUNT,
-    parent: COUNT,
-    owner: COUNT,
-    spawner: COUNT,
-    gap: COUNT,
-    origin: COUNT,
-    link: COUNT,
-    name: TEXT,
-    placed: TEXT,
-    in: TEXT,
-    class: TEXT,
-    scene: TEXT,
-    props: OBJECT,
-    dict: OBJECT,
-    kept: OBJECT,
-    role: [
-      (role: unknown) => role === 'saved' || role === 'structure' || role === 'held',
-      'saved, structure or held',
-    ],
-    groups: [isTexts, 'a list of names'],
-    late: [isBoolean, 'true or false'],
-    unloaded: [isBoolean, 'true or false'],
-  }),
-);
-
-interface NodeLine extends Fields {
-  id?: number;
-  parent?: number;
-  name?: string;
-  placed?: string;
-  in?: string;
-  class?: string;
-  scene?: string;
-  role?: R.Kind['role'];
-  groups?: string[];
-  late?: boolean;
-}
-
 /** What the parsers of a save and of its levels count together. */
-export interface Progress {
+interface Progress {
   done: number;
   total: number;
   nextId: number;
@@ -220,12 +177,8 @@ export class RecordsParser implements ScannerHost {
   }
 
   #checkLine(line: NodeLine): void {
-    if (!isFields(line)) this.#refuse(line, 'must be an object.');
-    for (const key in line) {
-      const rule =
-        NODE_KEYS.get(key) ?? this.#refuse(line, `has the key ${quote(key)}. A node's fields go in props.`);
-      if (!rule[0](line[key])) this.#refuse(line, `needs ${rule[1]} as its ${key}.`);
-    }
+    const problem = problemOf(line);
+    if (problem) this.#refuse(line, problem);
   }
 
   #inTreeOrder(): NodeLine[] {

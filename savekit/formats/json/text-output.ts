@@ -1,3 +1,4 @@
+import { utf8, writeUtf8 } from '../byte-views.ts';
 import { MAX_DECIMAL_SIZE, writeDecimal, writeDigits } from './decimals.ts';
 
 const FIRST_CHUNK_SIZE = 1 << 12;
@@ -5,8 +6,6 @@ const CHUNK_SIZE = 1 << 18;
 /** Longer text is left to the platform, whose calls have a fixed cost. */
 const MAX_LOOPED_LENGTH = 96;
 const QUOTE = 34;
-
-const encoder = new TextEncoder();
 
 /** JSON text, written straight to bytes. A string for each piece would cost more than all the rest. */
 export class TextOutput {
@@ -45,9 +44,9 @@ export class TextOutput {
       for (let i = 0; i < text.length; i++) codes |= bytes[at + i] = text.charCodeAt(i);
       if (codes < 128) return void (this.#position += text.length);
     }
-    if (text.length > CHUNK_SIZE / 4) return this.append([encoder.encode(text)]);
+    if (text.length > CHUNK_SIZE / 4) return this.append([utf8(text)]);
     const bytes = this.#reserve(text.length * 3);
-    this.#position += encoder.encodeInto(text, bytes.subarray(this.#position)).written;
+    this.#position += writeUtf8(text, bytes.subarray(this.#position));
   }
 
   /** A JSON string. */

@@ -6,7 +6,7 @@ import type { RecordsBuilder } from '../../snapshot/records-builder.ts';
 import * as R from '../../snapshot/records.ts';
 import { TYPED_ARRAYS } from '../../snapshot/typed-arrays.ts';
 import { corrupt } from '../../snapshot/verify.ts';
-import { utf8 } from '../binary/bytes.ts';
+import { utf8 } from '../byte-views.ts';
 import { type Fields, isCount, isFields, isText, need } from '../envelope.ts';
 import { unescapeKey } from './keys.ts';
 import { mathTagOf, Mistake, mistake, numberIn, readTypedArray, tagOf } from './tags.ts';

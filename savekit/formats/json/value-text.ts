@@ -39,7 +39,7 @@ function isPlainNumber(value: number): boolean {
 }
 
 /** How the records of one class are written. */
-export interface LayoutText {
+interface LayoutText {
   /** Its key among the classes, quoted. */
   readonly key: string;
   /** The positions of its fields, in alphabetical order. */

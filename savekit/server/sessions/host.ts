@@ -12,7 +12,7 @@ import type { PlayerSession } from './session-types.ts';
 import { Writer } from './writer.ts';
 
 /** In seconds. */
-export interface Timing {
+interface Timing {
   readonly every: number;
   readonly lease: number;
   readonly checkEvery: number;

@@ -32,7 +32,7 @@ export interface PlayerSessionsOptions {
   leases?: Leases;
 }
 
-export interface CloseAllReport {
+interface CloseAllReport {
   /** The keys whose final state is durable. */
   saved: (readonly string[])[];
   failed: { key: readonly string[]; error: SaveError }[];

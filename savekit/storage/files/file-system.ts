@@ -50,11 +50,7 @@ export async function despiteRivals<T>(operation: () => Promise<T>): Promise<T> 
   }
 }
 
-export async function withFile<T>(
-  path: string,
-  flags: string,
-  use: (file: FileHandle) => Promise<T>,
-): Promise<T> {
+async function withFile<T>(path: string, flags: string, use: (file: FileHandle) => Promise<T>): Promise<T> {
   const file = await patiently(() => open(path, flags));
   const result = await use(file).catch(async (error: unknown) => {
     await file.close().catch(ignore);

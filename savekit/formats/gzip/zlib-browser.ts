@@ -1,12 +1,11 @@
 import { gzip as pakoGzip, Inflate, Z_SYNC_FLUSH } from 'pako';
 import { nextTask } from '#platform';
-import { join, piecesOf, runAtOnce, runInSlices, type Steps } from '../formats/steps.ts';
-import type { Limits } from '../snapshot/limits.ts';
-import { checkByteCount, corrupt } from '../snapshot/verify.ts';
+import { join, piecesOf, runAtOnce, runInSlices, type Steps } from '../steps.ts';
+import type { Limits } from '../../snapshot/limits.ts';
+import { checkByteCount, corrupt } from '../../snapshot/verify.ts';
+import { MAX_PEEK_SIZE } from '../wrapper.ts';
 
 const PIECE_SIZE = 1 << 14;
-/** A start is read for its header, which is never longer. */
-const MAX_START_SIZE = 1 << 24;
 
 export function gzip(bytes: Uint8Array): Uint8Array {
   return pakoGzip(bytes);
@@ -40,7 +39,7 @@ function* inflate(bytes: Uint8Array, limits?: Limits): Steps<Uint8Array> {
     };
     inflator.push(piece, limits ? false : Z_SYNC_FLUSH);
     if (inflator.err) throw corrupt(`it cannot be decompressed (${inflator.msg}).`);
-    if (!limits && size > MAX_START_SIZE) break;
+    if (!limits && size > MAX_PEEK_SIZE) break;
     yield;
   }
   if (limits && !inflator?.ended) throw corrupt('it is cut short.');

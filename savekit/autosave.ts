@@ -1,11 +1,11 @@
-import { Signal } from '../../engine/signal.ts';
-import { hookFailed, SaveError } from '../errors.ts';
-import { internalsOf } from '../manager-internals.ts';
-import type { SaveManager } from '../save-manager.ts';
-import type { JsonValue } from '../snapshot/header.ts';
-import { hasCode } from '../storage/storage-errors.ts';
-import type { SaveInfo } from './save-info.ts';
-import { type Segments, segmentsOf, type SlotName } from './slot-name.ts';
+import { Signal } from '../engine/signal.ts';
+import { hookFailed, SaveError } from './errors.ts';
+import { internalsOf } from './manager-internals.ts';
+import type { SaveManager } from './save-manager.ts';
+import type { JsonValue } from './snapshot/header.ts';
+import { hasCode } from './storage/storage-errors.ts';
+import type { SaveInfo } from './slots/save-info.ts';
+import { type Segments, segmentsOf, type SlotName } from './slots/slot-name.ts';
 
 export interface AutosaveOptions {
   /** Seconds of game time between writes. The default is 60. */

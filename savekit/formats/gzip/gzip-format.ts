@@ -1,6 +1,6 @@
 import { gunzip, gunzipInBackground, gunzipStart, gzip as pack, gzipInBackground } from '#zlib';
-import type { Format, FormatOptions } from './format.ts';
-import { wrap } from './wrapper.ts';
+import type { Format, FormatOptions } from '../format.ts';
+import { wrap } from '../wrapper.ts';
 
 const MAGIC = [0x1f, 0x8b];
 

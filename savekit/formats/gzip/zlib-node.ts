@@ -1,18 +1,14 @@
 import type { Transform } from 'node:stream';
 import zlib from 'node:zlib';
-import { describeError } from '../../engine/failures.ts';
-import { SaveError } from '../errors.ts';
-import { join, runInSlices } from '../formats/steps.ts';
-import type { Limits } from '../snapshot/limits.ts';
-import { checkByteCount, corrupt } from '../snapshot/verify.ts';
+import { describeError } from '../../../engine/failures.ts';
+import { SaveError } from '../../errors.ts';
+import { bytesOf } from '../../snapshot/typed-arrays.ts';
+import { join, runInSlices } from '../steps.ts';
+import type { Limits } from '../../snapshot/limits.ts';
+import { checkByteCount, corrupt } from '../../snapshot/verify.ts';
+import { MAX_PEEK_SIZE } from '../wrapper.ts';
 
 const chunkSize = 1 << 17;
-/** A start is read for its header, which is never longer. */
-const MAX_START_SIZE = 1 << 24;
-
-function plain({ buffer, byteOffset, length }: Uint8Array): Uint8Array {
-  return new Uint8Array(buffer, byteOffset, length);
-}
 
 function isTooLong(error: unknown): boolean {
   return (error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE';
@@ -44,7 +40,7 @@ export function gzipInBackground(bytes: Uint8Array): Promise<Uint8Array> {
 
 export function gunzip(bytes: Uint8Array, limits: Limits): Uint8Array {
   try {
-    return plain(zlib.gunzipSync(bytes, { maxOutputLength: Math.min(Math.ceil(limits.bytes), 2 ** 32) }));
+    return bytesOf(zlib.gunzipSync(bytes, { maxOutputLength: Math.min(Math.ceil(limits.bytes), 2 ** 32) }));
   } catch (error) {
     throw explain(error, limits);
   }
@@ -59,8 +55,8 @@ export function gunzipInBackground(bytes: Uint8Array, limits: Limits): Promise<U
 /** What the first bytes of a stream hold, or nothing if they are damaged. */
 export function gunzipStart(start: Uint8Array): Uint8Array {
   try {
-    return plain(
-      zlib.gunzipSync(start, { finishFlush: zlib.constants.Z_SYNC_FLUSH, maxOutputLength: MAX_START_SIZE }),
+    return bytesOf(
+      zlib.gunzipSync(start, { finishFlush: zlib.constants.Z_SYNC_FLUSH, maxOutputLength: MAX_PEEK_SIZE }),
     );
   } catch (error) {
     // zlib keeps nothing of an output that is too long.
