@@ -27,7 +27,10 @@ export function numberStart(name: string): number {
 
 /** The birth of a node that first enters a tree under this parent and name. Levels often share a name. */
 export function birthUnder(parentBirth: number, name: string, template: Template | null | undefined): number {
-  return fingerprint(parentBirth ^ (template?.instanceOf?.mark ?? 0), name);
+  return fingerprint(
+    parentBirth ^ (template?.instanceOf?.mark ?? 0),
+    name === template?.name ? template.firstName : name,
+  );
 }
 
 /** Mixes a name into a fingerprint. The result is never 0, and fits a small integer in every engine. */

@@ -32,6 +32,8 @@ export interface Template {
   /** The scene whose instance it is the root of. */
   readonly instanceOf: Scene | null;
   readonly name: string;
+  /** The name that its id gives it, which a patch that renames it leaves alone. */
+  readonly firstName: string;
   readonly type: NodeClass;
   readonly groups: GroupSet;
   readonly props: ReadonlyMap<string, unknown>;
@@ -45,7 +47,7 @@ const DEFINITION_KEYS = ['name', 'type', 'scene', 'parent', 'id', 'groups', 'pro
 /** A scene's definition, checked and ready to be built. */
 export class Scene {
   readonly path: string;
-  /** A fingerprint of the path. */
+  /** A fingerprint of the first path that it had. */
   readonly mark: number;
   readonly root: Template;
   /** Every node that the scene lists below its root, in tree order. */
@@ -58,7 +60,7 @@ export class Scene {
   constructor(project: Project, path: string, definition: NodeDefinition) {
     this.#project = project;
     this.path = path;
-    this.mark = fingerprint(0, path);
+    this.mark = fingerprint(0, [...project.formerNames.scene].find(([, now]) => now === path)?.[0] ?? path);
     const base = definition.scene === undefined ? null : project.sceneAt(definition.scene);
     this.#childDefinitions = [...(base ? base.#childDefinitions : []), ...(definition.children ?? [])];
     this.root = this.#compile(definition, null, '');
@@ -108,6 +110,7 @@ export class Scene {
       parent,
       instanceOf,
       name,
+      firstName: id === path ? name : id.slice(id.lastIndexOf('/') + 1),
       type,
       groups,
       props,

@@ -85,7 +85,12 @@ export class Catalogue {
       if (!(value instanceof SaveKitResource)) return;
       // Several classes can share one, and be planned in any order.
       const id = fingerprint(0, `${info.name}.${plan.keys[slot]}`);
-      this.#commonIds.set(id, value);
+      const olderKeys = [...plan.choice.renamed].flatMap(([old, key]) =>
+        key === plan.keys[slot] ? old : [],
+      );
+      for (const name of [info.name, ...(info.options.formerly ?? [])])
+        for (const key of [plan.keys[slot], ...olderKeys])
+          this.#commonIds.set(fingerprint(0, `${name}.${key}`), value);
       if (!this.commonResources.has(value)) this.commonResources.set(value, id);
     });
     return plan;
