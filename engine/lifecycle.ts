@@ -59,6 +59,9 @@ export class Lifecycle {
     for (const top of tops) {
       if (top.parent && top.parent.flags & SETTLED) this.#walk(top, 'ready');
     }
+    const core = this.#core;
+    while (core.walks === 0 && core.afterEntering.length > 0)
+      this.#failures.attempt(core.afterEntering.shift()!);
   }
 
   /** Takes a branch out of the tree. It is still linked to its parent afterwards. */

@@ -70,6 +70,9 @@ export class TreeCore {
   /** Each is called once, at the start of the next step. */
   readonly beforeNextStep: (() => void)[] = [];
 
+  /** Each is called once, when the branches that are entering the tree are ready. */
+  readonly afterEntering: (() => void)[] = [];
+
   #passes = 0;
   readonly #exitedDuringPass = new Set<NodeState>();
 

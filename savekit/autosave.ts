@@ -1,6 +1,7 @@
 import { Signal } from '../engine/signal.ts';
 import { hookFailed, SaveError } from './errors.ts';
 import { internalsOf } from './manager-internals.ts';
+import { promiseWhenWhole } from './playthrough/context.ts';
 import type { SaveManager } from './save-manager.ts';
 import type { JsonValue } from './snapshot/header.ts';
 import { hasCode } from './storage/storage-errors.ts';
@@ -138,7 +139,7 @@ export function autosave(saves: SaveManager, slot: SlotName, options: AutosaveOp
   return {
     saved,
     failed,
-    saveNow: () => attempt(),
+    saveNow: () => promiseWhenWhole(internals.context, () => attempt()),
     stop({ save = true } = {}) {
       if (stopped) return stopped;
       tree.stepped.disconnect(onStep);

@@ -6,7 +6,7 @@ import { pathOf } from '../engine/paths.ts';
 import { Capture } from './capture/capture.ts';
 import { quote, SaveError } from './errors.ts';
 import { internalsOf } from './manager-internals.ts';
-import { assertCanLoad, assertWhole, type Context, exclusively } from './playthrough/context.ts';
+import { assertCanLoad, assertWhole, type Context, endRestore, exclusively } from './playthrough/context.ts';
 import { type HeaderOptions, makeHeader } from './playthrough/header.ts';
 import { announceLoad, Branch, captureWithHooks, finishStartUp, firstFailure } from './playthrough/hooks.ts';
 import { resolveSnapshot, upgrade } from './playthrough/prepare.ts';
@@ -48,9 +48,10 @@ export function captureBranch(context: Context, node: Node, options: HeaderOptio
     throw new SaveError('hook-failed', `Saving the branch is refused until it loads. ${damage.message}`, {
       cause: damage,
     });
+  const failures = finishStartUp(context);
   const records = exclusively(context, 'save', () => {
     const capture = (): Capture => new Capture(context.ledger, { branch: branch.survey, rounds: true });
-    return captureWithHooks(context, branch, finishStartUp(context), capture).records();
+    return captureWithHooks(context, branch, failures, capture).records();
   });
   checkNodeCount(records.names.length, context.limits);
   return {
@@ -116,9 +117,10 @@ export function restoreBranch(
   damaged.delete(top);
   announceLoad(context, restoration, branch, failures);
   const failure = firstFailure(failures, `while ${pathOf(top)} was loaded`);
-  if (!failure) return { ...report, edited: snapshot.edited };
-  damaged.set(top, failure);
-  throw failure;
+  if (failure) damaged.set(top, failure);
+  endRestore(context);
+  if (failure) throw failure;
+  return { ...report, edited: snapshot.edited };
 }
 
 /** Saves a node and the saveable nodes below it, in the manager's format. */
@@ -161,10 +163,10 @@ export function instantiateBranch<T extends Node = Node>(
   const top = restoration.cast.nodes[0];
   announceLoad(context, restoration, top ? new Branch(top, 'load') : null, failures);
   const failure = firstFailure(failures, 'while the copy was made');
-  if (!top || failure) {
-    if (top && !(top.flags & FREED)) destroy(top, failures);
+  if (failure && top && !(top.flags & FREED)) destroy(top, failures);
+  endRestore(context);
+  if (!top || failure)
     throw failure ?? new SaveError('hook-failed', 'The copy freed itself as it entered the tree.');
-  }
   const topPath = pathOf(top);
   const rooted = (paths: string[]): string[] =>
     paths.map((path) => (path[0] === '.' ? topPath + path.slice(1) : path));

@@ -1,5 +1,6 @@
 import { SaveError } from './errors.ts';
 import { internalsOf } from './manager-internals.ts';
+import { whenWhole } from './playthrough/context.ts';
 import { makeHeader } from './playthrough/header.ts';
 import { WorldLoad } from './playthrough/load-world.ts';
 import { saveWorld } from './playthrough/save-world.ts';
@@ -17,23 +18,21 @@ export interface Checkpoint {
 /** Holds the whole playthrough in memory, unrounded. Checkpoints share their remembered levels. */
 export function checkpoint(saves: SaveManager<object>): Checkpoint {
   const { context, start } = internalsOf(saves);
-  const { ledger, tree } = context;
-  const take = (): Snapshot => saveWorld(context, makeHeader(context, {}, 0), true);
   let snapshot: Snapshot | undefined;
-  let failure: unknown = new SaveError('conflict', 'The checkpoint is taken when the running load ends.');
-  start.settle();
-  // A level that takes one as it starts must be able to when it is restored as well.
-  if (ledger.busy === 'level' || ledger.busy === 'load') {
-    ledger.afterRestore.push(() => {
-      try {
-        snapshot = take();
-      } catch (error) {
-        failure = error;
-      }
-    });
-  } else snapshot = take();
+  let failure: unknown = new SaveError('conflict', 'The checkpoint is taken when start-up code has ended.');
+  let hasTried = false;
+  whenWhole(context, () => {
+    hasTried = true;
+    try {
+      start.settle();
+      snapshot = saveWorld(context, makeHeader(context, {}, 0), true);
+    } catch (error) {
+      failure = error;
+    }
+  });
+  if (hasTried && !snapshot) throw failure;
   return {
-    time: tree.time,
+    time: context.tree.time,
     restore() {
       if (!snapshot) throw failure;
       return new WorldLoad(context, snapshot, true).run();

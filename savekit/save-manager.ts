@@ -11,7 +11,7 @@ import { internals } from './manager-internals.ts';
 import type { SaveDict } from './model/hooks.ts';
 import { Ledger } from './model/ledger.ts';
 import type { Migration } from './patches/migrate.ts';
-import type { Context } from './playthrough/context.ts';
+import { type Context, promiseWhenWhole } from './playthrough/context.ts';
 import { type HeaderOptions, makeHeader } from './playthrough/header.ts';
 import { Levels } from './playthrough/levels.ts';
 import { WorldLoad } from './playthrough/load-world.ts';
@@ -21,11 +21,15 @@ import { Start } from './playthrough/start.ts';
 import type { LoadReport } from './restore/report.ts';
 import type { SaveInfo } from './slots/save-info.ts';
 import { describeSlot, segmentsOf, type SlotName } from './slots/slot-name.ts';
-import { type SlotReadOptions, SlotSession, type SlotWriteOptions } from './slots/slot-session.ts';
+import {
+  type Loader,
+  type SlotReadOptions,
+  SlotSession,
+  type SlotWriteOptions,
+} from './slots/slot-session.ts';
 import { Slots } from './slots/slots.ts';
 import { type Limits, limitsFrom } from './snapshot/limits.ts';
 import { DEFAULT_GROUP, type Snapshot } from './snapshot/snapshot.ts';
-import { ignore } from './storage/storage-errors.ts';
 import type { SaveStorage } from './storage/storage.ts';
 import { TaskQueue } from './storage/task-queue.ts';
 
@@ -90,9 +94,6 @@ export class SaveManager<Globals extends object = SaveDict> {
   readonly #session: SlotSession;
   readonly #fileQueue = new TaskQueue();
   #formats: FormatSet;
-  #lastLoad: Promise<void> | undefined;
-  /** Null unless a load is running. */
-  #eraBeforeLoad: number | null = null;
 
   constructor(tree: SceneTree, options: SaveManagerOptions<Globals> = {}) {
     const { group = DEFAULT_GROUP, world = true, format = jsonFormat(), alsoReads = [] } = options;
@@ -150,25 +151,19 @@ export class SaveManager<Globals extends object = SaveDict> {
   /** Captures at the call, and resolves once the write is durable. */
   async saveGame(name: SlotName, options: SaveOptions = {}): Promise<SaveInfo> {
     const slot = describeSlot(segmentsOf(name));
-    const { busy, era } = this.#context.ledger;
-    const isInLoadedWorld = this.#eraBeforeLoad !== null && era !== this.#eraBeforeLoad;
-    // A level that saves from its `_ready` must be able to when it is loaded or returned to as well.
-    if (busy === 'level' || busy === 'load') await Promise.resolve();
-    let snapshot: Snapshot;
-    try {
-      snapshot = this.#capture(options);
-    } catch (error) {
-      throw within(slot, error);
-    }
-    // A slot takes no save until its load is over.
-    if (isInLoadedWorld) await this.#lastLoad;
-    return this.#session.save(name, snapshot, { overwrite: options.overwrite });
+    return promiseWhenWhole(this.#context, async () => {
+      let snapshot: Snapshot;
+      try {
+        snapshot = this.#capture(options);
+      } catch (error) {
+        throw within(slot, error);
+      }
+      return this.#session.save(name, snapshot, { overwrite: options.overwrite });
+    });
   }
 
-  async loadGame(name: SlotName, options: LoadOptions = {}): Promise<LoadReport> {
-    const load = this.#session.load(name, options, this.#backgroundLoader(options));
-    this.#lastLoad = load.then(ignore, ignore);
-    return load;
+  loadGame(name: SlotName, options: LoadOptions = {}): Promise<LoadReport> {
+    return this.#session.load(name, options, this.#backgroundLoader(options));
   }
 
   /** Reports what `loadGame` would do, and changes nothing. */
@@ -185,18 +180,18 @@ export class SaveManager<Globals extends object = SaveDict> {
 
   loadSceneTreeFromMemory(bytes: Uint8Array): LoadReport {
     if (!(bytes instanceof Uint8Array)) throw new TypeError('loadSceneTreeFromMemory needs a Uint8Array.');
-    const report = this.#load(this.#formats.decode(bytes));
-    this.#session.forget();
-    return report;
+    return this.#load(this.#formats.decode(bytes), () => this.#session.forget());
   }
 
   /** In Node. Captures at the call, and resolves once the write is durable. */
-  async saveSceneTreeToDisk(path: string, options: HeaderOptions = {}): Promise<void> {
-    const formats = this.#formats;
-    const snapshot = this.#capture(options);
-    await this.#fileQueue.run(['files'], async () =>
-      writeSaveFile(path, await formats.encodeInBackground(snapshot)),
-    );
+  saveSceneTreeToDisk(path: string, options: HeaderOptions = {}): Promise<void> {
+    return promiseWhenWhole(this.#context, async () => {
+      const formats = this.#formats;
+      const snapshot = this.#capture(options);
+      await this.#fileQueue.run(['files'], async () =>
+        writeSaveFile(path, await formats.encodeInBackground(snapshot)),
+      );
+    });
   }
 
   /** In Node. */
@@ -209,9 +204,7 @@ export class SaveManager<Globals extends object = SaveDict> {
       const bytes = await this.#fileQueue.run(['files'], () =>
         readSaveFile(path, (size) => this.#formats.checkSize(size)),
       );
-      const report = await load(bytes);
-      this.#session.forget();
-      return report;
+      return await load(bytes, () => this.#session.forget());
     } catch (error) {
       throw within(quote(path), error);
     }
@@ -219,9 +212,7 @@ export class SaveManager<Globals extends object = SaveDict> {
 
   /** Forgets every level, puts the globals and the nodes beside the level back as they started, and opens a scene. */
   newGame(scenePath?: string, { seed }: NewGameOptions = {}): LoadReport {
-    const report = this.#start.newGame(scenePath, seed);
-    this.#session.startOver();
-    return report;
+    return this.#start.newGame(scenePath, seed, () => this.#session.startOver());
   }
 
   /** Makes the present state the one that `newGame` goes back to, for a game whose start-up outlasts its first step. */
@@ -234,20 +225,14 @@ export class SaveManager<Globals extends object = SaveDict> {
     return saveWorld(this.#context, makeHeader(this.#context, options, now));
   }
 
-  #load(snapshot: Snapshot): LoadReport {
+  #load(snapshot: Snapshot, onLoaded: () => void): LoadReport {
     const load = new WorldLoad(this.#context, snapshot);
     this.#start.settle();
-    const outer = this.#eraBeforeLoad;
-    this.#eraBeforeLoad ??= this.#context.ledger.era;
-    try {
-      return load.run();
-    } finally {
-      this.#eraBeforeLoad = outer;
-    }
+    return load.run(onLoaded);
   }
 
   /** Made at the call, so that it can tell whether a new game has begun since. */
-  #backgroundLoader({ onProgress }: LoadOptions): (bytes: Uint8Array) => Promise<LoadReport> {
+  #backgroundLoader({ onProgress }: LoadOptions): Loader<LoadReport> {
     const { newGames } = this.#session;
     const tell = (fraction: number): void => {
       try {
@@ -256,12 +241,12 @@ export class SaveManager<Globals extends object = SaveDict> {
         throw hookFailed('in onProgress', error);
       }
     };
-    return async (bytes) => {
+    return async (bytes, onLoaded) => {
       tell(0);
       const snapshot = await this.#formats.decodeInBackground(bytes, (fraction) => tell(fraction * DECODED));
       if (newGames !== this.#session.newGames)
         throw new SaveError('conflict', 'newGame has cancelled this load.');
-      const report = this.#load(snapshot);
+      const report = this.#load(snapshot, onLoaded);
       tell(1);
       return report;
     };

@@ -34,6 +34,8 @@ export interface CaptureScope {
     readonly objects: { has(value: object): boolean };
     readonly held: ReadonlySet<NodeState>;
   };
+  /** Whether each math value counts as an object, so that `numberedObjects` has it. */
+  readonly numbersMath?: boolean;
   /** Whether `precision` applies. */
   readonly rounds?: boolean;
 }
@@ -186,7 +188,7 @@ export class Capture implements ValueHost, RowHost {
     return C.cellOf(C.NODE, this.#rows.ensureRow(target));
   }
 
-  #write({ branch, without, shared, needed, loose = [] }: CaptureScope): void {
+  #write({ branch, without, shared, needed, numbersMath, loose = [] }: CaptureScope): void {
     const out = this.#out;
     const values = this.#values;
     const { states } = this.#rows;
@@ -211,6 +213,7 @@ export class Capture implements ValueHost, RowHost {
       throw hookFailed(`while ${place} was saved`, error);
     }
     if (values.holdsMath) this.#keepAliasesOfParts();
+    if (numbersMath) values.numberMath();
     values.finish();
   }
 

@@ -84,30 +84,13 @@ export class RecordWriter {
     let reading: Reading | undefined;
     if (notes?.parked) reading = readParked(node, plan, notes.parked);
     else if (!plan.access.isAutomatic(node)) reading = readUnusual(state, plan, tag);
-    if (reading) return this.#writeReading(start, state, baseline, reading, notes?.kept);
     this.#values.place = state.birth;
-    this.#writeEngineValues(start, plan, baseline, state);
-    this.#writeOwnFields(start, plan, baseline, node);
-    if (notes || plan.hasPrecision) this.#finishRecord(start, plan, undefined, notes?.kept);
-  }
-
-  /** The objects in a dictionary are written at once, and all others later, in one run. */
-  #writeReading(
-    start: number,
-    state: NodeState,
-    baseline: Baseline,
-    reading: Reading,
-    kept?: SaveDict,
-  ): void {
-    const { plan } = baseline;
-    const values = this.#values;
-    values.drain();
-    values.place = state.birth;
-    values.keeper = reading.dict ? state : null;
-    this.#writeValues(start, plan, baseline, reading.values, plan.slots.length);
-    this.#finishRecord(start, plan, reading.dict, kept);
-    values.drain();
-    values.keeper = null;
+    if (reading) this.#writeValues(start, plan, baseline, reading.values, plan.slots.length);
+    else {
+      this.#writeEngineValues(start, plan, baseline, state);
+      this.#writeOwnFields(start, plan, baseline, node);
+    }
+    if (reading || notes || plan.hasPrecision) this.#finishRecord(start, plan, reading?.dict, notes?.kept);
   }
 
   writeInstance(index: number, value: object): boolean {
@@ -139,9 +122,7 @@ export class RecordWriter {
     this.#finishRecord(start, plan, reading?.dict, this.#ledger.keptFields?.get(value));
     if (value instanceof SaveKitResource) {
       this.resources.push(value);
-      const { keeper, place } = this.#values;
-      if (keeper) resourceStateOf(value).noteKeeper(keeper);
-      this.#resourceNotes.push(index, place);
+      this.#resourceNotes.push(index, this.#values.place);
     }
     return true;
   }

@@ -3,7 +3,6 @@ import { Node, stateOf } from '../../engine/node.ts';
 import { SaveError } from '../errors.ts';
 import type { Catalogue } from '../model/catalogue.ts';
 import { FixedMath, type MathType, mathTypeOf, readMath } from '../model/math-types.ts';
-import { resourceStateOf, SaveKitResource } from '../model/resource.ts';
 import { SavedAsset, SavedCoded } from '../model/stand-ins.ts';
 import * as C from '../snapshot/cells.ts';
 import { codecOrder } from '../snapshot/codec-order.ts';
@@ -39,8 +38,6 @@ export class ValueWriter {
   holdsMath = false;
   /** The object whose content is being written, or -1. */
   current = -1;
-  /** The node whose dictionary is being written. */
-  keeper: NodeState | null = null;
   /** A fingerprint of the place that is being written. It starts from a node's birth. */
   place = 0;
   /** By number, the objects whose content comes from the queue. Null for the others. */
@@ -119,6 +116,19 @@ export class ValueWriter {
     return this.#out.shapeObject(cell >> C.TAG_BITS, shape, length);
   }
 
+  /** Puts every math value among `objects`. Call it when all else is written. */
+  numberMath(): void {
+    for (const [value, cell] of this.holdsMath ? this.seen : [])
+      this.objects[(cell < 0 ? this.#shareMath(value) : cell) >> C.TAG_BITS] = value;
+    this.#drained = this.objects.length;
+  }
+
+  #shareMath(value: object): number {
+    const first = this.reshapeMath(value, R.SHARED_MATH, 1);
+    this.#out.cells[first] = this.mathCell(mathTypeOf(value)!, value);
+    return this.seen.get(value)!;
+  }
+
   /** Writes the content of every object seen so far. */
   drain(): void {
     const queue = this.objects;
@@ -158,11 +168,8 @@ export class ValueWriter {
     if (!isPlain && value instanceof Node) return this.#host.cellOfNode(stateOf(value), at, base === null);
     const known = this.seen.get(value);
     if (known !== undefined) {
-      if (this.keeper && value instanceof SaveKitResource) resourceStateOf(value).noteKeeper(this.keeper);
       if (known >= 0) return known;
-      const first = this.reshapeMath(value, R.SHARED_MATH, 1);
-      out.cells[first] = this.mathCell(mathTypeOf(value)!, value);
-      return this.seen.get(value)!;
+      return this.#shareMath(value);
     }
     if (typeof value === 'function') {
       this.refuse(

@@ -69,7 +69,7 @@ export class Ledger {
   keepsMissingNodes = false;
   /** Whether any node may be unready or parked. */
   hasSleepers = false;
-  /** Checkpoints that start-up code has asked for within the running restore. */
+  /** Saves and checkpoints that start-up code has asked for, and that wait until the world is whole. */
   readonly afterRestore: (() => void)[] = [];
   /** What is running, during which nothing else may start. */
   busy: 'save' | 'load' | 'level' | null = null;

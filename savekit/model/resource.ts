@@ -1,4 +1,4 @@
-import { FREED, type NodeState, serials } from '../../engine/node-state.ts';
+import { serials } from '../../engine/node-state.ts';
 import { Signal } from '../../engine/signal.ts';
 import type { SaveDict, SaveKitDeserializer, SaveKitSerializer } from './hooks.ts';
 
@@ -11,16 +11,6 @@ class ResourceState {
   saved: Signal | null = null;
   loaded: Signal | null = null;
   changed: Signal | null = null;
-  /** The nodes whose dictionaries have held it. No search finds what those keep in `#private` fields. */
-  keepers: Set<NodeState> | null = null;
-  #pruneAt = 8;
-
-  noteKeeper(node: NodeState): void {
-    const keepers = (this.keepers ??= new Set()).add(node);
-    if (keepers.size < this.#pruneAt) return;
-    for (const keeper of keepers) if (keeper.flags & FREED) keepers.delete(keeper);
-    this.#pruneAt = keepers.size * 2 + 8;
-  }
 }
 
 let readState: (resource: SaveKitResource) => ResourceState;

@@ -1,6 +1,7 @@
 import type { Node } from '../../engine/node.ts';
 import type { SceneTree } from '../../engine/scene-tree.ts';
 import type { Signal } from '../../engine/signal.ts';
+import { startUp } from '../../engine/start-up.ts';
 import type { TreeCore } from '../../engine/tree-core.ts';
 import { SaveError } from '../errors.ts';
 import type { SaveDict } from '../model/hooks.ts';
@@ -63,7 +64,21 @@ export function withoutRolls({ tree: { random } }: Context, work: () => unknown)
   random.state = state;
 }
 
-/** Takes the checkpoints that had to wait, unless the restore was part of another. */
+/** Runs `capture` now or, if it is called from start-up code, once that is over. It must not throw. */
+export function whenWhole(context: Context, capture: () => void): void {
+  const { core, ledger } = context;
+  const isEntering = core.walks > 0 && startUp.running !== null;
+  if (ledger.busy === 'save' || !(ledger.busy || isEntering)) return capture();
+  ledger.afterRestore.push(capture);
+  if (isEntering) core.afterEntering.push(() => endRestore(context));
+}
+
+/** The same, for a save that goes on in the background. */
+export function promiseWhenWhole<T>(context: Context, save: () => Promise<T>): Promise<T> {
+  return new Promise((resolve) => whenWhole(context, () => resolve(save())));
+}
+
+/** Takes the saves that had to wait, unless the restore was part of another. */
 export function endRestore({ ledger, isLoading }: Context): void {
   if (!ledger.busy && !isLoading) for (const call of ledger.afterRestore.splice(0)) call();
 }

@@ -10,7 +10,7 @@ import { forgetReadings } from '../model/ledger.ts';
 import { resourceStateOf } from '../model/resource.ts';
 import { type Survey, surveyOf } from '../model/survey.ts';
 import type { Restoration } from '../restore/restoration.ts';
-import { type Context, endRestore } from './context.ts';
+import type { Context } from './context.ts';
 
 type Hook = 'beforeSave' | 'afterSave' | 'beforeLoad' | 'afterLoad';
 
@@ -113,12 +113,11 @@ export function announceLoad(
   announce(signals.nodeCreated, () => restoration.createdNodes(), failures);
   announce(signals.nodeLoaded, () => restoration.loadedNodes(), failures);
   if (branch && (branch.mayHaveHooks || restoration.mayHaveAddedHooks)) branch.run('afterLoad', failures);
-  endRestore(context);
 }
 
 /** A save must not miss the nodes that start-up code is about to spawn, since a load would free them. */
-export function finishStartUp({ core }: Context): Failures {
+export function finishStartUp({ core, ledger }: Context): Failures {
   const failures = new Failures();
-  if (core.walks === 0) core.calls.finishStartUp(core, failures);
+  if (core.walks === 0 && !ledger.busy) core.calls.finishStartUp(core, failures);
   return failures;
 }

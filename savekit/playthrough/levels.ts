@@ -4,7 +4,7 @@ import { branchOf, FREED, isWithin, type NodeState } from '../../engine/node-sta
 import { Node, stateOf } from '../../engine/node.ts';
 import { pathOf } from '../../engine/paths.ts';
 import { Capture } from '../capture/capture.ts';
-import { readWithDict } from '../capture/read-record.ts';
+import { readUnusual } from '../capture/read-node.ts';
 import { quote, SaveError } from '../errors.ts';
 import { Catalogue } from '../model/catalogue.ts';
 import type { SaveHooks } from '../model/hooks.ts';
@@ -12,8 +12,8 @@ import { surveyOf } from '../model/survey.ts';
 import { MissingList } from '../restore/missing-list.ts';
 import { Resolved } from '../restore/resolve.ts';
 import { Restoration } from '../restore/restoration.ts';
-import { type Context, exclusively, withoutRolls } from './context.ts';
-import { announceLoad, Branch, captureWithHooks, firstFailure } from './hooks.ts';
+import { type Context, endRestore, exclusively, withoutRolls } from './context.ts';
+import { announceLoad, Branch, captureWithHooks, finishStartUp, firstFailure } from './hooks.ts';
 import { captureWorld } from './save-world.ts';
 import { companionsFor, waitingFor, welcomeBack } from './waiting.ts';
 
@@ -110,9 +110,10 @@ export class Levels {
     const { core, ledger, tree } = context;
     const catalogue = Catalogue.of(tree.project);
     const level = new Branch(top, 'save');
+    const own = finishStartUp(context);
     let held: NodeState[] = [];
     exclusively(context, 'save', () => {
-      const capture = captureWithHooks(context, level, new Failures(), () => {
+      const capture = captureWithHooks(context, level, own, () => {
         // What the rest of the world holds stays alive, and the level only links to it.
         const rest = captureWorld(context, {
           branch: surveyOf(core.root),
@@ -134,7 +135,8 @@ export class Levels {
             state.groups.has(ledger.group) &&
             catalogue.planOf(state.type);
           if (!plan) continue;
-          ledger.notesOf(state).parked = readWithDict(state.node as SaveHooks, plan);
+          const reading = readUnusual(state, plan, ledger.tag(state));
+          ledger.notesOf(state).parked = reading;
           ledger.hasSleepers = true;
         }
         return result;
@@ -193,6 +195,7 @@ export class Levels {
     if (restoration) announceLoad(context, restoration, top && new Branch(top, 'load'), own);
     const failure = firstFailure(own, `while ${quote(key)} came back`);
     if (failure) failures.errors.push((ledger.damage = failure));
+    endRestore(context);
     return top;
   }
 }

@@ -65,8 +65,8 @@ export class WorldLoad {
     );
   }
 
-  /** `firstScene` is the level that a new game starts in. */
-  run(firstScene?: NodeState): LoadReport {
+  /** `onLoaded` runs once the world is whole, before `afterLoad`. `firstScene` is the level that a new game starts in. */
+  run(onLoaded?: () => void, firstScene?: NodeState): LoadReport {
     const context = this.#context;
     const { core, ledger, signals, tree } = context;
     const state = context.ownsWorld ? this.#snapshot.tree : null;
@@ -100,6 +100,7 @@ export class WorldLoad {
         openScene(core, firstScene, failures);
       }
       ledger.damage = firstFailure(failures, 'during the load');
+      if (!ledger.damage) onLoaded?.();
       announceLoad(context, restoration, firstScene ? new Branch(core.root, 'load') : world, failures);
     } catch (error) {
       failures.errors.push(error);

@@ -68,8 +68,8 @@ export function snapshotOf(
 export function saveWorld(context: Context, header: SaveHeader, isKept = false): Snapshot {
   const { core, signals, ownsWorld } = context;
   assertWhole(context);
+  const failures = finishStartUp(context);
   return exclusively(context, 'save', () => {
-    const failures = finishStartUp(context);
     const world = new Branch(core.root, 'save');
     failures.attempt(() => signals.beforeSave.emit());
     let snapshot!: Snapshot;

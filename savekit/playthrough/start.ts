@@ -59,7 +59,7 @@ export class Start {
       throw hookFailed('in a call that start-up code deferred', failures.errors[0]);
   }
 
-  newGame(scenePath: string | undefined, seed: number | undefined): LoadReport {
+  newGame(scenePath: string | undefined, seed: number | undefined, onLoaded: () => void): LoadReport {
     const context = this.#context;
     const { project } = context.tree;
     if (!context.ownsWorld && scenePath !== undefined) {
@@ -75,7 +75,7 @@ export class Start {
       tree && seed !== undefined
         ? { ...this.#snapshot, tree: { ...tree, random: new Random(seed).state } }
         : this.#snapshot;
-    if (scenePath === undefined) return new WorldLoad(context, start, true).run();
+    if (scenePath === undefined) return new WorldLoad(context, start, true).run(onLoaded);
     if (!project.hasScene(scenePath) && !project.formerNames.scene.has(scenePath)) {
       const missing = new MissingList();
       missing.scenes.add(scenePath);
@@ -87,6 +87,6 @@ export class Start {
     } catch (error) {
       throw hookFailed(`while ${quote(scenePath)} was built`, error);
     }
-    return new WorldLoad(context, start, true).run(scene);
+    return new WorldLoad(context, start, true).run(onLoaded, scene);
   }
 }

@@ -13,7 +13,7 @@ import { Restoration } from '../restore/restoration.ts';
 import { type Context, endRestore, exclusively, withoutRolls } from './context.ts';
 import { firstFailure } from './hooks.ts';
 import { captureWorld } from './save-world.ts';
-import { claimsOf } from './claims.ts';
+import { claimsOf, dropClaimsOn } from './claims.ts';
 
 /** The tops of the branches that wait outside the tree for a level. */
 export function waitingFor({ records, links }: RememberedLevel): NodeState[] {
@@ -57,6 +57,7 @@ export function companionsFor(
     const capture = new Capture(ledger, {
       branch: surveyOf(top),
       shared: { objects: { has: () => sharesObjects }, held: new Set() },
+      numbersMath: true,
     });
     const resolved = new Resolved(capture.records(), Catalogue.of(tree.project), {
       group: ledger.group,
@@ -82,21 +83,28 @@ export function welcomeBack(context: Context, child: NodeState, enter: () => voi
   const { ledger } = context;
   const sleepers = new Set<NodeState | null>();
   const tops: NodeState[] = [];
-  for (const state of ledger.hasSleepers && !ledger.busy ? branchOf(child) : []) {
+  const own = ledger.find(child)?.notes;
+  // A load of the world sees to all the waiting nodes, and a level's return to its own, which lose this mark.
+  const isSummoned = own?.isHeld === true && ledger.busy !== 'save' && !(ledger.busy && context.isLoading);
+  for (const state of ledger.hasSleepers && (isSummoned || !ledger.busy) ? branchOf(child) : []) {
     const notes = ledger.find(state)?.notes;
     if (!sleepers.has(state.parent) && !notes?.isUnready && !notes?.parked) continue;
     if (!sleepers.has(state.parent)) tops.push(state);
     sleepers.add(state);
   }
-  if (tops.length === 0) return enter();
+  if (tops.length === 0 && !isSummoned) return enter();
+  dropClaimsOn(ledger, child);
+  if (tops.length === 0) {
+    own!.isHeld = false;
+    return withoutRolls(context, enter);
+  }
   if (tops[0] === child) ledger.notesOf(child).isHeld = true;
   const run = (): void =>
     runWithLastWord(companionsFor(context, tops, failures), (finishStartUp) => {
       enter();
       finishStartUp();
     });
-  const isUnready = ledger.find(child)?.notes?.isUnready;
-  exclusively(context, 'level', isUnready ? () => withoutRolls(context, run) : run);
+  exclusively(context, 'level', isSummoned || own?.isUnready ? () => withoutRolls(context, run) : run);
   ledger.damage ??= firstFailure(failures, 'while a waiting node came back');
   endRestore(context);
 }

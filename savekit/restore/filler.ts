@@ -206,7 +206,7 @@ export class Filler implements ReaderHost {
   loadDicts(): void {
     const { nodes, how, resolved, ledger } = this.#cast;
     const { objects } = resolved.records;
-    for (let index = this.#options.objects ? -1 : this.reader.objects.length - 1; index >= 0; index--) {
+    for (let index = this.reader.objects.length - 1; index >= 0; index--) {
       const at = index * R.OBJECT_SIZE;
       const binding =
         objects[at + R.SHAPE] === R.INSTANCE && resolved.objectBindings[objects[at + R.DETAIL]!];

@@ -1,7 +1,11 @@
-import { branchOf, FREED, isWithin, type NodeState } from '../../engine/node-state.ts';
+import { branchOf, FREED, type NodeState } from '../../engine/node-state.ts';
 import { Node, stateOf } from '../../engine/node.ts';
+import { readUnusual } from '../capture/read-node.ts';
+import { readWithDict } from '../capture/read-record.ts';
 import type { Catalogue } from '../model/catalogue.ts';
 import type { FieldSink } from '../model/field-access.ts';
+import type { SaveHooks } from '../model/hooks.ts';
+import type { Plan } from '../model/plan.ts';
 import { contentOf, peek, walkObjects } from '../model/reach.ts';
 import { resourceStateOf, SaveKitResource } from '../model/resource.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
@@ -37,12 +41,10 @@ export class Outsiders implements BranchGuard, FieldSink {
   }
 
   isShared(resource: SaveKitResource): boolean {
-    const { serial, keepers } = resourceStateOf(resource);
-    const top = this.#cast.nodes[0]!;
+    const { serial } = resourceStateOf(resource);
     this.#catalogue.planAll();
     if (this.#catalogue.commonResources.has(resource)) return true;
     if (this.#isNewcomer && (this.#inborn ??= this.#inbornSerials()).has(serial)) return false;
-    for (const keeper of keepers ?? []) if (!(keeper.flags & FREED) && !isWithin(keeper, top)) return true;
     return (this.#seen ?? this.#search()).has(resource);
   }
 
@@ -79,18 +81,31 @@ export class Outsiders implements BranchGuard, FieldSink {
 
   #searchBranch(top: NodeState): void {
     const cast = this.#cast;
+    const groups = cast.ledger.groupsOfTree;
     const inside = (this.#inside ??= new Set(cast.nodes[0] ? branchOf(cast.nodes[0]) : []));
     for (const state of branchOf(top)) {
-      if (!state.groups.has(cast.ledger.group) || state.flags & FREED || inside.has(state)) continue;
+      if (!groups.some((group) => state.groups.has(group)) || state.flags & FREED || inside.has(state))
+        continue;
       if (state.tree || cast.rowOf(state) < 0) this.#searchObject(state.node);
+    }
+  }
+
+  /** Only a dictionary shows what `#private` fields hold. */
+  #dictOf(holder: SaveHooks, plan: Plan): object | undefined {
+    try {
+      if (!(holder instanceof Node)) return readWithDict(holder, plan).dict;
+      const tag = this.#cast.ledger.tag(stateOf(holder));
+      return (tag.notes?.parked ?? readUnusual(stateOf(holder), plan, tag))?.dict;
+    } catch {
+      // It may need its `beforeSave`, which is not the branch's to call.
+      return contentOf(holder);
     }
   }
 
   #searchObject(holder: object): void {
     const plan = this.#catalogue.planOf(holder.constructor);
-    // A dictionary can be made of any field.
-    if (!plan || 'saveToDict' in holder) for (const value of contentOf(holder)) this.write(0, value);
-    if (!plan) return;
+    if (!plan) return contentOf(holder).forEach((value) => this.write(0, value));
+    if ('saveToDict' in holder) this.write(0, this.#dictOf(holder as SaveHooks, plan));
     plan.access.readChanged(holder, plan.baselineOf(null).values, this, 0);
     for (let slot = plan.accessorStart; slot < plan.keys.length; slot++)
       this.write(0, peek(holder, plan.keys[slot]!));

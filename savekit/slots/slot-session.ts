@@ -35,6 +35,9 @@ export interface Seen extends Replaced {
   readonly playthrough?: number;
 }
 
+/** Loads bytes, and calls `onLoaded` as soon as the world is the loaded one, so that its hooks can save. */
+export type Loader<T> = (bytes: Uint8Array, onLoaded: () => void) => Promise<T>;
+
 interface SlotState {
   /** What this manager last loaded or saved. Unless it is known to be good, a write checks it. */
   seen?: Seen | undefined;
@@ -113,11 +116,7 @@ export class SlotSession {
   }
 
   /** Reads after the slot's earlier saves. `apply` runs after all earlier loads, and may save. */
-  async load<T>(
-    slot: SlotName,
-    options: SlotReadOptions,
-    apply: (bytes: Uint8Array) => Promise<T>,
-  ): Promise<T> {
+  async load<T>(slot: SlotName, options: SlotReadOptions, apply: Loader<T>): Promise<T> {
     const name = segmentsOf(slot);
     const formats = this.formats();
     const state = this.stateOf(name);
@@ -128,6 +127,16 @@ export class SlotSession {
     let finish!: () => void;
     const finished = new Promise<void>((resolve) => (finish = resolve));
     this.#earlierLoads = earlierLoads.then(() => finished);
+    let isBarring = true;
+    const onLoaded = (): void => {
+      this.forget();
+      // A forced save from inside `apply` is newer than what was read.
+      if (state.seen === before) state.seen = current && seenOf(current, !options.backup, formats);
+      if (state.seen && state.seen.revision === current?.revision && !options.backup)
+        state.seen = { ...state.seen, playthrough: this.#playthrough };
+      state.loads--;
+      isBarring = false;
+    };
     state.loads++;
     this.loads++;
     try {
@@ -139,13 +148,7 @@ export class SlotSession {
       });
       // A large save that was asked for first must not land on top of a small one.
       await earlierLoads;
-      const result = await this.#use(name, options, bytes, apply);
-      this.forget();
-      // A forced save from inside `apply` is newer than what was read.
-      if (state.seen === before) state.seen = current && seenOf(current, !options.backup, formats);
-      if (state.seen && state.seen.revision === current?.revision && !options.backup)
-        state.seen = { ...state.seen, playthrough: this.#playthrough };
-      return result;
+      return await this.#use(name, options, bytes, () => apply(bytes, onLoaded));
     } catch (error) {
       if (!hasCode(error, 'not-found') && newGames === this.newGames) {
         this.#failed.add(state);
@@ -155,7 +158,7 @@ export class SlotSession {
       }
       throw error;
     } finally {
-      state.loads--;
+      if (isBarring) state.loads--;
       this.loads--;
       finish();
     }

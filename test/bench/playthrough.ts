@@ -6,6 +6,7 @@ import {
   loadBranch,
   memoryStorage,
   saveBranch,
+  SaveKitResource,
   SaveManager,
 } from 'savekit';
 import { Node3D, Project, SceneTree } from 'savekit/engine';
@@ -15,14 +16,20 @@ const LEVELS = 50;
 const LEVEL_SIZE = 2000;
 const ROUNDS = 15;
 
+class Store extends SaveKitResource {
+  wood = 0;
+}
+
 class Crate extends Node3D {
   health = 100;
   label = '';
+  store: Store | null = null;
 }
 
 function newGame() {
   const project = new Project('playthrough');
   project.register(Crate, 'Crate');
+  project.register(Store, 'Store');
   const children = Array.from({ length: LEVEL_SIZE }, (_, i) => ({
     name: `Crate${i}`,
     type: Crate,
@@ -81,6 +88,7 @@ function withTree(size: number): Record<string, string> {
   };
   const plots = Array.from({ length: size / 100 }, () => spawn(tree.root));
   for (const plot of plots) for (let i = 1; i < 100; i++) spawn(plot);
+  for (const plot of plots) plot.store = new Store();
   const bytes = saveBranch(saves, plots[0]);
   // Small jobs need more rounds than these to be compiled.
   for (let i = 0; i < 200; i++)
@@ -88,6 +96,10 @@ function withTree(size: number): Record<string, string> {
   return {
     saveBranch: medianOf(() => saveBranch(saves, plots[0])),
     loadBranch: medianOf(() => loadBranch(saves, bytes, plots[0])),
+    'with a changed resource': medianOf(() => {
+      plots[0].store.wood++;
+      loadBranch(saves, bytes, plots[0]);
+    }),
     instantiateBranch: medianOf(() => instantiateBranch(saves, bytes, plots[3])),
   };
 }

@@ -1,4 +1,4 @@
-import { loadBranch, saveBranch, SaveKitResource } from 'savekit';
+import { loadBranch, saveBranch, SaveKitResource, SaveManager } from 'savekit';
 import { Node } from 'savekit/engine';
 import { Vector3 } from 'three';
 import { expect, test } from 'vitest';
@@ -24,7 +24,7 @@ class Teller extends Node {
 
 class Vault extends Node {
   #bag: Bag | null = null;
-  keep(bag: Bag) {
+  keep(bag: Bag | null) {
     this.#bag = bag;
   }
   saveToDict() {
@@ -99,7 +99,11 @@ const sharers: Record<string, (game: Game, bag: Bag) => Game> = {
   },
   'a private field, through a dictionary': (game, bag) => {
     spawn(game.root, new Vault(), 'Vault').keep(bag);
-    game.save();
+    return game;
+  },
+  "another manager's node": (game, bag) => {
+    void new SaveManager(game.tree, { group: 'profile', world: false, storage: game.saves.storage });
+    Object.assign(game.root.addChild(new Holder()), { bag }).addToGroup('profile');
     return game;
   },
   'a node, straight after a restart': (game, bag) => {
@@ -126,9 +130,10 @@ test('one that is no longer shared is loaded in place', () => {
   const game = start();
   const plot = game.at('Plot');
   const { bag } = plot;
-  game.at('Player').bag = bag;
+  const vault = spawn(game.root, new Vault(), 'Vault');
+  vault.keep((game.at('Player').bag = bag));
   game.save();
-  game.at('Player').bag = null;
+  vault.keep((game.at('Player').bag = null));
   const bytes = saveBranch(game.saves, plot);
   bag.items.push('new');
   loadBranch(game.saves, bytes, plot);
