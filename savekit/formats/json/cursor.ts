@@ -1,5 +1,6 @@
-import { textOf } from '../byte-views.ts';
+import { dataViewOf, textOf } from '../byte-views.ts';
 import { fromDecimal } from './decimals.ts';
+import type { Phrase } from './phrase.ts';
 
 const QUOTE = 34;
 const COMMA = 44;
@@ -19,9 +20,11 @@ const codeLists = Array.from({ length: MAX_BUILT_LENGTH + 1 }, (_, length) =>
 export class Cursor {
   readonly bytes: Uint8Array;
   at = 0;
+  readonly #view: DataView;
 
   constructor(bytes: Uint8Array) {
     this.bytes = bytes;
+    this.#view = dataViewOf(bytes);
   }
 
   giveUp(): never {
@@ -34,28 +37,16 @@ export class Cursor {
     return true;
   }
 
-  /** `expected` has three bytes or more. Keys start alike, and mostly differ in the third. */
-  accept(expected: Uint8Array): boolean {
-    return this.bytes[this.at + 2] === expected[2] && this.#acceptAll(expected);
-  }
-
-  /** For texts that start alike. They all end in a quote or the like, so the byte before that tells most apart. */
-  acceptFromEnd(expected: Uint8Array): boolean {
-    const last = expected.length - 2;
-    return (
-      this.bytes[this.at + last] === expected[last] &&
-      this.bytes[this.at + last + 1] === expected[last + 1] &&
-      this.#acceptAll(expected)
-    );
-  }
-
-  #acceptAll(expected: Uint8Array): boolean {
-    const { bytes, at } = this;
-    const { length } = expected;
-    let difference = 0;
-    for (let i = 0; i < length; i++) difference |= bytes[at + i]! ^ expected[i]!;
-    if (difference === 0) this.at = at + length;
-    return difference === 0;
+  /** Keys start alike, so this goes from the end. */
+  accept({ words, length, lastMask }: Phrase): boolean {
+    const { at } = this;
+    const view = this.#view;
+    let i = words.length - 1;
+    if (at + i * 4 + 4 > this.bytes.length || (view.getInt32(at + i * 4, true) & lastMask) !== words[i])
+      return false;
+    while (--i >= 0) if (view.getInt32(at + i * 4, true) !== words[i]) return false;
+    this.at = at + length;
+    return true;
   }
 
   /** A whole number that is not negative. */

@@ -86,9 +86,14 @@ export function writeDecimal(value: number, bytes: Uint8Array, at: number): numb
 }
 
 export function writeDigits(value: number, bytes: Uint8Array, at: number, count: number): void {
-  for (let i = at + count - 1; i >= at; i--) {
-    const rest = (value / 10) | 0;
-    bytes[i] = ZERO + value - rest * 10;
+  let i = at + count - 1;
+  for (; i > at; i -= 2) {
+    const rest = (value / 100) | 0;
+    const pair = value - rest * 100;
+    const tens = (pair * 103) >> 10;
+    bytes[i] = ZERO + pair - tens * 10;
+    bytes[i - 1] = ZERO + tens;
     value = rest;
   }
+  if (i === at) bytes[i] = ZERO + value;
 }

@@ -3,10 +3,25 @@ import * as C from '../../snapshot/cells.ts';
 import { EULER, SIZE_OF_TAG } from '../../snapshot/math-kinds.ts';
 import type { RecordsBuilder } from '../../snapshot/records-builder.ts';
 import * as R from '../../snapshot/records.ts';
-import { textOf, utf8 } from '../byte-views.ts';
+import { textOf } from '../byte-views.ts';
 import type { Fields } from '../envelope.ts';
 import { Cursor } from './cursor.ts';
-import { FIRST_KEY, type NodeText } from './node-text.ts';
+import {
+  FIRST_KEY,
+  GAP,
+  lineKey,
+  LINK,
+  NAME,
+  ORIGIN,
+  OWNER,
+  PARENT,
+  PLACED,
+  PROPS,
+  SPAWNER,
+  UNLOADED,
+} from './line-keys.ts';
+import type { NodeText } from './node-text.ts';
+import { Phrase } from './phrase.ts';
 import type { ValueParser } from './value-parser.ts';
 
 export interface ScannerHost {
@@ -16,23 +31,13 @@ export interface ScannerHost {
   kindOf(line: Fields): number;
 }
 
-const key = (name: string, more = ''): Uint8Array => utf8(`,"${name}":${more}`);
-const PARENT = key('parent');
-const UNLOADED = key('unloaded', 'true');
-const NAME = key('name');
-const PLACED = key('placed');
-const KIND_KEYS = ['in', 'class', 'scene', 'role', 'groups', 'late'].map((name) => key(name));
-const OWNER = key('owner');
-const SPAWNER = key('spawner');
-const GAP = key('gap');
-const ORIGIN = key('origin');
-const LINK = key('link');
-const PROPS = key('props', '{');
-const DICT = key('dict');
-const KEPT = key('kept');
-const TRUE = utf8('true');
-const NODE = utf8('{"$node":');
+const KIND_KEYS = ['in', 'class', 'scene', 'role', 'groups', 'late'].map((name) => lineKey(name));
+const DICT = lineKey('dict');
+const KEPT = lineKey('kept');
+const TRUE = new Phrase('true');
+const NODE = new Phrase('{"$node":');
 const MAX_TRIED_KINDS = 12;
+const P_OF_PROPS = 112;
 const QUOTE = 34;
 const COMMA = 44;
 const CLOSE = 125;
@@ -47,9 +52,9 @@ export class LineScanner {
   readonly #values: ValueParser;
   readonly #host: ScannerHost;
   /** Most saves have few kinds, and trying each is faster than finding where the text ends. */
-  readonly #firstKinds: { text: Uint8Array; index: number }[] = [];
+  readonly #firstKinds: { text: Phrase; index: number }[] = [];
   /** By the hash of their text. */
-  readonly #kinds = new Map<number, { text: Uint8Array; index: number }>();
+  readonly #kinds = new Map<number, { text: Phrase; index: number }>();
 
   constructor({ bytes, from, ids }: NodeText, out: RecordsBuilder, values: ValueParser, host: ScannerHost) {
     this.#cursor = new Cursor(bytes);
@@ -89,7 +94,7 @@ export class LineScanner {
     if (!cursor.acceptChar(CLOSE)) cursor.giveUp();
   }
 
-  #rowAfter(opening: Uint8Array): number {
+  #rowAfter(opening: Phrase): number {
     const cursor = this.#cursor;
     return cursor.accept(opening) ? (this.#host.rowOf(cursor.count()) ?? cursor.giveUp()) : -1;
   }
@@ -99,7 +104,7 @@ export class LineScanner {
     const from = cursor.at;
     for (let i = 0; i < this.#firstKinds.length; i++) {
       const { text, index } = this.#firstKinds[i]!;
-      if (cursor.acceptFromEnd(text) && !this.#acceptsKindKey()) return index;
+      if (cursor.accept(text) && !this.#acceptsKindKey()) return index;
       cursor.at = from;
     }
     for (let i = 0; i < KIND_KEYS.length; i++) if (cursor.accept(KIND_KEYS[i]!)) cursor.skipValue();
@@ -108,15 +113,15 @@ export class LineScanner {
     const known = this.#kinds.get(hash);
     cursor.at = from;
     if (known?.text.length === to - from && cursor.accept(known.text)) return known.index;
-    const text = cursor.bytes.subarray(from, (cursor.at = to));
-    const index = this.#host.kindOf(JSON.parse(`{${textOf(text.subarray(1))}}`));
+    const text = new Phrase(cursor.bytes.subarray(from, (cursor.at = to)));
+    const index = this.#host.kindOf(JSON.parse(`{${textOf(cursor.bytes.subarray(from + 1, to))}}`));
     this.#kinds.set(hash, { text, index });
     if (this.#firstKinds.length < MAX_TRIED_KINDS) this.#firstKinds.push({ text, index });
     return index;
   }
 
   #acceptsKindKey(): boolean {
-    if (this.#cursor.bytes[this.#cursor.at + 2] === PROPS[2]) return false;
+    if (this.#cursor.bytes[this.#cursor.at + 2] === P_OF_PROPS) return false;
     return KIND_KEYS.some((opening) => this.#cursor.accept(opening));
   }
 

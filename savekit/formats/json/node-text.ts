@@ -1,6 +1,7 @@
-import { utf8 } from '../byte-views.ts';
 import { join, type Steps } from '../steps.ts';
 import { Cursor } from './cursor.ts';
+import { FIRST_KEY } from './line-keys.ts';
+import { Phrase } from './phrase.ts';
 import { NODES_START } from './write-records.ts';
 
 /** The node lines of the world or of a level, within a save's bytes. */
@@ -14,8 +15,7 @@ export interface NodeText {
 
 const LINE_BREAK = 10;
 const BYTES_PER_STEP = 1 << 19;
-const NODES = /* @__PURE__ */ utf8(NODES_START);
-export const FIRST_KEY = /* @__PURE__ */ utf8('\n{"id":');
+const NODES = new Phrase(NODES_START);
 
 /** Finds the node lines in a save that is as the game wrote it. `rest` is the save without them. */
 export function* splitOffNodes(bytes: Uint8Array): Steps<{ texts: NodeText[]; rest: Uint8Array }> {

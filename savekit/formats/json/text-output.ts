@@ -1,5 +1,6 @@
-import { utf8, writeUtf8 } from '../byte-views.ts';
+import { utf8, writeUtf8, dataViewOf } from '../byte-views.ts';
 import { MAX_DECIMAL_SIZE, writeDecimal, writeDigits } from './decimals.ts';
+import type { Phrase } from './phrase.ts';
 
 const FIRST_CHUNK_SIZE = 1 << 12;
 const CHUNK_SIZE = 1 << 18;
@@ -11,11 +12,14 @@ const QUOTE = 34;
 export class TextOutput {
   readonly #chunks: Uint8Array[] = [];
   #bytes = new Uint8Array(FIRST_CHUNK_SIZE);
+  #view = dataViewOf(this.#bytes);
   #position = 0;
+  /** Where the bytes start that are in no chunk yet. */
+  #start = 0;
   #flushed = 0;
 
   get size(): number {
-    return this.#flushed + this.#position;
+    return this.#flushed + this.#position - this.#start;
   }
 
   chunks(): Uint8Array[] {
@@ -34,6 +38,14 @@ export class TextOutput {
   /** One ASCII character. */
   char(code: number): void {
     this.#reserve(1)[this.#position++] = code;
+  }
+
+  phrase({ words, length }: Phrase): void {
+    this.#reserve(length + 3);
+    const view = this.#view;
+    const at = this.#position;
+    for (let i = 0; i < words.length; i++) view.setInt32(at + i * 4, words[i]!, true);
+    this.#position = at + length;
   }
 
   text(text: string): void {
@@ -90,14 +102,15 @@ export class TextOutput {
       this.#bytes = new Uint8Array(
         Math.max(size, Math.min(this.#flushed * 2 + FIRST_CHUNK_SIZE, CHUNK_SIZE)),
       );
+      this.#view = dataViewOf(this.#bytes);
+      this.#position = this.#start = 0;
     }
     return this.#bytes;
   }
 
   #flush(): void {
-    this.#chunks.push(this.#bytes.subarray(0, this.#position));
-    this.#flushed += this.#position;
-    this.#bytes = this.#bytes.subarray(this.#position);
-    this.#position = 0;
+    this.#chunks.push(this.#bytes.subarray(this.#start, this.#position));
+    this.#flushed += this.#position - this.#start;
+    this.#start = this.#position;
   }
 }

@@ -6,9 +6,9 @@ import type { RecordsBuilder } from '../../snapshot/records-builder.ts';
 import * as R from '../../snapshot/records.ts';
 import { TYPED_ARRAYS } from '../../snapshot/typed-arrays.ts';
 import { corrupt } from '../../snapshot/verify.ts';
-import { utf8 } from '../byte-views.ts';
 import { type Fields, isCount, isFields, isText, need } from '../envelope.ts';
 import { unescapeKey } from './keys.ts';
+import { Phrase } from './phrase.ts';
 import { mathTagOf, Mistake, mistake, numberIn, readTypedArray, tagOf } from './tags.ts';
 
 const TEXT_TAGS = new Map([
@@ -23,7 +23,7 @@ interface ParsedClass {
   /** By the field's key in the file. */
   readonly positions: Map<string, number>;
   /** By position: its key in the file, quoted and with its colon. */
-  readonly keys: Uint8Array[];
+  readonly keys: Phrase[];
   readonly mathTags: number[];
   /** Undefined for a class that the file does not describe. */
   readonly sorts: unknown[] | undefined;
@@ -149,7 +149,7 @@ export class ValueParser {
           defaults: start,
         }) - 1,
       positions: new Map(keys.map((field, i) => [field, i])),
-      keys: keys.map((field) => utf8(`${JSON.stringify(field)}:`)),
+      keys: keys.map((field) => new Phrase(`${JSON.stringify(field)}:`)),
       mathTags: keys.map((_, i) =>
         SIZE_OF_TAG[out.cells[start + i]! & C.TAG_MASK] ? out.cells[start + i]! & C.TAG_MASK : 0,
       ),

@@ -5,6 +5,8 @@ import * as R from '../../snapshot/records.ts';
 import { bytesOf, TYPED_ARRAYS, type TypedArray, typeOfArray } from '../../snapshot/typed-arrays.ts';
 import { piecesOf, type Steps } from '../steps.ts';
 import { keyText } from './keys.ts';
+import { PROPS } from './line-keys.ts';
+import { Phrase } from './phrase.ts';
 import type { TextOutput } from './text-output.ts';
 
 /** Deeper or longer objects go into the table, which bounds the recursion and keeps lines short. */
@@ -46,6 +48,7 @@ interface LayoutText {
   readonly order: Int32Array;
   /** By position. */
   readonly keys: readonly string[];
+  readonly phrases: readonly Phrase[];
   /** By position: the tag of the default, if that is a math value. Such a field's numbers need no tag. */
   readonly mathTags: Uint8Array;
 }
@@ -76,6 +79,7 @@ export class ValueText {
         key: JSON.stringify(count > 1 ? `${name}#${count}` : name),
         order: Int32Array.from(fields.keys()).sort((a, b) => (fields[a]! < fields[b]! ? -1 : 1)),
         keys: fields.map(keyText),
+        phrases: fields.map((field) => new Phrase(keyText(field))),
         mathTags: tags.map((tag) => (tag >= C.MATH ? tag : 0)),
       };
     });
@@ -117,7 +121,7 @@ export class ValueText {
   record(layout: number, start: number, depth: number): void {
     const out = this.#out;
     const { cells } = this.#records;
-    const { order, keys, mathTags } = this.layouts[layout]!;
+    const { order, phrases, mathTags } = this.layouts[layout]!;
     const dict = cells[start + order.length + R.DICT]!;
     const kept = cells[start + order.length + R.KEPT]!;
     // With a dictionary and no props, it has no automatic fields.
@@ -128,9 +132,9 @@ export class ValueText {
         const cell = cells[start + position]!;
         if (cell === C.OMITTED) continue;
         if (isOpen) out.char(COMMA);
-        else out.text(',"props":{');
+        else out.phrase(PROPS);
         isOpen = true;
-        out.text(keys[position]!);
+        out.phrase(phrases[position]!);
         this.cell(cell, depth, mathTags[position]);
       }
       if (isOpen) out.char(CLOSE);

@@ -2,6 +2,8 @@ import * as C from '../../snapshot/cells.ts';
 import * as R from '../../snapshot/records.ts';
 import type { Steps } from '../steps.ts';
 import { keyText } from './keys.ts';
+import * as K from './line-keys.ts';
+import { Phrase } from './phrase.ts';
 import { describeSorts, FieldSorts, sortOf } from './sorts.ts';
 import type { TextOutput } from './text-output.ts';
 import { ValueText } from './value-text.ts';
@@ -18,14 +20,14 @@ export class RecordsText {
   readonly #out: TextOutput;
   readonly #values: ValueText;
   readonly #sorts: FieldSorts;
-  readonly #kinds: readonly string[];
+  readonly #kinds: readonly Phrase[];
 
   constructor(records: R.Records, out: TextOutput) {
     this.#records = records;
     this.#out = out;
     this.#values = new ValueText(records, out);
     this.#sorts = new FieldSorts(records);
-    this.#kinds = records.kinds.map((kind) => this.#kindText(kind));
+    this.#kinds = records.kinds.map((kind) => new Phrase(this.#kindText(kind)));
   }
 
   *write(): Steps<void> {
@@ -138,32 +140,33 @@ export class RecordsText {
     const { rows, names, kinds, cells, strings } = this.#records;
     const at = row * R.ROW_SIZE;
     const { role, layout } = kinds[rows[at + R.KIND]!]!;
-    this.#number(row > 0 ? ',\n{"id":' : '\n{"id":', rows[at + R.ID]!);
-    if (rows[at + R.PARENT]! >= 0) this.#idOf(',"parent":', rows[at + R.PARENT]!);
-    else if (row > 0) out.text(',"unloaded":true');
-    if (names[row] !== '') this.#string(',"name":', names[row]!);
-    if (rows[at + R.PLACED]! >= 0) this.#string(',"placed":', strings[rows[at + R.PLACED]!]!);
-    out.text(this.#kinds[rows[at + R.KIND]!]!);
-    if (rows[at + R.OWNER]! >= 0) this.#idOf(',"owner":', rows[at + R.OWNER]!);
-    if (rows[at + R.SPAWNER]! >= 0) this.#idOf(',"spawner":', rows[at + R.SPAWNER]!);
-    if (rows[at + R.GAP]) this.#number(',"gap":', rows[at + R.GAP]!);
-    if (rows[at + R.ORIGIN]) this.#number(',"origin":', rows[at + R.ORIGIN]!);
+    if (row > 0) out.char(44);
+    this.#number(K.FIRST_KEY, rows[at + R.ID]!);
+    if (rows[at + R.PARENT]! >= 0) this.#idOf(K.PARENT, rows[at + R.PARENT]!);
+    else if (row > 0) out.phrase(K.UNLOADED);
+    if (names[row] !== '') this.#string(K.NAME, names[row]!);
+    if (rows[at + R.PLACED]! >= 0) this.#string(K.PLACED, strings[rows[at + R.PLACED]!]!);
+    out.phrase(this.#kinds[rows[at + R.KIND]!]!);
+    if (rows[at + R.OWNER]! >= 0) this.#idOf(K.OWNER, rows[at + R.OWNER]!);
+    if (rows[at + R.SPAWNER]! >= 0) this.#idOf(K.SPAWNER, rows[at + R.SPAWNER]!);
+    if (rows[at + R.GAP]) this.#number(K.GAP, rows[at + R.GAP]!);
+    if (rows[at + R.ORIGIN]) this.#number(K.ORIGIN, rows[at + R.ORIGIN]!);
     if (layout >= 0) this.#values.record(layout, rows[at + R.START]!, 0);
-    else if (role === 'held') this.#number(',"link":', cells[rows[at + R.START]!]! >> C.TAG_BITS);
+    else if (role === 'held') this.#number(K.LINK, cells[rows[at + R.START]!]! >> C.TAG_BITS);
     out.char(125);
   }
 
-  #number(key: string, value: number): void {
-    this.#out.text(key);
+  #number(key: Phrase, value: number): void {
+    this.#out.phrase(key);
     this.#out.integer(value);
   }
 
-  #idOf(key: string, row: number): void {
+  #idOf(key: Phrase, row: number): void {
     this.#number(key, this.#records.rows[row * R.ROW_SIZE + R.ID]!);
   }
 
-  #string(key: string, value: string): void {
-    this.#out.text(key);
+  #string(key: Phrase, value: string): void {
+    this.#out.phrase(key);
     this.#out.quoted(value);
   }
 }
