@@ -4,6 +4,7 @@ import { hookFailed, SaveError } from '../errors.ts';
 import { Catalogue } from '../model/catalogue.ts';
 import { madePart, POSITION } from '../model/engine-fields.ts';
 import type { Ledger, Tag } from '../model/ledger.ts';
+import { mathTypeOf } from '../model/math-types.ts';
 import type { Plan } from '../model/plan.ts';
 import type { SaveKitResource } from '../model/resource.ts';
 import { type Survey, surveyOf } from '../model/survey.ts';
@@ -64,6 +65,7 @@ export class Capture implements ValueHost, RowHost {
   /** Where each of `referred` is referred to. References wait until every node has its row. */
   readonly #referrers: number[] = [];
   #referencesWritten = 0;
+  #parts: Set<object> | null = null;
 
   constructor(ledger: Ledger, scope: CaptureScope) {
     const catalogue = Catalogue.of(ledger.core.tree.project);
@@ -113,11 +115,15 @@ export class Capture implements ValueHost, RowHost {
     return this.#rows.states.filter((_, row) => this.#rows.plans[rows[row * R.ROW_SIZE + R.KIND]!]);
   }
 
-  /** Every object that was captured, with the parts of the nodes' transforms. */
-  objects(): Set<object> {
-    const objects = new Set(this.#values.seen.keys());
-    this.#eachPart((part) => objects.add(part));
-    return objects;
+  /** Whether an object was captured, perhaps as part of a node's transform. */
+  has(value: object): boolean {
+    if (this.#values.seen.has(value)) return true;
+    if (!mathTypeOf(value)) return false;
+    if (!this.#parts) {
+      const parts = (this.#parts = new Set());
+      this.#eachPart((part) => parts.add(part));
+    }
+    return this.#parts.has(value);
   }
 
   cellOfNode(state: NodeState, at: number, omitsNull: boolean): number {

@@ -139,14 +139,19 @@ export class RowWriter {
   ): Pick<Survey, 'nodes' | 'placements'> {
     const cut = new Set<NodeState | null>();
     const counts = new Map<NodeState | null, number>();
+    let parent: NodeState | null = null;
+    let isParentCut = false;
+    let cutSiblings = 0;
     const kept = nodes.filter((state) => {
-      const isCut =
-        (state.flags & QUEUED || state === without || cut.has(state.parent) || held?.has(state.parent!)) &&
-        state !== nodes[0];
-      const cutSiblings = counts.get(state.parent) ?? 0;
+      if (state.parent !== parent) {
+        parent = state.parent;
+        isParentCut = cut.has(parent) || held?.has(parent!) === true;
+        cutSiblings = counts.get(parent) ?? 0;
+      }
+      const isCut = (state.flags & QUEUED || state === without || isParentCut) && state !== nodes[0];
       if (isCut) {
         cut.add(state);
-        counts.set(state.parent, cutSiblings + 1);
+        counts.set(parent, ++cutSiblings);
       } else if (cutSiblings > 0) this.#shifts.set(state, cutSiblings);
       return !isCut;
     });

@@ -122,9 +122,9 @@ export class Levels {
         });
         const referred = new Set(rest.held.filter((state) => state.tree));
         held = [...referred].filter((state) => !hasAncestorIn(state, referred));
-        const objects = rest.objects();
         catalogue.planAll();
-        for (const resource of catalogue.commonResources.keys()) objects.add(resource);
+        const common: ReadonlyMap<object, number> = catalogue.commonResources;
+        const objects = { has: (value: object): boolean => rest.has(value) || common.has(value) };
         const result = new Capture(ledger, {
           branch: level.survey,
           shared: { objects, held: new Set(held) },

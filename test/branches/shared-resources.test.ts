@@ -102,7 +102,7 @@ const sharers: Record<string, (game: Game, bag: Bag) => Game> = {
     return game;
   },
   "another manager's node": (game, bag) => {
-    void new SaveManager(game.tree, { group: 'profile', world: false, storage: game.saves.storage });
+    new SaveManager(game.tree, { group: 'profile', world: false, storage: game.saves.storage }).markStart();
     Object.assign(game.root.addChild(new Holder()), { bag }).addToGroup('profile');
     return game;
   },
