@@ -166,8 +166,10 @@ export function assertCanFree(state: NodeState): void {
 
 export function free(state: NodeState): void {
   assertCanFree(state);
+  const { tree } = state;
   const failures = new Failures();
   destroy(state, failures);
+  tree?.settle(failures);
   failures.rethrow();
 }
 

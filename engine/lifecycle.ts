@@ -59,9 +59,7 @@ export class Lifecycle {
     for (const top of tops) {
       if (top.parent && top.parent.flags & SETTLED) this.#walk(top, 'ready');
     }
-    const core = this.#core;
-    while (core.walks === 0 && core.afterEntering.length > 0)
-      this.#failures.attempt(core.afterEntering.shift()!);
+    this.#core.settle(this.#failures);
   }
 
   /** Takes a branch out of the tree. It is still linked to its parent afterwards. */

@@ -20,8 +20,8 @@ export function swapScene(core: TreeCore, { path, isReload }: SceneChange, failu
   // Built first, so that a scene that cannot be built leaves the current one in place.
   const fresh = keeper?.has(path) ? null : tree.project.instantiate(path);
   failures.attempt(() => tree.sceneChanging.emit(path));
-  if (core.currentScene && keeper) keeper.leave(core.currentScene, failures);
-  else if (core.currentScene) destroy(core.currentScene, failures);
+  const old = core.currentScene;
+  if (old) core.leave(path, () => (keeper ? keeper.leave(old, failures) : destroy(old, failures)));
   if (!keeper?.enter(path, failures))
     openScene(core, stateOf(fresh ?? tree.project.instantiate(path)), failures);
   if (core.currentScene) tree.sceneChanged.emit(core.currentScene.node);

@@ -96,6 +96,7 @@ export class SceneTree {
     const change = core.nextScene;
     core.nextScene = null;
     if (change) failures.attempt(() => swapScene(core, change, failures));
+    core.settle(failures);
     this.#stepping = false;
     failures.attempt(() => this.stepped.emit(delta));
     failures.rethrow();

@@ -70,8 +70,10 @@ export class TreeCore {
   /** Each is called once, at the start of the next step. */
   readonly beforeNextStep: (() => void)[] = [];
 
-  /** Each is called once, when the branches that are entering the tree are ready. */
-  readonly afterEntering: (() => void)[] = [];
+  /** Each is called once, when no branch is entering the tree and no level is leaving it. */
+  readonly whenSettled: (() => void)[] = [];
+  /** While a level leaves: the path of the next one, or `''` if none follows. */
+  leavingFor: string | null = null;
 
   #passes = 0;
   readonly #exitedDuringPass = new Set<NodeState>();
@@ -128,6 +130,23 @@ export class TreeCore {
       }
     }
     if (--this.#passes === 0 && exited.size > 0) exited.clear();
+  }
+
+  /** Runs `work`, which takes a level out of the tree. */
+  leave(next: string, work: () => void): void {
+    const outer = this.leavingFor;
+    this.leavingFor ??= next;
+    try {
+      work();
+    } finally {
+      this.leavingFor = outer;
+    }
+  }
+
+  settle(failures: Failures): void {
+    const { whenSettled } = this;
+    while (whenSettled.length > 0 && this.walks === 0 && this.leavingFor === null)
+      failures.attempt(whenSettled.shift()!);
   }
 
   flush(failures: Failures): void {

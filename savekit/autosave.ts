@@ -99,12 +99,14 @@ export function autosave(saves: SaveManager, slot: SlotName, options: AutosaveOp
   }
 
   function attempt(isHiding = false): Promise<boolean> {
-    if (stopped || isDeleted() || !isAllowed()) return Promise.resolve(false);
+    if (isDeleted() || !isAllowed()) return Promise.resolve(false);
     if (!isHiding) elapsed = 0;
     const writing = write(isHiding).finally(() => writes.delete(writing));
     writes.add(writing);
     return writing;
   }
+
+  const attemptWhenWhole = (): Promise<boolean> => promiseWhenWhole(internals.context, () => attempt());
 
   function onStep(delta: number): void {
     if (!tree.paused && !internals.isInMenu()) elapsed += delta;
@@ -139,14 +141,14 @@ export function autosave(saves: SaveManager, slot: SlotName, options: AutosaveOp
   return {
     saved,
     failed,
-    saveNow: () => promiseWhenWhole(internals.context, () => attempt()),
+    saveNow: () => (stopped ? Promise.resolve(false) : attemptWhenWhole()),
     stop({ save = true } = {}) {
       if (stopped) return stopped;
       tree.stepped.disconnect(onStep);
       tree.sceneChanging.disconnect(onSceneChanging);
       saves.afterLoad.disconnect(onLoad);
       page?.removeEventListener('visibilitychange', onVisibilityChange);
-      const last = save && attempt();
+      const last = save && attemptWhenWhole();
       session.deleting.disconnect(onDeleting);
       return (stopped = Promise.all(writes).then(() => last));
     },

@@ -108,7 +108,7 @@ export function history(saves: SaveManager<object>, { limit = 100, every }: Hist
   }
 
   tree.stepped.connect(onStep);
-  saves.afterLoad.connect(clear);
+  saves.beforeLoad.connect(clear);
   return {
     checkpoints,
     record,
@@ -123,7 +123,7 @@ export function history(saves: SaveManager<object>, { limit = 100, every }: Hist
       clear();
       if (!tree.stepped.isConnected(onStep)) return;
       tree.stepped.disconnect(onStep);
-      saves.afterLoad.disconnect(clear);
+      saves.beforeLoad.disconnect(clear);
     },
   };
 }

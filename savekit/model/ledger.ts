@@ -73,6 +73,8 @@ export class Ledger {
   readonly afterRestore: (() => void)[] = [];
   /** What is running, during which nothing else may start. */
   busy: 'save' | 'load' | 'level' | null = null;
+  /** Whether a load of the world is in its last steps, any of which may yet fail it. */
+  isEndingLoad = false;
   /** Chunks that start-up code has loaded within the running load, which leaves them alone. */
   readonly bystanders: Set<NodeState> = new Set();
   /** Why the world is not whole, after a load that game code broke. */
@@ -99,6 +101,13 @@ export class Ledger {
     ledger.#ownsWorld ||= ownsWorld;
     ledgers.set(core, byGroup.set(group, ledger));
     return ledger;
+  }
+
+  /** The ledger of this tree whose restore is running. */
+  get restoring(): Ledger | undefined {
+    return [...ledgers.get(this.core)!.values()].find(
+      ({ busy, isEndingLoad }) => isEndingLoad || (busy && busy !== 'save'),
+    );
   }
 
   /** The save groups of all the managers on this tree. */

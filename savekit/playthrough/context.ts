@@ -64,13 +64,18 @@ export function withoutRolls({ tree: { random } }: Context, work: () => unknown)
   random.state = state;
 }
 
-/** Runs `capture` now or, if it is called from start-up code, once that is over. It must not throw. */
+/** Runs `capture` as soon as the world is whole, which is mostly now. It must not throw. */
 export function whenWhole(context: Context, capture: () => void): void {
-  const { core, ledger } = context;
-  const isEntering = core.walks > 0 && startUp.running !== null;
-  if (ledger.busy === 'save' || !(ledger.busy || isEntering)) return capture();
-  ledger.afterRestore.push(capture);
-  if (isEntering) core.afterEntering.push(() => endRestore(context));
+  const { core, ledger, tree } = context;
+  const { restoring } = ledger;
+  const again = (): void => whenWhole(context, capture);
+  // These callers mean the world that is going. They are refused, rather than given a menu or another game.
+  const isTooLate =
+    (restoring?.busy === 'load' && !startUp.running) || tree.project.menus.has(core.leavingFor ?? '');
+  if (ledger.busy === 'save' || isTooLate) capture();
+  else if (restoring) restoring.afterRestore.push(again);
+  else if (core.leavingFor !== null || (core.walks > 0 && startUp.running)) core.whenSettled.push(again);
+  else capture();
 }
 
 /** The same, for a save that goes on in the background. */

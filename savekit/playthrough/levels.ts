@@ -91,7 +91,11 @@ export class Levels {
     assertCanFree(state);
     chunk.addToGroup(ledger.group);
     const failures = new Failures();
-    this.#remember(state, this.#present(key), failures);
+    try {
+      core.leave('', () => this.#remember(state, this.#present(key), failures));
+    } finally {
+      core.settle(failures);
+    }
     failures.rethrow();
   }
 

@@ -93,6 +93,7 @@ export class WorldLoad {
         report = this.#complete(made.run());
         return made;
       });
+      ledger.isEndingLoad = true;
       const next = state?.nextScene;
       if (context.ownsWorld) core.nextScene = next && tree.project.hasScene(next.path) ? next : null;
       if (firstScene) {
@@ -105,7 +106,7 @@ export class WorldLoad {
     } catch (error) {
       failures.errors.push(error);
     } finally {
-      context.isLoading = false;
+      context.isLoading = ledger.isEndingLoad = false;
     }
     const { currentScene } = core;
     if (currentScene && currentScene !== sceneBefore)

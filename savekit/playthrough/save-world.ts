@@ -68,6 +68,11 @@ export function snapshotOf(
 export function saveWorld(context: Context, header: SaveHeader, isKept = false): Snapshot {
   const { core, signals, ownsWorld } = context;
   assertWhole(context);
+  if (ownsWorld && core.leavingFor !== null && !context.ledger.busy)
+    throw new SaveError(
+      'conflict',
+      'A level is leaving the tree. Save in sceneChanging, or in sceneChanged.',
+    );
   const failures = finishStartUp(context);
   return exclusively(context, 'save', () => {
     const world = new Branch(core.root, 'save');

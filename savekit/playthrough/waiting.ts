@@ -1,7 +1,9 @@
 import type { Failures } from '../../engine/failures.ts';
 import { branchOf, type NodeState } from '../../engine/node-state.ts';
 import { Node, stateOf } from '../../engine/node.ts';
+import { pathOf } from '../../engine/paths.ts';
 import { Capture } from '../capture/capture.ts';
+import { SaveError } from '../errors.ts';
 import { Catalogue } from '../model/catalogue.ts';
 import type { RememberedLevel } from '../model/ledger.ts';
 import { MissingNode } from '../model/stand-ins.ts';
@@ -85,7 +87,12 @@ export function welcomeBack(context: Context, child: NodeState, enter: () => voi
   const tops: NodeState[] = [];
   const own = ledger.find(child)?.notes;
   // A load of the world sees to all the waiting nodes, and a level's return to its own, which lose this mark.
-  const isSummoned = own?.isHeld === true && ledger.busy !== 'save' && !(ledger.busy && context.isLoading);
+  const isSummoned = own?.isHeld === true && !(ledger.busy && context.isLoading);
+  if (isSummoned && ledger.busy === 'save')
+    throw new SaveError(
+      'conflict',
+      `${pathOf(child)} waits for its level, and cannot be added during a save.`,
+    );
   for (const state of ledger.hasSleepers && (isSummoned || !ledger.busy) ? branchOf(child) : []) {
     const notes = ledger.find(state)?.notes;
     if (!sleepers.has(state.parent) && !notes?.isUnready && !notes?.parked) continue;

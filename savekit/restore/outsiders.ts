@@ -1,10 +1,10 @@
 import { branchOf, FREED, type NodeState } from '../../engine/node-state.ts';
 import { Node, stateOf } from '../../engine/node.ts';
-import { readUnusual } from '../capture/read-node.ts';
 import { readWithDict } from '../capture/read-record.ts';
 import type { Catalogue } from '../model/catalogue.ts';
 import type { FieldSink } from '../model/field-access.ts';
 import type { SaveHooks } from '../model/hooks.ts';
+import { forgetReadings } from '../model/ledger.ts';
 import type { Plan } from '../model/plan.ts';
 import { contentOf, peek, walkObjects } from '../model/reach.ts';
 import { resourceStateOf, SaveKitResource } from '../model/resource.ts';
@@ -95,7 +95,12 @@ export class Outsiders implements BranchGuard, FieldSink {
     try {
       if (!(holder instanceof Node)) return readWithDict(holder, plan).dict;
       const tag = this.#cast.ledger.tag(stateOf(holder));
-      return (tag.notes?.parked ?? readUnusual(stateOf(holder), plan, tag))?.dict;
+      const isClean = (holder as SaveHooks).needsSave?.() === false;
+      const known = tag.notes?.parked ?? (isClean ? tag.notes?.lastReading : undefined);
+      if (known) return known.dict;
+      // It has had no `beforeSave`, so no save may reuse this reading, or an older one.
+      forgetReadings(stateOf(holder));
+      return readWithDict(holder, plan).dict;
     } catch {
       // It may need its `beforeSave`, which is not the branch's to call.
       return contentOf(holder);

@@ -128,14 +128,19 @@ export class SlotSession {
     const finished = new Promise<void>((resolve) => (finish = resolve));
     this.#earlierLoads = earlierLoads.then(() => finished);
     let isBarring = true;
+    const stopBarring = (): void => {
+      if (!isBarring) return;
+      isBarring = false;
+      state.loads--;
+      this.loads--;
+    };
     const onLoaded = (): void => {
       this.forget();
       // A forced save from inside `apply` is newer than what was read.
       if (state.seen === before) state.seen = current && seenOf(current, !options.backup, formats);
       if (state.seen && state.seen.revision === current?.revision && !options.backup)
         state.seen = { ...state.seen, playthrough: this.#playthrough };
-      state.loads--;
-      isBarring = false;
+      stopBarring();
     };
     state.loads++;
     this.loads++;
@@ -158,8 +163,7 @@ export class SlotSession {
       }
       throw error;
     } finally {
-      if (isBarring) state.loads--;
-      this.loads--;
+      stopBarring();
       finish();
     }
   }

@@ -204,3 +204,34 @@ test.each([
   expect(plot.bag.items[0].worth).toBe(worth);
   expect(game.at('Plot/Shed').bag).toBe(plot.bag.items[0]);
 });
+
+test("the search for other holders does not hide a node's change from the next save", () => {
+  class Terrain extends Node {
+    _height = 0;
+    _packed = 0;
+    _isDirty = true;
+    needsSave() {
+      return this._isDirty;
+    }
+    beforeSave() {
+      this._packed = this._height;
+    }
+    saveToDict() {
+      this._isDirty = false;
+      return { height: this._packed };
+    }
+    loadFromDict(_: unknown, { height }: any) {
+      this._height = height;
+    }
+  }
+  const game = launch(projectWith({ Holder, Bag, Terrain }));
+  const plot = spawn(game.root, new Holder(), 'Plot', { bag: new Bag() });
+  const terrain = spawn(game.root, new Terrain(), 'Terrain');
+  const bytes = saveBranch(game.saves, plot);
+  game.save();
+  Object.assign(terrain, { _height: 7, _isDirty: true });
+  plot.bag.items.pop();
+  loadBranch(game.saves, bytes, plot);
+  game.load(game.save());
+  expect(terrain._height).toBe(7);
+});

@@ -103,3 +103,9 @@ test('one that was added to the tree has left her level, also if she is taken ou
   game.enter('home');
   expect(game.childNames('Home')).toEqual([]);
 });
+
+test('she cannot be added in the middle of a save', () => {
+  const game = leaveMira();
+  game.saves.beforeSave.connect(() => game.root.addChild(game.at('Quest').mira));
+  expect(game.save).toThrow('waits for its level');
+});
