@@ -174,8 +174,7 @@ export class RecordWriter {
   }
 
   #writeEngineValues(start: number, plan: Plan, baseline: Baseline, state: NodeState): void {
-    const { transform } = baseline;
-    if (!transform || state.extras || state.flags & PROCESS_OFF) {
+    if (!baseline.isPlain3D || state.extras || state.flags & PROCESS_OFF) {
       readEngineValues(state, plan.engineCount, this.#scratch);
       return this.#writeValues(start, plan, baseline, this.#scratch, plan.engineSlotCount);
     }
@@ -189,7 +188,7 @@ export class RecordWriter {
     floats[at] = position.x;
     floats[at + 1] = position.y;
     floats[at + 2] = position.z;
-    if (!areSame(floats, at, transform, 0, 3)) {
+    if (!areSame(floats, at, baseline.position)) {
       cells[start + POSITION] = C.cellOf(VECTOR3, at);
       at += 3;
     }
@@ -197,14 +196,14 @@ export class RecordWriter {
     floats[at + 1] = y;
     floats[at + 2] = z;
     floats[at + 3] = w;
-    if (!areSame(floats, at, transform, 3, 4)) {
+    if (!areSame(floats, at, baseline.quaternion)) {
       cells[start + QUATERNION_3D] = C.cellOf(QUATERNION, at);
       at += 4;
     }
     floats[at] = scale.x;
     floats[at + 1] = scale.y;
     floats[at + 2] = scale.z;
-    if (!areSame(floats, at, transform, 7, 3)) {
+    if (!areSame(floats, at, baseline.scale)) {
       cells[start + SCALE_3D] = C.cellOf(VECTOR3, at);
       at += 3;
     }

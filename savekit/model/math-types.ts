@@ -166,9 +166,9 @@ export function makeMath(type: MathType, floats: Float64Array, at: number): obje
   return value;
 }
 
-/** Whether two runs of numbers are equal, down to the sign of a zero. */
-export function areSame(a: Float64Array, atA: number, b: Float64Array, atB: number, count: number): boolean {
-  for (let i = 0; i < count; i++) if (!Object.is(a[atA + i], b[atB + i])) return false;
+/** Whether `floats` has these numbers from `at` on, down to the sign of a zero. */
+export function areSame(floats: Float64Array, at: number, numbers: Float64Array): boolean {
+  for (let i = 0; i < numbers.length; i++) if (!Object.is(floats[at + i], numbers[i])) return false;
   return true;
 }
 
@@ -191,7 +191,7 @@ export class FixedMath {
   }
 
   isAt(floats: Float64Array, at: number): boolean {
-    return areSame(floats, at, this.floats, 0, this.floats.length);
+    return areSame(floats, at, this.floats);
   }
 
   matches(value: unknown): boolean {

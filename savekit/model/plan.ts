@@ -30,22 +30,16 @@ export interface Baseline {
   readonly fromScene: readonly boolean[];
   /** For a part of the transform that is at its baseline while unmade, what stands for it. */
   readonly unmade: readonly unknown[];
-  /**
-   * The numbers of its position, quaternion and scale. Null unless those are all of the engine's that a node
-   * has to save, so long as it sets no angles or process settings.
-   */
-  readonly transform: Float64Array | null;
+  /** Whether a `Node3D` that never set angles or process settings has nothing of the engine's to save but these three. */
+  readonly isPlain3D: boolean;
+  readonly position: Float64Array;
+  readonly quaternion: Float64Array;
+  readonly scale: Float64Array;
   /** Whether a new instance may hold objects, also in fields that are not saved by themselves. */
   readonly holdsObjects: boolean;
 }
 
-function transformOf(values: readonly FixedMath[]): Float64Array {
-  const transform = new Float64Array(10);
-  transform.set(values[POSITION]!.floats);
-  transform.set(values[QUATERNION_3D]!.floats, 3);
-  transform.set(values[SCALE_3D]!.floats, 7);
-  return transform;
-}
+const NO_NUMBERS = new Float64Array(0);
 
 /** How one class is saved and loaded, worked out once. Each field has a slot in a list of values. */
 export class Plan {
@@ -74,8 +68,11 @@ export class Plan {
   readonly orphanSlots: readonly number[];
   readonly #project: Project;
   readonly #classBaseline: Baseline;
-  /** The lists that baselines have in common, by their content. */
-  readonly #sharedLists = new Map<string, readonly unknown[]>();
+  /** By slot, the values of the parts of a transform that a node has not made. */
+  readonly #fixedStandIns: readonly unknown[];
+  /** The lists that baselines have in common, by the slots that they mark. */
+  readonly #sceneLists = new Map<string, readonly boolean[]>();
+  readonly #unmadeLists: (readonly unknown[])[] = [];
 
   constructor(project: Project, info: ClassInfo) {
     const { spare } = info;
@@ -88,6 +85,7 @@ export class Plan {
     const data = Object.keys(spare).filter((key) => isSaved(key) && !accessors.includes(key));
     this.keys = [...engineKeys, ...data, ...accessors];
     this.engineCount = engineKeys.length;
+    this.#fixedStandIns = unmadeParts(this.engineCount).map((part) => this.#fix(part));
     this.accessorStart = this.engineCount + data.length;
     this.slots = [...this.keys.keys()].filter((slot) => isSaved(this.keys[slot]!));
     this.engineSlotCount = engineKeys.filter(isSaved).length;
@@ -134,20 +132,20 @@ export class Plan {
     return known?.plan === this ? known : (template.memo = this.#sceneBaseline(template));
   }
 
+  /** A level has one for each of its nodes, and its first save makes them all. */
   #sceneBaseline({ props }: Template): Baseline {
     if (props.size === 0) return this.#classBaseline;
-    const fromScene = this.keys.map((key) => props.has(key));
-    const values = this.keys.map((key, slot) =>
-      fromScene[slot] ? this.#fix(props.get(key)) : this.#classBaseline.values[slot],
-    );
-    return this.#baseline(values, this.#shared('from scene', fromScene));
-  }
-
-  /** Among the lists of one purpose, an item that is not null or false is always the same. */
-  #shared<Item>(purpose: string, list: readonly Item[]): readonly Item[] {
-    const key = list.reduce((text, item) => text + (item ? '1' : '0'), purpose);
-    if (!this.#sharedLists.has(key)) this.#sharedLists.set(key, list);
-    return this.#sharedLists.get(key) as readonly Item[];
+    const values = this.#classBaseline.values.slice();
+    let slots = '';
+    props.forEach((value, key) => {
+      const slot = this.keys.indexOf(key);
+      if (slot < 0) return;
+      values[slot] = this.#fix(value);
+      slots += String.fromCharCode(slot);
+    });
+    let fromScene = this.#sceneLists.get(slots);
+    if (!fromScene) this.#sceneLists.set(slots, (fromScene = this.keys.map((key) => props.has(key))));
+    return this.#baseline(values, fromScene);
   }
 
   /** The baseline under the class defaults of a save, which may differ from this build's. */
@@ -160,28 +158,34 @@ export class Plan {
   }
 
   #baseline(values: unknown[], fromScene: readonly boolean[]): Baseline {
-    const unmade = unmadeParts(this.engineCount).map((standIn, slot) => {
-      const base = values[slot];
-      return standIn && base instanceof FixedMath && base.matches(standIn) ? standIn : null;
-    });
-    const isPlain3D =
-      this.engineSlotCount === NODE_3D &&
-      PLAIN_3D.every((usual, slot) =>
-        usual === NOTHING
-          ? values[slot] instanceof FixedMath && values[slot].type === this.partTypes[slot]
-          : Object.is(usual, values[slot]),
-      );
-    const isOwnMath = (value: unknown, slot: number): boolean =>
-      slot >= this.engineCount && value instanceof FixedMath;
+    const { engineCount } = this;
+    let isPlain3D = this.engineSlotCount === NODE_3D;
+    let unmadeSlots = 0;
+    let plainValues = values;
+    for (let slot = 0; slot < values.length; slot++) {
+      const value = values[slot];
+      const isMath = value instanceof FixedMath;
+      if (slot < engineCount) {
+        const standIn = this.#fixedStandIns[slot];
+        const isPart = standIn instanceof FixedMath && isMath && value.type === standIn.type;
+        if (isPart && value.isAt(standIn.floats, 0)) unmadeSlots |= 1 << slot;
+        isPlain3D &&= isPart || (!standIn && Object.is(PLAIN_3D[slot], value));
+      } else if (isMath) plainValues = plainValues.with(slot, NOTHING);
+    }
+    const numbersIn = (slot: number): Float64Array =>
+      isPlain3D ? (values[slot] as FixedMath).floats : NO_NUMBERS;
     return {
       plan: this,
       values,
-      plainValues: values.some(isOwnMath)
-        ? values.map((value, slot) => (isOwnMath(value, slot) ? NOTHING : value))
-        : values,
+      plainValues,
       fromScene,
-      unmade: this.#shared('unmade', unmade),
-      transform: isPlain3D ? transformOf(values as FixedMath[]) : null,
+      unmade: (this.#unmadeLists[unmadeSlots] ??= unmadeParts(engineCount).map((each, slot) =>
+        unmadeSlots & (1 << slot) ? each : null,
+      )),
+      isPlain3D,
+      position: numbersIn(POSITION),
+      quaternion: numbersIn(QUATERNION_3D),
+      scale: numbersIn(SCALE_3D),
       holdsObjects: values.includes(NOTHING) || 'saveToDict' in this.info.spare,
     };
   }

@@ -126,8 +126,7 @@ export class FieldLoader {
   ): void {
     const { plan } = binding;
     const { cells } = this.#records;
-    const isPlain =
-      baseline.transform !== null && !keepsPlace && !state.extras && !(state.flags & PROCESS_OFF);
+    const isPlain = baseline.isPlain3D && !keepsPlace && !state.extras && !(state.flags & PROCESS_OFF);
     try {
       if (
         isPlain &&
@@ -154,7 +153,7 @@ export class FieldLoader {
   /** The usual case of `fillEngine`, written out. Returns false for any other. */
   #fillTransform(
     state: NodeState,
-    { transform, unmade }: Baseline,
+    baseline: Baseline,
     cells: Int32Array,
     start: number,
     positions: Int32Array,
@@ -171,19 +170,20 @@ export class FieldLoader {
       return false;
     if (!fits(position, VECTOR3) || !fits(quaternion, QUATERNION) || !fits(scale, VECTOR3)) return false;
     const { floats } = this.#records;
+    const { unmade } = baseline;
     if (position !== C.OMITTED || state.position || !unmade[POSITION]) {
-      const from = position === C.OMITTED ? transform! : floats;
+      const from = position === C.OMITTED ? baseline.position : floats;
       const at = position >> C.TAG_BITS;
       ((state.position ??= new Vector3()) as Vector3).set(from[at]!, from[at + 1]!, from[at + 2]!);
     }
     if (quaternion !== C.OMITTED || state.quaternion || !unmade[QUATERNION_3D]) {
-      const from = quaternion === C.OMITTED ? transform! : floats;
-      const at = quaternion === C.OMITTED ? 3 : quaternion >> C.TAG_BITS;
+      const from = quaternion === C.OMITTED ? baseline.quaternion : floats;
+      const at = quaternion >> C.TAG_BITS;
       (state.quaternion ??= new Quaternion()).set(from[at]!, from[at + 1]!, from[at + 2]!, from[at + 3]!);
     }
     if (scale !== C.OMITTED || state.scale || !unmade[SCALE_3D]) {
-      const from = scale === C.OMITTED ? transform! : floats;
-      const at = scale === C.OMITTED ? 7 : scale >> C.TAG_BITS;
+      const from = scale === C.OMITTED ? baseline.scale : floats;
+      const at = scale >> C.TAG_BITS;
       ((state.scale ??= new Vector3()) as Vector3).set(from[at]!, from[at + 1]!, from[at + 2]!);
     }
     return true;
