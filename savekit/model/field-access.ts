@@ -22,7 +22,7 @@ export interface FieldAccess {
   readChanged(target: object, bases: readonly unknown[], sink: FieldSink, offset: number): void;
   /**
    * Sets the fields straight from a record, in which `positions` has each slot's cell. Returns false if
-   * that takes more than a cell or one of `bases`, or if there is no generated code. `write` is then the way.
+   * that takes more than a cell or one of `bases`, and `write` is then the way.
    */
   writeRecord(
     target: object,
@@ -73,7 +73,15 @@ export function fieldAccess(
           if (!Object.is(value, bases[slot])) sink.write(offset + slot, value, bases[slot]);
         }
       },
-      writeRecord: () => false,
+      writeRecord(target, cells, start, positions, bases, source) {
+        for (let i = 0, slot = firstSlot; i < keys.length; i++, slot++) {
+          const cell = cells[start + positions[slot]!]!;
+          const value = cell === OMITTED ? bases[slot] : cell === ABSENT ? NOTHING : source.value(cell);
+          if (value === NOTHING) return false;
+          (target as Fields)[keys[i]!] = value;
+        }
+        return true;
+      },
       write(target, values) {
         for (let i = 0; i < keys.length; i++) {
           const value = values[firstSlot + i];
