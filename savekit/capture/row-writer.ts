@@ -6,7 +6,6 @@ import { SaveError } from '../errors.ts';
 import type { Catalogue } from '../model/catalogue.ts';
 import type { Ledger, Tag } from '../model/ledger.ts';
 import type { Plan } from '../model/plan.ts';
-import { prefetch, PREFETCHED } from '../model/prefetch.ts';
 import type { Survey } from '../model/survey.ts';
 import { MissingNode } from '../model/stand-ins.ts';
 import { IdSet } from '../snapshot/id-set.ts';
@@ -167,7 +166,6 @@ export class RowWriter {
     let parent: NodeState | null = null;
     let parentRow = -1;
     for (let i = 0; i < nodes.length; i++) {
-      if (i % PREFETCHED === 0) prefetch(nodes, i);
       const state = nodes[i]!;
       if (i > 0 && !this.#isSaveable(state) && !(needRows.size > 0 && needRows.has(state))) {
         const scene = state.template?.parent === null ? state.template.home.path : undefined;

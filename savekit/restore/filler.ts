@@ -6,7 +6,6 @@ import { part, POSITION } from '../model/engine-fields.ts';
 import type { SaveDict, SaveHooks } from '../model/hooks.ts';
 import { forgetReadings, type Reading, type Tag } from '../model/ledger.ts';
 import type { Baseline } from '../model/plan.ts';
-import { prefetch, PREFETCHED } from '../model/prefetch.ts';
 import { resourceStateOf, SaveKitResource } from '../model/resource.ts';
 import { SavedCoded, SavedObject } from '../model/stand-ins.ts';
 import * as C from '../snapshot/cells.ts';
@@ -172,11 +171,7 @@ export class Filler implements ReaderHost {
   }
 
   #fillRows(): void {
-    const { nodes } = this.#cast;
-    for (let row = 0; row < nodes.length; row++) {
-      if (row % PREFETCHED === 0) prefetch(nodes, row);
-      this.fillRow(row);
-    }
+    for (let row = 0; row < this.#cast.nodes.length; row++) this.fillRow(row);
   }
 
   /** Gives resources their ids, and keeps the nodes that this build cannot make. */
