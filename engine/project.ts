@@ -123,10 +123,15 @@ export class Project {
     return this.#assetPaths.get(value);
   }
 
+  /** @internal A name that is no former one comes back as it is. */
+  presentName(sort: keyof Project['formerNames'], name: string): string {
+    return this.formerNames[sort].get(name) ?? name;
+  }
+
   /** @internal */
   sceneAt(path: string): Scene {
     // A saved field, such as a door's destination, can hold a path from an earlier release.
-    path = this.formerNames.scene.get(path) ?? path;
+    path = this.presentName('scene', path);
     let scene = this.#scenes.get(path);
     if (scene) return scene;
     if (scene === null) throw new Error(`The scene "${path}" contains itself.`);

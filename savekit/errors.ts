@@ -1,19 +1,22 @@
 import { describeError } from '../engine/failures.ts';
 
-export type SaveErrorCode =
-  | 'not-found'
-  | 'corrupt'
-  | 'unknown-format'
-  | 'too-new'
-  | 'too-large'
-  | 'unsaveable'
-  | 'missing-content'
-  | 'invalid-name'
-  | 'conflict'
-  | 'storage-full'
-  | 'unavailable'
-  | 'wrong-password'
-  | 'hook-failed';
+export const ERROR_CODES = [
+  'not-found',
+  'corrupt',
+  'unknown-format',
+  'too-new',
+  'too-large',
+  'unsaveable',
+  'missing-content',
+  'invalid-name',
+  'conflict',
+  'storage-full',
+  'unavailable',
+  'wrong-password',
+  'hook-failed',
+] as const;
+
+export type SaveErrorCode = (typeof ERROR_CODES)[number];
 
 /** What a save names and this build lacks. */
 export interface MissingContent {

@@ -178,36 +178,32 @@ export class RecordWriter {
       readEngineValues(state, plan.engineCount, this.#scratch);
       return this.#writeValues(start, plan, baseline, this.#scratch, plan.engineSlotCount);
     }
+    // Going through `mathCell` for these three slows a save by up to a tenth.
     const out = this.#out;
     const floats = out.roomForFloats();
-    const { cells } = out;
-    const position = (state.position ?? ORIGIN) as Vector3;
+    this.#writeVector(floats, start + POSITION, (state.position ?? ORIGIN) as Vector3, baseline.position);
     const { x, y, z, w } = state.quaternion ?? UPRIGHT;
-    const scale = (state.scale ?? FULL_SIZE) as Vector3;
-    let at = out.floatCount;
-    floats[at] = position.x;
-    floats[at + 1] = position.y;
-    floats[at + 2] = position.z;
-    if (!areSame(floats, at, baseline.position)) {
-      cells[start + POSITION] = C.cellOf(VECTOR3, at);
-      at += 3;
-    }
+    const at = out.floatCount;
     floats[at] = x;
     floats[at + 1] = y;
     floats[at + 2] = z;
     floats[at + 3] = w;
     if (!areSame(floats, at, baseline.quaternion)) {
-      cells[start + QUATERNION_3D] = C.cellOf(QUATERNION, at);
-      at += 4;
+      out.cells[start + QUATERNION_3D] = C.cellOf(QUATERNION, at);
+      out.floatCount = at + 4;
     }
-    floats[at] = scale.x;
-    floats[at + 1] = scale.y;
-    floats[at + 2] = scale.z;
-    if (!areSame(floats, at, baseline.scale)) {
-      cells[start + SCALE_3D] = C.cellOf(VECTOR3, at);
-      at += 3;
-    }
-    out.floatCount = at;
+    this.#writeVector(floats, start + SCALE_3D, (state.scale ?? FULL_SIZE) as Vector3, baseline.scale);
+  }
+
+  #writeVector(floats: Float64Array, cell: number, { x, y, z }: Vector3, base: Float64Array): void {
+    const out = this.#out;
+    const at = out.floatCount;
+    floats[at] = x;
+    floats[at + 1] = y;
+    floats[at + 2] = z;
+    if (areSame(floats, at, base)) return;
+    out.cells[cell] = C.cellOf(VECTOR3, at);
+    out.floatCount = at + 3;
   }
 
   #writeOwnFields(start: number, plan: Plan, { values: bases }: Baseline, target: object): void {

@@ -7,8 +7,7 @@ import type { Snapshot } from '../snapshot/snapshot.ts';
 /** Replaces the names that `formerly` and `renamed` declare, in the remembered levels too. */
 export function withPresentNames(snapshot: Snapshot, catalogue: Catalogue): Snapshot {
   const { tree } = snapshot;
-  const former = catalogue.project.formerNames.scene;
-  const present = (path: string): string => former.get(path) ?? path;
+  const present = (path: string): string => catalogue.project.presentName('scene', path);
   return {
     ...snapshot,
     tree: tree && {
@@ -25,8 +24,8 @@ export function withPresentNames(snapshot: Snapshot, catalogue: Catalogue): Snap
 
 function renameIn(records: Records, catalogue: Catalogue): Records {
   const former = catalogue.project.formerNames;
-  const scene = (path: string): string => former.scene.get(path) ?? path;
-  const type = (name: string): string => former.class.get(name) ?? name;
+  const scene = (path: string): string => catalogue.project.presentName('scene', path);
+  const type = (name: string): string => catalogue.project.presentName('class', name);
   const renameLayout = ({ name, fields, defaults }: Layout): Layout => {
     const renamed = catalogue.planNamed(type(name))?.choice.renamed;
     const taken = new Set(fields);

@@ -38,7 +38,7 @@ export function migrate(
   const all = [main, ...levels];
   const claims = showWaitingInPlace(main, levels);
   const marks = new Set(claims.map(([mark]) => mark));
-  const present = (name: string): string => catalogue.project.formerNames.class.get(name) ?? name;
+  const present = (name: string): string => catalogue.project.presentName('class', name);
   const isA = (name: string, wanted: string): boolean => {
     const base = catalogue.project.classNamed(present(wanted))?.type;
     const own = catalogue.project.classNamed(present(name))?.type;

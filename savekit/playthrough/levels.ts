@@ -100,7 +100,7 @@ export class Levels {
   }
 
   #present(key: string): string {
-    return this.#context.tree.project.formerNames.scene.get(key) ?? key;
+    return this.#context.tree.project.presentName('scene', key);
   }
 
   #owner(): Context {

@@ -25,8 +25,6 @@ export interface FillOptions {
   readonly links?: readonly unknown[];
   /** The live object that the first loose value is loaded into. */
   readonly globals?: SaveDict;
-  /** The manager's globals, whether or not they are loaded. */
-  readonly outside: object;
   /** For records that were just captured: the live objects, by number. They are not loaded anew. */
   readonly objects?: readonly (object | null)[];
   /** Whether the save's ids are this playthrough's. */
@@ -60,8 +58,8 @@ export class Filler implements ReaderHost {
     this.#cast = cast;
     this.places = cast.resolved.places;
     // One shape of object, whatever the caller's, keeps the hot paths compiled.
-    const { links, globals, outside, objects, adoptsIds, keepsTopPlace } = options;
-    this.#options = { links, globals, outside, objects, adoptsIds, keepsTopPlace };
+    const { links, globals, objects, adoptsIds, keepsTopPlace } = options;
+    this.#options = { links, globals, objects, adoptsIds, keepsTopPlace };
     this.#failures = failures;
     this.reader = new ValueReader(records, this, failures);
     options.objects?.forEach((object, index) => (this.reader.objects[index] = object));

@@ -11,6 +11,7 @@ import { resourceStateOf, SaveKitResource } from '../model/resource.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
 import { matchSaved } from './as-saved.ts';
 import type { Cast } from './cast.ts';
+import { groupBy } from './match.ts';
 import type { BranchGuard } from './resources.ts';
 import type { ValueReader } from './value-reader.ts';
 
@@ -56,13 +57,15 @@ export class Outsiders implements BranchGuard, FieldSink {
   /** A constructor makes as many nodes and resources each time, straight after its own node. */
   #inbornSerials(): Set<number> {
     const serials = new Set<number>();
-    for (const state of this.#cast.nodes) {
-      const spare = state && (this.#catalogue.project.classOf(state.type)?.spare as Node | undefined);
+    for (const [type, states] of groupBy(this.#cast.nodes, (state) => state?.type)) {
+      const spare = type && (this.#catalogue.project.classOf(type)?.spare as Node | undefined);
+      if (!spare) continue;
       const seen = new Set<object>();
-      if (spare) walkObjects(spare, (each) => this.#catalogue.isGameData(each) && isFirstSight(seen, each));
+      walkObjects(spare, (each) => this.#catalogue.isGameData(each) && isFirstSight(seen, each));
       for (const each of seen) {
-        const step = each instanceof SaveKitResource && resourceStateOf(each).serial - stateOf(spare!).serial;
-        if (step && step > 0) serials.add(state!.serial + step);
+        const step =
+          each instanceof SaveKitResource ? resourceStateOf(each).serial - stateOf(spare).serial : 0;
+        if (step > 0) for (const state of states) serials.add(state!.serial + step);
       }
     }
     return serials;

@@ -48,7 +48,7 @@ export class Resolved {
   readonly leftOver: string[] = [];
   /** Whether any row has no spec. */
   isPartial = false;
-  readonly #options: ResolveOptions;
+  readonly #options: Required<ResolveOptions>;
   readonly #bindings: Map<Plan, Binding>[];
   readonly #destroyed = new Map<Scene, Set<string>>();
   #slots = new Int32Array(0);
@@ -84,7 +84,7 @@ export class Resolved {
     const byKind: (Spec | null | undefined)[] = kinds.map(() => undefined);
     const placedByKind: (Spec | null)[] = kinds.map(() => null);
     let last: Template | undefined;
-    const isPlain = this.#options.skipped! < 0;
+    const isPlain = this.#options.skipped < 0;
     for (let row = 0, at = 0; row < names.length; row++, at += R.ROW_SIZE) {
       const index = rows[at + R.KIND]!;
       const kind = kinds[index]!;

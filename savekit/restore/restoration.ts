@@ -24,6 +24,8 @@ import { Takeover } from './takeover.ts';
 import { attachInWaves } from './waves.ts';
 
 export interface RestoreOptions extends FillOptions {
+  /** The manager's globals, whether or not they are loaded. */
+  readonly outside: object;
   /** The nodes that rows may reuse, and that go if they are saveable and have none. The first plays row 0. */
   readonly live?: Survey;
   /** The same, for nodes that wait outside the tree. */

@@ -1,27 +1,11 @@
 import { Random } from '../../engine/random.ts';
-import { quote, SaveError, type SaveErrorCode } from '../errors.ts';
+import { ERROR_CODES, quote, SaveError, type SaveErrorCode } from '../errors.ts';
 import { segmentsOf, type SlotName } from '../slots/slot-name.ts';
 import { memoryStorage } from '../storage/memory-storage.ts';
 import type { SaveStorage, StorageKey } from '../storage/storage.ts';
 import { refuseUnknown } from './refuse-unknown.ts';
 
 const OPERATIONS = ['read', 'list', 'write', 'delete'] as const;
-
-const CODES: readonly string[] = Object.keys({
-  'not-found': 0,
-  corrupt: 0,
-  'unknown-format': 0,
-  'too-new': 0,
-  'too-large': 0,
-  unsaveable: 0,
-  'missing-content': 0,
-  'invalid-name': 0,
-  conflict: 0,
-  'storage-full': 0,
-  unavailable: 0,
-  'wrong-password': 0,
-  'hook-failed': 0,
-} satisfies Record<SaveErrorCode, 0>);
 
 type StorageOperation = (typeof OPERATIONS)[number];
 
@@ -172,9 +156,9 @@ export function faultyStorage(
       return { reached, release };
     },
     fail(error = 'unavailable', { lands, ...options } = {}) {
-      if (typeof error === 'string' && !CODES.includes(error))
+      if (typeof error === 'string' && !ERROR_CODES.includes(error))
         throw new TypeError(
-          `fail takes an Error or a code (${CODES.join(', ')}), not ${quote(error)}. Choose the operation with on.`,
+          `fail takes an Error or a code (${ERROR_CODES.join(', ')}), not ${quote(error)}. Choose the operation with on.`,
         );
       const reject = ({ operation }: Call): Promise<never> =>
         Promise.reject(

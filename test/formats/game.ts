@@ -2,7 +2,6 @@ import {
   type Format,
   memoryStorage,
   registerCodec,
-  SaveError,
   SaveKitResource,
   SaveManager,
   type SaveManagerOptions,
@@ -118,16 +117,6 @@ export function withCoins(game: Game, count: number): Game {
   for (let i = 0; i < count; i++)
     game.tree.root.addChild(project.instantiate<Coin>('res://coin')).position.x = Math.sin(i);
   return game;
-}
-
-export function errorOf(action: () => unknown): SaveError {
-  try {
-    action();
-  } catch (error) {
-    if (error instanceof SaveError) return error;
-    throw error;
-  }
-  throw new Error('Nothing was thrown.');
 }
 
 export const textOf = (bytes: Uint8Array) => new TextDecoder().decode(bytes);

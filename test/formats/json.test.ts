@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { memoryStorage, SaveManager } from 'savekit';
 import { Node3D, Project, SceneTree } from 'savekit/engine';
 import { describe, expect, test } from 'vitest';
-import { bytesOf, type Coin, errorOf, played, start, textOf, withCoins } from './game.ts';
+import { failureOf } from '../support/world.ts';
+import { bytesOf, type Coin, played, start, textOf, withCoins } from './game.ts';
 
 const saved = textOf(played().save());
 
@@ -212,7 +213,7 @@ test.each<[string, () => Uint8Array, RegExp]>([
 ])('%s is refused with its place, and changes nothing', (_, bytes, message) => {
   const game = start();
   const before = game.save();
-  const error = errorOf(() => game.load(bytes()));
+  const error = failureOf(() => game.load(bytes()));
   expect(error.message).toMatch(message);
   expect(error.code).toBe('corrupt');
   expect(game.save()).toEqual(before);

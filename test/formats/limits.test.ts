@@ -2,7 +2,8 @@ import { gzipSync } from 'node:zlib';
 import { binaryFormat, gzip, jsonFormat } from 'savekit';
 import { describe, expect, test } from 'vitest';
 import { FORMATS } from '../support/formats.ts';
-import { errorOf, played, start, textOf } from './game.ts';
+import { failureOf } from '../support/world.ts';
+import { played, start, textOf } from './game.ts';
 
 describe.each(FORMATS)('%s', (_, format) => {
   const count: number = JSON.parse(textOf(played().save())).nodeCount;
@@ -13,7 +14,7 @@ describe.each(FORMATS)('%s', (_, format) => {
 
     const limits = { nodes: count - 1 };
     const reader = start(format(), { limits });
-    expect(errorOf(() => reader.load(bytes))).toMatchObject({
+    expect(failureOf(() => reader.load(bytes))).toMatchObject({
       code: 'too-large',
       message: expect.stringContaining(`limits.nodes is ${count - 1}`),
     });
@@ -44,7 +45,7 @@ test('decompression stops at the limit', async () => {
   const bomb = Buffer.concat([gzipSync('{'), ...Array(64).fill(member)]);
   const { saves, load } = start(gzip(jsonFormat()), { limits: { bytes: 10_000_000 } });
   const memory = process.memoryUsage().arrayBuffers;
-  expect(errorOf(() => load(bomb)).code).toBe('too-large');
+  expect(failureOf(() => load(bomb)).code).toBe('too-large');
   await expect(saves.slots.import('slot', bomb)).rejects.toMatchObject({ code: 'too-large' });
   expect(process.memoryUsage().arrayBuffers - memory).toBeLessThan(200_000_000);
 });
@@ -52,7 +53,7 @@ test('decompression stops at the limit', async () => {
 test('a sparse array that no save could hold is refused at once', () => {
   const game = start(binaryFormat());
   game.hero.bag.items.length = 2 ** 31;
-  expect(errorOf(game.save).code).toBe('too-large');
+  expect(failureOf(game.save).code).toBe('too-large');
 });
 
 test.each([0, -1, NaN])('a limit of %d is refused', (nodes) => {

@@ -1,5 +1,6 @@
 import { binaryFormat, encrypted, gzip, jsonFormat } from 'savekit';
-import { errorOf, played, start, withCoins } from './game.ts';
+import { failureOf } from '../support/world.ts';
+import { played, start, withCoins } from './game.ts';
 
 export const formats = {
   JSON: jsonFormat(),
@@ -21,13 +22,15 @@ export async function resave(name: string, bytes: number[]) {
 export function codesOfCuts() {
   const { save, load } = played(formats.gzip);
   const bytes = save();
-  return [...new Set(Array.from(bytes, (_, length) => errorOf(() => load(bytes.subarray(0, length))).code))];
+  return [
+    ...new Set(Array.from(bytes, (_, length) => failureOf(() => load(bytes.subarray(0, length))).code)),
+  ];
 }
 
 export function codeOverLimit() {
   const game = start(formats.gzip);
   game.hero.treasure = new Uint8Array(5_000_000);
-  return errorOf(() => start(formats.gzip, { limits: { bytes: 100_000 } }).load(game.save())).code;
+  return failureOf(() => start(formats.gzip, { limits: { bytes: 100_000 } }).load(game.save())).code;
 }
 
 /** How many other tasks ran during a compressed save. */

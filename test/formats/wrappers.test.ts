@@ -3,7 +3,8 @@ import { crc32, gzipSync } from 'node:zlib';
 import { binaryFormat, customFormat, encrypted, gzip, jsonFormat, memoryStorage } from 'savekit';
 import { describe, expect, test } from 'vitest';
 import { FORMATS } from '../support/formats.ts';
-import { bytesOf, type Coin, errorOf, played, start, textOf, withCoins } from './game.ts';
+import { failureOf } from '../support/world.ts';
+import { bytesOf, type Coin, played, start, textOf, withCoins } from './game.ts';
 
 const sealed = encrypted(jsonFormat(), 'pässword');
 
@@ -26,7 +27,7 @@ describe('gzip', () => {
     const game = start(gzip(binaryFormat()), { alsoReads: [gzip(jsonFormat())] });
     for (const inner of [jsonFormat, binaryFormat])
       expect(game.load(played(gzip(inner())).save()).edited).toBe(false);
-    expect(errorOf(() => game.load(gzipSync('a picture'))).code).toBe('unknown-format');
+    expect(failureOf(() => game.load(gzipSync('a picture'))).code).toBe('unknown-format');
   });
 });
 
@@ -49,8 +50,8 @@ describe('encrypted', () => {
 
   test('tells a wrong password from damage', () => {
     const wrong = start(encrypted(jsonFormat(), 'guess'));
-    expect(errorOf(() => wrong.load(bytes)).code).toBe('wrong-password');
-    expect(errorOf(() => wrong.load(bytes.with(100, bytes[100] ^ 1))).code).toBe('corrupt');
+    expect(failureOf(() => wrong.load(bytes)).code).toBe('wrong-password');
+    expect(failureOf(() => wrong.load(bytes.with(100, bytes[100] ^ 1))).code).toBe('corrupt');
   });
 
   test('refuses a change whose checksum was made valid again', () => {
@@ -61,14 +62,14 @@ describe('encrypted', () => {
     swapped.set(bytes.subarray(bodyStart + chunk, bodyStart + 2 * chunk), bodyStart + 2 * chunk);
     for (const forged of [flipped, swapped]) {
       new DataView(forged.buffer).setUint32(forged.length - 4, crc32(forged.subarray(bodyStart, -4)), true);
-      expect(errorOf(() => start(sealed).load(forged)).message).toContain('has been changed');
+      expect(failureOf(() => start(sealed).load(forged)).message).toContain('has been changed');
     }
   });
 
   test('does not read plain JSON, unless alsoReads says so', () => {
     const plain = played().save();
-    expect(errorOf(() => start(sealed).load(plain)).code).toBe('unknown-format');
-    expect(errorOf(() => start(gzip(sealed)).load(plain)).code).toBe('unknown-format');
+    expect(failureOf(() => start(sealed).load(plain)).code).toBe('unknown-format');
+    expect(failureOf(() => start(gzip(sealed)).load(plain)).code).toBe('unknown-format');
     expect(start(sealed, { alsoReads: [jsonFormat()] }).load(plain).created).toContain('/root/Town');
   });
 
@@ -83,7 +84,7 @@ test('a binary save of a later version is too new', () => {
   const headEnd = 16 + view.getUint32(12, true);
   view.setUint32(4, 2, true);
   view.setUint32(headEnd, crc32(bytes.subarray(0, headEnd)), true);
-  expect(errorOf(() => start(binaryFormat()).load(bytes)).code).toBe('too-new');
+  expect(failureOf(() => start(binaryFormat()).load(bytes)).code).toBe('too-new');
 });
 
 test.each([
@@ -118,8 +119,11 @@ test('a custom format that throws gives typed errors', () => {
     throw new Error('Boom');
   };
   const game = start(customFormat({ extension: '.odd', encode: fail, decode: fail }));
-  expect(errorOf(game.save)).toMatchObject({ code: 'hook-failed', message: expect.stringContaining('Boom') });
-  expect(errorOf(() => game.load(bytesOf('odd'))).code).toBe('corrupt');
+  expect(failureOf(game.save)).toMatchObject({
+    code: 'hook-failed',
+    message: expect.stringContaining('Boom'),
+  });
+  expect(failureOf(() => game.load(bytesOf('odd'))).code).toBe('corrupt');
 });
 
 test('a change of format keeps the slots that are there', async () => {

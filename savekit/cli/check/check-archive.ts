@@ -42,7 +42,7 @@ export async function checkArchivedSave(
   try {
     const bytes = await readSaveFile(path, (size) => manager.formats().checkSize(size));
     const snapshot = await decode(saves, path, bytes);
-    if (isAnotherManagers(internalsOf(saves).context, snapshot))
+    if (isAnotherManagers(manager.context, snapshot))
       return { visited, problems: [], skipped: snapshot.group };
     const report =
       snapshot.scope === 'branch'

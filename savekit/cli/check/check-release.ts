@@ -227,7 +227,7 @@ export class ReleaseCheck {
       }
     }
     for (const [type, { renamed = {} }] of Object.entries(classes)) {
-      const plan = this.#catalogue.planNamed(formerNames.class.get(type) ?? type);
+      const plan = this.#catalogue.planNamed(project.presentName('class', type));
       for (const old of Object.keys(renamed)) {
         if (plan && !plan.choice.renamed.has(old) && !plan.slotOf.has(old))
           add(

@@ -6,6 +6,7 @@ import { SavedAsset, SavedCoded, SavedObject } from '../../model/stand-ins.ts';
 import { MATH } from '../../snapshot/cells.ts';
 import type { JsonValue } from '../../snapshot/header.ts';
 import { MATH_NAMES, type MathName } from '../../snapshot/math-kinds.ts';
+import { isPlainObject } from '../../snapshot/plain-object.ts';
 import { TYPED_ARRAYS, typeOfArray } from '../../snapshot/typed-arrays.ts';
 import { isObject, numberText } from '../../testing/worlds/world.ts';
 
@@ -50,8 +51,7 @@ export function sampleOf(project: Project, top: unknown): Sample {
       const entries = [...plan.slotOf.keys()].map((key): [string, unknown] => [key, Reflect.get(value, key)]);
       return { $: 'instance', class: plan.info.name, value: fields(entries) };
     }
-    const prototype: unknown = Object.getPrototypeOf(value);
-    const codec = catalogue.codecs.byPrototype.get(prototype);
+    const codec = catalogue.codecs.byPrototype.get(Object.getPrototypeOf(value));
     if (codec) return { $: 'coded', class: codec.name, value: sample(codec.save(value)) };
     if (value instanceof SavedCoded) return { $: 'coded', class: value.type, value: sample(value.data) };
     if (Array.isArray(value)) return items(value);
@@ -61,7 +61,7 @@ export function sampleOf(project: Project, top: unknown): Sample {
     if (value instanceof Date) return { $: 'Date', value: null };
     if (typeOfArray(value) >= 0)
       return { $: value.constructor.name, value: Math.min((value as Uint8Array).length, MOST_VALUES) };
-    if (prototype !== Object.prototype && prototype !== null) return null;
+    if (!isPlainObject(value)) return null;
     const own = fields(Object.entries(value));
     return Object.hasOwn(value, '$') ? { $: 'object', value: own } : own;
   }

@@ -1,7 +1,7 @@
 import { EventDispatcher } from 'three';
 import { engineFieldsOf } from '../../../engine/class-info.ts';
 import { Node2D, Node3D, Project, SceneTree, Signal } from '../../../engine/index.ts';
-import { childrenOf, FREED, type NodeState } from '../../../engine/node-state.ts';
+import { branchOf, FREED, type NodeState } from '../../../engine/node-state.ts';
 import { Node, stateOf } from '../../../engine/node.ts';
 import { coreOf } from '../../../engine/scene-tree.ts';
 import { Catalogue } from '../../model/catalogue.ts';
@@ -17,6 +17,7 @@ import { mathTypeOf } from '../../model/math-types.ts';
 import { SaveKitResource } from '../../model/resource.ts';
 import { internalsOf } from '../../manager-internals.ts';
 import { SaveManager } from '../../save-manager.ts';
+import { bytesOf } from '../../snapshot/typed-arrays.ts';
 import { lineageOf } from './lineage.ts';
 import { assetLook, commonLook, type Fields, isObject, type Look, type World, WorldNode } from './world.ts';
 
@@ -66,8 +67,7 @@ export class LiveWorld implements World {
       nextScene,
       levels: saves.levels.list().sort(),
     };
-    const stack = [root];
-    for (let state = stack.pop(); state; state = stack.pop()) {
+    for (const state of branchOf(root)) {
       const parent = state.parent ? this.#states.get(state.parent)! : '/root';
       const node = new WorldNode(
         state.node,
@@ -78,8 +78,6 @@ export class LiveWorld implements World {
       );
       this.#states.set(state, node);
       this.nodes.push(node);
-      const children = childrenOf(state);
-      for (let i = children.length - 1; i >= 0; i--) stack.push(children[i]!);
     }
     this.tops.push(this.nodes[0]!);
   }
@@ -106,8 +104,7 @@ export class LiveWorld implements World {
     if (typeof value === 'function')
       return { label: `function ${value.name}`.trim(), traits: { ' (code)': String(value) } };
     if (value instanceof ArrayBuffer) return { label: 'ArrayBuffer', items: new Uint8Array(value) };
-    if (value instanceof DataView)
-      return { label: 'DataView', items: new Uint8Array(value.buffer, value.byteOffset, value.byteLength) };
+    if (value instanceof DataView) return { label: 'DataView', items: bytesOf(value) };
     const common = commonLook(value);
     const { types } = this.#shapeOf(value);
     // A class that extends a collection has fields as well.

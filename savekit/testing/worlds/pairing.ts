@@ -1,3 +1,4 @@
+import { groupBy } from '../../restore/match.ts';
 import type { Ignored } from './ignored.ts';
 import type { World, WorldNode } from './world.ts';
 
@@ -35,9 +36,7 @@ export class Pairing {
       ];
       const isAlike = nodes.every((node, i) => others[i] && keyOf(others[i]) === keyOf(node));
       // Siblings in an edited save can share a name.
-      const byName = new Map<string, WorldNode[]>();
-      for (const other of isAlike ? [] : others.reverse())
-        if (!byName.get(keyOf(other))?.push(other)) byName.set(keyOf(other), [other]);
+      const byName = groupBy(isAlike ? [] : others.reverse(), keyOf);
       nodes.forEach((node, i) => {
         const other = isAlike ? others[i] : byName.get(keyOf(node))?.pop();
         if (!other) return;

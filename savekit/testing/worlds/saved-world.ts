@@ -4,6 +4,7 @@ import { Catalogue } from '../../model/catalogue.ts';
 import { mathTypeOf } from '../../model/math-types.ts';
 import { SavedAsset, SavedCoded, SavedObject } from '../../model/stand-ins.ts';
 import { SavedNode, SavedPart, SavedPath, Thawed } from '../../patches/thaw.ts';
+import { groupBy } from '../../restore/match.ts';
 import { OMITTED, TAG_BITS } from '../../snapshot/cells.ts';
 import * as R from '../../snapshot/records.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
@@ -49,9 +50,11 @@ export class SavedWorld implements World {
     this.globals = (main.loose[0] as Fields | undefined) ?? {};
     this.tree = { ...snapshot.tree, currentScene: main.nodes[snapshot.currentScene] ?? null };
 
-    const children = new Map<SavedNode | null, SavedNode[]>();
-    for (const { nodes, objects } of [main, ...levels]) {
-      for (const node of nodes) if (!children.get(node.parent)?.push(node)) children.set(node.parent, [node]);
+    const children = groupBy(
+      [main, ...levels].flatMap(({ nodes }) => nodes),
+      (node) => node.parent,
+    );
+    for (const { objects } of [main, ...levels]) {
       for (const object of objects) if (object && mathTypeOf(object)) this.#sharedMath.add(object);
     }
     for (const { nodes } of [main, ...levels]) this.#addBranch(nodes[0]!, nodes[0]!.path, children);
