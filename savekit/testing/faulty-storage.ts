@@ -132,6 +132,7 @@ export function faultyStorage(
         inner.write(key, bytes, options),
       ),
     delete: (key, revision) => pass({ operation: 'delete', key }, () => inner.delete(key, revision)),
+    assertUnowned: inner.assertUnowned?.bind(inner),
 
     delay(milliseconds, options = {}) {
       const [least, most] = typeof milliseconds === 'number' ? [milliseconds, milliseconds] : milliseconds;

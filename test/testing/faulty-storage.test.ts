@@ -1,4 +1,4 @@
-import { memoryStorage } from 'savekit';
+import { memoryStorage, SaveError } from 'savekit';
 import { faultyStorage } from 'savekit/testing';
 import { afterEach, expect, test, vi } from 'vitest';
 import { adventure, at } from './adventure.ts';
@@ -104,6 +104,15 @@ test("a rival wins the race, and the rival's save stays", async () => {
     storage.rival(writer(storage), { times: Infinity });
     expect([await save(2), await storedGold()]).toEqual(['conflict', gold]);
   }
+});
+
+test("a lease of the inner storage stops a delete before the slot's backups go", async () => {
+  const assertUnowned = () => Promise.reject(new SaveError('conflict', 'A session owns it.'));
+  const saves = adventure({ storage: faultyStorage({ ...memoryStorage(), assertUnowned }) });
+  await saves.saveGame('A');
+  await saves.saveGame('A');
+  await expect(saves.slots.delete('A')).rejects.toMatchObject({ code: 'conflict' });
+  expect(await saves.slots.backups('A')).toHaveLength(1);
 });
 
 test('a fault that could never happen is refused', () => {
