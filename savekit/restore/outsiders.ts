@@ -4,10 +4,11 @@ import { readWithDict } from '../capture/read-record.ts';
 import type { Catalogue } from '../model/catalogue.ts';
 import type { FieldSink } from '../model/field-access.ts';
 import type { SaveHooks } from '../model/hooks.ts';
-import { forgetReadings } from '../model/ledger.ts';
+import { forgetReadings, type Tag } from '../model/ledger.ts';
 import type { Plan } from '../model/plan.ts';
 import { contentOf, peek, walkObjects } from '../model/reach.ts';
 import { resourceStateOf, SaveKitResource } from '../model/resource.ts';
+import { MissingNode, SavedCoded, SavedObject } from '../model/stand-ins.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
 import { matchSaved } from './as-saved.ts';
 import type { Cast } from './cast.ts';
@@ -78,6 +79,7 @@ export class Outsiders implements BranchGuard, FieldSink {
     for (const object of seen) {
       if (object instanceof Node) this.#searchBranch(stateOf(object));
       else if (this.#catalogue.isGameData(object)) this.#searchObject(object);
+      else this.write(0, this.#dataOf(object));
     }
     return seen;
   }
@@ -87,9 +89,28 @@ export class Outsiders implements BranchGuard, FieldSink {
     const groups = cast.ledger.groupsOfTree;
     const inside = (this.#inside ??= new Set(cast.nodes[0] ? branchOf(cast.nodes[0]) : []));
     for (const state of branchOf(top)) {
-      if (!groups.some((group) => state.groups.has(group)) || state.flags & FREED || inside.has(state))
-        continue;
-      if (state.tree || cast.rowOf(state) < 0) this.#searchObject(state.node);
+      if (state.flags & FREED || inside.has(state) || (!state.tree && cast.rowOf(state) >= 0)) continue;
+      const { node } = state;
+      if (!state.tree && node instanceof MissingNode) this.write(0, [node.props, node.dict]);
+      else if (groups.some((group) => state.groups.has(group))) this.#searchObject(node);
+      for (let tag = state.attachment as Tag | null; tag; tag = tag.next) {
+        if (!tag.notes) continue;
+        this.write(0, tag.notes.kept);
+        tag.notes.missingChildren?.forEach((child) => this.write(0, child.node));
+      }
+    }
+  }
+
+  /** What a save writes for a stand-in, or for an object that has a codec. */
+  #dataOf(object: object): unknown {
+    if (object instanceof SavedObject) return [object.props, object.dict];
+    if (object instanceof SavedCoded) return object.data;
+    if (this.#catalogue.project.pathOfAsset(object) !== undefined) return undefined;
+    try {
+      return this.#catalogue.codecs.byPrototype.get(Object.getPrototypeOf(object))?.save(object);
+    } catch {
+      // A fault outside the branch must not fail its load.
+      return contentOf(object);
     }
   }
 
@@ -113,6 +134,7 @@ export class Outsiders implements BranchGuard, FieldSink {
   #searchObject(holder: object): void {
     const plan = this.#catalogue.planOf(holder.constructor);
     if (!plan) return contentOf(holder).forEach((value) => this.write(0, value));
+    this.write(0, this.#cast.ledger.keptFields?.get(holder));
     if ('saveToDict' in holder) this.write(0, this.#dictOf(holder as SaveHooks, plan));
     plan.access.readChanged(holder, plan.baselineOf(null).values, this, 0);
     for (let slot = plan.accessorStart; slot < plan.keys.length; slot++)

@@ -1,4 +1,4 @@
-import { loadBranch, saveBranch, SaveKitResource, SaveManager } from 'savekit';
+import { loadBranch, registerCodec, saveBranch, SaveKitResource, SaveManager } from 'savekit';
 import { Node } from 'savekit/engine';
 import { Vector3 } from 'three';
 import { expect, test } from 'vitest';
@@ -54,6 +54,47 @@ const project = projectWith(
   { shop: { name: 'Shop', type: Holder, ...SAVED }, yard: { name: 'Yard' } },
 );
 
+class Parcel {
+  #bag: Bag;
+  constructor(bag: Bag) {
+    this.#bag = bag;
+  }
+  open() {
+    return this.#bag;
+  }
+}
+
+const parcels = {
+  save: (parcel: Parcel) => ({ bag: parcel.open() }),
+  load: ({ bag }: any) => new Parcel(bag),
+};
+registerCodec(project, Parcel, 'Parcel', parcels);
+
+class ModHolder extends Holder {}
+class ModPouch {
+  bag: any = null;
+}
+
+/** The same game after a restart without the mod that `hold` used. */
+function withoutMod(hold: (game: Game, bag: Bag) => unknown) {
+  class WiderHolder extends Holder {
+    spare: any = null;
+  }
+  class WiderBag extends Bag {
+    spare: any = null;
+  }
+  const modded = projectWith({ Holder: WiderHolder, Bag: WiderBag, ModHolder, ModPouch });
+  registerCodec(modded, Parcel, 'ModParcel', parcels);
+  const game = launch(modded);
+  const bag = new WiderBag();
+  spawn(game.root, new WiderHolder(), 'Plot', { bag });
+  spawn(game.root, new WiderHolder(), 'Player', { bag: new WiderBag() });
+  hold(game, bag);
+  const plain = launch(project, { allowMissing: true });
+  plain.load(game.save());
+  return plain;
+}
+
 function start() {
   const game = launch(project);
   const bag = new Bag();
@@ -106,6 +147,20 @@ const sharers: Record<string, (game: Game, bag: Bag) => Game> = {
     Object.assign(game.root.addChild(new Holder()), { bag }).addToGroup('profile');
     return game;
   },
+  'an object that a codec saves': (game, bag) => {
+    game.at('Player').bag = new Parcel(bag);
+    return game;
+  },
+  "a missing mod's node": () => withoutMod((game, bag) => spawn(game.root, new ModHolder(), 'Mule', { bag })),
+  "a node below a missing mod's": () =>
+    withoutMod((game, bag) =>
+      spawn(spawn(game.at('Player'), new ModHolder(), 'Mule'), new ModHolder(), 'Pack', { bag }),
+    ),
+  "a missing mod's object": () =>
+    withoutMod((game, bag) => (game.at('Player').bag = Object.assign(new ModPouch(), { bag }))),
+  "a missing mod's codec": () => withoutMod((game, bag) => (game.at('Player').bag = new Parcel(bag))),
+  "a node's left-over field": () => withoutMod((game, bag) => (game.at('Player').spare = bag)),
+  "an object's left-over field": () => withoutMod((game, bag) => (game.at('Player').bag.spare = bag)),
   'a node, straight after a restart': (game, bag) => {
     game.at('Player').bag = { pockets: [bag] };
     const restarted = start();
