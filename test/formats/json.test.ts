@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { memoryStorage, SaveManager } from 'savekit';
+import { jsonFormat, memoryStorage, SaveManager } from 'savekit';
 import { Node3D, Project, SceneTree } from 'savekit/engine';
 import { describe, expect, test } from 'vitest';
-import { failureOf } from '../support/world.ts';
+import { failureOf, launch, projectWith, spawn } from '../support/world.ts';
 import { bytesOf, type Coin, played, start, textOf, withCoins } from './game.ts';
 
 const saved = textOf(played().save());
@@ -225,6 +225,23 @@ test('a value nested 100,000 deep by hand loads', () => {
   let depth = 0;
   for (let value: any = game.hero.bag.items[0]; value; value = value[0]) depth++;
   expect(depth).toBe(100_000);
+});
+
+test.each([1, 2, 3, 4, 340, 341, 342, 2000])('a field name of %i wide characters is kept', (length) => {
+  const key = '金'.repeat(length);
+  class Purse extends Node3D {
+    constructor() {
+      super();
+      this[key] = 0;
+    }
+  }
+  const game = launch(projectWith({ Purse }), { format: jsonFormat() });
+  const purse = spawn(game.root, new Purse(), 'Purse', { [key]: 7 });
+  const bytes = game.save();
+  expect(textOf(bytes)).toContain(`"props":{"${key}":7}`);
+  purse[key] = 8;
+  game.load(bytes);
+  expect(purse[key]).toBe(7);
 });
 
 test('the example in the specification loads', () => {
