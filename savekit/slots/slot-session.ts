@@ -157,8 +157,8 @@ export class SlotSession {
     } catch (error) {
       if (!hasCode(error, 'not-found') && newGames === this.newGames) {
         this.#failed.add(state);
-        // What is stored now is of no use to this manager, so a new game may replace it.
-        if (current) state.seen = undefined;
+        // Damage is nobody's progress, so another game may replace it. A rival's save stays guarded.
+        if (current && hasCode(error, 'corrupt', 'unknown-format')) state.seen = undefined;
         if (hasCode(error, 'corrupt') && !options.backup) state.corrupt = current?.revision;
       }
       throw error;

@@ -195,3 +195,22 @@ test('a new game cancels a running load, and can be saved to its slot', async ()
   await game.save('a', 1);
   expect([await game.goldIn('a'), await game.goldIn('a', true)]).toEqual([1, 10]);
 });
+
+test.each(['too-new', 'hook-failed'])(
+  "a load that fails as %s does not expose a rival's save",
+  async (code) => {
+    const [mine] = await twoGames();
+    await mine.save('b', 5);
+    await mine.saves.loadGame('a');
+    const migrations = code === 'too-new' ? [() => {}] : [];
+    await makeGame({ storage: mine.storage, migrations }).save('a', 50);
+    const before = await mine.slots.export('a');
+    const onProgress = (fraction: number) => {
+      if (code === 'hook-failed' && fraction === 0) throw new Error('no progress bar');
+    };
+    await expect(mine.saves.loadGame('a', { onProgress })).rejects.toMatchObject({ code });
+    await mine.saves.loadGame('b');
+    await expect(mine.save('a', 3)).rejects.toMatchObject(conflict);
+    expect(await mine.slots.export('a')).toEqual(before);
+  },
+);
