@@ -208,7 +208,9 @@ export class Resolved {
       const spec = specs[row];
       if (!spec) {
         const parent = this.column(row, R.PARENT);
-        if (parent < 0 || specs[parent]) this.leftOver.push(places.ofRow(row));
+        // A waiting node is reported with the world, which has its record.
+        const isHeld = this.records.kinds[this.column(row, R.KIND)]!.role === 'held';
+        if (!isHeld && (parent < 0 || specs[parent])) this.leftOver.push(places.ofRow(row));
       }
       if (!spec?.binding) continue;
       const { binding } = spec;

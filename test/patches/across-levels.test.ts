@@ -145,7 +145,7 @@ describe('a patch to a scene', () => {
     game.at('Cave/Bat').count = 2;
     game.enter('yard');
     const without = carryOver(game, release([CAVE[0]]));
-    expect(without.report.leftOver).toContain('res://cave/Bat');
+    expect(without.report.leftOver).toEqual(['(unloaded)/Bat']);
     expect(without.at('Player').held).toBeNull();
     if (visits) {
       without.enter('cave');

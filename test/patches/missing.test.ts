@@ -131,9 +131,8 @@ describe.each(SITUATIONS)('%s', (_, { start, save, forest }) => {
     const bytes = save(playModded(start(modded)));
     const without = start(base, { allowMissing: true });
     const { leftOver } = without.saves.loadSceneTreeFromMemory(bytes);
-    expect(leftOver).toEqual(
-      expect.arrayContaining([`${forest}/Dragon`, 'res://mod/lair', '/root/Hero.link[2]']),
-    );
+    const dragon = forest.startsWith('/root') ? `${forest}/Dragon` : '(unloaded)/Dragon';
+    expect(leftOver).toEqual(expect.arrayContaining([dragon, 'res://mod/lair', '/root/Hero.link[2]']));
     expect(without.go('forest').names()).toEqual(['Shrine']);
     without.at('/root/Hero').link.push('cheese');
 
