@@ -48,7 +48,9 @@ export function companionsFor(
   };
   let pinsAll = false;
   try {
-    if (tops.some(isUnready)) count(captureWorld(context, { branch: surveyOf(core.root) }), 1);
+    // A newcomer can only replace a node below a top, so without those the world needs no search.
+    if (tops.some(isUnready) && tops.some((top) => top.family?.size))
+      count(captureWorld(context, { branch: surveyOf(core.root) }), 1);
   } catch {
     // In the middle of game code the world need not be saveable. Then any node may be referred to.
     pinsAll = true;

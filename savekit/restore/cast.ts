@@ -24,6 +24,8 @@ export class Cast {
   readonly disordered: Uint8Array;
   /** These also have a row in a cast of their own, so their tags cannot say. */
   readonly held: Map<NodeState, number> = new Map();
+  /** Told of each node that is given a row. */
+  onClaim: ((state: NodeState) => unknown) | null = null;
   #births: Int32Array | null = null;
   readonly #lacking: number[] = [];
   #unindexed: readonly NodeState[] | null = null;
@@ -64,6 +66,7 @@ export class Cast {
     this.how[row] = how;
     if (how === HELD) this.held.set(state, row);
     else this.ledger.tag(state).row = row;
+    this.onClaim?.(state);
   }
 
   rowOf(state: NodeState | null): number {

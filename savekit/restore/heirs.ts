@@ -4,7 +4,7 @@ import type { Catalogue } from '../model/catalogue.ts';
 import { walkObjects } from '../model/reach.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
 
-type Pair = readonly [double: NodeState, kept: NodeState];
+export type Pair = readonly [double: NodeState, kept: NodeState];
 
 /** Hands the connections and references of nodes that are about to be freed to those that stay in their place. */
 export function bequeath(

@@ -1,6 +1,7 @@
 import { CallQueue, strayCalls } from '../../engine/call-queue.ts';
 import { FREED, type NodeState } from '../../engine/node-state.ts';
 import { startUp } from '../../engine/start-up.ts';
+import { Directory } from './directory.ts';
 import type { Restoration } from './restoration.ts';
 import type { Takeover } from './takeover.ts';
 import { Traffic } from './traffic.ts';
@@ -18,13 +19,17 @@ export function runWithLastWord(
   const { core } = cast.ledger;
   const { calls, beforeArrival, beforeDeparture } = core;
   const starter = startUp.running;
-  const traffic = new Traffic(all.map((each) => each.cast));
+  const directory = new Directory(all);
+  const traffic = new Traffic(directory);
   /** Those that have found no record yet, with the names that they asked for. */
   const newcomers = new Map<NodeState, string>();
   const offer = (meets: (takeover: Takeover, state: NodeState, name: string) => boolean): void => {
     for (const [state, name] of newcomers) {
-      const isSettled = state.flags & FREED || all.some((each) => each.cast.rowOf(state) >= 0);
-      if (isSettled || all.some((each) => meets(each.takeover, state, name))) newcomers.delete(state);
+      const isSettled =
+        state.flags & FREED ||
+        directory.hasRow(state) ||
+        directory.hostsOf(state, state.parent).some((each) => meets(each.takeover, state, name));
+      if (isSettled) newcomers.delete(state);
     }
   };
   const finishStartUp = (): void => {
@@ -43,12 +48,14 @@ export function runWithLastWord(
     const callsBeforeStartUp = core.gameCalls;
     core.beforeArrival = (child, parent, name, isFirst) => {
       if (!traffic.noteArrival(child, isFirst)) return;
-      if (!all.some((each) => each.takeover.meet(child, parent))) newcomers.set(child, name);
+      if (!directory.hostsOf(child, parent).some((each) => each.takeover.meet(child, parent)))
+        newcomers.set(child, name);
     };
     core.beforeDeparture = (child) => traffic.noteDeparture(child);
     attach(finishStartUp);
     core.beforeArrival = core.beforeDeparture = null;
     if (core.gameCalls !== gameCalls) {
+      directory.main.dismiss(all.flatMap((each) => each.takeover.takeDoubles()));
       // One may have to fetch a node from another's branch, before that one frees it.
       for (const each of all) each.putBack();
       for (const each of all) each.tidy(traffic.guests);

@@ -15,6 +15,7 @@ import { Arranger } from './arrange.ts';
 import { Cast, CREATED, HELD, isNew, REUSED, UNCHANGED } from './cast.ts';
 import { Creator } from './create.ts';
 import { Filler, type FillOptions } from './filler.ts';
+import { bequeath, type Pair } from './heirs.ts';
 import { runWithLastWord } from './last-word.ts';
 import { matchLive } from './match.ts';
 import { Placements } from './placements.ts';
@@ -306,10 +307,19 @@ export class Restoration {
     this.#arranger.order(rehomed.size > 0 || this.#placements.hasAdditions ? isPatched : null);
   }
 
+  /** Frees newcomers in favour of nodes that stay, which take their place in all that holds them. */
+  dismiss(doubles: readonly Pair[]): void {
+    const { ledger, resolved } = this.cast;
+    if (doubles.length > 0) bequeath(doubles, ledger.core.root, this.#options.outside, resolved.catalogue);
+    this.#remove(
+      doubles.map(([double]) => double),
+      false,
+    );
+  }
+
   /** Undoes the moves and renames that game code has made during the load. */
   putBack(): void {
     this.#hasRunGameCode = true;
-    this.takeover.dismissDoubles(this.#options.outside);
     this.#forgetFreed();
     this.#arranger.detachMovers(false);
     for (let row = 1; row < this.cast.nodes.length; row++) this.#arranger.place(row);

@@ -6,7 +6,7 @@ import { childrenOf, FREED, isWithin, type NodeState } from '../../engine/node-s
 import * as R from '../snapshot/records.ts';
 import { type Cast, CREATED, HELD, TAKEN_OVER } from './cast.ts';
 import { bornBelow } from './create.ts';
-import { bequeath } from './heirs.ts';
+import type { Pair } from './heirs.ts';
 import { groupBy, SEARCHED_SPAWNS } from './match.ts';
 
 /** Told of each row whose node has just been replaced. */
@@ -21,7 +21,7 @@ export class Takeover {
   readonly #failures: Failures;
   readonly #onReplaced: OnReplaced;
   readonly #pinned: ReadonlySet<NodeState> | undefined;
-  readonly #doubles: [double: NodeState, kept: NodeState][] = [];
+  readonly #doubles: Pair[] = [];
   readonly #doubled = new Set<number>();
   #byBirth: Map<number, number[]> | undefined;
   #byPlace: Map<string, number[]> | undefined;
@@ -53,12 +53,9 @@ export class Takeover {
     return this.#settle(this.#firstOpen(`>${this.#cast.spawnerRowOf(state)}`, state), state);
   }
 
-  /** Frees the newcomers whose rows had to keep their nodes, which take their place in all that holds them. */
-  dismissDoubles(globals: object): void {
-    const { ledger, resolved } = this.#cast;
-    const pairs = this.#doubles.splice(0).filter(([double, kept]) => !((double.flags | kept.flags) & FREED));
-    if (pairs.length > 0) bequeath(pairs, ledger.core.root, globals, resolved.catalogue);
-    for (const [double] of pairs) if (!(double.flags & FREED)) destroy(double, this.#failures);
+  /** The newcomers whose rows had to keep their nodes, each with that node. */
+  takeDoubles(): Pair[] {
+    return this.#doubles.splice(0).filter(([double, kept]) => !((double.flags | kept.flags) & FREED));
   }
 
   #settle(row: number | undefined, state: NodeState): boolean {

@@ -1,18 +1,19 @@
 import type { NodeState } from '../../engine/node-state.ts';
-import type { Cast } from './cast.ts';
+import type { Directory } from './directory.ts';
 
 /** Watches what start-up code adds and moves during a restore, to tell its own nodes from older ones. */
 export class Traffic {
   /** Older nodes that were brought in from elsewhere, such as a player whom a level takes in. */
   readonly guests: Set<NodeState> = new Set();
-  readonly #casts: readonly Cast[];
+  readonly #directory: Directory;
   /** To a load of the whole world, no node is from elsewhere. */
   readonly #isWorld: boolean;
   readonly #own = new Set<NodeState>();
 
-  constructor(casts: readonly Cast[]) {
-    this.#casts = casts;
-    this.#isWorld = casts.some(({ nodes, ledger }) => nodes[0] === ledger.core.root);
+  constructor(directory: Directory) {
+    const { nodes, ledger } = directory.main.cast;
+    this.#directory = directory;
+    this.#isWorld = nodes[0] === ledger.core.root;
   }
 
   noteDeparture(state: NodeState): void {
@@ -29,6 +30,6 @@ export class Traffic {
   }
 
   #isOwn(state: NodeState): boolean {
-    return this.#own.has(state) || this.#casts.some((cast) => cast.rowOf(state) >= 0);
+    return this.#own.has(state) || this.#directory.hasRow(state);
   }
 }
