@@ -30,6 +30,8 @@ export class Creator {
   readonly #built = new Set<NodeState>();
   readonly #discarded = new Set<NodeState>();
   readonly #byBirth = new BirthIndex();
+  /** How many of `extras` are in `built` and `byBirth`. A level's own nodes need neither. */
+  #indexed = 0;
   readonly #cast: Cast;
   readonly #placements: Placements;
   readonly #failures: Failures;
@@ -69,6 +71,7 @@ export class Creator {
   /** A child that a constructor makes may have moved to before its maker. The maker knows its own, so that one stays. */
   #preferExtras(): void {
     const cast = this.#cast;
+    this.#index();
     cast.nodes.forEach((state, row) => {
       const extra =
         state && cast.how[row] === CREATED && !this.#built.has(state) && this.#byBirth.find(cast, row);
@@ -131,20 +134,30 @@ export class Creator {
     });
   }
 
-  #ifBuilt(state: NodeState | undefined): NodeState | undefined {
-    return state && this.#built.has(state) && !(state.flags & FREED) ? state : undefined;
+  #index(): void {
+    for (; this.#indexed < this.#extras.length; this.#indexed++) {
+      const extra = this.#extras[this.#indexed]!;
+      this.#built.add(extra);
+      this.#byBirth.add(extra);
+    }
+  }
+
+  /** The node for a row, if one came along with an earlier row's. */
+  #extraFor(row: number): NodeState | undefined {
+    const cast = this.#cast;
+    const placed = findPlaced(cast, row);
+    if (placed && cast.how[cast.resolved.column(row, R.OWNER)] === CREATED) return placed;
+    this.#index();
+    const ifBuilt = (state: NodeState | undefined): NodeState | undefined =>
+      state && this.#built.has(state) ? state : undefined;
+    return ifBuilt(placed) ?? ifBuilt(findByName(cast, row)) ?? ifBuilt(this.#byBirth.find(cast, row));
   }
 
   #create(row: number): void {
     const cast = this.#cast;
     const { type, template } = cast.resolved.specs[row]!;
-    if (this.#extras.length > 0) {
-      const extra =
-        this.#ifBuilt(findPlaced(cast, row)) ??
-        this.#ifBuilt(findByName(cast, row)) ??
-        this.#ifBuilt(this.#byBirth.find(cast, row));
-      if (extra) return cast.claim(row, extra, CREATED);
-    }
+    const extra = this.#extras.length > 0 && this.#extraFor(row);
+    if (extra) return cast.claim(row, extra, CREATED);
     let state: NodeState;
     try {
       state = template ? build(this.#project, template, cast.nodeIn(row, R.OWNER)) : stateOf(new type());
@@ -155,11 +168,9 @@ export class Creator {
     cast.claim(row, state, CREATED);
     state.birth = cast.birthOf(row);
     if (!state.family) return;
-    for (const extra of bornBelow(state, this.#project)) {
-      this.#extras.push(extra);
-      this.#built.add(extra);
-      this.#byBirth.add(extra);
-      cast.notePlaced(extra);
+    for (const each of bornBelow(state, this.#project)) {
+      this.#extras.push(each);
+      cast.notePlaced(each);
     }
   }
 }

@@ -25,15 +25,21 @@ export class Placements {
       this.#known.set(scene, known);
     }
     if (this.#known.size === 0) return;
-    const { rows, kinds, strings } = records;
-    specs.forEach((spec, row) => {
-      const { home } = spec?.kind ?? kinds[rows[row * ROW_SIZE + KIND]!]!;
-      if (!home || !catalogue.project.hasScene(home)) return;
-      const template =
-        spec?.template ?? catalogue.project.sceneAt(home).byId.get(strings[rows[row * ROW_SIZE + PLACED]!]!);
-      const known = template && this.#known.get(template.home);
+    let home: Scene | undefined;
+    let known: Uint8Array | undefined;
+    for (let row = 0; row < specs.length; row++) {
+      const template = specs[row] ? specs[row]!.template : this.#templateOfLeftOver(row);
+      if (!template?.parent) continue;
+      if (template.home !== home) known = this.#known.get((home = template.home));
       if (known) known[template.index] ||= 1;
-    });
+    }
+  }
+
+  #templateOfLeftOver(row: number): Template | undefined {
+    const { records, catalogue } = this.#cast.resolved;
+    const { home } = records.kinds[records.rows[row * ROW_SIZE + KIND]!]!;
+    if (!home || !catalogue.project.hasScene(home)) return undefined;
+    return catalogue.project.sceneAt(home).byId.get(records.strings[records.rows[row * ROW_SIZE + PLACED]!]!);
   }
 
   get hasAdditions(): boolean {
