@@ -68,7 +68,8 @@ export function linkAs(parent: NodeState, child: NodeState, name: string): void 
   link(parent, child);
 }
 
-export function addChild(parent: NodeState, child: NodeState): void {
+/** `birth` is for a new node that is known by something other than its place. */
+export function addChild(parent: NodeState, child: NodeState, birth = 0): void {
   if (child.parent) throw misuse(child, 'the node already has a parent. Use reparent.');
   assertCanAdopt(parent, child);
   const core = parent.tree;
@@ -82,6 +83,7 @@ export function addChild(parent: NodeState, child: NodeState): void {
   if (isFirst) {
     child.flags |= ADDED_LATE;
     if (startUp.running?.tree === core) noteSpawn(startUp.running, child, child.name);
+    if (birth !== 0) [child.birth, child.flags] = [birth, child.flags | DISPLACED];
   }
   core.beforeArrival?.(child, parent, child.name, isFirst);
   const failures = new Failures();

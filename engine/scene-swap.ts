@@ -14,12 +14,17 @@ export function openScene(core: TreeCore, scene: NodeState, failures: Failures):
   core.flush(failures);
 }
 
-export function swapScene(core: TreeCore, { path, isReload }: SceneChange, failures: Failures): void {
+export function swapScene(core: TreeCore, change: SceneChange, failures: Failures): void {
+  const { path, isReload } = change;
   const { tree } = core;
   const keeper = isReload ? null : core.sceneKeeper;
   // Built first, so that a scene that cannot be built leaves the current one in place.
   const fresh = keeper?.has(path) ? null : tree.project.instantiate(path);
+  // To the handlers it is still pending, so a save has it, and a load or another change replaces it.
+  core.nextScene = change;
   failures.attempt(() => tree.sceneChanging.emit(path));
+  if (core.nextScene?.path !== path) return;
+  core.nextScene = null;
   const old = core.currentScene;
   if (old) core.leave(path, () => (keeper ? keeper.leave(old, failures) : destroy(old, failures)));
   if (!keeper?.enter(path, failures))

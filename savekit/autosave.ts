@@ -55,6 +55,7 @@ export function autosave(saves: SaveManager, slot: SlotName, options: AutosaveOp
   const writes = new Set<Promise<boolean>>();
   // Counted here, because a load sets `tree.time` back or forth.
   let elapsed = 0;
+  let { playthrough } = session;
   let choicesAtDelete: number | undefined;
   const isDeleted = (): boolean => choicesAtDelete === session.choices;
   let stopped: Promise<boolean> | undefined;
@@ -119,8 +120,10 @@ export function autosave(saves: SaveManager, slot: SlotName, options: AutosaveOp
     if (tree.currentScene && tree.project.menus.has(path)) void attempt();
   }
 
+  // A checkpoint goes on with the same playthrough, and a player who keeps dying must still be saved.
   function onLoad(): void {
-    elapsed = 0;
+    if (playthrough !== session.playthrough) elapsed = 0;
+    ({ playthrough } = session);
   }
 
   function onDeleting(takes: (name: Segments) => boolean): void {

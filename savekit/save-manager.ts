@@ -127,7 +127,7 @@ export class SaveManager<Globals extends object = SaveDict> {
       start,
       formats: () => this.#formats,
       capture: (header) => this.#capture(header),
-      isInMenu: () => tree.project.menus.has(tree.currentScene?.sceneFilePath ?? ''),
+      isInMenu: () => world && tree.project.menus.has(tree.currentScene?.sceneFilePath ?? ''),
     });
     keepSpecimens();
     start.mark(false);
@@ -143,9 +143,10 @@ export class SaveManager<Globals extends object = SaveDict> {
     this.#formats = this.#formats.writing(format);
   }
 
-  /** True while a load changes the tree, from `beforeLoad` to the last node's `afterLoad`. */
+  /** True while a load or a level's return changes the tree, from `beforeLoad` to the last node's `afterLoad`. */
   get isLoading(): boolean {
-    return this.#context.isLoading || this.#context.ledger.busy === 'level';
+    const { isLoading, ledger } = this.#context;
+    return isLoading || ledger.busy === 'level' || ledger.isEndingLoad;
   }
 
   /** Captures at the call, and resolves once the write is durable. */

@@ -50,6 +50,16 @@ export interface RememberedLevel extends Level {
   readonly links: unknown[];
 }
 
+/** What start-up code can ask of the restore that runs it. */
+export interface RunningRestore {
+  /** Whether it is a load of the world that is yet to undo what start-up code does. */
+  isUndoing: boolean;
+  /** Whether it will call the node's `afterLoad`. */
+  covers(state: NodeState): boolean;
+  /** Its child of `parent` with this birth, brought into the tree. Each is given out once. */
+  takeBorn(birth: number, parent: NodeState): NodeState | undefined;
+}
+
 const SPARE_RESOURCES = 1024;
 const ledgers = new WeakMap<TreeCore, Map<string, Ledger>>();
 
@@ -69,13 +79,14 @@ export class Ledger {
   keepsMissingNodes = false;
   /** Whether any node may be unready or parked. */
   hasSleepers = false;
-  /** Saves and checkpoints that start-up code has asked for, and that wait until the world is whole. */
+  /** What start-up code has asked for, and that waits until the world is whole. */
   readonly afterRestore: (() => void)[] = [];
   /** What is running, during which nothing else may start. */
   busy: 'save' | 'load' | 'level' | null = null;
-  /** Whether a load of the world is in its last steps, any of which may yet fail it. */
+  running: RunningRestore | null = null;
+  /** Whether a load or a level's return is in its last steps, any of which may yet fail it. */
   isEndingLoad = false;
-  /** Chunks that start-up code has loaded within the running load, which leaves them alone. */
+  /** Chunks that start-up code has added within the running restore. They take over none of its records. */
   readonly bystanders: Set<NodeState> = new Set();
   /** Why the world is not whole, after a load that game code broke. */
   damage: SaveError | null = null;

@@ -60,6 +60,6 @@ export function linkNewlyShared(main: Thawed, globals: object, levels: readonly 
   }
 }
 
-function hasIdentity(object: object): boolean {
+export function hasIdentity(object: object): boolean {
   return ![SavedNode, SavedAsset, SavedPath, SavedPart].some((type) => object instanceof type);
 }

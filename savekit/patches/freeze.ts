@@ -45,8 +45,10 @@ export class Frozen implements ValueHost {
 
   cellOfOutsider(value: object): number {
     const out = this.#out;
-    if (value instanceof SavedObject && value.isRemoved) return C.NULL;
     const link = this.#links.get(value);
+    // One of its own nodes is linked to if it has moved away.
+    const hasMoved = link !== undefined && value instanceof SavedNode && value.home === this.#thawed;
+    if (value instanceof SavedObject && value.isRemoved && !hasMoved) return C.NULL;
     if (link !== undefined) return out.linkCell(link);
     if (value instanceof SavedPath) return out.textCell(C.NODE_PATH, value.path);
     const node = value instanceof SavedPart ? value.node : value;

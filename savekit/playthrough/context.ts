@@ -1,3 +1,4 @@
+import { Failures } from '../../engine/failures.ts';
 import type { Node } from '../../engine/node.ts';
 import type { SceneTree } from '../../engine/scene-tree.ts';
 import type { Signal } from '../../engine/signal.ts';
@@ -83,9 +84,12 @@ export function promiseWhenWhole<T>(context: Context, save: () => Promise<T>): P
   return new Promise((resolve) => whenWhole(context, () => resolve(save())));
 }
 
-/** Takes the saves that had to wait, unless the restore was part of another. */
+/** Does what had to wait, unless the restore was part of another. */
 export function endRestore({ ledger, isLoading }: Context): void {
-  if (!ledger.busy && !isLoading) for (const call of ledger.afterRestore.splice(0)) call();
+  if (ledger.busy || ledger.isEndingLoad || isLoading) return;
+  const failures = new Failures();
+  for (const call of ledger.afterRestore.splice(0)) failures.attempt(call);
+  failures.rethrow();
 }
 
 export function assertWhole({ ledger: { damage } }: Context): void {
@@ -99,6 +103,6 @@ export function assertCanLoad({ core, isLoading }: Context): void {
   if (core.walks === 0 && !core.beforeArrival && !isLoading) return;
   throw new SaveError(
     'conflict',
-    'A load cannot start within another, or within _enterTree, _ready or _exitTree. Use loadGame, or callDeferred.',
+    'A load cannot start within another, or within _enterTree, _ready or _exitTree. Use loadGame, or start it in sceneChanged.',
   );
 }

@@ -1,21 +1,14 @@
 import { Failures } from '../../engine/failures.ts';
-import { assertCanFree, assertEditable, destroy, detach } from '../../engine/hierarchy.ts';
-import { branchOf, FREED, isWithin, type NodeState } from '../../engine/node-state.ts';
-import { Node, stateOf } from '../../engine/node.ts';
+import { addChild, assertCanFree, assertEditable, destroy } from '../../engine/hierarchy.ts';
+import { fingerprint } from '../../engine/names.ts';
+import { childrenOf, DISPLACED, type NodeState, QUEUED } from '../../engine/node-state.ts';
+import { type Node, stateOf } from '../../engine/node.ts';
 import { pathOf } from '../../engine/paths.ts';
-import { Capture } from '../capture/capture.ts';
-import { readUnusual } from '../capture/read-node.ts';
 import { quote, SaveError } from '../errors.ts';
-import { Catalogue } from '../model/catalogue.ts';
-import type { SaveHooks } from '../model/hooks.ts';
-import { surveyOf } from '../model/survey.ts';
-import { MissingList } from '../restore/missing-list.ts';
-import { Resolved } from '../restore/resolve.ts';
-import { Restoration } from '../restore/restoration.ts';
-import { type Context, endRestore, exclusively, withoutRolls } from './context.ts';
-import { announceLoad, Branch, captureWithHooks, finishStartUp, firstFailure } from './hooks.ts';
-import { captureWorld } from './save-world.ts';
-import { companionsFor, waitingFor, welcomeBack } from './waiting.ts';
+import type { Context } from './context.ts';
+import { leaveLevel } from './leave-level.ts';
+import { copyLevel, returnLevel } from './return-level.ts';
+import { welcomeBack } from './waiting.ts';
 
 export interface ChunkOptions {
   /** The default is the current scene, or else the root. */
@@ -27,6 +20,8 @@ export interface ChunkOptions {
 /** The levels and chunks that the player has left, as they were left. */
 export class Levels {
   readonly #context: Context;
+  /** By key: the chunks that start-up code has unloaded, which stay until its restore has ended. */
+  readonly #leaving = new Map<string, Node>();
 
   /** @internal */
   constructor(context: Context) {
@@ -38,9 +33,9 @@ export class Levels {
       leave: (scene, failures) => {
         const path = scene.node.sceneFilePath;
         if (path === '' || tree.project.menus.has(path)) destroy(scene, failures);
-        else this.#remember(scene, path, failures);
+        else leaveLevel(context, scene, path, failures);
       },
-      enter: (path, failures) => this.#recall(path, core.root, true, failures) !== null,
+      enter: (path, failures) => returnLevel(context, path, core.root, true, failures) !== null,
       admit: (child, enter, failures) => welcomeBack(context, child, enter, failures),
     };
   }
@@ -61,26 +56,36 @@ export class Levels {
 
   /**
    * Adds an instance of a scene to the tree, as it was when it was unloaded under the same key. A chunk's
-   * root joins the save group, so that saves know where it stands and whether it is loaded.
+   * root joins the save group, so that saves know where it stands and whether it is loaded. If the parent
+   * has the chunk of this `key` already, that one is the result.
    */
-  load<T extends Node = Node>(path: string, { parent, key = path }: ChunkOptions = {}): T {
+  load<T extends Node = Node>(path: string, options: ChunkOptions = {}): T {
+    const { parent, key = path } = options;
     const { tree, core, ledger } = this.#owner();
-    const host = parent ?? tree.currentScene ?? tree.root;
-    if (stateOf(host).tree !== core)
+    const host = stateOf(parent ?? tree.currentScene ?? tree.root);
+    if (host.tree !== core)
       throw new SaveError('conflict', `The parent for ${quote(key)} must be inside the tree.`);
-    const failures = new Failures();
-    if (this.has(key)) assertEditable(stateOf(host));
-    const chunk = this.#recall(this.#present(key), stateOf(host), false, failures);
-    failures.rethrow();
-    if (chunk) return chunk.node as T;
-    const fresh = tree.project.instantiate<T>(path);
-    fresh.addToGroup(ledger.group);
-    return host.addChild(fresh);
+    const birth = this.#birthOf(key);
+    const level = ledger.levels.get(this.#present(key));
+    const staying = this.#leaving.get(key);
+    this.#leaving.delete(key);
+    if (staying?.isInsideTree()) return staying as T;
+    let chunk: NodeState | null | undefined;
+    if (!level)
+      chunk =
+        ledger.running?.takeBorn(birth, host) ?? (options.key === undefined ? null : loadedIn(host, birth));
+    else if (!ledger.running?.isUndoing) chunk = this.#recall(level.key, host, birth);
+    // The save has it as unloaded, so start-up code gets one that the load frees again.
+    else if (!this.#isScene(path)) chunk = copyLevel(this.#context, level, host);
+    return (chunk ?? this.#addFresh(path, key, host, birth)).node as T;
   }
 
   /** Remembers a chunk under `key`, the one that `load` will ask for, and frees it. */
   unload(chunk: Node, key: string): void {
     const { core, ledger } = this.#owner();
+    // The save has the last word on which chunks are loaded.
+    if (ledger.running?.isUndoing) return;
+    if (ledger.running) return this.#unloadLater(chunk, key);
     const state = stateOf(chunk);
     const refuse = (problem: string): never => {
       throw new SaveError('conflict', `${pathOf(state)} cannot be unloaded: ${problem}`);
@@ -92,11 +97,55 @@ export class Levels {
     chunk.addToGroup(ledger.group);
     const failures = new Failures();
     try {
-      core.leave('', () => this.#remember(state, this.#present(key), failures));
+      core.leave('', () => leaveLevel(this.#context, state, this.#present(key), failures));
     } finally {
       core.settle(failures);
     }
     failures.rethrow();
+  }
+
+  #unloadLater(chunk: Node, key: string): void {
+    this.#leaving.set(key, chunk);
+    this.#context.ledger.afterRestore.push(() => {
+      if (this.#leaving.get(key) !== chunk) return;
+      this.#leaving.delete(key);
+      if (chunk.isInsideTree()) this.unload(chunk, key);
+    });
+  }
+
+  #recall(key: string, host: NodeState, birth: number): NodeState | null {
+    const failures = new Failures();
+    assertEditable(host);
+    const chunk = returnLevel(this.#context, key, host, false, failures);
+    // It may have been generated, or loaded under another key.
+    if (chunk) [chunk.birth, chunk.flags] = [birth, chunk.flags | DISPLACED];
+    failures.rethrow();
+    return chunk;
+  }
+
+  #addFresh(path: string, key: string, host: NodeState, birth: number): NodeState {
+    const { tree, ledger } = this.#context;
+    if (!this.#isScene(path))
+      throw new SaveError(
+        'missing-content',
+        `No chunk is remembered as ${quote(key)}, and no scene is defined at ${quote(path)}.`,
+        { missing: { classes: [], scenes: [path], assets: [] } },
+      );
+    const chunk = stateOf(tree.project.instantiate(path));
+    chunk.node.addToGroup(ledger.group);
+    if (ledger.running) ledger.bystanders.add(chunk);
+    addChild(host, chunk, birth);
+    return chunk;
+  }
+
+  #isScene(path: string): boolean {
+    return this.#context.tree.project.hasScene(this.#present(path));
+  }
+
+  /** A chunk's birth is its key's, by which a restore finds it again. A scene's mark outlasts a renaming. */
+  #birthOf(key: string): number {
+    const mark = this.#isScene(key) ? this.#context.tree.project.sceneAt(key).mark : fingerprint(0, key);
+    return fingerprint(mark, '/chunk');
   }
 
   #present(key: string): string {
@@ -107,104 +156,8 @@ export class Levels {
     if (this.#context.ownsWorld) return this.#context;
     throw new SaveError('conflict', 'A manager with world: false leaves levels to the first.');
   }
-
-  /** If it throws, the level is still there. */
-  #remember(top: NodeState, key: string, failures: Failures): void {
-    const context = this.#context;
-    const { core, ledger, tree } = context;
-    const catalogue = Catalogue.of(tree.project);
-    const level = new Branch(top, 'save');
-    const own = finishStartUp(context);
-    let held: NodeState[] = [];
-    exclusively(context, 'save', () => {
-      const capture = captureWithHooks(context, level, own, () => {
-        // What the rest of the world holds stays alive, and the level only links to it.
-        const rest = captureWorld(context, {
-          branch: surveyOf(core.root),
-          without: top,
-          holdsReferred: true,
-        });
-        const referred = new Set(rest.held.filter((state) => state.tree));
-        held = [...referred].filter((state) => !hasAncestorIn(state, referred));
-        catalogue.planAll();
-        const common: ReadonlyMap<object, number> = catalogue.commonResources;
-        const objects = { has: (value: object): boolean => rest.has(value) || common.has(value) };
-        const result = new Capture(ledger, {
-          branch: level.survey,
-          shared: { objects, held: new Set(held) },
-        });
-        for (const state of held.flatMap(branchOf)) {
-          const plan =
-            (state.node as SaveHooks).saveToDict &&
-            state.groups.has(ledger.group) &&
-            catalogue.planOf(state.type);
-          if (!plan) continue;
-          const reading = readUnusual(state, plan, ledger.tag(state));
-          ledger.notesOf(state).parked = reading;
-          ledger.hasSleepers = true;
-        }
-        return result;
-      });
-      ledger.levels.delete(key);
-      ledger.levels.set(key, { key, records: capture.records(true), links: capture.links });
-    });
-    detach(top, failures);
-    for (const state of held) {
-      if (!isWithin(state, top)) continue;
-      detach(state, failures);
-      ledger.notesOf(state).isHeld = true;
-    }
-    if (!held.includes(top) && !(top.flags & FREED)) destroy(top, failures);
-  }
-
-  #recall(key: string, parent: NodeState, isCurrent: boolean, failures: Failures): NodeState | null {
-    const context = this.#context;
-    const { core, ledger } = context;
-    const level = ledger.levels.get(key);
-    if (!level) return null;
-    const own = new Failures();
-    const waiting = waitingFor(level);
-    const restoration = exclusively(context, 'level', () => {
-      const missing = new MissingList();
-      const resolved = new Resolved(level.records, Catalogue.of(context.tree.project), {
-        group: ledger.group,
-        topPath: key,
-        missing,
-      });
-      if (!resolved.specs[0]) throw missing.toError();
-      const made = new Restoration(
-        ledger,
-        resolved,
-        {
-          parent,
-          links: level.links,
-          outside: context.globals,
-          adoptsIds: true,
-          companions: companionsFor(context, waiting, own),
-          afterFill: ({ cast }) => {
-            if (isCurrent) core.currentScene = cast.nodes[0]!;
-          },
-        },
-        own,
-      );
-      ledger.levels.delete(key);
-      // The game may have freed the root of a level that it held on to.
-      if (resolved.specs[0].kind.role === 'held' && !made.cast.nodes[0]) return null;
-      withoutRolls(context, () => made.run());
-      for (const state of waiting) if (!state.parent) ledger.notesOf(state).isHeld = true;
-      if (made.cast.nodes[0]) ledger.bystanders.add(made.cast.nodes[0]);
-      return made;
-    });
-    const top = restoration?.cast.nodes[0] ?? null;
-    if (restoration) announceLoad(context, restoration, top && new Branch(top, 'load'), own);
-    const failure = firstFailure(own, `while ${quote(key)} came back`);
-    if (failure) failures.errors.push((ledger.damage = failure));
-    endRestore(context);
-    return top;
-  }
 }
 
-function hasAncestorIn(state: NodeState, others: ReadonlySet<NodeState>): boolean {
-  for (let each = state.parent; each; each = each.parent) if (others.has(each)) return true;
-  return false;
+function loadedIn(parent: NodeState, birth: number): NodeState | undefined {
+  return childrenOf(parent).find((child) => child.birth === birth && !(child.flags & QUEUED));
 }

@@ -43,10 +43,10 @@ export class WorldLoad {
     const { records, currentScene } = snapshot;
     const savedScene = records.kinds[records.rows[currentScene * ROW_SIZE + KIND]!]?.scene;
     this.#context = context;
-    this.#isElsewhere =
-      !context.ownsWorld &&
-      savedScene !== undefined &&
-      savedScene !== context.tree.currentScene?.sceneFilePath;
+    const scene = context.tree.currentScene?.sceneFilePath;
+    // A level with no row is listed among the destroyed.
+    const isKnown = savedScene === undefined ? !scene || records.destroyed.has(scene) : savedScene === scene;
+    this.#isElsewhere = !context.ownsWorld && !isKnown;
     this.#resolution = resolveSnapshot(
       context,
       snapshot,
@@ -69,11 +69,19 @@ export class WorldLoad {
   run(onLoaded?: () => void, firstScene?: NodeState): LoadReport {
     const context = this.#context;
     const { core, ledger, signals, tree } = context;
+    // A deferred call runs after a first visit's start-up code, but within a return's.
+    if (ledger.busy === 'level' && core.walks === 0) {
+      const later: LoadReport = { created: [], removed: [], leftOver: [], unresolved: [], edited: false };
+      ledger.afterRestore.push(() => Object.assign(later, this.run(onLoaded, firstScene)));
+      return later;
+    }
     const state = context.ownsWorld ? this.#snapshot.tree : null;
     const failures = new Failures();
     const world = new Branch(core.root, 'load');
     const sceneBefore = core.currentScene;
     const rewindRandom = (): unknown => state && (tree.random.state = state.random);
+    // Handlers may save, so each must find what went wrong before it.
+    const noteDamage = (): SaveError | null => (ledger.damage = firstFailure(failures, 'during the load'));
     let report: LoadReport;
     assertCanLoad(context);
     exclusively(context, 'load', () => {});
@@ -100,8 +108,7 @@ export class WorldLoad {
         rewindRandom();
         openScene(core, firstScene, failures);
       }
-      ledger.damage = firstFailure(failures, 'during the load');
-      if (!ledger.damage) onLoaded?.();
+      if (!noteDamage()) onLoaded?.();
       announceLoad(context, restoration, firstScene ? new Branch(core.root, 'load') : world, failures);
     } catch (error) {
       failures.errors.push(error);
@@ -109,15 +116,17 @@ export class WorldLoad {
       context.isLoading = ledger.isEndingLoad = false;
     }
     const { currentScene } = core;
+    noteDamage();
     if (currentScene && currentScene !== sceneBefore)
       failures.attempt(() => tree.sceneChanged.emit(currentScene.node));
+    noteDamage();
     // A new game goes on from what its first level has rolled.
     if (!firstScene) rewindRandom();
     failures.attempt(() => signals.afterLoad.emit(report));
     if (!firstScene) rewindRandom();
-    ledger.damage = firstFailure(failures, 'during the load');
+    const damage = noteDamage();
     endRestore(context);
-    if (ledger.damage) throw ledger.damage;
+    if (damage) throw damage;
     return report!;
   }
 

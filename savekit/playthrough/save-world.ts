@@ -1,3 +1,5 @@
+import { branchOf, type NodeState, OWED_READY } from '../../engine/node-state.ts';
+import { startUp } from '../../engine/start-up.ts';
 import { Capture, type CaptureScope } from '../capture/capture.ts';
 import { SaveError } from '../errors.ts';
 import type { SaveHeader } from '../snapshot/header.ts';
@@ -6,6 +8,7 @@ import type { Snapshot, TreeState } from '../snapshot/snapshot.ts';
 import { checkNodeCount, countNodes } from '../snapshot/verify.ts';
 import { dropLapsedClaims } from './claims.ts';
 import { assertWhole, type Context, exclusively } from './context.ts';
+import { settleDepartures } from './departures.ts';
 import { Branch, captureWithHooks, finishStartUp, firstFailure } from './hooks.ts';
 
 /** Captures the whole tree, the globals, and what remembered levels share with them. */
@@ -14,6 +17,7 @@ export function captureWorld(
   scope: Omit<CaptureScope, 'loose'>,
   isForSave = false,
 ): Capture {
+  settleDepartures(ledger);
   // A save lists the links of each level by its position. Most levels have none, and there may be thousands.
   const levels = [...ledger.levels.values()].filter((level) => isForSave || level.links.length > 0);
   dropLapsedClaims(levels);
@@ -64,6 +68,10 @@ export function snapshotOf(
   };
 }
 
+function awaitsReady({ flags, node }: NodeState): boolean {
+  return (flags & OWED_READY) !== 0 && node._ready !== undefined;
+}
+
 /** Captures the playthrough, with all hooks and signals. A snapshot that `isKept` is not rounded. */
 export function saveWorld(context: Context, header: SaveHeader, isKept = false): Snapshot {
   const { core, signals, ownsWorld } = context;
@@ -72,6 +80,11 @@ export function saveWorld(context: Context, header: SaveHeader, isKept = false):
     throw new SaveError(
       'conflict',
       'A level is leaving the tree. Save in sceneChanging, or in sceneChanged.',
+    );
+  if (core.walks > 0 && startUp.running && !context.ledger.busy && branchOf(core.root).some(awaitsReady))
+    throw new SaveError(
+      'conflict',
+      'Other nodes have yet to run _ready. Use saveGame, which waits for them, or callDeferred.',
     );
   const failures = finishStartUp(context);
   return exclusively(context, 'save', () => {

@@ -28,6 +28,8 @@ export class Start {
   mark(isFinal: boolean): void {
     const context = this.#context;
     const { core, ledger, globals } = context;
+    // Start-up code that a load runs again is not at the start.
+    if (ledger.running && this.#snapshot) return;
     try {
       const scope = {
         branch: surveyOf(core.root),
@@ -44,7 +46,7 @@ export class Start {
       };
     } catch (error) {
       this.#snapshot = undefined;
-      this.#failure = error;
+      this.#failure = within('newGame cannot put the nodes back as they started', error);
     }
     this.#shapeVersion = isFinal ? null : core.shapeVersion;
   }
@@ -69,7 +71,7 @@ export class Start {
       );
     }
     this.settle();
-    if (!this.#snapshot) throw within('newGame cannot put the nodes back as they started', this.#failure);
+    if (!this.#snapshot) throw this.#failure;
     const { tree } = this.#snapshot;
     const start =
       tree && seed !== undefined

@@ -13,6 +13,7 @@ import { MissingList } from '../restore/missing-list.ts';
 import { Resolved } from '../restore/resolve.ts';
 import { Restoration } from '../restore/restoration.ts';
 import { type Context, endRestore, exclusively, withoutRolls } from './context.ts';
+import { noteArrival } from './departures.ts';
 import { firstFailure } from './hooks.ts';
 import { captureWorld } from './save-world.ts';
 import { claimsOf, dropClaimsOn } from './claims.ts';
@@ -43,14 +44,15 @@ export function companionsFor(
   const { core, ledger, tree } = context;
   const isUnready = (top: NodeState): boolean => ledger.find(top)?.notes?.isUnready === true;
   const mentions = new Map<NodeState, number>();
-  const count = (capture: Capture, step: number): void => {
-    for (const state of capture.referred) mentions.set(state, (mentions.get(state) ?? 0) + step);
+  const count = (referred: readonly NodeState[], step: number): void => {
+    for (const state of referred) mentions.set(state, (mentions.get(state) ?? 0) + step);
   };
-  let pinsAll = false;
+  // A newcomer can only replace a node below a top, so without those the world needs no search.
+  const needsSearch = tops.some(isUnready) && tops.some((top) => top.family?.size);
+  // A capture of the world would take the running restore's rows from its nodes.
+  let pinsAll = needsSearch && ledger.running !== null;
   try {
-    // A newcomer can only replace a node below a top, so without those the world needs no search.
-    if (tops.some(isUnready) && tops.some((top) => top.family?.size))
-      count(captureWorld(context, { branch: surveyOf(core.root) }), 1);
+    if (needsSearch && !pinsAll) count(captureWorld(context, { branch: surveyOf(core.root) }).referred, 1);
   } catch {
     // In the middle of game code the world need not be saveable. Then any node may be referred to.
     pinsAll = true;
@@ -68,7 +70,10 @@ export function companionsFor(
       topPath: top.name,
       missing: new MissingList(),
     });
-    count(capture, -1);
+    count(
+      capture.referred.filter((state) => capture.rowOf(state) >= 0),
+      -1,
+    );
     const pinned = new Set(capture.states.filter((state) => pinsAll || (mentions.get(state) ?? 0) > 0));
     const options = {
       states: capture.states,
@@ -85,6 +90,7 @@ export function companionsFor(
 /** The same, for waiting nodes that the game adds to the tree by itself. */
 export function welcomeBack(context: Context, child: NodeState, enter: () => void, failures: Failures): void {
   const { ledger } = context;
+  noteArrival(ledger, child);
   const sleepers = new Set<NodeState | null>();
   const tops: NodeState[] = [];
   const own = ledger.find(child)?.notes;

@@ -53,7 +53,7 @@ export class Arranger {
     if (!parent || parent.flags & FREED) {
       if (!state.parent) state.name = name;
     } else if (state.parent === parent) {
-      if (state.name !== name) parent.family!.rename(state, this.#vacate(parent, name, state));
+      if (state.name !== name) parent.family!.rename(state, vacate(cast, parent, name, state));
     } else if (!state.parent) {
       const parentRow = cast.resolved.column(row, R.PARENT);
       if (this.#gameCalls !== cast.ledger.core.gameCalls) this.#hasOnlySavedChildren.fill(0);
@@ -61,7 +61,7 @@ export class Arranger {
       const isPlain = cast.resolved.specs[row]!.kind.home === '' && cast.how[row] !== HELD;
       const cannotClash = !parent.family?.size || (isPlain && this.#hasOnlySavedChildren[parentRow] === 1);
       this.#hasOnlySavedChildren[parentRow] = cannotClash && isPlain ? 1 : 0;
-      state.name = cannotClash ? name : this.#vacate(parent, name, state);
+      state.name = cannotClash ? name : vacate(cast, parent, name, state);
       // A family that is built from the save alone comes out in order.
       if (!cannotClash || cast.resolved.column(row, R.GAP) > 0) cast.disordered[parentRow] = 1;
       link(parent, state);
@@ -199,17 +199,16 @@ export class Arranger {
     const parent = cast.placedIn(owner, cast.resolved.specs[row]!.template!.parent);
     return parent && !isWithin(parent, cast.nodes[row]!) ? parent : owner;
   }
+}
 
-  /** Frees a name for `claimant`. A sibling that has it gets a number, and its own name later if it has a row. */
-  #vacate(parent: NodeState, name: string, claimant: NodeState): string {
-    const family = parent.family!;
-    const holder = family.find(name);
-    if (holder && holder !== claimant) {
-      family.rename(holder, family.freeName(name, claimant));
-      if (holder.birth !== 0 && this.#cast.rowOf(holder) < 0) holder.flags |= DISPLACED;
-    }
-    return name;
+/** Frees a name for `claimant`. A sibling that has it gets a number, and its own name later if it has a row. */
+export function vacate(cast: Cast, { family }: NodeState, name: string, claimant: NodeState): string {
+  const holder = family?.find(name);
+  if (holder && holder !== claimant) {
+    family!.rename(holder, family!.freeName(name, claimant));
+    if (holder.birth !== 0 && cast.rowOf(holder) < 0) holder.flags |= DISPLACED;
   }
+  return name;
 }
 
 /** Puts each of `patched` before the first sibling that its scene lists after it. */

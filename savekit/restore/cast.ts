@@ -39,6 +39,10 @@ export class Cast {
     this.disordered = new Uint8Array(resolved.specs.length);
   }
 
+  get isWorld(): boolean {
+    return this.nodes[0] === this.ledger.core.root;
+  }
+
   /** Worked out only for the rows that need it, and their ancestors. */
   birthOf(row: number): number {
     const { specs, names, records } = this.resolved;

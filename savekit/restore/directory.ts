@@ -16,6 +16,10 @@ export class Directory {
     }
   }
 
+  ownerOf(state: NodeState): Restoration {
+    return this.#companions.get(state) ?? this.main;
+  }
+
   hasRow(state: NodeState): boolean {
     return this.main.cast.rowOf(state) >= 0 || (this.#companions.get(state)?.cast.rowOf(state) ?? -1) >= 0;
   }

@@ -1,6 +1,7 @@
 import { CallQueue, strayCalls } from '../../engine/call-queue.ts';
 import { FREED, type NodeState } from '../../engine/node-state.ts';
 import { startUp } from '../../engine/start-up.ts';
+import type { RunningRestore } from '../model/ledger.ts';
 import { Directory } from './directory.ts';
 import type { Restoration } from './restoration.ts';
 import type { Takeover } from './takeover.ts';
@@ -16,7 +17,8 @@ export function runWithLastWord(
   attach: (finishStartUp: () => void) => void,
 ): void {
   const { cast, failures } = all[0]!;
-  const { core } = cast.ledger;
+  const { ledger } = cast;
+  const { core, running: outer } = ledger;
   const { calls, beforeArrival, beforeDeparture } = core;
   const starter = startUp.running;
   const directory = new Directory(all);
@@ -42,12 +44,18 @@ export function runWithLastWord(
   // Only the calls that the load's own start-up code defers run within it.
   core.calls = new CallQueue(strayCalls);
   startUp.running = null;
+  const running: RunningRestore = (ledger.running = {
+    isUndoing: outer?.isUndoing || directory.main.cast.isWorld,
+    covers: (state) => directory.main.announces(state) || outer?.covers(state) === true,
+    takeBorn: (birth, parent) =>
+      directory.ownerOf(parent).takeBorn(birth, parent) ?? outer?.takeBorn(birth, parent),
+  });
   try {
     const { gameCalls } = core;
     for (const each of all) each.prepare();
     const callsBeforeStartUp = core.gameCalls;
     core.beforeArrival = (child, parent, name, isFirst) => {
-      if (!traffic.noteArrival(child, isFirst)) return;
+      if (!traffic.noteArrival(child, parent, isFirst)) return;
       if (!directory.hostsOf(child, parent).some((each) => each.takeover.meet(child, parent)))
         newcomers.set(child, name);
     };
@@ -60,6 +68,7 @@ export function runWithLastWord(
       for (const each of all) each.putBack();
       for (const each of all) each.tidy(traffic.guests);
     }
+    running.isUndoing = outer?.isUndoing ?? false;
     for (const each of all) each.finishValues(core.gameCalls !== callsBeforeStartUp);
     for (const each of all) each.filler.loadDicts();
   } finally {
@@ -68,5 +77,6 @@ export function runWithLastWord(
     calls.takeOver(core.calls);
     core.calls = calls;
     startUp.running = starter;
+    ledger.running = outer;
   }
 }

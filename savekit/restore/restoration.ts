@@ -1,7 +1,7 @@
 import type { Failures } from '../../engine/failures.ts';
 import { destroy } from '../../engine/hierarchy.ts';
 import { Lifecycle } from '../../engine/lifecycle.ts';
-import { branchOf, FREED, type NodeState, OWED_READY } from '../../engine/node-state.ts';
+import { branchOf, FREED, isWithin, type NodeState, OWED_READY } from '../../engine/node-state.ts';
 import { Node, stateOf } from '../../engine/node.ts';
 import { pathOf, pathsOf } from '../../engine/paths.ts';
 import type { Signal } from '../../engine/signal.ts';
@@ -10,6 +10,7 @@ import type { Ledger } from '../model/ledger.ts';
 import type { SaveKitResource } from '../model/resource.ts';
 import type { Survey } from '../model/survey.ts';
 import { TAG_BITS } from '../snapshot/cells.ts';
+import { isFirstSight } from '../snapshot/first-sight.ts';
 import * as R from '../snapshot/records.ts';
 import { Arranger } from './arrange.ts';
 import { Cast, CREATED, HELD, isNew, REUSED, UNCHANGED } from './cast.ts';
@@ -64,6 +65,7 @@ export class Restoration {
   #hasRunGameCode = false;
   #removed: string[] = [];
   readonly #added: NodeState[] = [];
+  readonly #taken = new Set<number>();
 
   constructor(ledger: Ledger, resolved: Resolved, options: RestoreOptions, failures: Failures) {
     const cast = (this.cast = new Cast(resolved, ledger));
@@ -139,6 +141,11 @@ export class Restoration {
     );
   }
 
+  /** Whether the node's `afterLoad` follows this restore. None follows that of records that were just captured. */
+  announces(state: NodeState): boolean {
+    return !this.#options.states && isWithin(state, this.cast.nodes[0]!);
+  }
+
   get resources(): SaveKitResource[] {
     return this.filler.resources;
   }
@@ -155,6 +162,24 @@ export class Restoration {
     return this.#rowsWhere(() => true).flatMap((row) =>
       resolved.specs[row]!.binding ? nodes[row]!.node : [],
     );
+  }
+
+  /** For start-up code that asks for a node which the records have: it enters the tree now. */
+  takeBorn(birth: number, parent: NodeState): NodeState | undefined {
+    const { cast } = this;
+    const row = this.takeover
+      .rowsBorn(birth)
+      ?.find(
+        (each) =>
+          cast.nodeIn(each, R.PARENT) === parent &&
+          cast.nodes[each]?.node.isFreed() === false &&
+          isFirstSight(this.#taken, each),
+      );
+    if (row === undefined) return undefined;
+    this.#arranger.place(row);
+    if (!cast.nodes[row]!.tree) this.#arranger.entering.push(cast.nodes[row]!);
+    this.#enter();
+    return cast.nodes[row]!;
   }
 
   #rowsWhere(test: (how: number) => boolean): number[] {
@@ -181,22 +206,24 @@ export class Restoration {
     // Which nodes are spared follows from their ancestors, claimed or not.
     const { spared, waiting = [] } = this.#options;
     const absent = this.#absentAmong(spared ? live.nodes.concat(waiting) : this.#unclaimed);
-    return outgoing && this.cast.rowOf(outgoing) < 0 && !absent.includes(outgoing)
-      ? [...absent, outgoing]
-      : absent;
+    // What is left of a level goes with it, saveable or not.
+    const tops = [outgoing, ...waiting.filter((state) => !state.parent)];
+    const unsaved = tops.filter((state) => state && this.cast.rowOf(state) < 0) as NodeState[];
+    return unsaved.length > 0 ? [...new Set([...absent, ...unsaved])] : absent;
   }
 
   #absentAmong(nodes: readonly NodeState[], guests?: ReadonlySet<NodeState>): NodeState[] {
     const { held } = this.cast;
     const { bystanders } = this.cast.ledger;
     const { spared } = this.#options;
+    const sparesChunks = bystanders.size > 0 && !this.cast.isWorld;
     return this.#placements.absentAmong(
       nodes,
       (state) =>
         state === spared ||
         guests?.has(state) ||
         (held.size > 0 && held.has(state)) ||
-        (bystanders.size > 0 && bystanders.has(state)),
+        (sparesChunks && bystanders.has(state)),
     );
   }
 

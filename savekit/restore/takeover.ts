@@ -4,6 +4,7 @@ import { Lifecycle } from '../../engine/lifecycle.ts';
 import { numberStart } from '../../engine/names.ts';
 import { childrenOf, FREED, isWithin, type NodeState } from '../../engine/node-state.ts';
 import * as R from '../snapshot/records.ts';
+import { vacate } from './arrange.ts';
 import { type Cast, CREATED, HELD, TAKEN_OVER } from './cast.ts';
 import { bornBelow } from './create.ts';
 import type { Pair } from './heirs.ts';
@@ -53,6 +54,10 @@ export class Takeover {
     return this.#settle(this.#firstOpen(`>${this.#cast.spawnerRowOf(state)}`, state), state);
   }
 
+  rowsBorn(birth: number): number[] | undefined {
+    return (this.#byBirth ??= groupBy(this.#rows(), (row) => this.#cast.birthOf(row))).get(birth);
+  }
+
   /** The newcomers whose rows had to keep their nodes, each with that node. */
   takeDoubles(): Pair[] {
     return this.#doubles.splice(0).filter(([double, kept]) => !((double.flags | kept.flags) & FREED));
@@ -60,11 +65,14 @@ export class Takeover {
 
   #settle(row: number | undefined, state: NodeState): boolean {
     if (row === undefined) return false;
-    if (this.#isPinned(row)) {
-      this.#doubled.add(row);
-      this.#doubles.push([state, this.#cast.nodes[row]!]);
-    } else this.#takeOver(row, state);
+    if (this.#isPinned(row)) this.#noteDouble(row, state);
+    else this.#takeOver(row, state);
     return true;
+  }
+
+  #noteDouble(row: number, state: NodeState): void {
+    this.#doubled.add(row);
+    this.#doubles.push([state, this.#cast.nodes[row]!]);
   }
 
   /** Whether something outside the load refers to the row's node, which therefore has to stay. */
@@ -88,9 +96,8 @@ export class Takeover {
   /** Copies of a branch share their births, so the spawner, or else the parent, tells them apart. */
   #withBirth(state: NodeState, parent: NodeState): number | undefined {
     const cast = this.#cast;
-    this.#byBirth ??= groupBy(this.#rows(), (row) => cast.birthOf(row));
     const spawner = cast.spawnerRowOf(state);
-    const rows = this.#byBirth.get(state.birth)?.filter((row) => this.#isOpen(row, state, parent));
+    const rows = this.rowsBorn(state.birth)?.filter((row) => this.#isOpen(row, state, parent));
     if (spawner >= 0) return rows?.find((row) => cast.resolved.column(row, R.SPAWNER) === spawner);
     return (
       rows?.find((row) => cast.nodeIn(row, R.PARENT) === parent) ?? (state.parent ? rows?.[0] : undefined)
@@ -157,7 +164,9 @@ export class Takeover {
     for (const state of bornBelow(top, cast.resolved.catalogue.project)) {
       if (cast.rowOf(state) >= 0) continue;
       const row = this.#withBirth(state, state.parent!) ?? this.#withName(state, state.name);
-      if (row !== undefined && !this.#isPinned(row)) replace(row, state);
+      if (row === undefined) continue;
+      if (this.#isPinned(row)) this.#noteDouble(row, state);
+      else replace(row, state);
     }
 
     const entering: NodeState[] = [];
@@ -165,6 +174,8 @@ export class Takeover {
       const heir = cast.nodes[row]!;
       for (const child of childrenOf(old).filter((each) => cast.rowOf(each) >= 0)) {
         detach(child, failures);
+        // The last word gives a waiting node no name, so it must keep the one that it has.
+        if (cast.held.has(child)) vacate(cast, heir, child.name, child);
         linkAs(heir, child, child.name);
         if (heir.tree) entering.push(child);
       }

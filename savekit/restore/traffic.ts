@@ -6,14 +6,10 @@ export class Traffic {
   /** Older nodes that were brought in from elsewhere, such as a player whom a level takes in. */
   readonly guests: Set<NodeState> = new Set();
   readonly #directory: Directory;
-  /** To a load of the whole world, no node is from elsewhere. */
-  readonly #isWorld: boolean;
   readonly #own = new Set<NodeState>();
 
   constructor(directory: Directory) {
-    const { nodes, ledger } = directory.main.cast;
     this.#directory = directory;
-    this.#isWorld = nodes[0] === ledger.core.root;
   }
 
   noteDeparture(state: NodeState): void {
@@ -22,11 +18,19 @@ export class Traffic {
   }
 
   /** Returns whether the node is new to the restore, and so may take over a record. */
-  noteArrival(state: NodeState, isFirst: boolean): boolean {
+  noteArrival(state: NodeState, parent: NodeState, isFirst: boolean): boolean {
     if (!isFirst && this.#isOwn(state)) return false;
-    const isGuest = !isFirst && !this.#isWorld;
+    // To a load of the whole world, no node is from elsewhere.
+    const isGuest = !isFirst && !this.#directory.main.cast.isWorld;
     (isGuest ? this.guests : this.#own).add(state);
-    return !isGuest;
+    return !isGuest && !this.#isInNewChunk(state, parent);
+  }
+
+  #isInNewChunk(state: NodeState, parent: NodeState | null): boolean {
+    const { bystanders } = this.#directory.main.cast.ledger;
+    if (bystanders.size === 0) return false;
+    while (parent && !bystanders.has(parent) && !this.#directory.hasRow(parent)) parent = parent.parent;
+    return bystanders.has(state) || bystanders.has(parent!);
   }
 
   #isOwn(state: NodeState): boolean {

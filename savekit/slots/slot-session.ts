@@ -63,12 +63,12 @@ export class SlotSession {
   newGames = 0;
   /** Counts the calls that say that a game goes on: loads, new games, and saves that are not automatic. */
   choices = 0;
+  /** Counts loads and new games. */
+  playthrough = 0;
   /** At the call of a delete, with a test for the slots that it takes. */
   readonly deleting: Signal<[takes: (name: Segments) => boolean]> = new Signal();
   readonly #states = new Map<string, SlotState>();
   readonly #failed = new Set<SlotState>();
-  /** Counts loads and new games. */
-  #playthrough = 0;
   #earlierLoads: Promise<unknown> = Promise.resolve();
 
   constructor(storage: SaveStorage, formats: () => FormatSet) {
@@ -81,7 +81,7 @@ export class SlotSession {
     const formats = this.formats();
     const state = this.stateOf(name);
     const { header } = snapshot;
-    const playthrough = this.#playthrough;
+    const playthrough = this.playthrough;
     // This is about the world that was captured, so it is settled at the call.
     if (!options.overwrite && this.isBarred(name)) {
       throw new SaveError(
@@ -139,7 +139,7 @@ export class SlotSession {
       // A forced save from inside `apply` is newer than what was read.
       if (state.seen === before) state.seen = current && seenOf(current, !options.backup, formats);
       if (state.seen && state.seen.revision === current?.revision && !options.backup)
-        state.seen = { ...state.seen, playthrough: this.#playthrough };
+        state.seen = { ...state.seen, playthrough: this.playthrough };
       stopBarring();
     };
     state.loads++;
@@ -184,7 +184,7 @@ export class SlotSession {
     this.#failed.clear();
     this.hasBegun = true;
     this.choices++;
-    this.#playthrough++;
+    this.playthrough++;
   }
 
   /** A new game has nothing to do with the slots that were loaded or saved before it. */
