@@ -35,8 +35,8 @@ export interface CaptureScope {
     readonly objects: { has(value: object): boolean };
     readonly held: ReadonlySet<NodeState>;
   };
-  /** Whether each math value counts as an object, so that `numberedObjects` has it. */
-  readonly numbersMath?: boolean;
+  /** For records that are restored at once: `numberedObjects` has each math value, and any node can be linked to. */
+  readonly isFleeting?: boolean;
   /** Whether `precision` applies. */
   readonly rounds?: boolean;
 }
@@ -55,6 +55,7 @@ export class Capture implements ValueHost, RowHost {
   readonly #shared: CaptureScope['shared'];
   readonly #holdsReferred: boolean;
   readonly #dropsHeld: boolean;
+  readonly #isFleeting: boolean;
   readonly #top: NodeState;
   readonly #ledger: Ledger;
   readonly #out: RecordsBuilder;
@@ -76,6 +77,7 @@ export class Capture implements ValueHost, RowHost {
     this.#shared = scope.shared;
     this.#holdsReferred = scope.holdsReferred ?? false;
     this.#dropsHeld = scope.dropsHeld ?? false;
+    this.#isFleeting = scope.isFleeting ?? false;
     this.#ledger = ledger;
     this.#values = new ValueWriter(out, catalogue, this);
     this.#records = new RecordWriter(out, this.#values, catalogue, ledger, scope.rounds ?? false);
@@ -159,7 +161,11 @@ export class Capture implements ValueHost, RowHost {
     }
     if (isLeftOut) return this.#holdsReferred ? this.#hold(state, state) : C.NULL;
     if (isInside && !isWorld) return this.#out.textCell(C.NODE_PATH, relativePath(this.#top, state));
-    if (state.tree !== this.#ledger.core && !this.#ledger.find(outermost)?.notes?.isHeld) {
+    if (
+      state.tree !== this.#ledger.core &&
+      !this.#isFleeting &&
+      !this.#ledger.find(outermost)?.notes?.isHeld
+    ) {
       this.#values.refuse(
         at,
         `refers to ${pathOf(state)}, which is outside the tree. Add that node to the tree, or free it.`,
@@ -194,7 +200,7 @@ export class Capture implements ValueHost, RowHost {
     return C.cellOf(C.NODE, this.#rows.ensureRow(target));
   }
 
-  #write({ branch, without, shared, needed, numbersMath, loose = [] }: CaptureScope): void {
+  #write({ branch, without, shared, needed, loose = [] }: CaptureScope): void {
     const out = this.#out;
     const values = this.#values;
     const { states } = this.#rows;
@@ -219,7 +225,7 @@ export class Capture implements ValueHost, RowHost {
       throw hookFailed(`while ${place} was saved`, error);
     }
     if (values.holdsMath) this.#keepAliasesOfParts();
-    if (numbersMath) values.numberMath();
+    if (this.#isFleeting) values.numberMath();
     values.finish();
   }
 

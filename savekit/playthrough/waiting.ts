@@ -63,7 +63,7 @@ export function companionsFor(
     const capture = new Capture(ledger, {
       branch: surveyOf(top),
       shared: { objects: { has: () => sharesObjects }, held: new Set() },
-      numbersMath: true,
+      isFleeting: true,
     });
     const resolved = new Resolved(capture.records(), Catalogue.of(tree.project), {
       group: ledger.group,

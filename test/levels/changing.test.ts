@@ -165,3 +165,13 @@ test('markStart in start-up code that a return runs again keeps the first start'
   game.saves.newGame('res://house');
   expect(game.hero.value).toBe(0);
 });
+
+test('a waiting node that refers to one outside the tree comes back with it', () => {
+  const game = scripted();
+  game.enter('town');
+  const boss = (game.globals.quest = game.at('Town/Boss'));
+  game.enter('title');
+  const pet = (boss.link = new Actor());
+  game.enter('town');
+  expect(game.at('Town/Boss').link).toBe(pet);
+});
