@@ -11,6 +11,7 @@ import { limitsFrom } from '../snapshot/limits.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { corrupt } from '../snapshot/verify.ts';
 import { readSaveFile } from '../storage/files/save-file.ts';
+import { HEAD_BYTES } from '../storage/storage.ts';
 
 export interface ReadOptions {
   password?: string | undefined;
@@ -28,7 +29,6 @@ export interface SaveFile {
 }
 
 const MOST_LAYERS = 4;
-const HEAD_BYTES = 32_768;
 
 export function formatName(layers: readonly string[]): string {
   return layers.reduceRight((inner, layer) => `${layer}(${inner})`);

@@ -1,13 +1,11 @@
 import { SaveError } from '../errors.ts';
 import type { FormatSet } from '../formats/format-set.ts';
 import { storageError } from '../storage/storage-errors.ts';
-import type { StorageKey, StoredSave } from '../storage/storage.ts';
+import { HEAD_BYTES, type StorageKey, type StoredSave } from '../storage/storage.ts';
 import { type BackupInfo, headerOf, type SaveInfo } from './save-info.ts';
 import { type Segments, segmentsOf, type SlotName, startsWith } from './slot-name.ts';
 import type { Seen, SlotReadOptions, SlotSession, SlotWriteOptions } from './slot-session.ts';
 
-// Enough for a header with a small thumbnail.
-const HEAD_BYTES = 32_768;
 // Deletes that run side by side share their reads of a folder. This many stay below any limit on open files.
 const DELETES_AT_ONCE = 64;
 

@@ -1,7 +1,7 @@
 import { type IDBPDatabase, type IDBPObjectStore, openDB, unwrap } from 'idb';
 import { requestPersistence } from './persistence.ts';
 import { ignore, storageError } from './storage-errors.ts';
-import { checkRevision, revisionConflict, type SaveStorage, type StoredSave } from './storage.ts';
+import { checkRevision, HEAD_BYTES, revisionConflict, type SaveStorage, type StoredSave } from './storage.ts';
 
 interface IndexedDbOptions {
   /** Whether the first write calls `requestPersistence`, at which Firefox prompts. The default is true. */
@@ -16,8 +16,6 @@ interface Schema {
 }
 type Store<Name extends keyof Schema> = IDBPObjectStore<Schema, (keyof Schema)[], Name, 'readwrite'>;
 type Work<T> = (heads: Store<'heads'>, bodies: Store<'bodies'>) => Promise<T>;
-
-const HEAD_BYTES = 32_768;
 
 /** Keeps saves in the IndexedDB database of this name, which it opens on first use. */
 export function indexedDbStorage(name: string, { persist = true }: IndexedDbOptions = {}): SaveStorage {
@@ -67,7 +65,8 @@ export function indexedDbStorage(name: string, { persist = true }: IndexedDbOpti
     read: (key, length = Infinity) =>
       transact('readonly', async (heads, bodies) => {
         const head = await heads.index('key').get([...key]);
-        const body = head && length > HEAD_BYTES && (await bodies.get(head.revision));
+        const isShort = head && head.bytes.length < Math.min(length, head.size);
+        const body = isShort && (await bodies.get(head.revision));
         return body ? { ...head, bytes: body } : head;
       }),
 

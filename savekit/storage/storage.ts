@@ -6,6 +6,9 @@ import { SaveError } from '../errors.ts';
  */
 export type StorageKey = readonly string[];
 
+/** How much of a save is read for its header, at first: enough for one with a small thumbnail. */
+export const HEAD_BYTES = 32_768;
+
 export interface StoredSave {
   readonly key: StorageKey;
   /** The start of the save, or all of it. */
