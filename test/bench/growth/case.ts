@@ -1,6 +1,3 @@
-import { mkdtempSync } from 'node:fs';
-import { join } from 'node:path';
-
 /** Builds an input of size `n`, and gives the work that is timed. */
 export type Prepare = (n: number) => (() => unknown) | Promise<() => unknown>;
 
@@ -13,9 +10,4 @@ export function times<T>(count: number, make: (index: number) => T): T[] {
 
 export async function inTurn(count: number, work: (index: number) => unknown): Promise<void> {
   for (let index = 0; index < count; index++) await work(index);
-}
-
-/** A new folder, which goes at the end of the run. */
-export function scratch(): string {
-  return mkdtempSync(join(process.env.GROWTH_FOLDER!, 'case-'));
 }

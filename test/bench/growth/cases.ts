@@ -1,7 +1,13 @@
 import type { Case } from './case.ts';
 import { COMMAND_CASES } from './command-cases.ts';
-import { SLOT_CASES } from './slot-cases.ts';
+import { LOCAL_STORAGE_CASES, POSTGRES_CASES } from './node-storages.ts';
+import { INDEXED_DB_CASES } from './page.ts';
 import { THREE_CASES } from './three-cases.ts';
 import { WORLD_CASES } from './world-cases.ts';
 
-export const CASES: Case[] = [...WORLD_CASES, ...SLOT_CASES, ...COMMAND_CASES, ...THREE_CASES];
+/** By what they need to run. */
+export const CASES: Record<'node' | 'postgres' | 'chromium', Case[]> = {
+  node: [...WORLD_CASES, ...COMMAND_CASES, ...THREE_CASES, ...LOCAL_STORAGE_CASES],
+  postgres: POSTGRES_CASES,
+  chromium: INDEXED_DB_CASES,
+};

@@ -2,8 +2,9 @@ import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { SaveManager } from 'savekit';
 import { run } from '../../../savekit/cli/program.ts';
-import { type Case, type Prepare, scratch, times } from './case.ts';
+import { type Case, type Prepare, times } from './case.ts';
 import { filled, type Shape, SHAPES, type Unit } from './game.ts';
+import { scratch } from './scratch.ts';
 
 const GAME = join(import.meta.dirname, 'game.ts');
 

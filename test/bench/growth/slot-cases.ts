@@ -1,104 +1,161 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+// What a manager does with a storage. It runs in Node and in a page.
 import * as kit from 'savekit';
-import { playerSessions } from 'savekit/server';
-import { faultyStorage } from 'savekit/testing';
-import { type Case, inTurn, type Prepare, scratch, times } from './case.ts';
-import { add, filled, newGame, SHAPES } from './game.ts';
+import { type Case, inTurn, times } from './case.ts';
+import { filled, newGame, SHAPES } from './game.ts';
+import { fill, type StorageKind } from './storage-kind.ts';
 
-const STORAGES = { memory: kit.memoryStorage, file: () => kit.fileStorage(scratch()) };
+const SLOT = ['all', 'mine'];
+const SPARE = ['all', 'spare'];
 
-const FORMATS = {
-  json: kit.jsonFormat(),
-  binary: kit.binaryFormat(),
-  gzip: kit.gzip(kit.jsonFormat()),
-  encrypted: kit.encrypted(kit.binaryFormat(), 'password'),
-};
+/** Each leaves the storage as large as it was, so that they can share one. */
+const OPERATIONS = {
+  saveGame: (saves) => saves.saveGame(SLOT),
+  autosave: async (saves, keep) => kit.autosave(saves, SLOT, { keep }).stop(),
+  loadGame: (saves) => saves.loadGame(SLOT),
+  'load a backup': (saves) => saves.loadGame(SLOT, { backup: true }),
+  previewLoad: (saves) => saves.previewLoad(SLOT),
+  has: ({ slots }) => slots.has(SLOT),
+  list: ({ slots }) => slots.list(SLOT),
+  backups: ({ slots }) => slots.backups(SLOT),
+  'copy, delete': ({ slots }) => slots.copy(SLOT, SPARE).then(() => slots.delete(SPARE)),
+  'export, import, deleteAll': async ({ slots }) => {
+    await slots.import(SPARE, await slots.export(SLOT));
+    await slots.deleteAll(SPARE);
+  },
+  rename: ({ slots }) => slots.rename(SLOT, SPARE).then(() => slots.rename(SPARE, SLOT)),
+} satisfies Record<string, (saves: kit.SaveManager, keep: number) => Promise<unknown>>;
 
-async function useSlot(saves: kit.SaveManager): Promise<void> {
-  const { slots } = saves;
-  await inTurn(2, () => saves.saveGame('a'));
-  await saves.previewLoad('a');
-  await saves.loadGame('a');
-  await slots.copy('a', 'b');
-  await slots.rename('b', 'c');
-  await slots.import('d', await slots.export('c'));
-  await Promise.all([slots.has('a'), slots.list(), slots.backups('a')]);
-  for (const name of 'acd') await slots.delete(name);
+type Operation = keyof typeof OPERATIONS;
+
+/** What lies in a storage. The slot that is used has `keep` backups, and each other slot has one. */
+interface Content {
+  readonly kilobytes?: number;
+  readonly keep?: number;
+  readonly others?: string[][];
 }
 
-export const SLOT_CASES: Case[] = Object.entries(STORAGES).flatMap(([kind, storage]): Case[] => {
-  const count = kind === 'file' ? 200 : 1000;
-  const among =
-    (work: (saves: kit.SaveManager, n: number) => unknown): Prepare =>
-    async (n) => {
-      const saves = newGame(undefined, { storage: storage() });
-      const bytes = saves.saveSceneTreeInMemory();
-      const { directory } = saves.storage as { directory?: string };
-      // A durable write for each would take most of the run.
-      if (directory) {
-        mkdirSync(join(directory, 'all'));
-        times(n, (i) => writeFileSync(join(directory, 'all', `${i}.sav`), bytes));
-      } else
-        await inTurn(n, (i) => saves.storage.write(['saves', 'all', `${i}`], bytes, { extension: '.sav' }));
-      return () => work(saves, n);
-    };
+interface Axis {
+  readonly n: number;
+  readonly content: (n: number) => Content;
+  /** Whether the job itself grows along it. */
+  grows(operation: Operation): boolean;
+  /** The operations that pass through a folder which grows along it. By default, all. */
+  readonly inFolder?: readonly Operation[];
+}
+
+const USES_BACKUPS: Operation[] = ['saveGame', 'autosave', 'load a backup', 'backups', 'rename'];
+
+const axesOf = ({ many }: StorageKind): Record<string, Axis> => ({
+  kilobytes: {
+    n: 200,
+    content: (kilobytes) => ({ kilobytes }),
+    grows: (operation) => !['has', 'list', 'backups'].includes(operation),
+    inFolder: [],
+  },
+  'slots beside': {
+    n: many,
+    content: (n) => ({ others: times(n, (i) => ['all', `${i}`]) }),
+    grows: () => false,
+  },
+  'slots below': {
+    n: many,
+    content: (n) => ({ others: times(n, (i) => [...SLOT, `${i}`]) }),
+    grows: (operation) => operation === 'list',
+    inFolder: USES_BACKUPS,
+  },
+  backups: {
+    n: 40,
+    // Large enough for a storage that fetches more than it needs to show it.
+    content: (keep) => ({ keep, kilobytes: 20 }),
+    grows: (operation) => ['backups', 'rename'].includes(operation),
+    inFolder: USES_BACKUPS,
+  },
+});
+
+const FORMATS = {
+  json: kit.jsonFormat,
+  binary: kit.binaryFormat,
+  gzip: () => kit.gzip(kit.jsonFormat()),
+  encrypted: () => kit.encrypted(kit.binaryFormat(), 'password'),
+};
+
+function gameWith(storage: kit.SaveStorage, { kilobytes = 0 }: Content): kit.SaveManager {
+  const saves = newGame(undefined, { storage });
+  // Random, as a database may compress what it stores.
+  saves.globals.noise = times(kilobytes, () => crypto.getRandomValues(new Uint8Array(1000)));
+  return saves;
+}
+
+async function storageWith(kind: StorageKind, content: Content): Promise<kit.SaveStorage> {
+  const { keep = 1, others = [] } = content;
+  const storage = kind.create();
+  const keysOf = (name: string[], count: number): kit.StorageKey[] => [
+    ['saves', ...name],
+    ...times(count, (i) => ['saves-backups', ...name, `${i + 1}-keep-${count}`]),
+  ];
+  const keys = [...keysOf(SLOT, keep), ...others.flatMap((name) => keysOf(name, 1))];
+  await fill(kind, storage, keys, gameWith(storage, content).saveSceneTreeInMemory());
+  return storage;
+}
+
+function casesAlong(kind: StorageKind, title: string, axis: Axis): Case[] {
+  const storages = new Map<number, kit.SaveStorage>();
+  return (Object.keys(OPERATIONS) as Operation[]).map((operation): Case => {
+    const grows = axis.grows(operation);
+    const readsFolder = kind.readsFolders && (axis.inFolder?.includes(operation) ?? true);
+    return [
+      `${kind.name}: ${title}: ${operation}`,
+      axis.n,
+      async (n) => {
+        const content = axis.content(n);
+        if (!storages.has(n)) storages.set(n, await storageWith(kind, content));
+        const saves = gameWith(storages.get(n)!, content);
+        await saves.loadGame(SLOT);
+        return () => inTurn(grows ? 1 : 20, () => OPERATIONS[operation](saves, content.keep ?? 1));
+      },
+      grows || readsFolder ? undefined : 'constant',
+    ];
+  });
+}
+
+export function slotCases(kind: StorageKind): Case[] {
+  const whole = (
+    name: string,
+    n: number,
+    content: Axis['content'],
+    work: (slots: kit.Slots) => unknown,
+  ): Case => [
+    `${kind.name}: ${name}`,
+    n,
+    async (size) => {
+      const { slots } = newGame(undefined, { storage: await storageWith(kind, content(size)) });
+      return () => work(slots);
+    },
+  ];
+  const axes = axesOf(kind);
+  const { 'slots beside': beside, backups } = axes;
   return [
     ...Object.entries(FORMATS).map(([name, format]): Case => [
-      `${kind}: every method, ${name}`,
+      `${kind.name}: nodes: every method, ${name}`,
       1000,
       (n) => {
-        const saves = filled(SHAPES.wide, n, { storage: storage(), format });
-        return () => useSlot(saves);
+        const saves = filled(SHAPES.wide, n, { storage: kind.create(), format: format() });
+        return async () => {
+          for (const operation of Object.values(OPERATIONS)) await operation(saves, 1);
+        };
       },
     ]),
-    [`${kind}: list`, count, among(({ slots }) => slots.list())],
-    [`${kind}: deleteAll`, count, among(({ slots }) => slots.deleteAll('all'))],
+    ...Object.entries(axes).flatMap(([title, axis]) => casesAlong(kind, title, axis)),
+    whole('slots: list all', beside!.n, beside!.content, (slots) => slots.list()),
+    whole('slots: deleteAll', beside!.n, beside!.content, (slots) => slots.deleteAll('all')),
+    whole('backups: delete', backups!.n, backups!.content, (slots) => slots.delete(SLOT)),
     [
-      `${kind}: save among slots`,
-      count,
-      among((s) => inTurn(30, () => s.saveGame(['all', '0']))),
-      'constant',
-    ],
-    [
-      `${kind}: load among slots`,
-      count,
-      among((s) => inTurn(30, () => s.loadGame(['all', '0']))),
-      'constant',
-    ],
-    [
-      `${kind}: autosave, rename with backups`,
+      `${kind.name}: backups: autosave, N times`,
       20,
-      (n) => async () => {
-        const saves = newGame(undefined, { storage: storage() });
-        const auto = kit.autosave(saves, 'auto', { keep: n });
-        await inTurn(n, () => auto.saveNow());
-        await saves.slots.rename('auto', 'old');
-        await saves.slots.delete('old');
-      },
-    ],
-    [
-      `${kind}: player sessions`,
-      count / 4,
-      (n) => async () => {
-        const saves = newGame(undefined, { storage: storage() });
-        const sessions = playerSessions(saves);
-        await Promise.all(times(n, (i) => sessions.open(`${i}`, add(saves.tree.root))));
-        await sessions.closeAll();
+      (n) => () => {
+        const auto = kit.autosave(newGame(undefined, { storage: kind.create() }), SLOT, { keep: n });
+        return inTurn(n, () => auto.saveNow());
       },
     ],
   ];
-});
-
-SLOT_CASES.push([
-  'faultyStorage: a fault for each save',
-  300,
-  (n) => () => {
-    const storage = faultyStorage();
-    const saves = newGame(undefined, { storage });
-    return inTurn(n, async () => {
-      storage.fail('storage-full');
-      await saves.saveGame('a').catch(() => saves.saveGame('a'));
-    });
-  },
-]);
+}
