@@ -1,3 +1,4 @@
+import { childNames } from '../storage/child-names.ts';
 import { ownerChecks } from '../storage/owners.ts';
 import { ignore } from '../storage/storage-errors.ts';
 import type { SaveStorage, StorageKey, StoredSave } from '../storage/storage.ts';
@@ -13,7 +14,7 @@ export interface Replaced {
  * Its id is a serial number and a label: `7-keep-3` or `8-unreadable`. The label carries an autosave's
  * `keep`, so that a plain save to that slot, in any process, keeps as many.
  */
-interface Backup extends StoredSave {
+interface Backup {
   readonly id: string;
   readonly serial: number;
   /** 0 for a save that was set aside. */
@@ -30,7 +31,22 @@ export function isGood(save: StoredSave, verify: Verify): Promise<boolean> {
   );
 }
 
+export const backupId = (serial: number, keep: number): string =>
+  `${serial}-${keep ? `keep-${keep}` : 'unreadable'}`;
+
+function backupsAmong(ids: readonly string[]): Backup[] {
+  const backups: Backup[] = [];
+  for (const id of ids) {
+    const match = /^(\d+)-(?:keep-(\d+)|unreadable)$/.exec(id);
+    if (match) backups.push({ id, serial: Number(match[1]), keep: Number(match[2] ?? 0) });
+  }
+  return backups.sort((a, b) => b.serial - a.serial);
+}
+
 const isKept = ({ keep }: Backup): boolean => keep > 0;
+
+// Up to this many, a list for each backup costs little.
+const FEW_BACKUPS = 8;
 
 // Each retry means that a rival's write succeeded.
 export const MOST_RETRIES = 100;
@@ -49,30 +65,37 @@ export class Shelf {
     return [this.#area, ...name];
   }
 
-  backupKey(name: Segments, serial?: number, keep?: number): StorageKey {
-    const key = [`${this.#area}-backups`, ...name];
-    return serial ? [...key, `${serial}-${keep ? `keep-${keep}` : 'unreadable'}`] : key;
+  /** Without an id, the prefix of them all. */
+  backupKey(name: Segments, id?: string): StorageKey {
+    return [`${this.#area}-backups`, ...name, ...(id ? [id] : [])];
   }
 
   read(name: Segments, length?: number): Promise<StoredSave | undefined> {
     return this.storage.read(this.key(name), length);
   }
 
-  /** Newest first. */
-  async backups(name: Segments, length = 0): Promise<Backup[]> {
-    const saves = await this.storage.list(this.backupKey(name), length);
-    return saves
-      .flatMap((save) => {
-        const match =
-          save.key.length === name.length + 2 && /^(\d+)-(?:keep-(\d+)|unreadable)$/.exec(save.key.at(-1)!);
-        return match ? { ...save, id: match[0], serial: Number(match[1]), keep: Number(match[2] ?? 0) } : [];
-      })
-      .sort((a, b) => b.serial - a.serial);
+  /** Newest first. Every save asks, so this goes by names alone. */
+  async backups(name: Segments): Promise<Backup[]> {
+    return backupsAmong(await childNames(this.storage, this.backupKey(name)));
+  }
+
+  /** The backups with the first `length` bytes of each, as a list gives them. */
+  async listBackups(name: Segments, length: number): Promise<(Backup & StoredSave)[]> {
+    const backups = await this.backups(name);
+    // One list of them all also takes in the backups of every slot whose name starts with this one.
+    const ids = backups.length > FEW_BACKUPS ? [undefined] : backups.map(({ id }) => id);
+    const lists = await Promise.all(ids.map((id) => this.storage.list(this.backupKey(name, id), length)));
+    const own = lists.flat().filter(({ key }) => key.length === name.length + 2);
+    const saves = new Map(own.map((save) => [save.key.at(-1), save]));
+    return backups.flatMap((backup) => {
+      const save = saves.get(backup.id);
+      return save ? { ...save, ...backup } : [];
+    });
   }
 
   async newestGoodBackup(name: Segments, verify: Verify, length?: number): Promise<StoredSave | undefined> {
-    for (const { key, keep } of await this.backups(name)) {
-      const save = keep && (await this.storage.read(key, length));
+    for (const { id, keep } of await this.backups(name)) {
+      const save = keep && (await this.storage.read(this.backupKey(name, id), length));
       if (save && (await isGood(save, verify))) return save;
     }
     return undefined;
@@ -93,22 +116,27 @@ export class Shelf {
     const keepsOld = old && !(old.isGood && keep === 0);
     const backups = keepsOld ? await this.backups(name) : [];
     const count = old?.isGood ? (keep ?? backups.find(isKept)?.keep ?? 1) : 0;
+    const keepAs = keepsOld
+      ? this.backupKey(name, backupId((backups[0]?.serial ?? 0) + 1, count))
+      : undefined;
     const revision = await this.storage.write(this.#keyToChange(name), bytes, {
       extension,
       replaces: old?.revision,
-      keepAs: keepsOld ? this.backupKey(name, (backups[0]?.serial ?? 0) + 1, count) : undefined,
+      keepAs,
     });
-    // Listed again, as there is no new backup if the old save was deleted from outside. The save is
-    // durable by now, so what cannot be pruned goes with the next one.
-    const present = count && prunes ? await this.backups(name).catch(() => []) : [];
-    for (const { key } of present.filter(isKept).slice(count)) await this.storage.delete(key).catch(ignore);
+    // There is no new backup if the old save was deleted from outside, and then none makes way. The save
+    // is durable by now, so what cannot be pruned goes with the next one.
+    const surplus = count && prunes ? backups.filter(isKept).slice(count - 1) : [];
+    if (keepAs && surplus.length > 0 && (await this.#has(keepAs).catch(ignore))) {
+      for (const { id } of surplus) await this.storage.delete(this.backupKey(name, id)).catch(ignore);
+    }
     return revision;
   }
 
   /** The backups go first, so that a later slot of this name never inherits them. */
   async remove(name: Segments, revision?: string): Promise<void> {
     await this.assertUnowned(name);
-    for (const { key } of await this.backups(name)) await this.storage.delete(key);
+    for (const { id } of await this.backups(name)) await this.storage.delete(this.backupKey(name, id));
     await this.storage.delete(this.#keyToChange(name), revision);
   }
 
@@ -116,6 +144,10 @@ export class Shelf {
   async assertUnowned(name: Segments): Promise<void> {
     const key = this.#keyToChange(name);
     await this.storage.assertUnowned?.(key);
+  }
+
+  async #has(key: StorageKey): Promise<boolean> {
+    return (await this.storage.list(key, 0)).some((save) => save.key.length === key.length);
   }
 
   #keyToChange(name: Segments): StorageKey {

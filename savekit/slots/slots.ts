@@ -3,6 +3,7 @@ import type { FormatSet } from '../formats/format-set.ts';
 import { storageError } from '../storage/storage-errors.ts';
 import { HEAD_BYTES, type StorageKey, type StoredSave } from '../storage/storage.ts';
 import { type BackupInfo, headerOf, type SaveInfo } from './save-info.ts';
+import { backupId } from './shelf.ts';
 import { type Segments, segmentsOf, type SlotName, startsWith } from './slot-name.ts';
 import type { Seen, SlotReadOptions, SlotSession, SlotWriteOptions } from './slot-session.ts';
 
@@ -35,7 +36,7 @@ export class Slots {
   async backups(slot: SlotName): Promise<BackupInfo[]> {
     const name = segmentsOf(slot);
     const session = this.#session;
-    const backups = await session.inTurn([name], () => session.shelf.backups(name, HEAD_BYTES));
+    const backups = await session.inTurn([name], () => session.shelf.listBackups(name, HEAD_BYTES));
     return Promise.all(
       backups.map(async (save) => ({
         ...(await this.#describe(name, save)),
@@ -98,11 +99,11 @@ export class Slots {
       const { seen } = session.stateOf(source);
       if (seen) session.stateOf(target).seen = seen.revision === revision ? moved : seen;
       let serial = (await shelf.backups(target))[0]?.serial ?? 0;
-      for (const { key, keep } of (await shelf.backups(source)).reverse()) {
-        const backup = (await shelf.storage.read(key))?.bytes;
+      for (const { id, keep } of (await shelf.backups(source)).reverse()) {
+        const backup = (await shelf.storage.read(shelf.backupKey(source, id)))?.bytes;
         if (!backup) continue;
         const extension = extensionOf(backup, session.formats());
-        await shelf.storage.write(shelf.backupKey(target, ++serial, keep), backup, { extension });
+        await shelf.storage.write(shelf.backupKey(target, backupId(++serial, keep)), backup, { extension });
       }
       await this.#remove(source, revision);
     });

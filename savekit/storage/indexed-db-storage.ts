@@ -1,7 +1,15 @@
 import { type IDBPDatabase, type IDBPObjectStore, openDB, unwrap } from 'idb';
+import { childrenAmong, nameListers } from './child-names.ts';
 import { requestPersistence } from './persistence.ts';
 import { ignore, storageError } from './storage-errors.ts';
-import { checkRevision, HEAD_BYTES, revisionConflict, type SaveStorage, type StoredSave } from './storage.ts';
+import {
+  checkRevision,
+  HEAD_BYTES,
+  revisionConflict,
+  type SaveStorage,
+  type StorageKey,
+  type StoredSave,
+} from './storage.ts';
 
 interface IndexedDbOptions {
   /** Whether the first write calls `requestPersistence`, at which Firefox prompts. The default is true. */
@@ -16,6 +24,9 @@ interface Schema {
 }
 type Store<Name extends keyof Schema> = IDBPObjectStore<Schema, (keyof Schema)[], Name, 'readwrite'>;
 type Work<T> = (heads: Store<'heads'>, bodies: Store<'bodies'>) => Promise<T>;
+
+/** An array sorts after every string, so this comes after all that extends the prefix. */
+const endOf = (prefix: StorageKey): IDBValidKey => [...prefix, []];
 
 /** Keeps saves in the IndexedDB database of this name, which it opens on first use. */
 export function indexedDbStorage(name: string, { persist = true }: IndexedDbOptions = {}): SaveStorage {
@@ -61,7 +72,7 @@ export function indexedDbStorage(name: string, { persist = true }: IndexedDbOpti
     }
   }
 
-  return {
+  const storage: SaveStorage = {
     read: (key, length = Infinity) =>
       transact('readonly', async (heads, bodies) => {
         const head = await heads.index('key').get([...key]);
@@ -70,9 +81,8 @@ export function indexedDbStorage(name: string, { persist = true }: IndexedDbOpti
         return body ? { ...head, bytes: body } : head;
       }),
 
-    // An array sorts after every string, so the range holds the prefix and all that extends it.
     list: (prefix) =>
-      transact('readonly', (heads) => heads.index('key').getAll(IDBKeyRange.bound(prefix, [...prefix, []]))),
+      transact('readonly', (heads) => heads.index('key').getAll(IDBKeyRange.bound(prefix, endOf(prefix)))),
 
     async write(key, bytes, { replaces = '', keepAs }) {
       if (persist) void requestPersistence();
@@ -112,4 +122,12 @@ export function indexedDbStorage(name: string, { persist = true }: IndexedDbOpti
         await Promise.all([heads.delete(found), bodies.delete(found[1])]);
       }),
   };
+  nameListers.set(storage, (prefix) =>
+    transact('readonly', async (heads) => {
+      const found = await heads.getAllKeys(IDBKeyRange.bound([prefix], [endOf(prefix)]));
+      const keys = (found as Schema['heads']['key'][]).map(([key]) => key);
+      return childrenAmong(keys, prefix);
+    }),
+  );
+  return storage;
 }

@@ -1,3 +1,4 @@
+import { nameListers } from './child-names.ts';
 import { checkRevision, type SaveStorage, type StorageKey, type StoredSave } from './storage.ts';
 
 /** Keys form a tree, so that a list costs only what it gives. */
@@ -27,7 +28,7 @@ export function memoryStorage(): SaveStorage {
     place.save = save;
   }
 
-  return {
+  const storage: SaveStorage = {
     async read(key, length) {
       const save = find(key)?.save;
       return save && copy(save, length);
@@ -56,4 +57,10 @@ export function memoryStorage(): SaveStorage {
       }
     },
   };
+  nameListers.set(storage, async (prefix) => {
+    const names: string[] = [];
+    find(prefix)?.below.forEach(({ save }, name) => save && names.push(name));
+    return names;
+  });
+  return storage;
 }

@@ -43,6 +43,27 @@ describeInBrowser('slots in Chromium', () => {
     await annotate(`${conflicts[0]! + conflicts[1]!} conflicts`);
   });
 
+  test('a save fetches only the backup that it made, and leaves those of other slots alone', async () => {
+    const tab = await site.open();
+    const outcome = await tab.evaluate(async () => {
+      const { game } = entry;
+      const others = [['a', '1-keep-1'], ['a', 'b'], ['ab']];
+      for (const gold of [1, 2]) for (const name of [...others, ['a']]) await game.save(name, gold);
+      const getAll = Reflect.get(IDBIndex.prototype, 'getAll');
+      let fetched = 0;
+      IDBIndex.prototype.getAll = function (...args) {
+        const request = getAll.apply(this, args);
+        request.addEventListener('success', () => (fetched += request.result.length));
+        return request;
+      };
+      await game.save('a', 3);
+      IDBIndex.prototype.getAll = getAll;
+      const backups = await Promise.all([...others, 'a'].map((name) => entry.goldInBackups(game, name)));
+      return { fetched, backups };
+    });
+    expect(outcome).toEqual({ fetched: 1, backups: [[1], [1], [1], [2]] });
+  });
+
   test('a reload hides the page, and the autosave has the progress', async () => {
     const tab = await site.open();
     await tab.evaluate(async () => {

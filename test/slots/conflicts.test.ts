@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
+import { autosave } from '../../savekit/index.ts';
 import { damage, delayReads, goldInBackups, makeGame } from './game.ts';
 
 const conflict = { code: 'conflict', message: expect.stringContaining('Slot ["a"]') };
@@ -135,6 +136,15 @@ test('a save after the file alone was deleted drops no backup', async () => {
   expect([await game.goldIn('a'), await goldInBackups(game, 'a')]).toEqual([3, [1]]);
   await game.save('a', 4);
   expect(await goldInBackups(game, 'a')).toEqual([3]);
+});
+
+test('a backup that was deleted from outside is not counted as one', async () => {
+  const game = makeGame();
+  autosave(game.saves, 'a', { keep: 3 });
+  for (const gold of [1, 2, 3, 4]) await game.save('a', gold);
+  await game.storage.delete(['saves-backups', 'a', '2-keep-3']);
+  await game.save('a', 5);
+  expect(await goldInBackups(game, 'a')).toEqual([4, 3, 1]);
 });
 
 test("a manager's own copy, import and delete are no rivals", async () => {

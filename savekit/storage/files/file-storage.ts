@@ -1,8 +1,10 @@
 import { resolve } from 'node:path';
+import { nameListers } from '../child-names.ts';
 import type { SaveStorage, StorageKey } from '../storage.ts';
 import { TaskQueue } from '../task-queue.ts';
 import { deleteFile, writeFile } from './change-files.ts';
 import { despiteRivals } from './file-system.ts';
+import { findFolder } from './folder.ts';
 import { listFiles, readFile } from './read-files.ts';
 
 export interface FileStorage extends SaveStorage {
@@ -17,11 +19,15 @@ export function fileStorage(directory: string): FileStorage {
   const inTurn = <T>(key: StorageKey, operation: () => Promise<T>): Promise<T> =>
     queue.run([JSON.stringify(key)], () => despiteRivals(operation));
 
-  return {
+  const storage: FileStorage = {
     directory: root,
     read: (key, length = Infinity) => inTurn(key, () => readFile(root, key, length)),
     list: (prefix, length) => despiteRivals(() => listFiles(root, prefix, length)),
     write: (key, bytes, options) => inTurn(key, () => writeFile(root, key, bytes, options)),
     delete: (key, revision) => inTurn(key, () => deleteFile(root, key, revision)),
   };
+  nameListers.set(storage, (prefix) =>
+    despiteRivals(async () => [...((await findFolder(root, prefix))?.files.keys() ?? [])]),
+  );
+  return storage;
 }

@@ -67,8 +67,9 @@ const axesOf = ({ many }: StorageKind): Record<string, Axis> => ({
     n: 40,
     // Large enough for a storage that fetches more than it needs to show it.
     content: (keep) => ({ keep, kilobytes: 20 }),
+    // A save counts the backups by their names, which at this size must be lost in its other work.
     grows: (operation) => ['backups', 'rename'].includes(operation),
-    inFolder: USES_BACKUPS,
+    inFolder: [],
   },
 });
 
