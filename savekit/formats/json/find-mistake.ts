@@ -16,11 +16,13 @@ export function findMistake(text: string): string | undefined {
   const open: (Set<string> | null)[] = [];
   let expected = 'a value' as Expected;
   let mayClose = false;
+  let start = 0;
+  const place = (): string => placeOf(text, start);
   for (let at = 0; ; at = TOKEN.lastIndex) {
     TOKEN.lastIndex = at;
     const [all, string, literal, other] = TOKEN.exec(text)!;
     const token = string ?? literal ?? other!;
-    const place = (): string => placeOf(text, at + all.length - token.length);
+    start = at + all.length - token.length;
     const keys = open.at(-1);
     const closer = keys ? '}' : ']';
     let endsValue = false;

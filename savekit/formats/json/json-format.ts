@@ -2,13 +2,13 @@ import type { SaveHeader } from '../../snapshot/header.ts';
 import type { Limits } from '../../snapshot/limits.ts';
 import { RecordsBuilder } from '../../snapshot/records-builder.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
-import { checkNodeCount, corrupt } from '../../snapshot/verify.ts';
+import { checkNodeCount } from '../../snapshot/verify.ts';
 import { checkVersion, type Fields, headerFromFields } from '../envelope.ts';
 import { type Format, type FormatOptions, formatFromSteps } from '../format.ts';
 import { checksumOf, runInSlices, scaled, type Steps } from '../steps.ts';
-import { findMistake } from './find-mistake.ts';
 import { LineScanner } from './line-scanner.ts';
 import { splitOffNodes } from './node-text.ts';
+import { parseJson, textIn } from './parse-json.ts';
 import { RecordsParser } from './records-parser.ts';
 import { TextOutput } from './text-output.ts';
 import { ValueParser } from './value-parser.ts';
@@ -23,7 +23,6 @@ const HEAD =
 const PARSED = 0.5;
 
 const lenient = new TextDecoder();
-const strict = new TextDecoder('utf-8', { fatal: true });
 
 /** Whether the bytes are exactly those that the game wrote. */
 function* isIntact(bytes: Uint8Array): Steps<boolean> {
@@ -31,20 +30,6 @@ function* isIntact(bytes: Uint8Array): Steps<boolean> {
     lenient.decode(bytes.subarray(0, PREAMBLE_LENGTH)) ===
     preamble(yield* checksumOf([bytes.subarray(PREAMBLE_LENGTH)]))
   );
-}
-
-function textIn(bytes: Uint8Array): string {
-  try {
-    return strict.decode(bytes);
-  } catch {
-    throw corrupt('it is cut short, or is not UTF-8 text. Save it as UTF-8.');
-  }
-}
-
-function parse(text: string): unknown {
-  const mistake = text.trim() === '' ? 'it is empty.' : findMistake(text);
-  if (mistake) throw corrupt(mistake);
-  return JSON.parse(text);
 }
 
 /** Reads a file that is as the game wrote it: the node lines by a scanner, and the rest by parsing. */
@@ -65,7 +50,7 @@ function* readJson(bytes: Uint8Array, limits: Limits): Steps<Snapshot> {
   if (nodeCount) checkNodeCount(Number(nodeCount), limits);
   const quickly = (yield* isIntact(bytes)) && (yield* readIntact(bytes, limits));
   if (quickly) return quickly;
-  const document = parse(textIn(bytes));
+  const document = parseJson(bytes);
   yield PARSED;
   const { snapshot, checkSorts } = yield* scaled(
     readDocument(document, limits),
