@@ -53,10 +53,15 @@ export function within(place: string, error: unknown): unknown {
   return error;
 }
 
+/** One UTF-16 code unit, as JSON escapes it. */
+export function escapeUnit(unit: string): string {
+  return `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+}
+
 /** Quotes text from a save or a player, so that it is short and holds no control codes. */
 export function quote(text: string): string {
   const quoted = JSON.stringify(text.length > 200 ? `${text.slice(0, 200)}…` : text);
-  return quoted.replace(/[\x7f-\x9f]/g, (code) => `\\u00${code.charCodeAt(0).toString(16)}`);
+  return quoted.replace(/[\x7f-\x9f]/g, escapeUnit);
 }
 
 export function hookFailed(when: string, cause: unknown): SaveError {

@@ -1,3 +1,4 @@
+import { escapeUnit } from '../errors.ts';
 import { describeError } from '../../engine/failures.ts';
 import { SaveError } from '../errors.ts';
 
@@ -15,7 +16,7 @@ const UNPRINTABLE = /[\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
 
 /** The escapes are JSON's, so a line of JSON keeps its meaning. */
 function printable(line: string): string {
-  return line.replace(UNPRINTABLE, (code) => `\\u${code.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return line.replace(UNPRINTABLE, escapeUnit);
 }
 
 /** The one way to the terminal. Not even a line break within a line gets through. */

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { quote, SaveError } from '../../errors.ts';
+import { escapeUnit, quote, SaveError } from '../../errors.ts';
 import type { StorageKey } from '../../storage/storage.ts';
 
 /** How much of a key the index for listing holds. A whole key can be too long for an index. */
@@ -58,8 +58,7 @@ export function tableNamed(table: string): Table {
 
 /** JSON in ASCII, which a database of any encoding can hold. */
 export function textOf(key: StorageKey): string {
-  const escape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return JSON.stringify(key).replace(/[\x7f-\uffff]/g, escape);
+  return JSON.stringify(key).replace(/[\x7f-\uffff]/g, escapeUnit);
 }
 
 export function idOf(key: StorageKey): Uint8Array {
