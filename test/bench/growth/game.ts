@@ -55,6 +55,12 @@ export const wide = ({ tree }: SaveManager, n: number): Unit[] =>
 const defineField = (project: Project, n: number): unknown =>
   project.defineScene('res://field', { name: 'Field', children: times(n, (i) => unit(Unit, `U${i}`)) });
 
+function leaveWaiting(saves: SaveManager): void {
+  travel(saves, 'res://field');
+  saves.globals.met = saves.tree.currentScene!.getChildren();
+  travel(saves, 'res://room');
+}
+
 export const SHAPES = {
   wide: { n: 2000, fill: wide },
   deep: {
@@ -110,11 +116,12 @@ export const SHAPES = {
   waiting: {
     n: 500,
     define: defineField,
-    fill(saves) {
-      travel(saves, 'res://field');
-      saves.globals.met = saves.tree.currentScene!.getChildren();
-      travel(saves, 'res://room');
-    },
+    fill: leaveWaiting,
+  },
+  'spawned and waiting': {
+    n: 300,
+    define: (project, n) => project.defineScene('res://field', { type: Spawner, props: { count: n } }),
+    fill: leaveWaiting,
   },
 } satisfies Record<string, Shape>;
 

@@ -154,6 +154,11 @@ export const WORLD_CASES: Case[] = [
   ['branch: in a large tree', 2000, on(SHAPES.wide, (saves) => branch(saves, 5, 100)), 'constant'],
   ['chunks: in a large tree', 2000, on(SHAPES.wide, (saves) => SHAPES.chunks.fill(saves, 20)), 'constant'],
   ['waiting: return', 500, on(SHAPES.waiting, (saves) => travel(saves, 'res://field'))],
+  [
+    'spawned and waiting: return',
+    500,
+    on(SHAPES['spawned and waiting'], (saves) => travel(saves, 'res://field')),
+  ],
   ['frames: churn', 1000, on(bare, (saves, n) => churn(saves, n, 10))],
   ['frames: churn in a large tree', 2000, on(SHAPES.wide, (saves) => churn(saves, 5, 1000)), 'constant'],
   ['assertLoadsFourWays', 500, (n) => () => assertLoadsFourWays(() => filled(SHAPES.wide, n))],
