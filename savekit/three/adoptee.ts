@@ -1,6 +1,6 @@
 import type { Object3D } from 'three';
 import { quote, SaveError } from '../errors.ts';
-import type { AdoptedObject } from './adopt.ts';
+import type { AdoptedObject } from './adopted-object.ts';
 import { partNamed } from './part-names.ts';
 
 /** An object's parent, as a save has it. */
@@ -26,9 +26,13 @@ export class Adoptee {
   readonly object: Object3D;
   never: readonly string[] = [];
   node: AdoptedObject | null = null;
-  /** Its first parent, which is the same on every start, and the scene that this was in. */
+  /** The top of what it was first in. */
+  scene: Object3D | null = null;
+  /** Its first parent. One that it had when it was adopted is the same on every start. */
   #home: Object3D | null = null;
-  #scene: Object3D | null = null;
+  readonly #wasHomeless: boolean;
+  /** The parent that it was taken from as its node left the tree. */
+  #left: Object3D | null = null;
 
   static of(object: Object3D, never: readonly string[]): Adoptee {
     return Object.assign(Adoptee.byObject.get(object) ?? new Adoptee(object), { never });
@@ -37,21 +41,40 @@ export class Adoptee {
   private constructor(object: Object3D) {
     this.object = object;
     Adoptee.byObject.set(object, this);
-    const noteHome = (): void => {
+    this.#wasHomeless = !object.parent;
+    const noteParent = (): void => {
       this.#home ??= object.parent;
-      this.#scene ??= object.parent && topOf(object.parent);
+      this.scene ??= object.parent && topOf(object.parent);
+      this.#left = null;
     };
-    noteHome();
-    object.addEventListener('added', noteHome);
+    noteParent();
+    object.addEventListener('added', noteParent);
+  }
+
+  leave(): void {
+    this.#left = this.object.parent;
+    this.object.removeFromParent();
+  }
+
+  /** Undoes `leave`, unless the object has been put elsewhere since. */
+  comeBack(): void {
+    this.#left?.add(this.object);
+  }
+
+  moveTo(parent: Object3D | null): void {
+    this.#left = null;
+    if (!parent) this.object.removeFromParent();
+    else if (parent !== this.object.parent) parent.add(this.object);
   }
 
   /** A load makes a spawned object where its factory puts it, which may not be where it was adopted. */
-  describe(parent: Object3D | null, isSpawned: boolean): SavedParent {
+  describe(isSpawned: boolean): SavedParent {
+    const parent = this.object.parent ?? this.#left;
     if (!parent) return { parent: null };
     if (isAdopted(parent)) return { parent: Adoptee.byObject.get(parent)!.node };
     const isHome = parent === this.#home;
     const holder = Adoptee.byObject.get(topOf(parent, isAdopted));
-    if (isHome && !(isSpawned && holder)) return { parent: 'scene' };
+    if (isHome && !this.#wasHomeless && !(isSpawned && holder)) return { parent: 'scene' };
     // The scene itself needs no name.
     const part = parent.parent ? parent.name : '/';
     if (part && this.find(holder?.object ?? null, part) === parent)
@@ -65,8 +88,8 @@ export class Adoptee {
 
   /** The reverse of `describe`. Where a patch has removed the part, the object goes to what held that. */
   find(holder: Object3D | null, part: unknown): Object3D | null {
-    if (typeof part !== 'string') return holder ?? this.#home;
-    const top = holder ?? (this.#scene && topOf(this.#scene));
-    return (part !== '/' && top && partNamed(top, part)) || top;
+    const top = holder ?? (this.scene && topOf(this.scene));
+    if (typeof part !== 'string') return holder ?? this.#home ?? top;
+    return (part !== '/' && top && partNamed(top, part, isAdopted)) || top;
   }
 }

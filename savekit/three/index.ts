@@ -1,5 +1,7 @@
-export { adopt, type AdoptedObject, adoptedNodeOf, defineFactory, type ObjectFactory } from './adopt.ts';
+export { adopt, defineFactory } from './adopt.ts';
+export { type AdoptedObject, adoptedNodeOf } from './adopted-object.ts';
 export type { Look, Shown } from './look.ts';
 export { defineModelScene, type Placement } from './model-scene.ts';
 export { cloneModel, Model, type ModelAsset, registerModel } from './model.ts';
+export type { ObjectFactory } from './object-factory.ts';
 export { ThreeView } from './three-view.ts';

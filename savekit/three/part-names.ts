@@ -1,4 +1,5 @@
 import type { Object3D } from 'three';
+import { type IsForeign, objectsIn } from './objects-in.ts';
 
 let indexes = new WeakMap<Object3D, Map<string, Object3D>>();
 
@@ -7,19 +8,17 @@ export function forgetPartNames(): void {
   indexes = new WeakMap();
 }
 
-/** `getObjectByName`, with one walk of `top` for all the names that a save or load asks for. */
-export function partNamed(top: Object3D, name: string): Object3D | undefined {
-  if (!indexes.has(top)) indexes.set(top, indexOf(top));
-  const known = indexes.get(top)!.get(name);
-  return known?.name === name && isWithin(known, top) ? known : top.getObjectByName(name);
-}
-
-function indexOf(top: Object3D): Map<string, Object3D> {
+/**
+ * `getObjectByName`, with one walk of `top` for all the names that a save or load asks for. It does not
+ * look into foreign objects, which come and go with parts of the same names.
+ */
+export function partNamed(top: Object3D, name: string, isForeign: IsForeign): Object3D | undefined {
+  const known = indexes.get(top)?.get(name);
+  if (known?.name === name && isWithin(known, top)) return known;
   const index = new Map<string, Object3D>();
-  top.traverse((object) => {
-    if (!index.has(object.name)) index.set(object.name, object);
-  });
-  return index;
+  for (const object of objectsIn(top, isForeign)) if (!index.has(object.name)) index.set(object.name, object);
+  indexes.set(top, index);
+  return index.get(name);
 }
 
 function isWithin(object: Object3D | null, top: Object3D): boolean {

@@ -1,4 +1,4 @@
-import { binaryFormat, jsonFormat } from 'savekit';
+import { binaryFormat, instantiateBranch, jsonFormat, saveBranch } from 'savekit';
 import { Node, Project } from 'savekit/engine';
 import { adopt, adoptedNodeOf, defineFactory } from 'savekit/three';
 import { BatchedMesh, BoxGeometry, InstancedMesh, Matrix4, Mesh, Vector3 } from 'three';
@@ -225,4 +225,105 @@ test('a save does not walk the scene for each named parent, and a later namesake
   expect(walks.flatMap(({ mock }) => mock.calls).length).toBeLessThan(3);
   hooks[0].add(add('Hook 99'));
   expect(save).toThrow(/could not find the parent/);
+});
+
+test('what a factory adopts by itself is not doubled by a load', () => {
+  function armed() {
+    const each = game([]);
+    const gun = defineFactory(each.project, 'res://gun', () => each.add('gun'));
+    const guard = defineFactory(each.project, 'res://guard', () => {
+      const body = adopt(each.tree, each.add('guard'), { factory: guard }).object!;
+      return body.add(adopt(each.tree, gun.create(), { factory: gun }).object!);
+    });
+    return { ...each, guard };
+  }
+  const [first, second] = [armed(), armed()];
+  first.guard.create().position.x = 2;
+  second.load(first.save());
+  expect(second.tree.root.getChildCount()).toBe(2);
+  expect(second.scene.children).toMatchObject([{ position: { x: 2 }, children: [{ name: 'gun' }] }]);
+  const [body] = second.scene.children as Mesh[];
+  const disposed = watchDisposal(body.geometry);
+  adoptedNodeOf(body)!.free();
+  expect(disposed).toHaveLength(1);
+});
+
+test.each([
+  ['gives nothing', () => undefined, 'the factory "res://bat" must return the Object3D'],
+  ['leaves its object outside the scene', () => new Mesh(), 'The factory "res://bat" must add it'],
+])('a factory that %s is named', (_, create, message) => {
+  const [first, second] = [game(), game()];
+  const [factory] = [first, second].map(({ project }) => defineFactory(project, 'res://bat', create));
+  adopt(first.tree, first.add(), { factory });
+  expect(() => second.load(first.save())).toThrow(message);
+});
+
+test('a wrong owner or factory is refused at once, and not by a later load', () => {
+  const { tree, saves, add } = game();
+  expect(() => adopt(saves, add('lamp'))).toThrow('needs a tree or a node');
+  expect(() => adopt(tree, add(), { factory: 'res://enemy' })).toThrow('what defineFactory returns');
+});
+
+describe('an object that is outside the scene when it is adopted', () => {
+  function withKey(names?) {
+    const each = game(names);
+    return { ...each, key: adopt(each.tree, new Mesh(), { name: 'key' }).object! };
+  }
+
+  test.each([
+    ['the scene', ({ scene }) => scene],
+    ['a named group', ({ add }) => add('shelf')],
+    ['a part of an adopted object', ({ hero, add }) => hero.add(add('hand')).children[0]],
+  ])('comes back in %s, where play has put it', (_, holderIn) => {
+    const [first, second] = [withKey(), withKey()];
+    const [holder, otherHolder] = [first, second].map(holderIn);
+    holder.add(first.key);
+    second.load(first.save());
+    expect(second.key.parent?.id).toBe(otherHolder.id);
+  });
+
+  test('fails the load if nothing leads to the scene', () => {
+    const first = withKey([]);
+    first.scene.add(first.key);
+    expect(() => withKey([]).load(first.save())).toThrow(/\/root\/key: .*before you adopt it/);
+  });
+});
+
+test('a lasting object that a level adopts is in the scene whenever the level starts afresh', () => {
+  const { project, tree, saves, scene, add } = game([]);
+  const door = add('door');
+  class Room extends Node {
+    _ready() {
+      adopt(this, door);
+    }
+  }
+  project.register(Room, 'Room');
+  project.defineScene('res://room', { type: Room });
+  saves.newGame('res://room');
+  saves.newGame('res://room');
+  expect(scene.children).toHaveLength(1);
+  tree.reloadCurrentScene();
+  tree.step(0);
+  expect(scene.children).toHaveLength(1);
+});
+
+test('a copy of a branch leaves a named object with the original', () => {
+  const { tree, saves, scene, add } = game([]);
+  const plot = tree.root.addChild(new Node());
+  const node = adopt(plot, add('well'));
+  instantiateBranch(saves, saveBranch(saves, plot), tree.root).node.free();
+  expect(scene.children).toHaveLength(1);
+  expect(adoptedNodeOf(scene.children[0])).toBe(node);
+});
+
+test('a part is not mistaken for its namesake in another adopted object', () => {
+  const { tree, hero, sword, add, save, load } = game();
+  const horse = adopt(tree, add('horse')).object!;
+  const [saddle, hip] = horse.add(add('saddle'), add('hip')).children;
+  saddle.add(hero.add(add('hip')));
+  hip.add(sword);
+  const bytes = save();
+  sword.removeFromParent();
+  load(bytes);
+  expect(sword.parent?.id).toBe(hip.id);
 });
