@@ -3,6 +3,7 @@ import type {
   BufferGeometry,
   DepthTexture,
   InstancedMesh,
+  Light,
   Material,
   Object3D,
   ShaderMaterial,
@@ -11,14 +12,12 @@ import type {
   Texture,
 } from 'three';
 import type { Project } from '../../engine/project.ts';
+import { type IsForeign, objectsIn } from './objects-in.ts';
 
 /** A geometry, material, texture or skeleton, or an object with buffers of its own, such as a light. */
 export interface Resource {
   dispose(): void;
 }
-
-/** Whether to leave out an object with its descendants. */
-type IsForeign = (object: Object3D) => boolean;
 
 // These go by three's flags, which also hold for an object from another copy of three.
 const isObject3D = (value: unknown): value is Object3D => (value as Object3D | null)?.isObject3D === true;
@@ -27,12 +26,15 @@ const isTexture = (value: unknown): value is Texture => (value as Texture | null
 const isGeometry = (value: unknown): value is BufferGeometry =>
   (value as BufferGeometry | null)?.isBufferGeometry === true;
 
+/** The textures of a render target go with that target. three does not mark its depth texture as one. */
+const isLoneTexture = (value: unknown): value is Texture =>
+  isTexture(value) && !value.isRenderTargetTexture && !(value as DepthTexture).isDepthTexture;
+
 const NONE: readonly Resource[] = [];
 
 function resourcesOf(top: Object3D, isForeign?: IsForeign): Resource[] {
   const found: Resource[] = [];
-  const stack = [top];
-  for (let object = stack.pop(); object; object = stack.pop()) {
+  for (const object of objectsIn(top, isForeign)) {
     const { geometry, material, skeleton, customDepthMaterial, customDistanceMaterial } =
       object as SkinnedMesh;
     // All sprites share one geometry, which is three's.
@@ -41,7 +43,7 @@ function resourcesOf(top: Object3D, isForeign?: IsForeign): Resource[] {
     else if (material) found.push(material);
     for (const extra of [skeleton, customDepthMaterial, customDistanceMaterial]) if (extra) found.push(extra);
     if ('dispose' in object && typeof object.dispose === 'function') found.push(object as Resource);
-    for (const child of object.children) if (!isForeign?.(child)) stack.push(child);
+    if ((object as Light).isLight) found.push(...Object.values(object).filter(isLoneTexture));
   }
   return found;
 }
@@ -59,10 +61,7 @@ function texturesOf(resource: Resource): readonly Resource[] {
   const uniforms = Object.values((resource as ShaderMaterial).uniforms ?? {}).flatMap(({ value }) =>
     leavesOf(value),
   );
-  // The textures of a render target go with that target. three does not mark its depth texture as one.
-  return [...Object.values(resource), ...uniforms].filter(
-    (value) => isTexture(value) && !value.isRenderTargetTexture && !(value as DepthTexture).isDepthTexture,
-  );
+  return [...Object.values(resource), ...uniforms].filter(isLoneTexture);
 }
 
 /** These two meshes also forget the textures that hold their data, but an adopted object can come back. */
@@ -122,7 +121,9 @@ export class GpuOwners {
     if (--use.count > 0) return;
     this.#uses.delete(resource);
     const isOwned = !this.#shared.has(resource);
-    const present = isOwned ? texturesOf(resource) : NONE;
+    const present = texturesOf(resource);
+    // An asset's material may have been given these since the assets were noted.
+    if (!isOwned) for (const texture of present) this.#shared.add(texture);
     for (const texture of present) this.#retain(texture);
     for (const texture of [...use.textures, ...present]) this.#release(texture);
     if (isOwned) dispose(resource);

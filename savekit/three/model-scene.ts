@@ -3,7 +3,8 @@ import { validName } from '../../engine/names.ts';
 import type { NodeClass } from '../../engine/node.ts';
 import type { Project, SceneOptions } from '../../engine/project.ts';
 import type { NodeDefinition } from '../../engine/scene.ts';
-import { cloneModel, Model, type ModelAsset, registerModel, rootOf } from './model.ts';
+import { editorNamesIn } from './editor-names.ts';
+import { cloneModel, Model, type ModelAsset, registerModel } from './model.ts';
 
 export interface Placement extends NodeDefinition {
   /** Makes one node of the object and all that is in it, such as a figure with its limbs. */
@@ -64,10 +65,10 @@ export function defineModelScene(
 ): void {
   const top = cloneModel(model);
   const rigged = riggedIn(top);
-  const parts = new Map<string, Object3D>();
-  // GLTFLoader numbers names across the file, and names each primitive. `userData.name` is the author's.
-  const nameOf = (object: Object3D): string =>
-    validName(String((model === rootOf(model) ? object.name : object.userData.name) ?? ''));
+  /** By their paths in the scene. */
+  const parts = new Map<string, { object: Object3D; id: string }>();
+  const editorNames = editorNamesIn(top, !('isObject3D' in model));
+  const nameOf = (object: Object3D): string => validName(editorNames.get(object)!);
   const isNode = (object: Object3D): boolean =>
     !rigged.has(object) && (nameOf(object) !== '' || object.children.some(isNode));
 
@@ -110,7 +111,7 @@ export function defineModelScene(
     }
     if (spare instanceof Model && !given.scene) {
       Object.assign(props, { model: object, visible });
-      parts.set(`${path}#${within}`, object);
+      parts.set(within, { object, id: given.id ?? within });
     }
     position.set(0, 0, 0);
     if (pivot) position.sub(pivot);
@@ -122,8 +123,11 @@ export function defineModelScene(
 
   registerModel(project);
   project.defineScene(path, define(top, '', { name: top.name || 'Level', ...root }), options);
-  for (const [partPath, part] of parts) {
-    const formerly = options.formerly?.map((old) => old + partPath.slice(path.length));
-    project.defineAsset(partPath, part, { formerly });
+  for (const [within, { object, id }] of parts) {
+    const ids = parts.has(id) ? [within] : [within, id];
+    const [present, ...formerly] = [path, ...(options.formerly ?? [])].flatMap((scene) =>
+      ids.map((each) => `${scene}#${each}`),
+    );
+    project.defineAsset(present!, object, { formerly });
   }
 }

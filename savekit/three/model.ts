@@ -1,36 +1,34 @@
 import { type AnimationClip, type DirectionalLight, Group, Matrix4, type Object3D } from 'three';
 import { clone } from 'three/addons/utils/SkeletonUtils.js';
 import { Node3D } from '../../engine/node-3d.ts';
+import { stateOf } from '../../engine/node.ts';
+import { misuse } from '../../engine/paths.ts';
 import type { Project } from '../../engine/project.ts';
 import type { Shown } from './look.ts';
+import { objectsIn } from './objects-in.ts';
 
 /** What `GLTFLoader` gives, or any object. */
 export type ModelAsset = Object3D | { readonly scene: Object3D; readonly animations?: AnimationClip[] };
 
 const IDENTITY = new Matrix4();
 
-export function rootOf(model: ModelAsset): Object3D {
-  const root = (model as Object3D)?.isObject3D ? (model as Object3D) : (model as { scene?: Object3D })?.scene;
-  if (!root?.isObject3D) throw new TypeError('A model must be an Object3D, or the result of a GLTFLoader.');
-  return root;
-}
+const NO_MODEL = 'model must be an Object3D, or the awaited result of a GLTFLoader.';
 
-function objectsIn(top: Object3D): Object3D[] {
-  const objects: Object3D[] = [];
-  top.traverse((object) => objects.push(object));
-  return objects;
+function rootOf(model: ModelAsset): Object3D | undefined {
+  return [model as Object3D, (model as { scene?: Object3D })?.scene].find((each) => each?.isObject3D);
 }
 
 /** A copy with its own skeletons, which shares the model's geometries, materials and textures. */
 export function cloneModel(model: ModelAsset): Object3D {
   const source = rootOf(model);
+  if (!source) throw new TypeError(`A ${NO_MODEL}`);
   const copy = clone(source);
   copy.animations = [...(model.animations ?? [])];
-  // A glTF light aims at a child of its own, and three's copy would aim at a stray object.
-  const copies = objectsIn(copy);
-  (objectsIn(source) as DirectionalLight[]).forEach(({ isLight, target, children }, i) => {
-    const light = copies[i] as DirectionalLight;
-    if (isLight && children.includes(target)) light.target = light.children[children.indexOf(target)]!;
+  // three's copy of a light aims at a stray object, even if the target is in the model, as in glTF.
+  const [objects, copies] = [objectsIn(source), objectsIn(copy)];
+  (objects as DirectionalLight[]).forEach(({ isLight, target }, i) => {
+    const aim = isLight && target && copies[objects.indexOf(target)];
+    if (aim) (copies[i] as DirectionalLight).target = aim;
   });
   return copy;
 }
@@ -42,7 +40,9 @@ export class Model extends Node3D implements Shown {
 
   createObject3D(): Object3D {
     if (!this.model) return new Group();
+    if (!rootOf(this.model)) throw misuse(stateOf(this), `its ${NO_MODEL}`);
     const copy = cloneModel(this.model);
+    copy.visible = true; // The node's own field decides.
     // The node's transform must add to one that the model has, not replace it.
     if (copy.matrixAutoUpdate) copy.updateMatrix();
     if (copy.matrix.equals(IDENTITY) && !copy.pivot) return copy;

@@ -4,7 +4,7 @@ import { FULL_SIZE, Node3D, ORIGIN, UPRIGHT } from '../../engine/node-3d.ts';
 import { branchOf, type NodeState } from '../../engine/node-state.ts';
 import { type Node, stateOf } from '../../engine/node.ts';
 import { misuse } from '../../engine/paths.ts';
-import { coreOf, type SceneTree } from '../../engine/scene-tree.ts';
+import { coreOf, SceneTree } from '../../engine/scene-tree.ts';
 import { detachAll } from './detach-all.ts';
 import { GpuOwners, type Resource } from './gpu-owners.ts';
 import { type Look, OWN_LOOK } from './look.ts';
@@ -40,7 +40,7 @@ export class ThreeView {
 
   /** `container` is the scene, or any object in it. Its other children are left alone. */
   constructor(tree: SceneTree, container: Object3D) {
-    if (!container?.isObject3D)
+    if (!(tree instanceof SceneTree && container?.isObject3D))
       throw new TypeError('ThreeView needs a tree, and a three.js scene to show it in.');
     this.tree = tree;
     this.container = container;

@@ -1,6 +1,6 @@
 import { Node3D, Project } from 'savekit/engine';
 import { cloneModel, defineModelScene, Model, registerModel } from 'savekit/three';
-import { Group, Mesh, Vector3 } from 'three';
+import { Group, Mesh, SpotLight, Vector3 } from 'three';
 import { expect, test } from 'vitest';
 import { loadGltf, MESH } from './gltf.ts';
 import { start, textOf, watchDisposal } from './support.ts';
@@ -190,4 +190,44 @@ test.runIf('pivot' in new Group())('the node of an object with a pivot lies at t
   const nodeAt = (path) => tree.currentScene!.getNode<Model>(path);
   expect(nodeAt('Door/Knob').globalPosition.distanceTo(knob.getWorldPosition(new Vector3()))).toBeCloseTo(0);
   expect(nodeAt('Door').position.toArray()).toEqual([1, 0, 2]);
+});
+
+test('the scene of a glTF result gives the same nodes as the result', async () => {
+  const gltf = await loadYard();
+  expect(pathsUnder(play(gltf.scene).tree.currentScene)).toEqual(pathsUnder(play(gltf).tree.currentScene));
+});
+
+test('a custom property called name does not rename a node', async () => {
+  const { tree } = play(await loadGltf([{ name: 'Guard', extras: { name: 'Bob' } }], [0]));
+  expect(pathsUnder(tree.currentScene)).toEqual(['/root/Yard/Guard']);
+});
+
+test('id also leads older saves to the model of a renamed object', async () => {
+  const first = play(await loadYard());
+  const { model } = first.tree.root.getNode<Model>('Yard/Rock2');
+  first.tree.root.addChild(Object.assign(new Model(), { model })).addToGroup('saveable');
+  const { tree, saves } = play(await loadGltf(YARD.with(7, { ...YARD[7], name: 'Stone' }), [0, 5, 7]), {
+    place: (_, name) => (name === 'Stone' ? { id: 'Rock2' } : undefined),
+  });
+  saves.loadSceneTreeFromMemory(first.saves.saveSceneTreeInMemory());
+  expect(tree.root.getNode<Model>('Model').model).toBe(tree.root.getNode<Model>('Yard/Stone').model);
+});
+
+test('visible shows a hidden model, also one with a transform of its own', () => {
+  const { tree, view, scene } = start(new Project('models'));
+  tree.root.addChild(new Model()).model = Object.assign(new Mesh(), { visible: false }).translateX(1);
+  view.sync();
+  expect(scene.getObjectByProperty('isMesh', true)!.visible).toBe(true);
+});
+
+test('a copied light aims at the copy of its target, wherever in the model that is', () => {
+  const lamp = new SpotLight();
+  const [light, target] = cloneModel(new Group().add(lamp, lamp.target)).children;
+  expect((light as SpotLight).target.id).toBe(target.id);
+});
+
+test('a model that is none, such as a promise of one, is reported with its node', () => {
+  const { tree, view } = start(new Project('models'));
+  tree.root.addChild(new Model()).model = loadYard();
+  expect(() => view.sync()).toThrow(/^\/root\/Model: .*must be an Object3D/);
 });

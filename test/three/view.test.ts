@@ -139,6 +139,12 @@ describe('hierarchy and transforms', () => {
     expect(() => view.sync()).toThrow('disposed');
   });
 
+  test('a view needs a tree and a scene', () => {
+    const { tree, saves, scene } = game();
+    expect(() => new ThreeView(saves, scene)).toThrow('needs a tree');
+    expect(() => new ThreeView(tree)).toThrow('needs a tree');
+  });
+
   test('a chain of 10,000 nodes comes and goes', () => {
     const { tree, view, scene } = game();
     const top = tree.root.addChild(new Node3D());
@@ -258,6 +264,28 @@ describe('disposal', () => {
     const disposed = watchDisposal(map, inList, depthTexture);
     show(() => new THREE.Mesh(undefined, new THREE.ShaderMaterial({ uniforms }))).freeOne();
     expect(disposed.map(({ id }: any) => id)).toEqual([map.id, inList.id]);
+  });
+
+  test('the texture that a light projects goes with it', () => {
+    const map = new THREE.Texture();
+    const disposed = watchDisposal(map);
+    show(() => Object.assign(new THREE.SpotLight(), { map })).freeOne();
+    expect(disposed).toHaveLength(1);
+  });
+
+  test('a texture that an asset’s material gets during play stays', () => {
+    const [paint, map] = [new THREE.MeshBasicMaterial(), new THREE.Texture()];
+    const { tree, view, project } = game();
+    project.defineAsset('res://paint', paint);
+    view.define(Box, () => new THREE.Mesh(undefined, paint));
+    const disposed = watchDisposal(map);
+    for (paint.map of [null, map]) {
+      const box = tree.root.addChild(new Box());
+      view.sync();
+      box.free();
+      view.sync();
+    }
+    expect(disposed).toHaveLength(0);
   });
 
   test('assets, their parts and render targets never go', () => {
