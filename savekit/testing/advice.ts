@@ -4,12 +4,14 @@ import type { SaveHooks } from '../model/hooks.ts';
 import { isData } from '../model/saved-fields.ts';
 import { internalsOf } from '../manager-internals.ts';
 import type { SaveManager } from '../save-manager.ts';
-import type { Finding } from './worlds/difference.ts';
+import type { Finding, Holding } from './worlds/difference.ts';
 
 /** The likely cause of a difference between two running games, and its remedy. */
-export function adviceFor(saves: SaveManager<object>, { change, worldNode, holder, key }: Finding): string {
+export function adviceFor(saves: SaveManager<object>, finding: Finding): string {
+  const { change, place, worldNode, holder } = finding;
+  if (place === 'tree.paused')
+    return 'A save does not hold tree.paused. Keep it in a saved field and set it in afterLoad, or save at another moment.';
   const { group, groupsOfTree } = internalsOf(saves).context.ledger;
-  const plan = holder && Catalogue.of(saves.tree.project).planOf(holder.constructor);
   if (worldNode && !worldNode.isSaved) {
     const ignore = `pass ignore: ['${worldNode.types[0]}']`;
     const { source } = worldNode;
@@ -20,16 +22,24 @@ export function adviceFor(saves: SaveManager<object>, { change, worldNode, holde
   }
   if (change === 'shared')
     return 'One copy has one object where the other has two. Define a constant as an asset, and look up a shared object again in afterLoad.';
-  if (plan && key !== undefined) {
-    const ignore = `pass ignore: ['${plan.info.name}.${key}']`;
-    if (!isData(Reflect.get(plan.info.spare, key)))
-      return `Functions are not saved. Save a name for it, set it again in afterLoad, or ${ignore}.`;
-    if (!plan.choice.saved.has(key))
-      return `${key} is not saved. Keep its state in a saved field or in saveToDict, rebuild it in afterLoad, or ${ignore}.`;
-    if (!plan.slotOf.has(key))
-      return `${key} is not saved. List it in also where ${plan.info.name} is registered, rebuild it in afterLoad, or ${ignore}.`;
+  for (let holding: Holding | undefined = finding; holding; holding = holding.outer) {
+    const advice = adviceIfUnsaved(Catalogue.of(saves.tree.project), holding);
+    if (advice) return advice;
   }
   if ((holder as SaveHooks | undefined)?.saveToDict)
     return 'Check that saveToDict gives all of its state, and that loadFromDict reads all of it.';
   return "Look for state that a load does not bring back: a #private field, a closure, a connection that is made outside start-up code, the order of a signal's handlers (start-up code connects them again in tree order), or a hook that changes saved state.";
+}
+
+function adviceIfUnsaved(catalogue: Catalogue, { holder, key }: Holding): string | undefined {
+  const plan = holder && catalogue.planOf(holder.constructor);
+  if (!plan || key === undefined) return undefined;
+  const ignore = `pass ignore: ['${plan.info.name}.${key}']`;
+  if (!isData(Reflect.get(plan.info.spare, key)))
+    return `Functions are not saved. Save a name for it, set it again in afterLoad, or ${ignore}.`;
+  if (!plan.choice.saved.has(key))
+    return `${key} is not saved. Keep its state in a saved field or in saveToDict, rebuild it in afterLoad, or ${ignore}.`;
+  if (!plan.slotOf.has(key))
+    return `${key} is not saved. List it in also where ${plan.info.name} is registered, rebuild it in afterLoad, or ${ignore}.`;
+  return undefined;
 }

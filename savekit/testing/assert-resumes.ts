@@ -1,8 +1,8 @@
 import { describeError } from '../../engine/failures.ts';
 import type { SaveManager } from '../save-manager.ts';
 import { adviceFor } from './advice.ts';
-import { DifferenceError } from './difference-error.ts';
-import { captureOf, type MakeGame, savedWorldOf, startGame } from './game.ts';
+import { DifferenceError, lineOf } from './difference-error.ts';
+import { captureOf, ignoringInSaves, type MakeGame, savedWorldOf, startGame } from './game.ts';
 import { refuseUnknown } from './refuse-unknown.ts';
 import { adoptRounding } from './rounding.ts';
 import { type CompareOptions, Comparison } from './worlds/compare.ts';
@@ -26,8 +26,6 @@ export interface ResumeOptions<Saves extends SaveManager<object> = SaveManager> 
 }
 
 type Settings<Saves extends SaveManager<object>> = Required<Omit<ResumeOptions<Saves>, 'saveAt'>>;
-
-const MOST_DESCRIBED = 100;
 
 /**
  * Plays a game, saves it, loads the save into a second copy and plays both on. Rejects with a
@@ -99,7 +97,11 @@ class Trial<Saves extends SaveManager<object>> {
 
     // Only a save shows what `saveToDict` reads from private state.
     const present = (saves: Saves): World => savedWorldOf(saves, { ...captureOf(saves), levels: [] });
-    const saved = new Comparison(present(original), present(loaded), { ignore, limit: MOST_DESCRIBED });
+    const saved = new Comparison(
+      present(original),
+      present(loaded),
+      ignoringInSaves([original, loaded], ignore),
+    );
     const advice = 'Check that loadFromDict reads all that saveToDict gives.';
     if (saved.count > 0)
       throw new DifferenceError(`in a save after step ${last}`, saved, [advice], { step: last });
@@ -148,13 +150,12 @@ class Trial<Saves extends SaveManager<object>> {
   #compare(a: Saves, b: Saves, options?: CompareOptions): Comparison {
     return new Comparison(new LiveWorld(a), new LiveWorld(b), {
       ignore: this.#settings.ignore,
-      limit: MOST_DESCRIBED,
       ...options,
     });
   }
 }
 
 function suspects(atLoad: readonly Finding[]): string[] {
-  const lines = atLoad.slice(0, 3).map(({ place, a, b }) => `  ${place}: ${a}, but loaded ${b}`);
+  const lines = atLoad.slice(0, 3).map(lineOf);
   return lines.length > 0 ? ['These differed right after the load, and may be the cause:', ...lines] : [];
 }

@@ -8,6 +8,10 @@ export function plain({ change, node, field, place, a, b }: Difference): Differe
   return { change, node, field, place, a, b };
 }
 
+export function lineOf({ place, a, b }: Difference): string {
+  return `  ${place}: ${a}, but loaded ${b}`;
+}
+
 /** What `assertResumes` and `assertLoadsFourWays` throw. In each difference, `a` is the original and `b` the loaded game. */
 export class DifferenceError extends Error {
   override readonly name = 'DifferenceError';
@@ -34,7 +38,7 @@ export class DifferenceError extends Error {
       `  loaded:   ${first!.b}`,
       ...advice,
       ...(count > 1 ? [`Other differences (${count - 1}):`] : []),
-      ...others.map(({ place, a, b }) => `  ${place}: ${a}, but loaded ${b}`),
+      ...others.map(lineOf),
     ];
     super(lines.join('\n'));
     this.node = first!.node;

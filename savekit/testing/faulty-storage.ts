@@ -1,6 +1,7 @@
 import { Random } from '../../engine/random.ts';
-import { ERROR_CODES, quote, SaveError, type SaveErrorCode } from '../errors.ts';
+import { ERROR_CODES, SaveError, type SaveErrorCode } from '../errors.ts';
 import { segmentsOf, type SlotName } from '../slots/slot-name.ts';
+import { isPlainObject } from '../snapshot/plain-object.ts';
 import { memoryStorage } from '../storage/memory-storage.ts';
 import type { SaveStorage, StorageKey } from '../storage/storage.ts';
 import { refuseUnknown } from './refuse-unknown.ts';
@@ -135,7 +136,7 @@ export function faultyStorage(
     assertUnowned: inner.assertUnowned?.bind(inner),
 
     delay(milliseconds, options = {}) {
-      const [least, most] = typeof milliseconds === 'number' ? [milliseconds, milliseconds] : milliseconds;
+      const [least, most] = Array.isArray(milliseconds) ? milliseconds : [milliseconds, milliseconds];
       if (!(least >= 0 && most >= least && Number.isFinite(most)))
         throw new RangeError(`delay needs milliseconds or a range of them, not ${String(milliseconds)}.`);
       add(
@@ -157,9 +158,9 @@ export function faultyStorage(
       return { reached, release };
     },
     fail(error = 'unavailable', { lands, ...options } = {}) {
-      if (typeof error === 'string' && !ERROR_CODES.includes(error))
+      if (typeof error === 'string' ? !ERROR_CODES.includes(error) : isPlainObject(error))
         throw new TypeError(
-          `fail takes an Error or a code (${ERROR_CODES.join(', ')}), not ${quote(error)}. Choose the operation with on.`,
+          `fail takes an Error or a code (${ERROR_CODES.join(', ')}), not ${JSON.stringify(error)}. Choose the operation with on, in the second argument.`,
         );
       const reject = ({ operation }: Call): Promise<never> =>
         Promise.reject(
@@ -168,6 +169,8 @@ export function faultyStorage(
       add(options, { on: 'write' }, reject, lands);
     },
     rival(writer, options = {}) {
+      if (isPlainObject(writer))
+        throw new TypeError('rival takes bytes or a function, or undefined, before its options.');
       // A rival that writes through this storage must not summon itself.
       let isWriting = false;
       const write = async (call: Call): Promise<void> => {

@@ -3,7 +3,7 @@ import { internalsOf } from '../manager-internals.ts';
 import type { LoadReport } from '../restore/report.ts';
 import type { SaveManager } from '../save-manager.ts';
 import { DifferenceError } from './difference-error.ts';
-import { type MakeGame, savedWorldOf, startGame } from './game.ts';
+import { ignoringInSaves, type MakeGame, savedWorldOf, startGame } from './game.ts';
 import { refuseUnknown } from './refuse-unknown.ts';
 import { Comparison } from './worlds/compare.ts';
 
@@ -37,30 +37,40 @@ export async function assertLoadsFourWays<Saves extends SaveManager<object>>(
   for (const way of WAYS) {
     const original = await startGame(makeGame);
     await arrange?.(original);
+    if (otherLevel !== undefined && otherLevel === original.tree.currentScene?.sceneFilePath)
+      throw new RangeError(`otherLevel must not be the saved scene, "${otherLevel}".`);
     const bytes = original.saveSceneTreeInMemory();
     const expected = savedWorldOf(original, internalsOf(original).formats().decode(bytes));
+    const ignoring = ignoringInSaves([original], ignore);
     const saves = way === 'in a fresh game' || way === 'twice' ? await startGame(makeGame) : original;
-    try {
-      if (way === 'twice') saves.loadSceneTreeFromMemory(bytes);
-      else if (saves === original) await disturb?.(saves);
+    await explaining(`Before loading ${way}`, async () => {
+      if (saves === original) await disturb?.(saves);
       if (way === 'from another level') leaveLevel(saves, otherLevel);
+    });
+    await explaining(`Loaded ${way}`, async () => {
+      if (way === 'twice') saves.loadSceneTreeFromMemory(bytes);
       const report = saves.loadSceneTreeFromMemory(bytes);
-      const comparison = new Comparison(expected, savedWorldOf(saves), { ignore, limit: 100 });
+      const comparison = new Comparison(expected, savedWorldOf(saves), ignoring);
       if (comparison.count > 0) throw new DifferenceError('from the save', comparison, [], { way });
       await check?.(saves, way, report);
-    } catch (error) {
-      // The error itself goes on, as a test runner shows more for its own kind.
-      const message = `Loaded ${way}: ${describeError(error)}`;
-      throw error instanceof Error && Reflect.set(error, 'message', message)
-        ? error
-        : new Error(message, { cause: error });
-    }
+    });
+  }
+}
+
+async function explaining(when: string, action: () => Promise<void>): Promise<void> {
+  try {
+    await action();
+  } catch (error) {
+    // The error itself goes on, as a test runner shows more for its own kind.
+    const message = `${when}: ${describeError(error)}`;
+    throw error instanceof Error && Reflect.set(error, 'message', message)
+      ? error
+      : new Error(message, { cause: error });
   }
 }
 
 function leaveLevel({ tree }: SaveManager<object>, path: string = EMPTY_LEVEL): void {
-  if (path === tree.currentScene?.sceneFilePath)
-    throw new RangeError(`otherLevel must not be the current scene, "${path}".`);
+  if (path === tree.currentScene?.sceneFilePath) return;
   if (path === EMPTY_LEVEL && !tree.project.hasScene(path))
     tree.project.defineScene(path, { name: 'Elsewhere' });
   tree.changeScene(path);

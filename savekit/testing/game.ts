@@ -1,6 +1,9 @@
 import { internalsOf } from '../manager-internals.ts';
 import { SaveManager } from '../save-manager.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
+import type { CompareOptions } from './worlds/compare.ts';
+import { Ignored } from './worlds/ignored.ts';
+import { LiveWorld } from './worlds/live-world.ts';
 import { SavedWorld } from './worlds/saved-world.ts';
 
 /** Builds a game as its start-up does, with a tree of its own, and returns its manager. */
@@ -31,4 +34,14 @@ export function captureOf(saves: SaveManager<object>): Snapshot {
 
 export function savedWorldOf(saves: SaveManager<object>, snapshot: Snapshot = captureOf(saves)): SavedWorld {
   return new SavedWorld(snapshot, saves.tree.project);
+}
+
+/** `ignore`, for comparing saves that these games have just made. */
+export function ignoringInSaves(
+  games: readonly SaveManager<object>[],
+  ignore?: readonly string[],
+): CompareOptions {
+  const ignored = new Ignored(ignore);
+  const nodes = ignored.isEmpty ? [] : games.flatMap((saves) => new LiveWorld(saves).nodes);
+  return { ignore, ignoredPaths: new Set(Array.from(ignored.nodesAmong(nodes), ({ path }) => path)) };
 }

@@ -3,6 +3,7 @@ import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 import stringify from 'fast-json-stable-stringify';
 import type { SaveManager } from '../save-manager.ts';
 import { savedWorldOf } from './game.ts';
+import { refuseUnknown } from './refuse-unknown.ts';
 import { isObject, itemAt, type Look, mathText, MISSING, numberText, type World } from './worlds/world.ts';
 
 interface WorldHashOptions {
@@ -107,7 +108,11 @@ class CanonicalText {
  * A SHA-256, in hex, of all that a save would hold now. It does not depend on ids, the format, the
  * date, or which fields a save omits. It runs the save hooks.
  */
-export function worldHash(saves: SaveManager<object>, { clock = true }: WorldHashOptions = {}): string {
+export function worldHash(
+  saves: SaveManager<object>,
+  { clock = true, ...unknown }: WorldHashOptions = {},
+): string {
+  refuseUnknown(unknown, 'clock');
   const world = savedWorldOf(saves);
   const { currentScene, nextScene } = world.tree;
   return bytesToHex(new CanonicalText(world, clock ? world.tree : { currentScene, nextScene }).hash.digest());

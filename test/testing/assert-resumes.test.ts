@@ -1,7 +1,7 @@
 import { memoryStorage, SaveKitResource, SaveManager } from 'savekit';
 import { Node, Node3D, Signal, Timer } from 'savekit/engine';
 import { assertResumes, DifferenceError } from 'savekit/testing';
-import { Mesh, Vector3 } from 'three';
+import { AnimationClip, AnimationMixer, Mesh, Shape, Skeleton, Vector3 } from 'three';
 import { describe, expect, test } from 'vitest';
 import { adventure, at } from './adventure.ts';
 import { gameOf, heroOf } from './support.ts';
@@ -26,6 +26,7 @@ class Spark extends Node {}
 
 describe('a planted mistake is named', () => {
   const SWORD = { damage: 3 };
+  const scratch = new Vector3();
   let serial = 0;
   const mistakes = {
     'a field that starts with _': { game: gameOf(Cooling), field: '_cooldown', advice: /also/ },
@@ -68,6 +69,20 @@ describe('a planted mistake is named', () => {
       ),
       field: 'mana',
     },
+    'a #private field whose getter fills a scratch vector': {
+      game: gameOf(
+        class extends Node {
+          #speed = 0;
+          get velocity() {
+            return scratch.set(this.#speed, 0, 0);
+          }
+          _process() {
+            this.#speed++;
+          }
+        },
+      ),
+      field: 'velocity',
+    },
     'a #private field that shows later': {
       game: gameOf(
         class extends Node {
@@ -106,6 +121,7 @@ describe('a planted mistake is named', () => {
       ),
       play: onStep(2, (hero) => hero._brain.seen.set('wolf', 1)),
       field: '_brain.seen.get("wolf")',
+      advice: /_brain is not saved/,
     },
     'a function as a state': {
       game: gameOf(
@@ -259,6 +275,7 @@ describe('a planted mistake is named', () => {
       play: onStep(2, (_, saves) => (saves.tree.paused = true)),
       node: 'tree',
       field: 'paused',
+      advice: /A save does not hold tree.paused/,
     },
   };
 
@@ -388,6 +405,12 @@ describe('a correct game passes', () => {
         }
       },
     ),
+    'clips, actions, skeletons and shapes, each with a uuid of its own': gameOf(
+      class extends Node {
+        _action = new AnimationMixer(new Mesh()).clipAction(new AnimationClip('idle', 1, []));
+        _parts = [new Skeleton(), new Shape()];
+      },
+    ),
     'getters that throw or make objects': gameOf(
       class extends Node3D {
         get broken() {
@@ -463,6 +486,11 @@ describe('a correct game passes', () => {
     }
     expect(await failureOf(gameOf(Hero))).toBeUndefined();
   });
+
+  test('a physics world that is restored from its snapshot', async () => {
+    const { ExactPhysics } = await import('../three/rapier-recipe.ts');
+    expect(await failureOf(gameOf(ExactPhysics))).toBeUndefined();
+  });
 });
 
 describe('ignore', () => {
@@ -488,6 +516,39 @@ describe('ignore', () => {
       },
     );
     expect(await failureOf(game, { ignore: ['Spark'] })).toBeUndefined();
+  });
+
+  test('a class hides its nodes in lists, sets and maps, but not what is beside them', async () => {
+    class Hero extends Node {
+      _list = [];
+      _set = new Set();
+      _ages = new Map();
+      _process() {
+        const spark = this.addChild(new Spark());
+        this._list.unshift(spark);
+        this._set.add(spark);
+        this._ages.set(spark, 0);
+      }
+      _ready() {
+        this._list.push('last');
+      }
+    }
+    const ignore = ['Spark'];
+    expect(await failureOf(gameOf(Hero), { ignore })).toBeUndefined();
+    const play = onStep(2, (hero) => hero._list.push('more'));
+    expect(await failureOf(gameOf(Hero), { ignore, play })).toMatchObject({
+      differences: [{ a: '"more"', b: 'nothing' }],
+    });
+  });
+
+  test.each(['Spark', '/root/Hero/Spark'])('%s hides a saved reference into its branch', async (rule) => {
+    const game = gameOf(
+      class extends Node {
+        last = null;
+      },
+    );
+    const play = onStep(2, (hero) => (hero.last = hero.addChild(new Spark()).addChild(new Node())));
+    expect(await failureOf(game, { play, ignore: [rule] })).toBeUndefined();
   });
 });
 

@@ -126,3 +126,10 @@ test('a fault that could never happen is refused', () => {
 test('a misspelt option is refused', () => {
   expect(() => faultyStorage().fail('unavailable', { time: 3 })).toThrow('"time" is not an option');
 });
+
+test('options in place of the first argument are refused, as the fault would meet other calls', () => {
+  const storage = faultyStorage();
+  expect(() => storage.fail({ on: 'read' })).toThrow(/fail takes an Error or a code/);
+  expect(() => storage.rival({ on: 'read' })).toThrow(/rival takes bytes or a function/);
+  expect(() => storage.delay({ on: 'read' })).toThrow(/delay needs milliseconds/);
+});

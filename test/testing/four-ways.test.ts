@@ -2,7 +2,7 @@ import { Node } from 'savekit/engine';
 import { assertLoadsFourWays } from 'savekit/testing';
 import { expect, test } from 'vitest';
 import { adventure, at, playThrough, travel } from './adventure.ts';
-import { gameOf, heroOf } from './support.ts';
+import { gameOf, heroOf, Holder } from './support.ts';
 
 test('each way loads in its own situation, and is checked', async () => {
   const situations = new Map();
@@ -36,7 +36,7 @@ test('each way loads in its own situation, and is checked', async () => {
 test('the other level can be one of the game, but not the current one', async () => {
   await assertLoadsFourWays(adventure, { arrange: playThrough, otherLevel: 'res://village' });
   await expect(assertLoadsFourWays(adventure, { otherLevel: 'res://village' })).rejects.toThrow(
-    /must not be the current scene/,
+    /must not be the saved scene/,
   );
 });
 
@@ -80,4 +80,29 @@ test("a failure of the test's own check names the way", async () => {
 
 test('a misspelt option is refused, as its check would never run', async () => {
   await expect(assertLoadsFourWays(adventure, { checks() {} })).rejects.toThrow('"checks" is not an option');
+});
+
+test('the other level is judged against the saved one, wherever disturb has gone', async () => {
+  const disturb = (saves) => travel(saves, 'res://forest');
+  await assertLoadsFourWays(adventure, { disturb, otherLevel: 'res://forest' });
+  await expect(assertLoadsFourWays(adventure, { disturb, otherLevel: 'res://village' })).rejects.toThrow(
+    /^otherLevel must not be/,
+  );
+});
+
+test('an error from before the load is not laid to the load', async () => {
+  function disturb() {
+    throw new Error('No gate.');
+  }
+  await expect(assertLoadsFourWays(adventure, { disturb })).rejects.toThrow(
+    /^Before loading in the same session: No gate/,
+  );
+});
+
+test('ignore hides a saved reference to an unsaved node by the class of that', async () => {
+  class Spark extends Node {}
+  const game = gameOf(Holder);
+  const arrange = (saves) => (heroOf(saves).value = saves.tree.root.addChild(new Spark()));
+  await expect(assertLoadsFourWays(game, { arrange })).rejects.toMatchObject({ field: 'value' });
+  await assertLoadsFourWays(game, { arrange, ignore: ['Spark'] });
 });

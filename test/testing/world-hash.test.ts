@@ -120,3 +120,7 @@ test('a tree can be deeper than the call stack', () => {
   last.position.x = -0;
   expect(worldHash(saves)).not.toBe(before);
 });
+
+test('a misspelt option is refused', () => {
+  expect(() => worldHash(holding(1), { time: false })).toThrow('"time" is not an option');
+});

@@ -1,3 +1,4 @@
+import { SavedPath } from '../../patches/thaw.ts';
 import { keyStep } from '../../snapshot/places.ts';
 import { alignKeys } from './align-keys.ts';
 import { describe } from './describe.ts';
@@ -18,11 +19,15 @@ import {
 
 export interface CompareOptions {
   ignore?: readonly string[] | undefined;
-  /** How many differences are described. The rest are only counted. */
+  /** The paths of the ignored nodes, for a save, which knows an unsaved node by nothing else. */
+  ignoredPaths?: ReadonlySet<string>;
+  /** How many differences are described. The rest are only counted. The default is 100. */
   limit?: number;
   /** Called with each pair of nodes or objects, before they are read. */
   onPair?: (a: object, b: object) => void;
 }
+
+const MOST_DESCRIBED = 100;
 
 /** Finds every difference between two worlds. It walks with a queue, so no depth overflows the stack. */
 export class Comparison {
@@ -99,7 +104,12 @@ export class Comparison {
       const [lookA, lookB] = [this.#a.look(a), this.#b.look(b)];
       // A game's class can be named like a built-in one.
       if (lookA.label !== lookB.label || !lookA.types !== !lookB.types) this.#noteValues(a, b, spot);
-      else this.#compareLooks(lookA, lookB, lookA.types ? { ...spot, holder: a, key: undefined } : spot);
+      else
+        this.#compareLooks(
+          lookA,
+          lookB,
+          lookA.types ? { ...spot, holder: a, key: undefined, outer: spot } : spot,
+        );
     }
     queue.length = 0;
   }
@@ -126,15 +136,27 @@ export class Comparison {
     stepOf: (index: number) => string,
   ): void {
     const before = this.count;
-    for (let i = 0; i < Math.max(a.length, b.length); i++) {
-      const [ours, theirs] = [itemAt(a, i), itemAt(b, i)];
-      if (!this.#isSettled(ours, theirs)) this.#compareValues(ours, theirs, stepInto(spot, stepOf(i)));
+    let [i, j] = [0, 0];
+    while (i < a.length || j < b.length) {
+      const [ours, theirs] = [itemAt(a, i), itemAt(b, j)];
+      // An ignored item must not shift the others, but a load may have left null in its place.
+      if (theirs !== null && this.#isIgnored(this.#a, ours)) i++;
+      else if (ours !== null && this.#isIgnored(this.#b, theirs)) j++;
+      else {
+        if (!this.#isSettled(ours, theirs)) this.#compareValues(ours, theirs, stepInto(spot, stepOf(i)));
+        i++;
+        j++;
+      }
     }
     // Holes at the end show in nothing else.
-    if (this.count === before) this.#compareValues(a.length, b.length, stepInto(spot, '.length'));
+    if (this.count === before && a.length - i !== b.length - j)
+      this.#compareValues(a.length, b.length, stepInto(spot, '.length'));
   }
 
-  #compareMaps(a: unknown[], b: unknown[], spot: Spot): void {
+  #compareMaps(allOfA: unknown[], allOfB: unknown[], spot: Spot): void {
+    const kept = (world: World, items: unknown[]): unknown[] =>
+      items.filter((_, i) => !this.#isIgnored(world, items[i - (i % 2)]));
+    const [a, b] = [kept(this.#a, allOfA), kept(this.#b, allOfB)];
     const half = (items: unknown[], side: number): unknown[] => items.filter((_, i) => i % 2 === side);
     const [keysA, keysB] = [half(a, 0), half(b, 0)];
     if (keysA.some(isObject) || keysB.some(isObject))
@@ -166,7 +188,7 @@ export class Comparison {
     const a = isObject(givenA) ? this.#a.resolve(givenA) : givenA;
     const b = isObject(givenB) ? this.#b.resolve(givenB) : givenB;
     if (Object.is(a, b) || this.#ignored.hasPlace(spot.top + spot.steps)) return;
-    if (this.#isIgnored(this.#a, a) || this.#isIgnored(this.#b, b)) return;
+    if (this.#isIgnored(this.#a, givenA) || this.#isIgnored(this.#b, givenB)) return;
     if (a instanceof WorldNode || b instanceof WorldNode || !isObject(a) || !isObject(b)) {
       if (!(b instanceof WorldNode) || b.partner !== a) this.#noteValues(a, b, spot);
       return;
@@ -182,9 +204,12 @@ export class Comparison {
     ]);
   }
 
-  #isIgnored(world: World, value: unknown): boolean {
+  #isIgnored(world: World, given: unknown): boolean {
+    if (this.#ignored.isEmpty || !isObject(given)) return false;
+    const value = world.resolve(given);
     if (value instanceof WorldNode) return this.#pairing.skipped.has(value);
-    return !this.#ignored.isEmpty && isObject(value) && this.#ignored.hasType(world.typesOf(value));
+    if (value instanceof SavedPath) return this.#options.ignoredPaths?.has(value.path) ?? false;
+    return isObject(value) && this.#ignored.hasType(world.typesOf(value));
   }
 
   /** Each object stands for just one of the other world, which is what checks sharing and ends cycles. */
@@ -205,10 +230,11 @@ export class Comparison {
 
   #note(
     change: Difference['change'],
-    { top, steps, holder, key, worldNode }: Spot,
+    { top, steps, holder, key, outer, worldNode }: Spot,
     sides: () => [string, string],
   ): void {
-    if (this.#ignored.hasPlace(top + steps) || this.count++ >= (this.#options.limit ?? Infinity)) return;
+    if (this.#ignored.hasPlace(top + steps) || this.count++ >= (this.#options.limit ?? MOST_DESCRIBED))
+      return;
     const [a, b] = sides();
     this.found.push({
       change,
@@ -219,6 +245,7 @@ export class Comparison {
       b,
       holder,
       key,
+      outer,
       worldNode,
     });
   }

@@ -14,21 +14,24 @@ export interface Difference {
   readonly b: string;
 }
 
-/** A difference, with the node or object of a class that it is in. */
-export interface Finding extends Difference {
+/** The nearest node or object of a class, and the field of it that leads on. */
+export interface Holding {
   readonly holder: object | undefined;
   readonly key: string | undefined;
+  /** The same for the way to that object. */
+  readonly outer?: Holding | undefined;
+}
+
+/** A difference, with what it is in. */
+export interface Finding extends Difference, Holding {
   readonly worldNode: WorldNode | undefined;
 }
 
 /** Where the comparison is. */
-export interface Spot {
+export interface Spot extends Holding {
   readonly top: string;
   readonly worldNode: WorldNode | undefined;
   readonly steps: string;
-  /** The nearest node or object of a class, and the field of it that leads here. */
-  readonly holder: object | undefined;
-  readonly key: string | undefined;
   /** For a dictionary of `saveToDict`: the classes of its owner. */
   readonly types?: readonly string[] | undefined;
 }
@@ -39,8 +42,12 @@ export function spotOf(node: WorldNode): Spot {
   return { top: node.path, worldNode: node, steps: '', holder: node.source, key: undefined };
 }
 
-export function stepInto({ top, worldNode, steps, holder, key }: Spot, step: string, field?: string): Spot {
+export function stepInto(
+  { top, worldNode, steps, holder, key, outer }: Spot,
+  step: string,
+  field?: string,
+): Spot {
   // A very long way keeps its start and its last step.
   const start = steps.length > MOST_STEP_LENGTH ? `${steps.slice(0, MOST_STEP_LENGTH)}…` : steps;
-  return { top, worldNode, steps: start + step, holder, key: key ?? field };
+  return { top, worldNode, steps: start + step, holder, key: key ?? field, outer };
 }

@@ -17,8 +17,14 @@ export class Ignored {
     return this.#rules.size === 0;
   }
 
-  hasNode({ types, path }: WorldNode): boolean {
-    return this.hasType(types) || this.hasPlace(path);
+  /** With all that is below them. Parents must come before their children. */
+  nodesAmong(nodes: readonly WorldNode[]): Set<WorldNode> {
+    const found = new Set<WorldNode>();
+    for (const node of this.isEmpty ? [] : nodes) {
+      const { parent, types, path } = node;
+      if ((parent && found.has(parent)) || this.hasType(types) || this.hasPlace(path)) found.add(node);
+    }
+    return found;
   }
 
   hasType(types: readonly string[] | undefined): boolean {

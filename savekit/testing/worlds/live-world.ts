@@ -1,4 +1,11 @@
-import { EventDispatcher } from 'three';
+import {
+  AnimationClip,
+  AnimationObjectGroup,
+  EventDispatcher,
+  InterleavedBuffer,
+  Shape,
+  Skeleton,
+} from 'three';
 import { engineFieldsOf } from '../../../engine/class-info.ts';
 import { Node2D, Node3D, Project, SceneTree, Signal } from '../../../engine/index.ts';
 import { branchOf, FREED, type NodeState } from '../../../engine/node-state.ts';
@@ -13,7 +20,7 @@ import {
   readEngineValues,
   unmadeParts,
 } from '../../model/engine-fields.ts';
-import { mathTypeOf } from '../../model/math-types.ts';
+import { FixedMath, makeMath, mathTypeOf } from '../../model/math-types.ts';
 import { SaveKitResource } from '../../model/resource.ts';
 import { internalsOf } from '../../manager-internals.ts';
 import { SaveManager } from '../../save-manager.ts';
@@ -24,8 +31,10 @@ import { assetLook, commonLook, type Fields, isObject, type Look, type World, Wo
 /** What every node uses for the parts of its transform until it makes its own. */
 export const UNMADE_PARTS: ReadonlySet<unknown> = new Set([...unmadeParts(NODE_2D), ...unmadeParts(NODE_3D)]);
 
-/** These are no game state. Each three.js object has a uuid of its own, so no two would be equal. */
-const OPAQUE = [Signal, SceneTree, Project, SaveManager, EventDispatcher, EventTarget];
+/** Each of these has a uuid of its own, so no two would be equal. Most of three's classes extend the first. */
+const WITH_UUID = [EventDispatcher, AnimationClip, AnimationObjectGroup, InterleavedBuffer, Shape, Skeleton];
+/** These are no game state. */
+const OPAQUE = [Signal, SceneTree, Project, SaveManager, EventTarget, ...WITH_UUID];
 const LIBRARY_PROTOTYPES: unknown[] = [Node, Node2D, Node3D, SaveKitResource, Object].map(
   (type) => type.prototype,
 );
@@ -37,8 +46,18 @@ interface ClassShape {
 }
 
 /** wasm-bindgen, which Rapier is built with, wraps addresses that differ from run to run. */
+function holdsAddress(value: unknown): boolean {
+  return (
+    isObject(value) && [value, ...Object.values(value)].some((each) => isObject(each) && '__wbg_ptr' in each)
+  );
+}
+
+/** Rapier's `World` is one step further from the addresses. Its `free` tells it from a game's helper that holds a body. */
 function wrapsWebAssembly(value: object): boolean {
-  return [value, ...Object.values(value)].some((each) => isObject(each) && '__wbg_ptr' in each);
+  return (
+    holdsAddress(value) ||
+    (typeof (value as Fields).free === 'function' && Object.values(value).some(holdsAddress))
+  );
 }
 
 /** A running game with all of its fields, saved or not. It holds until the tree next changes. */
@@ -173,8 +192,10 @@ export class LiveWorld implements World {
     } catch {
       return undefined;
     }
-    if (!isObject(value) || mathTypeOf(value) || (value instanceof Node && value.isInsideTree()))
-      return value;
+    if (!isObject(value) || (value instanceof Node && value.isInsideTree())) return value;
+    // A getter often fills a scratch object, which both copies share.
+    const type = mathTypeOf(value);
+    if (type) return makeMath(type, FixedMath.of(type, value).floats, 0);
     return this.#catalogue.planOf(holder.constructor)?.slotOf.has(key) ? value : '(an object)';
   }
 

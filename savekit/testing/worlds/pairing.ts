@@ -5,11 +5,10 @@ import type { World, WorldNode } from './world.ts';
 /** Gives each node its `partner` in the other world: by path, and failing that by id. */
 export class Pairing {
   /** With all that is below them. */
-  readonly skipped: Set<WorldNode> = new Set();
+  readonly skipped: ReadonlySet<WorldNode>;
 
   constructor(a: World, b: World, ignored: Ignored) {
-    for (const node of ignored.isEmpty ? [] : a.nodes.concat(b.nodes))
-      if (ignored.hasNode(node) || (node.parent && this.skipped.has(node.parent))) this.skipped.add(node);
+    this.skipped = ignored.nodesAmong(a.nodes.concat(b.nodes));
     this.#pairBranches(a.tops, b.tops);
     const byId = new Map(
       b.nodes.filter((node) => node.id >= 0 && this.isAlone(node)).map((node) => [node.id, node]),
