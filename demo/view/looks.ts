@@ -21,11 +21,11 @@ import {
   fireflies,
   fox,
   hero,
-  moveFireflies,
   pickup,
   plate,
   portal,
   sign,
+  updateFireflies,
 } from './models.ts';
 
 /** Says how each class appears. The game itself knows nothing of this. */
@@ -62,5 +62,9 @@ export function defineLooks(view: ThreeView): void {
   });
   // A new variant makes the object again, be it from typing or from a load.
   view.define(Sign, { create: sign, variant: ({ text }) => text });
-  view.define(Swarm, { create: fireflies, update: moveFireflies, variant: (swarm) => swarm.getChildCount() });
+  view.define(Swarm, {
+    create: fireflies,
+    update: updateFireflies,
+    variant: (swarm) => swarm.getChildCount(),
+  });
 }

@@ -95,18 +95,21 @@ export function sign({ text }: Sign): THREE.Group {
 
 /** One object for the whole swarm: its nodes have no look of their own. */
 export function fireflies(swarm: Swarm): THREE.Points {
-  const color = new THREE.Color();
-  const colors = (swarm.getChildren() as Firefly[]).flatMap(({ hue }) =>
-    color.setHSL(hue / 5, 1, 0.7).toArray(),
-  );
+  const triples = (): THREE.BufferAttribute => new THREE.Float32BufferAttribute(swarm.getChildCount() * 3, 3);
   const geometry = new THREE.BufferGeometry()
-    .setAttribute('position', new THREE.Float32BufferAttribute(colors.length, 3))
-    .setAttribute('color', new THREE.Float32BufferAttribute(colors, 3));
+    .setAttribute('position', triples())
+    .setAttribute('color', triples());
   return new THREE.Points(geometry, new THREE.PointsMaterial({ size: 0.14, vertexColors: true }));
 }
 
-export function moveFireflies(swarm: Swarm, { geometry }: THREE.Points): void {
-  const places = geometry.getAttribute('position');
-  (swarm.getChildren() as Firefly[]).forEach(({ position: { x, y, z } }, i) => places.setXYZ(i, x, y, z));
-  places.needsUpdate = true;
+/** The colours too, as a load can give the same nodes other hues. */
+export function updateFireflies(swarm: Swarm, { geometry }: THREE.Points): void {
+  const [places, colors] = [geometry.getAttribute('position'), geometry.getAttribute('color')];
+  const color = new THREE.Color();
+  (swarm.getChildren() as Firefly[]).forEach(({ position: { x, y, z }, hue }, i) => {
+    color.setHSL(hue / 5, 1, 0.7);
+    places.setXYZ(i, x, y, z);
+    colors.setXYZ(i, color.r, color.g, color.b);
+  });
+  places.needsUpdate = colors.needsUpdate = true;
 }
