@@ -47,23 +47,25 @@ export function adopt(owner: SceneTree | Node, object: Object3D, options: AdoptO
   const tree = parent.getTree();
   const names = namesIn(tree);
   const known = factory ? undefined : names.get(name);
-  if (adoptedNodeOf(object)) throw new Error(`The object ${quote(name)} is already adopted.`);
+  const holder = known instanceof Adoptee ? adoptedNodeOf(known.object) : known;
+  const awaiting = holder?.awaitsObjectFrom(parent) ? holder : undefined;
+  const own = adoptedNodeOf(object);
+  if (own && own !== awaiting) throw new Error(`The object ${quote(name)} is already adopted.`);
   if (!factory && !name) {
     throw new Error('An adopted object needs a name that is the same on every start, or a factory.');
   }
   if (factory && never.some((key) => !factory.never.includes(key))) {
     throw new Error('Give never to defineFactory, so that it also holds for the objects that a load makes.');
   }
-  if (known instanceof Adoptee && adoptedNodeOf(known.object)) {
+  if (known instanceof Adoptee && holder && !awaiting) {
     throw new Error(`Another object is adopted as ${quote(name)}. Give each its own name, or use a factory.`);
   }
   registerAdopted(tree.project);
   const adoptee = Adoptee.of(object, never);
-  const isAwaited = known instanceof AdoptedObject && known.isInsideTree() && !known.object;
-  const node = isAwaited ? known : new AdoptedObject();
+  const node = awaiting ?? new AdoptedObject();
   if (!factory) names.set(name, adoptee);
   node.takeOn(factory ?? name, adoptee);
-  if (isAwaited) return node;
+  if (awaiting) return node;
   node.name = name || 'Object';
   node.addToGroup(group);
   return parent.addChild(node);

@@ -1,10 +1,12 @@
-import type { Object3D, Scene } from 'three';
+import type { Object3D } from 'three';
+import { isWithin } from '../../engine/node-state.ts';
 import { Node, stateOf } from '../../engine/node.ts';
 import { misuse } from '../../engine/paths.ts';
 import type { SceneTree } from '../../engine/scene-tree.ts';
+import { startUp } from '../../engine/start-up.ts';
 import { quote } from '../errors.ts';
 import type { SaveDict, SaveKitDeserializer } from '../model/hooks.ts';
-import { Adoptee, isAdopted } from './adoptee.ts';
+import { Adoptee, isAdopted, isScene } from './adoptee.ts';
 import { GpuOwners, type Resource } from './gpu-owners.ts';
 import { ObjectFactory } from './object-factory.ts';
 import { readObjectState, writeObjectState, wrongPartOf } from './object-state.ts';
@@ -23,7 +25,7 @@ export function namesIn(tree: SceneTree): Names {
 /** For an object that has not been in the scene yet: the one that the tree's named objects are in. */
 function sceneOf(tree: SceneTree): Object3D | null {
   for (const known of namesIn(tree).values())
-    if (known instanceof Adoptee && (known.scene as Scene | null)?.isScene) return known.scene;
+    if (known instanceof Adoptee && isScene(known.scene)) return known.scene;
   return null;
 }
 
@@ -40,6 +42,8 @@ export class AdoptedObject extends Node {
   /** What was loaded, until the object has all of it. */
   #loaded: SaveDict | null = null;
   #resources: readonly Resource[] | null = null;
+  /** Whether it has been outside the tree since it got its object. */
+  #wasAway = false;
   /** The nodes whose objects wait to become children of this one's. */
   readonly #dependants: AdoptedObject[] = [];
 
@@ -48,10 +52,24 @@ export class AdoptedObject extends Node {
     return this.#adoptee?.object ?? null;
   }
 
+  /** @internal Whether a load has yet to give the object its parent. */
+  isUnplaced(): boolean {
+    return this.#loaded !== null;
+  }
+
+  /** @internal True also for a node that has outlasted its level, whose start-up code now runs again. */
+  awaitsObjectFrom(owner: Node): boolean {
+    if (!this.isInsideTree()) return false;
+    return (
+      !this.object || (this.#wasAway && startUp.running !== null && isWithin(stateOf(this), stateOf(owner)))
+    );
+  }
+
   /** @internal */
   takeOn(source: string | ObjectFactory, adoptee: Adoptee): void {
+    if (this.#adoptee && this.#adoptee !== adoptee) this.#adoptee.giveWayTo(adoptee);
     this.#bind(source, adoptee);
-    if (this.isInsideTree()) for (const each of [this, ...this.#dependants.splice(0)]) each.#place();
+    if (this.isInsideTree()) this.#placeWithDependants();
   }
 
   override _enterTree(): void {
@@ -60,6 +78,7 @@ export class AdoptedObject extends Node {
   }
 
   override _exitTree(): void {
+    this.#wasAway = true;
     this.#withdraw();
   }
 
@@ -91,7 +110,7 @@ export class AdoptedObject extends Node {
   /** By now the object's parent has its object too. */
   afterLoad(): void {
     const hadParent = this.#loaded?.parent;
-    this.#place();
+    this.#placeWithDependants();
     if (!hadParent || this.#loaded || this.object!.parent) return;
     const remedy =
       this.#source instanceof ObjectFactory
@@ -136,6 +155,7 @@ export class AdoptedObject extends Node {
   }
 
   #bind(source: string | ObjectFactory, adoptee: Adoptee | null): void {
+    this.#wasAway = false;
     this.#source = source;
     this.#adoptee = adoptee;
     if (!adoptee) return;
@@ -144,14 +164,22 @@ export class AdoptedObject extends Node {
     if (this.isInsideTree()) this.#retain();
   }
 
+  #placeWithDependants(): void {
+    if (this.object) for (const each of [this, ...this.#dependants.splice(0)]) each.#place();
+  }
+
   #place(): void {
     const adoptee = this.#adoptee;
-    if (!adoptee || !this.#loaded) return;
+    if (!adoptee || !this.#loaded || this.isFreed()) return;
     const { parent, part } = this.#loaded;
     const holder = parent instanceof AdoptedObject ? parent.object : null;
-    if (parent instanceof AdoptedObject && !holder) return void parent.#dependants.push(this);
+    if (parent instanceof AdoptedObject && !holder) {
+      parent.#dependants.push(this);
+      return adoptee.moveTo(null);
+    }
     this.#loaded = null;
-    if (parent && !holder && typeof this.#source === 'string') adoptee.scene ??= sceneOf(this.getTree());
+    if (parent && !holder && typeof this.#source === 'string' && !isScene(adoptee.scene))
+      adoptee.noteScene(sceneOf(this.getTree()));
     adoptee.moveTo(parent ? adoptee.find(holder, part) : null);
   }
 

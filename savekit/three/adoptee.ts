@@ -1,6 +1,8 @@
-import type { Object3D } from 'three';
+import type { Object3D, Scene } from 'three';
 import { quote, SaveError } from '../errors.ts';
 import type { AdoptedObject } from './adopted-object.ts';
+import { lineageOf } from './lineage.ts';
+import { objectsIn } from './objects-in.ts';
 import { partNamed } from './part-names.ts';
 
 /** An object's parent, as a save has it. */
@@ -12,6 +14,10 @@ interface SavedParent {
 
 export function isAdopted(object: Object3D): boolean {
   return Adoptee.byObject.has(object);
+}
+
+export function isScene(object: Object3D | null): boolean {
+  return (object as Scene | null)?.isScene === true;
 }
 
 function topOf(object: Object3D, stopsAt?: (object: Object3D) => boolean): Object3D {
@@ -26,7 +32,7 @@ export class Adoptee {
   readonly object: Object3D;
   never: readonly string[] = [];
   node: AdoptedObject | null = null;
-  /** The top of what it was first in. */
+  /** The first scene that it was in, or else the top of its first parent. */
   scene: Object3D | null = null;
   /** Its first parent. One that it had when it was adopted is the same on every start. */
   #home: Object3D | null = null;
@@ -44,11 +50,24 @@ export class Adoptee {
     this.#wasHomeless = !object.parent;
     const noteParent = (): void => {
       this.#home ??= object.parent;
-      this.scene ??= object.parent && topOf(object.parent);
+      this.noteScene(object.parent && topOf(object.parent));
       this.#left = null;
     };
     noteParent();
     object.addEventListener('added', noteParent);
+  }
+
+  noteScene(top: Object3D | null): void {
+    if (!this.scene || (isScene(top) && !isScene(topOf(this.scene)))) this.scene = top;
+  }
+
+  /** Leaves the scene, and passes the adopted objects that it carries to the same parts of its successor. */
+  giveWayTo(successor: Adoptee): void {
+    for (const part of objectsIn(this.object, isAdopted)) {
+      const name = part === this.object ? undefined : part.name || undefined;
+      for (const rider of part.children.filter(isAdopted)) this.find(successor.object, name)!.add(rider);
+    }
+    this.leave();
   }
 
   leave(): void {
@@ -58,13 +77,25 @@ export class Adoptee {
 
   /** Undoes `leave`, unless the object has been put elsewhere since. */
   comeBack(): void {
-    this.#left?.add(this.object);
+    if (this.#left) this.moveTo(this.#left);
   }
 
   moveTo(parent: Object3D | null): void {
     this.#left = null;
-    if (!parent) this.object.removeFromParent();
-    else if (parent !== this.object.parent) parent.add(this.object);
+    if (parent === this.object.parent) return;
+    if (parent && this.#partFrom(parent)) parent.add(this.object);
+    else this.object.removeFromParent();
+  }
+
+  /** Play may have put the parent-to-be inside the object, and the two must not form a ring. False if they would. */
+  #partFrom(parent: Object3D): boolean {
+    const lineage = lineageOf(parent);
+    if (!lineage.includes(this.object)) return true;
+    const links = lineage
+      .slice(0, lineage.indexOf(this.object))
+      .flatMap((each) => Adoptee.byObject.get(each) ?? []);
+    (links.find(({ node }) => node?.isUnplaced()) ?? links.at(-1))?.object.removeFromParent();
+    return links.length > 0;
   }
 
   /** A load makes a spawned object where its factory puts it, which may not be where it was adopted. */

@@ -4,6 +4,7 @@ import type { NodeClass } from '../../engine/node.ts';
 import type { Project, SceneOptions } from '../../engine/project.ts';
 import type { NodeDefinition } from '../../engine/scene.ts';
 import { editorNamesIn } from './editor-names.ts';
+import { lineageOf } from './lineage.ts';
 import { cloneModel, Model, type ModelAsset, registerModel } from './model.ts';
 
 export interface Placement extends NodeDefinition {
@@ -19,12 +20,6 @@ interface ModelSceneOptions extends SceneOptions {
    * the object out. Custom properties from the editor are in `object.userData`.
    */
   place?: (object: Object3D, name: string) => Placement | null | undefined;
-}
-
-function lineageOf(object: Object3D): Object3D[] {
-  const lineage = [object];
-  object.traverseAncestors((ancestor) => lineage.push(ancestor));
-  return lineage;
 }
 
 /** The objects that must stay in one piece with their parents, for a skinned mesh to keep its bones. */

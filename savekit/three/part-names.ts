@@ -1,4 +1,5 @@
 import type { Object3D } from 'three';
+import { lineageOf } from './lineage.ts';
 import { type IsForeign, objectsIn } from './objects-in.ts';
 
 let indexes = new WeakMap<Object3D, Map<string, Object3D>>();
@@ -14,14 +15,9 @@ export function forgetPartNames(): void {
  */
 export function partNamed(top: Object3D, name: string, isForeign: IsForeign): Object3D | undefined {
   const known = indexes.get(top)?.get(name);
-  if (known?.name === name && isWithin(known, top)) return known;
+  if (known?.name === name && lineageOf(known).includes(top)) return known;
   const index = new Map<string, Object3D>();
   for (const object of objectsIn(top, isForeign)) if (!index.has(object.name)) index.set(object.name, object);
   indexes.set(top, index);
   return index.get(name);
-}
-
-function isWithin(object: Object3D | null, top: Object3D): boolean {
-  while (object && object !== top) object = object.parent;
-  return object !== null;
 }

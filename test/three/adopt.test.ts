@@ -327,3 +327,96 @@ test('a part is not mistaken for its namesake in another adopted object', () => 
   load(bytes);
   expect(sword.parent?.id).toBe(hip.id);
 });
+
+test('an object whose first parent was outside the scene can still go to a named group in it', () => {
+  const { tree, add, save, load } = game();
+  const key = adopt(tree, new Mesh(), { name: 'key' }).object!;
+  new Mesh().add(key);
+  const shelf = add('shelf').add(key);
+  const bytes = save();
+  key.removeFromParent();
+  load(bytes);
+  expect(key.parent?.id).toBe(shelf.id);
+});
+
+describe.each(['a new', 'the same'])('a level that adopts %s object at each start', (kind) => {
+  function riverGame() {
+    const each = game(['hero']);
+    const build = () => each.add('raft').add(each.add('deck'));
+    const lasting = kind === 'the same' && build();
+    const rafts: Mesh[] = [];
+    class River extends Node {
+      _ready() {
+        rafts.unshift(lasting || build());
+        adopt(this, rafts[0]);
+      }
+    }
+    each.project.register(River, 'River');
+    each.project.defineScene('res://river', { type: River });
+    each.project.defineScene('res://street', {});
+    each.saves.newGame('res://river');
+    const go = (path) => [each.tree.changeScene(path), each.tree.step(0)];
+    return { ...each, rafts, go };
+  }
+
+  /** The hero's place on the raft keeps the raft's node waiting while the level is away. */
+  function leaveOnRaft() {
+    const each = riverGame();
+    each.rafts[0].translateX(2).children[0].add(each.hero);
+    const bytes = each.save();
+    each.go('res://street');
+    return { ...each, bytes };
+  }
+
+  test.each([
+    ['a return', ({ go }) => go('res://river')],
+    ['a load', ({ load, bytes }) => load(bytes)],
+  ])('gets it back with its rider in %s, though its node has waited', (_, comeBack) => {
+    const each = leaveOnRaft();
+    comeBack(each);
+    const { scene, rafts, hero, tree, add } = each;
+    expect(scene.children.map(({ id, position }) => [id, position.x])).toEqual([[rafts[0].id, 2]]);
+    expect(hero.parent?.id).toBe(rafts[0].children[0].id);
+    expect(() => adopt(tree, add('raft'))).toThrow('Another object is adopted');
+  });
+
+  test('keeps its rider through a restart in another level', () => {
+    const first = leaveOnRaft();
+    const { scene, hero, rafts, load, go } = riverGame();
+    go('res://street');
+    load(first.save());
+    expect(scene.getObjectByName('hero')).toBeUndefined();
+    go('res://river');
+    expect(hero.parent?.id).toBe(rafts[0].children[0].id);
+  });
+});
+
+test('a name stays taken when its node has only moved', () => {
+  const { tree, hero, add } = game();
+  adoptedNodeOf(hero)!.reparent(tree.root.addChild(new Node()));
+  expect(() => adopt(tree, add('hero'))).toThrow('Another object is adopted');
+});
+
+test('no object is its own ancestor at any moment of a load that swaps a parent and its child', () => {
+  const { hero, sword, scene, save, load } = game();
+  hero.add(sword);
+  const bytes = save();
+  scene.add(sword.add(hero.remove(sword)));
+  // Before the move, as a listener that walks up such a ring would never end.
+  vi.spyOn(hero, 'add').mockImplementation((child) => {
+    expect(hero.parent?.id).not.toBe(child.id);
+    return Mesh.prototype.add.call(hero, child);
+  });
+  load(bytes);
+  expect([sword.parent?.id, hero.parent?.id]).toEqual([hero.id, scene.id]);
+});
+
+test('a node that returns does not make a ring of its object and the parent that this had', () => {
+  const { tree, hero, sword } = game();
+  const node = adoptedNodeOf(sword)!;
+  hero.add(sword);
+  tree.root.removeChild(node);
+  sword.add(hero);
+  tree.root.addChild(node);
+  expect([sword.parent?.id, hero.parent?.id]).toEqual([hero.id, undefined]);
+});
