@@ -8,6 +8,7 @@ import type { Ledger, Tag } from '../model/ledger.ts';
 import type { Plan } from '../model/plan.ts';
 import type { Survey } from '../model/survey.ts';
 import { MissingNode } from '../model/stand-ins.ts';
+import { groupBy } from '../snapshot/group-by.ts';
 import { IdSet } from '../snapshot/id-set.ts';
 import { objectList } from '../snapshot/object-list.ts';
 import { grown, type RecordsBuilder } from '../snapshot/records-builder.ts';
@@ -94,10 +95,20 @@ export class RowWriter {
       ? nodes.filter((state) => ledger.find(state)?.notes?.missingChildren)
       : [];
     for (const state of [...keepers, ...(held ?? [])]) needRows.add(state);
-    this.#addNodes(nodes, needRows, held);
-    for (const keeper of keepers) {
-      if (held?.has(keeper)) continue;
-      for (const missing of ledger.find(keeper)!.notes!.missingChildren!) this.addMissing(missing, keeper);
+    const missing = keepers.flatMap((keeper) =>
+      held?.has(keeper) ? [] : ledger.find(keeper)!.notes!.missingChildren!,
+    );
+    // Each keeps its place before its next sibling, or else comes last.
+    const predecessors = groupBy(missing, ({ node }) => (node as MissingNode).successor);
+    this.#addNodes(nodes, needRows, held, predecessors);
+    this.#addMissingUnder(null, missing);
+  }
+
+  /** Adds those that have no row yet, and that `parent` keeps if one is given. */
+  #addMissingUnder(parent: NodeState | null, tops: readonly NodeState[] = []): void {
+    for (const top of tops) {
+      const { keeper } = top.node as MissingNode;
+      if ((parent ?? keeper) === keeper && this.rowOf(top) < 0) this.addMissing(top, keeper);
     }
   }
 
@@ -161,6 +172,7 @@ export class RowWriter {
     nodes: readonly NodeState[],
     needRows: ReadonlySet<NodeState>,
     held: ReadonlySet<NodeState> | undefined,
+    predecessors: ReadonlyMap<NodeState | null, NodeState[]>,
   ): void {
     const isFirst = this.states.length === 0;
     let parent: NodeState | null = null;
@@ -175,6 +187,7 @@ export class RowWriter {
       // A saveToDict may have moved it, and a reference may have brought it in already.
       if ((i > 0 && !state.parent) || (!isFirst && this.rowOf(state) >= 0)) continue;
       if (i > 0 && state.parent !== parent) parentRow = this.ensureRow((parent = state.parent!));
+      if (predecessors.size > 0 && i > 0) this.#addMissingUnder(parent, predecessors.get(state));
       this.#add(state, parentRow, held !== undefined && held.has(state));
     }
   }

@@ -12,6 +12,9 @@ export class SavedAsset {
   }
 }
 
+/** Rises when a `SavedObject` is made or removed, so that a migration which did neither needs no search. */
+export const savedObjectEdits: { count: number } = { count: 0 };
+
 /** An object as a save holds it. It stands in for one whose class this build lacks, and for any in a migration. */
 export class SavedObject {
   /** The name of its class. */
@@ -27,11 +30,13 @@ export class SavedObject {
   constructor(type: string, props: SaveDict = {}) {
     this.type = type;
     this.props = props;
+    savedObjectEdits.count++;
   }
 
   /** In a migration: takes it out of the save. Arrays and sets lose the item, and other holders get null. */
   remove(): void {
     this.isRemoved = true;
+    savedObjectEdits.count++;
   }
 }
 
@@ -65,6 +70,8 @@ export class MissingNode extends Node {
   layout: SavedLayout | undefined = undefined;
   /** @internal The live node that it was under, if it is the top of a missing branch. */
   keeper: NodeState | null = null;
+  /** @internal The live sibling that it stood before. */
+  successor: NodeState | null = null;
   /** @internal Whether a patch has removed it, so that to the game it is gone. What a mod brought may come back. */
   isRemoved = false;
   /** The values that the save held for it. */

@@ -2,9 +2,11 @@ import { hookFailed, SaveError, within } from '../errors.ts';
 import type { Catalogue } from '../model/catalogue.ts';
 import type { SaveDict } from '../model/hooks.ts';
 import type { Ledger } from '../model/ledger.ts';
-import { SavedObject } from '../model/stand-ins.ts';
+import { walkObjects } from '../model/reach.ts';
+import { SavedObject, savedObjectEdits } from '../model/stand-ins.ts';
+import { isFirstSight } from '../snapshot/first-sight.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
-import { type Claim, linkNewlyShared, showWaitingInPlace } from './across-levels.ts';
+import { type Claim, hasIdentity, linkNewlyShared, showWaitingInPlace } from './across-levels.ts';
 import { Frozen } from './freeze.ts';
 import { type SavedNode, Thawed } from './thaw.ts';
 import { offerBothTurns } from './turns.ts';
@@ -44,7 +46,7 @@ export function migrate(
     const own = catalogue.project.classNamed(present(name))?.type;
     return present(name) === present(wanted) || (base !== undefined && own?.prototype instanceof base);
   };
-  const records = all.flatMap(({ nodes, objects }) => [
+  const records: SavedRecord[] = all.flatMap(({ nodes, objects }) => [
     ...(isWorld && nodes === main.nodes ? nodes.slice(1) : nodes.filter((node) => !marks.has(node))),
     ...objects.filter((object) => object instanceof SavedObject),
   ]);
@@ -61,8 +63,10 @@ export function migrate(
     },
   };
   const links = new Set(main.loose);
+  const known = new Set(all.flatMap(({ objects }) => objects));
 
   for (let index = snapshot.migrations; index < migrations.length; index++) {
+    const edits = savedObjectEdits.count;
     const settlers = all.flatMap(({ nodes }) =>
       nodes.flatMap(
         ({ type, props }) => (catalogue.planNamed(type)?.is3D !== false && offerBothTurns(props)) || [],
@@ -75,8 +79,11 @@ export function migrate(
       throw hookFailed(`in migrations[${index}], and nothing was changed`, error);
     }
     for (const settle of settlers) settle();
+    if (savedObjectEdits.count === edits) continue;
+    // What this one has made is part of the save for the next, as it is for a player who took each release.
+    for (const object of newObjectsIn(all, known)) if (object instanceof SavedObject) records.push(object);
     spreadRemovals([...levels, main], claims);
-    for (const thawed of all) dropRemovedItems(thawed, links);
+    dropRemovedItems(known, links);
   }
 
   try {
@@ -113,6 +120,17 @@ export function migrate(
   }
 }
 
+/** The objects that the save leads to and that are not `known`, which they join. */
+function newObjectsIn(all: readonly Thawed[], known: Set<unknown>): object[] {
+  const seen = new Set<object>();
+  const holders = all.flatMap(({ loose, nodes }) => [
+    loose,
+    nodes.flatMap(({ props, dict }) => [props, dict]),
+  ]);
+  walkObjects(holders, (object) => hasIdentity(object) && isFirstSight(seen, object));
+  return [...seen].filter((object) => isFirstSight(known, object));
+}
+
 function isRemoved(value: unknown): boolean {
   return value instanceof SavedObject && value.isRemoved;
 }
@@ -124,9 +142,10 @@ function spreadRemovals(all: readonly Thawed[], claims: readonly Claim[]): void 
 }
 
 /** Lists lose what was removed, but `links` keep their positions. */
-function dropRemovedItems({ objects }: Thawed, links: ReadonlySet<unknown>): void {
+function dropRemovedItems(objects: Iterable<unknown>, links: ReadonlySet<unknown>): void {
   for (const object of objects) {
     if (object instanceof Set) for (const item of object) if (isRemoved(item)) object.delete(item);
+    if (object instanceof Map) for (const key of object.keys()) if (isRemoved(key)) object.delete(key);
     if (!Array.isArray(object) || !object.some(isRemoved) || links.has(object)) continue;
     const rest = object.filter((item) => !isRemoved(item));
     object.length = 0;

@@ -56,9 +56,10 @@ export function resolveSnapshot(
   const leftOver = levels.flatMap(
     ({ key, records }) => new Resolved(records, catalogue, { ...options, topPath: key }).leftOver,
   );
-  // A game cannot go on in a level that it lacks, so allowMissing ends there.
+  // A game cannot go on in a level or with a branch's root that it lacks, so allowMissing ends there.
   const lacksScene =
-    snapshot.currentScene >= 0 && skipped === undefined && !resolved.specs[snapshot.currentScene];
+    !resolved.specs[0] ||
+    (snapshot.currentScene >= 0 && skipped === undefined && !resolved.specs[snapshot.currentScene]);
   if (!missing.isEmpty && (!context.allowMissing || lacksScene)) throw missing.toError();
   return { resolved, leftOver };
 }

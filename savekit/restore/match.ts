@@ -1,20 +1,13 @@
+import { numberStart, validName } from '../../engine/names.ts';
 import { DISPLACED, type NodeState, QUEUED } from '../../engine/node-state.ts';
 import type { Survey } from '../model/survey.ts';
+import { groupBy } from '../snapshot/group-by.ts';
 import { objectList } from '../snapshot/object-list.ts';
 import * as R from '../snapshot/records.ts';
 import { type Cast, REUSED, UNCHANGED } from './cast.ts';
 
 /** Bounds the search among nodes with one spawner, or one birth. */
 export const SEARCHED_SPAWNS = 64;
-
-export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
-}
 
 /** Nodes by their birth, for those whose name or parent has changed since. */
 export class BirthIndex {
@@ -55,8 +48,21 @@ export function findPlaced(cast: Cast, row: number): NodeState | undefined {
 }
 
 export function findByName(cast: Cast, row: number): NodeState | undefined {
-  const state = cast.nodeIn(row, R.PARENT)?.family?.find(cast.resolved.names[row]!);
-  return cast.isFree(row, state) ? state : undefined;
+  const family = cast.nodeIn(row, R.PARENT)?.family;
+  const name = cast.resolved.names[row]!;
+  const state = family?.find(name);
+  if (cast.isFree(row, state)) return state;
+  // An unnamed node is called after its class, which a patch may have renamed since.
+  const { project } = cast.resolved.catalogue;
+  if (!family || project.formerNames.class.size === 0) return undefined;
+  const { type } = cast.resolved.specs[row]!;
+  const former = project
+    .classOf(type)
+    ?.options.formerly?.map(validName)
+    .find((each) => name.startsWith(each) && numberStart(name) <= each.length);
+  const renamed =
+    former === undefined ? undefined : family.find(project.nodeNameFor(type) + name.slice(former.length));
+  return cast.isFree(row, renamed) ? renamed : undefined;
 }
 
 /**

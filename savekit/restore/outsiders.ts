@@ -12,7 +12,7 @@ import { MissingNode, SavedCoded, SavedObject } from '../model/stand-ins.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
 import { matchSaved } from './as-saved.ts';
 import type { Cast } from './cast.ts';
-import { groupBy } from './match.ts';
+import { groupBy } from '../snapshot/group-by.ts';
 import type { BranchGuard } from './resources.ts';
 import type { ValueReader } from './value-reader.ts';
 

@@ -101,5 +101,18 @@ export class MissingNodes {
       else if (!state.parent) ledger.notesOf(state).isHeld = true;
       ledger.keepsMissingNodes = true;
     }
+    if (this.byRow.size > 0) this.#noteSuccessors();
+  }
+
+  #noteSuccessors(): void {
+    const { nodes, resolved } = this.#cast;
+    /** By the row of a parent: its first live child after the present row. */
+    const next = new Map<number, NodeState>();
+    for (let row = nodes.length - 1; row > 0; row--) {
+      const parent = resolved.column(row, R.PARENT);
+      const missing = this.byRow.get(row)?.node as MissingNode | undefined;
+      if (missing) missing.successor = next.get(parent) ?? null;
+      else if (nodes[row]) next.set(parent, nodes[row]!);
+    }
   }
 }

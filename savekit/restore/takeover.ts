@@ -3,12 +3,13 @@ import { destroy, detach, linkAs } from '../../engine/hierarchy.ts';
 import { Lifecycle } from '../../engine/lifecycle.ts';
 import { numberStart } from '../../engine/names.ts';
 import { childrenOf, FREED, isWithin, type NodeState } from '../../engine/node-state.ts';
+import { groupBy } from '../snapshot/group-by.ts';
 import * as R from '../snapshot/records.ts';
 import { vacate } from './arrange.ts';
 import { type Cast, CREATED, HELD, TAKEN_OVER } from './cast.ts';
 import { bornBelow } from './create.ts';
 import type { Pair } from './heirs.ts';
-import { groupBy, SEARCHED_SPAWNS } from './match.ts';
+import { SEARCHED_SPAWNS } from './match.ts';
 
 /** Told of each row whose node has just been replaced. */
 type OnReplaced = (row: number, old: NodeState) => void;

@@ -1,4 +1,4 @@
-import { groupBy } from '../../restore/match.ts';
+import { groupBy } from '../../snapshot/group-by.ts';
 import type { Ignored } from './ignored.ts';
 import type { World, WorldNode } from './world.ts';
 

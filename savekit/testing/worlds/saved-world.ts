@@ -4,7 +4,7 @@ import { Catalogue } from '../../model/catalogue.ts';
 import { mathTypeOf } from '../../model/math-types.ts';
 import { SavedAsset, SavedCoded, SavedObject } from '../../model/stand-ins.ts';
 import { SavedNode, SavedPart, SavedPath, Thawed } from '../../patches/thaw.ts';
-import { groupBy } from '../../restore/match.ts';
+import { groupBy } from '../../snapshot/group-by.ts';
 import { OMITTED, TAG_BITS } from '../../snapshot/cells.ts';
 import * as R from '../../snapshot/records.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
