@@ -1,8 +1,7 @@
 import { Quaternion, Vector3 } from 'three';
-import { Copier, setOwn } from '../../engine/copy-value.ts';
+import { setOwn } from '../../engine/copy-value.ts';
 import type { Failures } from '../../engine/failures.ts';
 import { EULER_LEADS, type NodeState, PROCESS_OFF } from '../../engine/node-state.ts';
-import { Node } from '../../engine/node.ts';
 import { pathOf } from '../../engine/paths.ts';
 import type { Template } from '../../engine/scene.ts';
 import type { Catalogue } from '../model/catalogue.ts';
@@ -25,10 +24,11 @@ import type { SaveDict, SaveHooks } from '../model/hooks.ts';
 import type { Reading } from '../model/ledger.ts';
 import { FixedMath, mathTypeOfTag, writeMath } from '../model/math-types.ts';
 import type { Baseline, Plan } from '../model/plan.ts';
-import { SaveKitResource } from '../model/resource.ts';
+import type { SaveKitResource } from '../model/resource.ts';
 import * as C from '../snapshot/cells.ts';
 import { QUATERNION, VECTOR3 } from '../snapshot/math-kinds.ts';
 import type { Records } from '../snapshot/records.ts';
+import { AddedFields } from './added-fields.ts';
 import { Binding } from './binding.ts';
 import type { ValueReader } from './value-reader.ts';
 
@@ -66,7 +66,7 @@ export class FieldLoader {
   readonly #catalogue: Catalogue;
   readonly #reader: ValueReader;
   readonly #failures: Failures;
-  readonly #isClaimed: (resource: SaveKitResource) => boolean;
+  readonly #added: AddedFields;
   #slots = new Int32Array(32);
   readonly #values: unknown[] = Array.from({ length: 32 }, () => null);
 
@@ -81,7 +81,7 @@ export class FieldLoader {
     this.#catalogue = catalogue;
     this.#reader = reader;
     this.#failures = failures;
-    this.#isClaimed = isClaimed;
+    this.#added = new AddedFields(catalogue, isClaimed);
   }
 
   /** The cells of a record, by slot. They last until the next call. */
@@ -104,7 +104,9 @@ export class FieldLoader {
   readingOf(binding: Binding, start: number): Reading {
     const slots = this.gather(binding, start);
     const values = binding.plan.keys.map((_, slot) => (slots[slot] === C.ABSENT ? NOTHING : null));
-    return { values, dict: this.#reader.value(binding.dictCell(start)) as SaveDict | undefined };
+    // A patch may have moved automatic fields into the dictionary.
+    const dict = this.#reader.value(binding.dictCell(start)) as SaveDict | undefined;
+    return { values, dict: dict ?? this.keptOf(binding, start) };
   }
 
   /** Sets a node back to how its scene defines it. */
@@ -147,7 +149,13 @@ export class FieldLoader {
   }
 
   fillObject(target: object, binding: Binding, baseline: Baseline, start: number, age: Age): void {
-    this.#fillOwn(target, binding.plan, baseline, this.gather(binding, start), age, null);
+    try {
+      this.#fillOwn(target, binding.plan, baseline, this.gather(binding, start), age, null);
+    } catch (error) {
+      // Its node may have yet to be filled, or to enter the tree.
+      if (age === 'filled') throw error;
+      this.needsRetry = true;
+    }
   }
 
   /** The usual case of `fillEngine`, written out. Returns false for any other. */
@@ -242,7 +250,7 @@ export class FieldLoader {
   ): void {
     const { keys, accessorStart } = plan;
     const values = this.#values;
-    let donor: object | undefined;
+    let added: number[] | undefined;
     for (let slot = plan.engineCount; slot < keys.length; slot++) {
       const cell = slots[slot]!;
       let value: unknown;
@@ -250,13 +258,7 @@ export class FieldLoader {
         value = baseline.values[slot];
         if (typeof value === 'object' && value instanceof FixedMath)
           value = this.#mathFor(target, keys[slot]!, value, age);
-        else if (typeof value === 'symbol' && age === 'used') {
-          const key = keys[slot]!;
-          const start = baseline.fromScene[slot]
-            ? new Copier(this.#catalogue.project).copy(template?.props.get(key))
-            : Reflect.get((donor ??= new plan.info.type()), key);
-          value = this.#asNew(Reflect.get(target, key), start);
-        }
+        else if (typeof value === 'symbol' && age !== 'filled') (added ??= []).push(slot);
       } else if (cell === C.ABSENT) value = NOTHING;
       else if (age === 'filled' && (cell & C.TAG_MASK) >= C.MATH) {
         const type = mathTypeOfTag(cell & C.TAG_MASK);
@@ -270,6 +272,7 @@ export class FieldLoader {
       } else value = this.#reader.value(cell);
       values[slot] = value;
     }
+    if (added) this.#added.fill(target, added, values, baseline, template, age === 'new');
     if (age === 'new' && plan.orphanSlots.length > 0) {
       // Start-up code is about to add these, and the second filling then sets the fields.
       for (const slot of plan.orphanSlots) values[slot] = NOTHING;
@@ -281,8 +284,10 @@ export class FieldLoader {
     for (let round = Math.min(keys.length - accessorStart, 2); round > 0; round--) {
       for (let slot = accessorStart; slot < keys.length; slot++) {
         const key = keys[slot]!;
-        if (values[slot] !== NOTHING && !Object.is(Reflect.get(target, key), values[slot]))
-          (target as SaveDict)[key] = values[slot];
+        if (values[slot] === NOTHING || Object.is(Reflect.get(target, key), values[slot])) continue;
+        // It may read what is not filled yet, or change what is.
+        this.needsRetry = true;
+        (target as SaveDict)[key] = values[slot];
       }
     }
     // A setter may also change a plain field.
@@ -292,23 +297,5 @@ export class FieldLoader {
   /** The old value may be a constant, so it is never written into. Start-up code may hold the new one. */
   #mathFor(target: object, key: string, wanted: FixedMath, age: Age): unknown {
     return age === 'filled' && wanted.matches(Reflect.get(target, key)) ? NOTHING : wanted.make();
-  }
-
-  /** What a field that the save lacks becomes, given what it holds and what a new instance would. */
-  #asNew(current: unknown, start: unknown): unknown {
-    // A child that the constructor made belongs to the donor.
-    if (start instanceof Node && !start.isInsideTree()) return NOTHING;
-    if (start === current) return NOTHING;
-    const isReusable = current instanceof SaveKitResource && !this.#isClaimed(current);
-    const plan =
-      isReusable &&
-      start instanceof Object &&
-      start.constructor === current.constructor &&
-      this.#catalogue.planOf(start.constructor);
-    if (!plan) return start;
-    const values: unknown[] = [];
-    readValues(start as object, plan, values);
-    applyDict(current as object, plan, toDict(start as object, plan, values));
-    return NOTHING;
   }
 }

@@ -49,6 +49,8 @@ export class Filler implements ReaderHost {
   readonly #objectBaselines: (Baseline | undefined)[];
   /** Whether a new node has an `afterLoad`. */
   hasMetHooks = false;
+  /** By object: whether its `loadFromDict` has run. */
+  readonly #hasDict: Uint8Array;
   #hasDictRows = false;
   #hasWaitingRows = false;
   #isLastWord = false;
@@ -62,6 +64,7 @@ export class Filler implements ReaderHost {
     this.#options = { links, globals, objects, adoptsIds, keepsTopPlace };
     this.#failures = failures;
     this.reader = new ValueReader(records, this, failures);
+    this.#hasDict = new Uint8Array(this.reader.objects.length);
     options.objects?.forEach((object, index) => (this.reader.objects[index] = object));
     this.#resources = new ResourceFinder(cast.resolved, this.reader, options.guard?.(cast));
     this.fields = new FieldLoader(records, catalogue, this.reader, failures, (resource) =>
@@ -106,7 +109,7 @@ export class Filler implements ReaderHost {
     }
     reader.make();
     reader.findParts();
-    reader.fill(objects !== undefined);
+    reader.fill(objects !== undefined, (index) => (this.fields.needsRetry ||= this.#isLate(index)));
     this.#fillRows();
   }
 
@@ -117,7 +120,7 @@ export class Filler implements ReaderHost {
     this.#resources.reopen();
     this.#findResourcesByPlace();
     this.reader.findParts();
-    this.reader.fill(true);
+    this.reader.fill(true, (index) => this.#loadObjectDict(index));
     this.#fillRows();
   }
 
@@ -198,17 +201,7 @@ export class Filler implements ReaderHost {
   /** Calls `loadFromDict`: on objects, inner ones first, and then on nodes in tree order. */
   loadDicts(): void {
     const { nodes, how, resolved, ledger } = this.#cast;
-    const { objects } = resolved.records;
-    for (let index = this.reader.objects.length - 1; index >= 0; index--) {
-      const at = index * R.OBJECT_SIZE;
-      const binding =
-        objects[at + R.SHAPE] === R.INSTANCE && resolved.objectBindings[objects[at + R.DETAIL]!];
-      const target = this.reader.objects[index] as SaveHooks | null;
-      if (!binding || !target?.loadFromDict || this.reader.untouched.has(index)) continue;
-      this.#loadDict(target, binding, this.fields.readingOf(binding, objects[at + R.FIRST]!), () =>
-        this.places.ofObject(index),
-      );
-    }
+    for (let index = this.reader.objects.length - 1; index >= 0; index--) this.#loadObjectDict(index);
     for (let row = 0; this.#hasDictRows && row < nodes.length; row++) {
       const state = nodes[row];
       const binding = resolved.specs[row]?.binding;
@@ -219,6 +212,32 @@ export class Filler implements ReaderHost {
       if (state.tree) this.#loadDict(state.node as SaveHooks, binding, reading, () => pathOf(state));
       else ledger.notesOf(state).parked = reading;
     }
+  }
+
+  #loadObjectDict(index: number): void {
+    const {
+      records: { objects },
+      objectBindings,
+    } = this.#cast.resolved;
+    const at = index * R.OBJECT_SIZE;
+    const binding = objects[at + R.SHAPE] === R.INSTANCE && objectBindings[objects[at + R.DETAIL]!];
+    const target = this.reader.objects[index] as SaveHooks | null;
+    if (!binding || !target?.loadFromDict || this.reader.untouched.has(index) || this.#hasDict[index]) return;
+    this.#hasDict[index] = 1;
+    this.#loadDict(target, binding, this.fields.readingOf(binding, objects[at + R.FIRST]!), () =>
+      this.places.ofObject(index),
+    );
+  }
+
+  /** Whether an object is not whole in the first filling: it has a dictionary, or refers to a node. */
+  #isLate(index: number): boolean {
+    const { objects, cells } = this.#cast.resolved.records;
+    const first = objects[index * R.OBJECT_SIZE + R.FIRST]!;
+    const content = cells.subarray(first, first + objects[index * R.OBJECT_SIZE + R.LENGTH]!);
+    return (
+      (this.reader.objects[index] as SaveHooks | null)?.loadFromDict !== undefined ||
+      content.some((cell) => (cell & C.TAG_MASK) === C.NODE)
+    );
   }
 
   #loadDict(target: SaveHooks, { plan }: Binding, reading: Reading, place: () => string): void {

@@ -20,8 +20,18 @@ export function bequeath(
       inheritConnections(kept, double, pair[0]);
     }
   }
-  const seen = new Set<object>();
-  for (const holder of [globals, ...branchOf(root).map((state) => state.node)]) {
+  replaceFrom([globals, ...branchOf(root).map((state) => state.node)], heirs, catalogue);
+}
+
+/** Puts the heirs in place of the others, in the holders and in all the game's data that these lead to. */
+export function replaceFrom(
+  holders: readonly object[],
+  heirs: ReadonlyMap<unknown, unknown>,
+  catalogue: Catalogue,
+): void {
+  // An heir's own content is right already.
+  const seen = new Set<unknown>(heirs.values());
+  for (const holder of holders) {
     replaceIn(holder, heirs);
     walkObjects(holder, (object) => {
       const isNew = catalogue.isGameData(object) && isFirstSight(seen, object);
@@ -50,8 +60,8 @@ function withNamesakes(pair: Pair): Pair[] {
   return all;
 }
 
-function replaceIn(holder: object, heirs: ReadonlyMap<unknown, object>): void {
-  const heirOf = (value: unknown): unknown => heirs.get(value) ?? value;
+function replaceIn(holder: object, heirs: ReadonlyMap<unknown, unknown>): void {
+  const heirOf = (value: unknown): unknown => (heirs.has(value) ? heirs.get(value) : value);
   if (holder instanceof Map || holder instanceof Set) {
     const entries = [...holder.entries()];
     if (!entries.flat().some((value) => heirs.has(value))) return;

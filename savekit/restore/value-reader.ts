@@ -77,12 +77,15 @@ export class ValueReader {
     }
   }
 
-  /** `again` says that they may have content, which goes. */
-  fill(again: boolean): void {
+  /** `again` says that they may have content, which goes. `forCodec` is told of each object in a codec's data, before the codec runs. */
+  fill(again: boolean, forCodec?: (index: number) => void): void {
     const count = this.objects.length;
     const table = this.#records.objects;
     const first = this.#hasCodecs ? new Set(codecOrder(this.#records, cyclic)) : undefined;
-    for (const index of first ?? []) this.#attemptFill(index, again);
+    for (const index of first ?? []) {
+      this.#attemptFill(index, again);
+      forCodec?.(index);
+    }
     // A setter may read what it is given, so instances come last, and inner ones before their holders.
     for (const instances of [false, true]) {
       for (let index = count - 1; index >= 0; index--) {

@@ -1,0 +1,100 @@
+import { Copier } from '../../engine/copy-value.ts';
+import { Node, stateOf } from '../../engine/node.ts';
+import type { Template } from '../../engine/scene.ts';
+import type { Catalogue } from '../model/catalogue.ts';
+import { applyDict, readValues, toDict } from '../model/dictionaries.ts';
+import { madePart, NOTHING, part, POSITION } from '../model/engine-fields.ts';
+import { mathTypeOf } from '../model/math-types.ts';
+import type { Baseline } from '../model/plan.ts';
+import { contentOf, peek } from '../model/reach.ts';
+import { SaveKitResource } from '../model/resource.ts';
+import { isFirstSight } from '../snapshot/first-sight.ts';
+import { isPlainObject } from '../snapshot/plain-object.ts';
+import { replaceFrom } from './heirs.ts';
+
+/** Gives the fields that a save lacks, and whose defaults are objects, the values that a new instance has. */
+export class AddedFields {
+  readonly #catalogue: Catalogue;
+  readonly #isClaimed: (resource: SaveKitResource) => boolean;
+
+  constructor(catalogue: Catalogue, isClaimed: (resource: SaveKitResource) => boolean) {
+    this.#catalogue = catalogue;
+    this.#isClaimed = isClaimed;
+  }
+
+  /** Puts those of `slots` into `values`, which has what the save gives the others. */
+  fill(
+    target: object,
+    slots: readonly number[],
+    values: unknown[],
+    { plan, fromScene }: Baseline,
+    template: Template | null,
+    isNew: boolean,
+  ): void {
+    const { keys, engineCount, spareValues, info } = plan;
+    const donor = isNew ? target : new info.type();
+    // A constructor may have handed its instance, or its other fields, to the new value.
+    const heirs = new Map<unknown, unknown>([[donor, target]]);
+    for (const [key, value] of Object.entries(donor)) {
+      const slot = plan.slotOf.get(key) ?? -1;
+      if (Object(value) !== value || slots.includes(slot) || value === peek(info.spare, key)) continue;
+      heirs.set(value, slot < 0 || values[slot] === NOTHING ? peek(target, key) : values[slot]);
+    }
+    for (let slot = POSITION; slot < engineCount; slot++) {
+      const made = madePart(stateOf(donor as Node), engineCount, slot);
+      if (made) heirs.set(made, part(stateOf(target as Node), engineCount, slot));
+    }
+    for (const slot of slots) {
+      const key = keys[slot]!;
+      const holder = [
+        fromScene[slot] && !isNew
+          ? new Copier(this.#catalogue.project).copy(template?.props.get(key))
+          : peek(donor, key),
+      ];
+      const [start] = holder;
+      if (start !== spareValues[slot]) replaceFrom([holder], heirs, this.#catalogue);
+      const current = peek(target, key);
+      const isKept = holder[0] === start && this.#keeps(current, start);
+      values[slot] = isKept ? NOTHING : holder[0];
+      if (isKept && Object(start) === start) heirs.set(start, current);
+    }
+  }
+
+  /** Whether the field's present value stays. A resource is reset in place. */
+  #keeps(current: unknown, start: unknown): boolean {
+    // A child that the constructor made belongs to the donor.
+    if (start === current || (start instanceof Node && !start.isInsideTree())) return true;
+    if (!(start instanceof Object && current instanceof Object) || start.constructor !== current.constructor)
+      return false;
+    const plan = this.#catalogue.planOf(start.constructor);
+    // A closure or a private field in the donor's value may lead to the donor, and cannot be changed.
+    if (!(current instanceof SaveKitResource)) return plan !== undefined && this.#areAlike(current, start);
+    if (!plan || this.#isClaimed(current)) return false;
+    const values: unknown[] = [];
+    readValues(start, plan, values);
+    applyDict(current, plan, toDict(start, plan, values));
+    return true;
+  }
+
+  /** Whether two values hold the same saved state. */
+  #areAlike(a: unknown, b: unknown): boolean {
+    const seen = new Set<unknown>();
+    const contentIn = (object: object): unknown[] => {
+      const plan = this.#catalogue.planOf(object.constructor);
+      if (plan) return plan.slots.map((slot) => peek(object, plan.keys[slot]!));
+      return isPlainObject(object) ? Object.entries(object).flat() : contentOf(object);
+    };
+    const pairs = [[a, b]];
+    for (const [one, other] of pairs) {
+      if (Object.is(one, other) || (Object(one) === one && !isFirstSight(seen, one))) continue;
+      if (!(one instanceof Object && other instanceof Object) || one.constructor !== other.constructor)
+        return false;
+      if (one instanceof Node || 'saveToDict' in one || !(this.#catalogue.isGameData(one) || mathTypeOf(one)))
+        return false;
+      const [ours, theirs] = [contentIn(one), contentIn(other)];
+      if (ours.length !== theirs.length) return false;
+      ours.forEach((value, i) => pairs.push([value, theirs[i]]));
+    }
+    return true;
+  }
+}
