@@ -180,7 +180,6 @@ export class SaveManager<Globals extends object = SaveDict> {
   }
 
   loadSceneTreeFromMemory(bytes: Uint8Array): LoadReport {
-    if (!(bytes instanceof Uint8Array)) throw new TypeError('loadSceneTreeFromMemory needs a Uint8Array.');
     return this.#load(this.#formats.decode(bytes), () => this.#session.forget());
   }
 

@@ -175,7 +175,15 @@ export class Capture implements ValueHost, RowHost {
     if (!state.tree && this.#dropsHeld) return C.NULL;
     return isWorld && !state.tree
       ? this.#hold(outermost, state)
-      : this.#out.textCell(C.NODE_PATH, pathOf(state));
+      : this.#out.textCell(C.NODE_PATH, isWorld ? pathOf(state) : this.#outerPath(state));
+  }
+
+  #outerPath(state: NodeState): string {
+    for (let each: NodeState | null = state; each; each = each.parent) {
+      const anchor = this.#ledger.anchorNames.get(each);
+      if (anchor) return `${anchor}/${relativePath(each, state)}`;
+    }
+    return pathOf(state);
   }
 
   cellOfOutsider(value: object): number {

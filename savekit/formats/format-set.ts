@@ -62,6 +62,10 @@ export class FormatSet {
   }
 
   decode(bytes: Uint8Array): Snapshot {
+    if (!(bytes instanceof Uint8Array))
+      throw new TypeError(
+        'A save must be a Uint8Array. Wrap an ArrayBuffer in one, and pass text through a TextEncoder.',
+      );
     this.checkSize(bytes.length);
     return this.formatOf(bytes).decode(bytes, this.limits);
   }

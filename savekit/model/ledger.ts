@@ -90,6 +90,9 @@ export class Ledger {
   readonly bystanders: Set<NodeState> = new Set();
   /** Why the world is not whole, after a load that game code broke. */
   damage: SaveError | null = null;
+  /** Nodes that saved paths start from, as their own paths are not the same each time. A name starts with `@`. */
+  readonly anchors: Map<string, NodeState> = new Map();
+  readonly anchorNames: WeakMap<NodeState, string> = new WeakMap();
   readonly #resources = new Map<number, SaveKitResource>();
   #ownsWorld = false;
 

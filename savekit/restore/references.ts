@@ -1,4 +1,4 @@
-import type { NodeState } from '../../engine/node-state.ts';
+import { isWithin, type NodeState } from '../../engine/node-state.ts';
 import { type Node, stateOf } from '../../engine/node.ts';
 import { followPath } from '../../engine/paths.ts';
 import type { SaveDict } from '../model/hooks.ts';
@@ -44,11 +44,15 @@ export class References {
   }
 
   toPath(path: string): Node | null {
-    const { nodes, ledger } = this.#cast;
-    const from = path.startsWith('/') ? ledger.core.root : nodes[0];
+    const { nodes, ledger, isWorld } = this.#cast;
+    const anchor = path.startsWith('@') ? path.split('/', 1)[0]! : '';
+    const from = anchor ? ledger.anchors.get(anchor) : path.startsWith('/') ? ledger.core.root : nodes[0];
     // What stands there now may be on its way out, and what belongs there may not have entered yet.
     this.hasLooseEnds = true;
-    return (from && followPath(from, path)?.node) ?? null;
+    const found = from && followPath(from, anchor ? `.${path.slice(anchor.length)}` : path);
+    // A copy may have been given the name of what its original referred to.
+    const isOwn = from !== nodes[0] && !isWorld && isWithin(found ?? null, nodes[0]!);
+    return found && !isOwn && !found.node.isFreed() ? found.node : null;
   }
 
   /** Points the fields that lead to a replaced node at its heir. The last word does the same for all else. */

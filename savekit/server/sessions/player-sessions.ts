@@ -12,6 +12,7 @@ import { ignore } from '../../storage/storage-errors.ts';
 import type { Leases } from '../leases.ts';
 import { localLeases } from '../local-leases.ts';
 import { checkSeconds, timeLimited } from '../time.ts';
+import { anchorAt } from './anchor.ts';
 import { about, Host } from './host.ts';
 import { Opening } from './opening.ts';
 import { Session } from './session.ts';
@@ -204,8 +205,10 @@ export class PlayerSessions {
     const id = JSON.stringify(session.key);
     this.#sessions.add(session);
     this.#latest.set(id, session);
+    const dropAnchor = anchorAt(this.#host.manager.context, stateOf(session.node), session.slot);
     void session.released.then(() => {
       this.#sessions.delete(session);
+      dropAnchor();
       this.#host.roots.delete(stateOf(session.node));
       if (this.#latest.get(id) === session) this.#latest.delete(id);
     });

@@ -1,0 +1,17 @@
+import { numberStart } from '../../../engine/names.ts';
+import type { NodeState } from '../../../engine/node-state.ts';
+import type { Context } from '../../playthrough/context.ts';
+
+/**
+ * Makes other players' saves refer into a session's branch by its slot, unless the game has named the
+ * branch: `Player2` is someone else tomorrow. Returns the function that ends this.
+ */
+export function anchorAt({ ledger, tree }: Context, root: NodeState, slot: readonly string[]): () => void {
+  const stem = (name: string): string => name.slice(0, numberStart(name));
+  const anchor = `@${JSON.stringify(slot).replaceAll('/', '\\u002f')}`;
+  if (stem(root.name) === stem(root.template?.name ?? tree.project.nodeNameFor(root.type))) {
+    ledger.anchors.set(anchor, root);
+    ledger.anchorNames.set(root, anchor);
+  }
+  return () => void (ledger.anchors.get(anchor) === root && ledger.anchors.delete(anchor));
+}
