@@ -158,9 +158,9 @@ export class Node {
 
   /** Follows a path such as `Arm/Hand`, `../Door` or `/root/Player`, and throws if nothing is there. */
   getNode<T extends Node = Node>(path: string): T {
-    const found = this.getNodeOrNull<T>(path);
+    const found = followPath(this.#state, path, this.#state.tree?.findAbsent);
     if (!found) throw misuse(this.#state, `there is no node at "${path}".`);
-    return found;
+    return found.node as T;
   }
 
   getNodeOrNull<T extends Node = Node>(path: string): T | null {

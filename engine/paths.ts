@@ -1,4 +1,5 @@
 import type { NodeState } from './node-state.ts';
+import type { TreeCore } from './tree-core.ts';
 
 function lineage(state: NodeState | null): NodeState[] {
   const line: NodeState[] = [];
@@ -40,7 +41,12 @@ export function relativePath(from: NodeState, to: NodeState): string {
   return steps.join('/') || '.';
 }
 
-export function followPath(from: NodeState, path: string): NodeState | null {
+/** `findAbsent` is asked for each child that is not there. */
+export function followPath(
+  from: NodeState,
+  path: string,
+  findAbsent?: TreeCore['findAbsent'],
+): NodeState | null {
   const steps = path.split('/').filter((step) => step !== '');
   if (steps.length === 0) return null;
   let current: NodeState | null | undefined = from;
@@ -51,7 +57,7 @@ export function followPath(from: NodeState, path: string): NodeState | null {
   }
   for (const step of steps) {
     if (step === '..') current = current.parent;
-    else if (step !== '.') current = current.family?.find(step);
+    else if (step !== '.') current = current.family?.find(step) ?? findAbsent?.(current, step);
     if (!current) return null;
   }
   return current;

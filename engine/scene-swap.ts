@@ -27,7 +27,8 @@ export function swapScene(core: TreeCore, change: SceneChange, failures: Failure
   core.nextScene = null;
   const old = core.currentScene;
   if (old) core.leave(path, () => (keeper ? keeper.leave(old, failures) : destroy(old, failures)));
-  if (!keeper?.enter(path, failures))
-    openScene(core, stateOf(fresh ?? tree.project.instantiate(path)), failures);
-  if (core.currentScene) tree.sceneChanged.emit(core.currentScene.node);
+  let scene = keeper?.enter(path, failures);
+  if (!scene) openScene(core, (scene = stateOf(fresh ?? tree.project.instantiate(path))), failures);
+  // Its start-up code may have started a load, which announces its own scene.
+  if (core.currentScene === scene) tree.sceneChanged.emit(scene.node);
 }

@@ -23,8 +23,8 @@ interface SceneKeeper {
   has(path: string): boolean;
   /** Takes the scene out of the tree. If it throws, the scene stays. */
   leave(scene: NodeState, failures: Failures): void;
-  /** Brings a kept scene back as the current one. Returns false if there is none. */
-  enter(path: string, failures: Failures): boolean;
+  /** Brings a kept scene back as the current one, if there is one. */
+  enter(path: string, failures: Failures): NodeState | null;
   /** Calls `enter`, which adds a branch that may hold nodes of a kept scene. */
   admit(child: NodeState, enter: () => void, failures: Failures): void;
 }
@@ -65,6 +65,8 @@ export class TreeCore {
     | null = null;
   /** Told of a node inside the tree just before it leaves its parent. */
   beforeDeparture: ((child: NodeState) => void) | null = null;
+  /** Asked for a child that `getNode` does not find, before that throws. */
+  findAbsent: ((parent: NodeState, name: string) => NodeState | undefined) | null = null;
 
   sceneKeeper: SceneKeeper | null = null;
   /** Each is called once, at the start of the next step. */

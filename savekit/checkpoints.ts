@@ -90,13 +90,19 @@ export function history(saves: SaveManager<object>, { limit = 100, every }: Hist
     isAtCheckpoint = isSeeking = true;
     try {
       return target.restore();
-    } finally {
+    } catch (error) {
       isSeeking = false;
+      throw error;
     }
   }
 
+  // A level's return can put off the load that `seek` starts, so it is this that ends the seeking.
+  function onLoad(): void {
+    if (!isSeeking) clear();
+    isSeeking = false;
+  }
+
   function clear(): void {
-    if (isSeeking) return;
     checkpoints.length = past = 0;
     isAtCheckpoint = false;
   }
@@ -108,7 +114,7 @@ export function history(saves: SaveManager<object>, { limit = 100, every }: Hist
   }
 
   tree.stepped.connect(onStep);
-  saves.beforeLoad.connect(clear);
+  saves.beforeLoad.connect(onLoad);
   return {
     checkpoints,
     record,
@@ -123,7 +129,7 @@ export function history(saves: SaveManager<object>, { limit = 100, every }: Hist
       clear();
       if (!tree.stepped.isConnected(onStep)) return;
       tree.stepped.disconnect(onStep);
-      saves.beforeLoad.disconnect(clear);
+      saves.beforeLoad.disconnect(onLoad);
     },
   };
 }

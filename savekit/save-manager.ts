@@ -116,6 +116,7 @@ export class SaveManager<Globals extends object = SaveDict> {
       allowMissing: options.allowMissing ?? false,
       limits,
       isLoading: false,
+      trueRolls: null,
     });
     const session = (this.#session = new SlotSession(this.storage, () => this.#formats));
     const start = (this.#start = new Start(context));

@@ -56,8 +56,8 @@ export interface RunningRestore {
   isUndoing: boolean;
   /** Whether it will call the node's `afterLoad`. */
   covers(state: NodeState): boolean;
-  /** Its child of `parent` with this birth, brought into the tree. Each is given out once. */
-  takeBorn(birth: number, parent: NodeState): NodeState | undefined;
+  /** Its node with this birth, under `parent` unless it may have moved, brought into the tree. Each is given out once. */
+  takeBorn(birth: number, parent: NodeState, mayHaveMoved: boolean): NodeState | undefined;
 }
 
 const SPARE_RESOURCES = 1024;
@@ -81,6 +81,8 @@ export class Ledger {
   hasSleepers = false;
   /** What start-up code has asked for, and that waits until the world is whole. */
   readonly afterRestore: (() => void)[] = [];
+  /** The unloads of chunks among that, which come before any hook. */
+  readonly unloads: (() => void)[] = [];
   /** What is running, during which nothing else may start. */
   busy: 'save' | 'load' | 'level' | null = null;
   running: RunningRestore | null = null;

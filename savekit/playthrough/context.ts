@@ -1,5 +1,7 @@
+import { CallQueue } from '../../engine/call-queue.ts';
 import { Failures } from '../../engine/failures.ts';
 import type { Node } from '../../engine/node.ts';
+import type { RandomState } from '../../engine/random.ts';
 import type { SceneTree } from '../../engine/scene-tree.ts';
 import type { Signal } from '../../engine/signal.ts';
 import { startUp } from '../../engine/start-up.ts';
@@ -36,6 +38,8 @@ export interface Context {
   readonly allowMissing: boolean;
   readonly limits: Limits;
   isLoading: boolean;
+  /** While the generator's rolls do not count: the state that it goes back to. */
+  trueRolls: RandomState | null;
 }
 
 /** Runs `work` as the one capture or restore that is going on. */
@@ -59,10 +63,44 @@ export function exclusively<T>({ ledger }: Context, activity: NonNullable<Ledger
 }
 
 /** Start-up code that runs again rolls for what the save then overrules, and a restart changes how much of it runs. */
-export function withoutRolls({ tree: { random } }: Context, work: () => unknown): void {
-  const { state } = random;
-  work();
-  random.state = state;
+export function withoutRolls(context: Context, work: () => unknown): void {
+  const {
+    trueRolls: outer,
+    tree: { random },
+  } = context;
+  context.trueRolls ??= random.state;
+  try {
+    work();
+  } finally {
+    random.state = context.trueRolls;
+    if (!outer) context.trueRolls = null;
+  }
+}
+
+/** Within that, for start-up code that runs for the first time. Its rolls count, also in the calls that it defers. */
+export function withRolls(context: Context, work: () => unknown): void {
+  const {
+    core,
+    trueRolls,
+    tree: { random },
+  } = context;
+  if (!trueRolls) return void work();
+  const deferred = new CallQueue();
+  const run = (part: () => unknown): void => {
+    const { calls } = core;
+    [random.state, context.trueRolls, core.calls] = [context.trueRolls!, null, deferred];
+    try {
+      part();
+    } finally {
+      [context.trueRolls, core.calls] = [random.state, calls];
+    }
+  };
+  core.calls.push(null, () => {
+    const failures = new Failures();
+    run(() => core.flush(failures));
+    failures.rethrow();
+  });
+  run(work);
 }
 
 /** Runs `capture` as soon as the world is whole, which is mostly now. It must not throw. */
@@ -88,7 +126,7 @@ export function promiseWhenWhole<T>(context: Context, save: () => Promise<T>): P
 export function endRestore({ ledger, isLoading }: Context): void {
   if (ledger.busy || ledger.isEndingLoad || isLoading) return;
   const failures = new Failures();
-  for (const call of ledger.afterRestore.splice(0)) failures.attempt(call);
+  for (const call of [...ledger.unloads.splice(0), ...ledger.afterRestore.splice(0)]) failures.attempt(call);
   failures.rethrow();
 }
 

@@ -16,6 +16,7 @@ interface Departure {
 }
 
 const departures = new WeakMap<NodeState, Departure>();
+/** It has only the ledgers from whose levels a node has ever departed. */
 const unsettled = new WeakMap<Ledger, Set<Departure>>();
 
 /** Call it once the level is freed. A node stays remembered until it joins the tree, as exit code may only be tidying up. */
@@ -32,18 +33,20 @@ export function noteDepartures(ledger: Ledger, level: RememberedLevel, capture: 
     if (state.flags & FREED || kinds[rows[row * ROW_SIZE + KIND]!]!.role === 'held') return;
     departure.rows.set(state, row);
     departures.set(state, departure);
+    if (!unsettled.has(ledger)) unsettled.set(ledger, new Set());
   });
-  for (const state of departure.rows.keys()) if (state.tree) noteArrival(ledger, state);
+  for (const state of departure.rows.keys())
+    if (state.tree && departures.has(state)) noteArrival(ledger, state);
 }
 
 /** For a node that joins the tree. If it has departed from a level, it has moved. */
 export function noteArrival(ledger: Ledger, top: NodeState): void {
-  const departure = departures.get(top);
-  if (!departure) return;
-  for (const state of branchOf(top))
-    if (departure.rows.has(state) && departures.delete(state))
-      departure.moved.set(departure.rows.get(state)!, state);
-  unsettled.set(ledger, (unsettled.get(ledger) ?? new Set<Departure>()).add(departure));
+  const open = unsettled.get(ledger);
+  for (const state of open ? branchOf(top) : []) {
+    const departure = departures.get(state);
+    departure?.moved.set(departure.rows.get(state)!, state);
+    if (departures.delete(state)) open!.add(departure!);
+  }
 }
 
 /** Takes the nodes that have moved out of their remembered levels. Call it before any of those is read. */
@@ -54,5 +57,5 @@ export function settleDepartures(ledger: Ledger): void {
     const level = { ...captured, links: remembered.links.slice(0, captured.links.length) };
     ledger.levels.set(level.key, (departure.remembered = withoutMoved(level, moved, objects, ledger)));
   }
-  unsettled.delete(ledger);
+  unsettled.get(ledger)?.clear();
 }

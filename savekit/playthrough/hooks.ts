@@ -62,7 +62,8 @@ export function firstFailure({ errors, firstPlace }: Failures, when: string): Sa
 }
 
 function announce(signal: Signal<[Node]>, nodes: () => readonly Node[], failures: Failures): void {
-  if (signal.hasConnections) for (const node of nodes()) failures.attempt(() => signal.emit(node));
+  if (signal.hasConnections)
+    for (const node of nodes()) if (!node.isFreed()) failures.attempt(() => signal.emit(node));
 }
 
 /** Captures between the save hooks of a branch. `afterSave` runs whatever happens, to undo `beforeSave`. */

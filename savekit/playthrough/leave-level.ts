@@ -54,9 +54,9 @@ export function leaveLevel(context: Context, top: NodeState, key: string, failur
   const { gameCalls } = core;
   detach(top, failures);
   for (const state of held) {
-    if (!isWithin(state, top)) continue;
-    detach(state, failures);
-    ledger.notesOf(state).isHeld = true;
+    if (isWithin(state, top)) detach(state, failures);
+    // Exit code may have taken it out already.
+    if (!state.parent) ledger.notesOf(state).isHeld = true;
   }
   if (!held.includes(top) && !(top.flags & FREED)) destroy(top, failures);
   if (core.gameCalls !== gameCalls) noteDepartures(ledger, remembered, capture);

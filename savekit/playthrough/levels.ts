@@ -5,7 +5,7 @@ import { childrenOf, DISPLACED, type NodeState, QUEUED } from '../../engine/node
 import { type Node, stateOf } from '../../engine/node.ts';
 import { pathOf } from '../../engine/paths.ts';
 import { quote, SaveError } from '../errors.ts';
-import type { Context } from './context.ts';
+import { type Context, withRolls } from './context.ts';
 import { leaveLevel } from './leave-level.ts';
 import { copyLevel, returnLevel } from './return-level.ts';
 import { welcomeBack } from './waiting.ts';
@@ -16,6 +16,9 @@ export interface ChunkOptions {
   /** What the chunk is remembered by. The default is its scene's path. */
   key?: string;
 }
+
+/** Of the chunks that `load` has given out. Two keys can have the same birth. */
+const keys = new WeakMap<NodeState, string>();
 
 /** The levels and chunks that the player has left, as they were left. */
 export class Levels {
@@ -35,7 +38,7 @@ export class Levels {
         if (path === '' || tree.project.menus.has(path)) destroy(scene, failures);
         else leaveLevel(context, scene, path, failures);
       },
-      enter: (path, failures) => returnLevel(context, path, core.root, true, failures) !== null,
+      enter: (path, failures) => returnLevel(context, path, core.root, true, failures),
       admit: (child, enter, failures) => welcomeBack(context, child, enter, failures),
     };
   }
@@ -51,7 +54,8 @@ export class Levels {
 
   /** Makes a level start afresh at the next visit. Returns whether it was remembered. */
   forget(key: string): boolean {
-    return this.#context.ledger.levels.delete(this.#present(key));
+    const { levels, running } = this.#context.ledger;
+    return running?.isUndoing ? this.has(key) : levels.delete(this.#present(key));
   }
 
   /**
@@ -71,13 +75,17 @@ export class Levels {
     this.#leaving.delete(key);
     if (staying?.isInsideTree()) return staying as T;
     let chunk: NodeState | null | undefined;
+    const hasOwnKey = options.key !== undefined;
     if (!level)
       chunk =
-        ledger.running?.takeBorn(birth, host) ?? (options.key === undefined ? null : loadedIn(host, birth));
+        ledger.running?.takeBorn(birth, host, hasOwnKey) ??
+        (hasOwnKey ? this.#loadedIn(host, birth, key) : null);
     else if (!ledger.running?.isUndoing) chunk = this.#recall(level.key, host, birth);
     // The save has it as unloaded, so start-up code gets one that the load frees again.
     else if (!this.#isScene(path)) chunk = copyLevel(this.#context, level, host);
-    return (chunk ?? this.#addFresh(path, key, host, birth)).node as T;
+    chunk ??= this.#addFresh(path, key, host, birth);
+    keys.set(chunk, key);
+    return chunk.node as T;
   }
 
   /** Remembers a chunk under `key`, the one that `load` will ask for, and frees it. */
@@ -85,6 +93,8 @@ export class Levels {
     const { core, ledger } = this.#owner();
     // The save has the last word on which chunks are loaded.
     if (ledger.running?.isUndoing) return;
+    // A saved list of chunks still has one that a return's start-up code unloaded.
+    if (!chunk.isInsideTree() && this.has(key)) return;
     if (ledger.running) return this.#unloadLater(chunk, key);
     const state = stateOf(chunk);
     const refuse = (problem: string): never => {
@@ -106,7 +116,7 @@ export class Levels {
 
   #unloadLater(chunk: Node, key: string): void {
     this.#leaving.set(key, chunk);
-    this.#context.ledger.afterRestore.push(() => {
+    this.#context.ledger.unloads.push(() => {
       if (this.#leaving.get(key) !== chunk) return;
       this.#leaving.delete(key);
       if (chunk.isInsideTree()) this.unload(chunk, key);
@@ -134,8 +144,17 @@ export class Levels {
     const chunk = stateOf(tree.project.instantiate(path));
     chunk.node.addToGroup(ledger.group);
     if (ledger.running) ledger.bystanders.add(chunk);
-    addChild(host, chunk, birth);
+    if (ledger.running?.isUndoing) addChild(host, chunk, birth);
+    else withRolls(this.#context, () => addChild(host, chunk, birth));
     return chunk;
+  }
+
+  #loadedIn(parent: NodeState, birth: number, key: string): NodeState | undefined {
+    // A load may have given a chunk another's record since it got its key.
+    const isAnothers = (known = key): boolean => known !== key && this.#birthOf(known) === birth;
+    return childrenOf(parent).find(
+      (child) => child.birth === birth && !(child.flags & QUEUED) && !isAnothers(keys.get(child)),
+    );
   }
 
   #isScene(path: string): boolean {
@@ -156,8 +175,4 @@ export class Levels {
     if (this.#context.ownsWorld) return this.#context;
     throw new SaveError('conflict', 'A manager with world: false leaves levels to the first.');
   }
-}
-
-function loadedIn(parent: NodeState, birth: number): NodeState | undefined {
-  return childrenOf(parent).find((child) => child.birth === birth && !(child.flags & QUEUED));
 }

@@ -65,6 +65,7 @@ export function returnLevel(
   const top = restoration?.cast.nodes[0] ?? null;
   const { isEndingLoad } = ledger;
   ledger.isEndingLoad = true;
+  for (const unload of ledger.busy ? [] : ledger.unloads.splice(0)) own.attempt(unload);
   const needsHooks = top && !ledger.running?.covers(top);
   if (restoration) announceLoad(context, restoration, needsHooks ? new Branch(top, 'load') : null, own);
   ledger.isEndingLoad = isEndingLoad;

@@ -2,6 +2,7 @@ import { CallQueue, strayCalls } from '../../engine/call-queue.ts';
 import { FREED, type NodeState } from '../../engine/node-state.ts';
 import { startUp } from '../../engine/start-up.ts';
 import type { RunningRestore } from '../model/ledger.ts';
+import { Absentees } from './absentees.ts';
 import { Directory } from './directory.ts';
 import type { Restoration } from './restoration.ts';
 import type { Takeover } from './takeover.ts';
@@ -19,9 +20,10 @@ export function runWithLastWord(
   const { cast, failures } = all[0]!;
   const { ledger } = cast;
   const { core, running: outer } = ledger;
-  const { calls, beforeArrival, beforeDeparture } = core;
+  const { calls, beforeArrival, beforeDeparture, findAbsent } = core;
   const starter = startUp.running;
   const directory = new Directory(all);
+  const absentees = new Absentees(directory);
   const traffic = new Traffic(directory);
   /** Those that have found no record yet, with the names that they asked for. */
   const newcomers = new Map<NodeState, string>();
@@ -47,8 +49,9 @@ export function runWithLastWord(
   const running: RunningRestore = (ledger.running = {
     isUndoing: outer?.isUndoing || directory.main.cast.isWorld,
     covers: (state) => directory.main.announces(state) || outer?.covers(state) === true,
-    takeBorn: (birth, parent) =>
-      directory.ownerOf(parent).takeBorn(birth, parent) ?? outer?.takeBorn(birth, parent),
+    takeBorn: (birth, parent, mayHaveMoved) =>
+      directory.ownerOf(parent).takeBorn(birth, mayHaveMoved ? null : parent) ??
+      outer?.takeBorn(birth, parent, mayHaveMoved),
   });
   try {
     const { gameCalls } = core;
@@ -60,8 +63,10 @@ export function runWithLastWord(
         newcomers.set(child, name);
     };
     core.beforeDeparture = (child) => traffic.noteDeparture(child);
+    core.findAbsent = (parent, name) => absentees.find(parent, name);
     attach(finishStartUp);
-    core.beforeArrival = core.beforeDeparture = null;
+    core.beforeArrival = core.beforeDeparture = core.findAbsent = null;
+    absentees.free(failures);
     if (core.gameCalls !== gameCalls) {
       directory.main.dismiss(all.flatMap((each) => each.takeover.takeDoubles()));
       // One may have to fetch a node from another's branch, before that one frees it.
@@ -74,6 +79,7 @@ export function runWithLastWord(
   } finally {
     core.beforeArrival = beforeArrival;
     core.beforeDeparture = beforeDeparture;
+    core.findAbsent = findAbsent;
     calls.takeOver(core.calls);
     core.calls = calls;
     startUp.running = starter;

@@ -1,7 +1,7 @@
 import type { Failures } from '../../engine/failures.ts';
-import { destroy } from '../../engine/hierarchy.ts';
+import { destroy, detach } from '../../engine/hierarchy.ts';
 import { Lifecycle } from '../../engine/lifecycle.ts';
-import { branchOf, FREED, isWithin, type NodeState, OWED_READY } from '../../engine/node-state.ts';
+import { branchOf, DYING, FREED, isWithin, type NodeState, OWED_READY } from '../../engine/node-state.ts';
 import { Node, stateOf } from '../../engine/node.ts';
 import { pathOf, pathsOf } from '../../engine/paths.ts';
 import type { Signal } from '../../engine/signal.ts';
@@ -165,13 +165,14 @@ export class Restoration {
   }
 
   /** For start-up code that asks for a node which the records have: it enters the tree now. */
-  takeBorn(birth: number, parent: NodeState): NodeState | undefined {
+  takeBorn(birth: number, parent: NodeState | null): NodeState | undefined {
     const { cast } = this;
     const row = this.takeover
       .rowsBorn(birth)
       ?.find(
         (each) =>
-          cast.nodeIn(each, R.PARENT) === parent &&
+          cast.resolved.column(each, R.PARENT) >= 0 &&
+          (!parent || cast.nodeIn(each, R.PARENT) === parent) &&
           cast.nodes[each]?.node.isFreed() === false &&
           isFirstSight(this.#taken, each),
       );
@@ -209,7 +210,7 @@ export class Restoration {
     // What is left of a level goes with it, saveable or not.
     const tops = [outgoing, ...waiting.filter((state) => !state.parent)];
     const unsaved = tops.filter((state) => state && this.cast.rowOf(state) < 0) as NodeState[];
-    return unsaved.length > 0 ? [...new Set([...absent, ...unsaved])] : absent;
+    return unsaved.length > 0 ? [...new Set([...unsaved, ...absent])] : absent;
   }
 
   #absentAmong(nodes: readonly NodeState[], guests?: ReadonlySet<NodeState>): NodeState[] {
@@ -227,13 +228,21 @@ export class Restoration {
     );
   }
 
-  #remove(states: readonly NodeState[], isReported: boolean): void {
+  /** They exit as they are, since their exit code may look for children that the load is about to move. */
+  #letExit(states: readonly NodeState[]): void {
     const { onRemove } = this.#options;
-    for (const state of isReported ? states : []) {
-      if (!onRemove?.hasConnections || state.flags & FREED) continue;
+    for (const state of onRemove?.hasConnections ? states : []) {
       this.cast.ledger.core.gameCalls++;
-      this.failures.attempt(() => onRemove.emit(state.node));
+      if (!(state.flags & FREED)) this.failures.attempt(() => onRemove!.emit(state.node));
     }
+    for (const state of states) {
+      if (!state.tree) continue;
+      state.flags |= DYING;
+      detach(state, this.failures);
+    }
+  }
+
+  #remove(states: readonly NodeState[]): void {
     for (const state of states) if (!(state.flags & FREED)) destroy(state, this.failures);
   }
 
@@ -248,8 +257,9 @@ export class Restoration {
     }
     const outgoing = this.#outgoing();
     this.#removed = pathsOf(outgoing);
+    this.#letExit(outgoing);
     this.#arranger.detachMovers(true);
-    this.#remove(outgoing, true);
+    this.#remove(outgoing);
     if (core.gameCalls !== gameCalls) this.#forgetFreed();
 
     const creator = this.#creator;
@@ -338,10 +348,7 @@ export class Restoration {
   dismiss(doubles: readonly Pair[]): void {
     const { ledger, resolved } = this.cast;
     if (doubles.length > 0) bequeath(doubles, ledger.core.root, this.#options.outside, resolved.catalogue);
-    this.#remove(
-      doubles.map(([double]) => double),
-      false,
-    );
+    this.#remove(doubles.map(([double]) => double));
   }
 
   /** Undoes the moves and renames that game code has made during the load. */
@@ -356,7 +363,7 @@ export class Restoration {
   /** Frees the saveable nodes that have no record and are not `guests`, and sets order and groups once more. */
   tidy(guests: ReadonlySet<NodeState>): void {
     const { cast } = this;
-    if (cast.nodes[0]) this.#remove(this.#absentAmong(branchOf(cast.nodes[0]), guests), false);
+    if (cast.nodes[0]) this.#remove(this.#absentAmong(branchOf(cast.nodes[0]), guests));
     cast.ledger.core.flush(this.failures);
     this.#forgetFreed();
     cast.disordered.fill(1);

@@ -1,4 +1,4 @@
-import { autosave, checkpoint, SaveManager } from 'savekit';
+import { autosave, checkpoint, history, SaveManager } from 'savekit';
 import { Signal } from 'savekit/engine';
 import { describe, expect, test } from 'vitest';
 import { failureOf, spawn } from '../support/world.ts';
@@ -174,4 +174,51 @@ test('a waiting node that refers to one outside the tree comes back with it', ()
   const pet = (boss.link = new Actor());
   game.enter('town');
   expect(game.at('Town/Boss').link).toBe(pet);
+});
+
+test('a rewind that a return puts off keeps the history, and announces one scene', () => {
+  const game = scripted();
+  for (const level of ['house', 'town']) game.enter(level);
+  const past = history(game.saves);
+  past.record();
+  past.record();
+  const heard: string[] = [];
+  game.tree.sceneChanged.connect(({ name }) => heard.push(name));
+  game.script = { ready: { House: (house) => house.callDeferred(() => past.rewind()) } };
+  game.enter('house');
+  expect([heard, past.checkpoints.length]).toEqual([['Town'], 2]);
+});
+
+describe.each<[string, (game: any) => any]>([
+  ['a load', (game) => game.restart()],
+  ['a return', (game) => (game.enter('house'), game.enter('town'), game)],
+])('in %s, getNode in start-up code', (_, resume) => {
+  function after(play: (game: any) => unknown) {
+    const game = scripted({
+      ready: { Town: (town) => (town._found = [town.getNodeOrNull('Boss'), town.getNode('Boss')]) },
+    });
+    game.enter('town');
+    play(game);
+    return resume(game);
+  }
+
+  test('gets a spare for a placed node that was destroyed', () => {
+    const game = after(({ at }) => at('Town/Boss').free());
+    const [orNull, spare] = game.at('Town')._found;
+    expect([orNull, spare.isFreed(), game.below('Town')]).toEqual([null, true, ['Chest']]);
+    expect(() => game.at('Town/Boss')).toThrow('there is no node');
+  });
+
+  test('gets one that was renamed and moved', () => {
+    const game = after(({ at }) =>
+      Object.assign(at('Town/Boss'), { name: 'Ally' }).reparent(at('Town/Chest')),
+    );
+    expect(game.at('Town')._found[1]).toBe(game.at('Town/Chest/Ally'));
+  });
+
+  test('still fails for a node that the scene never had', () => {
+    const game = after(() => {});
+    game.script = { ready: { Town: (town) => town.getNode('Bos') } };
+    expect(failureOf(() => resume(game)).message).toContain('there is no node at "Bos"');
+  });
 });

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { fingerprint } from '../../engine/names.ts';
 import { failureOf, spawn } from '../support/world.ts';
 import { Actor, type Script, scripted } from './scripted.ts';
 
@@ -160,4 +161,65 @@ test('a chunk that is neither remembered nor defined is missing content', () => 
     code: 'missing-content',
     message: expect.stringContaining('No chunk is remembered as "cave"'),
   });
+});
+
+test('a streamer with a saved map of its chunks comes back in another cell', () => {
+  let cell = 'a';
+  function stream(town, { levels }) {
+    for (const [key, chunk] of (town.link ??= new Map())) {
+      if (key !== cell) levels.unload(chunk, key);
+      if (key !== cell) town.link.delete(key);
+    }
+    town.link.set(cell, Object.assign(levels.load('res://market', { key: cell }), { name: cell }));
+  }
+  const seen: string[][] = [];
+  const game = scripted({
+    ready: { Town: stream },
+    afterLoad: { Town: () => seen.push(game.childNames('Town')) },
+  });
+  for (const level of ['town', 'house']) game.enter(level);
+  cell = 'b';
+  game.enter('town');
+  stream(game.at('Town'), game);
+  expect([seen, [...game.at('Town').link.keys()]]).toEqual([[['Chest', 'Boss', 'b']], ['b']]);
+});
+
+test.each(['at once', 'deferred'])('new chunks that returns load have rolls of their own, %s', (when) => {
+  let key = 0;
+  const roll = (mira, { tree }) => (mira.value ||= tree.random.next());
+  const game = scripted({
+    ready: {
+      Town: (_, { levels }) => levels.load('res://market', { key: `${key++}` }),
+      Mira: (mira, running) =>
+        when === 'at once' ? roll(mira, running) : mira.callDeferred(() => roll(mira, running)),
+    },
+  });
+  for (const level of ['town', 'house', 'town', 'house', 'town']) game.enter(level);
+  const { random } = scripted().tree;
+  const rolls = ['Market', 'Market2', 'Market3'].map((name) => game.at(`Town/${name}/Mira`).value);
+  expect([...rolls, game.tree.random.next()]).toEqual([0, 1, 2, 3].map(() => random.next()));
+});
+
+test('a chunk that has moved within its level is found by its key', () => {
+  const game = scripted({ ready: { Town: (_, { levels }) => levels.load('res://market', { key: 'camp' }) } });
+  game.enter('town');
+  game.at('Town/Market').reparent(game.at('Town/Chest'));
+  for (const level of ['house', 'town']) game.enter(level);
+  expect(game.below('Town')).toEqual(['Chest', 'Chest/Market', 'Chest/Market/Mira', 'Boss']);
+});
+
+test('two keys with one fingerprint are two chunks', () => {
+  const seen = new Map<number, string>();
+  let key = '';
+  for (let i = 0; !seen.has(fingerprint(0, (key = `${i},${i % 7}`))); i++) seen.set(fingerprint(0, key), key);
+  const { levels } = scripted();
+  const first = levels.load('res://market', { key: seen.get(fingerprint(0, key)) });
+  expect(levels.load('res://market', { key })).not.toBe(first);
+});
+
+test("a load undoes start-up code's forget", () => {
+  const game = scripted({ ready: { Town: (_, { levels }) => levels.forget('cave') } });
+  game.enter('town');
+  game.levels.unload(game.levels.load('res://market'), 'cave');
+  expect(game.restart().levels.list()).toEqual(['cave']);
 });

@@ -53,3 +53,36 @@ test('exit code that only removes its children leaves the level as it was', () =
   for (const level of ['house', 'town']) game.enter(level);
   expect(game.below('Town')).toEqual(['Chest=5', 'Boss']);
 });
+
+describe('with a hero whom levels hand on', () => {
+  const handing: Script = {
+    ready: { Town: takeHero, House: takeHero },
+    exit: { Town: dropHero, House: dropHero },
+  };
+
+  test("a load and a new game let the old level's exit code find him", () => {
+    const game = scripted(handing);
+    game.enter('town');
+    const bytes = game.save();
+    game.enter('house');
+    game.load(bytes);
+    expect(game.at('Town/Hero')).toBe(game.hero);
+    game.saves.newGame('res://house');
+    expect(game.below('.')).toEqual(['House', 'House/Hero']);
+  });
+
+  test('a global keeps him waiting in a level that does not take him in', () => {
+    const first = scripted(handing);
+    Object.assign((first.globals.quest = first.hero), { value: 3 });
+    for (const level of ['town', 'ruin']) first.enter(level);
+    expect(first.restart().globals.quest.value).toBe(3);
+  });
+
+  test('he may join the next level inside another node', () => {
+    const board = (house, { hero }) => house.addChild(new Actor().addChild(hero).getParent());
+    const leave = (_, { hero }) => hero.getParent().removeChild(hero);
+    const game = scripted({ ready: { Town: takeHero, House: board }, exit: { Town: leave, House: leave } });
+    for (const level of ['town', 'house', 'town']) game.enter(level);
+    expect(game.below('Town')).toEqual(['Chest', 'Boss', 'Hero']);
+  });
+});

@@ -13,5 +13,7 @@ export function anchorAt({ ledger, tree }: Context, root: NodeState, slot: reado
     ledger.anchors.set(anchor, root);
     ledger.anchorNames.set(root, anchor);
   }
-  return () => void (ledger.anchors.get(anchor) === root && ledger.anchors.delete(anchor));
+  return () => {
+    if (ledger.anchors.get(anchor) === root) ledger.anchors.delete(anchor);
+  };
 }
