@@ -5,7 +5,6 @@ import { EULER_LEADS, type NodeState, PROCESS_OFF } from '../../engine/node-stat
 import { pathOf } from '../../engine/paths.ts';
 import type { Template } from '../../engine/scene.ts';
 import type { Catalogue } from '../model/catalogue.ts';
-import { applyDict, readValues, toDict } from '../model/dictionaries.ts';
 import {
   madePart,
   MODE,
@@ -20,7 +19,7 @@ import {
   SCALE_3D,
   writeEngineValue,
 } from '../model/engine-fields.ts';
-import type { SaveDict, SaveHooks } from '../model/hooks.ts';
+import type { SaveDict } from '../model/hooks.ts';
 import type { Reading } from '../model/ledger.ts';
 import { FixedMath, mathTypeOfTag, writeMath } from '../model/math-types.ts';
 import type { Baseline, Plan } from '../model/plan.ts';
@@ -34,23 +33,6 @@ import type { ValueReader } from './value-reader.ts';
 
 /** Whether an object comes straight from its constructor, was in the game before, or has been filled already. */
 export type Age = 'new' | 'used' | 'filled';
-
-export function loadDict(target: SaveHooks, plan: Plan, { values, dict }: Reading): void {
-  const data = values.some((value) => value !== NOTHING)
-    ? { ...automaticFields(target, plan, values), ...dict }
-    : { ...dict };
-  target.loadFromDict?.({ defaultLoadFromDict: (given) => applyDict(target, plan, given) }, data);
-}
-
-function automaticFields(target: object, plan: Plan, saved: readonly unknown[]): SaveDict {
-  const present: unknown[] = [];
-  readValues(target, plan, present);
-  return toDict(
-    target,
-    plan,
-    saved.map((value, slot) => (value === NOTHING ? NOTHING : present[slot])),
-  );
-}
 
 const IN_ORDER = /* @__PURE__ */ Int32Array.from({ length: NODE_3D }, (_, slot) => slot);
 

@@ -1,10 +1,9 @@
 import type { Failures } from '../../engine/failures.ts';
-import { FREED, type NodeState, OWED_READY } from '../../engine/node-state.ts';
+import { type NodeState, OWED_READY } from '../../engine/node-state.ts';
 import { Node } from '../../engine/node.ts';
-import { pathOf } from '../../engine/paths.ts';
 import { part, POSITION } from '../model/engine-fields.ts';
 import type { SaveDict, SaveHooks } from '../model/hooks.ts';
-import { forgetReadings, type Reading, type Tag } from '../model/ledger.ts';
+import { forgetReadings, type Tag } from '../model/ledger.ts';
 import type { Baseline } from '../model/plan.ts';
 import { resourceStateOf, SaveKitResource } from '../model/resource.ts';
 import { SavedCoded, SavedObject } from '../model/stand-ins.ts';
@@ -13,7 +12,8 @@ import * as R from '../snapshot/records.ts';
 import type { Places } from '../snapshot/places.ts';
 import type { Binding } from './binding.ts';
 import { type Cast, CREATED, HELD, isNew } from './cast.ts';
-import { type Age, FieldLoader, loadDict } from './field-loader.ts';
+import { DictLoader } from './dict-loader.ts';
+import { type Age, FieldLoader } from './field-loader.ts';
 import { References } from './references.ts';
 import { type BranchGuard, ResourceFinder } from './resources.ts';
 import { assetOf } from './scalars.ts';
@@ -39,19 +39,16 @@ export interface FillOptions {
 export class Filler implements ReaderHost {
   readonly reader: ValueReader;
   readonly fields: FieldLoader;
+  readonly dicts: DictLoader;
   readonly references: References;
   readonly places: Places;
   readonly #cast: Cast;
   readonly #options: FillOptions;
-  readonly #failures: Failures;
   readonly #resources: ResourceFinder;
   readonly #missing: MissingNodes;
   readonly #objectBaselines: (Baseline | undefined)[];
   /** Whether a new node has an `afterLoad`. */
   hasMetHooks = false;
-  /** By object: whether its `loadFromDict` has run. */
-  readonly #hasDict: Uint8Array;
-  #hasDictRows = false;
   #hasWaitingRows = false;
   #isLastWord = false;
 
@@ -62,14 +59,13 @@ export class Filler implements ReaderHost {
     // One shape of object, whatever the caller's, keeps the hot paths compiled.
     const { links, globals, objects, adoptsIds, keepsTopPlace } = options;
     this.#options = { links, globals, objects, adoptsIds, keepsTopPlace };
-    this.#failures = failures;
     this.reader = new ValueReader(records, this, failures);
-    this.#hasDict = new Uint8Array(this.reader.objects.length);
     options.objects?.forEach((object, index) => (this.reader.objects[index] = object));
     this.#resources = new ResourceFinder(cast.resolved, this.reader, options.guard?.(cast));
     this.fields = new FieldLoader(records, catalogue, this.reader, failures, (resource) =>
       this.#resources.isClaimed(resource),
     );
+    this.dicts = new DictLoader(cast, this.reader, this.fields, failures);
     this.#missing = new MissingNodes(cast, options.links);
     this.references = new References(cast, this.#missing);
     this.#objectBaselines = objectBindings.map((binding) => binding?.baselineOf(null));
@@ -120,7 +116,7 @@ export class Filler implements ReaderHost {
     this.#resources.reopen();
     this.#findResourcesByPlace();
     this.reader.findParts();
-    this.reader.fill(true, (index) => this.#loadObjectDict(index));
+    this.reader.fill(true, (index) => this.dicts.loadEarly(index));
     this.#fillRows();
   }
 
@@ -149,7 +145,7 @@ export class Filler implements ReaderHost {
     );
     const kept = this.#keptOf(binding, start);
     if (kept) (tag.notes ??= {}).kept = kept;
-    if (typeof node.loadFromDict === 'function') this.#hasDictRows = true;
+    if (typeof node.loadFromDict === 'function') this.dicts.hasNodes = true;
   }
 
   #keptOf(binding: Binding, start: number): SaveDict | undefined {
@@ -198,37 +194,6 @@ export class Filler implements ReaderHost {
     if (this.#options.globals) ledger.noteResources(this.resources);
   }
 
-  /** Calls `loadFromDict`: on objects, inner ones first, and then on nodes in tree order. */
-  loadDicts(): void {
-    const { nodes, how, resolved, ledger } = this.#cast;
-    for (let index = this.reader.objects.length - 1; index >= 0; index--) this.#loadObjectDict(index);
-    for (let row = 0; this.#hasDictRows && row < nodes.length; row++) {
-      const state = nodes[row];
-      const binding = resolved.specs[row]?.binding;
-      if (!state || !binding || how[row] === HELD) continue;
-      if (!(state.node as SaveHooks).loadFromDict || state.flags & FREED) continue;
-      const reading = this.fields.readingOf(binding, resolved.column(row, R.START));
-      // Outside the tree it may lack what it needs, so the dictionary waits with it.
-      if (state.tree) this.#loadDict(state.node as SaveHooks, binding, reading, () => pathOf(state));
-      else ledger.notesOf(state).parked = reading;
-    }
-  }
-
-  #loadObjectDict(index: number): void {
-    const {
-      records: { objects },
-      objectBindings,
-    } = this.#cast.resolved;
-    const at = index * R.OBJECT_SIZE;
-    const binding = objects[at + R.SHAPE] === R.INSTANCE && objectBindings[objects[at + R.DETAIL]!];
-    const target = this.reader.objects[index] as SaveHooks | null;
-    if (!binding || !target?.loadFromDict || this.reader.untouched.has(index) || this.#hasDict[index]) return;
-    this.#hasDict[index] = 1;
-    this.#loadDict(target, binding, this.fields.readingOf(binding, objects[at + R.FIRST]!), () =>
-      this.places.ofObject(index),
-    );
-  }
-
   /** Whether an object is not whole in the first filling: it has a dictionary, or refers to a node. */
   #isLate(index: number): boolean {
     const { objects, cells } = this.#cast.resolved.records;
@@ -238,14 +203,6 @@ export class Filler implements ReaderHost {
       (this.reader.objects[index] as SaveHooks | null)?.loadFromDict !== undefined ||
       content.some((cell) => (cell & C.TAG_MASK) === C.NODE)
     );
-  }
-
-  #loadDict(target: SaveHooks, { plan }: Binding, reading: Reading, place: () => string): void {
-    try {
-      loadDict(target, plan, reading);
-    } catch (error) {
-      this.#failures.add(error, () => `in loadFromDict of ${place()}`);
-    }
   }
 
   node(row: number): unknown {

@@ -75,7 +75,7 @@ export function runWithLastWord(
     }
     running.isUndoing = outer?.isUndoing ?? false;
     for (const each of all) each.finishValues(core.gameCalls !== callsBeforeStartUp);
-    for (const each of all) each.filler.loadDicts();
+    for (const each of all) each.filler.dicts.loadAll();
   } finally {
     core.beforeArrival = beforeArrival;
     core.beforeDeparture = beforeDeparture;

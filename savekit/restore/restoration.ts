@@ -1,14 +1,11 @@
 import type { Failures } from '../../engine/failures.ts';
-import { destroy, detach } from '../../engine/hierarchy.ts';
 import { Lifecycle } from '../../engine/lifecycle.ts';
-import { branchOf, DYING, FREED, isWithin, type NodeState, OWED_READY } from '../../engine/node-state.ts';
+import { branchOf, FREED, isWithin, type NodeState, OWED_READY } from '../../engine/node-state.ts';
 import { Node, stateOf } from '../../engine/node.ts';
 import { pathOf, pathsOf } from '../../engine/paths.ts';
-import type { Signal } from '../../engine/signal.ts';
 import { setGroups } from '../../engine/settings.ts';
 import type { Ledger } from '../model/ledger.ts';
 import type { SaveKitResource } from '../model/resource.ts';
-import type { Survey } from '../model/survey.ts';
 import { TAG_BITS } from '../snapshot/cells.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
 import * as R from '../snapshot/records.ts';
@@ -20,35 +17,27 @@ import { bequeath, type Pair } from './heirs.ts';
 import { runWithLastWord } from './last-word.ts';
 import { matchLive } from './match.ts';
 import { Placements } from './placements.ts';
+import { type RemoveOptions, Remover } from './remover.ts';
 import { type LoadReport, reportWith } from './report.ts';
 import type { Resolved } from './resolve.ts';
 import { Takeover } from './takeover.ts';
 import { attachInWaves } from './waves.ts';
 
-export interface RestoreOptions extends FillOptions {
+export interface RestoreOptions extends FillOptions, RemoveOptions {
   /** The manager's globals, whether or not they are loaded. */
   readonly outside: object;
-  /** The nodes that rows may reuse, and that go if they are saveable and have none. The first plays row 0. */
-  readonly live?: Survey;
-  /** The same, for nodes that wait outside the tree. */
-  readonly waiting?: readonly NodeState[];
   /** Without `live`: where the new branch goes. */
   readonly parent?: NodeState;
   /** For records that were just captured: their nodes, by row. */
   readonly states?: readonly NodeState[];
   /** Those of `states` that something outside refers to, so that no newcomer can take their place. */
   readonly pinned?: ReadonlySet<NodeState>;
-  /** A node that goes unless a row reuses it, saveable or not. */
-  readonly outgoing?: NodeState | null;
-  /** A branch that is left alone. */
-  readonly spared?: NodeState | null;
   /** Whether an id is enough to know a node by. */
   readonly trustsIds?: boolean;
   /** Branches that enter the tree with this one, and need the last word too. */
   readonly companions?: readonly Restoration[];
   /** Runs when the values are filled in: before any start-up code, and again after the last word. */
   readonly afterFill?: (restoration: Restoration) => void;
-  readonly onRemove?: Signal<[Node]>;
 }
 
 /** One load of records into a tree: the world, a level or a branch. Making it changes nothing. */
@@ -61,6 +50,7 @@ export class Restoration {
   readonly #arranger: Arranger;
   readonly takeover: Takeover;
   readonly #creator: Creator;
+  readonly #remover: Remover;
   readonly #unclaimed: readonly NodeState[] = [];
   #hasRunGameCode = false;
   #removed: string[] = [];
@@ -74,6 +64,7 @@ export class Restoration {
     this.#placements = new Placements(cast);
     this.#arranger = new Arranger(cast, failures);
     this.#creator = new Creator(cast, this.#placements, failures);
+    this.#remover = new Remover(cast, this.#placements, options, failures);
     this.filler = new Filler(cast, options, failures);
     this.takeover = new Takeover(
       cast,
@@ -108,7 +99,9 @@ export class Restoration {
         if (!this.cast.placedIn(nodes[row]!, template)) created.push(`${places.ofRow(row)}/${template.id}`);
       }
     });
-    const outgoing = this.#outgoing().filter((state) => !this.#placements.wasUnsaved(state));
+    const outgoing = this.#remover
+      .outgoing(this.#unclaimed)
+      .filter((state) => !this.#placements.wasUnsaved(state));
     return {
       created,
       removed: pathsOf(outgoing),
@@ -201,51 +194,6 @@ export class Restoration {
     });
   }
 
-  #outgoing(): NodeState[] {
-    const { live, outgoing } = this.#options;
-    if (!live) return [];
-    // Which nodes are spared follows from their ancestors, claimed or not.
-    const { spared, waiting = [] } = this.#options;
-    const absent = this.#absentAmong(spared ? live.nodes.concat(waiting) : this.#unclaimed);
-    // What is left of a level goes with it, saveable or not.
-    const tops = [outgoing, ...waiting.filter((state) => !state.parent)];
-    const unsaved = tops.filter((state) => state && this.cast.rowOf(state) < 0) as NodeState[];
-    return unsaved.length > 0 ? [...new Set([...unsaved, ...absent])] : absent;
-  }
-
-  #absentAmong(nodes: readonly NodeState[], guests?: ReadonlySet<NodeState>): NodeState[] {
-    const { held } = this.cast;
-    const { bystanders } = this.cast.ledger;
-    const { spared } = this.#options;
-    const sparesChunks = bystanders.size > 0 && !this.cast.isWorld;
-    return this.#placements.absentAmong(
-      nodes,
-      (state) =>
-        state === spared ||
-        guests?.has(state) ||
-        (held.size > 0 && held.has(state)) ||
-        (sparesChunks && bystanders.has(state)),
-    );
-  }
-
-  /** They exit as they are, since their exit code may look for children that the load is about to move. */
-  #letExit(states: readonly NodeState[]): void {
-    const { onRemove } = this.#options;
-    for (const state of onRemove?.hasConnections ? states : []) {
-      this.cast.ledger.core.gameCalls++;
-      if (!(state.flags & FREED)) this.failures.attempt(() => onRemove!.emit(state.node));
-    }
-    for (const state of states) {
-      if (!state.tree) continue;
-      state.flags |= DYING;
-      detach(state, this.failures);
-    }
-  }
-
-  #remove(states: readonly NodeState[]): void {
-    for (const state of states) if (!(state.flags & FREED)) destroy(state, this.failures);
-  }
-
   /** Detach, create, fill. */
   prepare(): void {
     const { cast } = this;
@@ -255,11 +203,11 @@ export class Restoration {
       if (this.#placements.wasUnsaved(state) && !this.#options.spared)
         setGroups(state, state.groups.without(cast.ledger.group));
     }
-    const outgoing = this.#outgoing();
+    const outgoing = this.#remover.outgoing(this.#unclaimed);
     this.#removed = pathsOf(outgoing);
-    this.#letExit(outgoing);
+    this.#remover.letExit(outgoing);
     this.#arranger.detachMovers(true);
-    this.#remove(outgoing);
+    this.#remover.free(outgoing);
     if (core.gameCalls !== gameCalls) this.#forgetFreed();
 
     const creator = this.#creator;
@@ -348,7 +296,7 @@ export class Restoration {
   dismiss(doubles: readonly Pair[]): void {
     const { ledger, resolved } = this.cast;
     if (doubles.length > 0) bequeath(doubles, ledger.core.root, this.#options.outside, resolved.catalogue);
-    this.#remove(doubles.map(([double]) => double));
+    this.#remover.free(doubles.map(([double]) => double));
   }
 
   /** Undoes the moves and renames that game code has made during the load. */
@@ -363,7 +311,7 @@ export class Restoration {
   /** Frees the saveable nodes that have no record and are not `guests`, and sets order and groups once more. */
   tidy(guests: ReadonlySet<NodeState>): void {
     const { cast } = this;
-    if (cast.nodes[0]) this.#remove(this.#absentAmong(branchOf(cast.nodes[0]), guests));
+    if (cast.nodes[0]) this.#remover.free(this.#remover.absentAmong(branchOf(cast.nodes[0]), guests));
     cast.ledger.core.flush(this.failures);
     this.#forgetFreed();
     cast.disordered.fill(1);
