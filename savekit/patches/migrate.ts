@@ -81,7 +81,8 @@ export function migrate(
     for (const settle of settlers) settle();
     if (savedObjectEdits.count === edits) continue;
     // What this one has made is part of the save for the next, as it is for a player who took each release.
-    for (const object of newObjectsIn(all, known)) if (object instanceof SavedObject) records.push(object);
+    for (const object of newObjectsIn(all, known))
+      if (object instanceof SavedObject) records.push(withDefaults(object, catalogue));
     spreadRemovals([...levels, main], claims);
     dropRemovedItems(known, links);
   }
@@ -129,6 +130,19 @@ function newObjectsIn(all: readonly Thawed[], known: Set<unknown>): object[] {
   ]);
   walkObjects(holders, (object) => hasIdentity(object) && isFirstSight(seen, object));
   return [...seen].filter((object) => isFirstSight(known, object));
+}
+
+/** A load and a save would have given it the fields that its maker left out. */
+function withDefaults(object: SavedObject, catalogue: Catalogue): SavedObject {
+  const plan = object.dict
+    ? undefined
+    : catalogue.planNamed(catalogue.project.presentName('class', object.type));
+  const given = new Set(Object.keys(object.props).map((key) => plan?.choice.renamed.get(key) ?? key));
+  for (const [key, slot] of plan?.slotOf ?? []) {
+    const value = plan!.spareValues[slot];
+    if (!given.has(key) && Object(value) !== value && typeof value !== 'symbol') object.props[key] = value;
+  }
+  return object;
 }
 
 function isRemoved(value: unknown): boolean {

@@ -97,7 +97,9 @@ export function withRolls(context: Context, work: () => unknown): void {
   };
   core.calls.push(null, () => {
     const failures = new Failures();
-    run(() => core.flush(failures));
+    // A chunk that came after the last flush has its calls run in the next step.
+    if (context.trueRolls) run(() => core.flush(failures));
+    else deferred.flush(failures);
     failures.rethrow();
   });
   run(work);

@@ -1,7 +1,7 @@
 import { build } from '../../engine/build-scene.ts';
 import type { Failures } from '../../engine/failures.ts';
-import { destroy } from '../../engine/hierarchy.ts';
-import { FREED, type NodeState } from '../../engine/node-state.ts';
+import { addChild, destroy, detach } from '../../engine/hierarchy.ts';
+import { branchOf, FREED, type NodeState } from '../../engine/node-state.ts';
 import type { Template } from '../../engine/scene.ts';
 import type { Directory } from './directory.ts';
 
@@ -23,17 +23,32 @@ export class Absentees {
     const placed = template?.children.find(isNamed) ?? template?.instanceOf?.root.children.find(isNamed);
     if (!placed) return undefined;
     const owner = placed.parent!.parent ? parent.owner : parent;
-    const { cast } = this.#directory.ownerOf(parent);
-    const moved = cast.placedIn(owner, placed);
-    if (moved && !(moved.flags & FREED)) return moved;
+    const { cast, failures } = this.#directory.ownerOf(parent);
+    const living = (each: Template | null): NodeState | undefined => {
+      const state = cast.placedIn(owner, each);
+      return state && !(state.flags & FREED) ? state : undefined;
+    };
+    if (living(placed)) return living(placed);
     const spares = this.#spares.get(parent) ?? new Map<Template, NodeState>();
-    const spare = spares.get(placed) ?? build(cast.resolved.catalogue.project, placed, null);
+    if (spares.has(placed)) return spares.get(placed);
+    const spare = build(cast.resolved.catalogue.project, placed, owner);
+    // A path through the spare leads on to those of its children that live elsewhere.
+    for (const state of branchOf(spare))
+      if (state.owner === owner && living(state.template)) destroy(state, failures);
     this.#spares.set(parent, spares.set(placed, spare));
     return spare;
   }
 
   free(failures: Failures): void {
-    for (const spares of this.#spares.values())
-      for (const spare of spares.values()) if (!(spare.flags & FREED)) destroy(spare, failures);
+    for (const [parent, spares] of this.#spares) {
+      for (const spare of spares.values()) {
+        // Start-up code may have put real nodes into it. Those with a row get their places from the last word.
+        for (const state of branchOf(spare).filter((each) => each.birth !== 0 && each.parent?.birth === 0)) {
+          detach(state, failures);
+          if (parent.tree && !this.#directory.hasRow(state)) failures.attempt(() => addChild(parent, state));
+        }
+        if (!(spare.flags & FREED)) destroy(spare, failures);
+      }
+    }
   }
 }

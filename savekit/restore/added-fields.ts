@@ -6,7 +6,7 @@ import { applyDict, readValues, toDict } from '../model/dictionaries.ts';
 import { madePart, NOTHING, part, POSITION } from '../model/engine-fields.ts';
 import { mathTypeOf } from '../model/math-types.ts';
 import type { Baseline } from '../model/plan.ts';
-import { contentOf, peek } from '../model/reach.ts';
+import { contentOf, peek, walkObjects } from '../model/reach.ts';
 import { SaveKitResource } from '../model/resource.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
 import { isPlainObject } from '../snapshot/plain-object.ts';
@@ -15,6 +15,7 @@ import { replaceFrom } from './heirs.ts';
 /** Gives the fields that a save lacks, and whose defaults are objects, the values that a new instance has. */
 export class AddedFields {
   readonly #catalogue: Catalogue;
+  readonly #constants = new Map<object, Set<object>>();
   readonly #isClaimed: (resource: SaveKitResource) => boolean;
 
   constructor(catalogue: Catalogue, isClaimed: (resource: SaveKitResource) => boolean) {
@@ -31,20 +32,23 @@ export class AddedFields {
     template: Template | null,
     isNew: boolean,
   ): void {
-    const { keys, engineCount, spareValues, info } = plan;
+    const { keys, engineCount, spareValues, orphanSlots, info } = plan;
     const donor = isNew ? target : new info.type();
     // A constructor may have handed its instance, or its other fields, to the new value.
     const heirs = new Map<unknown, unknown>([[donor, target]]);
     for (const [key, value] of Object.entries(donor)) {
       const slot = plan.slotOf.get(key) ?? -1;
       if (Object(value) !== value || slots.includes(slot) || value === peek(info.spare, key)) continue;
-      heirs.set(value, slot < 0 || values[slot] === NOTHING ? peek(target, key) : values[slot]);
+      const isLoaded = slot >= 0 && values[slot] !== NOTHING && !orphanSlots.includes(slot);
+      heirs.set(value, isLoaded ? values[slot] : peek(target, key));
     }
     for (let slot = POSITION; slot < engineCount; slot++) {
       const made = madePart(stateOf(donor as Node), engineCount, slot);
       if (made) heirs.set(made, part(stateOf(target as Node), engineCount, slot));
     }
     for (const slot of slots) {
+      // Its getter needs the tree, so it has no default.
+      if (spareValues[slot] === NOTHING && !fromScene[slot]) continue;
       const key = keys[slot]!;
       const holder = [
         fromScene[slot] && !isNew
@@ -52,32 +56,46 @@ export class AddedFields {
           : peek(donor, key),
       ];
       const [start] = holder;
-      if (start !== spareValues[slot]) replaceFrom([holder], heirs, this.#catalogue);
+      replaceFrom([holder], heirs, this.#catalogue, this.#constantsOf(info.spare));
       const current = peek(target, key);
-      const isKept = holder[0] === start && this.#keeps(current, start);
+      // A node that the constructor made belongs to the donor, whose start-up code never adds it.
+      const isKept =
+        holder[0] === start &&
+        (orphanSlots.includes(slot) || this.#keeps(current, start, new Set(heirs.values())));
       values[slot] = isKept ? NOTHING : holder[0];
       if (isKept && Object(start) === start) heirs.set(start, current);
     }
   }
 
+  /** All that a spare instance leads to. What another instance has of it is shared by the class. */
+  #constantsOf(spare: object): Set<object> {
+    const found = this.#constants.get(spare) ?? new Set<object>();
+    if (!this.#constants.has(spare))
+      walkObjects(spare, (object) => this.#catalogue.isGameData(object) && isFirstSight(found, object));
+    this.#constants.set(spare, found);
+    return found;
+  }
+
   /** Whether the field's present value stays. A resource is reset in place. */
-  #keeps(current: unknown, start: unknown): boolean {
+  #keeps(current: unknown, start: unknown, heirs: ReadonlySet<unknown>): boolean {
     // A child that the constructor made belongs to the donor.
     if (start === current || (start instanceof Node && !start.isInsideTree())) return true;
     if (!(start instanceof Object && current instanceof Object) || start.constructor !== current.constructor)
       return false;
     const plan = this.#catalogue.planOf(start.constructor);
     // A closure or a private field in the donor's value may lead to the donor, and cannot be changed.
-    if (!(current instanceof SaveKitResource)) return plan !== undefined && this.#areAlike(current, start);
+    if (!(current instanceof SaveKitResource))
+      return plan !== undefined && this.#areAlike(current, start, heirs);
     if (!plan || this.#isClaimed(current)) return false;
     const values: unknown[] = [];
     readValues(start, plan, values);
+    replaceFrom([values], new Map([[start, current]]), this.#catalogue, this.#constantsOf(plan.info.spare));
     applyDict(current, plan, toDict(start, plan, values));
     return true;
   }
 
-  /** Whether two values hold the same saved state. */
-  #areAlike(a: unknown, b: unknown): boolean {
+  /** Whether two values hold the same saved state. Where `b` has one of the `heirs`, `a` must have that very object. */
+  #areAlike(a: unknown, b: unknown, heirs: ReadonlySet<unknown>): boolean {
     const seen = new Set<unknown>();
     const contentIn = (object: object): unknown[] => {
       const plan = this.#catalogue.planOf(object.constructor);
@@ -89,7 +107,12 @@ export class AddedFields {
       if (Object.is(one, other) || (Object(one) === one && !isFirstSight(seen, one))) continue;
       if (!(one instanceof Object && other instanceof Object) || one.constructor !== other.constructor)
         return false;
-      if (one instanceof Node || 'saveToDict' in one || !(this.#catalogue.isGameData(one) || mathTypeOf(one)))
+      if (
+        heirs.has(other) ||
+        one instanceof Node ||
+        'saveToDict' in one ||
+        !(this.#catalogue.isGameData(one) || mathTypeOf(one))
+      )
         return false;
       const [ours, theirs] = [contentIn(one), contentIn(other)];
       if (ours.length !== theirs.length) return false;

@@ -125,7 +125,8 @@ export class FieldLoader {
         this.#fillEngine(state, binding, baseline, slots, keepsPlace);
       this.#fillOwn(state.node, plan, baseline, slots, age, state.template);
     } catch (error) {
-      if (age !== 'filled' && !state.tree) this.needsRetry = true;
+      // A node that has no record gets no second filling.
+      if (age !== 'filled' && (start >= 0 || !state.tree)) this.needsRetry = true;
       else this.#failures.add(error, () => `while the fields of ${pathOf(state)} were set`);
     }
   }

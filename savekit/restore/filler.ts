@@ -50,6 +50,7 @@ export class Filler implements ReaderHost {
   /** Whether a new node has an `afterLoad`. */
   hasMetHooks = false;
   #hasWaitingRows = false;
+  #hasLateCodecs = false;
   #isLastWord = false;
 
   constructor(cast: Cast, options: FillOptions, failures: Failures) {
@@ -73,7 +74,7 @@ export class Filler implements ReaderHost {
 
   /** Whether a second filling is due even if no start-up code has run. */
   get isUnfinished(): boolean {
-    return this.fields.needsRetry || this.references.hasLooseEnds;
+    return this.fields.needsRetry || this.#hasLateCodecs || this.references.hasLooseEnds;
   }
 
   /** The resources that the load has filled. */
@@ -105,7 +106,7 @@ export class Filler implements ReaderHost {
     }
     reader.make();
     reader.findParts();
-    reader.fill(objects !== undefined, (index) => (this.fields.needsRetry ||= this.#isLate(index)));
+    reader.fill(objects !== undefined, (index) => (this.#hasLateCodecs ||= this.#isLate(index)));
     this.#fillRows();
   }
 
@@ -116,6 +117,8 @@ export class Filler implements ReaderHost {
     this.#resources.reopen();
     this.#findResourcesByPlace();
     this.reader.findParts();
+    // Codecs must not see what start-up code has done to the nodes.
+    if (this.#hasLateCodecs) this.#fillRows();
     this.reader.fill(true, (index) => this.dicts.loadEarly(index));
     this.#fillRows();
   }
@@ -194,13 +197,14 @@ export class Filler implements ReaderHost {
     if (this.#options.globals) ledger.noteResources(this.resources);
   }
 
-  /** Whether an object is not whole in the first filling: it has a dictionary, or refers to a node. */
+  /** Whether an object is not whole in the first filling: its codec threw, it has a dictionary, or it refers to a node. */
   #isLate(index: number): boolean {
     const { objects, cells } = this.#cast.resolved.records;
     const first = objects[index * R.OBJECT_SIZE + R.FIRST]!;
     const content = cells.subarray(first, first + objects[index * R.OBJECT_SIZE + R.LENGTH]!);
     return (
-      (this.reader.objects[index] as SaveHooks | null)?.loadFromDict !== undefined ||
+      !this.reader.objects[index] ||
+      (this.reader.objects[index] as SaveHooks).loadFromDict !== undefined ||
       content.some((cell) => (cell & C.TAG_MASK) === C.NODE)
     );
   }

@@ -23,18 +23,19 @@ export function bequeath(
   replaceFrom([globals, ...branchOf(root).map((state) => state.node)], heirs, catalogue);
 }
 
-/** Puts the heirs in place of the others, in the holders and in all the game's data that these lead to. */
+/** Puts the heirs in place of the others, in the holders and in the game's data that these lead to, `constants` aside. */
 export function replaceFrom(
   holders: readonly object[],
   heirs: ReadonlyMap<unknown, unknown>,
   catalogue: Catalogue,
+  constants?: ReadonlySet<object>,
 ): void {
   // An heir's own content is right already.
   const seen = new Set<unknown>(heirs.values());
   for (const holder of holders) {
     replaceIn(holder, heirs);
     walkObjects(holder, (object) => {
-      const isNew = catalogue.isGameData(object) && isFirstSight(seen, object);
+      const isNew = !constants?.has(object) && catalogue.isGameData(object) && isFirstSight(seen, object);
       if (isNew) replaceIn(object, heirs);
       return isNew;
     });

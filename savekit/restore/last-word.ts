@@ -50,7 +50,8 @@ export function runWithLastWord(
     isUndoing: outer?.isUndoing || directory.main.cast.isWorld,
     covers: (state) => directory.main.announces(state) || outer?.covers(state) === true,
     takeBorn: (birth, parent, mayHaveMoved) =>
-      directory.ownerOf(parent).takeBorn(birth, mayHaveMoved ? null : parent) ??
+      directory.ownerOf(parent).takeBorn(birth, parent) ??
+      (mayHaveMoved ? directory.ownerOf(parent).takeBorn(birth, null) : undefined) ??
       outer?.takeBorn(birth, parent, mayHaveMoved),
   });
   try {
@@ -65,8 +66,8 @@ export function runWithLastWord(
     core.beforeDeparture = (child) => traffic.noteDeparture(child);
     core.findAbsent = (parent, name) => absentees.find(parent, name);
     attach(finishStartUp);
-    core.beforeArrival = core.beforeDeparture = core.findAbsent = null;
     absentees.free(failures);
+    core.beforeArrival = core.beforeDeparture = core.findAbsent = null;
     if (core.gameCalls !== gameCalls) {
       directory.main.dismiss(all.flatMap((each) => each.takeover.takeDoubles()));
       // One may have to fetch a node from another's branch, before that one frees it.

@@ -1,6 +1,6 @@
 import type { Failures } from '../../engine/failures.ts';
 import { destroy, detach } from '../../engine/hierarchy.ts';
-import { DYING, FREED, type NodeState } from '../../engine/node-state.ts';
+import { branchOf, DYING, FREED, type NodeState } from '../../engine/node-state.ts';
 import type { Node } from '../../engine/node.ts';
 import type { Signal } from '../../engine/signal.ts';
 import type { Survey } from '../model/survey.ts';
@@ -63,18 +63,24 @@ export class Remover {
     );
   }
 
-  /** They exit as they are, since their exit code may look for children that the load is about to move. */
-  letExit(states: readonly NodeState[]): void {
+  announce(states: readonly NodeState[]): void {
     const { onRemove } = this.#options;
     for (const state of onRemove?.hasConnections ? states : []) {
       this.#cast.ledger.core.gameCalls++;
       if (!(state.flags & FREED)) this.#failures.attempt(() => onRemove!.emit(state.node));
     }
-    for (const state of states) {
-      if (!state.tree) continue;
-      state.flags |= DYING;
-      detach(state, this.#failures);
-    }
+  }
+
+  /** A level exits as it does in a scene change, with the player in it. Only then are the nodes that stay taken out. */
+  freeLevel(): void {
+    const cast = this.#cast;
+    const level = this.#options.outgoing;
+    if (!level?.tree || cast.rowOf(level) >= 0) return;
+    level.flags |= DYING;
+    detach(level, this.#failures);
+    for (const state of branchOf(level))
+      if (cast.rowOf(state) >= 0 && cast.rowOf(state.parent) < 0) detach(state, this.#failures);
+    this.free([level]);
   }
 
   free(states: readonly NodeState[]): void {

@@ -205,7 +205,8 @@ export class Restoration {
     }
     const outgoing = this.#remover.outgoing(this.#unclaimed);
     this.#removed = pathsOf(outgoing);
-    this.#remover.letExit(outgoing);
+    this.#remover.announce(outgoing);
+    this.#remover.freeLevel();
     this.#arranger.detachMovers(true);
     this.#remover.free(outgoing);
     if (core.gameCalls !== gameCalls) this.#forgetFreed();

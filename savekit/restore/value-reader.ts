@@ -83,7 +83,12 @@ export class ValueReader {
     const table = this.#records.objects;
     const first = this.#hasCodecs ? new Set(codecOrder(this.#records, cyclic)) : undefined;
     for (const index of first ?? []) {
-      this.#attemptFill(index, again);
+      // A codec may throw for nodes that are not filled yet. It then gives null, and runs again.
+      this.#attemptFill(
+        index,
+        again,
+        !again && forCodec !== undefined && table[index * R.OBJECT_SIZE + R.SHAPE] === R.CODED,
+      );
       forCodec?.(index);
     }
     // A setter may read what it is given, so instances come last, and inner ones before their holders.
@@ -145,12 +150,12 @@ export class ValueReader {
     }
   }
 
-  #attemptFill(index: number, again: boolean): void {
+  #attemptFill(index: number, again: boolean, mayFail = false): void {
     if (this.untouched.size > 0 && this.untouched.has(index)) return;
     try {
       this.#fill((this.current = index), again);
     } catch (error) {
-      this.#fail(error, index);
+      if (!mayFail) this.#fail(error, index);
     }
     this.current = -1;
   }

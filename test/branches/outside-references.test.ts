@@ -2,7 +2,7 @@ import { instantiateBranch, saveBranch } from 'savekit';
 import { Node } from 'savekit/engine';
 import { playerSessions } from 'savekit/server';
 import { expect, test } from 'vitest';
-import { launch, projectWith, spawn } from '../support/world.ts';
+import { launch, projectWith, SAVED, spawn } from '../support/world.ts';
 
 class Player extends Node {
   friend: any = null;
@@ -45,3 +45,18 @@ test.each(['text', new ArrayBuffer(9)])(
     expect(() => instantiateBranch(saves, bytes, root)).toThrow('must be a Uint8Array');
   },
 );
+
+test('a reference to a placed node goes by its path, also if that node has had a session', async () => {
+  const game = launch(
+    projectWith({ Player }, { town: { name: 'Town', children: [{ name: 'Hall', ...SAVED }] } }),
+  );
+  game.enter('town');
+  const sessions = playerSessions(game.saves);
+  await sessions.open('guild', game.at('Town/Hall'));
+  const bytes = saveBranch(
+    game.saves,
+    spawn(game.root, new Player(), 'Ann', { friend: game.at('Town/Hall') }),
+  );
+  await sessions.closeAll();
+  expect(instantiateBranch<Player>(game.saves, bytes, game.root).node.friend).toBe(game.at('Town/Hall'));
+});

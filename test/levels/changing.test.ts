@@ -1,7 +1,7 @@
 import { autosave, checkpoint, history, SaveManager } from 'savekit';
-import { Signal } from 'savekit/engine';
+import { Node, Signal } from 'savekit/engine';
 import { describe, expect, test } from 'vitest';
-import { failureOf, spawn } from '../support/world.ts';
+import { failureOf, launch, projectWith, SAVED, spawn } from '../support/world.ts';
 import { Actor, scripted } from './scripted.ts';
 
 const fail = () => JSON.parse('{');
@@ -221,4 +221,33 @@ describe.each<[string, (game: any) => any]>([
     game.script = { ready: { Town: (town) => town.getNode('Bos') } };
     expect(failureOf(() => resume(game)).message).toContain('there is no node at "Bos"');
   });
+});
+
+test('nodes that start-up code puts into a spare outlive it', () => {
+  const game = scripted();
+  game.enter('town');
+  game.at('Town/Boss').free();
+  game.enter('house');
+  const seat = (town) =>
+    [game.hero, town.getNode('Chest')].map((node) => node.reparent(town.getNode('Boss')));
+  game.script = { ready: { Town: (town) => town.callDeferred(() => seat(town)) } };
+  game.enter('town');
+  expect(game.below('Town')).toEqual(['Chest', 'Hero']);
+});
+
+test('a path through a spare leads to the child that lives elsewhere', () => {
+  class Lair extends Node {
+    _sword: unknown;
+    _ready() {
+      this._sword = this.getNode('Boss/Sword');
+    }
+  }
+  const children = [{ name: 'Boss', ...SAVED, children: [{ name: 'Sword', ...SAVED }] }];
+  const project = projectWith({ Lair }, { lair: { type: Lair, children } });
+  const [first, game] = [launch(project), launch(project)];
+  first.enter('lair');
+  first.at('Lair/Boss/Sword').reparent(first.at('Lair'));
+  first.at('Lair/Boss').free();
+  game.load(first.save());
+  expect(game.at('Lair')._sword).toBe(game.at('Lair/Sword'));
 });

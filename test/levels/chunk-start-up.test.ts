@@ -223,3 +223,23 @@ test("a load undoes start-up code's forget", () => {
   game.levels.unload(game.levels.load('res://market'), 'cave');
   expect(game.restart().levels.list()).toEqual(['cave']);
 });
+
+test("a recreated parent gets its own chunk of a key, and not another's", () => {
+  const furnish = (house, { levels }) =>
+    (house._room = levels.load('res://market', { key: 'inside', parent: house }));
+  const game = scripted({ ready: { A: furnish, B: furnish } });
+  for (const name of ['A', 'B']) spawn(game.root, new Actor(), name);
+  const bytes = game.save();
+  game.at('B').free();
+  game.load(bytes);
+  expect(game.at('B')._room.getPath()).toBe('/root/B/Market');
+});
+
+test('a new chunk that loadFromDict loads at a return has its deferred calls run', () => {
+  const game = scripted({ ready: { Mira: (mira) => mira.callDeferred(() => (mira.value = 1)) } });
+  for (const level of ['town', 'house']) game.enter(level);
+  game.script.ready!.Town = (town) => (town.loadFromDict = () => game.levels.load('res://market'));
+  game.enter('town');
+  game.tree.step(0);
+  expect(game.below('Town/Market')).toEqual(['Mira=1']);
+});

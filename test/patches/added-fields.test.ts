@@ -1,7 +1,7 @@
 import { SaveKitResource } from 'savekit';
-import { Node, Node3D } from 'savekit/engine';
+import { Node, Node3D, type NodeDefinition, Timer } from 'savekit/engine';
 import { describe, expect, test } from 'vitest';
-import { launch, projectWith, spawn } from '../support/world.ts';
+import { launch, projectWith, SAVED, spawn } from '../support/world.ts';
 
 class Before extends Node3D {
   bag = ['rope'];
@@ -108,4 +108,67 @@ test('unnamed nodes stay the same objects when a patch renames their class', () 
     expect(colonies.map((colony) => colony.gold++)).toEqual([5 + run, 6 + run]);
     bytes = game.save();
   }
+});
+
+describe.each([false, true])('an added component (the node is reused: %s)', (isReused) => {
+  class Part {
+    constructor(public held: any = null) {}
+  }
+  class Gun {
+    timer = new Timer();
+  }
+  class Bag extends SaveKitResource {
+    slots = [new Part(this)];
+  }
+  class First extends Node {
+    items = ['rope'];
+    cooldown = new Timer();
+    _ready() {
+      this.addChild(this.cooldown);
+    }
+  }
+  class Second extends First {
+    hotbar = new Part(this.items);
+    watch = new Part(this.cooldown);
+    gun = new Gun();
+    bag = new Bag();
+    override _ready() {
+      super._ready();
+      this.addChild(this.gun.timer);
+    }
+  }
+
+  test('holds the live list, nodes and resource', () => {
+    const first = launch(projectWith({ Hero: First }));
+    spawn(first.root, new First());
+    const game = launch(projectWith({ Hero: Second, Part, Gun, Bag }));
+    if (isReused) spawn(game.root, new Second());
+    game.load(first.save());
+    const { hotbar, items, watch, cooldown, gun, bag } = game.at('Hero');
+    expect([hotbar.held === items, watch.held === cooldown, bag.slots[0].held === bag]).toEqual([
+      true,
+      true,
+      true,
+    ]);
+    expect(gun.timer.isInsideTree()).toBe(true);
+  });
+});
+
+test('a placed node that a patch adds keeps a value that its getter takes from a child', () => {
+  class Sign extends Node {
+    get text() {
+      return this.getChildren()[0].name;
+    }
+    set text(text) {
+      this.getChildren()[0].name = text;
+    }
+  }
+  const release = (children: NodeDefinition[]) => {
+    const game = launch(projectWith({ Sign }, { town: { name: 'Town', ...SAVED, children } }));
+    game.enter('town');
+    return game;
+  };
+  const game = release([{ type: Sign, ...SAVED, children: [{ name: 'Welcome' }] }]);
+  game.load(release([]).save());
+  expect(game.at('Town/Sign').text).toBe('Welcome');
 });

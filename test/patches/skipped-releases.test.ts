@@ -62,3 +62,13 @@ test('a blueprint whose root is missing names its class, also with allowMissing'
   const { saves, root } = launch(projectWith(), { allowMissing: true });
   expect(failureOf(() => instantiateBranch(saves, bytes, root)).missing?.classes).toEqual(['Reactor']);
 });
+
+test("an object that a migration makes has its class's defaults in the next", () => {
+  const first = launch(projectWith({ Unit }));
+  spawn(first.root, new Unit());
+  const game = load(first.save(), [
+    (save) => (save.records('Unit')[0].props.stats = new SavedObject('Stats')),
+    (save) => (save.records('Stats')[0].props.hp *= 10),
+  ]);
+  expect(game.at('Unit').stats.hp).toBe(100);
+});

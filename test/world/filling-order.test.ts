@@ -110,3 +110,43 @@ describe.each([restarted, undone])('%o', (resume) => {
     expect([[...nodes.byId.keys()], cards.byId.get('b')?._loads]).toEqual([['a'], 1]);
   });
 });
+
+test('a setter or codec that throws for a node that is not filled yet gets another try, after start-up code', () => {
+  class Sword extends Node {
+    stats: any = null;
+    level = 0;
+    _ready() {
+      this.level = 1;
+    }
+  }
+  class Knight extends Node {
+    rack: any = null;
+    _sword: any = null;
+    _damage = 0;
+    get sword() {
+      return this._sword;
+    }
+    set sword(sword) {
+      this._damage = sword ? sword.stats.damage : 0;
+      this._sword = sword;
+    }
+  }
+  class Rack {
+    power: number;
+    constructor(public sword: Sword) {
+      this.power = sword.stats.damage * sword.level;
+    }
+  }
+  const game = launch(projectWith({ Sword, Knight }));
+  registerCodec(game.project, Rack, 'Rack', {
+    save: ({ sword }) => sword,
+    load: (sword: any) => new Rack(sword),
+  });
+  const knight = spawn(game.root, new Knight());
+  const sword = Object.assign(spawn(knight, new Sword()), { stats: { damage: 3 }, level: 7 });
+  Object.assign(knight, { sword, rack: new Rack(sword) });
+  const bytes = game.save();
+  sword.free();
+  game.load(bytes);
+  expect([knight._damage, knight.rack.power]).toEqual([3, 21]);
+});

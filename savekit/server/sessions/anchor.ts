@@ -9,7 +9,7 @@ import type { Context } from '../../playthrough/context.ts';
 export function anchorAt({ ledger, tree }: Context, root: NodeState, slot: readonly string[]): () => void {
   const stem = (name: string): string => name.slice(0, numberStart(name));
   const anchor = `@${JSON.stringify(slot).replaceAll('/', '\\u002f')}`;
-  if (stem(root.name) === stem(root.template?.name ?? tree.project.nodeNameFor(root.type))) {
+  if (!root.owner && stem(root.name) === stem(root.template?.name ?? tree.project.nodeNameFor(root.type))) {
     ledger.anchors.set(anchor, root);
     ledger.anchorNames.set(root, anchor);
   }
