@@ -5,9 +5,10 @@ import { childrenOf, DISPLACED, type NodeState, QUEUED } from '../../engine/node
 import { type Node, stateOf } from '../../engine/node.ts';
 import { pathOf } from '../../engine/paths.ts';
 import { quote, SaveError } from '../errors.ts';
-import { type Context, withRolls } from './context.ts';
+import type { Context } from './context.ts';
 import { leaveLevel } from './leave-level.ts';
 import { copyLevel, returnLevel } from './return-level.ts';
+import { withRolls } from './rolls.ts';
 import { welcomeBack } from './waiting.ts';
 
 export interface ChunkOptions {

@@ -7,9 +7,10 @@ import { MissingList } from '../restore/missing-list.ts';
 import { Resolved } from '../restore/resolve.ts';
 import { Restoration } from '../restore/restoration.ts';
 import { claimsOf } from './claims.ts';
-import { type Context, endRestore, exclusively, withoutRolls } from './context.ts';
+import { type Context, endRestore, exclusively } from './context.ts';
 import { settleDepartures } from './departures.ts';
 import { announceLoad, Branch, firstFailure } from './hooks.ts';
+import { withoutRolls } from './rolls.ts';
 import { companionsFor, waitingFor } from './waiting.ts';
 
 function resolveLevel({ tree, ledger }: Context, { key, records }: RememberedLevel): Resolved {

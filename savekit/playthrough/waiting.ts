@@ -12,9 +12,10 @@ import { runWithLastWord } from '../restore/last-word.ts';
 import { MissingList } from '../restore/missing-list.ts';
 import { Resolved } from '../restore/resolve.ts';
 import { Restoration } from '../restore/restoration.ts';
-import { type Context, endRestore, exclusively, withoutRolls } from './context.ts';
+import { type Context, endRestore, exclusively } from './context.ts';
 import { noteArrival } from './departures.ts';
 import { firstFailure } from './hooks.ts';
+import { withoutRolls } from './rolls.ts';
 import { captureWorld } from './save-world.ts';
 import { claimsOf, dropClaimsOn } from './claims.ts';
 
