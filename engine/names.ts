@@ -25,6 +25,11 @@ export function numberStart(name: string): number {
   return start;
 }
 
+/** A name without the number at its end. */
+export function nameStem(name: string): string {
+  return name.slice(0, numberStart(name));
+}
+
 /** The birth of a node that first enters a tree under this parent and name. Levels often share a name. */
 export function birthUnder(parentBirth: number, name: string, template: Template | null | undefined): number {
   return fingerprint(

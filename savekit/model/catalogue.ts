@@ -3,8 +3,10 @@ import { fingerprint } from '../../engine/names.ts';
 import type { Project } from '../../engine/project.ts';
 import type { Scene } from '../../engine/scene.ts';
 import { hookFailed, quote } from '../errors.ts';
+import { isFirstSight } from '../snapshot/first-sight.ts';
 import { type Codecs, codecsOf } from './codecs.ts';
 import { Plan } from './plan.ts';
+import { walkObjects } from './reach.ts';
 import { SaveKitResource } from './resource.ts';
 
 const COLLECTIONS: unknown[] = [null, Object.prototype, Array.prototype, Map.prototype, Set.prototype];
@@ -70,6 +72,13 @@ export class Catalogue {
     const prototype: unknown = Object.getPrototypeOf(object);
     const isKnown = COLLECTIONS.includes(prototype) || this.project.classOf(object.constructor) !== undefined;
     return isKnown && this.project.pathOfAsset(object) === undefined;
+  }
+
+  /** All the game's data that an object leads to. */
+  dataIn(holder: object): Set<object> {
+    const found = new Set<object>();
+    walkObjects(holder, (object) => this.isGameData(object) && isFirstSight(found, object));
+    return found;
   }
 
   #makePlan(info: ClassInfo | undefined): Plan | undefined {

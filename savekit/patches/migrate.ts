@@ -63,7 +63,7 @@ export function migrate(
     },
   };
   const links = new Set(main.loose);
-  const known = new Set(all.flatMap(({ objects }) => objects));
+  let known: Set<unknown> | undefined;
 
   for (let index = snapshot.migrations; index < migrations.length; index++) {
     const edits = savedObjectEdits.count;
@@ -80,6 +80,7 @@ export function migrate(
     }
     for (const settle of settlers) settle();
     if (savedObjectEdits.count === edits) continue;
+    known ??= new Set(all.flatMap(({ objects }) => objects));
     // What this one has made is part of the save for the next, as it is for a player who took each release.
     for (const object of newObjectsIn(all, known))
       if (object instanceof SavedObject) records.push(withDefaults(object, catalogue));

@@ -78,7 +78,7 @@ export class Start {
         ? { ...this.#snapshot, tree: { ...tree, random: new Random(seed).state } }
         : this.#snapshot;
     if (scenePath === undefined) return new WorldLoad(context, start, true).run(onLoaded);
-    if (!project.hasScene(scenePath) && !project.formerNames.scene.has(scenePath)) {
+    if (!project.hasScene(project.presentName('scene', scenePath))) {
       const missing = new MissingList();
       missing.scenes.add(scenePath);
       throw missing.toError();

@@ -28,9 +28,9 @@ export class Absentees {
       const state = cast.placedIn(owner, each);
       return state && !(state.flags & FREED) ? state : undefined;
     };
-    if (living(placed)) return living(placed);
     const spares = this.#spares.get(parent) ?? new Map<Template, NodeState>();
-    if (spares.has(placed)) return spares.get(placed);
+    const known = living(placed) ?? spares.get(placed);
+    if (known) return known;
     const spare = build(cast.resolved.catalogue.project, placed, owner);
     // A path through the spare leads on to those of its children that live elsewhere.
     for (const state of branchOf(spare))

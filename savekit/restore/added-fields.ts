@@ -6,7 +6,7 @@ import { applyDict, readValues, toDict } from '../model/dictionaries.ts';
 import { madePart, NOTHING, part, POSITION } from '../model/engine-fields.ts';
 import { mathTypeOf } from '../model/math-types.ts';
 import type { Baseline } from '../model/plan.ts';
-import { contentOf, peek, walkObjects } from '../model/reach.ts';
+import { contentOf, peek } from '../model/reach.ts';
 import { SaveKitResource } from '../model/resource.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
 import { isPlainObject } from '../snapshot/plain-object.ts';
@@ -69,11 +69,8 @@ export class AddedFields {
 
   /** All that a spare instance leads to. What another instance has of it is shared by the class. */
   #constantsOf(spare: object): Set<object> {
-    const found = this.#constants.get(spare) ?? new Set<object>();
-    if (!this.#constants.has(spare))
-      walkObjects(spare, (object) => this.#catalogue.isGameData(object) && isFirstSight(found, object));
-    this.#constants.set(spare, found);
-    return found;
+    if (!this.#constants.has(spare)) this.#constants.set(spare, this.#catalogue.dataIn(spare));
+    return this.#constants.get(spare)!;
   }
 
   /** Whether the field's present value stays. A resource is reset in place. */

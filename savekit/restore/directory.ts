@@ -21,7 +21,7 @@ export class Directory {
   }
 
   hasRow(state: NodeState): boolean {
-    return this.main.cast.rowOf(state) >= 0 || (this.#companions.get(state)?.cast.rowOf(state) ?? -1) >= 0;
+    return this.main.cast.rowOf(state) >= 0 || this.ownerOf(state).cast.rowOf(state) >= 0;
   }
 
   /** Those that may have a record for a newcomer, which they know by its parent or by its spawner. */

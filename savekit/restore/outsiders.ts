@@ -6,10 +6,9 @@ import type { FieldSink } from '../model/field-access.ts';
 import type { SaveHooks } from '../model/hooks.ts';
 import { forgetReadings, type Tag } from '../model/ledger.ts';
 import type { Plan } from '../model/plan.ts';
-import { contentOf, peek, walkObjects } from '../model/reach.ts';
+import { contentOf, peek } from '../model/reach.ts';
 import { resourceStateOf, SaveKitResource } from '../model/resource.ts';
 import { MissingNode, SavedCoded, SavedObject } from '../model/stand-ins.ts';
-import { isFirstSight } from '../snapshot/first-sight.ts';
 import { matchSaved } from './as-saved.ts';
 import type { Cast } from './cast.ts';
 import { groupBy } from '../snapshot/group-by.ts';
@@ -61,9 +60,7 @@ export class Outsiders implements BranchGuard, FieldSink {
     for (const [type, states] of groupBy(this.#cast.nodes, (state) => state?.type)) {
       const spare = type && (this.#catalogue.project.classOf(type)?.spare as Node | undefined);
       if (!spare) continue;
-      const seen = new Set<object>();
-      walkObjects(spare, (each) => this.#catalogue.isGameData(each) && isFirstSight(seen, each));
-      for (const each of seen) {
+      for (const each of this.#catalogue.dataIn(spare)) {
         const step =
           each instanceof SaveKitResource ? resourceStateOf(each).serial - stateOf(spare).serial : 0;
         if (step > 0) for (const state of states) serials.add(state!.serial + step);

@@ -38,8 +38,7 @@ export class Placements {
   #templateOfLeftOver(row: number): Template | undefined {
     const { records, catalogue } = this.#cast.resolved;
     const { home } = records.kinds[records.rows[row * ROW_SIZE + KIND]!]!;
-    if (!home || !catalogue.project.hasScene(home)) return undefined;
-    return catalogue.project.sceneAt(home).byId.get(records.strings[records.rows[row * ROW_SIZE + PLACED]!]!);
+    return catalogue.sceneAt(home)?.byId.get(records.strings[records.rows[row * ROW_SIZE + PLACED]!]!);
   }
 
   get hasAdditions(): boolean {

@@ -1,7 +1,7 @@
 import type { Failures } from '../../engine/failures.ts';
 import { destroy, detach, linkAs } from '../../engine/hierarchy.ts';
 import { Lifecycle } from '../../engine/lifecycle.ts';
-import { numberStart } from '../../engine/names.ts';
+import { nameStem } from '../../engine/names.ts';
 import { childrenOf, FREED, isWithin, type NodeState } from '../../engine/node-state.ts';
 import { groupBy } from '../snapshot/group-by.ts';
 import * as R from '../snapshot/records.ts';
@@ -42,7 +42,7 @@ export class Takeover {
 
   /** Matches a newcomer by parent and name, now that the code that set it up has run. */
   meetByName(state: NodeState, wantedName: string): boolean {
-    const stem = wantedName.slice(0, numberStart(wantedName));
+    const stem = nameStem(wantedName);
     const row =
       this.#withName(state, state.name) ??
       this.#withName(state, wantedName) ??
@@ -139,7 +139,7 @@ export class Takeover {
     const rows = this.#rows().reverse();
     return (this.#byPlace = new Map([
       ...groupBy(rows, (row) => `${parent(row)}/${names[row]}`),
-      ...groupBy(rows, (row) => `${parent(row)}:${names[row]!.slice(0, numberStart(names[row]!))}`),
+      ...groupBy(rows, (row) => `${parent(row)}:${nameStem(names[row]!)}`),
       ...groupBy(
         rows.filter((row) => resolved.column(row, R.SPAWNER) >= 0),
         (row) => `>${resolved.column(row, R.SPAWNER)}`,

@@ -4,7 +4,7 @@ import { Node, type SceneTree } from 'savekit/engine';
 import assert from 'node:assert/strict';
 import { projectWith } from '../support/world.ts';
 import { portrait } from './portrait.ts';
-import { Game, type Options, placed, spawn } from './support.ts';
+import { alive, Game, moveUnder, type Options, placed, spawn } from './support.ts';
 
 const LEVELS = ['res://coast', 'res://plains', 'res://inn'];
 const CELLS = [0, 1, 2, 3];
@@ -133,16 +133,11 @@ class StreamingGame extends Game {
   }
 }
 
-const alive = (node: Thing | null) => (node && !node.isFreed() ? node : null);
-const contains = (top: Node, node: Node | null) =>
-  node !== null && (node === top || contains(top, node.getParent()));
 const isLoose = (node: Thing | null): node is Thing =>
   node !== null && ![Hero, Level, Chunk].some((type) => node instanceof type);
 
 function move(node: Thing | null, parent: Node) {
-  if (!isLoose(node) || contains(node, parent)) return;
-  node.getParent()?.removeChild(node);
-  parent.addChild(node);
+  if (isLoose(node)) moveUnder(parent, node);
 }
 
 type Action = (a: Thing, b: Thing, n: number, game: StreamingGame) => unknown;

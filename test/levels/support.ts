@@ -2,6 +2,8 @@ import { memoryStorage, SaveManager, type SaveManagerOptions } from 'savekit';
 import { type Node, type NodeDefinition, type Project, SceneTree } from 'savekit/engine';
 import { FORMATS } from '../support/formats.ts';
 
+export { spawn } from '../support/world.ts';
+
 export type Options = SaveManagerOptions<any>;
 
 /** A running game. `build` adds the nodes beside the level. */
@@ -53,10 +55,16 @@ export function placed(name: string, type: any, rest: NodeDefinition = {}): Node
   return { name, type, groups: ['saveable'], ...rest };
 }
 
-export function spawn<T extends Node>(parent: Node, node: T, name?: string, fields: Partial<T> = {}): T {
-  if (name) node.name = name;
-  node.addToGroup('saveable');
-  return parent.addChild(Object.assign(node, fields));
+export const alive = <T extends Node>(node: T | null) => (node && !node.isFreed() ? node : null);
+
+const contains = (top: Node, node: Node | null) =>
+  node !== null && (node === top || contains(top, node.getParent()));
+
+/** Takes a node from wherever it is, unless the parent is within it. */
+export function moveUnder(parent: Node, node: Node) {
+  if (contains(node, parent)) return;
+  node.getParent()?.removeChild(node);
+  parent.addChild(node);
 }
 
 export function thrownBy(action: () => unknown): any {

@@ -3,7 +3,7 @@ import { checkpoint, type Format, type Migration, SaveKitResource } from 'saveki
 import { Node, Node3D, Project, SceneTree, Timer } from 'savekit/engine';
 import assert from 'node:assert/strict';
 import { portrait } from './portrait.ts';
-import { Game, placed, spawn } from './support.ts';
+import { alive, Game, moveUnder, placed, spawn } from './support.ts';
 
 class Bag extends SaveKitResource {
   items: unknown[] = [];
@@ -127,15 +127,10 @@ function worldOf({ tree, saves }: Game): World {
   };
 }
 
-const alive = (node: Thing | null) => (node && !node.isFreed() ? node : null);
-const contains = (top: Node, node: Node | null) =>
-  node !== null && (node === top || contains(top, node.getParent()));
 const isFixed = (node: Node) => node.name === 'Party' || LEVELS.includes(node.sceneFilePath);
 
 function move(node: Thing | null, parent: Node) {
-  if (!node || isFixed(node) || contains(node, parent)) return;
-  node.getParent()?.removeChild(node);
-  parent.addChild(node);
+  if (node && !isFixed(node)) moveUnder(parent, node);
 }
 
 function stream(world: World, key: string) {

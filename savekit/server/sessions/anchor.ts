@@ -1,4 +1,4 @@
-import { numberStart } from '../../../engine/names.ts';
+import { nameStem } from '../../../engine/names.ts';
 import type { NodeState } from '../../../engine/node-state.ts';
 import type { Context } from '../../playthrough/context.ts';
 
@@ -7,9 +7,11 @@ import type { Context } from '../../playthrough/context.ts';
  * branch: `Player2` is someone else tomorrow. Returns the function that ends this.
  */
 export function anchorAt({ ledger, tree }: Context, root: NodeState, slot: readonly string[]): () => void {
-  const stem = (name: string): string => name.slice(0, numberStart(name));
   const anchor = `@${JSON.stringify(slot).replaceAll('/', '\\u002f')}`;
-  if (!root.owner && stem(root.name) === stem(root.template?.name ?? tree.project.nodeNameFor(root.type))) {
+  if (
+    !root.owner &&
+    nameStem(root.name) === nameStem(root.template?.name ?? tree.project.nodeNameFor(root.type))
+  ) {
     ledger.anchors.set(anchor, root);
     ledger.anchorNames.set(root, anchor);
   }
