@@ -1,8 +1,8 @@
-import { Copier } from './copy-value.ts';
+import { Copier } from '../base/copy-value.ts';
 import { GroupSet } from './group-set.ts';
 import { link, linkAs } from './hierarchy.ts';
 import { Node3D } from './node-3d.ts';
-import type { NodeState } from './node-state.ts';
+import { enlistPlaced, type NodeState, placedIn } from './node-state.ts';
 import { stateOf } from './node.ts';
 import type { Project } from './project.ts';
 import type { Template } from './scene.ts';
@@ -19,6 +19,7 @@ export function build(project: Project, template: Template, owner: NodeState | n
   state.name = template.name;
   state.template = template;
   state.owner = owner;
+  if (owner && template.parent && !placedIn(owner, template)) enlistPlaced(state);
   let copier: Copier | undefined;
   for (const [key, value] of template.props) {
     const needsCopy = typeof value === 'object' && !isCopiedIn(node, key);

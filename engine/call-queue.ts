@@ -1,6 +1,7 @@
 import type { Failures } from './failures.ts';
-import { FREED, type NodeState } from './node-state.ts';
+import { FREED, type NodeState, RETIRED } from './node-state.ts';
 import { startUp } from './start-up.ts';
+import type { TreeCore } from './tree-core.ts';
 
 interface Call {
   readonly order: number;
@@ -9,6 +10,8 @@ interface Call {
   readonly starter: NodeState | null;
   action: (() => void) | null;
 }
+
+export type CallFilter = (call: Pick<Call, 'target' | 'starter'>) => boolean;
 
 let callsMade = 0;
 
@@ -23,30 +26,35 @@ export class CallQueue {
     this.#strays = strays;
   }
 
-  push(target: NodeState | null, action: () => void): void {
-    this.#calls.push({ order: callsMade++, target, starter: startUp.running, action });
+  push(target: NodeState | null, action: () => void, starter: NodeState | null = startUp.running): void {
+    this.#calls.push({ order: callsMade++, target, starter, action });
   }
 
-  /** Runs every call, also those added meanwhile, and returns how many there were. */
-  flush(failures: Failures): number {
+  get isEmpty(): boolean {
+    return !this.#calls.findLast(isLive) && (this.#strays?.isEmpty ?? true);
+  }
+
+  /** Runs every call, or those that are due, also those added meanwhile. Returns how many there were. */
+  flush(failures: Failures, core: TreeCore, isDue?: CallFilter): number {
+    if (isDue) return this.#flushSome(failures, core, isDue);
     for (let count = 0; ; count++) {
       const own = this.#calls[this.#next];
       const stray = this.#strays && this.#strays.#calls[this.#strays.#next];
       const call = stray && (!own || stray.order < own.order) ? stray : own;
       if (!call) return count;
       (call === own ? this : this.#strays!).#advance();
-      run(call, failures);
+      run(call, failures, core);
     }
   }
 
-  /** Runs only the calls that the start-up code of nodes inside `tree` deferred. */
-  finishStartUp(tree: NodeState['tree'], failures: Failures): void {
+  #flushSome(failures: Failures, core: TreeCore, isDue: CallFilter): number {
     const pending = (queue: CallQueue | undefined): Call[] =>
-      queue ? queue.#calls.filter((call) => call.action && call.starter?.tree === tree) : [];
-    for (;;) {
+      queue ? queue.#calls.filter((call) => isLive(call) && isDue(call)) : [];
+    for (let count = 0; ;) {
       const calls = [...pending(this), ...pending(this.#strays)].sort((a, b) => a.order - b.order);
-      if (calls.length === 0) return;
-      for (const call of calls) run(call, failures);
+      if (calls.length === 0) return count;
+      for (const call of calls) run(call, failures, core);
+      count += calls.length;
     }
   }
 
@@ -62,14 +70,22 @@ export class CallQueue {
   }
 }
 
-function run(call: Call, failures: Failures): void {
-  const { action, target } = call;
+function isLive({ action, target }: Call): boolean {
+  return action !== null && !(target && target.flags & FREED);
+}
+
+function run(call: Call, failures: Failures, core: TreeCore): void {
+  const action = isLive(call) && call.action;
   call.action = null;
-  if (!action || (target && target.flags & FREED)) return;
-  const outer = startUp.running;
+  // A node that a load has replaced would otherwise do its start-up a second time.
+  if (!action || (call.starter && call.starter.flags & RETIRED)) return;
+  const { running, isOwnCode } = startUp;
+  core.noteGameCall(call.starter);
   startUp.running = call.starter;
+  startUp.isOwnCode = true;
   failures.attempt(action);
-  startUp.running = outer;
+  startUp.running = running;
+  startUp.isOwnCode = isOwnCode;
 }
 
 export const strayCalls: CallQueue = new CallQueue();

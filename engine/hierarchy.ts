@@ -5,19 +5,22 @@ import { Lifecycle } from './lifecycle.ts';
 import { validName } from './names.ts';
 import {
   ADDED_LATE,
-  branchOf,
-  DISPLACED,
+  childrenOf,
   DYING,
   EXITING,
   FREED,
   isWithin,
+  LOST_PLACED,
   NAMED_IN_HASTE,
   type NodeState,
+  placedIn,
   QUEUED,
   WALK,
 } from './node-state.ts';
+import { displace, endOrigin, noteSpawn } from './origin.ts';
 import { misuse, pathOf } from './paths.ts';
-import { noteSpawn, startUp } from './start-up.ts';
+import { noteReach, startUp } from './start-up.ts';
+import type { TreeCore } from './tree-core.ts';
 
 function assertAlive(state: NodeState): void {
   if (state.flags & FREED) throw misuse(state, 'the node has been freed.');
@@ -68,9 +71,14 @@ export function linkAs(parent: NodeState, child: NodeState, name: string): void 
   link(parent, child);
 }
 
-/** `birth` is for a new node that is known by something other than its place. */
-export function addChild(parent: NodeState, child: NodeState, birth = 0): void {
-  if (child.parent) throw misuse(child, 'the node already has a parent. Use reparent.');
+export function addChild(parent: NodeState, child: NodeState): void {
+  if (child.parent) {
+    // Start-up code is written for a new game, so it adds nodes that a load has already put in place.
+    if (!parent.tree?.observer?.protects(child))
+      throw misuse(child, 'the node already has a parent. Use reparent.');
+    if (child.parent === parent) return;
+    removeChild(child.parent, child);
+  }
   assertCanAdopt(parent, child);
   const core = parent.tree;
   if (!core) {
@@ -80,19 +88,16 @@ export function addChild(parent: NodeState, child: NodeState, birth = 0): void {
   }
   child.name ||= core.tree.project.nodeNameFor(child.type);
   const isFirst = child.birth === 0;
-  if (isFirst) {
-    child.flags |= ADDED_LATE;
-    if (startUp.running?.tree === core) noteSpawn(startUp.running, child, child.name);
-    if (birth !== 0) [child.birth, child.flags] = [birth, child.flags | DISPLACED];
-  }
-  core.beforeArrival?.(child, parent, child.name, isFirst);
+  if (isFirst && startUp.running?.tree === core) noteSpawn(startUp.running, child);
+  if (isFirst) child.flags |= ADDED_LATE;
+  noteReach(child);
   const failures = new Failures();
-  const enter = (): void => {
-    linkAs(parent, child, child.name);
-    new Lifecycle(core, failures).attach([child]);
+  const enter = (state: NodeState): void => {
+    linkAs(parent, state, state.name);
+    new Lifecycle(core, failures).attach([state]);
   };
-  if (core.sceneKeeper && (child.birth !== 0 || child.family)) core.sceneKeeper.admit(child, enter, failures);
-  else enter();
+  if (core.observer) core.observer.admit(child, parent, isFirst, enter, failures);
+  else enter(child);
   failures.rethrow();
 }
 
@@ -100,7 +105,7 @@ export function addChild(parent: NodeState, child: NodeState, birth = 0): void {
 export function detach(child: NodeState, failures: Failures): void {
   const { parent } = child;
   if (!parent) return;
-  child.tree?.beforeDeparture?.(child);
+  displace(child);
   // The children of an exiting node are outside the tree already, but are still owed `treeExited`.
   const tree = child.tree ?? (parent.flags & EXITING ? parent.tree : null);
   const lifecycle = tree && new Lifecycle(tree, failures);
@@ -109,7 +114,6 @@ export function detach(child: NodeState, failures: Failures): void {
   parent.flags -= WALK;
   parent.family!.remove(child);
   child.parent = null;
-  if (child.birth !== 0) child.flags |= DISPLACED;
   lifecycle?.announceExited(child);
 }
 
@@ -138,21 +142,47 @@ export function rename(state: NodeState, name: string): void {
   const wanted = validName(name);
   state.flags &= ~NAMED_IN_HASTE;
   if (wanted === state.name) return;
-  if (state.birth !== 0) state.flags |= DISPLACED;
+  displace(state);
   if (state.parent) state.parent.family!.rename(state, wanted);
   else state.name = wanted;
 }
 
-/** Frees a branch, with all the callbacks and none of the checks. */
-export function destroy(top: NodeState, failures: Failures): void {
+/**
+ * Frees a branch, with all the callbacks and none of the checks. Each of its nodes gets `flags`. Those that
+ * a running restore protects only leave their parents.
+ */
+export function destroy(
+  top: NodeState,
+  failures: Failures,
+  flags = 0,
+  core: TreeCore | null = top.tree,
+): void {
   // Otherwise a handler of `treeExited` could give the node a new parent.
   top.flags |= DYING;
   detach(top, failures);
-  for (const state of branchOf(top)) {
-    state.flags |= FREED;
-    state.parent = state.family = state.owner = null;
-    if (state.extras) state.extras.spawner = null;
+  const observer = core?.observer;
+  const dying = [top];
+  for (let i = 0; i < dying.length; i++) {
+    const state = dying[i]!;
+    if (observer?.protects(state)) {
+      state.flags &= ~(DYING | QUEUED);
+      displace(state);
+      state.parent = null;
+      dying[i--] = dying.at(-1)!;
+      dying.pop();
+    } else for (const child of childrenOf(state)) dying.push(child);
   }
+  for (const state of dying) {
+    const { owner, template } = state;
+    if (owner && placedIn(owner, template) === state) {
+      owner.extras!.placed![template!.index] = state.groups;
+      owner.flags |= LOST_PLACED;
+    }
+    state.flags |= FREED | flags;
+    state.parent = state.family = state.owner = null;
+    endOrigin(state);
+  }
+  observer?.noteFreed(dying);
 }
 
 function assertFreeable(state: NodeState): void {
@@ -170,7 +200,7 @@ export function free(state: NodeState): void {
   assertCanFree(state);
   const { tree } = state;
   const failures = new Failures();
-  destroy(state, failures);
+  destroy(state, failures, 0, tree ?? startUp.running?.tree);
   tree?.settle(failures);
   failures.rethrow();
 }
@@ -180,7 +210,6 @@ export function queueFree(state: NodeState): void {
   if (state.flags & (QUEUED | FREED)) return;
   state.flags |= QUEUED;
   if (state.tree) state.tree.shapeVersion++;
-  (state.tree?.deletions ?? strayDeletions).push(state, () => {
-    if (state.flags & QUEUED) free(state);
-  });
+  const freeIfStillQueued = (): unknown => state.flags & QUEUED && free(state);
+  (state.tree?.deletions ?? strayDeletions).push(state, freeIfStillQueued, null);
 }

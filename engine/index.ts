@@ -1,9 +1,10 @@
-export type { FieldName, RegisterOptions } from './class-info.ts';
+export type { FieldName, RegisterOptions } from '../base/class-info.ts';
+export type { AssetOptions } from '../base/registry.ts';
 export { Node2D } from './node-2d.ts';
 export { Node3D } from './node-3d.ts';
 export type { ProcessMode } from './node-state.ts';
 export { Node, type NodeClass } from './node.ts';
-export { type AssetOptions, Project, type ProjectOptions, type SceneOptions } from './project.ts';
+export { Project, type ProjectOptions, type SceneOptions } from './project.ts';
 export type { Random, RandomState } from './random.ts';
 export { SceneTree, type SceneTreeOptions } from './scene-tree.ts';
 export type { NodeDefinition } from './scene.ts';

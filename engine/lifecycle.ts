@@ -17,7 +17,7 @@ import { pathOf } from './paths.ts';
 import type { Project } from './project.ts';
 import { resolveProcessMode, setProcessing } from './settings.ts';
 import type { Signal } from './signal.ts';
-import { startUp } from './start-up.ts';
+import { beginStay, endStay, startUp } from './start-up.ts';
 import type { TreeCore } from './tree-core.ts';
 
 type Phase = 'enter' | 'ready' | 'exit' | 'exited';
@@ -65,10 +65,12 @@ export class Lifecycle {
   /** Takes a branch out of the tree. It is still linked to its parent afterwards. */
   exit(top: NodeState): void {
     this.#core.exiting.push(top);
+    startUp.exits++;
     try {
       this.#walk(top, 'exit');
     } finally {
       this.#core.exiting.pop();
+      startUp.exits--;
     }
   }
 
@@ -132,9 +134,10 @@ export class Lifecycle {
     state.tree = core;
     state.depth = parent.depth + 1;
     state.birth ||= birthUnder(parent.birth, state.name, state.template);
+    if (state.flags & OWED_READY) core.observer?.noteEntry(state);
     if (node._process) state.flags |= HAS_PROCESS;
     if (node._physicsProcess) state.flags |= HAS_PHYSICS;
-    if (state.extras) state.extras.spawnCounts = null;
+    beginStay(state);
     resolveProcessMode(state);
     core.enrol(state);
 
@@ -190,6 +193,7 @@ export class Lifecycle {
     this.#emit(core.tree.nodeRemoved, node);
     this.#emit(state.parent?.extras?.childExitingTree, node);
     if (state.family?.list().some(isInside)) this.#exitLatecomers(state);
+    endStay(state);
     state.tree = null;
     state.flags &= ~(SETTLED | EXITING);
     core.withdraw(state);
@@ -203,21 +207,27 @@ export class Lifecycle {
   }
 
   #call(state: NodeState, callback: '_enterTree' | '_ready' | '_exitTree'): void {
-    this.#core.gameCalls++;
+    const { isOwnCode } = startUp;
+    this.#core.noteGameCall(callback === '_ready' ? state : null);
+    startUp.isOwnCode = callback !== '_exitTree';
     try {
       state.node[callback]!();
     } catch (error) {
       this.#failures.add(error, () => `in ${callback} of ${pathOf(state)}`);
     }
+    startUp.isOwnCode = isOwnCode;
   }
 
   #emit<Args extends unknown[]>(signal: Signal<Args> | null | undefined, ...args: Args): void {
     if (!signal?.hasConnections) return;
-    this.#core.gameCalls++;
+    const { isOwnCode } = startUp;
+    this.#core.noteGameCall(null);
+    startUp.isOwnCode = false;
     try {
       signal.emit(...args);
     } catch (error) {
       this.#failures.errors.push(error);
     }
+    startUp.isOwnCode = isOwnCode;
   }
 }

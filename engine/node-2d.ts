@@ -1,12 +1,15 @@
 import { Matrix3, Vector2 } from 'three';
+import { ENGINE_FIELDS } from '../base/protocol.ts';
 import { extrasOf } from './node-state.ts';
-import { KEEP_PLACE, Node, stateOf } from './node.ts';
+import { KEEP_PLACE, Node, NODE_FIELDS, parentOf, stateOf } from './node.ts';
 import { misuse } from './paths.ts';
+
+const FIELDS = [...NODE_FIELDS, 'position', 'rotation', 'scale'];
 
 function globalTransformOf(node: Node | null): Matrix3 {
   const result = new Matrix3();
   const local = new Matrix3();
-  for (; node instanceof Node2D; node = node.getParent()) {
+  for (; node instanceof Node2D; node = parentOf(node)) {
     const { position, scale } = node;
     const cos = Math.cos(node.rotation);
     const sin = Math.sin(node.rotation);
@@ -24,7 +27,7 @@ function setLocalTransform(node: Node2D, transform: Matrix3): void {
 }
 
 function globalToLocal(node: Node): Matrix3 {
-  const space = globalTransformOf(node.getParent());
+  const space = globalTransformOf(parentOf(node));
   if (space.determinant() !== 0) return space.invert();
   throw misuse(stateOf(node), 'a global transform cannot be set under a parent whose scale is 0.');
 }
@@ -34,6 +37,11 @@ function globalToLocal(node: Node): Matrix3 {
  * edited in place, and assigning to one copies the value in.
  */
 export class Node2D extends Node {
+  /** @internal */
+  override get [ENGINE_FIELDS](): readonly string[] {
+    return FIELDS;
+  }
+
   get position(): Vector2 {
     return (stateOf(this).position ??= new Vector2()) as Vector2;
   }
@@ -81,7 +89,7 @@ export class Node2D extends Node {
   /** @internal */
   protected override [KEEP_PLACE](parent: Node): (() => void) | undefined {
     const space = globalTransformOf(parent);
-    if (space.equals(globalTransformOf(this.getParent())) || space.determinant() === 0) return undefined;
+    if (space.equals(globalTransformOf(parentOf(this))) || space.determinant() === 0) return undefined;
     const local = space.invert().multiply(this.globalTransform);
     return () => setLocalTransform(this, local);
   }

@@ -1,7 +1,10 @@
 import { Euler, Matrix4, Quaternion, Vector3 } from 'three';
+import { ENGINE_FIELDS } from '../base/protocol.ts';
 import { EULER_LEADS, extrasOf, type NodeState } from './node-state.ts';
-import { KEEP_PLACE, Node, stateOf } from './node.ts';
+import { KEEP_PLACE, Node, NODE_FIELDS, parentOf, stateOf } from './node.ts';
 import { misuse } from './paths.ts';
+
+const FIELDS = [...NODE_FIELDS, 'position', 'quaternion', 'rotation', 'scale'];
 
 export const ORIGIN: Readonly<Vector3> = new Vector3();
 export const UPRIGHT: Readonly<Quaternion> = new Quaternion();
@@ -29,7 +32,7 @@ function addEuler(state: NodeState, quaternion: Quaternion): Euler {
 function globalTransformOf(node: Node | null): Matrix4 {
   const result = new Matrix4();
   const local = new Matrix4();
-  for (; node instanceof Node3D; node = node.getParent()) {
+  for (; node instanceof Node3D; node = parentOf(node)) {
     const { position, quaternion, scale } = stateOf(node);
     local.compose((position ?? ORIGIN) as Vector3, quaternion ?? UPRIGHT, (scale ?? FULL_SIZE) as Vector3);
     result.premultiply(local);
@@ -38,7 +41,7 @@ function globalTransformOf(node: Node | null): Matrix4 {
 }
 
 function globalToLocal(node: Node): Matrix4 {
-  const space = globalTransformOf(node.getParent());
+  const space = globalTransformOf(parentOf(node));
   if (space.determinant() !== 0) return space.invert();
   throw misuse(stateOf(node), 'a global transform cannot be set under a parent whose scale is 0.');
 }
@@ -58,6 +61,11 @@ function setLocalTransform(node: Node3D, transform: Matrix4): void {
  * are edited in place, and assigning to one copies the value in.
  */
 export class Node3D extends Node {
+  /** @internal */
+  override get [ENGINE_FIELDS](): readonly string[] {
+    return FIELDS;
+  }
+
   get position(): Vector3 {
     return (stateOf(this).position ??= new Vector3()) as Vector3;
   }
@@ -114,7 +122,7 @@ export class Node3D extends Node {
   /** @internal */
   protected override [KEEP_PLACE](parent: Node): (() => void) | undefined {
     const space = globalTransformOf(parent);
-    if (space.equals(globalTransformOf(this.getParent())) || space.determinant() === 0) return undefined;
+    if (space.equals(globalTransformOf(parentOf(this))) || space.determinant() === 0) return undefined;
     const local = space.invert().multiply(this.globalTransform);
     return () => setLocalTransform(this, local);
   }

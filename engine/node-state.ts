@@ -1,7 +1,9 @@
 import type { Euler, Quaternion, Vector2, Vector3 } from 'three';
+import { serials } from '../base/protocol.ts';
 import type { Family } from './family.ts';
 import { GroupSet } from './group-set.ts';
 import type { Node, NodeClass } from './node.ts';
+import type { Origin } from './origin.ts';
 import type { Template } from './scene.ts';
 import type { Signal } from './signal.ts';
 import type { TreeCore } from './tree-core.ts';
@@ -22,7 +24,7 @@ export const HAS_PHYSICS = 1 << 7;
 export const NAMED_IN_HASTE = 1 << 8;
 /** First entered the tree on its own, under a parent that was already there. */
 export const ADDED_LATE = 1 << 9;
-/** `birth` no longer follows from the parent and the name. */
+/** Its parent and name do not tell where it came from: `origin` does. */
 export const DISPLACED = 1 << 10;
 /** `rotation` was written after `quaternion`. */
 export const EULER_LEADS = 1 << 11;
@@ -33,8 +35,16 @@ export const DYING = 1 << 13;
 /** What its process mode, or the one that it inherits, allows. They hold only inside a tree. */
 export const RUNS_UNPAUSED = 1 << 14;
 export const RUNS_PAUSED = 1 << 15;
+/** Freed to be built again, by a load or a level's return. What its start-up code connected has ended. */
+export const RETIRED = 1 << 16;
+/** An instance of a scene, one of whose placed nodes has been moved or freed. */
+export const LOST_PLACED = 1 << 17;
+/** Start-up code has listed its children, or asked for one that was not there. */
+export const CHILDREN_SEEN = 1 << 18;
+/** Part of a branch that waits outside the tree for its level. */
+export const WAITING = 1 << 19;
 /** The bits from here up count the walks that are going through the node's children. */
-export const WALK = 1 << 16;
+export const WALK = 1 << 20;
 
 /** What few nodes have. */
 class NodeExtras {
@@ -46,10 +56,14 @@ class NodeExtras {
   tick: ((delta: number) => void) | null = null;
   /** The same, for `_ready`. */
   prepare: (() => void) | null = null;
-  /** The node whose start-up code added this one. */
-  spawner: NodeState | null = null;
-  /** How many nodes of each name this node's start-up code has added. */
-  spawnCounts: Map<string, number> | null = null;
+  /** Of a scene's instance, by template: its placed node, or the groups that it had when it was freed. */
+  placed: (NodeState | GroupSet | undefined)[] | null = null;
+  /** How many nodes of each name, and of each class, this node's start-up code has added. */
+  spawnCounts: Map<unknown, number> | null = null;
+  /** The nodes that its start-up code has looked up, added or connected to. */
+  reached: NodeState[] | null = null;
+  /** How many of those came from its first stay in a tree, or -1 during that. Each later entry replaces the rest. */
+  firstReached = -1;
   /** The groups that a placed node joined in play, rather than as it started. */
   laterGroups: GroupSet = GroupSet.EMPTY;
   treeEntered: Signal | null = null;
@@ -79,6 +93,8 @@ export interface NodeState {
   groups: GroupSet;
   /** A fingerprint of where the node first entered a tree: the same on every start. 0 until then. */
   birth: number;
+  /** The same exactly. It is worked out when the node is displaced, or another's origin needs it. */
+  origin: Origin | null;
   /** The entry of a scene that the node was built from, and the root of that scene's instance. */
   template: Template | null;
   owner: NodeState | null;
@@ -91,8 +107,8 @@ export interface NodeState {
   attachment: unknown;
 }
 
-/** Numbers nodes in the order of their making. A layer above can number its own objects among them. */
-export const serials: { next: number } = { next: 0 };
+/** Set by `Node`, whose state is private. Code that needs no more than this does not import the whole engine. */
+export const access: { stateOf: (node: Node) => NodeState } = { stateOf: null! };
 
 /** A literal, as V8 learns that those live long and then spares the collector copying them. */
 export function newState(node: Node, type: NodeClass): NodeState {
@@ -109,6 +125,7 @@ export function newState(node: Node, type: NodeClass): NodeState {
     depth: 0,
     groups: GroupSet.EMPTY,
     birth: 0,
+    origin: null,
     template: null,
     owner: null,
     position: null,
@@ -151,4 +168,18 @@ export function branchOf(top: NodeState): NodeState[] {
 export function isWithin(state: NodeState | null, ancestor: NodeState): boolean {
   while (state && state !== ancestor) state = state.parent;
   return state !== null;
+}
+
+/** The living node that a template stands for in an instance. */
+export function placedIn(instance: NodeState | null, template: Template | null): NodeState | undefined {
+  if (!instance || !template) return undefined;
+  if (!template.parent) return instance;
+  const state = instance.extras?.placed?.[template.index];
+  return state && !(state instanceof GroupSet) && state.template === template ? state : undefined;
+}
+
+/** Makes a placed node the one that its instance has for its template. */
+export function enlistPlaced(state: NodeState): void {
+  const { home, index } = state.template!;
+  (extrasOf(state.owner!).placed ??= Array<undefined>(home.placed.length).fill(undefined))[index] = state;
 }

@@ -1,7 +1,9 @@
+import { ENGINE_FIELDS } from '../base/protocol.ts';
 import { defer } from './call-queue.ts';
 import { Failures } from './failures.ts';
 import * as hierarchy from './hierarchy.ts';
 import {
+  access,
   childrenOf,
   extrasOf,
   FREED,
@@ -15,26 +17,45 @@ import {
 import { followPath, misuse, pathOf, relativePath } from './paths.ts';
 import type { SceneTree } from './scene-tree.ts';
 import { canProcess, setGroups, setProcessing, setProcessMode, setProcessPriority } from './settings.ts';
-import { Signal } from './signal.ts';
-import { startUp } from './start-up.ts';
+import { lateSignal, type Signal } from './signal.ts';
+import { noteListing, noteLookUp, startUp } from './start-up.ts';
 
 export type NodeClass<T extends Node = Node> = new () => T;
 
 /** The key of the method by which a spatial node stays in place under a new parent. */
 export const KEEP_PLACE: unique symbol = Symbol('keepPlace');
 
+export const NODE_FIELDS: readonly string[] = ['processMode', 'processPriority', 'isProcessing'];
+
 let readState: (node: Node) => NodeState;
+let writeState: (node: Node, state: NodeState) => void;
 
 export function stateOf(node: Node): NodeState {
   return readState(node);
 }
 
+/** Unlike `getParent`, this does not count as a look-up by start-up code. */
+export function parentOf(node: Node): Node | null {
+  return readState(node).parent?.node ?? null;
+}
+
+/** From now on the engine takes `node`, which has been freed, to mean another. */
+export function redirectNode(node: Node, to: NodeState): void {
+  writeState(node, to);
+}
+
 /** A member of a scene tree, with Godot 4's behaviour. A misuse throws and names the node. */
 export class Node {
-  readonly #state: NodeState;
+  #state: NodeState;
 
   static {
-    readState = (node) => node.#state;
+    readState = access.stateOf = (node) => node.#state;
+    writeState = (node, state) => void (node.#state = state);
+  }
+
+  /** @internal */
+  get [ENGINE_FIELDS](): readonly string[] {
+    return NODE_FIELDS;
   }
 
   constructor() {
@@ -53,27 +74,27 @@ export class Node {
   _exitTree?(): void;
 
   get treeEntered(): Signal {
-    return (extrasOf(this.#state).treeEntered ??= new Signal());
+    return (extrasOf(this.#state).treeEntered ??= lateSignal());
   }
 
   get ready(): Signal {
-    return (extrasOf(this.#state).ready ??= new Signal());
+    return (extrasOf(this.#state).ready ??= lateSignal());
   }
 
   get treeExiting(): Signal {
-    return (extrasOf(this.#state).treeExiting ??= new Signal());
+    return (extrasOf(this.#state).treeExiting ??= lateSignal());
   }
 
   get treeExited(): Signal {
-    return (extrasOf(this.#state).treeExited ??= new Signal());
+    return (extrasOf(this.#state).treeExited ??= lateSignal());
   }
 
   get childEnteredTree(): Signal<[child: Node]> {
-    return (extrasOf(this.#state).childEnteredTree ??= new Signal());
+    return (extrasOf(this.#state).childEnteredTree ??= lateSignal());
   }
 
   get childExitingTree(): Signal<[child: Node]> {
-    return (extrasOf(this.#state).childExitingTree ??= new Signal());
+    return (extrasOf(this.#state).childExitingTree ??= lateSignal());
   }
 
   /** Unique among siblings: a name that is taken gets a number. Each of `. : @ / " %` becomes `_`. */
@@ -144,12 +165,13 @@ export class Node {
   protected [KEEP_PLACE]?(parent: Node): (() => void) | undefined;
 
   getParent<T extends Node = Node>(): T | null {
-    return (this.#state.parent?.node ?? null) as T | null;
+    return (noteLookUp(this.#state.parent)?.node ?? null) as T | null;
   }
 
   /** A new array. */
   getChildren<T extends Node = Node>(): T[] {
-    return childrenOf(this.#state).map((child) => child.node as T);
+    noteListing(this.#state);
+    return childrenOf(this.#state).map((child) => noteLookUp(child).node as T);
   }
 
   getChildCount(): number {
@@ -158,13 +180,15 @@ export class Node {
 
   /** Follows a path such as `Arm/Hand`, `../Door` or `/root/Player`, and throws if nothing is there. */
   getNode<T extends Node = Node>(path: string): T {
-    const found = followPath(this.#state, path, this.#state.tree?.findAbsent);
+    const found = followPath(this.#state, path, (parent, name) =>
+      this.#state.tree?.observer?.findAbsent(parent, name),
+    );
     if (!found) throw misuse(this.#state, `there is no node at "${path}".`);
-    return found.node as T;
+    return noteLookUp(found).node as T;
   }
 
   getNodeOrNull<T extends Node = Node>(path: string): T | null {
-    return (followPath(this.#state, path)?.node ?? null) as T | null;
+    return (noteLookUp(followPath(this.#state, path, noteListing))?.node ?? null) as T | null;
   }
 
   getPath(): string {

@@ -1,5 +1,4 @@
 import type { NodeState } from './node-state.ts';
-import type { TreeCore } from './tree-core.ts';
 
 function lineage(state: NodeState | null): NodeState[] {
   const line: NodeState[] = [];
@@ -45,7 +44,7 @@ export function relativePath(from: NodeState, to: NodeState): string {
 export function followPath(
   from: NodeState,
   path: string,
-  findAbsent?: TreeCore['findAbsent'],
+  findAbsent?: (parent: NodeState, name: string) => NodeState | undefined,
 ): NodeState | null {
   const steps = path.split('/').filter((step) => step !== '');
   if (steps.length === 0) return null;

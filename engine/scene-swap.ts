@@ -17,18 +17,22 @@ export function openScene(core: TreeCore, scene: NodeState, failures: Failures):
 export function swapScene(core: TreeCore, change: SceneChange, failures: Failures): void {
   const { path, isReload } = change;
   const { tree } = core;
-  const keeper = isReload ? null : core.sceneKeeper;
+  const keeper = core.sceneKeeper;
   // Built first, so that a scene that cannot be built leaves the current one in place.
-  const fresh = keeper?.has(path) ? null : tree.project.instantiate(path);
+  const fresh = !isReload && keeper?.has(path) ? null : stateOf(tree.project.instantiate(path));
   // To the handlers it is still pending, so a save has it, and a load or another change replaces it.
-  core.nextScene = change;
-  failures.attempt(() => tree.sceneChanging.emit(path));
+  core.nextScene = { ...change, isAnnounced: true };
+  if (!change.isAnnounced) core.announcements = tree.sceneChanging.callsFor(path);
+  while (core.announcements.length > 0) failures.attempt(core.announcements.shift()!);
   if (core.nextScene?.path !== path) return;
   core.nextScene = null;
   const old = core.currentScene;
-  if (old) core.leave(path, () => (keeper ? keeper.leave(old, failures) : destroy(old, failures)));
-  let scene = keeper?.enter(path, failures);
-  if (!scene) openScene(core, (scene = stateOf(fresh ?? tree.project.instantiate(path))), failures);
+  let scene = fresh;
+  if (keeper) scene = keeper.swap(change, fresh, failures);
+  else {
+    if (old) destroy(old, failures);
+    openScene(core, fresh!, failures);
+  }
   // Its start-up code may have started a load, which announces its own scene.
-  if (core.currentScene === scene) tree.sceneChanged.emit(scene.node);
+  if (scene && core.currentScene === scene) tree.sceneChanged.emit(scene.node);
 }

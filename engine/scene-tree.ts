@@ -7,7 +7,9 @@ import { Random } from './random.ts';
 import { swapScene } from './scene-swap.ts';
 import { canProcess, resolveProcessMode } from './settings.ts';
 import { Signal } from './signal.ts';
+import { noteLookUp, startUp } from './start-up.ts';
 import { TreeCore, wantsProcess } from './tree-core.ts';
+import { wiring } from './wiring.ts';
 
 export interface SceneTreeOptions {
   /** Seeds `random`. The default is 0. */
@@ -61,7 +63,7 @@ export class SceneTree {
 
   /** The root of the current level: a child of `root`. */
   get currentScene(): Node | null {
-    return this.#core.currentScene?.node ?? null;
+    return noteLookUp(this.#core.currentScene)?.node ?? null;
   }
 
   set currentScene(scene: Node | null) {
@@ -83,20 +85,22 @@ export class SceneTree {
     const failures = new Failures();
     while (core.beforeNextStep.length > 0) failures.attempt(core.beforeNextStep.shift()!);
     this.#stepping = true;
+    wiring.steps++;
+    wiring.entries++;
+    // It comes from a save that was made at the end of a step, just before the change.
+    if (core.nextScene?.isAnnounced) this.#changeScene(failures);
     if (!this.paused) this.time += delta;
     core.physicsLag += delta;
     while (core.physicsLag >= this.physicsDelta - PHYSICS_SLACK) {
       core.physicsLag -= this.physicsDelta;
+      core.isInPass = true;
       core.pass(core.physics.list(core.orderVersion), this.#physicsProcess, failures);
       this.#endPass(failures);
     }
     core.flush(failures);
     this.#processPass(delta, failures);
     this.#endPass(failures);
-    const change = core.nextScene;
-    core.nextScene = null;
-    if (change) failures.attempt(() => swapScene(core, change, failures));
-    core.settle(failures);
+    this.#changeScene(failures);
     this.#stepping = false;
     failures.attempt(() => this.stepped.emit(delta));
     failures.rethrow();
@@ -104,7 +108,7 @@ export class SceneTree {
 
   /** The members that are inside the tree, in tree order. */
   getNodesInGroup<T extends Node = Node>(group: string): T[] {
-    return this.#core.membersOf(group).map((state) => state.node as T);
+    return this.#membersOf(group).map((state) => state.node as T);
   }
 
   /** Calls `action` at once on each member, skipping those that exit the tree meanwhile. */
@@ -113,7 +117,7 @@ export class SceneTree {
     action: (node: T) => unknown,
     { reverse = false }: { reverse?: boolean } = {},
   ): void {
-    const members = this.#core.membersOf(group);
+    const members = this.#membersOf(group);
     const failures = new Failures();
     this.#core.pass(reverse ? members.toReversed() : members, (state) => action(state.node as T), failures);
     failures.rethrow();
@@ -121,14 +125,28 @@ export class SceneTree {
 
   /** Replaces the current scene at the end of the running or next step. The last call wins. */
   changeScene(path: string): void {
-    this.#core.nextScene = { path: this.project.sceneAt(path).path, isReload: false };
+    this.#core.nextScene = { path: this.project.sceneAt(path).path, isReload: false, isAnnounced: false };
   }
 
   /** Like `changeScene`, to a fresh instance of the current scene. */
   reloadCurrentScene(): void {
     const path = this.currentScene?.sceneFilePath;
     if (!path) throw new Error('There is no current scene to reload. Call changeScene first.');
-    this.#core.nextScene = { path, isReload: true };
+    this.#core.nextScene = { path, isReload: true, isAnnounced: false };
+  }
+
+  #membersOf(group: string): readonly NodeState[] {
+    const members = this.#core.membersOf(group);
+    if (startUp.running) members.forEach(noteLookUp);
+    return members;
+  }
+
+  #changeScene(failures: Failures): void {
+    const core = this.#core;
+    const change = core.nextScene;
+    core.nextScene = null;
+    if (change) failures.attempt(() => swapScene(core, change, failures));
+    core.settle(failures);
   }
 
   readonly #physicsProcess = (state: NodeState): void => {
@@ -137,16 +155,19 @@ export class SceneTree {
 
   #processPass(delta: number, failures: Failures): void {
     const core = this.#core;
-    core.inProcessPass = true;
+    core.isInPass = core.inProcessPass = true;
     core.pass(core.processing.list(core.orderVersion), (state) => processNode(state, delta), failures);
     core.inProcessPass = false;
     if (core.timersAtPassStart.size > 0) core.timersAtPassStart.clear();
   }
 
   #endPass(failures: Failures): void {
-    this.#core.flush(failures);
-    this.#core.deletions.flush(failures);
-    this.#core.flush(failures);
+    const core = this.#core;
+    core.isInPass = false;
+    core.flush(failures);
+    core.deletions.flush(failures, core);
+    core.flush(failures);
+    core.settle(failures);
   }
 }
 

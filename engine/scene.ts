@@ -47,7 +47,8 @@ const DEFINITION_KEYS = ['name', 'type', 'scene', 'parent', 'id', 'groups', 'pro
 /** A scene's definition, checked and ready to be built. */
 export class Scene {
   readonly path: string;
-  /** A fingerprint of the first path that it had. */
+  readonly firstPath: string;
+  /** A fingerprint of that. */
   readonly mark: number;
   readonly root: Template;
   /** Every node that the scene lists below its root, in tree order. */
@@ -60,7 +61,8 @@ export class Scene {
   constructor(project: Project, path: string, definition: NodeDefinition) {
     this.#project = project;
     this.path = path;
-    this.mark = fingerprint(0, [...project.formerNames.scene].find(([, now]) => now === path)?.[0] ?? path);
+    this.firstPath = [...project.formerNames.scene].find(([, now]) => now === path)?.[0] ?? path;
+    this.mark = fingerprint(0, this.firstPath);
     const base = definition.scene === undefined ? null : project.sceneAt(definition.scene);
     this.#childDefinitions = [...(base ? base.#childDefinitions : []), ...(definition.children ?? [])];
     this.root = this.#compile(definition, null, '');

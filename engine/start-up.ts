@@ -1,18 +1,42 @@
-import { fingerprint } from './names.ts';
-import { DISPLACED, extrasOf, type NodeState } from './node-state.ts';
+import { CHILDREN_SEEN, extrasOf, type NodeState } from './node-state.ts';
 
-/**
- * The node whose start-up code is running: its `_enterTree`, its `_ready`, or a call that these
- * deferred. It is set only for the length of that synchronous call.
- */
-export const startUp: { running: NodeState | null } = { running: null };
+interface StartUp {
+  /**
+   * The node whose start-up code is running: its `_enterTree`, its `_ready`, or a call that these
+   * deferred. It is set only for the length of that synchronous call.
+   */
+  running: NodeState | null;
+  /** False while that code is a handler of one of the engine's signals, which is mostly someone else's. */
+  isOwnCode: boolean;
+  /** How many branches are exiting a tree. */
+  exits: number;
+}
 
-/** Gives a node that start-up code adds a birth that is the same whenever that code runs. */
-export function noteSpawn(spawner: NodeState, child: NodeState, wantedName: string): void {
-  const counts = (extrasOf(spawner).spawnCounts ??= new Map());
-  const count = counts.get(wantedName) ?? 0;
-  counts.set(wantedName, count + 1);
-  child.birth = fingerprint(spawner.birth, `${wantedName}/${count}`);
-  child.flags |= DISPLACED;
-  extrasOf(child).spawner = spawner;
+export const startUp: StartUp = { running: null, isOwnCode: false, exits: 0 };
+
+/** Notes that the running start-up code has got hold of a node, and so may have kept or wired it. */
+export function noteReach(state: NodeState, by: NodeState | null = startUp.running): void {
+  if (!by || by === state) return;
+  const reached = (extrasOf(by).reached ??= []);
+  if (reached[reached.length - 1] !== state) reached.push(state);
+}
+
+export function noteLookUp<T extends NodeState | null>(state: T): T {
+  if (startUp.running && startUp.isOwnCode && state) noteReach(state);
+  return state;
+}
+
+/** Notes that start-up code would have seen a child of `parent` that is not there now. */
+export function noteListing(parent: NodeState): undefined {
+  if (startUp.running && startUp.isOwnCode) parent.flags |= CHILDREN_SEEN;
+}
+
+export function beginStay({ extras }: NodeState): void {
+  if (!extras) return;
+  extras.spawnCounts = null;
+  if (extras.reached && extras.firstReached >= 0) extras.reached.length = extras.firstReached;
+}
+
+export function endStay({ extras }: NodeState): void {
+  if (extras?.reached && extras.firstReached < 0) extras.firstReached = extras.reached.length;
 }

@@ -1,9 +1,11 @@
-import { CallQueue, strayCalls, strayDeletions } from './call-queue.ts';
+import { type CallFilter, CallQueue, strayCalls, strayDeletions } from './call-queue.ts';
 import type { Failures } from './failures.ts';
 import type { GroupSet } from './group-set.ts';
 import { HAS_PHYSICS, HAS_PROCESS, type NodeState, PROCESS_OFF } from './node-state.ts';
+import type { SceneKeeper, TreeObserver } from './observer.ts';
 import { Roster } from './roster.ts';
 import type { SceneTree } from './scene-tree.ts';
+import { wiring } from './wiring.ts';
 
 export function wantsProcess(state: NodeState): boolean {
   return (state.flags & (HAS_PROCESS | PROCESS_OFF)) === HAS_PROCESS;
@@ -16,17 +18,8 @@ export function isInProcessPass(state: NodeState): boolean {
 export interface SceneChange {
   readonly path: string;
   readonly isReload: boolean;
-}
-
-/** Lets a layer above the engine keep a scene's state while another scene is current. */
-interface SceneKeeper {
-  has(path: string): boolean;
-  /** Takes the scene out of the tree. If it throws, the scene stays. */
-  leave(scene: NodeState, failures: Failures): void;
-  /** Brings a kept scene back as the current one, if there is one. */
-  enter(path: string, failures: Failures): NodeState | null;
-  /** Calls `enter`, which adds a branch that may hold nodes of a kept scene. */
-  admit(child: NodeState, enter: () => void, failures: Failures): void;
+  /** Whether `sceneChanging` has been emitted for it. */
+  readonly isAnnounced: boolean;
 }
 
 /** The workings of a `SceneTree`, and the seams that layers above the engine use. */
@@ -56,26 +49,20 @@ export class TreeCore {
   walks = 0;
   /** The tops of the branches that are exiting right now. */
   readonly exiting: NodeState[] = [];
+  /** Whether a step is visiting its nodes, for physics or to process them. */
+  isInPass = false;
   inProcessPass = false;
   /** For each timer that was started or stopped in this process pass, whether it ran when the pass began. */
   readonly timersAtPassStart: Map<NodeState, boolean> = new Map();
-  /** Told of a node just before it is added to a parent inside the tree, and whether that is its first entry. */
-  beforeArrival:
-    | ((child: NodeState, parent: NodeState, wantedName: string, isFirst: boolean) => void)
-    | null = null;
-  /** Told of a node inside the tree just before it leaves its parent. */
-  beforeDeparture: ((child: NodeState) => void) | null = null;
-  /** Asked for a child that `getNode` does not find, before that throws. */
-  findAbsent: ((parent: NodeState, name: string) => NodeState | undefined) | null = null;
+  /** The handlers of `sceneChanging` that have yet to hear of the pending change. */
+  announcements: (() => void)[] = [];
+  /** The nodes and connections with a lower serial number were made by the game's boot code. */
+  bootEnd = 0;
 
+  observer: TreeObserver | null = null;
   sceneKeeper: SceneKeeper | null = null;
   /** Each is called once, at the start of the next step. */
   readonly beforeNextStep: (() => void)[] = [];
-
-  /** Each is called once, when no branch is entering the tree and no level is leaving it. */
-  readonly whenSettled: (() => void)[] = [];
-  /** While a level leaves: the path of the next one, or `''` if none follows. */
-  leavingFor: string | null = null;
 
   #passes = 0;
   readonly #exitedDuringPass = new Set<NodeState>();
@@ -88,6 +75,7 @@ export class TreeCore {
   /** Call it once the node is inside the tree. */
   enrol(state: NodeState): void {
     this.shapeVersion++;
+    wiring.entries++;
     for (const name of state.groups.names) this.#join(state, name);
     if (isInProcessPass(state)) this.processing.join(state);
     if (state.flags & HAS_PHYSICS) this.physics.join(state);
@@ -134,26 +122,30 @@ export class TreeCore {
     if (--this.#passes === 0 && exited.size > 0) exited.clear();
   }
 
-  /** Runs `work`, which takes a level out of the tree. */
-  leave(next: string, work: () => void): void {
-    const outer = this.leavingFor;
-    this.leavingFor ??= next;
-    try {
-      work();
-    } finally {
-      this.leavingFor = outer;
-    }
+  /** Call it when a part of the work is over, so that what had to wait for that can go on. */
+  settle(failures: Failures): void {
+    if (this.walks === 0) this.observer?.settle(failures);
   }
 
-  settle(failures: Failures): void {
-    const { whenSettled } = this;
-    while (whenSettled.length > 0 && this.walks === 0 && this.leavingFor === null)
-      failures.attempt(whenSettled.shift()!);
+  /** Call it before game code runs. `starter` is the node whose `_ready` it is, or that deferred it in its start-up. */
+  noteGameCall(starter: NodeState | null): void {
+    this.gameCalls++;
+    this.observer?.noteGameCall(starter);
+  }
+
+  /** Whether deferred calls or frees are pending. */
+  get isMidMoment(): boolean {
+    return !this.calls.isEmpty || !this.deletions.isEmpty;
+  }
+
+  /** Runs the pending deferred calls and frees: all, or those that `isDue` picks by their target and starter. */
+  finishMoment(failures: Failures, isDue?: CallFilter): void {
+    if (!isDue) while (this.announcements.length > 0) failures.attempt(this.announcements.shift()!);
+    while (this.calls.flush(failures, this, isDue) + this.deletions.flush(failures, this, isDue) > 0);
   }
 
   flush(failures: Failures): void {
-    const count = this.calls.flush(failures);
-    this.gameCalls += count;
+    this.calls.flush(failures, this);
   }
 
   #join(state: NodeState, name: string): void {

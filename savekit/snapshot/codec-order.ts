@@ -1,5 +1,7 @@
-import { OBJECT, TAG_BITS, TAG_MASK } from './cells.ts';
-import { CODED, FIRST, LENGTH, OBJECT_SIZE, type Records, SHAPE } from './records.ts';
+import { Cursor } from './cursor.ts';
+import { holderOfObject, type RecordsIndex } from './records-index.ts';
+import { CODED } from './records.ts';
+import { OBJECT } from './tags.ts';
 
 const OPEN = 1;
 const DONE = 2;
@@ -8,31 +10,31 @@ const DONE = 2;
  * The objects that codecs need, each after everything that it holds. A codec builds its object from
  * finished data, so `onCycle` is told of one whose data leads back to it.
  */
-export function codecOrder({ objects, cells }: Records, onCycle: (object: number) => never): number[] {
+export function codecOrder(index: RecordsIndex, onCycle: (object: number) => void): number[] {
   const order: number[] = [];
-  const marks = new Uint8Array(objects.length / OBJECT_SIZE);
+  const marks = new Uint8Array(index.objectCount);
   const depths = new Map<number, number>();
+  const cursor = new Cursor(index.records);
+  const stack: { object: number; inner: number[]; codec: number }[] = [];
+  const open = (object: number): void => {
+    const inner: number[] = [];
+    marks[object] = OPEN;
+    depths.set(object, stack.length);
+    index.eachValue(holderOfObject(object), cursor, (tag) => tag === OBJECT && inner.push(cursor.target));
+    stack.push({
+      object,
+      inner: inner.reverse(),
+      codec: index.shapeOf(object) === CODED ? object : stack.at(-1)!.codec,
+    });
+  };
   for (let top = 0; top < marks.length; top++) {
-    if (marks[top] || objects[top * OBJECT_SIZE + SHAPE] !== CODED) continue;
-    const stack: { object: number; visited: number; codec: number }[] = [];
-    const open = (object: number): void => {
-      marks[object] = OPEN;
-      depths.set(object, stack.length);
-      const codec = objects[object * OBJECT_SIZE + SHAPE] === CODED ? object : stack.at(-1)!.codec;
-      stack.push({ object, visited: 0, codec });
-    };
-    open(top);
+    if (!marks[top] && index.shapeOf(top) === CODED) open(top);
     for (let frame = stack.at(-1); frame; frame = stack.at(-1)) {
-      const at = frame.object * OBJECT_SIZE;
-      if (frame.visited === objects[at + LENGTH]) {
+      const next = frame.inner.pop();
+      if (next === undefined) {
         marks[frame.object] = DONE;
         order.push(stack.pop()!.object);
-        continue;
-      }
-      const cell = cells[objects[at + FIRST]! + frame.visited++]!;
-      if ((cell & TAG_MASK) !== OBJECT) continue;
-      const next = cell >> TAG_BITS;
-      if (!marks[next]) open(next);
+      } else if (!marks[next]) open(next);
       else if (marks[next] === OPEN && depths.get(next)! <= depths.get(frame.codec)!) onCycle(frame.codec);
     }
   }

@@ -1,4 +1,4 @@
-import { MATH } from './cells.ts';
+import { MATH } from './tags.ts';
 
 /** three's math types with their counts of numbers, in the order of their tags. Saves depend on it. */
 export const MATH_SIZES = {

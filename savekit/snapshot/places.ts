@@ -1,110 +1,104 @@
 import { quote } from '../errors.ts';
-import { INTEGER, OBJECT, STRING, TAG_BITS, TAG_MASK } from './cells.ts';
+import { Cursor } from './cursor.ts';
+import { holderOfObject, LOOSE_HOLDER, PARENT, type RecordsIndex } from './records-index.ts';
 import * as R from './records.ts';
+import { OBJECT } from './tags.ts';
 
-const MAX_STEPS = 40;
+export const MAX_STEPS = 40;
 
 export function keyStep(key: string): string {
   return /^[\p{L}_$][\p{L}\d_$]{0,200}$/u.test(key) ? `.${key}` : `[${quote(key)}]`;
 }
 
+/** The step to a map's key, or to its value under `key`. `position` counts both. */
+export function mapStep(position: number, key: unknown): string {
+  if (position % 2 === 0) return `.keys()[${position / 2}]`;
+  if (typeof key === 'string') return `.get(${quote(key)})`;
+  return Number.isInteger(key) ? `.get(${key as number})` : `.values()[${position >> 1}]`;
+}
+
+export function looseName(position: number): string {
+  return position === 0 ? 'globals' : '(shared with a level)';
+}
+
+/** What a build may know better than the records. */
+interface RowNames {
+  nameOf(row: number): string;
+  parentOf(row: number): number;
+}
+
 /** Names the places in records for people: `/root/Player.inventory[2].onUse`. */
 export class Places {
-  readonly #records: R.Records;
-  readonly #nameOf: (row: number) => string;
+  readonly #index: RecordsIndex;
+  readonly #rows: RowNames;
   readonly #paths: Map<number, string>;
-  /** For each cell: its object plus one, or minus its row less one. */
-  #holders: Int32Array | undefined;
-  /** For each object: the first cell that refers to it, plus one. */
+  /** For each object: the holder and the position of its first mention. */
   #mentions: Int32Array | undefined;
 
-  constructor(records: R.Records, topPath: string, names: readonly string[] = records.names) {
-    this.#records = records;
+  constructor(index: RecordsIndex, topPath: string, rows?: RowNames) {
+    this.#index = index;
     this.#paths = new Map([[0, topPath]]);
-    this.#nameOf = (row) =>
-      names[row] || records.strings[records.rows[row * R.ROW_SIZE + R.PLACED]!]?.split('/').pop() || '';
+    this.#rows = rows ?? { nameOf: (row) => index.nameOf(row), parentOf: (row) => index.column(row, PARENT) };
   }
 
   ofRow(row: number): string {
     const paths = this.#paths;
     const lacking: number[] = [];
-    for (; row >= 0 && !paths.has(row); row = this.#records.rows[row * R.ROW_SIZE + R.PARENT]!)
-      lacking.push(row);
+    for (; row >= 0 && !paths.has(row); row = this.#rows.parentOf(row)) lacking.push(row);
     let path = paths.get(row) ?? '(unloaded)';
-    for (const each of lacking.reverse()) paths.set(each, (path += `/${this.#nameOf(each)}`));
+    for (const each of lacking.reverse())
+      paths.set(
+        each,
+        (path += `/${this.#rows.nameOf(each) || this.#index.placedIdOf(each)?.split('/').pop()}`),
+      );
     return path;
   }
 
   ofObject(object: number): string {
-    this.#index();
-    return this.ofCell(this.#mentions![object]! - 1);
+    const mentions = this.#findMentions();
+    return this.ofValue(mentions[object * 2]!, mentions[object * 2 + 1]!);
   }
 
-  ofCell(at: number): string {
-    const holders = this.#index();
-    const { rows, kinds, layouts, objects, looseStart, looseCount } = this.#records;
+  ofValue(holder: number, position: number): string {
     let steps = '';
-    let holder = holders[at] ?? 0;
     // The count also ends a cycle that nothing refers to.
-    for (let count = 0; holder > 0 && count < objects.length; count++) {
-      if (count <= MAX_STEPS) steps = (count === MAX_STEPS ? '…' : this.#stepInto(holder - 1, at)) + steps;
-      at = this.#mentions![holder - 1]! - 1;
-      holder = holders[at] ?? 0;
+    for (let count = 0; holder < LOOSE_HOLDER && count < this.#index.objectCount; count++) {
+      if (count <= MAX_STEPS) steps = (count === MAX_STEPS ? '…' : this.#stepInto(holder, position)) + steps;
+      const at = holderOfObject(holder) * 2;
+      [holder, position] = [this.#findMentions()[at]!, this.#findMentions()[at + 1]!];
     }
-    if (holder >= 0) {
-      const loose = at - looseStart;
-      return (
-        (loose === 0 && looseCount > 0
-          ? 'globals'
-          : loose > 0 && loose < looseCount
-            ? '(shared with a level)'
-            : '(a default)') + steps
-      );
-    }
-    const row = -holder - 1;
-    const field =
-      layouts[kinds[rows[row * R.ROW_SIZE + R.KIND]!]!.layout]?.fields[
-        at - rows[row * R.ROW_SIZE + R.START]!
-      ];
-    return this.ofRow(row) + (field === undefined ? '' : keyStep(field)) + steps;
+    return (holder < 0 ? looseName(position) : this.ofRow(holder) + this.#stepInto(holder, position)) + steps;
   }
 
-  #stepInto(object: number, at: number): string {
-    const { objects, cells, strings, layouts } = this.#records;
-    const offset = at - objects[object * R.OBJECT_SIZE + R.FIRST]!;
-    const shape = objects[object * R.OBJECT_SIZE + R.SHAPE]!;
-    if (shape === R.ARRAY || shape === R.SET) return `[${offset}]`;
-    if (shape === R.INSTANCE) {
-      const field = layouts[objects[object * R.OBJECT_SIZE + R.DETAIL]!]?.fields[offset];
-      return field === undefined ? '' : keyStep(field);
-    }
-    if (shape > R.MAP) return '';
-    if (offset % 2 === 0) return `.keys()[${offset / 2}]`;
-    const tag = cells[at - 1]! & TAG_MASK;
-    const payload = cells[at - 1]! >> TAG_BITS;
-    if (shape !== R.MAP) return keyStep(strings[payload] ?? '');
-    if (tag === STRING) return `.get(${quote(strings[payload] ?? '')})`;
-    return tag === INTEGER ? `.get(${payload})` : `.values()[${offset >> 1}]`;
+  #stepInto(holder: number, position: number): string {
+    const index = this.#index;
+    const object = holderOfObject(holder);
+    const shape = holder < 0 ? index.shapeOf(object) : R.INSTANCE;
+    if (shape === R.ARRAY || shape === R.SET) return `[${position}]`;
+    if (shape === R.MAP) return mapStep(position, this.#keysOf(holder)[position - 1]);
+    const key = (shape <= R.BARE ? index.keyLists[index.detailOf(object)] : index.layoutOf(holder)?.fields)?.[
+      position
+    ];
+    return key === undefined ? '' : keyStep(key);
   }
 
-  #index(): Int32Array {
-    if (this.#holders) return this.#holders;
-    const { rows, kinds, layouts, objects, cells } = this.#records;
-    const holders = (this.#holders = new Int32Array(cells.length));
-    const mentions = (this.#mentions = new Int32Array(objects.length / R.OBJECT_SIZE));
-    for (let at = 0; at < rows.length; at += R.ROW_SIZE) {
-      const start = rows[at + R.START]!;
-      const kind = kinds[rows[at + R.KIND]!];
-      if (kind && start >= 0)
-        holders.fill(-1 - at / R.ROW_SIZE, start, start + R.recordLength(layouts, kind));
-    }
-    for (let at = 0; at < objects.length; at += R.OBJECT_SIZE) {
-      const first = objects[at + R.FIRST]!;
-      holders.fill(1 + at / R.OBJECT_SIZE, first, first + objects[at + R.LENGTH]!);
-    }
-    for (let at = 0; at < cells.length; at++) {
-      if ((cells[at]! & TAG_MASK) === OBJECT) mentions[cells[at]! >> TAG_BITS] ||= at + 1;
-    }
-    return holders;
+  readonly #keys = new Map<number, unknown[]>();
+
+  #keysOf(map: number): unknown[] {
+    let keys = this.#keys.get(map);
+    if (keys) return keys;
+    const cursor = new Cursor(this.#index.records);
+    this.#keys.set(map, (keys = []));
+    this.#index.eachValue(map, cursor, (tag) => keys.push(tag < OBJECT ? cursor.value : null));
+    return keys;
+  }
+
+  #findMentions(): Int32Array {
+    if (this.#mentions) return this.#mentions;
+    const mentions = (this.#mentions = new Int32Array(this.#index.objectCount * 2).fill(-1));
+    this.#index.everyValue(({ target }, tag, holder, position) => {
+      if (tag === OBJECT && mentions[target * 2 + 1] === -1) mentions.set([holder, position], target * 2);
+    });
+    return mentions;
   }
 }

@@ -1,22 +1,39 @@
+import type { Arrival } from '../../engine/origin.ts';
 import type { TypedArray } from './typed-arrays.ts';
 
-/** The saved fields of a class, as the saving build had them. */
+/** In place of a value: there is none, so leave the field as it is. */
+export const NOTHING: unique symbol = Symbol('nothing');
+
+/** A class's default for a field. With `NOTHING` it has none that a save can hold, and is never omitted. */
+export type Default =
+  | undefined
+  | null
+  | boolean
+  | number
+  | string
+  | bigint
+  | { readonly asset: string }
+  | { readonly tag: number; readonly numbers: readonly number[] }
+  | typeof NOTHING;
+
+/** The saved fields of a class, as the saving build had them. Records share one as long as it is the same. */
 export interface Layout {
   readonly name: string;
+  /** Its registered base classes, the nearest first. Null if the save did not say. */
+  readonly bases: readonly string[] | null;
   readonly fields: readonly string[];
-  /** Where its default values start in `cells`: one for each field, `ABSENT` if it is never omitted. */
-  readonly defaults: number;
+  readonly defaults: readonly Default[];
 }
 
 /** What many rows have in common. */
 export interface Kind {
   /**
-   * `structure` is an unsaved node that saved ones hang on. `held` marks the place, in a remembered
-   * level, of a node that the world refers to: its one cell is a `LINK`.
+   * `structure` is an unsaved node that saved ones need. `held` marks the place, in a remembered
+   * level, of a node that waits outside it: its one value is a link.
    */
   readonly role: 'saved' | 'structure' | 'held';
-  /** A position in `layouts`, or -1 unless the role is `saved`. */
-  readonly layout: number;
+  /** Null unless the role is `saved`. */
+  readonly layout: Layout | null;
   /** The class of a `structure` node that no scene defines, or `''`. */
   readonly type: string;
   /** The scene that the node is an instance of, or `''`. */
@@ -29,87 +46,115 @@ export interface Kind {
   readonly late: boolean;
 }
 
-/** The columns of a row. A row's parent comes before it, and siblings come in order. */
-export const ID = 0;
-/** A row, or -1 for row 0 and for the top of a branch that waits for its level. */
-export const PARENT = 1;
-export const KIND = 2;
-/** Where its record starts in `cells`. */
-export const START = 3;
-/** How many siblings without a row stand between it and the previous one that has a row. */
-export const GAP = 4;
-/** Its birth fingerprint, or 0 if that follows from its parent and name. */
-export const ORIGIN = 5;
-/** For a placed node: its id in its scene, in `strings`, and the row of that scene's instance. Else -1. */
-export const PLACED = 6;
-export const OWNER = 7;
-/** The row whose start-up code added it, or -1. */
-export const SPAWNER = 8;
-export const ROW_SIZE = 9;
+/** The rows that a new instance of a scene has, in tree order. Such a row costs nothing while it stays as it is. */
+export interface SceneTable {
+  readonly path: string;
+  readonly kinds: readonly Kind[];
+  /** These have an item for each entry. A parent is an earlier entry, or -1 for the instance's root. */
+  readonly ids: readonly string[];
+  readonly parents: Int32Array;
+  readonly kindIndexes: Int32Array;
+  readonly gaps: Int32Array;
+}
 
-/**
- * A record is a cell for each field of its layout, and then two more that are `OMITTED` or a plain
- * object: what `saveToDict` gave, and the values of fields that the layout does not have.
- */
+/** Where the node of a row came from, if that does not follow from its parent and name. */
+export interface SavedOrigin {
+  /** The fingerprint of it. */
+  readonly birth: number;
+  readonly arrival: Arrival;
+  /** The row of its maker, or of that one's nearest maker that has a row. Else -1. */
+  readonly maker: number;
+  /** The names of the makers between, and its own first name. `''` in a save of version 1, which did not say. */
+  readonly name: string;
+  readonly nthOfName: number;
+  readonly nthOfClass: number;
+}
+
+/** Saves depend on the order. */
+export const ARRIVALS: readonly Arrival[] = ['built', 'added', 'spawned', 'chunk', 'booted'];
+
+/** The placed nodes that an instance has lost. */
+export interface Destroyed {
+  readonly ids: readonly string[];
+  /** False for a list from version 1, which also has unsaved nodes, and those that other instances lost. */
+  readonly isExact: boolean;
+}
+
+/** After a record's fields come two more, each omitted or a plain object: its dictionary, and fields that its layout lacks. */
 export const DICT = 0;
 export const KEPT = 1;
 export const RECORD_TAIL = 2;
 
-/** The columns of an object. Its cells are `LENGTH` from `FIRST`. */
-export const SHAPE = 0;
-export const FIRST = 1;
-export const LENGTH = 2;
-export const DETAIL = 3;
-/** Of a `SaveKitResource`, or 0. */
-export const RESOURCE_ID = 4;
-export const OBJECT_SIZE = 5;
-
-/** The shapes. The cells of the next three are keys and values in turn. */
+/** The shapes of objects. These two have a value for each of their keys. */
 export const PLAIN = 0;
 /** A plain object with no prototype. */
 export const BARE = 1;
+/** Keys and values in turn. */
 export const MAP = 2;
 export const ARRAY = 3;
 export const SET = 4;
-/** One cell: its milliseconds. */
+/** Its milliseconds. */
 export const DATE = 5;
-/** No cells. `DETAIL` is its position in `arrays`. */
+/** No values. Its detail is a position in `arrays`. */
 export const TYPED = 6;
-/** A typed array over part of another: that one, a byte offset and a length. `DETAIL` is its type. */
-export const VIEW = 7;
-/** One cell: a math value that is held in several places. */
-export const SHARED_MATH = 8;
-/** Part of a node's own transform: the node, and the name of the field. */
-export const PART = 9;
-/** A record. `DETAIL` is its layout. */
-export const INSTANCE = 10;
-/** The name of a codec, and the data that it gave. */
-export const CODED = 11;
+/** One math value, which is held in several places. */
+export const SHARED_MATH = 7;
+/** A record. Its detail is a position in `layouts`. */
+export const INSTANCE = 8;
+/** What a codec gave. Its detail is a position in `codecs`. */
+export const CODED = 9;
 
-/**
- * A branch of nodes and every value that they hold, as flat tables. Nothing in it is nested, so no
- * depth can overflow the stack, and nothing in it changes once it is built.
- */
-export interface Records {
-  readonly layouts: readonly Layout[];
-  readonly kinds: readonly Kind[];
-  readonly rows: Int32Array;
-  /** One for each row. `''` is the name that a placed node's scene gives it. */
-  readonly names: readonly string[];
-  readonly objects: Int32Array;
-  readonly cells: Int32Array;
-  readonly floats: Float64Array;
-  readonly strings: readonly string[];
-  readonly arrays: readonly TypedArray[];
-  /** Values that no node holds: where they start in `cells`, and how many there are. */
-  readonly looseStart: number;
-  readonly looseCount: number;
-  /** By scene, the ids of its placed nodes that were gone. An empty list marks a spawned instance with no row. */
-  readonly destroyed: ReadonlyMap<string, readonly string[]>;
-  /** A bit for each of the rare tags `BIGINT`, `ASSET` and `LINK` that any cell has. It spares most loads a search. */
-  readonly tags: number;
+/** How a load knows the live object that a saved one is. Each has two values. */
+/** A number that it keeps from save to save, and null. */
+export const BY_ID = 0;
+/** The name of a class that gives it to all its instances, and the field. */
+export const BY_CLASS = 1;
+/** The node or object whose constructor made it, and the field. */
+export const BY_HOLDER = 2;
+/** A node, and the part of its transform that the object is. */
+export const BY_TRANSFORM = 3;
+
+/** A reference is a row, this, or one of the two below. */
+export const GONE = -1;
+/** To a node without a row, by its path in `strings`. */
+export const pathReference = (string: number): number => -2 - 2 * string;
+/** To something that a remembered level shares with the world, by its position in the level's links. */
+export const linkReference = (link: number): number => -3 - 2 * link;
+export const isPath = (reference: number): boolean => reference < GONE && (reference & 1) === 0;
+export const isLink = (reference: number): boolean => reference < GONE && (reference & 1) === 1;
+/** The position that a path or a link has. */
+export const positionOf = (reference: number): number => (-2 - reference) >> 1;
+
+/** A typed array over part of another. */
+export interface View {
+  /** A position in `TYPED_ARRAYS`. */
+  readonly type: number;
+  /** The object that it lies in. */
+  readonly outer: number;
+  readonly byteOffset: number;
+  readonly length: number;
 }
 
-export function recordLength(layouts: readonly Layout[], { role, layout }: Kind): number {
-  return role === 'saved' ? layouts[layout]!.fields.length + RECORD_TAIL : role === 'held' ? 1 : 0;
+/**
+ * A branch of nodes and every value that they hold. `bytes` is a flat run of entries, a row for each node and
+ * one for each object, so no depth overflows the stack. Nothing in it changes once it is written.
+ */
+export interface Records {
+  readonly kinds: readonly Kind[];
+  /** Those of objects. */
+  readonly layouts: readonly Layout[];
+  readonly tables: readonly SceneTable[];
+  readonly strings: readonly string[];
+  readonly assets: readonly string[];
+  readonly codecs: readonly string[];
+  readonly arrays: readonly (TypedArray | View)[];
+  /** In the order in which `bytes` has them. */
+  readonly references: Int32Array;
+  /** Three numbers for each `MOVED` value: its position in `bytes`, its size there, and its object. */
+  readonly moved: Int32Array;
+  /** Of a remembered level: the links of its `held` rows. */
+  readonly claims: readonly number[];
+  readonly bytes: Uint8Array;
+  readonly rowCount: number;
+  readonly objectCount: number;
 }

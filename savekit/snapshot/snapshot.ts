@@ -4,7 +4,7 @@ import type { SaveHeader } from './header.ts';
 import type { Records } from './records.ts';
 
 /** The version of what snapshots hold and of how the built-in formats write it. */
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 
 export const DEFAULT_GROUP = 'saveable';
 
@@ -16,8 +16,16 @@ export interface TreeState {
   readonly nextScene: SceneChange | null;
 }
 
-export interface Level {
+/** What a level or chunk is remembered by. */
+export interface LevelKey {
   readonly key: string;
+  /** The path of the level that a chunk was unloaded from, or `''` if none. Null if the save did not say. */
+  readonly within: string | null;
+}
+
+export interface Level extends LevelKey {
+  /** The `tree.time` at which it was left. Null if the save did not say. */
+  readonly leftAt: number | null;
   /** Row 0 is the level's root. */
   readonly records: Records;
 }
@@ -39,6 +47,8 @@ export interface Snapshot {
   /** In a world, the loose values are the globals, and then an array of links for each level. */
   readonly records: Records;
   readonly levels: readonly Level[];
+  /** The keys of forgotten levels and chunks, some of whose nodes live on elsewhere. */
+  readonly forgotten: readonly string[];
   /** Globals that have an initial value, but had been deleted. */
   readonly unsetGlobals: readonly string[];
   /** Whether someone has changed the file since it was written. */

@@ -1,6 +1,5 @@
 import { accessorsOf } from './class-info.ts';
-import { Node } from './node.ts';
-import { Signal } from './signal.ts';
+import { isData, isNode } from './protocol.ts';
 
 interface Catalogue {
   pathOfAsset(value: object): string | undefined;
@@ -46,7 +45,7 @@ export class Copier {
       for (const [key, item] of Object.entries(original)) {
         // A constructor's functions and signals belong to the instance that it made.
         const own: unknown = Object.hasOwn(copy, key) && Reflect.get(copy, key);
-        if (typeof own !== 'function' && !(own instanceof Signal)) setOwn(copy, key, copyOf(item));
+        if (isData(own)) setOwn(copy, key, copyOf(item));
       }
       if (this.#catalogue.classOf(original.constructor)) {
         for (const key of accessorsOf(original)) Reflect.set(copy, key, copyOf(Reflect.get(original, key)));
@@ -56,7 +55,7 @@ export class Copier {
   }
 
   #emptyCopy(original: object): object {
-    if (original instanceof Node) throw new Error('A node cannot be a prop. List it among the children.');
+    if (isNode(original)) throw new Error('A node cannot be a prop. List it among the children.');
     const registered = this.#catalogue.classOf(original.constructor);
     if (registered) return emptied(new registered.type(), original);
     if (Array.isArray(original)) return emptied([], original);

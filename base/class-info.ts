@@ -1,6 +1,4 @@
-import { Node2D } from './node-2d.ts';
-import { Node3D } from './node-3d.ts';
-import { Node } from './node.ts';
+import { ENGINE_FIELDS, engineFieldsOf, isNode } from './protocol.ts';
 
 export type Class<T extends object = object> = new () => T;
 
@@ -29,21 +27,13 @@ export interface RegisterOptions<T = object> {
 const NAME_LISTS = ['only', 'never', 'also'] as const;
 const OPTIONS: readonly string[] = [...NAME_LISTS, 'precision', 'formerly', 'renamed'];
 
-const NODE_FIELDS = ['processMode', 'processPriority', 'isProcessing'];
-
-/** The engine's own state that a node has, under the names that options and saves use. */
-export function engineFieldsOf(instance: object): string[] {
-  if (instance instanceof Node3D) return [...NODE_FIELDS, 'position', 'quaternion', 'rotation', 'scale'];
-  if (instance instanceof Node2D) return [...NODE_FIELDS, 'position', 'rotation', 'scale'];
-  return instance instanceof Node ? [...NODE_FIELDS] : [];
-}
-
 /** The getter and setter pairs that a game's classes declare, from the base class down. */
 export function accessorsOf(instance: object): string[] {
-  const stops: unknown[] = [Node.prototype, Node2D.prototype, Node3D.prototype, Object.prototype, null];
+  const isGames = (holder: object | null): boolean =>
+    holder !== null && holder !== Object.prototype && !Object.hasOwn(holder, ENGINE_FIELDS);
   const seen = new Set<string>();
   let pairs: string[] = [];
-  for (let holder = instance; !stops.includes(holder); holder = Object.getPrototypeOf(holder)) {
+  for (let holder = instance; isGames(holder); holder = Object.getPrototypeOf(holder)) {
     const found = Object.entries(Object.getOwnPropertyDescriptors(holder)).filter(([key]) => !seen.has(key));
     for (const [key] of found) seen.add(key);
     pairs = [
@@ -97,7 +87,7 @@ export class ClassInfo {
   get spare(): object {
     if (this.#spare) return this.#spare;
     const spare = new this.type();
-    const reserved = spare instanceof Node ? ['name', ...engineFieldsOf(spare)] : [];
+    const reserved = isNode(spare) ? ['name', ...engineFieldsOf(spare)] : [];
     const hidden = reserved.find((key) => Object.hasOwn(spare, key));
     if (hidden)
       this.#refuse(`its field "${hidden}" hides the engine's. Set it in the constructor, or rename it.`);

@@ -1,0 +1,33 @@
+import type { Failures } from './failures.ts';
+import type { NodeState } from './node-state.ts';
+import type { SceneChange } from './tree-core.ts';
+
+/** How a layer above the engine follows a tree, and steers it while it restores one. */
+export interface TreeObserver {
+  /** For a node that is added to a parent inside the tree. It calls `enter`, with that node or one in its place. */
+  admit(
+    child: NodeState,
+    parent: NodeState,
+    isFirstEntry: boolean,
+    enter: (state: NodeState) => void,
+    failures: Failures,
+  ): void;
+  /** A node that has not been ready yet is entering, and none of its code has run. */
+  noteEntry(state: NodeState): void;
+  /** Game code is about to run. `starter` is the node whose `_ready` it is, or that deferred it in its start-up. */
+  noteGameCall(starter: NodeState | null): void;
+  noteFreed(states: readonly NodeState[]): void;
+  /** Whether a running restore has a record of the node, which therefore cannot be freed. */
+  protects(state: NodeState): boolean;
+  /** Asked for a child that `getNode` does not find, before that throws. */
+  findAbsent(parent: NodeState, name: string): NodeState | undefined;
+  /** No branch is entering or exiting the tree. */
+  settle(failures: Failures): void;
+}
+
+/** Lets a layer above the engine keep a scene's state while another scene is current. */
+export interface SceneKeeper {
+  has(path: string): boolean;
+  /** Replaces the current scene, and returns the new one. If it throws, the old one stays. */
+  swap(change: SceneChange, fresh: NodeState | null, failures: Failures): NodeState | null;
+}

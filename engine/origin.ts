@@ -1,0 +1,87 @@
+import { fingerprint } from './names.ts';
+import { ADDED_LATE, DISPLACED, extrasOf, LOST_PLACED, type NodeState } from './node-state.ts';
+
+/**
+ * How a node first came into a tree: as part of its maker, which is its scene's instance or its parent;
+ * added to its maker, by play; spawned by its maker's start-up code; as a chunk; or made by boot code, and
+ * added by start-up code only later.
+ */
+export type Arrival = 'built' | 'added' | 'spawned' | 'chunk' | 'booted';
+
+/** Where a node came from. It is the same whenever the same code runs, so it finds the node in another process. */
+export interface Origin {
+  /** Null once it is freed. */
+  node: NodeState | null;
+  maker: Origin | null;
+  readonly arrival: Arrival;
+  /** Its first name, its id in its scene, or a chunk's key. `''` if it comes from a save that did not say. */
+  readonly name: string;
+  /** Of a spawned node: how many of that name, and of its class, its maker had spawned before it. */
+  readonly nthOfName: number;
+  readonly nthOfClass: number;
+}
+
+/** Gives a node an origin that does not follow from its place. */
+export function setOrigin(state: NodeState, origin: Omit<Origin, 'node'>, birth: number): void {
+  // Other origins may lead to the old one.
+  state.origin = Object.assign(state.origin ?? { node: state }, origin);
+  state.birth = birth;
+  state.flags |= DISPLACED;
+}
+
+/** Works out the origins of the node and its makers, as far as they have none yet. */
+export function originOf(state: NodeState): Origin {
+  let made: Origin | undefined;
+  for (let each: NodeState | null = state; each; each = each.owner ?? each.parent) {
+    const known = each.origin;
+    const origin = (each.origin ??= {
+      node: each,
+      maker: null,
+      arrival: each.flags & ADDED_LATE ? 'added' : 'built',
+      name: nameAtBirth(each),
+      nthOfName: 0,
+      nthOfClass: 0,
+    });
+    if (made) made.maker = origin;
+    if (known) break;
+    made = origin;
+  }
+  return state.origin!;
+}
+
+/** Levels often share a name, so an instance goes by its scene too. No name has a colon. */
+function nameAtBirth({ name, template }: NodeState): string {
+  if (template?.parent) return `:${template.id}`;
+  return template ? `${template.home.firstPath}:${name === template.name ? template.firstName : name}` : name;
+}
+
+/** Call it before a node's parent or name changes. */
+export function displace(state: NodeState): void {
+  if (state.birth === 0) return;
+  originOf(state);
+  state.flags |= DISPLACED;
+  if (state.owner) state.owner.flags |= LOST_PLACED;
+}
+
+/** Gives a node that start-up code adds an origin that is the same whenever that code runs. */
+export function noteSpawn(spawner: NodeState, child: NodeState): void {
+  const counts = (extrasOf(spawner).spawnCounts ??= new Map());
+  const { name, type } = child;
+  const [nthOfName = 0, nthOfClass = 0] = [counts.get(name), counts.get(type)];
+  counts.set(name, nthOfName + 1).set(type, nthOfClass + 1);
+  const isBooted = child.serial < spawner.tree!.bootEnd && spawner.serial >= spawner.tree!.bootEnd;
+  setOrigin(
+    child,
+    isBooted
+      ? { maker: null, arrival: 'booted', name, nthOfName: 0, nthOfClass: 0 }
+      : { maker: originOf(spawner), arrival: 'spawned', name, nthOfName, nthOfClass },
+    fingerprint(spawner.birth, `${name}/${nthOfName}`),
+  );
+}
+
+/** For a node that is freed. No code makes what play added again, so a chain of makers can end there. */
+export function endOrigin({ origin }: NodeState): void {
+  if (!origin) return;
+  origin.node = null;
+  if (origin.arrival === 'added') origin.maker = null;
+}

@@ -1,0 +1,201 @@
+import { SaveError } from '../errors.ts';
+import * as C from './codes.ts';
+import { MAX_MATH_SIZE, QUATERNION, VECTOR3 } from './math-kinds.ts';
+import { objectList } from './object-list.ts';
+import { GONE } from './records.ts';
+
+/** Positions in the bytes are 32-bit numbers. */
+const MAX_BYTES = 2 ** 31 - 1;
+/** Room for any one value, or the start of any entry. */
+const ROOM = MAX_MATH_SIZE * 8 + 16;
+
+/** The shortest way that gives the numbers back exactly. */
+function wayOf(numbers: ArrayLike<number>, count: number): number {
+  let isWhole = true;
+  for (let i = 0; i < count; i++) {
+    const value = numbers[i]!;
+    if ((value | 0) === value && (value !== 0 || 1 / value > 0)) continue;
+    isWhole = false;
+    // Most numbers that have no shorter way show it without a division.
+    if (Math.fround(value) !== value && Math.abs(value * 1000 - Math.floor(value * 1000 + 0.5)) > 1e-4)
+      return C.DOUBLES;
+  }
+  if (isWhole) return C.WHOLE;
+  let areThousandths = true;
+  let areSingles = true;
+  for (let i = 0; i < count; i++) {
+    const value = numbers[i]!;
+    areThousandths &&= Object.is((Math.round(value * 1000) | 0) / 1000, value);
+    areSingles &&= Math.fround(value) === value;
+  }
+  return areThousandths ? C.THOUSANDTHS : areSingles ? C.SINGLES : C.DOUBLES;
+}
+
+/** A list in which each item has one position. */
+export class Listing<Item> {
+  readonly items: Item[] = objectList();
+  readonly #positions = new Map<unknown, number>();
+
+  positionOf(item: Item, key: unknown = item): number {
+    let position = this.#positions.get(key);
+    if (position === undefined) this.#positions.set(key, (position = this.items.push(item) - 1));
+    return position;
+  }
+}
+
+/** Writes values as bytes, with the tables that they point into. */
+export class ValueOutput {
+  /** It is replaced as it grows. */
+  bytes: Uint8Array;
+  at = 0;
+  /** Where a caller puts the numbers for `math`. */
+  readonly numbers: Float64Array = new Float64Array(MAX_MATH_SIZE);
+  readonly strings: string[] = objectList();
+  readonly assets: Listing<string> = new Listing();
+  /** A caller can set one at any time before the records are built. */
+  readonly references: number[] = [];
+  /** How many objects have been mentioned. Their entries must follow in that order. */
+  objectCount = 0;
+  protected readonly moved: number[] = [];
+  #view: DataView;
+  #limit: number;
+  readonly #stringPositions = new Map<string, number>();
+
+  constructor(expectedSize: number) {
+    this.bytes = new Uint8Array(Math.min(expectedSize + 2 * ROOM, MAX_BYTES));
+    this.#view = new DataView(this.bytes.buffer);
+    this.#limit = this.bytes.length - ROOM;
+  }
+
+  /** Any value that is not an object or a symbol. */
+  primitive(value: unknown): void {
+    if (typeof value === 'number') this.number(value);
+    else if (typeof value === 'string') this.string(value);
+    else if (typeof value === 'boolean') this.code(value ? C.TRUE : C.FALSE);
+    else if (typeof value === 'bigint') this.#indexed(C.BIGINT, this.positionOf(String(value)));
+    else this.code(value === null ? C.NULL : C.UNDEFINED);
+  }
+
+  number(value: number): void {
+    if ((value & 127) === value && (value !== 0 || 1 / value > 0)) return this.code(C.SMALL_NUMBER + value);
+    this.numbers[0] = value;
+    const way = wayOf(this.numbers, 1);
+    this.code(C.NUMBER + way);
+    this.#numbers(way, 1);
+  }
+
+  string(text: string): void {
+    const position = this.positionOf(text);
+    if (position < 256 - C.EARLY_STRING) this.code(C.EARLY_STRING + position);
+    else this.#indexed(C.STRING, position);
+  }
+
+  asset(path: string): void {
+    this.#indexed(C.ASSET, this.assets.positionOf(path));
+  }
+
+  /** The first `count` of `numbers`. */
+  math(tag: number, count: number): void {
+    const way = wayOf(this.numbers, count);
+    this.code((tag === VECTOR3 ? C.VECTOR3 : tag === QUATERNION ? C.QUATERNION : C.OTHER_MATH) + way);
+    if (tag !== VECTOR3 && tag !== QUATERNION) this.bytes[this.at++] = tag;
+    this.#numbers(way, count);
+  }
+
+  /** A hole in an array, or a field that is not saved. */
+  absent(): void {
+    this.code(C.ABSENT);
+  }
+
+  /** A field at its baseline that takes up a byte all the same, so that it can be moved. */
+  omitted(): void {
+    this.code(C.OMITTED);
+  }
+
+  /** The first mention of an object. Returns its number. */
+  newObject(): number {
+    this.code(C.NEXT_OBJECT);
+    return this.objectCount++;
+  }
+
+  object(number: number): void {
+    this.#indexed(C.OBJECT, number);
+  }
+
+  /** Returns its position in `references`. */
+  reference(target: number = GONE): number {
+    this.code(C.NEXT_REFERENCE);
+    return this.references.push(target) - 1;
+  }
+
+  /** Makes a value that was written earlier stand for an object. */
+  move(at: number, size: number, object: number): void {
+    this.bytes[at] = C.MOVED;
+    this.moved.push(at, size, object);
+  }
+
+  /** The position of a text in `strings`. */
+  positionOf(text: string): number {
+    // Engines hash a very long string by its length alone, so many of one length would all collide.
+    if (text.length > 10_000) return this.strings.push(text) - 1;
+    let position = this.#stringPositions.get(text);
+    if (position === undefined) {
+      position = this.strings.push(text) - 1;
+      // A Map has a size limit of its own, and sharing strings is only a saving.
+      if (position < 4_000_000) this.#stringPositions.set(text, position);
+    }
+    return position;
+  }
+
+  /** Starts a value or an entry, and makes room for the rest of it. */
+  protected code(code: number): void {
+    if (this.at > this.#limit) this.reserve(0);
+    this.bytes[this.at++] = code;
+  }
+
+  protected reserve(size: number): void {
+    const needed = this.at + size;
+    if (needed <= this.#limit) return;
+    if (needed + ROOM > MAX_BYTES)
+      throw new SaveError(
+        'too-large',
+        'A save holds at most 2 GB of values. Keep bulk data in typed arrays.',
+      );
+    const larger = new Uint8Array(Math.min(needed * 2 + ROOM, MAX_BYTES));
+    larger.set(this.bytes.subarray(0, this.at));
+    this.bytes = larger;
+    this.#view = new DataView(larger.buffer);
+    this.#limit = larger.length - ROOM;
+  }
+
+  protected uint(value: number): void {
+    const { bytes } = this;
+    let { at } = this;
+    for (; value >>> 7 !== 0; value >>>= 7) bytes[at++] = value | 128;
+    bytes[at] = value;
+    this.at = at + 1;
+  }
+
+  protected int(value: number): void {
+    this.uint((value << 1) ^ (value >> 31));
+  }
+
+  #indexed(code: number, position: number): void {
+    this.code(code);
+    this.uint(position);
+  }
+
+  #numbers(way: number, count: number): void {
+    const { numbers, at } = this;
+    const view = this.#view;
+    if (way === C.DOUBLES) {
+      for (let i = 0; i < count; i++) view.setFloat64(at + i * 8, numbers[i]!, true);
+      this.at += count * 8;
+    } else if (way === C.SINGLES) {
+      for (let i = 0; i < count; i++) view.setFloat32(at + i * 4, numbers[i]!, true);
+      this.at += count * 4;
+    } else
+      for (let i = 0; i < count; i++)
+        this.int(way === C.WHOLE ? numbers[i]! : Math.round(numbers[i]! * 1000));
+  }
+}
