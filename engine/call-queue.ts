@@ -83,7 +83,9 @@ function run(call: Call, failures: Failures, core: TreeCore): void {
   core.noteGameCall(call.starter);
   startUp.running = call.starter;
   startUp.isOwnCode = true;
+  startUp.depth++;
   failures.attempt(action);
+  startUp.depth--;
   startUp.running = running;
   startUp.isOwnCode = isOwnCode;
 }

@@ -181,6 +181,7 @@ export function destroy(
     state.flags |= FREED | flags;
     state.parent = state.family = state.owner = null;
     endOrigin(state);
+    if (state.extras?.reached) core?.reachers.delete(state);
   }
   observer?.noteFreed(dying);
 }
@@ -209,6 +210,7 @@ export function queueFree(state: NodeState): void {
   assertFreeable(state);
   if (state.flags & (QUEUED | FREED)) return;
   state.flags |= QUEUED;
+  if (state.owner) state.owner.flags |= LOST_PLACED;
   if (state.tree) state.tree.shapeVersion++;
   const freeIfStillQueued = (): unknown => state.flags & QUEUED && free(state);
   (state.tree?.deletions ?? strayDeletions).push(state, freeIfStillQueued, null);

@@ -11,6 +11,7 @@ import {
   OWED_READY,
   PROCESS_OFF,
   SETTLED,
+  WAITING,
   WALK,
 } from './node-state.ts';
 import { pathOf } from './paths.ts';
@@ -132,6 +133,7 @@ export class Lifecycle {
     if (state.tree || !parent.tree) return false;
     settleName(state, core.tree.project);
     state.tree = core;
+    state.flags &= ~WAITING;
     state.depth = parent.depth + 1;
     state.birth ||= birthUnder(parent.birth, state.name, state.template);
     if (state.flags & OWED_READY) core.observer?.noteEntry(state);
@@ -210,12 +212,14 @@ export class Lifecycle {
     const { isOwnCode } = startUp;
     this.#core.noteGameCall(callback === '_ready' ? state : null);
     startUp.isOwnCode = callback !== '_exitTree';
+    startUp.depth++;
     try {
       state.node[callback]!();
     } catch (error) {
       this.#failures.add(error, () => `in ${callback} of ${pathOf(state)}`);
     }
     startUp.isOwnCode = isOwnCode;
+    startUp.depth--;
   }
 
   #emit<Args extends unknown[]>(signal: Signal<Args> | null | undefined, ...args: Args): void {
@@ -223,11 +227,13 @@ export class Lifecycle {
     const { isOwnCode } = startUp;
     this.#core.noteGameCall(null);
     startUp.isOwnCode = false;
+    startUp.depth++;
     try {
       signal.emit(...args);
     } catch (error) {
       this.#failures.errors.push(error);
     }
     startUp.isOwnCode = isOwnCode;
+    startUp.depth--;
   }
 }

@@ -62,7 +62,9 @@ class NodeExtras {
   spawnCounts: Map<unknown, number> | null = null;
   /** The nodes that its start-up code has looked up, added or connected to. */
   reached: NodeState[] | null = null;
-  /** How many of those came from its first stay in a tree, or -1 during that. Each later entry replaces the rest. */
+  /** The groups whose members that code has asked for. */
+  listedGroups: GroupSet = GroupSet.EMPTY;
+  /** How many of `reached` came from its first stay in a tree, or -1 during that. Each later entry replaces the rest. */
   firstReached = -1;
   /** The groups that a placed node joined in play, rather than as it started. */
   laterGroups: GroupSet = GroupSet.EMPTY;

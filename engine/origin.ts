@@ -1,4 +1,4 @@
-import { fingerprint } from './names.ts';
+import { fingerprint } from '../base/fingerprint.ts';
 import { ADDED_LATE, DISPLACED, extrasOf, LOST_PLACED, type NodeState } from './node-state.ts';
 
 /**
@@ -50,7 +50,7 @@ export function originOf(state: NodeState): Origin {
 }
 
 /** Levels often share a name, so an instance goes by its scene too. No name has a colon. */
-function nameAtBirth({ name, template }: NodeState): string {
+export function nameAtBirth({ name, template }: Pick<NodeState, 'name' | 'template'>): string {
   if (template?.parent) return `:${template.id}`;
   return template ? `${template.home.firstPath}:${name === template.name ? template.firstName : name}` : name;
 }
@@ -84,4 +84,27 @@ export function endOrigin({ origin }: NodeState): void {
   if (!origin) return;
   origin.node = null;
   if (origin.arrival === 'added') origin.maker = null;
+}
+
+/** What tells a node from the others that its maker has made. */
+export function stepOf({ arrival, name, nthOfName }: Pick<Origin, 'arrival' | 'name' | 'nthOfName'>): string {
+  return arrival === 'spawned'
+    ? `${name}#${nthOfName}`
+    : arrival === 'chunk' || arrival === 'booted'
+      ? `@${name}`
+      : name;
+}
+
+/**
+ * Goes up through the makers of a node until `isAnchor` accepts one, and returns the steps of those between,
+ * each with a slash after it. What play added is as far as it goes, since no code makes that again.
+ */
+export function stepsFromAnchor(
+  origin: Origin,
+  isAnchor: (maker: NodeState, steps: string) => boolean,
+): string {
+  let steps = '';
+  for (let each = origin; each.maker; steps = `${stepOf((each = each.maker))}/${steps}`)
+    if ((each.maker.node && isAnchor(each.maker.node, steps)) || each.arrival === 'added') break;
+  return steps;
 }

@@ -7,7 +7,7 @@ import { Random } from './random.ts';
 import { swapScene } from './scene-swap.ts';
 import { canProcess, resolveProcessMode } from './settings.ts';
 import { Signal } from './signal.ts';
-import { noteLookUp, startUp } from './start-up.ts';
+import { noteGroupListing, noteLookUp } from './start-up.ts';
 import { TreeCore, wantsProcess } from './tree-core.ts';
 import { wiring } from './wiring.ts';
 
@@ -137,7 +137,7 @@ export class SceneTree {
 
   #membersOf(group: string): readonly NodeState[] {
     const members = this.#core.membersOf(group);
-    if (startUp.running) members.forEach(noteLookUp);
+    noteGroupListing(group, members);
     return members;
   }
 

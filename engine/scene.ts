@@ -1,5 +1,6 @@
+import { fingerprint } from '../base/fingerprint.ts';
 import { GroupSet } from './group-set.ts';
-import { fingerprint, validName } from './names.ts';
+import { validName } from './names.ts';
 import { Node, type NodeClass } from './node.ts';
 import type { Project } from './project.ts';
 

@@ -10,15 +10,31 @@ interface StartUp {
   isOwnCode: boolean;
   /** How many branches are exiting a tree. */
   exits: number;
+  /** How many callbacks, handlers of the engine's signals and deferred calls are running within one another. */
+  depth: number;
 }
 
-export const startUp: StartUp = { running: null, isOwnCode: false, exits: 0 };
+export const startUp: StartUp = { running: null, isOwnCode: false, exits: 0, depth: 0 };
 
 /** Notes that the running start-up code has got hold of a node, and so may have kept or wired it. */
 export function noteReach(state: NodeState, by: NodeState | null = startUp.running): void {
   if (!by || by === state) return;
-  const reached = (extrasOf(by).reached ??= []);
+  const reached = reachedBy(by);
   if (reached[reached.length - 1] !== state) reached.push(state);
+}
+
+function reachedBy(state: NodeState): NodeState[] {
+  const extras = extrasOf(state);
+  if (!extras.reached) (state.tree ?? startUp.running?.tree)?.reachers.add(state);
+  return (extras.reached ??= []);
+}
+
+export function noteGroupListing(group: string, members: readonly NodeState[]): void {
+  const { running, isOwnCode } = startUp;
+  if (!running || !isOwnCode) return;
+  reachedBy(running);
+  running.extras!.listedGroups = running.extras!.listedGroups.with(group);
+  for (const member of members) noteReach(member);
 }
 
 export function noteLookUp<T extends NodeState | null>(state: T): T {

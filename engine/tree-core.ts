@@ -59,6 +59,9 @@ export class TreeCore {
   /** The nodes and connections with a lower serial number were made by the game's boot code. */
   bootEnd = 0;
 
+  /** The living nodes whose start-up code has reached others. */
+  readonly reachers: Set<NodeState> = new Set();
+
   observer: TreeObserver | null = null;
   sceneKeeper: SceneKeeper | null = null;
   /** Each is called once, at the start of the next step. */

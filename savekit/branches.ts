@@ -1,23 +1,30 @@
 import { Failures } from '../engine/failures.ts';
 import { assertEditable, destroy } from '../engine/hierarchy.ts';
-import { FREED, type NodeState } from '../engine/node-state.ts';
+import { branchOf, FREED, type NodeState } from '../engine/node-state.ts';
 import { type Node, stateOf } from '../engine/node.ts';
 import { pathOf } from '../engine/paths.ts';
 import { Capture } from './capture/capture.ts';
 import { quote, SaveError } from './errors.ts';
 import { internalsOf } from './manager-internals.ts';
-import { assertCanLoad, assertWhole, type Context, endRestore, exclusively } from './playthrough/context.ts';
+import { Reach } from './model/reach.ts';
+import { assertWhole, type Context, endRestore } from './playthrough/context.ts';
 import { type HeaderOptions, makeHeader } from './playthrough/header.ts';
-import { announceLoad, Branch, captureWithHooks, finishStartUp, firstFailure } from './playthrough/hooks.ts';
+import {
+  announceLoad,
+  asLoadHook,
+  captureWithHooks,
+  finishMoment,
+  firstFailure,
+  Hooked,
+} from './playthrough/hooks.ts';
 import { resolveSnapshot, upgrade } from './playthrough/prepare.ts';
-import type { Cast } from './restore/cast.ts';
-import { Outsiders } from './restore/outsiders.ts';
 import type { LoadReport } from './restore/report.ts';
 import { Restoration } from './restore/restoration.ts';
 import type { SaveManager } from './save-manager.ts';
-import { KIND } from './snapshot/records.ts';
+import { indexOf } from './snapshot/scanner.ts';
 import type { Snapshot } from './snapshot/snapshot.ts';
 import { checkNodeCount } from './snapshot/verify.ts';
+import { homeOf } from './values/components.ts';
 
 export interface LoadBranchOptions {
   /** Restores the transform of the branch's root too. By default the root stays where it is. */
@@ -41,19 +48,22 @@ function inside({ core }: Context, node: Node): NodeState {
 
 /** @internal */
 export function captureBranch(context: Context, node: Node, options: HeaderOptions, now: number): Snapshot {
-  const branch = new Branch(inside(context, node), 'save');
-  const damage = damaged.get(branch.top);
+  const { activities, ledger } = context;
+  const top = inside(context, node);
+  const damage = damaged.get(top);
   assertWhole(context);
   if (damage)
     throw new SaveError('hook-failed', `Saving the branch is refused until it loads. ${damage.message}`, {
       cause: damage,
     });
-  const failures = finishStartUp(context);
-  const records = exclusively(context, 'save', () => {
-    const capture = (): Capture => new Capture(context.ledger, { branch: branch.survey, rounds: true });
-    return captureWithHooks(context, branch, failures, capture).records();
-  });
-  checkNodeCount(records.names.length, context.limits);
+  activities.ask('saveBranch', ledger);
+  const failures = finishMoment(context, top);
+  inside(context, node);
+  const capture = (): Capture => new Capture(ledger, { tops: [top], rounds: true });
+  const records = activities
+    .enter({ kind: 'save', ledger, phase: 'change' }, () => captureWithHooks(context, top, failures, capture))
+    .records();
+  checkNodeCount(records.rowCount, context.limits);
   return {
     header: makeHeader(context, options, now),
     scope: 'branch',
@@ -64,6 +74,7 @@ export function captureBranch(context: Context, node: Node, options: HeaderOptio
     currentScene: -1,
     records,
     levels: [],
+    forgotten: [],
     unsetGlobals: [],
     edited: false,
   };
@@ -74,6 +85,40 @@ function upgradeBranch(context: Context, snapshot: Snapshot): Snapshot {
   throw new SaveError('unknown-format', 'This is a whole save, not a branch. Load it with loadGame.');
 }
 
+/**
+ * Tells the resources that something outside a branch holds too. Only a search of the playthrough can be sure, so
+ * that is made at most once, and only when an answer needs it. The components of `newcomers` need none.
+ */
+function sharedOutside(
+  { ledger, globals }: Context,
+  top: () => NodeState | null,
+  newcomers?: ReadonlySet<object>,
+): (object: object) => boolean {
+  let reach: Reach | undefined;
+  const isInborn = (object: object): boolean => {
+    const holder = homeOf(object)?.holder;
+    return !!holder && (newcomers!.has(holder) || isInborn(holder));
+  };
+  return (object) =>
+    !(newcomers && isInborn(object)) &&
+    (reach ??= new Reach(ledger, top() ? [top()!] : [], false).searchWorld(globals)).has(object);
+}
+
+/** Runs a restoration with the hooks after it. */
+function restore(context: Context, restoration: Restoration, failures: Failures): LoadReport {
+  const { activities, ledger } = context;
+  return asLoadHook(() =>
+    activities.enter({ kind: 'return', ledger, phase: 'change', restoration }, (activity) => {
+      const report = restoration.run();
+      const top = restoration.bound.nodes[0];
+      for (const outer of activities.stack) if (top && outer !== activity) outer.restoration?.guests.add(top);
+      activities.beginHooks(activity, failures);
+      announceLoad(context, restoration, top ? new Hooked(top, 'load') : null, failures);
+      return report;
+    }),
+  );
+}
+
 /** @internal `isNewcomer` says that the branch has just been built for this load. */
 export function restoreBranch(
   context: Context,
@@ -82,40 +127,36 @@ export function restoreBranch(
   { rootTransform }: LoadBranchOptions,
   isNewcomer = false,
 ): LoadReport {
-  const branch = new Branch(inside(context, node), 'load');
-  const { top } = branch;
+  const { activities, ledger, globals, signals } = context;
+  const top = inside(context, node);
   const snapshot = upgradeBranch(context, saved);
-  const { resolved } = resolveSnapshot(context, snapshot, pathOf(top), false);
-  const { binding, kind } = resolved.specs[0] ?? {
-    kind: snapshot.records.kinds[snapshot.records.rows[KIND]!]!,
-  };
+  const { resolved } = resolveSnapshot(context, snapshot, indexOf(snapshot.records), pathOf(top), false);
+  const binding = resolved.specs[0]?.binding;
   if (!resolved.specs[0] || (binding && binding.plan.info.type !== top.type)) {
-    const name = snapshot.records.layouts[kind.layout]?.name ?? kind.type;
+    const { layout, type } = resolved.index.kindOf(0);
+    const name = layout?.name ?? type;
     throw new SaveError(
       'missing-content',
       `The branch was saved from a ${quote(name)}, which ${pathOf(top)} is not.`,
     );
   }
-  assertCanLoad({ ...context, isLoading: false });
+  activities.ask('loadBranch', ledger);
   const failures = new Failures();
-  exclusively(context, 'load', () => {});
-  branch.run('beforeLoad', failures);
-  const [restoration, report] = exclusively(context, 'load', () => {
-    const onRemove = context.signals.nodeRemoved;
-    const outside = context.globals;
-    const options = {
-      live: branch.survey,
-      outside,
-      guard: (cast: Cast) => new Outsiders(cast, outside, isNewcomer),
-      adoptsIds: false,
-      keepsTopPlace: !rootTransform,
-      onRemove,
-    };
-    const made = new Restoration(context.ledger, resolved, options, failures);
-    return [made, made.run()] as const;
-  });
+  new Hooked(top, 'load').run('beforeLoad', failures);
+  const options = {
+    live: { tops: [top] },
+    outside: globals,
+    isShared: sharedOutside(
+      context,
+      () => top,
+      isNewcomer ? new Set(branchOf(top).map((state) => state.node)) : undefined,
+    ),
+    adoptsIds: false,
+    keepsTopPlace: !rootTransform,
+    onRemove: signals.nodeRemoved,
+  };
   damaged.delete(top);
-  announceLoad(context, restoration, branch, failures);
+  const report = restore(context, new Restoration(ledger, resolved, options, failures), failures);
   const failure = firstFailure(failures, `while ${pathOf(top)} was loaded`);
   if (failure) damaged.set(top, failure);
   endRestore(context);
@@ -150,18 +191,21 @@ export function instantiateBranch<T extends Node = Node>(
   const { context } = manager;
   const host = inside(context, parent);
   const snapshot = upgradeBranch(context, manager.formats().decode(bytes));
-  const { resolved } = resolveSnapshot(context, snapshot, '.', false);
+  const { resolved } = resolveSnapshot(context, snapshot, indexOf(snapshot.records), '.', false);
   if (!resolved.specs[0])
     throw new SaveError('missing-content', 'This build cannot make the root of the branch.');
   assertEditable(host);
   const failures = new Failures();
-  const outside = context.globals;
-  const guard = (cast: Cast): Outsiders => new Outsiders(cast, outside, false);
-  const options = { parent: host, outside, guard, adoptsIds: false };
-  const restoration = new Restoration(context.ledger, resolved, options, failures);
-  const report = exclusively(context, 'level', () => restoration.run());
-  const top = restoration.cast.nodes[0];
-  announceLoad(context, restoration, top ? new Branch(top, 'load') : null, failures);
+  context.activities.ask('addBranch', context.ledger);
+  const options = {
+    parent: host,
+    outside: context.globals,
+    isShared: sharedOutside(context, () => restoration.bound.nodes[0]!),
+    adoptsIds: false,
+  };
+  const restoration: Restoration = new Restoration(context.ledger, resolved, options, failures);
+  const report = restore(context, restoration, failures);
+  const top = restoration.bound.nodes[0];
   const failure = firstFailure(failures, 'while the copy was made');
   if (failure && top && !(top.flags & FREED)) destroy(top, failures);
   endRestore(context);
@@ -178,5 +222,6 @@ export function instantiateBranch<T extends Node = Node>(
     leftOver: rooted(leftOver),
     unresolved: rooted(unresolved),
     edited: snapshot.edited,
+    rebuilt: false,
   };
 }

@@ -1,5 +1,5 @@
 import { defaultStorage, readSaveFile, writeSaveFile } from '#storage';
-import { Copier } from '../engine/copy-value.ts';
+import { Copier } from '../base/copy-value.ts';
 import type { Node } from '../engine/node.ts';
 import { coreOf, type SceneTree } from '../engine/scene-tree.ts';
 import { Signal } from '../engine/signal.ts';
@@ -8,16 +8,17 @@ import { FormatSet } from './formats/format-set.ts';
 import type { Format } from './formats/format.ts';
 import { jsonFormat } from './formats/json/json-format.ts';
 import { internals } from './manager-internals.ts';
-import type { SaveDict } from './model/hooks.ts';
+import type { SaveDict } from './values/hooks.ts';
 import { Ledger } from './model/ledger.ts';
 import type { Migration } from './patches/migrate.ts';
-import { type Context, promiseWhenWhole } from './playthrough/context.ts';
+import { type Context, isLoading, promiseWhenWhole } from './playthrough/context.ts';
 import { type HeaderOptions, makeHeader } from './playthrough/header.ts';
 import { Levels } from './playthrough/levels.ts';
 import { WorldLoad } from './playthrough/load-world.ts';
 import { saveWorld } from './playthrough/save-world.ts';
 import { keepSpecimens } from './playthrough/specimens.ts';
 import { Start } from './playthrough/start.ts';
+import { TreeWatch } from './playthrough/tree-watch.ts';
 import type { LoadReport } from './restore/report.ts';
 import type { SaveInfo } from './slots/save-info.ts';
 import { describeSlot, segmentsOf, type SlotName } from './slots/slot-name.ts';
@@ -104,10 +105,12 @@ export class SaveManager<Globals extends object = SaveDict> {
     this.storage = options.storage ?? defaultStorage(tree.project.id);
     this.globals = new Copier(tree.project).copy(initialGlobals) as Globals;
     this.#formats = FormatSet.of(format, alsoReads, limits);
+    const watch = TreeWatch.of(core);
     const context: Context = (this.#context = {
       tree,
       core,
       ledger: Ledger.of(core, group, world),
+      activities: watch.activities,
       signals: this,
       ownsWorld: world,
       globals: this.globals,
@@ -115,9 +118,9 @@ export class SaveManager<Globals extends object = SaveDict> {
       migrations: [...(options.migrations ?? [])],
       allowMissing: options.allowMissing ?? false,
       limits,
-      isLoading: false,
       trueRolls: null,
     });
+    if (world) watch.world = context;
     const session = (this.#session = new SlotSession(this.storage, () => this.#formats));
     const start = (this.#start = new Start(context));
     this.slots = new Slots(session);
@@ -146,8 +149,7 @@ export class SaveManager<Globals extends object = SaveDict> {
 
   /** True while a load or a level's return changes the tree, from `beforeLoad` to the last node's `afterLoad`. */
   get isLoading(): boolean {
-    const { isLoading, ledger } = this.#context;
-    return isLoading || ledger.busy === 'level' || ledger.isEndingLoad;
+    return isLoading(this.#context);
   }
 
   /** Captures at the call, and resolves once the write is durable. */

@@ -1,321 +1,298 @@
 import { GroupSet } from '../../engine/group-set.ts';
-import { ADDED_LATE, branchOf, DISPLACED, type NodeState, QUEUED } from '../../engine/node-state.ts';
-import { pathOf } from '../../engine/paths.ts';
-import type { Scene } from '../../engine/scene.ts';
-import { SaveError } from '../errors.ts';
-import type { Catalogue } from '../model/catalogue.ts';
-import type { Ledger, Tag } from '../model/ledger.ts';
-import type { Plan } from '../model/plan.ts';
-import type { Survey } from '../model/survey.ts';
-import { MissingNode } from '../model/stand-ins.ts';
+import * as S from '../../engine/node-state.ts';
+import type { NodeState } from '../../engine/node-state.ts';
+import { originOf, stepsFromAnchor } from '../../engine/origin.ts';
+import { baselineOf } from '../model/baselines.ts';
+import { type Ledger, type Tag, withName } from '../model/ledger.ts';
+import { MissingNode } from '../model/missing-node.ts';
+import type { SceneTables } from '../model/scene-tables.ts';
 import { groupBy } from '../snapshot/group-by.ts';
 import { IdSet } from '../snapshot/id-set.ts';
 import { objectList } from '../snapshot/object-list.ts';
-import { grown, type RecordsBuilder } from '../snapshot/records-builder.ts';
-import * as R from '../snapshot/records.ts';
-import { takeCensus } from './census.ts';
-import type { RecordWriter } from './record-writer.ts';
+import type { KindSlot, RecordsWriter } from '../snapshot/records-writer.ts';
+import { type Kind, linkReference } from '../snapshot/records.ts';
+import type { ValueWriter } from '../values/value-writer.ts';
+import { kindOf, type NodeKind } from './kinds.ts';
+import { writeNodeRecord } from './node-record.ts';
 
-interface KnownKind {
-  readonly type: unknown;
-  readonly home: Scene | null;
-  readonly groups: GroupSet | null;
-  readonly late: boolean;
-  readonly role: R.Kind['role'];
-  readonly index: number;
+/** A node whose children are being walked. */
+interface Frame {
+  readonly state: NodeState;
+  readonly children: readonly NodeState[];
+  /** -1 until it, or a node below it, turns out to need one. */
+  row: number;
+  next: number;
+  /** How many children without a row have come since the last that had one. */
+  gap: number;
+  /** Its saved children that this build cannot make, by the child that each stands before. */
+  readonly missing: Map<NodeState | null, NodeState[]> | null;
 }
 
-export interface RowHost {
-  /** Fills the record of a row that has just been added, while its node is still in the processor's cache. */
-  writeRecord(state: NodeState, tag: Tag, kind: R.Kind, plan: Plan | undefined, start: number): void;
+export interface RowScope {
+  /** A branch that is left out. */
+  readonly without: NodeState | null;
+  /** Nodes that get a row even if nothing saved is below them. */
+  readonly needed: Set<NodeState>;
+  /** The nodes that only get a row that marks their place, with the link that `claim` gives. */
+  readonly held: ReadonlySet<NodeState> | null;
+  claim(state: NodeState): number;
 }
 
-const MAX_KNOWN_KINDS = 24;
-/** A scene with more is a level, whose ids come once each and are not worth looking up. */
-const FEW_PLACED = 256;
+let captures = 0;
 
-/** Decides which nodes get a row, and writes where each stands and what it is. */
+/** The one walk of a capture. It decides which nodes get a row, and writes each with all that it holds. */
 export class RowWriter {
   /** By row. */
   readonly states: NodeState[] = objectList();
-  /** By kind: how its nodes are read, if they are. */
-  readonly plans: (Plan | undefined)[] = objectList();
-  readonly #out: RecordsBuilder;
-  readonly #records: RecordWriter;
-  readonly #catalogue: Catalogue;
+  readonly #out: RecordsWriter;
+  readonly #values: ValueWriter;
   readonly #ledger: Ledger;
-  readonly #host: RowHost;
+  readonly #tables: SceneTables;
+  readonly #scope: RowScope;
+  readonly #number = captures++;
   readonly #ids: IdSet;
   readonly #justSaveable: GroupSet;
-  readonly #kinds = new Map<unknown, KnownKind[]>();
-  /** By row: the position among its children after the last one that got a row. */
-  #lastChild: Int32Array;
-  /** How many earlier siblings of a node are left out of the save, where any are. */
-  readonly #shifts = new Map<NodeState, number>();
-  /** Rows that name another node that had no row yet. */
-  readonly #linked: number[] = [];
+  /** The rows that `finish` has more to say about. */
+  readonly #displaced: number[] = [];
+  readonly #instances: number[] = [];
 
-  constructor(
-    out: RecordsBuilder,
-    records: RecordWriter,
-    catalogue: Catalogue,
-    ledger: Ledger,
-    host: RowHost,
-  ) {
-    this.#out = out;
-    this.#records = records;
-    this.#catalogue = catalogue;
+  constructor(values: ValueWriter, ledger: Ledger, scope: RowScope) {
+    this.#out = values.out;
+    this.#values = values;
     this.#ledger = ledger;
-    this.#host = host;
-    this.#lastChild = new Int32Array(out.rows.length / R.ROW_SIZE);
-    this.#ids = new IdSet(out.rows.length / R.ROW_SIZE);
+    this.#tables = ledger.tables;
+    this.#scope = scope;
+    this.#ids = new IdSet(values.out.bytes.length >> 5);
     this.#justSaveable = GroupSet.EMPTY.with(ledger.group);
   }
 
-  rowOf(state: NodeState | null): number {
+  rowOf(state: NodeState | null | undefined): number {
     return this.#ledger.rowOf(state, this.states);
   }
 
-  /**
-   * Adds the rows of a branch. `without` is left out. Each of `held` gets a row
-   * that marks its place, and `needed` a row in any case.
-   */
-  addBranch(
-    branch: Survey,
-    without?: NodeState | null,
-    held?: ReadonlySet<NodeState>,
-    needed?: NodeState | null,
-  ): void {
-    const ledger = this.#ledger;
-    const { nodes, placements } =
-      without || held?.size || branch.hasQueued ? this.#prune(branch, without, held) : branch;
-    const needRows = takeCensus(placements, ledger, this.#out.destroyed);
-    if (needed) needRows.add(needed);
-    const keepers = ledger.keepsMissingNodes
-      ? nodes.filter((state) => ledger.find(state)?.notes?.missingChildren)
-      : [];
-    for (const state of [...keepers, ...(held ?? [])]) needRows.add(state);
-    const missing = keepers.flatMap((keeper) =>
-      held?.has(keeper) ? [] : ledger.find(keeper)!.notes!.missingChildren!,
-    );
-    // Each keeps its place before its next sibling, or else comes last.
-    const predecessors = groupBy(missing, ({ node }) => (node as MissingNode).successor);
-    this.#addNodes(nodes, needRows, held, predecessors);
-    this.#addMissingUnder(null, missing);
-  }
-
-  /** Adds those that have no row yet, and that `parent` keeps if one is given. */
-  #addMissingUnder(parent: NodeState | null, tops: readonly NodeState[] = []): void {
-    for (const top of tops) {
-      const { keeper } = top.node as MissingNode;
-      if ((parent ?? keeper) === keeper && this.rowOf(top) < 0) this.addMissing(top, keeper);
-    }
-  }
-
-  /** Gives a node a row, and its ancestors too. One of these must have a row already. */
-  ensureRow(state: NodeState): number {
-    let row = this.rowOf(state);
-    if (row >= 0) return row;
-    const lacking: NodeState[] = [];
-    for (; row < 0; row = this.rowOf((state = state.parent!))) lacking.push(state);
-    for (const each of lacking.reverse()) row = this.#add(each, row, false);
-    return row;
-  }
-
-  /** Fills in the columns that name other rows. */
-  finish(): void {
-    const { rows, kinds, destroyed } = this.#out;
-    // A row says as well as an empty list that the save knows a scene.
-    for (const { scene } of kinds) {
-      if (destroyed.get(scene)?.length) continue;
-      const kept = this.#ledger.keptDestroyed.get(scene);
-      if (kept) destroyed.set(scene, kept.toSorted());
-      else destroyed.delete(scene);
-    }
-    for (const row of this.#linked) {
-      const state = this.states[row]!;
-      rows[row * R.ROW_SIZE + R.OWNER] = this.rowOf(state.owner);
-      let spawner = state.extras?.spawner ?? null;
-      // An unsaved spawner comes back with its nearest recorded ancestor.
-      while (spawner && this.rowOf(spawner) < 0) spawner = spawner.parent;
-      rows[row * R.ROW_SIZE + R.SPAWNER] = this.rowOf(spawner);
-    }
-  }
-
-  #prune(
-    { nodes, placements }: Survey,
-    without?: NodeState | null,
-    held?: ReadonlySet<NodeState>,
-  ): Pick<Survey, 'nodes' | 'placements'> {
-    const cut = new Set<NodeState | null>();
-    const counts = new Map<NodeState | null, number>();
-    let parent: NodeState | null = null;
-    let isParentCut = false;
-    let cutSiblings = 0;
-    const kept = nodes.filter((state) => {
-      if (state.parent !== parent) {
-        parent = state.parent;
-        isParentCut = cut.has(parent) || held?.has(parent!) === true;
-        cutSiblings = counts.get(parent) ?? 0;
-      }
-      const isCut = (state.flags & QUEUED || state === without || isParentCut) && state !== nodes[0];
-      if (isCut) {
-        cut.add(state);
-        counts.set(parent, ++cutSiblings);
-      } else if (cutSiblings > 0) this.#shifts.set(state, cutSiblings);
-      return !isCut;
-    });
-    return { nodes: kept, placements: placements.filter((state) => !cut.has(state)) };
-  }
-
-  #addNodes(
-    nodes: readonly NodeState[],
-    needRows: ReadonlySet<NodeState>,
-    held: ReadonlySet<NodeState> | undefined,
-    predecessors: ReadonlyMap<NodeState | null, NodeState[]>,
-  ): void {
-    const isFirst = this.states.length === 0;
-    let parent: NodeState | null = null;
-    let parentRow = -1;
-    for (let i = 0; i < nodes.length; i++) {
-      const state = nodes[i]!;
-      if (i > 0 && !this.#isSaveable(state) && !(needRows.size > 0 && needRows.has(state))) {
-        const scene = state.template?.parent === null ? state.template.home.path : undefined;
-        if (scene !== undefined && !this.#out.destroyed.has(scene)) this.#out.destroyed.set(scene, []);
-        continue;
-      }
-      // A saveToDict may have moved it, and a reference may have brought it in already.
-      if ((i > 0 && !state.parent) || (!isFirst && this.rowOf(state) >= 0)) continue;
-      if (i > 0 && state.parent !== parent) parentRow = this.ensureRow((parent = state.parent!));
-      if (predecessors.size > 0 && i > 0) this.#addMissingUnder(parent, predecessors.get(state));
-      this.#add(state, parentRow, held !== undefined && held.has(state));
-    }
-  }
-
-  #isSaveable({ groups }: NodeState): boolean {
+  isSaveable({ groups }: NodeState): boolean {
     return groups === this.#justSaveable || groups.has(this.#ledger.group);
   }
 
-  #add(state: NodeState, parent: number, isHeld: boolean): number {
-    const { template } = state;
-    const isPlaced = template !== null && template.parent !== null;
-    const role = isHeld ? 'held' : this.#isSaveable(state) ? 'saved' : 'structure';
-    const name = isPlaced && state.name === template.name ? '' : state.name;
-    let gap = 0;
-    if (parent >= 0) {
-      const position = this.#shifts.size > 0 ? state.index - (this.#shifts.get(state) ?? 0) : state.index;
-      gap = Math.max(0, position - this.#lastChild[parent]!);
-      this.#lastChild[parent] = position + 1;
+  /** Adds the rows of a branch, whose top gets no parent. */
+  addBranch(top: NodeState): void {
+    if (top.node instanceof MissingNode) return this.#addMissing(top, -1);
+    const { without, held } = this.#scope;
+    const frames = [this.#frameOf(top, this.#add(top, -1, 0))];
+    if (held?.has(top)) return;
+    for (let frame = frames[0]; frame; frame = frames[frames.length - 1]) {
+      const { children } = frame;
+      let inner: Frame | null = null;
+      while (!inner && frame.next < children.length) {
+        // A saveToDict may have taken a child out, which leaves a hole.
+        const state = children[frame.next++];
+        if (!state || state.flags & S.QUEUED || state === without) continue;
+        if (frame.missing) this.#addMissingBefore(state, frames);
+        let row = -1;
+        if (this.isSaveable(state) || this.#needsRow(state)) {
+          row = this.#add(state, frame.row < 0 ? this.#addAncestors(frames) : frame.row, frame.gap);
+          frame.gap = 0;
+        }
+        if ((state.family || this.#ledger.keepsMissingNodes) && !held?.has(state))
+          inner = this.#frameOf(state, row);
+        else if (row < 0) frame.gap++;
+      }
+      if (inner) frames.push(inner);
+      else {
+        if (frame.missing) this.#addMissingBefore(null, frames);
+        if (frames.pop()!.row < 0) frames[frames.length - 1]!.gap++;
+      }
     }
-    return this.#addRow(
+  }
+
+  /** Gives a row to a node that the walk has passed over, and to its ancestors. One of these must have a row. */
+  addLate(state: NodeState): number {
+    const lacking: NodeState[] = [];
+    let row = this.rowOf(state);
+    for (; row < 0; row = this.rowOf((state = state.parent!))) lacking.push(state);
+    for (const each of lacking.reverse()) row = this.#add(each, row, 0);
+    return row;
+  }
+
+  /** Writes what depends on which nodes have rows. */
+  finish(): void {
+    for (const row of this.#displaced) this.#writeOrigin(row);
+    for (const row of this.#instances) {
+      const state = this.states[row]!;
+      const lost = state.template!.instanceOf!.placed.filter((template) => {
+        const entry = state.extras?.placed?.[template.index];
+        return this.#counts(entry, template) && (entry instanceof GroupSet || this.rowOf(entry) < 0);
+      });
+      const ids = [...lost.map(({ id }) => id), ...(this.#ledger.find(state)!.notes?.keptDestroyed ?? [])];
+      if (ids.length > 0) this.#out.destroyed(row, { ids, isExact: true });
+    }
+  }
+
+  #frameOf(state: NodeState, row: number): Frame {
+    const saved = this.#ledger.keepsMissingNodes ? this.#ledger.find(state)?.notes?.savedChildren : undefined;
+    let follower: NodeState | null = null;
+    const missing = saved?.toReversed().flatMap((child) => {
+      if (child.node instanceof MissingNode) return child.flags & S.FREED ? [] : { child, follower };
+      if (child.parent === state && !(child.flags & S.QUEUED)) follower = child;
+      return [];
+    });
+    const byFollower = missing && groupBy(missing.reverse(), (each) => each.follower);
+    return {
       state,
-      name,
-      parent,
-      gap,
-      this.#kindOf(state, role),
-      isPlaced ? template.id : undefined,
+      children: S.childrenOf(state),
+      row,
+      next: 0,
+      gap: 0,
+      missing: byFollower
+        ? new Map(Array.from(byFollower, ([key, list]) => [key, list.map(({ child }) => child)]))
+        : null,
+    };
+  }
+
+  #needsRow(state: NodeState): boolean {
+    const { template } = state;
+    if (this.#scope.needed.size > 0 && this.#scope.needed.has(state)) return true;
+    if (!template) return false;
+    // Without a row, an instance could not say which of its nodes are gone.
+    const hasLost = (entry: NodeState | GroupSet | undefined, index: number): boolean =>
+      this.#counts(entry, template.instanceOf!.placed[index]!);
+    return (
+      this.#tables.holdsSaveable(template) ||
+      (!!(state.flags & S.LOST_PLACED) && !!state.extras?.placed?.some(hasLost))
     );
   }
 
-  /** Adds the rows of a branch that this build cannot make. */
-  addMissing(top: NodeState, keeper: NodeState | null): void {
-    for (const state of branchOf(top)) {
-      const { kind, layout, placedId } = state.node as MissingNode;
-      const index = this.#out.addKind({
-        ...kind,
-        layout: layout ? this.#records.layoutOfStandIn(layout) : -1,
-      });
-      // A node that came later may have taken its name.
-      const name = (state === top && state.name && keeper?.family?.freeName(state.name, state)) || state.name;
-      this.#addRow(state, name, this.rowOf(state.parent ?? keeper), 0, index, placedId);
-    }
+  /** Whether a save must say if an instance has lost this placed node. Other scenery is left alone. */
+  #counts(entry: NodeState | GroupSet | undefined, template: NonNullable<NodeState['template']>): boolean {
+    const groups = entry instanceof GroupSet ? entry : entry?.groups;
+    return groups?.has(this.#ledger.group) || this.#tables.holdsSaveable(template);
   }
 
-  #addRow(
+  /** Gives rows to the unsaved nodes that the walk is in, and returns that of the innermost. */
+  #addAncestors(frames: readonly Frame[]): number {
+    let depth = frames.length - 1;
+    while (frames[depth]!.row < 0) depth--;
+    for (; depth < frames.length - 1; depth++) {
+      const [outer, inner] = [frames[depth]!, frames[depth + 1]!];
+      inner.row = this.#add(inner.state, outer.row, outer.gap);
+      outer.gap = 0;
+    }
+    return frames[depth]!.row;
+  }
+
+  #add(state: NodeState, parent: number, gap: number): number {
+    const values = this.#values;
+    const { template } = state;
+    const tag = this.#ledger.tag(state);
+    const isHeld = this.#scope.held?.has(state) === true;
+    values.top = state.node;
+    const kind = isHeld ? kindOf(state, 'held', this.#tables, this.#justSaveable) : this.#kindOf(state, tag);
+    if (kind.capture !== this.#number)
+      [kind.slot, kind.capture] = [this.#out.slotOf(kind.kind), this.#number];
+    const placed = template?.parent ? template : null;
+    const row = this.#startRow(
+      state,
+      tag,
+      kind.slot!,
+      parent,
+      gap,
+      placed?.name === state.name ? '' : state.name,
+      placed?.id,
+    );
+    if (isHeld) this.#out.reference(linkReference(this.#scope.claim(state)));
+    else {
+      if (kind.plan)
+        writeNodeRecord(
+          values,
+          state,
+          tag,
+          kind.plan,
+          template ? baselineOf(kind.plan, template) : kind.baseline!,
+        );
+      if (template?.instanceOf && (state.flags & S.LOST_PLACED || tag.notes?.keptDestroyed))
+        this.#instances.push(row);
+    }
+    this.#out.endRow();
+    values.drain();
+    return row;
+  }
+
+  #kindOf(state: NodeState, tag: Tag): NodeKind {
+    const known = tag.kind as NodeKind | null;
+    if (known?.tables === this.#tables && tag.groups === state.groups) return known;
+    const role: Kind['role'] = this.isSaveable(state) ? 'saved' : 'structure';
+    const kind = kindOf(state, role, this.#tables, this.#justSaveable);
+    tag.groups = state.groups;
+    return (tag.kind = kind);
+  }
+
+  #startRow(
     state: NodeState,
-    name: string,
+    tag: Tag,
+    slot: KindSlot,
     parent: number,
     gap: number,
-    kind: number,
-    placedId: string | undefined,
+    name: string,
+    placedId?: string,
   ): number {
-    const out = this.#out;
     const ledger = this.#ledger;
-    const tag = ledger.tag(state);
     if (tag.era !== ledger.era || !this.#ids.add(tag.id)) {
       do tag.id = ledger.nextId++;
       while (!this.#ids.add(tag.id));
       tag.era = ledger.era;
     }
+    const owner = state.owner ? this.rowOf(state.owner) : -1;
     const row = (tag.row = this.states.push(state) - 1);
-    if (row === this.#lastChild.length) this.#lastChild = grown(this.#lastChild, row + 1);
-    const at = out.addRow(name);
-    const { rows } = out;
-    rows[at + R.ID] = tag.id;
-    rows[at + R.PARENT] = parent;
-    rows[at + R.KIND] = kind;
-    rows[at + R.GAP] = gap;
-    rows[at + R.SPAWNER] = -1;
-    const owner = (rows[at + R.OWNER] = state.owner ? this.rowOf(state.owner) : -1);
-    rows[at + R.PLACED] =
-      placedId === undefined
-        ? -1
-        : state.template && state.template.home.placed.length > FEW_PLACED
-          ? out.addString(placedId)
-          : out.stringIndex(placedId);
-    if (state.flags & DISPLACED || (parent < 0 && state !== ledger.core.root))
-      rows[at + R.ORIGIN] = state.birth;
-    if ((state.owner && owner < 0) || state.extras?.spawner) this.#linked.push(row);
-    const length = R.recordLength(out.layouts, out.kinds[kind]!);
-    const start = (rows[at + R.START] = out.addCells(length));
-    if (length > 0)
-      this.#host.writeRecord(
-        state,
-        tag,
-        out.kinds[kind]!,
-        state.type === MissingNode ? undefined : this.plans[kind],
-        start,
-      );
-    return row;
+    if (state.flags & S.DISPLACED || (parent < 0 && state !== ledger.core.root) || (state.owner && owner < 0))
+      this.#displaced.push(row);
+    return this.#out.startRow(
+      slot,
+      tag.id,
+      parent,
+      gap,
+      name === '' ? null : withName(tag, name, slot.stem),
+      owner,
+      placedId,
+    );
   }
 
-  #kindOf(state: NodeState, role: R.Kind['role']): number {
-    const { type, template } = state;
-    const scene = template?.instanceOf;
-    const home = template?.parent ? template.home : null;
-    const usual = template ? template.groups : role === 'saved' ? this.#justSaveable : GroupSet.EMPTY;
-    const groups = state.groups.equals(usual) ? null : state.groups;
-    const late = (state.flags & ADDED_LATE) !== 0;
-    let known = this.#kinds.get(scene ?? type);
-    if (!known) this.#kinds.set(scene ?? type, (known = []));
-    for (const each of known) {
-      const isSame = each.type === type && each.home === home && each.late === late && each.role === role;
-      if (isSame && each.groups === groups) return each.index;
-    }
+  #writeOrigin(row: number): void {
+    const state = this.states[row]!;
+    const origin = originOf(state);
+    let maker = -1;
+    const steps = stepsFromAnchor(origin, (each) => (maker = this.rowOf(each)) >= 0);
+    const name = origin.name && steps + origin.name;
+    this.#out.origin(row, { ...origin, birth: state.birth || 1, maker, name }, this.rowOf(state.owner));
+  }
 
-    const plan = role === 'saved' ? this.#catalogue.planOf(type) : undefined;
-    const needsClass = role === 'saved' || (role === 'structure' && !template);
-    const name = needsClass ? this.#catalogue.project.classOf(type)?.name : '';
-    if (name === undefined) {
-      const label = type.name || 'nameless class';
-      const reason = role === 'saved' ? '' : ', and saved nodes depend on it';
-      throw new SaveError(
-        'unsaveable',
-        `${pathOf(state)} is a ${label}, which is not registered${reason}. ` +
-          `A load could not recreate it: pass it to project.register with a permanent name.`,
+  #addMissingBefore(child: NodeState | null, frames: readonly Frame[]): void {
+    for (const top of frames.at(-1)!.missing!.get(child) ?? [])
+      this.#addMissing(top, this.#addAncestors(frames));
+  }
+
+  /** Adds the rows of a branch that this build cannot make. */
+  #addMissing(top: NodeState, parent: number): void {
+    const { records } = this.#values;
+    for (const state of S.branchOf(top)) {
+      const node = (this.#values.top = state.node as MissingNode);
+      // A node that came later may have taken its name.
+      const name =
+        (state === top && state.name && node.keeper?.family?.freeName(state.name, state)) || state.name;
+      const layout = node.kind.layout && records.layoutOf(node);
+      const slot = this.#out.slotOf({ ...node.kind, layout });
+      const row = this.#startRow(
+        state,
+        this.#ledger.tag(state),
+        slot,
+        state === top ? parent : this.rowOf(state.parent),
+        0,
+        name,
+        node.placedId,
       );
+      if (layout) records.writeStandIn(layout, node);
+      this.#out.endRow();
+      if (node.destroyed) this.#out.destroyed(row, node.destroyed);
+      this.#values.drain();
     }
-    const index = this.#out.addKind({
-      role,
-      layout: plan ? this.#records.layoutOf(plan) : -1,
-      type: plan ? '' : name,
-      scene: scene?.path ?? '',
-      home: home?.path ?? '',
-      groups: groups?.names ?? null,
-      late,
-    });
-    this.plans[index] = plan;
-    if (known.length < MAX_KNOWN_KINDS) known.push({ type, home, groups, late, role, index });
-    return index;
   }
 }

@@ -2,7 +2,11 @@ import { type Euler, type Quaternion, Vector2, type Vector3 } from 'three';
 import type { Node2D } from '../../engine/node-2d.ts';
 import { FULL_SIZE, type Node3D, ORIGIN, UPRIGHT } from '../../engine/node-3d.ts';
 import { EULER_LEADS, type NodeState, PROCESS_OFF, type ProcessMode } from '../../engine/node-state.ts';
+import { type Node, stateOf } from '../../engine/node.ts';
 import { setProcessing, setProcessMode, setProcessPriority } from '../../engine/settings.ts';
+import type { NodeAccess } from '../values/catalogue.ts';
+import type { SaveDict } from '../values/hooks.ts';
+import type { Plan } from '../values/plan.ts';
 
 /** A node's values start with the engine's own, in the order of `engineFieldsOf`. */
 export const MODE = 0;
@@ -19,22 +23,23 @@ const SCALE_2D = 5;
 export const NODE_2D = 6;
 export const NODE_3D = 7;
 
-/** In place of a value: there is none, so leave the field as it is. */
-export const NOTHING: unique symbol = Symbol('nothing');
 /** In place of a quaternion that follows from `rotation`. */
 export const DERIVED: unique symbol = Symbol('derived');
 
 const ORIGIN_2D = new Vector2();
 const FULL_SIZE_2D = new Vector2(1, 1);
 
-/** By slot, what stands for the parts of a transform that a node has not made. */
-export function unmadeParts(engineCount: number): unknown[] {
-  if (engineCount === NODE_3D) return [null, null, null, ORIGIN, UPRIGHT, null, FULL_SIZE];
-  return engineCount === NODE_2D ? [null, null, null, ORIGIN_2D, null, FULL_SIZE_2D] : [];
+/** The part of the transform that stands for an unmade one. */
+export function unmadePart(engineCount: number, slot: number): object {
+  if (engineCount === NODE_2D) return slot === POSITION ? ORIGIN_2D : FULL_SIZE_2D;
+  return slot === POSITION ? ORIGIN : slot === QUATERNION_3D ? UPRIGHT : FULL_SIZE;
 }
 
-/** By slot, the settings and angles of a `Node3D` that has no extras and is processing. */
-export const PLAIN_3D: readonly unknown[] = ['inherit', 0, true, NOTHING, NOTHING, null, NOTHING];
+/** Whether a node has set none of the engine's values but its position, quaternion and scale. */
+export function hasPlainSettings({ extras, flags }: NodeState): boolean {
+  if (flags & PROCESS_OFF) return false;
+  return !extras || (extras.processMode === 'inherit' && extras.processPriority === 0 && !extras.euler);
+}
 
 /** Reads without making the parts of the transform that the node has not used. */
 export function readEngineValues(state: NodeState, engineCount: number, values: unknown[]): void {
@@ -85,3 +90,45 @@ export function writeEngineValue(state: NodeState, engineCount: number, slot: nu
   else if (value !== null) part(state, engineCount, slot).copy(value as never);
   else if (state.extras?.euler && state.extras.euler.order !== 'XYZ') state.extras.euler.reorder('XYZ');
 }
+
+function applyEngineValues(node: object, { keys, engineCount, slotOf }: Plan, data: SaveDict): void {
+  const state = stateOf(node as Node);
+  const has = (slot: number): boolean => slotOf.has(keys[slot]!) && Object.hasOwn(data, keys[slot]!);
+  const is3D = engineCount === NODE_3D;
+  // Clearing the angles changes the quaternion, which may be the very object in `data`.
+  const quaternion = is3D && has(QUATERNION_3D) ? (data.quaternion as Quaternion).clone() : null;
+  for (let slot = 0; slot < engineCount; slot++) {
+    if (!has(slot) || (quaternion && slot === QUATERNION_3D)) continue;
+    const value: unknown = data[keys[slot]!];
+    // The root has nothing to inherit from.
+    if (slot === MODE && value === 'inherit' && state === state.tree?.root) continue;
+    if (!isUnmade(state, engineCount, slot, value)) writeEngineValue(state, engineCount, slot, value);
+  }
+  if (!quaternion || isUnmade(state, engineCount, QUATERNION_3D, quaternion)) return;
+  const anglesLead = has(ROTATION_3D) && data.rotation !== null;
+  if (!(anglesLead && quaternion.equals((node as Node3D).quaternion)))
+    (node as Node3D).quaternion = quaternion;
+}
+
+/** Whether setting a part of the transform would only make the part that it stands for. */
+function isUnmade(state: NodeState, engineCount: number, slot: number, value: unknown): boolean {
+  const isPart =
+    slot === POSITION || slot === engineCount - 1 || (engineCount === NODE_3D && slot === QUATERNION_3D);
+  if (slot < POSITION || !isPart || madePart(state, engineCount, slot)) return false;
+  const [unmade, given] = [unmadePart(engineCount, slot), value] as Record<string, number>[];
+  return ['x', 'y', 'z', 'w'].every((key) => Object.is(unmade![key], given![key]));
+}
+
+export const NODE_ACCESS: NodeAccess = {
+  read: (node, plan, values) => readEngineValues(stateOf(node as Node), plan.engineCount, values),
+  show: (node, plan, slot, value) =>
+    slot >= POSITION && (value === DERIVED || Object(value) === value)
+      ? part(stateOf(node as Node), plan.engineCount, slot)
+      : value,
+  apply: applyEngineValues,
+  partsOf: (node, { engineCount }) =>
+    Array.from({ length: engineCount }, (_, slot) =>
+      slot < POSITION ? null : madePart(stateOf(node as Node), engineCount, slot),
+    ),
+  isUnborn: (node) => stateOf(node as Node).birth === 0 && !stateOf(node as Node).parent,
+};

@@ -1,35 +1,28 @@
+import type { GroupSet } from '../../engine/group-set.ts';
 import type { NodeState } from '../../engine/node-state.ts';
 import type { TreeCore } from '../../engine/tree-core.ts';
 import type { SaveError } from '../errors.ts';
-import type { Level } from '../snapshot/snapshot.ts';
-import type { SaveDict } from './hooks.ts';
-import { resourceStateOf, type SaveKitResource } from './resource.ts';
-
-/** The values of a record, before they become cells. */
-export interface Reading {
-  /** By slot. */
-  readonly values: unknown[];
-  dict: SaveDict | undefined;
-}
+import { type SplitName, splitName } from '../snapshot/records-writer.ts';
+import type { Reading } from '../values/dictionaries.ts';
+import { resourceStateOf, type SaveKitResource } from '../values/resource.ts';
+import { catalogueOf } from './catalogue.ts';
+import { type RememberedLevel, RememberedLevels } from './remembered-levels.ts';
+import { SceneTables } from './scene-tables.ts';
 
 /** What few nodes need remembered between a load and the saves after it. */
 export interface Notes {
   /** For `needsSave`. */
   lastReading?: Reading;
-  /** While the node waits outside the tree for its level: its dictionary, and which fields it saves. */
-  parked?: Reading;
-  /** Whether a load made it outside the tree, so that its `_ready` is still to come. */
-  isUnready?: boolean;
-  /** Whether it is the top of a branch that waits for its level. */
-  isHeld?: boolean;
-  /** Saved fields that its class no longer has. */
-  kept?: SaveDict;
-  /** Saved children that this build cannot make. */
-  missingChildren?: NodeState[];
+  /** While the node waits outside the tree, where its `saveToDict` may not work: what that last gave. */
+  storedReading?: Reading;
+  /** If it has saved children that this build cannot make: all that it had at the load, in their order. */
+  savedChildren?: NodeState[];
+  /** Of a scene's instance: the destroyed nodes that this build does not place, for a build that does. */
+  keptDestroyed?: readonly string[];
 }
 
-/** What one ledger knows of one node. */
-export interface Tag {
+/** What one ledger knows of one node. Its name is kept split, since every save and load needs it so. */
+export interface Tag extends SplitName {
   readonly ledger: Ledger;
   readonly next: Tag | null;
   /** Valid only while `era` is the ledger's. */
@@ -37,7 +30,24 @@ export interface Tag {
   era: number;
   /** Scratch space: its row in the running capture or restore, which must check that it is. */
   row: number;
+  name: string;
+  /** What the last capture worked out from its class, scene and these groups. */
+  kind: object | null;
+  groups: GroupSet | null;
   notes: Notes | null;
+}
+
+/** Why a branch is outside the tree, and still part of the world. */
+export interface Wait {
+  /** Null if that has been forgotten. */
+  level: RememberedLevel | null;
+  /** Whether the game took it out by itself, and so may hold it where no search can see. */
+  readonly isTakenOut: boolean;
+}
+
+export function withName(tag: Tag, name: string, likelyStem?: string): Tag {
+  if (tag.name !== name) splitName((tag.name = name), tag, likelyStem);
+  return tag;
 }
 
 /** Makes every manager capture the node anew, whatever its `needsSave` says next. */
@@ -45,57 +55,42 @@ export function forgetReadings(state: NodeState): void {
   for (let tag = state.attachment as Tag | null; tag; tag = tag.next) delete tag.notes?.lastReading;
 }
 
-export interface RememberedLevel extends Level {
-  /** The live nodes and objects that its `LINK` cells stand for. */
-  readonly links: unknown[];
-}
-
-/** What start-up code can ask of the restore that runs it. */
-export interface RunningRestore {
-  /** Whether it is a load of the world that is yet to undo what start-up code does. */
-  isUndoing: boolean;
-  /** Whether it will call the node's `afterLoad`. */
-  covers(state: NodeState): boolean;
-  /** Its node with this birth, under `parent` unless it may have moved, brought into the tree. Each is given out once. */
-  takeBorn(birth: number, parent: NodeState, mayHaveMoved: boolean): NodeState | undefined;
-}
-
 const SPARE_RESOURCES = 1024;
 const ledgers = new WeakMap<TreeCore, Map<string, Ledger>>();
 
-/** The identities of one tree's nodes and resources, and its remembered levels, for one save group. */
+/** The identities of one tree's nodes and resources, and what it has outside the tree, for one save group. */
 export class Ledger {
   readonly core: TreeCore;
   readonly group: string;
   /** Rises with each load of the world, which gives out the save's ids in place of the earlier ones. */
   era = 0;
   nextId = 0;
-  levels: Map<string, RememberedLevel> = new Map();
-  /** Saved fields that an object's class no longer has. */
-  keptFields: WeakMap<object, SaveDict> | null = null;
-  /** By scene: the destroyed nodes that this build does not place, for a build that does. */
-  readonly keptDestroyed: Map<string, readonly string[]> = new Map();
-  /** Whether any node may have `missingChildren`. */
+  levels: RememberedLevels = new RememberedLevels();
+  /** The keys of forgotten levels and chunks, some of whose nodes live on elsewhere. */
+  forgotten: Set<string> = new Set();
+  /** By the top of each branch. */
+  readonly waiting: Map<NodeState, Wait> = new Map();
+  /** The chunks that are loaded, by their births, and other nodes that may be some. */
+  readonly chunks: Map<number, Set<NodeState>> = new Map();
+  /** The nodes that boot code made and start-up code added later, each with what puts it back as it was. */
+  readonly booted: Map<NodeState, () => void> = new Map();
+  /** The saved nodes that stood beside the level at the start, which boot code may have wired. */
+  atStart: NodeState[] = [];
+  /** The value of `wiring.changes` when a load last put the wiring right. */
+  wiringSeen = -1;
+  /** Whether any node has waited. */
+  hasHadWaits = false;
+  /** Whether any node may have `savedChildren`. */
   keepsMissingNodes = false;
-  /** Whether any node may be unready or parked. */
-  hasSleepers = false;
-  /** What start-up code has asked for, and that waits until the world is whole. */
-  readonly afterRestore: (() => void)[] = [];
-  /** The unloads of chunks among that, which come before any hook. */
-  readonly unloads: (() => void)[] = [];
-  /** What is running, during which nothing else may start. */
-  busy: 'save' | 'load' | 'level' | null = null;
-  running: RunningRestore | null = null;
-  /** Whether a load or a level's return is in its last steps, any of which may yet fail it. */
-  isEndingLoad = false;
-  /** Chunks that start-up code has added within the running restore. They take over none of its records. */
-  readonly bystanders: Set<NodeState> = new Set();
   /** Why the world is not whole, after a load that game code broke. */
   damage: SaveError | null = null;
   /** Nodes that saved paths start from, as their own paths are not the same each time. A name starts with `@`. */
   readonly anchors: Map<string, NodeState> = new Map();
   readonly anchorNames: WeakMap<NodeState, string> = new WeakMap();
+  /** How many bytes the last capture of the world took. */
+  lastSize = 0;
   readonly #resources = new Map<number, SaveKitResource>();
+  #tables: SceneTables | undefined;
   #ownsWorld = false;
 
   private constructor(core: TreeCore, group: string) {
@@ -119,16 +114,16 @@ export class Ledger {
     return ledger;
   }
 
-  /** The ledger of this tree whose restore is running. */
-  get restoring(): Ledger | undefined {
-    return [...ledgers.get(this.core)!.values()].find(
-      ({ busy, isEndingLoad }) => isEndingLoad || (busy && busy !== 'save'),
-    );
+  /** Those of all the managers on this tree. */
+  get ofTree(): Ledger[] {
+    return [...ledgers.get(this.core)!.values()];
   }
 
-  /** The save groups of all the managers on this tree. */
-  get groupsOfTree(): string[] {
-    return [...ledgers.get(this.core)!.keys()];
+  get tables(): SceneTables {
+    const catalogue = catalogueOf(this.core.tree.project);
+    return this.#tables?.catalogue === catalogue
+      ? this.#tables
+      : (this.#tables = new SceneTables(catalogue, this.group));
   }
 
   find(state: NodeState): Tag | null {
@@ -146,6 +141,11 @@ export class Ledger {
         id: 0,
         era: -1,
         row: 0,
+        name: '',
+        stem: '',
+        number: -1,
+        kind: null,
+        groups: null,
         notes: null,
       })
     );
@@ -156,9 +156,18 @@ export class Ledger {
   }
 
   /** Its position in `states`, if the running capture or restore put it there; else -1. */
-  rowOf(state: NodeState | null, states: readonly (NodeState | null)[]): number {
+  rowOf(state: NodeState | null | undefined, states: readonly (NodeState | null)[]): number {
     const tag = state && this.find(state);
     return tag && tag.row < states.length && states[tag.row] === state ? tag.row : -1;
+  }
+
+  noteChunk(state: NodeState): void {
+    if (!this.chunks.get(state.birth)?.add(state)) this.chunks.set(state.birth, new Set([state]));
+  }
+
+  dropChunk(state: NodeState): void {
+    const chunks = this.chunks.get(state.birth);
+    if (chunks?.delete(state) && chunks.size === 0) this.chunks.delete(state.birth);
   }
 
   resourceWith(id: number): SaveKitResource | undefined {

@@ -20,28 +20,9 @@ import {
   Vector3,
   Vector4,
 } from 'three';
-import { MATH } from '../snapshot/cells.ts';
-import {
-  EULER_ORDERS,
-  MATH_NAMES,
-  MATH_SIZES,
-  MAX_MATH_SIZE,
-  type MathName,
-  QUATERNION,
-  VECTOR3,
-} from '../snapshot/math-kinds.ts';
-
-/** Moves one of three's math types to and from a run of numbers. */
-interface Conversion<T> {
-  readonly type: new () => T;
-  read(value: T, floats: Float64Array, at: number): void;
-  write(value: T, floats: Float64Array, at: number): void;
-}
-
-export interface MathType extends Conversion<object> {
-  readonly tag: number;
-  readonly size: number;
-}
+import { EULER_ORDERS, MATH_NAMES, MATH_SIZES, type MathName } from '../snapshot/math-kinds.ts';
+import { MATH } from '../snapshot/tags.ts';
+import type { Conversion, MathType, MathTypes } from '../values/math.ts';
 
 type Holder = Record<string, number>;
 
@@ -147,60 +128,4 @@ export function mathTypeOf(value: object): MathType | undefined {
   return BY_PROTOTYPE.get(Object.getPrototypeOf(value));
 }
 
-/** Calls through `type` cannot be inlined, so the commonest types go round it. */
-export function readMath(type: MathType, value: object, floats: Float64Array, at: number): void {
-  if (type.tag === VECTOR3) vector3.read(value as Vector3, floats, at);
-  else if (type.tag === QUATERNION) quaternion.read(value as Quaternion, floats, at);
-  else type.read(value, floats, at);
-}
-
-export function writeMath(type: MathType, value: object, floats: Float64Array, at: number): void {
-  if (type.tag === VECTOR3) vector3.write(value as Vector3, floats, at);
-  else if (type.tag === QUATERNION) quaternion.write(value as Quaternion, floats, at);
-  else type.write(value, floats, at);
-}
-
-export function makeMath(type: MathType, floats: Float64Array, at: number): object {
-  const value = new type.type();
-  type.write(value, floats, at);
-  return value;
-}
-
-/** Whether `floats` has these numbers from `at` on, down to the sign of a zero. */
-export function areSame(floats: Float64Array, at: number, numbers: Float64Array): boolean {
-  for (let i = 0; i < numbers.length; i++) if (!Object.is(floats[at + i], numbers[i])) return false;
-  return true;
-}
-
-const scratch = new Float64Array(MAX_MATH_SIZE);
-
-/** A math value that cannot change: what a baseline holds. */
-export class FixedMath {
-  readonly type: MathType;
-  readonly floats: Float64Array;
-
-  constructor(type: MathType, floats: Float64Array) {
-    this.type = type;
-    this.floats = floats;
-  }
-
-  static of(type: MathType, value: object): FixedMath {
-    const floats = new Float64Array(type.size);
-    type.read(value, floats, 0);
-    return new FixedMath(type, floats);
-  }
-
-  isAt(floats: Float64Array, at: number): boolean {
-    return areSame(floats, at, this.floats);
-  }
-
-  matches(value: unknown): boolean {
-    if (!(value instanceof Object) || mathTypeOf(value) !== this.type) return false;
-    this.type.read(value, scratch, 0);
-    return this.isAt(scratch, 0);
-  }
-
-  make(): object {
-    return makeMath(this.type, this.floats, 0);
-  }
-}
+export const MATH_TYPES_OF_THREE: MathTypes = { of: mathTypeOf, ofTag: mathTypeOfTag };

@@ -1,31 +1,146 @@
-import { Node } from '../../engine/node.ts';
-
-/** The values in an object's own data fields, and the items of a map or set. No getter runs. */
-export function contentOf(holder: object): unknown[] {
-  if (ArrayBuffer.isView(holder)) return [];
-  if (holder instanceof Map) return [...holder.keys(), ...holder.values()];
-  if (holder instanceof Set || Array.isArray(holder)) return [...holder];
-  return Object.keys(holder).map((key) => Object.getOwnPropertyDescriptor(holder, key)!.value);
-}
+import { isNode, isObject } from '../../base/protocol.ts';
+import { branchOf, childrenOf, FREED, type NodeState } from '../../engine/node-state.ts';
+import { type Node, stateOf } from '../../engine/node.ts';
+import { contentOf } from '../values/content.ts';
+import type { Plan } from '../values/plan.ts';
+import { resources, SaveKitResource } from '../values/resource.ts';
+import { ValueSearch } from '../values/value-search.ts';
+import { catalogueOf, type ProjectCatalogue } from './catalogue.ts';
+import type { Ledger } from './ledger.ts';
+import { MissingNode } from './missing-node.ts';
+import { peekDict } from './read-node.ts';
+import type { RememberedLevel } from './remembered-levels.ts';
 
 /**
- * Offers `enters` each object that `start` leads to, as often as it is held, and goes into those that it
- * accepts. It must accept each at most once. Nodes are not offered.
+ * What some nodes and values hold and refer to. An assignment leaves no trace, so only a search can tell.
+ * It changes nothing that a save reads.
  */
-export function walkObjects(start: object, enters: (object: object) => boolean): void {
-  for (const stack = [start]; stack.length > 0;) {
-    for (const value of contentOf(stack.pop()!)) {
-      if (typeof value === 'object' && value !== null && !(value instanceof Node) && enters(value))
-        stack.push(value);
+export class Reach {
+  /** The nodes outside the tree, or in the branches that are left out, that something refers to. */
+  readonly referred: Set<NodeState> = new Set();
+  /** The tops of the branches outside the tree that it has gone into. */
+  readonly outside: Set<NodeState> = new Set();
+  /** The saved nodes that it has read. */
+  readonly nodes: NodeState[] = [];
+  /** The resources in any field of any node that it has passed, saved or not. */
+  readonly shown: Set<object> = new Set();
+  readonly #ledger: Ledger;
+  readonly #groups: readonly string[];
+  readonly #catalogue: ProjectCatalogue;
+  readonly #values: ValueSearch;
+  /** The nodes that are left out, each with whether it has been read after all. */
+  readonly #without: Map<NodeState, boolean>;
+  readonly #follows: boolean;
+  readonly #tops: NodeState[] = [];
+  #parts: Set<unknown> | undefined;
+
+  /** If it `follows`, a node that is left out is read after all once something refers to it. */
+  constructor(ledger: Ledger, without: readonly NodeState[], follows: boolean) {
+    this.#ledger = ledger;
+    this.#groups = ledger.ofTree.map(({ group }) => group);
+    this.#catalogue = catalogueOf(ledger.core.tree.project);
+    this.#values = new ValueSearch(this.#catalogue, (node) => this.#refer(stateOf(node as Node)));
+    this.#without = new Map(without.flatMap(branchOf).map((state) => [state, false]));
+    this.#follows = follows;
+    this.#catalogue.planAll();
+  }
+
+  get objects(): ReadonlySet<object> {
+    return this.#values.objects;
+  }
+
+  /** Whether it has met the object, as a value or as a part of the transform of a node that was read. */
+  has(object: object): boolean {
+    if (this.#values.objects.has(object) || this.#catalogue.classResources.has(object)) return true;
+    if (!this.#catalogue.math.of(object)) return false;
+    return (this.#parts ??= new Set(this.nodes.flatMap(partsOf))).has(object);
+  }
+
+  /** Searches the tree and the globals, and what remembered levels link to, unless only `apart` do. */
+  searchWorld(globals: object, apart: Iterable<RememberedLevel> = []): this {
+    const own = new Map<unknown, number>();
+    for (const { links } of apart) for (const target of links) own.set(target, (own.get(target) ?? 0) + 1);
+    for (const [target, count] of this.#ledger.levels.linked())
+      if (count > (own.get(target) ?? 0)) this.#values.add(target);
+    this.#tops.push(this.#ledger.core.root);
+    return this.search([globals]);
+  }
+
+  /** Goes on from some values, which may be nodes outside the tree, and from the branches of `tops`. */
+  search(values: Iterable<unknown>, tops: readonly NodeState[] = []): this {
+    for (const value of values) this.#values.add(value);
+    for (const top of tops) this.#tops.push(top);
+    this.#parts = undefined;
+    do {
+      this.#values.drain();
+      for (let top = this.#tops.pop(); top; top = this.#tops.pop()) {
+        this.#readBranch(top);
+        this.#values.drain();
+      }
+      if (this.#values.holdsMath) this.#referToOwnersOfParts();
+    } while (this.#tops.length > 0);
+    return this;
+  }
+
+  #refer(state: NodeState): void {
+    const isLeftOut = this.#without.has(state);
+    if (state.flags & FREED || (state.tree && !isLeftOut) || this.referred.has(state)) return;
+    this.referred.add(state);
+    if (isLeftOut && !this.#follows) return;
+    let top = state;
+    while (!isLeftOut && top.parent) top = top.parent;
+    if (!isLeftOut && this.outside.size === this.outside.add(top).size) return;
+    this.#tops.push(top);
+  }
+
+  #readBranch(top: NodeState): void {
+    const without = this.#without;
+    const isLeftOut = without.has(top);
+    for (const stack = [top]; stack.length > 0;) {
+      const state = stack.pop()!;
+      if (isLeftOut ? without.get(state) : without.size > 0 && without.has(state)) continue;
+      if (isLeftOut) without.set(state, true);
+      this.#readNode(state);
+      if (state.family) for (const child of childrenOf(state)) stack.push(child);
     }
+  }
+
+  #readNode(state: NodeState): void {
+    const { node } = state;
+    const ledger = this.#ledger;
+    for (const child of (ledger.keepsMissingNodes && ledger.find(state)?.notes?.savedChildren) || [])
+      if (child.node instanceof MissingNode) this.#refer(child);
+    if (node instanceof MissingNode) return this.#values.add([node.props, node.dict]);
+    const plan = this.#groups.some((group) => state.groups.has(group)) && this.#planOf(state);
+    if (plan) {
+      this.nodes.push(state);
+      this.#values.addFields(node, plan, () => peekDict(state, plan, ledger.tag(state)));
+    }
+    if (resources.lastSerial < 0) return;
+    for (const value of contentOf(node))
+      if (isObject(value) && !isNode(value) && value instanceof SaveKitResource) this.shown.add(value);
+  }
+
+  #planOf(state: NodeState): Plan | undefined {
+    try {
+      return this.#catalogue.planOf(state.type);
+    } catch {
+      // That is for a save to report.
+      return undefined;
+    }
+  }
+
+  /** To hold a node's position is to refer to the node. */
+  #referToOwnersOfParts(): void {
+    const { objects } = this.#values;
+    const unreached = [...this.#ledger.waiting.keys()]
+      .filter((top) => !this.outside.has(top))
+      .flatMap(branchOf);
+    for (const state of [...this.#without.keys(), ...unreached])
+      if (partsOf(state).some((part) => objects.has(part))) this.#refer(state);
   }
 }
 
-/** Reads a field, whose getter may need more than the node has before it enters the tree. */
-export function peek(holder: object, key: string): unknown {
-  try {
-    return Reflect.get(holder, key);
-  } catch {
-    return undefined;
-  }
+function partsOf({ position, quaternion, scale, extras }: NodeState): object[] {
+  return [position, quaternion, scale, extras?.euler].filter((part) => !!part);
 }

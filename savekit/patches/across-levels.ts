@@ -1,8 +1,6 @@
-import { walkObjects } from '../model/reach.ts';
-import { SavedAsset } from '../model/stand-ins.ts';
-import { TAG_BITS } from '../snapshot/cells.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
-import * as R from '../snapshot/records.ts';
+import { walkObjects } from '../values/content.ts';
+import { SavedAsset } from '../values/stand-ins.ts';
 import { SavedNode, SavedPart, SavedPath, type Thawed } from './thaw.ts';
 
 /** A level's mark of where a waiting node belongs, and that node's record in the world. */
@@ -10,11 +8,10 @@ export type Claim = readonly [mark: SavedNode, waiting: SavedNode | undefined];
 
 /** Gives the nodes that wait for a level their paths and parents in it. */
 export function showWaitingInPlace(main: Thawed, levels: readonly Thawed[]): Claim[] {
-  const claims = levels.flatMap(({ records: { rows, kinds, cells }, nodes, links }) =>
-    nodes.flatMap((mark, row): Claim[] => {
-      if (kinds[rows[row * R.ROW_SIZE + R.KIND]!]!.role !== 'held') return [];
-      const link = links[cells[rows[row * R.ROW_SIZE + R.START]!]! >> TAG_BITS];
-      return [[mark, link instanceof SavedNode && !link.parent ? link : undefined]];
+  const claims = levels.flatMap(({ nodes, links }) =>
+    nodes.flatMap((mark): Claim[] => {
+      const link = links[mark.link];
+      return mark.link < 0 ? [] : [[mark, link instanceof SavedNode && !link.parent ? link : undefined]];
     }),
   );
   const moved = new Map<SavedNode | null, string>();

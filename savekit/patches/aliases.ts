@@ -1,77 +1,68 @@
-import type { Catalogue } from '../model/catalogue.ts';
-import { ASSET, cellOf, TAG_BITS, TAG_MASK } from '../snapshot/cells.ts';
+import type { ProjectCatalogue } from '../model/catalogue.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
-import type { Layout, Records } from '../snapshot/records.ts';
+import type { Default, Kind, Layout, Records, SceneTable } from '../snapshot/records.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 
-/** Replaces the names that `formerly` and `renamed` declare, in the remembered levels too. */
-export function withPresentNames(snapshot: Snapshot, catalogue: Catalogue): Snapshot {
-  const { tree } = snapshot;
-  const present = (path: string): string => catalogue.project.presentName('scene', path);
-  return {
-    ...snapshot,
-    tree: tree && {
-      ...tree,
-      nextScene: tree.nextScene && { ...tree.nextScene, path: present(tree.nextScene.path) },
-    },
-    records: renameIn(snapshot.records, catalogue),
-    levels: snapshot.levels.map(({ key, records }) => ({
-      key: present(key),
-      records: renameIn(records, catalogue),
-    })),
+/** Gives the same for the same, and the very object that it was given if nothing in that changes. */
+function renamer<T extends object>(rename: (value: T) => Partial<T>): (value: T) => T {
+  const known = new Map<T, T>();
+  const isSame = (a: unknown, b: unknown): boolean =>
+    Object.is(a, b) || (Array.isArray(a) && Array.isArray(b) && a.every((item, i) => Object.is(item, b[i])));
+  return (value) => {
+    if (known.has(value)) return known.get(value)!;
+    const changes = rename(value);
+    const isUnchanged = Object.entries(changes).every(([key, now]) => isSame(now, value[key as keyof T]));
+    known.set(value, isUnchanged ? value : { ...value, ...changes });
+    return known.get(value)!;
   };
 }
 
-function renameIn(records: Records, catalogue: Catalogue): Records {
-  const former = catalogue.project.formerNames;
-  const scene = (path: string): string => catalogue.project.presentName('scene', path);
-  const type = (name: string): string => catalogue.project.presentName('class', name);
-  const renameLayout = ({ name, fields, defaults }: Layout): Layout => {
+/** Replaces the names that `formerly` and `renamed` declare, in the remembered levels too. It reads no rows. */
+export function withPresentNames(snapshot: Snapshot, catalogue: ProjectCatalogue): Snapshot {
+  const { project } = catalogue;
+  const scene = (path: string): string => project.presentName('scene', path);
+  const type = (name: string): string => project.presentName('class', name);
+  const asset = (path: string): string => project.presentName('asset', path);
+  const renameDefault = (value: Default): Default =>
+    typeof value === 'object' && value && 'asset' in value && asset(value.asset) !== value.asset
+      ? { asset: asset(value.asset) }
+      : value;
+  const layout = renamer<Layout>(({ name, fields, defaults }) => {
     const renamed = catalogue.planNamed(type(name))?.choice.renamed;
-    const taken = new Set(fields);
+    const taken = new Set(renamed?.size ? fields : []);
     const rename = (key: string): string => {
       const present = renamed?.get(key);
       return present !== undefined && isFirstSight(taken, present) ? present : key;
     };
-    return { name: type(name), fields: fields.map(rename), defaults };
-  };
-
-  let { cells, strings } = records;
-  if (former.asset.size > 0 && strings.some((text) => former.asset.has(text))) {
-    // The same string may also be plain text somewhere, so the new paths are added.
-    const paths = [...former.asset.values()];
-    const positions = new Map([...former.asset.keys()].map((path, i) => [path, strings.length + i]));
-    cells = cells.map((cell) => {
-      const position =
-        (cell & TAG_MASK) === ASSET ? positions.get(records.strings[cell >> TAG_BITS]!) : undefined;
-      return position === undefined ? cell : cellOf(ASSET, position);
-    });
-    strings = [...strings, ...paths];
-  }
-  const layouts = records.layouts.map(renameLayout);
-  const isAsSaved = ({ name, fields }: Layout, i: number): boolean =>
-    name === layouts[i]!.name && fields.every((key, at) => key === layouts[i]!.fields[at]);
-  const namesFormer = records.kinds.some(
-    (kind) => former.class.has(kind.type) || former.scene.has(kind.scene) || former.scene.has(kind.home),
-  );
-  if (
-    cells === records.cells &&
-    records.layouts.every(isAsSaved) &&
-    !namesFormer &&
-    ![...records.destroyed.keys()].some((path) => former.scene.has(path))
-  )
-    return records;
+    return { name: type(name), fields: fields.map(rename), defaults: defaults.map(renameDefault) };
+  });
+  const kind = renamer<Kind>((each) => ({
+    layout: each.layout && layout(each.layout),
+    type: type(each.type),
+    scene: scene(each.scene),
+    home: scene(each.home),
+  }));
+  const table = renamer<SceneTable>(({ path, kinds }) => ({ path: scene(path), kinds: kinds.map(kind) }));
+  const records = renamer<Records>(({ kinds, layouts, tables, assets }) => ({
+    kinds: kinds.map(kind),
+    layouts: layouts.map(layout),
+    tables: tables.map(table),
+    assets: assets.map(asset),
+  }));
+  const { tree } = snapshot;
   return {
-    ...records,
-    layouts,
-    kinds: records.kinds.map((kind) => ({
-      ...kind,
-      type: type(kind.type),
-      scene: scene(kind.scene),
-      home: scene(kind.home),
+    ...snapshot,
+    tree: tree && {
+      ...tree,
+      nextScene: tree.nextScene && { ...tree.nextScene, path: scene(tree.nextScene.path) },
+    },
+    records: records(snapshot.records),
+    forgotten: snapshot.forgotten.map(scene),
+    levels: snapshot.levels.map((level) => ({
+      ...level,
+      key: scene(level.key),
+      within: level.within && scene(level.within),
+      records: records(level.records),
     })),
-    destroyed: new Map([...records.destroyed].map(([path, ids]) => [scene(path), ids])),
-    cells,
-    strings,
   };
 }

@@ -1,13 +1,13 @@
 import { hookFailed, SaveError, within } from '../errors.ts';
-import type { Catalogue } from '../model/catalogue.ts';
-import type { SaveDict } from '../model/hooks.ts';
-import type { Ledger } from '../model/ledger.ts';
-import { walkObjects } from '../model/reach.ts';
-import { SavedObject, savedObjectEdits } from '../model/stand-ins.ts';
+import type { ProjectCatalogue } from '../model/catalogue.ts';
+import { NODE_3D } from '../model/engine-fields.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
+import { walkObjects } from '../values/content.ts';
+import type { SaveDict } from '../values/hooks.ts';
+import { SavedObject, savedObjectEdits } from '../values/stand-ins.ts';
 import { type Claim, hasIdentity, linkNewlyShared, showWaitingInPlace } from './across-levels.ts';
-import { Frozen } from './freeze.ts';
+import { freeze } from './freeze.ts';
 import { type SavedNode, Thawed } from './thaw.ts';
 import { offerBothTurns } from './turns.ts';
 
@@ -29,8 +29,7 @@ export type Migration = (save: SaveData) => void;
 export function migrate(
   snapshot: Snapshot,
   migrations: readonly Migration[],
-  catalogue: Catalogue,
-  ledger: Ledger,
+  catalogue: ProjectCatalogue,
 ): Snapshot {
   const isWorld = snapshot.scope === 'world';
   const main = new Thawed(snapshot.records, catalogue, isWorld ? '/root' : '.', []);
@@ -41,10 +40,12 @@ export function migrate(
   const claims = showWaitingInPlace(main, levels);
   const marks = new Set(claims.map(([mark]) => mark));
   const present = (name: string): string => catalogue.project.presentName('class', name);
-  const isA = (name: string, wanted: string): boolean => {
+  const isA = ({ type: name, bases }: SavedRecord, wanted: string): boolean => {
     const base = catalogue.project.classNamed(present(wanted))?.type;
     const own = catalogue.project.classNamed(present(name))?.type;
-    return present(name) === present(wanted) || (base !== undefined && own?.prototype instanceof base);
+    if (own) return own === base || (base !== undefined && own.prototype instanceof base);
+    // Of a class that this build lacks, only the save knows the bases.
+    return [name, ...(bases ?? [])].some((each) => present(each) === present(wanted));
   };
   const records: SavedRecord[] = all.flatMap(({ nodes, objects }) => [
     ...(isWorld && nodes === main.nodes ? nodes.slice(1) : nodes.filter((node) => !marks.has(node))),
@@ -57,7 +58,7 @@ export function migrate(
       const verdicts = new Map<string, boolean>();
       return records.filter((record) => {
         if (record.isRemoved || type === undefined) return !record.isRemoved;
-        if (!verdicts.has(record.type)) verdicts.set(record.type, isA(record.type, type));
+        if (!verdicts.has(record.type)) verdicts.set(record.type, isA(record, type));
         return verdicts.get(record.type);
       });
     },
@@ -69,7 +70,8 @@ export function migrate(
     const edits = savedObjectEdits.count;
     const settlers = all.flatMap(({ nodes }) =>
       nodes.flatMap(
-        ({ type, props }) => (catalogue.planNamed(type)?.is3D !== false && offerBothTurns(props)) || [],
+        ({ type, props }) =>
+          ((catalogue.planNamed(type)?.engineCount ?? NODE_3D) === NODE_3D && offerBothTurns(props)) || [],
       ),
     );
     try {
@@ -90,8 +92,8 @@ export function migrate(
 
   try {
     if (main.nodes[0]!.isRemoved) throw new Error('The root of a branch cannot be removed.');
-    const kept = snapshot.levels.flatMap(({ key }, i) =>
-      levels[i]!.nodes[0]!.isRemoved ? [] : { key, thawed: levels[i]! },
+    const kept = snapshot.levels.flatMap((level, i) =>
+      levels[i]!.nodes[0]!.isRemoved ? [] : { level, thawed: levels[i]! },
     );
     if (kept.length > 0)
       linkNewlyShared(
@@ -99,21 +101,14 @@ export function migrate(
         save.globals,
         kept.map(({ thawed }) => thawed),
       );
-    const frozen = new Frozen(
-      main,
-      isWorld ? [save.globals, ...kept.map(({ thawed }) => thawed.links)] : [],
-      catalogue,
-      ledger,
-    );
+    for (const thawed of all) thawed.omitUnchanged();
+    const frozen = freeze(main, isWorld ? [save.globals, ...kept.map(({ thawed }) => thawed.links)] : []);
     return {
       ...snapshot,
       migrations: migrations.length,
-      currentScene: frozen.rows[snapshot.currentScene] ?? -1,
+      currentScene: frozen.rows.get(main.nodes[snapshot.currentScene]!) ?? -1,
       records: frozen.records,
-      levels: kept.map(({ key, thawed }) => ({
-        key,
-        records: new Frozen(thawed, [], catalogue, ledger).records,
-      })),
+      levels: kept.map(({ level, thawed }) => ({ ...level, records: freeze(thawed).records })),
     };
   } catch (error) {
     throw error instanceof SaveError
@@ -134,7 +129,7 @@ function newObjectsIn(all: readonly Thawed[], known: Set<unknown>): object[] {
 }
 
 /** A load and a save would have given it the fields that its maker left out. */
-function withDefaults(object: SavedObject, catalogue: Catalogue): SavedObject {
+function withDefaults(object: SavedObject, catalogue: ProjectCatalogue): SavedObject {
   const plan = object.dict
     ? undefined
     : catalogue.planNamed(catalogue.project.presentName('class', object.type));

@@ -1,13 +1,16 @@
-import { Copier } from '../../engine/copy-value.ts';
+import { Copier } from '../../base/copy-value.ts';
 import { Failures } from '../../engine/failures.ts';
 import type { Template } from '../../engine/scene.ts';
-import type { Catalogue } from '../model/catalogue.ts';
-import { SavedAsset, SavedCoded, SavedObject } from '../model/stand-ins.ts';
-import { fillStandIn } from '../restore/stand-ins.ts';
-import { type ReaderHost, ValueReader } from '../restore/value-reader.ts';
-import { OMITTED } from '../snapshot/cells.ts';
+import type { ProjectCatalogue } from '../model/catalogue.ts';
 import { Places } from '../snapshot/places.ts';
+import * as I from '../snapshot/records-index.ts';
 import * as R from '../snapshot/records.ts';
+import { indexOf } from '../snapshot/scanner.ts';
+import { REFERENCE } from '../snapshot/tags.ts';
+import { FixedMath } from '../values/math.ts';
+import { fillInDefaults, keepIdentities, makeSavedObject, readStandIn } from '../values/stand-in-reader.ts';
+import { SavedAsset, SavedCoded, SavedObject } from '../values/stand-ins.ts';
+import { identitiesIn, type ReaderHost, ValueReader } from '../values/value-reader.ts';
 
 /** A node as a save holds it. A reference to the node is this very object. */
 export class SavedNode extends SavedObject {
@@ -20,22 +23,44 @@ export class SavedNode extends SavedObject {
   scene: string;
   /** The fields that the player had not changed. Their values in `props` are from the class, or from this build's scene. */
   readonly unchanged: Set<string> = new Set();
-  /** @internal */
-  readonly home: Thawed;
-  /** @internal */
+  /** @internal The rest is its row, with nodes in place of other rows. */
   readonly row: number;
+  /** @internal */
+  kind: R.Kind;
+  /** @internal */
+  id: number;
+  /** @internal */
+  name: string;
+  /** @internal */
+  gap: number;
+  /** @internal The parent that it is written under. */
+  above: SavedNode | null;
+  /** @internal */
+  owner: SavedNode | null = null;
+  /** @internal */
+  origin: R.SavedOrigin | undefined;
+  /** @internal */
+  maker: SavedNode | null = null;
+  /** @internal */
+  destroyed: R.Destroyed | undefined;
+  /** @internal Of a `held` row. Else -1. */
+  link = -1;
 
   /** @internal */
-  constructor(home: Thawed, row: number, path: string) {
-    const { rows, kinds, layouts, strings } = home.records;
-    const kind = kinds[rows[row * R.ROW_SIZE + R.KIND]!]!;
-    super(layouts[kind.layout]?.name ?? kind.type);
-    this.home = home;
+  constructor(index: I.RecordsIndex, row: number, path: string, parent: SavedNode | null) {
+    const kind = index.kindOf(row);
+    super(kind.layout?.name ?? kind.type);
     this.row = row;
     this.path = path;
-    this.parent = home.nodes[rows[row * R.ROW_SIZE + R.PARENT]!] ?? null;
-    this.placedId = strings[rows[row * R.ROW_SIZE + R.PLACED]!];
+    this.parent = this.above = parent;
+    this.placedId = index.placedIdOf(row);
     this.scene = kind.scene;
+    this.kind = kind;
+    this.id = index.column(row, I.ID);
+    this.name = index.nameOf(row);
+    this.gap = index.column(row, I.GAP);
+    this.origin = index.origins[row];
+    this.destroyed = index.destroyed.get(row);
   }
 }
 
@@ -52,88 +77,108 @@ export class SavedPath {
 export class SavedPart {
   readonly node: SavedNode;
   readonly key: string;
+  /** @internal What it held. */
+  readonly value: object;
 
-  constructor(node: SavedNode, key: string) {
+  constructor(node: SavedNode, key: string, value: object) {
     this.node = node;
     this.key = key;
+    this.value = value;
   }
 }
 
-/** Records as plain data, with the omitted fields filled in. It runs none of the game's code. */
+/** Records as plain data. It runs none of the game's code. */
 export class Thawed implements ReaderHost {
   readonly records: R.Records;
+  readonly index: I.RecordsIndex;
+  readonly catalogue: ProjectCatalogue;
   readonly places: Places;
-  readonly nodes: SavedNode[] = [];
+  /** Parents come first. */
+  nodes: SavedNode[] = [];
   readonly objects: readonly unknown[];
   readonly loose: unknown[];
   readonly links: unknown[];
-  readonly #catalogue: Catalogue;
   readonly #reader: ValueReader;
+  readonly #isRaw: boolean;
 
-  constructor(records: R.Records, catalogue: Catalogue, topPath: string, links: unknown[]) {
-    const { rows, kinds, layouts, cells, looseStart, looseCount } = records;
-    const places = (this.places = new Places(records, topPath));
+  /** Unless it `isRaw`, the omitted fields are filled in. Raw records can be written again exactly as they were. */
+  constructor(
+    records: R.Records,
+    catalogue: ProjectCatalogue,
+    topPath: string,
+    links: unknown[],
+    isRaw = false,
+  ) {
+    const index = (this.index = indexOf(records));
+    const places = (this.places = new Places(index, topPath));
     const failures = new Failures();
-    const reader = (this.#reader = new ValueReader(records, this, failures));
+    const reader = (this.#reader = new ValueReader(index, catalogue.math, this, failures));
+    const { nodes } = this;
     this.records = records;
+    this.catalogue = catalogue;
     this.links = links;
     this.objects = reader.objects;
-    this.#catalogue = catalogue;
-    records.names.forEach((_, row) => this.nodes.push(new SavedNode(this, row, places.ofRow(row))));
+    this.#isRaw = isRaw;
+    for (let row = 0; row < index.rowCount; row++)
+      nodes.push(new SavedNode(index, row, places.ofRow(row), nodes[index.column(row, I.PARENT)] ?? null));
     reader.make();
-    reader.findParts();
+    const identities = identitiesIn(index);
+    keepIdentities(identities, reader.objects, (row) => nodes[row]);
+    for (const { object, how, tag, first, second } of identities) {
+      const node =
+        how === R.BY_TRANSFORM &&
+        tag === REFERENCE &&
+        index.shapeOf(object) === R.SHARED_MATH &&
+        nodes[first as number];
+      const value = reader.objects[object] as object;
+      if (node && !(value instanceof SavedPart))
+        reader.objects[object] = new SavedPart(node, String(second), value);
+    }
     reader.fill(false);
     failures.rethrow();
+    for (const node of nodes) this.#fillNode(node);
+    this.loose = reader.loose();
+  }
+
+  /** Lets the fields that still have the values of their scenes go on following those. */
+  omitUnchanged(): void {
     for (const node of this.nodes) {
-      const kind = kinds[rows[node.row * R.ROW_SIZE + R.KIND]!]!;
-      const layout = layouts[kind.layout];
-      if (layout)
-        this.#fillNode(node, layout, rows[node.row * R.ROW_SIZE + R.START]!, this.#templateOf(node, kind));
+      for (const [key, value] of this.#templateOf(node)?.props ?? []) {
+        const fixed = this.catalogue.fix(value);
+        const isSame =
+          fixed instanceof FixedMath ? fixed.matches(node.props[key]) : Object.is(fixed, node.props[key]);
+        if (isSame && node.unchanged.has(key) && !node.dict) delete node.props[key];
+      }
     }
-    this.loose = Array.from(cells.subarray(looseStart, looseStart + looseCount), (cell) =>
-      reader.value(cell),
-    );
   }
 
-  node(row: number): unknown {
-    return this.nodes[row];
-  }
-
-  nodeAt(path: string): unknown {
-    return new SavedPath(path);
-  }
-
-  link(index: number): unknown {
-    return this.links[index];
+  reference(target: number): unknown {
+    if (R.isPath(target)) return new SavedPath(this.records.strings[R.positionOf(target)]!);
+    return (R.isLink(target) ? this.links[R.positionOf(target)] : this.nodes[target]) ?? null;
   }
 
   asset(path: string): unknown {
     return new SavedAsset(path);
   }
 
-  part(row: number, key: string): unknown {
-    return new SavedPart(this.nodes[row]!, key);
-  }
-
   decode(codec: string, data: unknown): unknown {
     return new SavedCoded(codec, data);
   }
 
-  makeInstance(index: number, layout: number): object {
-    const object = new SavedObject(this.records.layouts[layout]!.name);
-    object.resourceId = this.records.objects[index * R.OBJECT_SIZE + R.RESOURCE_ID]!;
-    return object;
+  makeInstance(object: number): object {
+    return makeSavedObject(this.#reader, object);
   }
 
-  fillInstance(instance: object, start: number, layout: number): void {
-    this.#fill(instance as SavedObject, this.records.layouts[layout]!, start);
+  fillInstance(instance: object, object: number): void {
+    readStandIn(instance as SavedObject, this.#reader, I.holderOfObject(object));
+    if (!this.#isRaw) this.#fillIn(instance as SavedObject);
   }
 
-  #fill(record: SavedObject, layout: R.Layout, start: number): void {
+  #fillIn(record: SavedObject): void {
+    fillInDefaults(record, this.catalogue);
     const { props } = record;
-    fillStandIn(record, this.records, this.#reader, layout, start, true);
     // An earlier migration was written for the old name, and a later one for the new.
-    for (const [old, key] of this.#catalogue.planNamed(record.type)?.choice.renamed ?? []) {
+    for (const [old, key] of this.catalogue.planNamed(record.type)?.choice.renamed ?? []) {
       if (Object.hasOwn(props, old)) props[key] = props[old];
       Object.defineProperty(props, old, {
         configurable: true,
@@ -146,14 +191,19 @@ export class Thawed implements ReaderHost {
     }
   }
 
-  #fillNode(node: SavedNode, layout: R.Layout, start: number, template: Template | undefined): void {
-    const { project } = this.#catalogue;
-    const { cells } = this.records;
-    const { unchanged } = node;
-    this.#fill(node, layout, start);
-    for (let i = 0; i < layout.fields.length; i++)
-      if (cells[start + i] === OMITTED) unchanged.add(layout.fields[i]!);
-    for (const [key, value] of template?.props ?? []) {
+  #fillNode(node: SavedNode): void {
+    const { index, nodes } = this;
+    const { project } = this.catalogue;
+    const { row, kind, unchanged } = node;
+    node.owner = nodes[index.column(row, I.OWNER)] ?? null;
+    node.maker = nodes[node.origin?.maker ?? -1] ?? null;
+    if (kind.role === 'held') node.link = index.linkOf(row);
+    if (!kind.layout) return;
+    readStandIn(node, this.#reader, row);
+    if (this.#isRaw) return;
+    for (const key of kind.layout.fields) if (!Object.hasOwn(node.props, key)) unchanged.add(key);
+    this.#fillIn(node);
+    for (const [key, value] of this.#templateOf(node)?.props ?? []) {
       if (!unchanged.has(key)) continue;
       const path = Object(value) === value ? project.pathOfAsset(value as object) : undefined;
       node.props[key] = path === undefined ? new Copier(project).copy(value) : new SavedAsset(path);
@@ -162,9 +212,9 @@ export class Thawed implements ReaderHost {
     if (node.props.rotation instanceof Object && unchanged.has('quaternion')) delete node.props.quaternion;
   }
 
-  #templateOf(node: SavedNode, { home, scene }: R.Kind): Template | undefined {
-    const { project } = this.#catalogue;
-    const placed = project.hasScene(home) ? project.sceneAt(home).byId.get(node.placedId!) : undefined;
+  #templateOf({ kind: { home }, scene, placedId }: SavedNode): Template | undefined {
+    const { project } = this.catalogue;
+    const placed = project.hasScene(home) ? project.sceneAt(home).byId.get(placedId!) : undefined;
     return placed ?? (project.hasScene(scene) ? project.sceneAt(scene).root : undefined);
   }
 }

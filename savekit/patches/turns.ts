@@ -1,5 +1,5 @@
 import { Euler, Quaternion } from 'three';
-import type { SaveDict } from '../model/hooks.ts';
+import type { SaveDict } from '../values/hooks.ts';
 
 /**
  * A save holds a turn as angles or as a quaternion. This gives a migration both, and returns what keeps

@@ -3,14 +3,14 @@ import type { Node } from '../../engine/node.ts';
 import type { RandomState } from '../../engine/random.ts';
 import type { SceneTree } from '../../engine/scene-tree.ts';
 import type { Signal } from '../../engine/signal.ts';
-import { startUp } from '../../engine/start-up.ts';
 import type { TreeCore } from '../../engine/tree-core.ts';
 import { SaveError } from '../errors.ts';
-import type { SaveDict } from '../model/hooks.ts';
 import type { Ledger } from '../model/ledger.ts';
 import type { Migration } from '../patches/migrate.ts';
 import type { LoadReport } from '../restore/report.ts';
 import type { Limits } from '../snapshot/limits.ts';
+import type { SaveDict } from '../values/hooks.ts';
+import type { Activities } from './activity.ts';
 
 interface SaveSignals {
   readonly beforeSave: Signal;
@@ -28,6 +28,8 @@ export interface Context {
   readonly tree: SceneTree;
   readonly core: TreeCore;
   readonly ledger: Ledger;
+  /** All the managers of a tree share them. */
+  readonly activities: Activities;
   readonly signals: SaveSignals;
   /** Whether the levels, the clock and the generator are this manager's. */
   readonly ownsWorld: boolean;
@@ -36,43 +38,20 @@ export interface Context {
   readonly migrations: readonly Migration[];
   readonly allowMissing: boolean;
   readonly limits: Limits;
-  isLoading: boolean;
   /** While the generator's rolls do not count: the state that it goes back to. */
   trueRolls: RandomState | null;
 }
 
-/** Runs `work` as the one capture or restore that is going on. */
-export function exclusively<T>({ ledger }: Context, activity: NonNullable<Ledger['busy']>, work: () => T): T {
-  const outer = ledger.busy;
-  // A level's start-up code may load its chunks.
-  if (outer && (activity !== 'level' || outer === 'save')) {
-    const running = outer === 'save' ? 'a save' : 'a load';
-    throw new SaveError(
-      'conflict',
-      `This cannot start in the middle of ${running}. Do it in afterLoad, or after the save.`,
-    );
-  }
-  ledger.busy = outer ?? activity;
-  try {
-    return work();
-  } finally {
-    ledger.busy = outer;
-    if (!outer) ledger.bystanders.clear();
-  }
+/** Whether this manager is changing the tree, from the first `beforeLoad` to the last `afterLoad`. */
+export function isLoading({ activities, ledger }: Context): boolean {
+  return activities.stack.some(
+    (each) => each.ledger === ledger && (each.kind === 'load' || each.kind === 'return'),
+  );
 }
 
 /** Runs `capture` as soon as the world is whole, which is mostly now. It must not throw. */
-export function whenWhole(context: Context, capture: () => void): void {
-  const { core, ledger, tree } = context;
-  const { restoring } = ledger;
-  const again = (): void => whenWhole(context, capture);
-  // These callers mean the world that is going. They are refused, rather than given a menu or another game.
-  const isTooLate =
-    (restoring?.busy === 'load' && !startUp.running) || tree.project.menus.has(core.leavingFor ?? '');
-  if (ledger.busy === 'save' || isTooLate) capture();
-  else if (restoring) restoring.afterRestore.push(again);
-  else if (core.leavingFor !== null || (core.walks > 0 && startUp.running)) core.whenSettled.push(again);
-  else capture();
+export function whenWhole({ activities, ledger }: Context, capture: () => void): void {
+  activities.whenAllowed('save', ledger, capture);
 }
 
 /** The same, for a save that goes on in the background. */
@@ -80,11 +59,10 @@ export function promiseWhenWhole<T>(context: Context, save: () => Promise<T>): P
   return new Promise((resolve) => whenWhole(context, () => resolve(save())));
 }
 
-/** Does what had to wait, unless the restore was part of another. */
-export function endRestore({ ledger, isLoading }: Context): void {
-  if (ledger.busy || ledger.isEndingLoad || isLoading) return;
+/** Does what has had to wait for a restore, and throws what that throws. */
+export function endRestore({ core }: Context): void {
   const failures = new Failures();
-  for (const call of [...ledger.unloads.splice(0), ...ledger.afterRestore.splice(0)]) failures.attempt(call);
+  core.settle(failures);
   failures.rethrow();
 }
 
@@ -92,13 +70,4 @@ export function assertWhole({ ledger: { damage } }: Context): void {
   if (!damage) return;
   const message = `Saving is refused until a load or newGame succeeds, as the last load was cut short. ${damage.message}`;
   throw new SaveError('hook-failed', message, { cause: damage });
-}
-
-/** Nodes cannot be freed or moved under a branch that is entering or exiting. */
-export function assertCanLoad({ core, isLoading }: Context): void {
-  if (core.walks === 0 && !core.beforeArrival && !isLoading) return;
-  throw new SaveError(
-    'conflict',
-    'A load cannot start within another, or within _enterTree, _ready or _exitTree. Use loadGame or, outside a load, callDeferred.',
-  );
 }

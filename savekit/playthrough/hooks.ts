@@ -1,47 +1,47 @@
 import { Failures } from '../../engine/failures.ts';
-import { FREED, type NodeState } from '../../engine/node-state.ts';
+import { branchOf, FREED, isWithin, type NodeState } from '../../engine/node-state.ts';
 import type { Node } from '../../engine/node.ts';
 import { pathOf } from '../../engine/paths.ts';
 import type { Signal } from '../../engine/signal.ts';
+import { wiring } from '../../engine/wiring.ts';
 import type { Capture } from '../capture/capture.ts';
 import { hookFailed, SaveError } from '../errors.ts';
-import type { SaveHooks } from '../model/hooks.ts';
 import { forgetReadings } from '../model/ledger.ts';
-import { resourceStateOf } from '../model/resource.ts';
-import { type Survey, surveyOf } from '../model/survey.ts';
 import type { Restoration } from '../restore/restoration.ts';
+import type { SaveHooks } from '../values/hooks.ts';
+import { resourceStateOf } from '../values/resource.ts';
 import type { Context } from './context.ts';
 
 type Hook = 'beforeSave' | 'afterSave' | 'beforeLoad' | 'afterLoad';
 
-/** A branch with its save or load hooks, walked again only when game code may have changed it. */
-export class Branch {
+/** The nodes of a branch that have save or load hooks. It is walked again only when its shape may have changed. */
+export class Hooked {
   readonly top: NodeState;
   readonly #hooks: 'save' | 'load';
-  #survey: Survey | undefined;
-  #version = -1;
+  #nodes: NodeState[] = [];
+  #version = NaN;
 
   constructor(top: NodeState, hooks: 'save' | 'load') {
     this.top = top;
     this.#hooks = hooks;
   }
 
-  get survey(): Survey {
+  /** In tree order. */
+  get nodes(): NodeState[] {
     const version = this.top.tree?.shapeVersion ?? NaN;
-    if (!this.#survey || version !== this.#version) this.#survey = surveyOf(this.top, this.#hooks);
+    if (version === this.#version) return this.#nodes;
     this.#version = version;
-    return this.#survey;
-  }
-
-  /** Whether it had a hook when it was last walked, or has not been walked. */
-  get mayHaveHooks(): boolean {
-    return !this.#survey || this.#survey.hooked.length > 0;
+    const isForSave = this.#hooks === 'save';
+    return (this.#nodes = branchOf(this.top).filter((state) => {
+      const node = state.node as Partial<Record<Hook, unknown>>;
+      return isForSave ? (node.beforeSave ?? node.afterSave) : (node.beforeLoad ?? node.afterLoad);
+    }));
   }
 
   /** Before: in tree order. After: in reverse. */
   run(hook: Hook, failures: Failures): void {
-    const { hooked } = this.survey;
-    for (const state of hook.startsWith('after') ? hooked.toReversed() : hooked) {
+    const { nodes } = this;
+    for (const state of hook.startsWith('after') ? nodes.toReversed() : nodes) {
       const node = state.node as SaveHooks;
       try {
         if (!(state.flags & FREED) && typeof node[hook] === 'function') node[hook]();
@@ -66,17 +66,34 @@ function announce(signal: Signal<[Node]>, nodes: () => readonly Node[], failures
     for (const node of nodes()) if (!node.isFreed()) failures.attempt(() => signal.emit(node));
 }
 
+/** A save holds both halves of a moment, so the deferred calls and frees come first: all, or those of one branch. */
+export function finishMoment(
+  { core }: Context,
+  top: NodeState,
+  failures: Failures = new Failures(),
+): Failures {
+  const isOfBranch = (state: NodeState | null): boolean => isWithin(state, top);
+  if (core.walks === 0)
+    core.finishMoment(
+      failures,
+      top === core.root ? undefined : ({ target, starter }) => isOfBranch(target) || isOfBranch(starter),
+    );
+  return failures;
+}
+
 /** Captures between the save hooks of a branch. `afterSave` runs whatever happens, to undo `beforeSave`. */
 export function captureWithHooks(
-  { signals }: Context,
-  branch: Branch,
+  context: Context,
+  top: NodeState,
   failures: Failures,
   capture: () => Capture,
 ): Capture {
+  const hooked = new Hooked(top, 'save');
   let result: Capture | undefined;
-  branch.run('beforeSave', failures);
+  hooked.run('beforeSave', failures);
+  finishMoment(context, top, failures);
   // An `afterSave` may mark a node as unchanged although this save has not captured it.
-  for (const state of branch.survey.hooked) {
+  for (const state of hooked.nodes) {
     const node = state.node as SaveHooks;
     failures.attempt(
       () => node.afterSave && node.needsSave && node.needsSave() !== false && forgetReadings(state),
@@ -85,40 +102,43 @@ export function captureWithHooks(
   try {
     if (failures.errors.length === 0) {
       const { resources } = (result = capture());
-      announce(signals.nodeSaved, () => result!.savedNodes().map((state) => state.node), failures);
+      announce(context.signals.nodeSaved, () => result!.savedNodes().map((state) => state.node), failures);
       for (const resource of resources) {
         const { saved } = resourceStateOf(resource);
         if (saved) failures.attempt(() => saved.emit());
       }
     }
   } finally {
-    branch.run('afterSave', failures);
+    hooked.run('afterSave', failures);
   }
   if (!result || failures.errors.length > 0) throw firstFailure(failures, 'during the save');
   return result;
 }
 
+/** Runs code that a restart runs too, so that a later load leaves what it connects alone. */
+export function asLoadHook<T>(work: () => T): T {
+  const { isInLoadHook } = wiring;
+  wiring.isInLoadHook = true;
+  try {
+    return work();
+  } finally {
+    wiring.isInLoadHook = isInLoadHook;
+  }
+}
+
 /** The signals and hooks that follow a restoration. */
 export function announceLoad(
-  context: Context,
+  { signals }: Context,
   restoration: Restoration,
-  branch: Branch | null,
+  hooked: Hooked | null,
   failures: Failures,
 ): void {
-  const { signals } = context;
-  for (const resource of restoration.resources) {
+  for (const resource of restoration.filler.loader.resources) {
     const { loaded, changed } = resourceStateOf(resource);
     if (loaded) failures.attempt(() => loaded.emit());
     if (changed) failures.attempt(() => changed.emit());
   }
   announce(signals.nodeCreated, () => restoration.createdNodes(), failures);
   announce(signals.nodeLoaded, () => restoration.loadedNodes(), failures);
-  if (branch && (branch.mayHaveHooks || restoration.mayHaveAddedHooks)) branch.run('afterLoad', failures);
-}
-
-/** A save must not miss the nodes that start-up code is about to spawn, since a load would free them. */
-export function finishStartUp({ core, ledger }: Context): Failures {
-  const failures = new Failures();
-  if (core.walks === 0 && !ledger.busy) core.calls.finishStartUp(core, failures);
-  return failures;
+  hooked?.run('afterLoad', failures);
 }

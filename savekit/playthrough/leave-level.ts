@@ -1,68 +1,137 @@
 import type { Failures } from '../../engine/failures.ts';
 import { destroy, detach } from '../../engine/hierarchy.ts';
-import { branchOf, FREED, isWithin, type NodeState } from '../../engine/node-state.ts';
+import { branchOf, FREED, isWithin, type NodeState, RETIRED } from '../../engine/node-state.ts';
 import { Capture } from '../capture/capture.ts';
-import { readUnusual } from '../capture/read-node.ts';
-import { Catalogue } from '../model/catalogue.ts';
-import type { SaveHooks } from '../model/hooks.ts';
-import { surveyOf } from '../model/survey.ts';
-import { type Context, exclusively } from './context.ts';
-import { noteDepartures } from './departures.ts';
-import { Branch, captureWithHooks, finishStartUp } from './hooks.ts';
-import { captureWorld } from './save-world.ts';
+import { Reach } from '../model/reach.ts';
+import type { RememberedLevel } from '../model/remembered-levels.ts';
+import type { LevelKey } from '../snapshot/snapshot.ts';
+import type { Reading } from '../values/dictionaries.ts';
+import type { Activity } from './activity.ts';
+import type { Context } from './context.ts';
+import { cutOut } from './fold.ts';
+import { captureWithHooks, finishMoment } from './hooks.ts';
+import { hasUnreferredWaits, isHeldByUnsavedCode, releaseUnreferred } from './release.ts';
+import { beginWait, claimedBy, dropLapsedWaits, endWait, readDictionaries, remember } from './waiting.ts';
 
-/** Remembers a level or chunk under `key`, and frees it. If it throws, the level is still there. */
-export function leaveLevel(context: Context, top: NodeState, key: string, failures: Failures): void {
-  const { core, ledger, tree } = context;
-  const catalogue = Catalogue.of(tree.project);
-  const level = new Branch(top, 'save');
-  const own = finishStartUp(context);
-  let held: NodeState[] = [];
-  const capture = exclusively(context, 'save', () =>
-    captureWithHooks(context, level, own, () => {
-      // What the rest of the world holds stays alive, and the level only links to it.
-      const rest = captureWorld(context, {
-        branch: surveyOf(core.root),
-        without: top,
-        holdsReferred: true,
-      });
-      const referred = new Set(rest.held.filter((state) => state.tree));
-      held = [...referred].filter((state) => !hasAncestorIn(state, referred));
-      catalogue.planAll();
-      const common: ReadonlyMap<object, number> = catalogue.commonResources;
-      const objects = { has: (value: object): boolean => rest.has(value) || common.has(value) };
-      const result = new Capture(ledger, {
-        branch: level.survey,
-        shared: { objects, held: new Set(held) },
-      });
-      for (const state of held.flatMap(branchOf)) {
-        const plan =
-          (state.node as SaveHooks).saveToDict &&
-          state.groups.has(ledger.group) &&
-          catalogue.planOf(state.type);
-        if (!plan) continue;
-        const reading = readUnusual(state, plan, ledger.tag(state));
-        ledger.notesOf(state).parked = reading;
-        ledger.hasSleepers = true;
-      }
-      return result;
-    }),
-  );
-  const remembered = { key, records: capture.records(true), links: capture.links };
-  ledger.levels.delete(key);
-  ledger.levels.set(key, remembered);
-  const { gameCalls } = core;
-  detach(top, failures);
-  for (const state of held) {
-    if (isWithin(state, top)) detach(state, failures);
-    // Exit code may have taken it out already.
-    if (!state.parent) ledger.notesOf(state).isHeld = true;
-  }
-  if (!held.includes(top) && !(top.flags & FREED)) destroy(top, failures);
-  if (core.gameCalls !== gameCalls) noteDepartures(ledger, remembered, capture);
+interface LeavePlan {
+  readonly capture: Capture;
+  /** The tops of the branches that the rest of the world refers to. */
+  readonly held: readonly NodeState[];
+  readonly readings: Map<NodeState, Reading>;
+  /** Whether nodes are waiting for other levels that nothing refers to any more. */
+  readonly mayRelease: boolean;
 }
 
-function hasAncestorIn(state: NodeState, others: ReadonlySet<NodeState>): boolean {
-  for (let each = state.parent; each; each = each.parent) if (others.has(each)) return true;
-  return false;
+/** Remembers a level or chunk, and frees it. If it throws, the level is still there, and later saves are as if it had not been tried. */
+export function leaveLevel(
+  context: Context,
+  top: NodeState,
+  key: LevelKey,
+  kind: Activity['kind'],
+  failures: Failures,
+): void {
+  const { activities, ledger } = context;
+  const own = finishMoment(context, top);
+  // One of those calls may have freed it.
+  if (!top.tree) return own.rethrow();
+  const plan = activities.enter({ kind: 'save', ledger, phase: 'change' }, () =>
+    planLeave(context, top, own),
+  );
+  activities.enter({ kind, ledger, phase: 'change' }, () => commitLeave(context, top, key, plan, failures));
+}
+
+/** Runs the hooks and captures the level. What the rest of the world holds stays alive, and the level only links to it. */
+function planLeave(context: Context, top: NodeState, failures: Failures): LeavePlan {
+  const { ledger } = context;
+  let plan!: LeavePlan;
+  captureWithHooks(context, top, failures, () => {
+    dropLapsedWaits(ledger);
+    const reach = new Reach(ledger, [top], true);
+    const mayRelease = hasUnreferredWaits(context, reach);
+    const held = outermost([...reach.referred].filter((state) => state.tree));
+    const isShared = (object: object): boolean =>
+      reach.has(object) || isHeldByUnsavedCode(object, reach, top);
+    const capture = new Capture(ledger, { tops: [top], held: new Set(held), isShared });
+    plan = { capture, held, readings: readDictionaries(ledger, held), mayRelease };
+    return capture;
+  });
+  return plan;
+}
+
+function commitLeave(
+  context: Context,
+  top: NodeState,
+  key: LevelKey,
+  plan: LeavePlan,
+  failures: Failures,
+): void {
+  const { core, ledger, tree } = context;
+  const { capture, held, readings } = plan;
+  const { gameCalls } = core;
+  let level: RememberedLevel = {
+    ...key,
+    leftAt: tree.time,
+    records: capture.records(true),
+    links: capture.links,
+  };
+  remember(ledger, level);
+  ledger.forgotten.delete(key.key);
+  detach(top, failures);
+  const takenOut = core.gameCalls === gameCalls ? [] : takenOutOf(top, capture);
+  const uncut = takenOut.filter((state) => !held.includes(state));
+  if (uncut.length > 0 && ledger.levels.find(key.key, key.within!) === level)
+    remember(ledger, (level = withoutTakenOut(context, level, top, uncut, plan, failures)));
+  for (const state of claimedBy(level)) {
+    if (state !== top && isWithin(state, top)) detach(state, failures);
+    beginWait(ledger, state, level, takenOut.includes(state));
+    // Exit code may have given it another place.
+    if (state.parent || state.flags & FREED) endWait(ledger, state);
+  }
+  for (const [state, reading] of readings) if (!state.tree) ledger.notesOf(state).storedReading = reading;
+  if (!ledger.waiting.has(top) && !(top.flags & FREED) && !top.parent) destroy(top, failures, RETIRED, core);
+  if (plan.mayRelease) releaseUnreferred(context, failures);
+}
+
+/** The nodes with rows that exit code has taken out of the level, and has not freed. */
+function takenOutOf(top: NodeState, capture: Capture): NodeState[] {
+  const inside = new Set(top.flags & FREED ? [] : branchOf(top));
+  return outermost(capture.states.filter((state) => !inside.has(state) && !(state.flags & FREED)));
+}
+
+/** They were captured as part of the level. Now they wait for it, and so do the nodes that they refer to. */
+function withoutTakenOut(
+  { ledger }: Context,
+  level: RememberedLevel,
+  top: NodeState,
+  takenOut: NodeState[],
+  plan: LeavePlan,
+  failures: Failures,
+): RememberedLevel {
+  const reach = new Reach(ledger, [top], true).search([], takenOut);
+  // The level's root is built anew at its return, and the rest must not wait with it.
+  const referred = [...reach.referred].filter(
+    (state) => state !== top && isWithin(state, top) && plan.capture.rowOf(state) >= 0,
+  );
+  const tops = [
+    ...takenOut,
+    ...outermost([...referred, ...plan.held]).filter((state) => !plan.held.includes(state)),
+  ];
+  failures.attempt(() =>
+    readDictionaries(
+      ledger,
+      tops.filter((state) => !state.tree),
+    ).forEach((reading, state) => plan.readings.has(state) || plan.readings.set(state, reading)),
+  );
+  return cutOut(ledger, level, plan.capture, new Set(tops.flatMap(branchOf)), (object) =>
+    reach.objects.has(object),
+  );
+}
+
+/** Those that have no ancestor among the others. */
+function outermost(states: readonly NodeState[]): NodeState[] {
+  const all = new Set(states);
+  return [...all].filter((state) => {
+    for (let each = state.parent; each; each = each.parent) if (all.has(each)) return false;
+    return true;
+  });
 }

@@ -1,15 +1,21 @@
+import { fingerprint } from '../../base/fingerprint.ts';
 import { Failures } from '../../engine/failures.ts';
 import { addChild, assertCanFree, assertEditable, destroy } from '../../engine/hierarchy.ts';
-import { fingerprint } from '../../engine/names.ts';
-import { childrenOf, DISPLACED, type NodeState, QUEUED } from '../../engine/node-state.ts';
+import { ADDED_LATE, isWithin, type NodeState, QUEUED, RETIRED } from '../../engine/node-state.ts';
 import { type Node, stateOf } from '../../engine/node.ts';
+import { nameAtBirth, setOrigin, stepOf } from '../../engine/origin.ts';
 import { pathOf } from '../../engine/paths.ts';
+import { openScene } from '../../engine/scene-swap.ts';
+import type { SceneChange } from '../../engine/tree-core.ts';
 import { quote, SaveError } from '../errors.ts';
+import type { RememberedLevel } from '../model/remembered-levels.ts';
+import type { Restoration } from '../restore/restoration.ts';
+import { carriedOutOf, freeCarriedOut } from './carried-out.ts';
 import type { Context } from './context.ts';
 import { leaveLevel } from './leave-level.ts';
 import { copyLevel, returnLevel } from './return-level.ts';
 import { withRolls } from './rolls.ts';
-import { welcomeBack } from './waiting.ts';
+import { beginWait, drop } from './waiting.ts';
 
 export interface ChunkOptions {
   /** The default is the current scene, or else the root. */
@@ -18,45 +24,40 @@ export interface ChunkOptions {
   key?: string;
 }
 
-/** Of the chunks that `load` has given out. Two keys can have the same birth. */
-const keys = new WeakMap<NodeState, string>();
-
 /** The levels and chunks that the player has left, as they were left. */
 export class Levels {
   readonly #context: Context;
   /** By key: the chunks that start-up code has unloaded, which stay until its restore has ended. */
   readonly #leaving = new Map<string, Node>();
+  /** The path of the level whose exit code is running. */
+  #exiting: string | undefined;
+  /** By restoration: the chunks that its start-up code has been given. */
+  readonly #given = new WeakMap<Restoration, Set<NodeState>>();
 
   /** @internal */
   constructor(context: Context) {
     this.#context = context;
-    if (!context.ownsWorld) return;
-    const { core, tree } = context;
-    core.sceneKeeper = {
-      has: (path) => this.has(path),
-      leave: (scene, failures) => {
-        const path = scene.node.sceneFilePath;
-        if (path === '' || tree.project.menus.has(path)) destroy(scene, failures);
-        else leaveLevel(context, scene, path, failures);
-      },
-      enter: (path, failures) => returnLevel(context, path, core.root, true, failures),
-      admit: (child, enter, failures) => welcomeBack(context, child, enter, failures),
-    };
+    if (context.ownsWorld)
+      context.core.sceneKeeper = { has: (path) => this.has(path), swap: (...args) => this.#swap(...args) };
   }
 
   /** The keys of what is remembered: a level's is its scene's path. */
   list(): string[] {
-    return [...this.#context.ledger.levels.keys()];
+    return [...new Set(this.#context.ledger.levels.all().map(({ key }) => key))];
   }
 
+  /** A chunk's key belongs to the level that it was unloaded from. */
   has(key: string): boolean {
-    return this.#context.ledger.levels.has(this.#present(key));
+    return this.#find(key, this.#context.core.currentScene) !== undefined;
   }
 
-  /** Makes a level start afresh at the next visit. Returns whether it was remembered. */
+  /** Makes a level, with its unloaded chunks, start afresh at the next visit. Returns whether it was remembered. */
   forget(key: string): boolean {
-    const { levels, running } = this.#context.ledger;
-    return running?.isUndoing ? this.has(key) : levels.delete(this.#present(key));
+    const { activities, ledger, core } = this.#context;
+    const level = this.#find(key, core.currentScene);
+    if (activities.answer('forget', ledger) !== 'overruled')
+      this.#forget([...(level ? [level] : []), ...this.#chunksOf(this.#present(key))]);
+    return level !== undefined;
   }
 
   /**
@@ -66,106 +67,224 @@ export class Levels {
    */
   load<T extends Node = Node>(path: string, options: ChunkOptions = {}): T {
     const { parent, key = path } = options;
-    const { tree, core, ledger } = this.#owner();
-    const host = stateOf(parent ?? tree.currentScene ?? tree.root);
+    const { core, ledger, activities } = this.#owner();
+    const host = parent ? stateOf(parent) : (core.currentScene ?? core.root);
     if (host.tree !== core)
       throw new SaveError('conflict', `The parent for ${quote(key)} must be inside the tree.`);
-    const birth = this.#birthOf(key);
-    const level = ledger.levels.get(this.#present(key));
     const staying = this.#leaving.get(key);
     this.#leaving.delete(key);
     if (staying?.isInsideTree()) return staying as T;
+    const level = this.#find(key, host);
     let chunk: NodeState | null | undefined;
-    const hasOwnKey = options.key !== undefined;
-    if (!level)
-      chunk =
-        ledger.running?.takeBorn(birth, host, hasOwnKey) ??
-        (hasOwnKey ? this.#loadedIn(host, birth, key) : null);
-    else if (!ledger.running?.isUndoing) chunk = this.#recall(level.key, host, birth);
+    if (!level) chunk = this.#loaded(key, host, options.key !== undefined);
+    else if (activities.ask('addBranch', ledger) !== 'overruled') chunk = this.#recall(level, host);
     // The save has it as unloaded, so start-up code gets one that the load frees again.
     else if (!this.#isScene(path)) chunk = copyLevel(this.#context, level, host);
-    chunk ??= this.#addFresh(path, key, host, birth);
-    keys.set(chunk, key);
-    return chunk.node as T;
+    return (chunk ?? this.#addFresh(path, key, host)).node as T;
   }
 
   /** Remembers a chunk under `key`, the one that `load` will ask for, and frees it. */
   unload(chunk: Node, key: string): void {
-    const { core, ledger } = this.#owner();
+    const { core, ledger, activities } = this.#owner();
+    const answer = activities.ask('unload', ledger);
     // The save has the last word on which chunks are loaded.
-    if (ledger.running?.isUndoing) return;
+    if (answer === 'overruled') return;
     // A saved list of chunks still has one that a return's start-up code unloaded.
     if (!chunk.isInsideTree() && this.has(key)) return;
-    if (ledger.running) return this.#unloadLater(chunk, key);
+    if (answer === 'beforeHooks') return this.#unloadLater(chunk, key);
     const state = stateOf(chunk);
     const refuse = (problem: string): never => {
       throw new SaveError('conflict', `${pathOf(state)} cannot be unloaded: ${problem}`);
     };
     if (state.tree !== core || state === core.root) refuse('it is not a branch inside the tree.');
     if (typeof key !== 'string' || key === '') refuse('it needs a key, the one to load it by.');
-    if (this.has(key)) refuse(`another chunk is remembered as ${quote(key)}. Give each its own key.`);
+    if (this.#find(key, state))
+      refuse(`another chunk is remembered as ${quote(key)}. Give each its own key.`);
     assertCanFree(state);
-    chunk.addToGroup(ledger.group);
+    const wasSaveable = chunk.isInGroup(ledger.group);
     const failures = new Failures();
+    chunk.addToGroup(ledger.group);
     try {
-      core.leave('', () => leaveLevel(this.#context, state, this.#present(key), failures));
+      leaveLevel(
+        this.#context,
+        state,
+        { key: this.#present(key), within: this.#scopeOf(state) },
+        'leave',
+        failures,
+      );
+    } catch (error) {
+      if (!wasSaveable) chunk.removeFromGroup(ledger.group);
+      throw error;
     } finally {
       core.settle(failures);
     }
     failures.rethrow();
   }
 
+  #swap({ path, isReload }: SceneChange, fresh: NodeState | null, failures: Failures): NodeState | null {
+    const context = this.#context;
+    const { core, ledger, tree, activities } = context;
+    const old = core.currentScene;
+    const oldPath = (this.#exiting = old?.node.sceneFilePath ?? '');
+    const kind = tree.project.menus.has(path) ? 'leave for a menu' : 'leave';
+    try {
+      if (old && (isReload || oldPath === '' || tree.project.menus.has(oldPath)))
+        activities.enter({ kind, ledger, phase: 'change' }, () =>
+          destroy(old, failures, isReload ? RETIRED : 0),
+        );
+      else if (old) leaveLevel(context, old, { key: oldPath, within: '' }, kind, failures);
+    } finally {
+      this.#exiting = undefined;
+    }
+    for (const state of ledger.booted.keys())
+      if (state.birth !== 0 && !state.parent && !state.node.isFreed() && !ledger.waiting.has(state))
+        beginWait(ledger, state, null);
+    if (isReload) this.#forget(this.#chunksOf(path));
+    const level = isReload ? undefined : ledger.levels.find(path, '');
+    const returned = level && returnLevel(context, level, core.root, true, failures);
+    if (returned) return returned;
+    const scene = fresh ?? stateOf(tree.project.instantiate(path));
+    openScene(core, scene, failures);
+    if (ledger.forgotten.delete(path) || isReload) freeCarriedOut(ledger, scene, failures);
+    return scene;
+  }
+
+  #forget(levels: readonly RememberedLevel[]): void {
+    const { ledger, tree } = this.#context;
+    if (levels.length === 0) return;
+    const startsOf = ({ key }: RememberedLevel): string[] => {
+      const root = this.#isScene(key) && tree.project.sceneAt(key).root;
+      return [
+        stepOf({ arrival: 'chunk', name: this.#firstKey(key), nthOfName: 0 }),
+        ...(root ? [nameAtBirth({ name: root.name, template: root })] : []),
+      ];
+    };
+    for (const level of levels) drop(ledger, level);
+    const stories = [...carriedOutOf(ledger, levels.flatMap(startsOf))];
+    for (const level of levels)
+      if (
+        stories.some(
+          (story) => story[0] === '?' || startsOf(level).some((start) => story.startsWith(`${start}/`)),
+        )
+      )
+        ledger.forgotten.add(level.key);
+  }
+
+  #chunksOf(path: string): RememberedLevel[] {
+    return this.#isScene(path)
+      ? this.#context.ledger.levels.all().filter(({ within }) => within === path)
+      : [];
+  }
+
   #unloadLater(chunk: Node, key: string): void {
+    const { activities, ledger } = this.#context;
     this.#leaving.set(key, chunk);
-    this.#context.ledger.unloads.push(() => {
+    activities.whenAllowed('unload', ledger, () => {
       if (this.#leaving.get(key) !== chunk) return;
       this.#leaving.delete(key);
       if (chunk.isInsideTree()) this.unload(chunk, key);
     });
   }
 
-  #recall(key: string, host: NodeState, birth: number): NodeState | null {
+  #recall(level: RememberedLevel, host: NodeState): NodeState | null {
     const failures = new Failures();
     assertEditable(host);
-    const chunk = returnLevel(this.#context, key, host, false, failures);
+    const chunk = returnLevel(this.#context, level, host, false, failures);
     // It may have been generated, or loaded under another key.
-    if (chunk) [chunk.birth, chunk.flags] = [birth, chunk.flags | DISPLACED];
+    if (chunk) this.#markAsChunk(chunk, level.key);
     failures.rethrow();
     return chunk;
   }
 
-  #addFresh(path: string, key: string, host: NodeState, birth: number): NodeState {
-    const { tree, ledger } = this.#context;
-    if (!this.#isScene(path))
+  #addFresh(path: string, key: string, host: NodeState): NodeState {
+    const { tree, ledger, activities } = this.#context;
+    if (!this.#isScene(path)) {
+      const elsewhere = ledger.levels.all().find((level) => level.key === key)?.within;
+      const hint = elsewhere
+        ? ` One of that key belongs to ${quote(elsewhere)}: to take it along, unload it from beside the level.`
+        : '';
       throw new SaveError(
         'missing-content',
-        `No chunk is remembered as ${quote(key)}, and no scene is defined at ${quote(path)}.`,
-        { missing: { classes: [], scenes: [path], assets: [] } },
+        `No chunk is remembered as ${quote(key)}, and no scene is defined at ${quote(path)}.${hint}`,
+        {
+          missing: { classes: [], scenes: [path], assets: [] },
+        },
       );
+    }
     const chunk = stateOf(tree.project.instantiate(path));
     chunk.node.addToGroup(ledger.group);
-    if (ledger.running) ledger.bystanders.add(chunk);
-    if (ledger.running?.isUndoing) addChild(host, chunk, birth);
-    else withRolls(this.#context, () => addChild(host, chunk, birth));
+    chunk.flags |= ADDED_LATE;
+    this.#markAsChunk(chunk, key);
+    const isOverruled = activities.answer('addBranch', ledger) === 'overruled';
+    for (const { restoration } of activities.stack) restoration?.guests.add(chunk);
+    if (isOverruled) addChild(host, chunk);
+    else withRolls(this.#context, () => addChild(host, chunk));
+    const failures = new Failures();
+    if (!isOverruled && ledger.forgotten.delete(this.#present(key))) freeCarriedOut(ledger, chunk, failures);
+    failures.rethrow();
     return chunk;
   }
 
-  #loadedIn(parent: NodeState, birth: number, key: string): NodeState | undefined {
-    // A load may have given a chunk another's record since it got its key.
-    const isAnothers = (known = key): boolean => known !== key && this.#birthOf(known) === birth;
-    return childrenOf(parent).find(
-      (child) => child.birth === birth && !(child.flags & QUEUED) && !isAnothers(keys.get(child)),
+  /** The chunk of this key that is loaded, or that a running restore has. Without a key of its own, a scene can be loaded many times. */
+  #loaded(key: string, host: NodeState, hasOwnKey: boolean): NodeState | undefined {
+    const { ledger, activities } = this.#context;
+    const name = this.#firstKey(key);
+    const chunks = [...(ledger.chunks.get(this.#birthOf(key)) ?? [])].filter(
+      ({ origin, flags }) => [name, ''].includes(origin!.name) && !(flags & QUEUED),
     );
+    for (const { restoration, phase } of activities.stack.toReversed()) {
+      if (!restoration || phase !== 'change') continue;
+      const { bound } = restoration;
+      const given = this.#given.get(restoration) ?? new Set();
+      const parentOf = (chunk: NodeState): NodeState | null =>
+        bound.rowOf(chunk) > 0 && !given.has(chunk)
+          ? bound.nodeAt(bound.resolved.parentOf(bound.rowOf(chunk)))
+          : null;
+      const chunk =
+        chunks.find((each) => parentOf(each) === host) ?? (hasOwnKey ? chunks.find(parentOf) : undefined);
+      if (!chunk) continue;
+      this.#given.set(restoration, given.add(chunk));
+      return restoration.bringIn(bound.rowOf(chunk));
+    }
+    return hasOwnKey ? chunks.find(({ parent }) => parent === host) : undefined;
+  }
+
+  #markAsChunk(chunk: NodeState, key: string): void {
+    const { ledger } = this.#context;
+    ledger.dropChunk(chunk);
+    setOrigin(
+      chunk,
+      { maker: null, arrival: 'chunk', name: this.#firstKey(key), nthOfName: 0, nthOfClass: 0 },
+      this.#birthOf(key),
+    );
+    ledger.noteChunk(chunk);
+  }
+
+  #find(key: string, place: NodeState | null): RememberedLevel | undefined {
+    const { levels } = this.#context.ledger;
+    const found = levels.find(this.#present(key), this.#scopeOf(place));
+    // A key that is a scene's path means the same everywhere.
+    return found ?? (this.#isScene(key) ? levels.findAnywhere(this.#present(key)) : undefined);
+  }
+
+  /** The path of the level that a chunk at this place belongs to, or `''`. */
+  #scopeOf(place: NodeState | null): string {
+    const { currentScene } = this.#context.core;
+    if (!currentScene) return this.#exiting ?? '';
+    return place !== currentScene && !isWithin(place, currentScene) ? '' : currentScene.node.sceneFilePath;
   }
 
   #isScene(path: string): boolean {
     return this.#context.tree.project.hasScene(this.#present(path));
   }
 
-  /** A chunk's birth is its key's, by which a restore finds it again. A scene's mark outlasts a renaming. */
+  /** A scene's first path outlasts a renaming. */
+  #firstKey(key: string): string {
+    return this.#isScene(key) ? this.#context.tree.project.sceneAt(key).firstPath : key;
+  }
+
   #birthOf(key: string): number {
-    const mark = this.#isScene(key) ? this.#context.tree.project.sceneAt(key).mark : fingerprint(0, key);
-    return fingerprint(mark, '/chunk');
+    return fingerprint(fingerprint(0, this.#firstKey(key)), '/chunk');
   }
 
   #present(key: string): string {

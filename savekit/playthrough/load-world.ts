@@ -1,17 +1,20 @@
-import { Copier } from '../../engine/copy-value.ts';
+import { Copier } from '../../base/copy-value.ts';
 import { Failures } from '../../engine/failures.ts';
-import { branchOf, type NodeState } from '../../engine/node-state.ts';
+import type { NodeState } from '../../engine/node-state.ts';
 import { Node } from '../../engine/node.ts';
 import { openScene } from '../../engine/scene-swap.ts';
 import { quote, SaveError } from '../errors.ts';
+import { RememberedLevels } from '../model/remembered-levels.ts';
 import type { LoadReport } from '../restore/report.ts';
 import { Restoration, type RestoreOptions } from '../restore/restoration.ts';
-import { KIND, ROW_SIZE } from '../snapshot/records.ts';
+import { indexOf } from '../snapshot/scanner.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
-import { assertCanLoad, type Context, endRestore, exclusively } from './context.ts';
-import { announceLoad, Branch, firstFailure } from './hooks.ts';
+import type { Activity } from './activity.ts';
+import { type Context, endRestore } from './context.ts';
+import { announceLoad, asLoadHook, firstFailure, Hooked } from './hooks.ts';
 import { type Resolution, resolveSnapshot, upgrade } from './prepare.ts';
-import { waitingFor } from './waiting.ts';
+import { needsRebuilding, partsOfLevel, reconnect, resetWiring } from './rewire.ts';
+import { beginWait, dropLapsedWaits, remember } from './waiting.ts';
 
 /** A tree has one group that owns the world, so between two of those the game has only changed its name. */
 export function isAnotherManagers({ ledger, ownsWorld }: Context, { scope, group, tree }: Snapshot): boolean {
@@ -25,7 +28,7 @@ export class WorldLoad {
   readonly #resolution: Resolution;
   /** For a manager that does not own the world: whether the save was made in another level. */
   readonly #isElsewhere: boolean;
-  #hasLevels = false;
+  #isRebuilt = false;
 
   /** `isOwn` says that this process captured the snapshot. */
   constructor(context: Context, saved: Snapshot, isOwn = false) {
@@ -40,136 +43,159 @@ export class WorldLoad {
         `This is a save of the group ${quote(saved.group)}. Load it with that group's manager.`,
       );
     const snapshot = (this.#snapshot = isOwn ? saved : upgrade(context, saved));
-    const { records, currentScene } = snapshot;
-    const savedScene = records.kinds[records.rows[currentScene * ROW_SIZE + KIND]!]?.scene;
+    const { currentScene } = snapshot;
+    const index = indexOf(snapshot.records);
+    const scene = context.core.currentScene?.node.sceneFilePath ?? '';
     this.#context = context;
-    const scene = context.tree.currentScene?.sceneFilePath;
-    // A level with no row is listed among the destroyed.
-    const isKnown = savedScene === undefined ? !scene || records.destroyed.has(scene) : savedScene === scene;
-    this.#isElsewhere = !context.ownsWorld && !isKnown;
+    this.#isElsewhere =
+      !context.ownsWorld && (currentScene < 0 ? '' : index.kindOf(currentScene).scene) !== scene;
     this.#resolution = resolveSnapshot(
       context,
       snapshot,
+      index,
       '/root',
       !isOwn,
       this.#isElsewhere ? currentScene : undefined,
     );
-    if (this.#resolution.resolved.specs[0]?.type !== Node || this.#resolution.resolved.specs[0].template) {
+    const { specs, templates } = this.#resolution.resolved;
+    if (specs[0]?.type !== Node || templates[0])
       throw new SaveError('corrupt', 'The save is damaged: its first node must be the root, a plain Node.');
-    }
   }
 
   preview(): LoadReport {
-    return this.#complete(
-      this.#restoration(new Branch(this.#context.core.root, 'load'), new Failures()).preview(),
-    );
+    return this.#complete(this.#restoration(new Failures()).preview());
   }
 
   /** `onLoaded` runs once the world is whole, before `afterLoad`. `firstScene` is the level that a new game starts in. */
   run(onLoaded?: () => void, firstScene?: NodeState): LoadReport {
-    const context = this.#context;
-    const { core, ledger, signals, tree } = context;
+    const { activities, ledger } = this.#context;
+    if (activities.ask('load', ledger) === 'now') return asLoadHook(() => this.#run(onLoaded, firstScene));
     // A deferred call runs after a first visit's start-up code, but within a return's.
-    if (ledger.busy === 'level' && core.walks === 0) {
-      const later: LoadReport = { created: [], removed: [], leftOver: [], unresolved: [], edited: false };
-      ledger.afterRestore.push(() => Object.assign(later, this.run(onLoaded, firstScene)));
-      return later;
-    }
-    const state = context.ownsWorld ? this.#snapshot.tree : null;
+    const later: LoadReport = {
+      created: [],
+      removed: [],
+      leftOver: [],
+      unresolved: [],
+      edited: false,
+      rebuilt: false,
+    };
+    activities.whenAllowed('load', ledger, () => Object.assign(later, this.run(onLoaded, firstScene)));
+    return later;
+  }
+
+  #run(onLoaded: (() => void) | undefined, firstScene: NodeState | undefined): LoadReport {
+    const context = this.#context;
+    const { core, ledger, signals, tree, activities } = context;
     const failures = new Failures();
-    const world = new Branch(core.root, 'load');
+    const hooked = new Hooked(core.root, 'load');
     const sceneBefore = core.currentScene;
-    const rewindRandom = (): unknown => state && (tree.random.state = state.random);
     // Handlers may save, so each must find what went wrong before it.
     const noteDamage = (): SaveError | null => (ledger.damage = firstFailure(failures, 'during the load'));
-    let report: LoadReport;
-    assertCanLoad(context);
-    exclusively(context, 'load', () => {});
-    context.isLoading = true;
-    try {
+    let report!: LoadReport;
+    const load = (activity: Activity): void => {
       failures.attempt(() => signals.beforeLoad.emit());
-      world.run('beforeLoad', failures);
+      hooked.run('beforeLoad', failures);
       // What the old world had deferred must not reach into the new one.
       core.flush(failures);
-      const restoration = exclusively(context, 'load', () => {
-        const made = this.#restoration(world, failures);
-        ledger.era++;
-        ledger.keptDestroyed.clear();
-        ledger.nextId = this.#snapshot.nextId;
-        if (state) [tree.time, core.physicsLag] = [state.time, state.physicsLag];
-        rewindRandom();
-        report = this.#complete(made.run());
-        return made;
-      });
-      ledger.isEndingLoad = true;
-      const next = state?.nextScene;
-      if (context.ownsWorld) core.nextScene = next && tree.project.hasScene(next.path) ? next : null;
+      core.announcements = [];
+      const restoration = (activity.restoration = this.#restoration(failures));
+      activity.phase = 'change';
+      report = this.#restore(restoration);
+      activities.beginHooks(activity, failures);
       if (firstScene) {
-        rewindRandom();
+        this.#rewindRandom();
         openScene(core, firstScene, failures);
       }
       if (!noteDamage()) onLoaded?.();
-      announceLoad(context, restoration, firstScene ? new Branch(core.root, 'load') : world, failures);
-    } catch (error) {
-      failures.errors.push(error);
-    } finally {
-      context.isLoading = ledger.isEndingLoad = false;
-    }
+      announceLoad(context, restoration, hooked, failures);
+    };
+    failures.attempt(() => activities.enter({ kind: 'load', ledger, phase: 'before' }, load));
     const { currentScene } = core;
     noteDamage();
     if (currentScene && currentScene !== sceneBefore)
       failures.attempt(() => tree.sceneChanged.emit(currentScene.node));
     noteDamage();
     // A new game goes on from what its first level has rolled.
-    if (!firstScene) rewindRandom();
+    if (!firstScene) this.#rewindRandom();
     failures.attempt(() => signals.afterLoad.emit(report));
-    if (!firstScene) rewindRandom();
+    if (!firstScene) this.#rewindRandom();
     const damage = noteDamage();
     endRestore(context);
     if (damage) throw damage;
-    return report!;
+    return report;
+  }
+
+  #restore(restoration: Restoration): LoadReport {
+    const context = this.#context;
+    const { core, ledger, tree, ownsWorld } = context;
+    const state = ownsWorld ? this.#snapshot.tree : null;
+    ledger.era++;
+    ledger.nextId = this.#snapshot.nextId;
+    if (state) [tree.time, core.physicsLag] = [state.time, state.physicsLag];
+    this.#rewindRandom();
+    const report = this.#complete(restoration.run());
+    reconnect(context, restoration);
+    const next = state?.nextScene;
+    if (ownsWorld) core.nextScene = next && tree.project.hasScene(next.path) ? next : null;
+    return report;
+  }
+
+  #rewindRandom(): void {
+    const { tree, ownsWorld } = this.#context;
+    if (ownsWorld && this.#snapshot.tree) tree.random.state = this.#snapshot.tree.random;
   }
 
   #complete(report: LoadReport): LoadReport {
-    return Object.assign(report, {
-      leftOver: report.leftOver.concat(this.#resolution.leftOver),
-      edited: this.#snapshot.edited,
-    });
+    const leftOver = report.leftOver.concat(this.#resolution.leftOver);
+    return Object.assign(report, { leftOver, edited: this.#snapshot.edited, rebuilt: this.#isRebuilt });
   }
 
-  #restoration(world: Branch, failures: Failures): Restoration {
+  /** Finds the live nodes to reuse, and then once more without the level if that has to be built anew. */
+  #restoration(failures: Failures): Restoration {
     const context = this.#context;
     const { core, ledger, ownsWorld, globals } = context;
-    const held = [...ledger.levels.values()].flatMap(waitingFor);
-    const options: RestoreOptions = {
-      live: world.survey,
-      waiting: held.flatMap(branchOf),
-      outgoing: ownsWorld ? core.currentScene : null,
-      spared: this.#isElsewhere ? core.currentScene : null,
-      adoptsIds: true,
-      trustsIds: this.#snapshot.edited,
-      globals,
-      outside: globals,
-      afterFill: (restoration) => this.#takeOnTheRest(restoration),
-      onRemove: context.signals.nodeRemoved,
+    dropLapsedWaits(ledger);
+    const level = core.currentScene;
+    const waiting = [...ledger.waiting.keys()];
+    let fills = 0;
+    const make = (barred?: ReadonlySet<NodeState>): Restoration => {
+      const options: RestoreOptions = {
+        live: { tops: [core.root, ...waiting], barred, trustsIds: this.#snapshot.edited },
+        outgoing: ownsWorld && level ? [level, ...waiting] : waiting,
+        spared: this.#isElsewhere ? level : null,
+        adoptsIds: true,
+        globals,
+        outside: globals,
+        afterFill: () => this.#takeOnTheRest(restoration, fills++ === 0),
+        onRemove: context.signals.nodeRemoved,
+      };
+      const restoration = new Restoration(ledger, this.#resolution.resolved, options, failures);
+      return restoration;
     };
-    return new Restoration(ledger, this.#resolution.resolved, options, failures);
+    const first = make();
+    this.#isRebuilt = ownsWorld && needsRebuilding(context, first);
+    return this.#isRebuilt ? make(partsOfLevel(level!)) : first;
   }
 
-  #takeOnTheRest({ cast, filler }: Restoration): void {
+  /** What a world has beside its nodes. */
+  #takeOnTheRest(restoration: Restoration, isBeforeStartUp: boolean): void {
     const { core, ledger, globals, initialGlobals, ownsWorld, tree } = this.#context;
-    const { levels, currentScene, unsetGlobals } = this.#snapshot;
+    const { levels, forgotten, currentScene, unsetGlobals } = this.#snapshot;
+    const { bound, filler } = restoration;
     const copier = new Copier(tree.project);
-    for (const [key, value] of Object.entries(initialGlobals)) {
+    for (const [key, value] of Object.entries(initialGlobals))
       if (!Object.hasOwn(globals, key) && !unsetGlobals.includes(key)) globals[key] = copier.copy(value);
-    }
+    if (isBeforeStartUp) resetWiring(this.#context, restoration);
     if (!ownsWorld) return;
-    core.currentScene = cast.nodes[currentScene] ?? null;
-    // Only the first time, as start-up code may have loaded a chunk since.
-    if (this.#hasLevels) return;
-    this.#hasLevels = true;
-    ledger.levels = new Map(
-      levels.map((level, i) => [level.key, { ...level, links: filler.loose(i + 1) as unknown[] }]),
-    );
+    core.currentScene = bound.nodeAt(currentScene);
+    ledger.waiting.clear();
+    for (let row = 1; row < (bound.hasWaitingRows ? bound.nodes.length : 0); row++) {
+      const top = bound.resolved.parentOf(row) < 0 && (bound.nodes[row] ?? filler.missing.byRow.get(row));
+      if (top) beginWait(ledger, top, null);
+    }
+    const links = filler.loader.reader.loose().slice(1) as unknown[][];
+    ledger.forgotten = new Set(forgotten);
+    ledger.levels = new RememberedLevels();
+    levels.forEach((level, i) => remember(ledger, { ...level, links: links[i]! }));
   }
 }

@@ -1,15 +1,18 @@
 import { SaveError } from '../errors.ts';
-import { Catalogue } from '../model/catalogue.ts';
+import type { ProjectCatalogue } from '../model/catalogue.ts';
 import { withPresentNames } from '../patches/aliases.ts';
 import { migrate } from '../patches/migrate.ts';
-import { withTravellersRescued } from '../patches/travellers.ts';
-import { MissingList } from '../restore/missing-list.ts';
-import { Resolved } from '../restore/resolve.ts';
+import { Resolved } from '../restore/resolved.ts';
+import type { RecordsIndex } from '../snapshot/records-index.ts';
+import type { Layout, Records } from '../snapshot/records.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
+import { verifyLevel } from '../snapshot/verify.ts';
+import { Binding } from '../values/binding.ts';
+import { MissingList } from '../values/missing-list.ts';
 import type { Context } from './context.ts';
 
 /** Brings a save up to this build: its present names, and then the migrations that it has not had. */
-export function upgrade({ tree, ledger, migrations }: Context, snapshot: Snapshot): Snapshot {
+export function upgrade({ ledger, migrations }: Context, snapshot: Snapshot): Snapshot {
   if (snapshot.migrations > migrations.length) {
     throw new SaveError(
       'too-new',
@@ -17,20 +20,45 @@ export function upgrade({ tree, ledger, migrations }: Context, snapshot: Snapsho
         `and this build has ${migrations.length}. Update the game.`,
     );
   }
-  const catalogue = Catalogue.of(tree.project);
+  const { catalogue } = ledger.tables;
   const renamed = withPresentNames(snapshot, catalogue);
-  const migrated =
-    snapshot.migrations === migrations.length
-      ? renamed
-      : withPresentNames(migrate(renamed, migrations, catalogue, ledger), catalogue);
-  return {
-    ...migrated,
-    records: withTravellersRescued(migrated.records, catalogue),
-    levels: migrated.levels.map(({ key, records }) => ({
-      key,
-      records: withTravellersRescued(records, catalogue),
-    })),
-  };
+  return snapshot.migrations === migrations.length
+    ? renamed
+    : withPresentNames(migrate(renamed, migrations, catalogue), catalogue);
+}
+
+/** Whether the outline of a remembered level shows that this build has all that it names, so that no row need be read. */
+function fitChecker(catalogue: ProjectCatalogue): (records: Records) => boolean {
+  const { project } = catalogue;
+  const known = new Map<object, boolean>();
+  const once =
+    <T extends object>(fits: (value: T) => boolean) =>
+    (value: T): boolean =>
+      known.get(value) ?? known.set(value, fits(value)).get(value)!;
+  const hasAsset = (value: unknown): boolean =>
+    !(value instanceof Object && 'asset' in value) || !!project.assetAt(value.asset as string);
+  const layoutFits = once((layout: Layout) => {
+    const plan = catalogue.planNamed(layout.name);
+    return !!plan && !Binding.of(plan, layout).leavesOver && layout.defaults.every(hasAsset);
+  });
+  const kindFits = once(
+    ({ layout, type, scene, home }: Records['kinds'][number]) =>
+      (!layout || layoutFits(layout)) &&
+      (!type || !!project.classNamed(type)) &&
+      [scene, home].every((path) => !path || project.hasScene(path)),
+  );
+  const tableFits = once(
+    ({ path, ids, kinds }: Records['tables'][number]) =>
+      project.hasScene(path) &&
+      kinds.every(kindFits) &&
+      ids.every((id) => project.sceneAt(path).byId.has(id)),
+  );
+  return ({ kinds, layouts, tables, assets, codecs }) =>
+    kinds.every(kindFits) &&
+    layouts.every(layoutFits) &&
+    tables.every(tableFits) &&
+    assets.every((path) => project.assetAt(path)) &&
+    codecs.every((name) => catalogue.codecs.byName.has(name));
 }
 
 export interface Resolution {
@@ -43,18 +71,22 @@ export interface Resolution {
 export function resolveSnapshot(
   context: Context,
   snapshot: Snapshot,
+  index: RecordsIndex,
   topPath: string,
   checksLevels: boolean,
   skipped?: number,
 ): Resolution {
-  const { project } = context.tree;
-  const catalogue = Catalogue.of(project);
+  const { catalogue } = context.ledger.tables;
   const missing = new MissingList();
   const options = { group: context.ledger.group, missing, edited: snapshot.edited };
-  const resolved = new Resolved(snapshot.records, catalogue, { ...options, topPath, skipped });
-  const levels = checksLevels ? snapshot.levels : [];
+  const resolved = new Resolved(index, catalogue, { ...options, topPath, skipped });
+  const fits = fitChecker(catalogue);
+  const levels = checksLevels
+    ? snapshot.levels.filter(({ records }) => snapshot.edited || !fits(records))
+    : [];
   const leftOver = levels.flatMap(
-    ({ key, records }) => new Resolved(records, catalogue, { ...options, topPath: key }).leftOver,
+    ({ key, records }) =>
+      new Resolved(verifyLevel(records), catalogue, { ...options, topPath: key }).leftOver,
   );
   // A game cannot go on in a level or with a branch's root that it lacks, so allowMissing ends there.
   const lacksScene =

@@ -1,21 +1,27 @@
+import { isNode, isObject } from '../../base/protocol.ts';
 import { Failures } from '../../engine/failures.ts';
-import type { NodeState } from '../../engine/node-state.ts';
+import { branchOf, FREED, isWithin, type NodeState, RETIRED } from '../../engine/node-state.ts';
+import { stateOf } from '../../engine/node.ts';
 import { quote } from '../errors.ts';
-import { Catalogue } from '../model/catalogue.ts';
-import type { RememberedLevel } from '../model/ledger.ts';
-import { MissingList } from '../restore/missing-list.ts';
-import { Resolved } from '../restore/resolve.ts';
-import { Restoration } from '../restore/restoration.ts';
-import { claimsOf } from './claims.ts';
-import { type Context, endRestore, exclusively } from './context.ts';
-import { settleDepartures } from './departures.ts';
-import { announceLoad, Branch, firstFailure } from './hooks.ts';
+import { Reach } from '../model/reach.ts';
+import type { RememberedLevel } from '../model/remembered-levels.ts';
+import { Resolved } from '../restore/resolved.ts';
+import { Restoration, type RestoreOptions } from '../restore/restoration.ts';
+import { verifyLevel } from '../snapshot/verify.ts';
+import { MissingList } from '../values/missing-list.ts';
+import { type Context } from './context.ts';
+import { foldIn } from './fold.ts';
+import { announceLoad, asLoadHook, firstFailure, Hooked } from './hooks.ts';
+import { OwedStartUp } from './owed-start-up.ts';
 import { withoutRolls } from './rolls.ts';
-import { companionsFor, waitingFor } from './waiting.ts';
+import { claimedBy, drop, dropLapsedWaits } from './waiting.ts';
 
-function resolveLevel({ tree, ledger }: Context, { key, records }: RememberedLevel): Resolved {
+export function resolveLevel(
+  { ledger }: Context,
+  { key, records }: Pick<RememberedLevel, 'key' | 'records'>,
+): Resolved {
   const missing = new MissingList();
-  const resolved = new Resolved(records, Catalogue.of(tree.project), {
+  const resolved = new Resolved(verifyLevel(records), ledger.tables.catalogue, {
     group: ledger.group,
     topPath: key,
     missing,
@@ -24,56 +30,114 @@ function resolveLevel({ tree, ledger }: Context, { key, records }: RememberedLev
   return resolved;
 }
 
-/** Puts a remembered level or chunk back under `parent`. Returns its root, or null if there is none. */
+interface ReturnPlan {
+  readonly resolved: Resolved;
+  readonly options: Pick<RestoreOptions, 'links' | 'nodes' | 'objects' | 'rebuilt' | 'pinned' | 'isShared'>;
+  /** The rows of the nodes whose `_ready` the world has had the effects of. */
+  readonly waited: ReadonlySet<number>;
+}
+
+/** One set of records for the level and all that waits for it. Null if the game has freed or taken its root. It changes nothing. */
+function planReturn(context: Context, level: RememberedLevel): ReturnPlan | null {
+  const { ledger, globals } = context;
+  const tops = claimedBy(level);
+  let reach: Reach | undefined;
+  const world = (): Reach =>
+    (reach ??= new Reach(ledger, tops, false)
+      .searchWorld(globals, [level])
+      .search([...ledger.waiting.keys()].flatMap((top) => (tops.includes(top) ? [] : top.node))));
+  const isShared = (object: object): boolean => world().has(object);
+  if (
+    level.records.claims.length === 0 &&
+    level.links.every((target) => !isObject(target) || isNode(target) || isShared(target))
+  )
+    return {
+      resolved: resolveLevel(context, level),
+      options: { links: level.links, isShared },
+      waited: new Set(),
+    };
+  const { referred } = world();
+  const folded = foldIn(ledger, level, { tops, needed: referred, isShared, isFleeting: true });
+  if (!folded) return null;
+  const { nodes, objects } = folded;
+  const root = nodes[0];
+  const inside = new Set(tops.flatMap(branchOf));
+  // A root is built anew, and so is all below it that waited only with it.
+  const waited = new Set(
+    root ? [...referred].filter((state) => state !== root && inside.has(state)).flatMap(branchOf) : inside,
+  );
+  const rebuilt = new Set(
+    [...inside].filter(
+      (state) => !waited.has(state) && (state === root || !state.parent || !waited.has(state.parent)),
+    ),
+  );
+  for (const state of waited) if (isWiredToOldLevel(state, rebuilt, context.core.bootEnd)) rebuilt.add(state);
+  return {
+    resolved: resolveLevel(context, folded.level),
+    options: { links: folded.level.links, nodes, objects, rebuilt, pinned: referred, isShared },
+    waited: new Set([...nodes.keys()].filter((row) => waited.has(nodes[row]!))),
+  };
+}
+
+/** Whether its start-up code has got hold of a node that is now built anew, so that it must run again to get the new one. */
+function isWiredToOldLevel(state: NodeState, rebuilt: ReadonlySet<NodeState>, bootEnd: number): boolean {
+  if ((state.serial < bootEnd && !state.template?.parent) || state.origin?.arrival === 'booted') return false;
+  const { reached, firstReached } = state.extras ?? {};
+  return !!reached?.some((each, i) => {
+    const now = stateOf(each.node);
+    // What each entry looks up, it looks up again.
+    const isOwn = now.origin?.arrival === 'spawned' && now.origin.maker === state.origin;
+    return (
+      (i < firstReached! || firstReached! < 0 || now.flags & FREED) &&
+      ((now.flags & RETIRED && !isOwn) || rebuilt.has(now))
+    );
+  });
+}
+
+/** Puts a remembered level or chunk back under `parent`. Returns its root, or null if it has none any more. */
 export function returnLevel(
   context: Context,
-  key: string,
+  level: RememberedLevel,
   parent: NodeState,
   isCurrent: boolean,
   failures: Failures,
 ): NodeState | null {
-  const { core, ledger } = context;
-  settleDepartures(ledger);
-  const level = ledger.levels.get(key);
-  if (!level) return null;
+  const { core, ledger, activities } = context;
+  dropLapsedWaits(ledger);
+  const plan = planReturn(context, level);
+  drop(ledger, level);
+  if (!plan) return null;
+  for (const top of claimedBy(level)) ledger.waiting.delete(top);
   const own = new Failures();
-  const waiting = waitingFor(level);
-  const restoration = exclusively(context, 'level', () => {
-    const resolved = resolveLevel(context, level);
-    const made = new Restoration(
-      ledger,
-      resolved,
-      {
-        parent,
-        links: level.links,
-        outside: context.globals,
-        adoptsIds: true,
-        companions: companionsFor(context, waiting, own),
-        afterFill: ({ cast }) => {
-          if (isCurrent) core.currentScene = cast.nodes[0]!;
-        },
-      },
-      own,
-    );
-    ledger.levels.delete(key);
-    // The game may have freed the root of a level that it held on to.
-    if (resolved.specs[0]!.kind.role === 'held' && !made.cast.nodes[0]) return null;
-    withoutRolls(context, () => made.run());
-    for (const state of waiting) if (!state.parent) ledger.notesOf(state).isHeld = true;
-    if (made.cast.nodes[0]) ledger.bystanders.add(made.cast.nodes[0]);
-    return made;
-  });
-  const top = restoration?.cast.nodes[0] ?? null;
-  const { isEndingLoad } = ledger;
-  ledger.isEndingLoad = true;
-  for (const unload of ledger.busy ? [] : ledger.unloads.splice(0)) own.attempt(unload);
-  const needsHooks = top && !ledger.running?.covers(top);
-  if (restoration) announceLoad(context, restoration, needsHooks ? new Branch(top, 'load') : null, own);
-  ledger.isEndingLoad = isEndingLoad;
-  const failure = firstFailure(own, `while ${quote(key)} came back`);
+  const owed = new OwedStartUp(context, (state) => plan.waited.has(bound.rowOf(state)));
+  const afterFill = (): unknown => isCurrent && (core.currentScene = bound.nodes[0]!);
+  const options = {
+    ...plan.options,
+    parent,
+    outside: context.globals,
+    adoptsIds: true,
+    afterFill,
+    afterStartUp: () => owed.undo(),
+  };
+  const restoration = new Restoration(ledger, plan.resolved, options, own);
+  const { bound } = restoration;
+  const outer = activities.stack.findLast((each) => each.phase === 'change' && each.restoration)?.restoration;
+  asLoadHook(() =>
+    activities.enter({ kind: 'return', ledger, phase: 'change', restoration, owed }, (activity) => {
+      withoutRolls(context, () => restoration.run());
+      const top = bound.nodes[0];
+      owed.freeStrays([top!], (state) => bound.rowOf(state) >= 0, own);
+      if (top) outer?.guests.add(top);
+      activities.beginHooks(activity, own);
+      // A chunk that comes back within another restore gets its `afterLoad` from that.
+      const hasOwnHooks = top && !(outer?.hasHooks && isWithin(top, outer.bound.nodes[0]!));
+      announceLoad(context, restoration, hasOwnHooks ? new Hooked(top, 'load') : null, own);
+    }),
+  );
+  const failure = firstFailure(own, `while ${quote(level.key)} came back`);
   if (failure) failures.errors.push((ledger.damage = failure));
-  failures.attempt(() => endRestore(context));
-  return top;
+  core.settle(failures);
+  return bound.nodes[0] ?? null;
 }
 
 /** Adds a copy of a remembered level, which stays remembered and keeps the nodes that wait for it. */
@@ -82,20 +146,18 @@ export function copyLevel(
   level: RememberedLevel,
   parent: NodeState,
 ): NodeState | undefined {
-  const { ledger, globals } = context;
+  const { ledger, globals, activities } = context;
   const resolved = resolveLevel(context, level);
-  if (resolved.specs[0]!.kind.role === 'held') return waitingFor(level)[0];
-  const links = [...level.links];
-  for (const index of claimsOf(level.records)) links[index] = null;
+  if (resolved.specs[0]!.kind.role === 'held') return claimedBy(level)[0];
   const failures = new Failures();
-  const copy = new Restoration(
+  const restoration = new Restoration(
     ledger,
     resolved,
-    { parent, links, outside: globals, adoptsIds: false },
+    { parent, links: level.links, outside: globals, adoptsIds: false },
     failures,
   );
-  copy.run();
+  activities.enter({ kind: 'return', ledger, phase: 'change', restoration }, () => restoration.run());
   failures.rethrow();
-  copy.cast.nodes[0]?.node.addToGroup(ledger.group);
-  return copy.cast.nodes[0] ?? undefined;
+  restoration.bound.nodes[0]?.node.addToGroup(ledger.group);
+  return restoration.bound.nodes[0] ?? undefined;
 }

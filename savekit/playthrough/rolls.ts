@@ -39,7 +39,7 @@ export function withRolls(context: Context, work: () => unknown): void {
     const failures = new Failures();
     // A chunk that came after the last flush has its calls run in the next step.
     if (context.trueRolls) run(() => core.flush(failures));
-    else deferred.flush(failures);
+    else deferred.flush(failures, core);
     failures.rethrow();
   });
   run(work);

@@ -1,34 +1,32 @@
 import { branchOf, type NodeState, OWED_READY } from '../../engine/node-state.ts';
-import { startUp } from '../../engine/start-up.ts';
-import { Capture, type CaptureScope } from '../capture/capture.ts';
+import { Capture } from '../capture/capture.ts';
 import { SaveError } from '../errors.ts';
 import type { SaveHeader } from '../snapshot/header.ts';
 import { MAX_ID } from '../snapshot/id-set.ts';
 import type { Snapshot, TreeState } from '../snapshot/snapshot.ts';
 import { checkNodeCount, countNodes } from '../snapshot/verify.ts';
-import { dropLapsedClaims } from './claims.ts';
-import { assertWhole, type Context, exclusively } from './context.ts';
-import { settleDepartures } from './departures.ts';
-import { Branch, captureWithHooks, finishStartUp, firstFailure } from './hooks.ts';
+import { assertWhole, type Context } from './context.ts';
+import { captureWithHooks, finishMoment, firstFailure } from './hooks.ts';
+import { dropLapsedWaits } from './waiting.ts';
 
 /** Captures the whole tree, the globals, and what remembered levels share with them. */
-export function captureWorld(
-  { ledger, globals }: Context,
-  scope: Omit<CaptureScope, 'loose'>,
-  isForSave = false,
-): Capture {
-  settleDepartures(ledger);
-  // A save lists the links of each level by its position. Most levels have none, and there may be thousands.
-  const levels = [...ledger.levels.values()].filter((level) => isForSave || level.links.length > 0);
-  dropLapsedClaims(levels);
+function captureWorld({ core, ledger, globals, ownsWorld }: Context, rounds: boolean): Capture {
+  dropLapsedWaits(ledger);
   if (ledger.nextId > MAX_ID / 2) {
-    // Ids start again rather than overflow. Loads then know nodes by their births.
+    // Ids start again rather than overflow. Loads then know nodes by their origins.
     ledger.era++;
     ledger.nextId = 0;
   }
+  const level = core.currentScene;
   return new Capture(ledger, {
-    ...scope,
-    loose: [globals, ...levels.map((level) => level.links)],
+    tops: [
+      core.root,
+      ...[...ledger.waiting].flatMap(([top, wait]) => (wait.isTakenOut && !wait.level ? top : [])),
+    ],
+    loose: [globals, ...ledger.levels.all().map(({ links }) => links)],
+    // A further manager must be able to tell whether it loads in the level that it saved in.
+    needed: level && (ownsWorld || level.template) ? [level] : [],
+    rounds,
   });
 }
 
@@ -62,7 +60,8 @@ export function snapshotOf(
     tree: context.ownsWorld ? treeStateOf(context) : null,
     currentScene: capture.rowOf(core.currentScene),
     records: capture.records(isKept),
-    levels: [...ledger.levels.values()].map(({ key, records }) => ({ key, records })),
+    levels: ledger.levels.all().map(({ key, within, leftAt, records }) => ({ key, within, leftAt, records })),
+    forgotten: [...ledger.forgotten],
     unsetGlobals: Object.keys(initialGlobals).filter((key) => !Object.hasOwn(globals, key)),
     edited: false,
   };
@@ -74,34 +73,23 @@ function awaitsReady({ flags, node }: NodeState): boolean {
 
 /** Captures the playthrough, with all hooks and signals. A snapshot that `isKept` is not rounded. */
 export function saveWorld(context: Context, header: SaveHeader, isKept = false): Snapshot {
-  const { core, signals, ownsWorld } = context;
+  const { core, signals, activities, ledger } = context;
   assertWhole(context);
-  if (ownsWorld && core.leavingFor !== null && !context.ledger.busy)
+  activities.ask('saveNow', ledger);
+  if (core.walks > 0 && (core.isMidMoment || branchOf(core.root).some(awaitsReady)))
     throw new SaveError(
       'conflict',
-      'A level is leaving the tree. Save in sceneChanging, or in sceneChanged.',
+      'Other nodes have yet to run _ready, or calls are pending. Use saveGame, which waits for them, or callDeferred.',
     );
-  if (core.walks > 0 && startUp.running && !context.ledger.busy && branchOf(core.root).some(awaitsReady))
-    throw new SaveError(
-      'conflict',
-      'Other nodes have yet to run _ready. Use saveGame, which waits for them, or callDeferred.',
-    );
-  const failures = finishStartUp(context);
-  return exclusively(context, 'save', () => {
-    const world = new Branch(core.root, 'save');
+  const failures = finishMoment(context, core.root);
+  // One of those calls may have been a load.
+  assertWhole(context);
+  return activities.enter({ kind: 'save', ledger, phase: 'change' }, () => {
     failures.attempt(() => signals.beforeSave.emit());
     let snapshot!: Snapshot;
     try {
-      captureWithHooks(context, world, failures, () => {
-        const capture = captureWorld(
-          context,
-          {
-            branch: world.survey,
-            needed: ownsWorld ? core.currentScene : null,
-            rounds: !isKept,
-          },
-          true,
-        );
+      captureWithHooks(context, core.root, failures, () => {
+        const capture = captureWorld(context, !isKept);
         snapshot = snapshotOf(context, capture, header, isKept);
         if (!isKept) checkNodeCount(countNodes(snapshot), context.limits);
         return capture;

@@ -3,12 +3,11 @@ import { Project } from '../../engine/project.ts';
 import { coreOf, SceneTree } from '../../engine/scene-tree.ts';
 import { Lifecycle } from '../../engine/lifecycle.ts';
 import { Capture } from '../capture/capture.ts';
-import { Catalogue } from '../model/catalogue.ts';
 import { Ledger } from '../model/ledger.ts';
-import { surveyOf } from '../model/survey.ts';
-import { MissingList } from '../restore/missing-list.ts';
-import { Resolved } from '../restore/resolve.ts';
+import { Resolved } from '../restore/resolved.ts';
 import { Restoration } from '../restore/restoration.ts';
+import { Scanner } from '../snapshot/scanner.ts';
+import { MissingList } from '../values/missing-list.ts';
 
 const specimens: unknown[] = [];
 
@@ -24,15 +23,17 @@ export function keepSpecimens(): void {
   const ledger = Ledger.of(core, group, true);
   const failures = new Failures();
   core.root.node.addToGroup(group);
-  const live = surveyOf(core.root);
-  const capture = new Capture(ledger, { branch: live });
-  const resolved = new Resolved(capture.records(), Catalogue.of(core.tree.project), {
+  const live = { tops: [core.root] };
+  const capture = new Capture(ledger, live);
+  const scanner = new Scanner(capture.records());
+  const resolved = new Resolved(scanner.finish(), ledger.tables.catalogue, {
     group,
     topPath: '',
     missing: new MissingList(),
   });
   specimens.push(
     capture,
+    scanner,
     new Restoration(ledger, resolved, { live, outside: {}, adoptsIds: true }, failures),
     new Lifecycle(core, failures),
   );

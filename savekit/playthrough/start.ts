@@ -1,14 +1,15 @@
+import { serials } from '../../base/protocol.ts';
+import { Failures } from '../../engine/failures.ts';
 import { stateOf } from '../../engine/node.ts';
 import { Random } from '../../engine/random.ts';
+import { wiring } from '../../engine/wiring.ts';
 import { Capture } from '../capture/capture.ts';
 import { hookFailed, quote, SaveError, within } from '../errors.ts';
-import { surveyOf } from '../model/survey.ts';
-import { MissingList } from '../restore/missing-list.ts';
 import type { LoadReport } from '../restore/report.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
-import { type Context, exclusively } from './context.ts';
+import { MissingList } from '../values/missing-list.ts';
+import type { Context } from './context.ts';
 import { makeHeader } from './header.ts';
-import { finishStartUp } from './hooks.ts';
 import { WorldLoad } from './load-world.ts';
 import { snapshotOf } from './save-world.ts';
 
@@ -27,21 +28,22 @@ export class Start {
   /** Notes the present state. It is only needed by `newGame`, so a failure waits for that. */
   mark(isFinal: boolean): void {
     const context = this.#context;
-    const { core, ledger, globals } = context;
+    const { core, ledger, globals, activities } = context;
     // Start-up code that a load runs again is not at the start.
-    if (ledger.running && this.#snapshot) return;
+    if (activities.stack.some(({ restoration }) => restoration) && this.#snapshot) return;
+    this.#noteBootEnd();
     try {
-      const scope = {
-        branch: surveyOf(core.root),
-        without: core.currentScene,
-        loose: [globals],
-        dropsHeld: true,
-      };
-      const capture = exclusively(context, 'save', () => new Capture(ledger, scope));
+      const scope = { tops: [core.root], without: core.currentScene, loose: [globals] };
+      const capture = activities.enter(
+        { kind: 'save', ledger, phase: 'change' },
+        () => new Capture(ledger, scope),
+      );
+      ledger.atStart = capture.savedNodes();
       const snapshot = snapshotOf(context, capture, makeHeader(context, {}, 0), true);
       this.#snapshot = {
         ...snapshot,
         levels: [],
+        forgotten: [],
         tree: snapshot.tree && { ...snapshot.tree, nextScene: null },
       };
     } catch (error) {
@@ -53,12 +55,20 @@ export class Start {
 
   /** Start-up is over at the first step, save or load. Nodes that it added until then belong to the start. */
   settle(): void {
-    if (this.#shapeVersion === null || this.#context.ledger.busy) return;
-    const failures = finishStartUp(this.#context);
-    if (this.#shapeVersion !== this.#context.core.shapeVersion || !this.#snapshot) this.mark(true);
+    const { core, activities } = this.#context;
+    if (this.#shapeVersion === null || activities.stack.length > 0) return;
+    const failures = new Failures();
+    if (core.walks === 0) core.finishMoment(failures, ({ starter }) => starter?.tree === core);
+    if (this.#shapeVersion !== core.shapeVersion || !this.#snapshot) this.mark(true);
+    else this.#noteBootEnd();
     this.#shapeVersion = null;
     if (failures.errors.length > 0)
       throw hookFailed('in a call that start-up code deferred', failures.errors[0]);
+  }
+
+  #noteBootEnd(): void {
+    const { core, ownsWorld } = this.#context;
+    if (ownsWorld || core.bootEnd === 0) wiring.bootEnd = core.bootEnd = serials.next;
   }
 
   newGame(scenePath: string | undefined, seed: number | undefined, onLoaded: () => void): LoadReport {

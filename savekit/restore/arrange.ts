@@ -1,226 +1,161 @@
 import type { Failures } from '../../engine/failures.ts';
 import { detach, link, linkAs } from '../../engine/hierarchy.ts';
-import {
-  ADDED_LATE,
-  branchOf,
-  childrenOf,
-  DISPLACED,
-  extrasOf,
-  FREED,
-  isWithin,
-  NAMED_IN_HASTE,
-  type NodeState,
-  QUEUED,
-} from '../../engine/node-state.ts';
+import * as S from '../../engine/node-state.ts';
+import type { NodeState } from '../../engine/node-state.ts';
+import { displace, nameAtBirth, originOf, setOrigin } from '../../engine/origin.ts';
 import { setGroups } from '../../engine/settings.ts';
-import * as R from '../snapshot/records.ts';
-import { type Cast, CREATED, HELD, UNCHANGED } from './cast.ts';
+import { GAP, ID, OWNER } from '../snapshot/records-index.ts';
+import { CREATED, type RowNodes, UNCHANGED } from './row-nodes.ts';
 
-/** Gives the nodes of a cast the parents, names, order, groups and identities of their rows. */
+/** Gives nodes the parents, names, groups and identities of their rows. */
 export class Arranger {
   /** Branches that are linked to the tree and have yet to enter it. */
-  entering: NodeState[] = [];
-  readonly #cast: Cast;
+  readonly entering: NodeState[] = [];
+  readonly #bound: RowNodes;
   readonly #failures: Failures;
   /** By row: whether every child so far came from the save, so that their names cannot clash. */
   readonly #hasOnlySavedChildren: Uint8Array;
   #gameCalls: number;
 
-  constructor(cast: Cast, failures: Failures) {
-    this.#cast = cast;
+  constructor(bound: RowNodes, failures: Failures) {
+    this.#bound = bound;
     this.#failures = failures;
-    this.#hasOnlySavedChildren = new Uint8Array(cast.nodes.length);
-    this.#gameCalls = cast.ledger.core.gameCalls;
+    this.#hasOnlySavedChildren = new Uint8Array(bound.nodes.length);
+    this.#gameCalls = bound.ledger.core.gameCalls;
+  }
+
+  /** Whether a row's node is under another parent than it should be, or under none. */
+  isMisplaced(row: number): boolean {
+    const { nodes, resolved, isWorld } = this.#bound;
+    // Only a world has rows that must stay outside the tree.
+    return (isWorld || resolved.parentOf(row) >= 0) && nodes[row]!.parent !== this.#parentOf(row);
   }
 
   /** Takes out the nodes that are under another parent than their row's. */
-  detachMovers(trustsUnchanged: boolean): void {
-    const { nodes, how } = this.#cast;
-    for (let row = 1; row < nodes.length; row++) {
-      if (trustsUnchanged && how[row] === UNCHANGED) continue;
-      const state = nodes[row];
-      if (state?.parent && state.parent !== this.#parentOf(row)) detach(state, this.#failures);
-    }
+  detachMovers(): void {
+    const { nodes, how } = this.#bound;
+    for (let row = 1; row < nodes.length; row++)
+      if (how[row] !== UNCHANGED && nodes[row]?.parent && this.isMisplaced(row))
+        detach(nodes[row]!, this.#failures);
   }
 
   /** Puts a row's node under its parent and names it. It does not enter the tree yet. */
   place(row: number): void {
-    const cast = this.#cast;
-    const state = cast.nodes[row];
-    if (!state || state.flags & FREED) return;
+    const bound = this.#bound;
+    const { resolved, ledger } = bound;
+    const state = bound.nodes[row];
+    if (!state) return;
     const parent = this.#parentOf(row);
-    const name = cast.how[row] === HELD ? state.name : cast.resolved.names[row]!;
-    if (!parent || parent.flags & FREED) {
+    const name = resolved.nameOf(row);
+    if (!parent) {
       if (!state.parent) state.name = name;
     } else if (state.parent === parent) {
-      if (state.name !== name) parent.family!.rename(state, vacate(cast, parent, name, state));
-    } else if (!state.parent) {
-      const parentRow = cast.resolved.column(row, R.PARENT);
-      if (this.#gameCalls !== cast.ledger.core.gameCalls) this.#hasOnlySavedChildren.fill(0);
-      this.#gameCalls = cast.ledger.core.gameCalls;
-      const isPlain = cast.resolved.specs[row]!.kind.home === '' && cast.how[row] !== HELD;
+      if (state.name !== name) parent.family!.rename(state, vacate(bound, parent, name, state));
+    } else if (!state.parent && !(state.family && S.isWithin(parent, state))) {
+      const parentRow = resolved.parentOf(row);
+      if (this.#gameCalls !== ledger.core.gameCalls) this.#hasOnlySavedChildren.fill(0);
+      this.#gameCalls = ledger.core.gameCalls;
+      const isPlain = resolved.specs[row]!.kind.home === '';
       const cannotClash = !parent.family?.size || (isPlain && this.#hasOnlySavedChildren[parentRow] === 1);
       this.#hasOnlySavedChildren[parentRow] = cannotClash && isPlain ? 1 : 0;
-      state.name = cannotClash ? name : vacate(cast, parent, name, state);
+      state.name = cannotClash ? name : vacate(bound, parent, name, state);
       // A family that is built from the save alone comes out in order.
-      if (!cannotClash || cast.resolved.column(row, R.GAP) > 0) cast.disordered[parentRow] = 1;
+      if (!cannotClash || resolved.index.column(row, GAP) > 0) bound.disordered[parentRow] = 1;
       link(parent, state);
       if (parent.tree) this.entering.push(state);
     }
   }
 
-  /** The same for all rows that need it, less those marked in `waits`. */
-  placeChanged(waits: Uint8Array | null): void {
-    const { how } = this.#cast;
-    for (let row = 1; row < how.length; row++) if (how[row] !== UNCHANGED && !waits?.[row]) this.place(row);
-  }
-
   /** Puts the top of a new branch under a node that is not part of the load. */
   placeTop(parent: NodeState): void {
-    const top = this.#cast.nodes[0]!;
-    linkAs(parent, top, this.#cast.resolved.names[0]!);
+    const top = this.#bound.nodes[0]!;
+    linkAs(parent, top, this.#bound.resolved.nameOf(0));
     if (parent.tree) this.entering.push(top);
-  }
-
-  /** Puts siblings in their saved order. Unsaved ones keep theirs, in the gaps, and those that a patch put here follow their scene. */
-  order(isPatched: ((state: NodeState) => boolean) | null): void {
-    const { nodes, resolved, disordered } = this.#cast;
-    const { rows } = resolved.records;
-    if (!disordered.includes(1)) return;
-    // Each suspect's children, as a chain of rows.
-    const firstChild = new Int32Array(nodes.length);
-    const nextSibling = new Int32Array(nodes.length);
-    for (let row = nodes.length - 1; row > 0; row--) {
-      const parentRow = rows[row * R.ROW_SIZE + R.PARENT]!;
-      if (parentRow < 0 || !disordered[parentRow]) continue;
-      nextSibling[row] = firstChild[parentRow]!;
-      firstChild[parentRow] = row;
-    }
-    for (let row = 0; row < nodes.length; row++) {
-      const parent = firstChild[row] ? nodes[row] : null;
-      if (!parent?.family || (!isPatched && this.#isInOrder(parent, firstChild[row]!, nextSibling))) continue;
-      this.#reorder(parent, firstChild[row]!, nextSibling, isPatched);
-    }
-  }
-
-  #isInOrder(parent: NodeState, first: number, nextSibling: Int32Array): boolean {
-    const { nodes, resolved } = this.#cast;
-    const children = childrenOf(parent);
-    for (let row = first, index = 0; row > 0; row = nextSibling[row]!, index++) {
-      index += resolved.column(row, R.GAP);
-      if (index >= children.length || children[index] !== nodes[row]) return false;
-    }
-    return true;
-  }
-
-  #reorder(
-    parent: NodeState,
-    first: number,
-    nextSibling: Int32Array,
-    isPatched: ((state: NodeState) => boolean) | null,
-  ): void {
-    const { nodes, resolved } = this.#cast;
-    const before = childrenOf(parent);
-    const isListed = new Uint8Array(before.length);
-    for (let row = first; row > 0; row = nextSibling[row]!)
-      if (nodes[row]?.parent === parent) isListed[nodes[row]!.index] = 1;
-    const others: NodeState[] = [];
-    const patched: NodeState[] = [];
-    for (let index = isListed.indexOf(0); index >= 0; index = isListed.indexOf(0, index + 1)) {
-      (isPatched?.(before[index]!) ? patched : others).push(before[index]!);
-    }
-    const children: NodeState[] = [];
-    let used = 0;
-    for (let row = first; row > 0; row = nextSibling[row]!) {
-      for (const end = Math.min(used + resolved.column(row, R.GAP), others.length); used < end;)
-        children.push(others[used++]!);
-      if (nodes[row]?.parent === parent) children.push(nodes[row]!);
-    }
-    for (; used < others.length; used++) children.push(others[used]!);
-    parent.family!.reorder(withPatched(children, patched));
-    parent.tree?.noteReorder();
   }
 
   /** An unsaved node that was there before keeps its groups, but it does not stay saveable. */
   regroup(row: number, isNew: boolean): void {
-    const { nodes, resolved, ledger } = this.#cast;
+    const { nodes, resolved, ledger } = this.#bound;
     const state = nodes[row]!;
-    const { kind, groups } = resolved.specs[row]!;
+    const groups = resolved.groupsOf(row);
     if (state.groups === groups) return;
-    if (kind.role === 'saved' || isNew) {
+    if (resolved.specs[row]!.binding || isNew) {
       if (!state.groups.equals(groups)) setGroups(state, groups);
     } else if (!groups.has(ledger.group) && state.groups.has(ledger.group))
       setGroups(state, state.groups.without(ledger.group));
   }
 
-  /** Sets a node's groups, and what else the engine keeps about where it came from. */
-  describe(row: number, isFirstTime: boolean, keepsPlacement: boolean): void {
-    const cast = this.#cast;
-    const state = cast.nodes[row]!;
-    const { kind, template } = cast.resolved.specs[row]!;
-    this.regroup(row, isFirstTime && cast.how[row] === CREATED);
-    state.flags &= ~(QUEUED | NAMED_IN_HASTE);
-
-    const owner = cast.nodeIn(row, R.OWNER);
+  /** Sets a node's groups, and what the engine keeps about where it came from. `keepsPlacement` is for one whose instance may be outside the records. */
+  describe(row: number, keepsPlacement: boolean): void {
+    const bound = this.#bound;
+    const { index, templates, specs } = bound.resolved;
+    const state = bound.nodes[row]!;
+    const owner = bound.nodeIn(row, OWNER);
+    const origin = index.origins[row];
+    const { late } = specs[row]!.kind;
+    this.regroup(row, bound.how[row] === CREATED && !state.tree);
+    state.flags =
+      (state.flags & ~(S.QUEUED | S.NAMED_IN_HASTE | S.DISPLACED | S.ADDED_LATE)) | (late ? S.ADDED_LATE : 0);
+    if (state.attachment) bound.ledger.tag(state).kind = null;
     if (owner || !keepsPlacement) {
-      state.template = template;
-      state.owner = owner;
-      cast.notePlaced(state, true);
+      if (state.owner !== owner || state.template !== templates[row]) disown(state);
+      [state.template, state.owner] = [templates[row]!, owner];
+      if (owner) S.enlistPlaced(state);
+      if (owner && origin) owner.flags |= S.LOST_PLACED;
     }
-    const spawner = cast.nodeIn(row, R.SPAWNER);
-    if (spawner || state.extras) extrasOf(state).spawner = spawner;
-    state.flags = kind.late ? state.flags | ADDED_LATE : state.flags & ~ADDED_LATE;
-    state.birth = cast.birthOf(row);
-    const parentRow = cast.resolved.column(row, R.PARENT);
-    const followsFromPlace =
-      cast.resolved.column(row, R.ORIGIN) === 0 &&
-      (parentRow > 0 || cast.nodes[0]?.birth === cast.birthOf(0));
-    state.flags = followsFromPlace ? state.flags & ~DISPLACED : state.flags | DISPLACED;
+    if (origin) {
+      const maker = bound.nodeAt(origin.maker);
+      const { arrival, name, nthOfName, nthOfClass } = origin;
+      bound.ledger.dropChunk(state);
+      setOrigin(
+        state,
+        { arrival, name, nthOfName, nthOfClass, maker: maker && maker !== state ? originOf(maker) : null },
+        origin.birth,
+      );
+      if (arrival === 'chunk' || (name === '' && arrival !== 'spawned')) bound.ledger.noteChunk(state);
+      return;
+    }
+    // Its birth follows as it enters the tree, unless it is not to enter.
+    if (state.birth !== 0 || state.origin || !bound.isWorld || bound.hasWaitingRows || bound.hasSpawnedRows)
+      state.birth = bound.birthOf(row);
+    const maker = state.origin && (owner ?? this.#parentOf(row));
+    const name = maker && nameAtBirth({ name: bound.resolved.nameOf(row), template: state.template });
+    if (maker)
+      Object.assign(state.origin!, { maker: originOf(maker), arrival: late ? 'added' : 'built', name });
   }
 
-  /** Makes a branch that waited for its level part of the level's new instance. */
-  readmit(row: number): void {
-    const cast = this.#cast;
-    const top = cast.nodes[row]!;
-    const owner = cast.nodeIn(row, R.OWNER);
-    for (const state of owner ? branchOf(top) : []) {
-      const isOwnerless = !state.owner || state.owner.flags & FREED;
-      if (!isOwnerless || !state.template?.parent || state.template.home !== top.template?.home) continue;
-      state.owner = owner;
-      cast.notePlaced(state, true);
-    }
+  /** Gives a node the id of its row. */
+  identify(row: number): void {
+    const { ledger, nodes, resolved } = this.#bound;
+    const tag = ledger.tag(nodes[row]!);
+    tag.id = resolved.index.column(row, ID);
+    tag.era = ledger.era;
   }
 
   #parentOf(row: number): NodeState | null {
-    const cast = this.#cast;
-    if (cast.resolved.rehomed.size === 0 || !cast.resolved.rehomed.has(row))
-      return cast.nodeIn(row, R.PARENT);
-    const owner = cast.nodeIn(row, R.OWNER);
-    const parent = cast.placedIn(owner, cast.resolved.specs[row]!.template!.parent);
-    return parent && !isWithin(parent, cast.nodes[row]!) ? parent : owner;
+    const bound = this.#bound;
+    const { patched, templates } = bound.resolved;
+    if (patched.rehomed.size === 0 || !patched.rehomed.has(row)) return bound.nodeAt(patched.parentOf(row));
+    const owner = bound.nodeIn(row, OWNER);
+    const parent = S.placedIn(owner, templates[row]!.parent);
+    return parent && !S.isWithin(parent, bound.nodes[row]!) ? parent : owner;
   }
+}
+
+/** For a placed node that takes the row of another. Its own instance has lost it. */
+function disown(state: NodeState): void {
+  const { owner, template, groups } = state;
+  if (!owner || S.placedIn(owner, template) !== state) return;
+  owner.extras!.placed![template!.index] = groups;
+  owner.flags |= S.LOST_PLACED;
 }
 
 /** Frees a name for `claimant`. A sibling that has it gets a number, and its own name later if it has a row. */
-export function vacate(cast: Cast, { family }: NodeState, name: string, claimant: NodeState): string {
+function vacate(bound: RowNodes, { family }: NodeState, name: string, claimant: NodeState): string {
   const holder = family?.find(name);
   if (holder && holder !== claimant) {
+    if (bound.rowOf(holder) < 0) displace(holder);
     family!.rename(holder, family!.freeName(name, claimant));
-    if (holder.birth !== 0 && cast.rowOf(holder) < 0) holder.flags |= DISPLACED;
   }
   return name;
-}
-
-/** Puts each of `patched` before the first sibling that its scene lists after it. */
-function withPatched(children: NodeState[], patched: readonly NodeState[]): NodeState[] {
-  if (patched.length === 0) return children;
-  const pending = patched.toSorted((a, b) => b.template!.index - a.template!.index);
-  const merged: NodeState[] = [];
-  for (const child of children) {
-    const precedes = (state: NodeState): boolean =>
-      !child.owner || (child.owner === state.owner && child.template!.index > state.template!.index);
-    while (pending.length > 0 && precedes(pending.at(-1)!)) merged.push(pending.pop()!);
-    merged.push(child);
-  }
-  return merged.concat(pending.reverse());
 }

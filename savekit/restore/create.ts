@@ -3,19 +3,20 @@ import type { Failures } from '../../engine/failures.ts';
 import { destroy, linkAs } from '../../engine/hierarchy.ts';
 import { settleName } from '../../engine/lifecycle.ts';
 import { birthUnder } from '../../engine/names.ts';
-import { branchOf, FREED, isWithin, type NodeState } from '../../engine/node-state.ts';
+import * as S from '../../engine/node-state.ts';
+import type { NodeState } from '../../engine/node-state.ts';
 import { stateOf } from '../../engine/node.ts';
 import type { Project } from '../../engine/project.ts';
-import type { Scene, Template } from '../../engine/scene.ts';
-import { holdsSaveable } from '../capture/census.ts';
-import * as R from '../snapshot/records.ts';
-import { type Cast, CREATED, HELD } from './cast.ts';
-import { BirthIndex, findByName, findPlaced } from './match.ts';
-import type { Placements } from './placements.ts';
+import type { Template } from '../../engine/scene.ts';
+import { OWNER } from '../snapshot/records-index.ts';
+import { noteComponents } from '../values/components.ts';
+import type { Absences } from './absent.ts';
+import { BY_NAME, BY_ORIGIN, Matcher } from './matcher.ts';
+import { CREATED, type RowNodes } from './row-nodes.ts';
 
 /** The nodes below `top`, which has its birth, with the names and births that entering a tree gives. */
 export function bornBelow(top: NodeState, project: Project): NodeState[] {
-  const below = top.family ? branchOf(top).slice(1) : [];
+  const below = top.family ? S.branchOf(top).slice(1) : [];
   for (const state of below) {
     settleName(state, project);
     state.birth ||= birthUnder(state.parent!.birth, state.name, state.template);
@@ -23,154 +24,161 @@ export function bornBelow(top: NodeState, project: Project): NodeState[] {
   return below;
 }
 
-/** Makes the nodes that no live node could stand for. They stay outside the tree. */
+/** Makes the nodes of the rows that no live node stands for. They stay outside the tree. */
 export class Creator {
   /** What came along with the new nodes, from their scenes and constructors. */
-  readonly #extras: NodeState[] = [];
-  readonly #built = new Set<NodeState>();
-  readonly #discarded = new Set<NodeState>();
-  readonly #byBirth = new BirthIndex();
-  /** How many of `extras` are in `built` and `byBirth`. A level's own nodes need neither. */
-  #indexed = 0;
-  readonly #cast: Cast;
-  readonly #placements: Placements;
+  readonly extras: NodeState[] = [];
+  /** Nodes that were made for rows which then turned out to have one among the extras. */
+  readonly #discarded: NodeState[] = [];
+  readonly #bound: RowNodes;
+  readonly #absences: Absences;
   readonly #failures: Failures;
   readonly #project: Project;
+  #open: number[] = [];
+  #matcher: Matcher | undefined;
+  /** By row: 1 if its node was made on its own. */
+  readonly #isAlone: Uint8Array;
 
-  constructor(cast: Cast, placements: Placements, failures: Failures) {
-    this.#cast = cast;
-    this.#placements = placements;
+  constructor(bound: RowNodes, absences: Absences, failures: Failures) {
+    this.#bound = bound;
+    this.#absences = absences;
     this.#failures = failures;
-    this.#project = cast.resolved.catalogue.project;
-  }
-
-  get hasExtras(): boolean {
-    return this.#extras.length > 0;
+    this.#project = bound.resolved.catalogue.project;
+    this.#isAlone = new Uint8Array(bound.nodes.length);
   }
 
   createRows(): void {
-    const cast = this.#cast;
-    const tried = new Uint8Array(cast.nodes.length);
+    const { nodes, resolved } = this.#bound;
+    const isOpen = (row: number): boolean =>
+      row >= 0 && !nodes[row] && !!resolved.specs[row] && resolved.specs[row].kind.role !== 'held';
+    for (let row = 0; row < nodes.length; row++) if (isOpen(row)) this.#open.push(row);
+    const tried = new Uint8Array(nodes.length);
     const waiting: number[] = [];
-    for (let row = 0; row < tried.length; row++) {
+    for (const row of this.#open) {
       // A node that has left its instance can come before it, and is taken from it all the same.
-      for (
-        let each = row;
-        each >= 0 && !cast.nodes[each] && !tried[each];
-        each = cast.resolved.column(each, R.OWNER)
-      ) {
-        const spec = cast.resolved.specs[each];
-        tried[each] = 1;
-        if (spec && spec.kind.role !== 'held') waiting.push(each);
-      }
-      while (waiting.length > 0) this.#create(waiting.pop()!);
+      for (let each = row; isOpen(each) && !tried[each]; each = resolved.index.column(each, OWNER))
+        tried[waiting[waiting.push(each) - 1]!] = 1;
+      while (waiting.length > 0)
+        if (isOpen(waiting.at(-1)!)) this.#create(waiting.pop()!);
+        else waiting.pop();
     }
-    if (this.#extras.some((state) => !state.owner && cast.rowOf(state) < 0)) this.#preferExtras();
-  }
-
-  /** A child that a constructor makes may have moved to before its maker. The maker knows its own, so that one stays. */
-  #preferExtras(): void {
-    const cast = this.#cast;
-    this.#index();
-    cast.nodes.forEach((state, row) => {
-      const extra =
-        state && cast.how[row] === CREATED && !this.#built.has(state) && this.#byBirth.find(cast, row);
-      if (!extra || isWithin(extra, state!)) return;
-      for (const each of branchOf(state!))
-        if (each === state || this.#built.delete(each)) this.#discarded.add(each);
-      cast.claim(row, extra, CREATED);
-    });
+    for (const state of this.extras) if (!state.owner && this.#bound.rowOf(state) < 0) this.#offer(state);
   }
 
   /** Frees what came along and has no place in the save, before any of it enters the tree. */
   dropExtras(): void {
-    const cast = this.#cast;
-    const extras = this.#extras.filter(
-      (state) => cast.rowOf(state) < 0 && !state.tree && !(state.flags & FREED),
+    const bound = this.#bound;
+    const unbound = this.extras
+      .splice(0)
+      .filter((state) => bound.rowOf(state) < 0 && !state.tree && !(state.flags & S.FREED));
+    const twins = unbound.filter(
+      (state) => state.owner && S.placedIn(state.owner, state.template) !== state && !this.#takesPlace(state),
     );
-    const unwanted = new Set(this.#placements.absentAmong(extras, () => false));
-    for (const state of this.#discarded) if (!state.parent && cast.rowOf(state) < 0) unwanted.add(state);
-    for (const state of extras) {
-      const { owner, template } = state;
-      const isTwin = owner !== null && (cast.placedIn(owner, template) ?? state) !== state;
-      const isGone = this.#placements.wasDestroyed(template) && holdsSaveable(template!, cast.ledger.group);
-      if (isTwin || isGone) unwanted.add(state);
-    }
-    for (const state of unwanted) if (!(state.flags & FREED)) destroy(state, this.#failures);
+    for (const state of [
+      ...twins,
+      ...this.#absences.judge(unbound, () => false).absent,
+      ...this.#discarded.splice(0),
+    ])
+      if (!(state.flags & S.FREED)) destroy(state, this.#failures, S.RETIRED, bound.ledger.core);
   }
 
-  /**
-   * Gives every instance the placed nodes that the saving build did not have. Those that were there
-   * already go to `reset`, and the others, once linked, to `added`.
-   */
-  addPatchedNodes(reset: (state: NodeState) => void, added: (state: NodeState) => void): void {
-    const cast = this.#cast;
-    const extras = new Set(this.#extras);
-    const byScene = new Map<Scene, Template[]>();
-    const ensure = (owner: NodeState, template: Template): void => {
-      let state = cast.placedIn(owner, template);
-      if (!state) {
-        const parent = cast.placedIn(owner, template.parent);
-        if (!parent) return;
-        state = build(this.#project, template, owner);
-        for (const each of branchOf(state)) {
-          extras.add(each);
-          cast.notePlaced(each);
-        }
+  /** Gives the instances that were reused the placed nodes that a patch has added, and that play has freed since. Returns those. */
+  addPatchedNodes(): NodeState[] {
+    const bound = this.#bound;
+    const added: NodeState[] = [];
+    const complete = (instance: NodeState): void => {
+      for (const template of this.#absences.lackingIn(instance, bound.rowOf(instance))) {
+        const parent = S.placedIn(instance, template.parent);
+        if (!parent || S.placedIn(instance, template)) continue;
+        const state = this.#build(template, instance);
         linkAs(parent, state, template.name);
-        cast.disordered[cast.rowOf(parent)] = 1;
-        added(state);
-      } else if (!extras.has(state) && cast.rowOf(state) < 0) {
-        if (template.groups.has(cast.ledger.group)) reset(state);
-        for (const inner of template.instanceOf?.placed ?? [])
-          if (this.#placements.isOwnConcern(inner)) ensure(state, inner);
+        if (bound.rowOf(parent) >= 0) bound.disordered[bound.rowOf(parent)] = 1;
+        added.push(state);
       }
     };
-    cast.nodes.forEach((state, row) => {
-      const scene = state?.template?.instanceOf;
-      if (!scene?.placed.length || cast.how[row] === HELD) return;
-      if (!byScene.has(scene)) byScene.set(scene, this.#placements.addedTo(scene));
-      for (const template of byScene.get(scene)!) this.#failures.attempt(() => ensure(state!, template));
-    });
+    for (const instance of this.instancesWithLosses()) this.#failures.attempt(() => complete(instance));
+    return added;
   }
 
-  #index(): void {
-    for (; this.#indexed < this.#extras.length; this.#indexed++) {
-      const extra = this.#extras[this.#indexed]!;
-      this.#built.add(extra);
-      this.#byBirth.add(extra);
-    }
+  instancesWithLosses(): NodeState[] {
+    const { nodes, resolved } = this.#bound;
+    if (!resolved.index.kinds.some(({ scene }) => scene !== '')) return [];
+    const hasLosses = (row: number): boolean =>
+      !!resolved.templates[row]?.instanceOf?.placed.length && !!(nodes[row]!.flags & S.LOST_PLACED);
+    return this.#bound
+      .rowsWhere((row) => !this.#bound.isNew(row) && hasLosses(row))
+      .map((row) => nodes[row]!);
   }
 
-  /** The node for a row, if one came along with an earlier row's. */
-  #extraFor(row: number): NodeState | undefined {
-    const cast = this.#cast;
-    const placed = findPlaced(cast, row);
-    if (placed && cast.how[cast.resolved.column(row, R.OWNER)] === CREATED) return placed;
-    this.#index();
-    const ifBuilt = (state: NodeState | undefined): NodeState | undefined =>
-      state && this.#built.has(state) ? state : undefined;
-    return ifBuilt(placed) ?? ifBuilt(findByName(cast, row)) ?? ifBuilt(this.#byBirth.find(cast, row));
+  /** The node that its instance has in its place may be none of this load's, as when play has taken it out of the tree. */
+  #takesPlace(state: NodeState): boolean {
+    const bound = this.#bound;
+    const rival = S.placedIn(state.owner, state.template);
+    if (
+      rival &&
+      (bound.rowOf(rival) >= 0 || rival.serial >= bound.firstSerial || S.isWithin(rival, bound.nodes[0]!))
+    )
+      return false;
+    S.enlistPlaced(state);
+    return true;
+  }
+
+  #build(template: Template, owner: NodeState | null): NodeState {
+    const state = build(this.#project, template, owner);
+    if (state.family) for (const each of S.branchOf(state).slice(1)) this.extras.push(each);
+    return state;
   }
 
   #create(row: number): void {
-    const cast = this.#cast;
-    const { type, template } = cast.resolved.specs[row]!;
-    const extra = this.#extras.length > 0 && this.#extraFor(row);
-    if (extra) return cast.claim(row, extra, CREATED);
-    let state: NodeState;
-    try {
-      state = template ? build(this.#project, template, cast.nodeIn(row, R.OWNER)) : stateOf(new type());
-    } catch (error) {
-      this.#failures.add(error, () => `while ${cast.resolved.places.ofRow(row)} was built`);
-      return;
+    const bound = this.#bound;
+    const template = bound.resolved.templates[row];
+    const owner = bound.nodeIn(row, OWNER);
+    let state = template?.parent ? S.placedIn(owner, template) : undefined;
+    if (!state || state.serial < bound.firstSerial || bound.rowOf(state) >= 0) {
+      const first = this.extras.length;
+      try {
+        state = template ? this.#build(template, owner) : stateOf(new bound.resolved.specs[row]!.type());
+      } catch (error) {
+        return this.#failures.add(error, () => `while ${bound.resolved.places.ofRow(row)} was built`);
+      }
+      this.#isAlone[row] = 1;
+      if (state.family) {
+        state.birth = bound.birthOf(row);
+        this.extras.length = first;
+        for (const each of bornBelow(state, this.#project)) this.extras.push(each);
+      }
     }
-    cast.claim(row, state, CREATED);
-    state.birth = cast.birthOf(row);
-    if (!state.family) return;
-    for (const each of bornBelow(state, this.#project)) {
-      this.#extras.push(each);
-      cast.notePlaced(each);
-    }
+    this.#bind(row, state);
+  }
+
+  #bind(row: number, top: NodeState): void {
+    this.#bound.bind(row, top, CREATED);
+    noteComponents(top.node, top.serial);
+    // The children that a constructor makes. Those of a scene are found by their own rows.
+    if (top.family) for (const child of [...S.childrenOf(top)]) if (!child.owner) this.#offer(child);
+  }
+
+  /** It may have moved to a row before its maker's. The maker knows its own, so that one stays. */
+  #offer(state: NodeState): void {
+    const bound = this.#bound;
+    const isOpen = (row: number): boolean => !bound.nodes[row] || this.#isAlone[row] === 1;
+    const accepts = (row: number): boolean => !bound.nodes[row] || !S.isWithin(state, bound.nodes[row]);
+    const row =
+      bound.rowOf(state) < 0
+        ? (this.#matcher ??= new Matcher(bound, this.#open)).find(
+            state,
+            [BY_ORIGIN, BY_NAME],
+            isOpen,
+            accepts,
+          )
+        : -1;
+    if (row < 0) return;
+    const old = bound.nodes[row];
+    this.#isAlone[row] = 0;
+    if (old) this.#discarded.push(old);
+    // What came along with the discarded node gives way too.
+    for (const each of old ? S.branchOf(old) : [])
+      if (bound.rowOf(each) >= 0 && each !== old) this.#isAlone[bound.rowOf(each)] = 1;
+    this.#bind(row, state);
   }
 }

@@ -1,34 +1,28 @@
-import { OBJECT, TAG_BITS, TAG_MASK } from '../snapshot/cells.ts';
-import * as R from '../snapshot/records.ts';
-import type { Binding } from './binding.ts';
-import type { Resolved } from './resolve.ts';
+import { Cursor } from '../snapshot/cursor.ts';
+import { holderOfObject, LOOSE_HOLDER } from '../snapshot/records-index.ts';
+import { DICT } from '../snapshot/records.ts';
+import { OBJECT } from '../snapshot/tags.ts';
+import type { Binding } from '../values/binding.ts';
+import type { Resolved } from './resolved.ts';
 
 /** By object: 1 if only left-over fields and nodes hold it, so that the game never sees it. */
-export function hiddenObjects({ records, specs, objectBindings }: Resolved): Uint8Array {
-  const { rows, objects, cells, looseStart, looseCount } = records;
-  const hidden = new Uint8Array(objects.length / R.OBJECT_SIZE).fill(1);
+export function hiddenObjects({ index, specs, values }: Resolved): Uint8Array {
+  const hidden = new Uint8Array(index.objectCount).fill(1);
+  const cursor = new Cursor(index.records);
   const shown: number[] = [];
-  const show = (cell: number): void => {
-    if ((cell & TAG_MASK) !== OBJECT || !hidden[cell >> TAG_BITS]) return;
-    hidden[cell >> TAG_BITS] = 0;
-    shown.push((cell >> TAG_BITS) * R.OBJECT_SIZE);
+  const enter = (holder: number, binding: Binding | null): void => {
+    if (!binding && index.layoutOf(holder)) return;
+    index.eachValue(holder, cursor, (tag, position) => {
+      const isSeen =
+        !binding || (binding.slots[position] ?? (position === binding.slots.length + DICT ? 0 : -1)) >= 0;
+      if (tag !== OBJECT || !isSeen || !hidden[cursor.target]) return;
+      // The globals come first. Of each level's list of links, the game sees only the items.
+      if (holder !== LOOSE_HOLDER || position === 0) hidden[cursor.target] = 0;
+      shown.push(cursor.target);
+    });
   };
-  const showRecord = (binding: Binding, start: number): void => {
-    const slots = new Int32Array(binding.plan.keys.length);
-    binding.gather(start, slots);
-    [...slots, binding.dictCell(start)].forEach(show);
-  };
-  // The globals come first. Of each level's list of links, the game sees only the items.
-  cells.subarray(looseStart, looseStart + looseCount).forEach((cell, position) => {
-    if (position === 0) show(cell);
-    else if ((cell & TAG_MASK) === OBJECT) shown.push((cell >> TAG_BITS) * R.OBJECT_SIZE);
-  });
-  specs.forEach((spec, row) => spec?.binding && showRecord(spec.binding, rows[row * R.ROW_SIZE + R.START]!));
-  for (const at of shown) {
-    const first = objects[at + R.FIRST]!;
-    const binding = objects[at + R.SHAPE] === R.INSTANCE && objectBindings[objects[at + R.DETAIL]!];
-    if (binding) showRecord(binding, first);
-    else cells.subarray(first, first + objects[at + R.LENGTH]!).forEach(show);
-  }
+  enter(LOOSE_HOLDER, null);
+  specs.forEach((spec, row) => spec?.binding && enter(row, spec.binding));
+  for (const object of shown) enter(holderOfObject(object), values.bindingOf(object));
   return hidden;
 }

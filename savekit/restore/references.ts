@@ -1,50 +1,78 @@
 import { isWithin, type NodeState } from '../../engine/node-state.ts';
-import { type Node, stateOf } from '../../engine/node.ts';
+import { Node, stateOf } from '../../engine/node.ts';
 import { followPath } from '../../engine/paths.ts';
-import type { SaveDict } from '../model/hooks.ts';
-import { MissingNode } from '../model/stand-ins.ts';
-import * as C from '../snapshot/cells.ts';
+import { MissingNode } from '../model/missing-node.ts';
 import * as R from '../snapshot/records.ts';
-import type { Cast } from './cast.ts';
+import { REFERENCE } from '../snapshot/tags.ts';
 import { hiddenObjects } from './hidden-objects.ts';
-import type { MissingNodes } from './stand-ins.ts';
+import type { MissingNodes } from './missing-nodes.ts';
+import type { RowNodes } from './row-nodes.ts';
 
-/** Finds the nodes that saved values refer to, and tells which references lead nowhere. */
+/** Finds what saved references lead to, and tells which of them lead nowhere. */
 export class References {
   /** Whether a reference found no node, or one that may not be the final one. */
   hasLooseEnds = false;
-  /** Whether the values being read are only kept for later saves. */
-  isKeeping = false;
-  readonly #cast: Cast;
+  readonly #bound: RowNodes;
   readonly #missing: MissingNodes;
+  readonly #links: readonly unknown[];
   #hidden: Uint8Array | undefined;
-  /** By row: the rows and field positions that refer to it, in turn. */
-  #referrers: Map<number, number[]> | undefined;
 
-  constructor(cast: Cast, missing: MissingNodes) {
-    this.#cast = cast;
+  constructor(bound: RowNodes, missing: MissingNodes, links: readonly unknown[] = []) {
+    this.#bound = bound;
     this.#missing = missing;
+    this.#links = links;
   }
 
-  /** `holder` is the object that the reference is in, or -1. */
-  toRow(row: number, holder: number): Node | null {
-    const { nodes, resolved } = this.#cast;
-    const state = nodes[row];
+  /** `holder` is the object that the reference is in, or -1. A value that `isKept` is only written back, and never seen. */
+  follow(target: number, holder: number, isKept: boolean): unknown {
+    const state = target >= 0 && this.#bound.nodes[target];
     if (state) return state.node;
-    const standIn = this.#missing.byRow.get(row);
-    if (standIn && (this.shows(standIn.node) || (this.#hidden ??= hiddenObjects(resolved))[holder]))
-      return standIn.node;
-    this.hasLooseEnds = true;
-    return null;
+    if (target === R.GONE) return null;
+    if (R.isPath(target)) return this.#toPath(this.#pathOf(target));
+    const found = target >= 0 ? this.#missing.byRow.get(target)?.node : this.#links[R.positionOf(target)];
+    // To the game, a node that a patch has removed is gone.
+    const isHidden = (): boolean =>
+      isKept || (this.#hidden ??= hiddenObjects(this.#bound.resolved))[holder] === 1;
+    const isThere =
+      found instanceof MissingNode
+        ? !found.isRemoved || isHidden()
+        : !(found instanceof Node && found.isFreed());
+    this.hasLooseEnds ||= target >= 0 && !(found && isThere);
+    return (isThere && found) || null;
   }
 
-  /** Whether the value that is being read may hold the node. */
-  shows(node: Node): boolean {
-    return node instanceof MissingNode ? !node.isRemoved || this.isKeeping : !node.isFreed();
+  /** The places of the references that lead nowhere. */
+  unresolved(): string[] {
+    if (!this.hasLooseEnds) return [];
+    return this.#placesWhere(
+      (row) => !this.follow(row, -1, false),
+      (path) => !this.#toPath(path),
+    );
   }
 
-  toPath(path: string): Node | null {
-    const { nodes, ledger, isWorld } = this.#cast;
+  /** The same, before the load, going by the unsaved nodes that are there now and will stay. */
+  predictUnresolved(outgoing: readonly NodeState[], created: ReadonlySet<string>): string[] {
+    const { specs, lacksContent } = this.#bound.resolved;
+    const leaving = new Set(outgoing);
+    return this.#placesWhere(
+      (row) => !specs[row] && !lacksContent,
+      (path) => {
+        // Scenes and start-up code bring unsaved nodes with them.
+        if (startsWithAny(path, created)) return false;
+        const node = this.#toPath(path);
+        let state = node && stateOf(node);
+        while (state?.parent && !leaving.has(state)) state = state.parent;
+        return !state || leaving.has(state);
+      },
+    );
+  }
+
+  #pathOf(target: number): string {
+    return this.#bound.resolved.index.records.strings[R.positionOf(target)]!;
+  }
+
+  #toPath(path: string): Node | null {
+    const { nodes, ledger, isWorld } = this.#bound;
     const anchor = path.startsWith('@') ? path.split('/', 1)[0]! : '';
     const from = anchor ? ledger.anchors.get(anchor) : path.startsWith('/') ? ledger.core.root : nodes[0];
     // What stands there now may be on its way out, and what belongs there may not have entered yet.
@@ -55,69 +83,17 @@ export class References {
     return found && !isOwn && !found.node.isFreed() ? found.node : null;
   }
 
-  /** Points the fields that lead to a replaced node at its heir. The last word does the same for all else. */
-  redirect(row: number, old: NodeState): void {
-    const { resolved, nodes } = this.#cast;
-    const pairs = (this.#referrers ??= this.#findReferrers()).get(row) ?? [];
-    for (let i = 0; i < pairs.length; i += 2) {
-      const holder = nodes[pairs[i]!]?.node as SaveDict | undefined;
-      const key = resolved.specs[pairs[i]!]!.binding!.layout.fields[pairs[i + 1]!]!;
-      if (holder && Object.getOwnPropertyDescriptor(holder, key)?.value === old.node)
-        holder[key] = nodes[row]!.node;
-    }
-  }
-
-  /** The places of the references that lead nowhere. */
-  unresolved(): string[] {
-    if (!this.hasLooseEnds) return [];
-    return this.#placesWhere(
-      (row) => !this.toRow(row, -1),
-      (path) => !this.toPath(path),
-    );
-  }
-
-  /** The same, before the load, going by the unsaved nodes that are there now and will stay. */
-  predictUnresolved(outgoing: readonly NodeState[], created: ReadonlySet<string>): string[] {
-    const { specs, lacksContent } = this.#cast.resolved;
-    const leaving = new Set(outgoing);
-    return this.#placesWhere(
-      (row) => !specs[row] && !lacksContent,
-      (path) => {
-        // Scenes and start-up code bring unsaved nodes with them.
-        if (startsWithAny(path, created)) return false;
-        const node = this.toPath(path);
-        let state = node && stateOf(node);
-        while (state?.parent && !leaving.has(state)) state = state.parent;
-        return !state || leaving.has(state);
-      },
-    );
-  }
-
   #placesWhere(lacksRow: (row: number) => boolean, lacksPath: (path: string) => boolean): string[] {
-    const { records, places, leftOver } = this.#cast.resolved;
+    const { index, places, leftOver } = this.#bound.resolved;
+    const isLacking = (target: number): boolean =>
+      target >= 0 ? lacksRow(target) : R.isPath(target) && lacksPath(this.#pathOf(target));
+    if (!index.records.references.some(isLacking)) return [];
     const kept = new Set(leftOver);
     const found: string[] = [];
-    records.cells.forEach((cell, at) => {
-      const tag = cell & C.TAG_MASK;
-      const payload = cell >> C.TAG_BITS;
-      if (tag === C.NODE ? lacksRow(payload) : tag === C.NODE_PATH && lacksPath(records.strings[payload]!))
-        found.push(places.ofCell(at));
+    index.everyValue(({ target }, tag, holder, position) => {
+      if (tag === REFERENCE && isLacking(target)) found.push(places.ofValue(holder, position));
     });
     return found.filter((place) => !startsWithAny(place, kept));
-  }
-
-  #findReferrers(): Map<number, number[]> {
-    const { resolved } = this.#cast;
-    const referrers = new Map<number, number[]>();
-    resolved.specs.forEach((spec, holder) => {
-      spec?.binding?.layout.fields.forEach((_, i) => {
-        const cell = resolved.records.cells[resolved.column(holder, R.START) + i]!;
-        if ((cell & C.TAG_MASK) !== C.NODE) return;
-        if (!referrers.get(cell >> C.TAG_BITS)?.push(holder, i))
-          referrers.set(cell >> C.TAG_BITS, [holder, i]);
-      });
-    });
-    return referrers;
   }
 }
 

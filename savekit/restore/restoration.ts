@@ -1,334 +1,456 @@
+import { CallQueue, strayCalls } from '../../engine/call-queue.ts';
 import type { Failures } from '../../engine/failures.ts';
+import { destroy } from '../../engine/hierarchy.ts';
 import { Lifecycle } from '../../engine/lifecycle.ts';
-import { branchOf, FREED, isWithin, type NodeState, OWED_READY } from '../../engine/node-state.ts';
-import { Node, stateOf } from '../../engine/node.ts';
+import * as S from '../../engine/node-state.ts';
+import type { NodeState } from '../../engine/node-state.ts';
+import type { Node3D } from '../../engine/node-3d.ts';
+import type { Node } from '../../engine/node.ts';
 import { pathOf, pathsOf } from '../../engine/paths.ts';
 import { setGroups } from '../../engine/settings.ts';
-import type { Ledger } from '../model/ledger.ts';
-import type { SaveKitResource } from '../model/resource.ts';
-import { TAG_BITS } from '../snapshot/cells.ts';
-import { isFirstSight } from '../snapshot/first-sight.ts';
-import * as R from '../snapshot/records.ts';
+import type { Signal } from '../../engine/signal.ts';
+import { startUp } from '../../engine/start-up.ts';
+import { forgetReadings, type Ledger } from '../model/ledger.ts';
+import { replaceFrom } from '../values/replace.ts';
+import { Absences, type Fates } from './absent.ts';
 import { Arranger } from './arrange.ts';
-import { Cast, CREATED, HELD, isNew, REUSED, UNCHANGED } from './cast.ts';
 import { Creator } from './create.ts';
+import { enterInOrder } from './entry-order.ts';
 import { Filler, type FillOptions } from './filler.ts';
-import { bequeath, type Pair } from './heirs.ts';
-import { runWithLastWord } from './last-word.ts';
-import { matchLive } from './match.ts';
-import { Placements } from './placements.ts';
-import { type RemoveOptions, Remover } from './remover.ts';
 import { type LoadReport, reportWith } from './report.ts';
-import type { Resolved } from './resolve.ts';
-import { Takeover } from './takeover.ts';
-import { attachInWaves } from './waves.ts';
+import type { Resolved } from './resolved.ts';
+import { type LiveNodes, reuseLive } from './reuse.ts';
+import { PINNED, REUSED, RowNodes, UNCHANGED } from './row-nodes.ts';
+import { orderSiblings } from './sibling-order.ts';
+import { Spares } from './spares.ts';
+import { Spawns } from './spawns.ts';
+import { forward, handOverConnections, moveConnections, type Succession } from './succession.ts';
 
-export interface RestoreOptions extends FillOptions, RemoveOptions {
+export interface RestoreOptions extends FillOptions {
+  /** The nodes that rows may reuse, and that go if they are saveable and have none. */
+  readonly live?: LiveNodes;
+  /** Without `live`: where row 0 goes, unless it is there already. */
+  readonly parent?: NodeState;
+  /** Of `nodes`: those that are built anew, and those that no spawned node may replace. */
+  readonly rebuilt?: ReadonlySet<NodeState>;
+  readonly pinned?: ReadonlySet<NodeState>;
+  /** The tops of branches that go unless a row reuses them, saveable or not. */
+  readonly outgoing?: readonly NodeState[];
+  /** A branch that is left alone. */
+  readonly spared?: NodeState | null;
+  /** Whether the save's ids are this playthrough's. */
+  readonly adoptsIds: boolean;
   /** The manager's globals, whether or not they are loaded. */
   readonly outside: object;
-  /** Without `live`: where the new branch goes. */
-  readonly parent?: NodeState;
-  /** For records that were just captured: their nodes, by row. */
-  readonly states?: readonly NodeState[];
-  /** Those of `states` that something outside refers to, so that no newcomer can take their place. */
-  readonly pinned?: ReadonlySet<NodeState>;
-  /** Whether an id is enough to know a node by. */
-  readonly trustsIds?: boolean;
-  /** Branches that enter the tree with this one, and need the last word too. */
-  readonly companions?: readonly Restoration[];
+  readonly onRemove?: Signal<[Node]>;
   /** Runs when the values are filled in: before any start-up code, and again after the last word. */
-  readonly afterFill?: (restoration: Restoration) => void;
+  readonly afterFill?: () => void;
+  /** Runs whenever start-up code has come to an end. */
+  readonly afterStartUp?: () => void;
 }
 
-/** One load of records into a tree: the world, a level or a branch. Making it changes nothing. */
+/** How often game code may undo a round's work in the same way, before the restore leaves it at that. */
+const MAX_REPEATS = 8;
+
+/**
+ * One load of records into a tree: the world, a level or a branch. Making it finds the live nodes to reuse, and
+ * changes nothing. `run` has the steps, which docs/architecture.md explains.
+ */
 export class Restoration {
-  readonly cast: Cast;
+  readonly bound: RowNodes;
   readonly filler: Filler;
+  /** Whether game code can still have its work undone. */
+  isSettling = false;
+  /** Whether any start-up or exit code has run. */
+  hasRunGameCode = false;
+  /** Nodes from elsewhere that start-up code has brought in, such as a player or a chunk. They take over no rows, and stay unless it is the world. */
+  readonly guests: Set<NodeState> = new Set();
   readonly #options: RestoreOptions;
-  readonly failures: Failures;
-  readonly #placements: Placements;
+  readonly #failures: Failures;
+  readonly #absences: Absences;
   readonly #arranger: Arranger;
-  readonly takeover: Takeover;
   readonly #creator: Creator;
-  readonly #remover: Remover;
-  readonly #unclaimed: readonly NodeState[] = [];
-  #hasRunGameCode = false;
+  readonly #spawns: Spawns;
+  readonly #spares: Spares;
+  /** The live nodes that no row reuses. */
+  readonly #left: readonly NodeState[] = [];
+  /** The nodes without a row that it has made, or could not get rid of. */
+  #added: NodeState[] = [];
   #removed: string[] = [];
-  readonly #added: NodeState[] = [];
-  readonly #taken = new Set<number>();
 
   constructor(ledger: Ledger, resolved: Resolved, options: RestoreOptions, failures: Failures) {
-    const cast = (this.cast = new Cast(resolved, ledger));
+    const bound = (this.bound = new RowNodes(resolved, ledger));
     this.#options = options;
-    this.failures = failures;
-    this.#placements = new Placements(cast);
-    this.#arranger = new Arranger(cast, failures);
-    this.#creator = new Creator(cast, this.#placements, failures);
-    this.#remover = new Remover(cast, this.#placements, options, failures);
-    this.filler = new Filler(cast, options, failures);
-    this.takeover = new Takeover(
-      cast,
+    this.#failures = failures;
+    this.#absences = new Absences(bound);
+    this.#arranger = new Arranger(bound, failures);
+    this.#creator = new Creator(bound, this.#absences, failures);
+    this.#spares = new Spares(ledger.core, failures);
+    this.#spawns = new Spawns(
+      bound,
+      { adopt: (row) => this.#adopt(row), enter: (tops) => this.#attach(tops) },
       failures,
-      (row, old) => {
-        this.#describe(row, true);
-        this.filler.fillRow(row);
-        this.filler.references.redirect(row, old);
-      },
-      options.pinned,
     );
+    this.filler = new Filler(bound, options, failures);
+    options.nodes?.forEach((state, row) => {
+      if (state && resolved.specs[row] && !options.rebuilt?.has(state))
+        bound.bind(row, state, options.pinned?.has(state) ? PINNED : REUSED);
+    });
+    if (options.live) this.#left = reuseLive(bound, options.live);
+    else bound.disordered.fill(1);
+  }
 
-    options.states?.forEach(
-      (state, row) =>
-        resolved.specs[row] && cast.claim(row, state, state.flags & OWED_READY ? CREATED : REUSED),
+  /** Whether its nodes get `afterLoad`. Those that the game adds by itself do not. */
+  get hasHooks(): boolean {
+    return !this.#options.keepsValues;
+  }
+
+  /** Runs to its end whatever game code throws, which goes into the failures. `enterTop` adds row 0 in place of the restore. */
+  run(enterTop?: () => void): LoadReport {
+    const { bound, filler } = this;
+    const { core } = bound.ledger;
+    const { calls, gameCalls } = core;
+    const { running } = startUp;
+    // Only the calls that the restore's own start-up code defers run within it.
+    core.calls = new CallQueue(strayCalls);
+    startUp.running = null;
+    this.isSettling = true;
+    try {
+      const added = this.#clear();
+      if (core.gameCalls !== gameCalls) this.#distrustAll();
+      this.#create();
+      filler.fill();
+      for (const state of added) filler.reset(state);
+      this.#replaceRebuilt();
+      this.#options.afterFill?.();
+      const callsBeforeStartUp = core.gameCalls;
+      this.#enter(enterTop);
+      this.hasRunGameCode = core.gameCalls !== gameCalls;
+      if (this.hasRunGameCode) this.#settle();
+      this.isSettling = false;
+      this.#redirect(this.#spawns.successions);
+      // The last word: whatever start-up code did to the values is undone.
+      if (core.gameCalls !== callsBeforeStartUp || filler.isUnfinished) filler.fillAgain();
+      this.#options.afterFill?.();
+      filler.keepTheRest(this.#options.adoptsIds);
+      filler.loadDicts();
+    } finally {
+      this.isSettling = false;
+      calls.takeOver(core.calls);
+      core.calls = calls;
+      startUp.running = running;
+    }
+    const { places, leftOver } = bound.resolved;
+    const rest = {
+      removed: this.#removed,
+      leftOver,
+      unresolved: filler.references.unresolved(),
+      edited: false,
+      rebuilt: false,
+    };
+    return reportWith(
+      places,
+      bound.rowsWhere((row) => bound.isNew(row)),
+      this.#added.map(pathOf),
+      rest,
     );
-    if (options.live) {
-      cast.claim(0, options.live.nodes[0]!, REUSED);
-      this.#unclaimed = matchLive(cast, options.live, options.waiting ?? [], options.trustsIds ?? false);
-    } else cast.disordered.fill(1);
-    if (options.links) this.#claimHeld(options.links);
   }
 
   /** What `run` would report, as far as that can be known without running start-up code. */
   preview(): LoadReport {
-    const { nodes, resolved } = this.cast;
+    const { nodes, resolved } = this.bound;
     const { specs, places, leftOver } = resolved;
     const created = specs.flatMap((spec, row) => (spec && !nodes[row] ? places.ofRow(row) : []));
-    specs.forEach((spec, row) => {
-      const scene = spec?.template?.instanceOf;
-      for (const template of scene && nodes[row] ? this.#placements.addedTo(scene) : []) {
-        if (!this.cast.placedIn(nodes[row]!, template)) created.push(`${places.ofRow(row)}/${template.id}`);
-      }
-    });
-    const outgoing = this.#remover
-      .outgoing(this.#unclaimed)
-      .filter((state) => !this.#placements.wasUnsaved(state));
-    return {
-      created,
-      removed: pathsOf(outgoing),
-      leftOver,
-      unresolved: this.filler.references.predictUnresolved(outgoing, new Set(created)),
-      edited: false,
-    };
-  }
-
-  /** Runs to its end whatever game code throws, which goes into `failures`. */
-  run(): LoadReport {
-    runWithLastWord([...(this.#options.companions ?? []), this], (finishStartUp) =>
-      this.#attach(finishStartUp),
-    );
-    const { places, leftOver } = this.cast.resolved;
-    const rows = this.#rowsWhere(isNew);
-    const rest = {
-      removed: this.#removed,
-      leftOver,
-      unresolved: this.filler.references.unresolved(),
-      edited: false,
-    };
-    return reportWith(places, rows, this.#added.map(pathOf), rest);
-  }
-
-  /** Whether a node that was not there before may have an `afterLoad`. */
-  get mayHaveAddedHooks(): boolean {
-    return (
-      this.#hasRunGameCode || this.#creator.hasExtras || this.#added.length > 0 || this.filler.hasMetHooks
-    );
-  }
-
-  /** Whether the node's `afterLoad` follows this restore. None follows that of records that were just captured. */
-  announces(state: NodeState): boolean {
-    return !this.#options.states && isWithin(state, this.cast.nodes[0]!);
-  }
-
-  get resources(): SaveKitResource[] {
-    return this.filler.resources;
+    const hasRow = new Set(created);
+    for (const instance of this.#creator.instancesWithLosses()) {
+      const row = this.bound.rowOf(instance);
+      const lacking = this.#absences
+        .lackingIn(instance, row)
+        .filter(({ parent }) => S.placedIn(instance, parent));
+      const withRows = new Set(resolved.templates.filter((_, each) => !nodes[each]));
+      for (const { id } of lacking.filter((template) => !withRows.has(template)))
+        created.push(`${places.ofRow(row)}/${id}`);
+    }
+    const outgoing = this.#outgoing(this.#judge(this.#left));
+    const unresolved = this.filler.references.predictUnresolved(outgoing, hasRow);
+    return { created, removed: pathsOf(outgoing), leftOver, unresolved, edited: false, rebuilt: false };
   }
 
   createdNodes(): Node[] {
-    return [...this.#rowsWhere(isNew).map((row) => this.cast.nodes[row]!), ...this.#added].map(
-      (state) => state.node,
-    );
+    const { bound } = this;
+    return [
+      ...bound.rowsWhere((row) => bound.isNew(row)).map((row) => bound.nodes[row]!),
+      ...this.#added,
+    ].map((state) => state.node);
   }
 
   /** The nodes whose fields were restored. */
   loadedNodes(): Node[] {
-    const { nodes, resolved } = this.cast;
-    return this.#rowsWhere(() => true).flatMap((row) =>
-      resolved.specs[row]!.binding ? nodes[row]!.node : [],
+    const { nodes, resolved } = this.bound;
+    return this.bound.rowsWhere((row) => !!resolved.specs[row]!.binding).map((row) => nodes[row]!.node);
+  }
+
+  /** Whether game code cannot free the node now. */
+  protects(state: NodeState): boolean {
+    const { bound } = this;
+    return (
+      this.isSettling &&
+      (bound.rowOf(state) >= 0 || (bound.isWorld && bound.ledger.booted.has(state) && state.birth !== 0))
     );
   }
 
-  /** For start-up code that asks for a node which the records have: it enters the tree now. */
-  takeBorn(birth: number, parent: NodeState | null): NodeState | undefined {
-    const { cast } = this;
-    const row = this.takeover
-      .rowsBorn(birth)
-      ?.find(
-        (each) =>
-          cast.resolved.column(each, R.PARENT) >= 0 &&
-          (!parent || cast.nodeIn(each, R.PARENT) === parent) &&
-          cast.nodes[each]?.node.isFreed() === false &&
-          isFirstSight(this.#taken, each),
-      );
-    if (row === undefined) return undefined;
+  /** For a node that game code adds. Returns the node that is to enter the tree, if any is. */
+  admit(child: NodeState, parent: NodeState, isFirstEntry: boolean): NodeState | null {
+    const { bound, guests } = this;
+    if (bound.rowOf(child) >= 0) return child;
+    const isOwn = child.serial >= bound.firstSerial;
+    // To a load of the whole world, no node is from elsewhere.
+    if (!isOwn && !bound.isWorld) guests.add(child);
+    let above: NodeState | null = parent;
+    while (guests.size > 0 && above && !guests.has(above) && bound.rowOf(above) < 0) above = above.parent;
+    return isFirstEntry && !guests.has(above!) ? this.#spawns.meet(child, parent) : child;
+  }
+
+  /** For `getNode`: a node that has yet to enter the tree, or one that play has moved or destroyed. */
+  findAbsent(parent: NodeState, name: string): NodeState | undefined {
+    const { bound } = this;
+    const parentRow = bound.rowOf(parent);
+    const isIt = (row: number): boolean =>
+      bound.resolved.parentOf(row) === parentRow && bound.resolved.nameOf(row) === name;
+    const [row] =
+      this.#spares.find(parent, name) || parentRow < 0
+        ? []
+        : bound.rowsWhere((each) => !bound.nodes[each]!.parent && isIt(each));
+    return row === undefined ? this.#spares.find(parent, name) : this.bringIn(row);
+  }
+
+  /** Lets a row's node enter the tree now, for start-up code that asks for it. */
+  bringIn(row: number): NodeState {
+    const state = this.bound.nodes[row]!;
     this.#arranger.place(row);
-    if (!cast.nodes[row]!.tree) this.#arranger.entering.push(cast.nodes[row]!);
-    this.#enter();
-    return cast.nodes[row]!;
+    if (!state.tree) this.#arranger.entering.push(state);
+    this.#attach(this.#arranger.entering.splice(0));
+    return state;
   }
 
-  #rowsWhere(test: (how: number) => boolean): number[] {
-    const { nodes, how } = this.cast;
-    const rows: number[] = [];
-    for (let row = 0; row < nodes.length; row++) if (test(how[row]!) && nodes[row]) rows.push(row);
-    return rows;
-  }
-
-  #claimHeld(links: readonly unknown[]): void {
-    const { resolved } = this.cast;
-    resolved.specs.forEach((spec, row) => {
-      if (spec?.kind.role !== 'held') return;
-      const node = links[resolved.records.cells[resolved.column(row, R.START)]! >> TAG_BITS];
-      // The game may have freed it, or given it another place, meanwhile.
-      if (!(node instanceof Node) || node.isFreed() || node.getParent() || node.isInsideTree()) return;
-      if (this.cast.rowOf(stateOf(node)) < 0) this.cast.claim(row, stateOf(node), HELD);
-    });
-  }
-
-  /** Detach, create, fill. */
-  prepare(): void {
-    const { cast } = this;
-    const { core } = cast.ledger;
-    const { gameCalls } = core;
-    for (const state of this.#unclaimed) {
-      if (this.#placements.wasUnsaved(state) && !this.#options.spared)
-        setGroups(state, state.groups.without(cast.ledger.group));
-    }
-    const outgoing = this.#remover.outgoing(this.#unclaimed);
+  /** Frees the live nodes that the records lack, and takes out those that move. Returns the ones that a patch has added. */
+  #clear(): NodeState[] {
+    const { core, group } = this.bound.ledger;
+    const fates = this.#judge(this.#left);
+    const outgoing = this.#outgoing(fates);
+    const { onRemove } = this.#options;
+    for (const state of fates.untagged) setGroups(state, state.groups.without(group));
     this.#removed = pathsOf(outgoing);
-    this.#remover.announce(outgoing);
-    this.#remover.freeLevel();
-    this.#arranger.detachMovers(true);
-    this.#remover.free(outgoing);
-    if (core.gameCalls !== gameCalls) this.#forgetFreed();
+    for (const state of onRemove?.hasConnections ? outgoing : []) {
+      core.gameCalls++;
+      if (!(state.flags & S.FREED)) this.#failures.attempt(() => onRemove!.emit(state.node));
+    }
+    // A level exits as it does in a scene change, with the player in it.
+    this.#free(outgoing.filter((state) => state === core.currentScene));
+    this.#arranger.detachMovers();
+    this.#free(outgoing);
+    return fates.added;
+  }
 
+  #create(): void {
+    const { bound } = this;
     const creator = this.#creator;
     creator.createRows();
-    this.#describeChanged();
-    if (creator.hasExtras) this.#arranger.detachMovers(true);
+    for (let row = 0; row < bound.nodes.length; row++) if (bound.nodes[row]) this.#describe(row);
+    if (creator.extras.length > 0) this.#arranger.detachMovers();
     creator.dropExtras();
-    this.filler.fill();
-    this.#options.afterFill?.(this);
-    if (!this.#placements.hasAdditions || this.#options.states) return;
-    creator.addPatchedNodes(
-      (state) => this.filler.fields.reset(state),
-      (state) => {
-        this.#added.push(state);
-        if (state.parent!.tree) this.#arranger.entering.push(state);
-      },
+    if (!this.#options.live) return;
+    this.#added = creator.addPatchedNodes();
+    creator.dropExtras();
+    for (const state of this.#added) if (state.parent?.tree) this.#arranger.entering.push(state);
+  }
+
+  /** A node that has waited and is built anew hands on all that refers or is connected to it. */
+  #replaceRebuilt(): void {
+    const { nodes, rebuilt } = this.#options;
+    if (!rebuilt?.size) return;
+    const pairs = nodes!.flatMap((old, row): Succession[] =>
+      old && rebuilt.has(old) && this.bound.nodes[row] ? [[old, this.bound.nodes[row]]] : [],
     );
+    for (const pair of pairs) handOverConnections(pair);
+    for (const old of rebuilt)
+      if (!(old.flags & S.FREED)) destroy(old, this.#failures, S.RETIRED, this.bound.ledger.core);
+    pairs.forEach(forward);
+    this.#redirect(pairs);
   }
 
-  #describeChanged(): void {
-    const { how } = this.cast;
-    for (let row = 0; row < how.length; row++) if (how[row] !== UNCHANGED) this.#describe(row, true);
-  }
-
-  #describe(row: number, isFirstTime: boolean): void {
-    const { nodes, how, resolved } = this.cast;
-    const { live, states, adoptsIds } = this.#options;
-    if (!nodes[row]) return;
-    if (how[row] === HELD) this.#arranger.readmit(row);
-    else if (row > 0 || !(live ?? states))
-      this.#arranger.describe(row, isFirstTime, !adoptsIds || states !== undefined);
-    else if (resolved.specs[0]!.binding) this.#arranger.regroup(0, false);
-  }
-
-  /** Link and attach, which runs the start-up code. */
-  #attach(finishStartUp: () => void): void {
+  /** Puts the nodes in their places, which runs the start-up code of those that enter the tree. */
+  #enter(enterTop?: () => void): void {
+    const { bound } = this;
     const { parent } = this.#options;
-    if (parent && this.cast.nodes[0]) this.#arranger.placeTop(parent);
-    const { core } = this.cast.ledger;
-    const { gameCalls } = core;
-    const commit = (): void => {
-      this.#enter();
-      finishStartUp();
-    };
-    attachInWaves(this.cast, {
-      arranger: this.#arranger,
-      order: () => this.#order(),
-      commit,
+    if (parent && bound.nodes[0] && !bound.nodes[0].parent) this.#arranger.placeTop(parent);
+    let isFirst = true;
+    enterInOrder(bound, {
+      place: (row) => this.#arranger.place(row),
+      enter: () => {
+        if (isFirst) orderSiblings(bound);
+        if (isFirst) enterTop?.();
+        isFirst = false;
+        this.#runStartUp();
+      },
     });
-    if (core.gameCalls !== gameCalls && this.#replaceFreed()) commit();
   }
 
-  /** Start-up code may clear out its children, and with them saved nodes. They are made once more. */
-  #replaceFreed(): boolean {
-    const { nodes, how } = this.cast;
-    const freed = this.#rowsWhere((each) => each !== HELD).filter(
-      (row) => row > 0 && nodes[row]!.flags & FREED,
+  #runStartUp(): void {
+    this.#attach(this.#arranger.entering.splice(0));
+    do this.bound.ledger.core.flush(this.#failures);
+    while (this.#afterStartUp());
+  }
+
+  /** Returns whether that may have run more. */
+  #afterStartUp(): boolean {
+    this.#options.afterStartUp?.();
+    return this.#spawns.matchTheRest();
+  }
+
+  #attach(tops: readonly NodeState[]): void {
+    if (tops.length > 0) new Lifecycle(this.bound.ledger.core, this.#failures, false).attach(tops);
+  }
+
+  /** Undoes what game code has done to the structure. That runs game code too, so it goes on until nothing is left to undo. */
+  #settle(): void {
+    const { bound } = this;
+    const arranger = this.#arranger;
+    const repeats = new Map<string, number>();
+    this.#distrustAll();
+    for (;;) {
+      this.#spares.free((state) => bound.rowOf(state) >= 0);
+      const misplaced = bound.rowsWhere((row) => row > 0 && arranger.isMisplaced(row));
+      const tops = bound
+        .rowsWhere((row) => bound.resolved.parentOf(row) < 0 || !bound.nodes[row]!.parent)
+        .map((row) => bound.nodes[row]!);
+      const { absent } = this.#judge(tops.flatMap(S.branchOf).filter((state) => bound.rowOf(state) < 0));
+      const isTopOut = !bound.nodes[0]?.parent && !!this.#options.parent && !!bound.nodes[0];
+      if (misplaced.length === 0 && absent.length === 0 && !isTopOut) break;
+      const count = repeats.get(misplaced.join()) ?? 0;
+      if (count === MAX_REPEATS) return this.#giveUp(absent);
+      repeats.set(misplaced.join(), count + 1);
+      arranger.detachMovers();
+      this.#free(absent);
+      if (isTopOut) arranger.placeTop(this.#options.parent!);
+      for (let row = 1; row < bound.nodes.length; row++) arranger.place(row);
+      this.#runStartUp();
+    }
+    this.#tidy();
+  }
+
+  /** Game code fights the records for ever. Its nodes stay, and saved ones that it keeps out of the tree are reported. */
+  #giveUp(extras: readonly NodeState[]): void {
+    const { bound } = this;
+    const isLost = (row: number): boolean =>
+      !bound.nodes[row]!.parent &&
+      (bound.resolved.parentOf(row) >= 0 || (row === 0 && !!this.#options.parent));
+    const lost = bound.rowsWhere(isLost).flatMap((row) => S.branchOf(bound.nodes[row]!));
+    const rows = lost.map((state) => bound.rowOf(state)).filter((row) => row >= 0);
+    this.#added.push(...extras);
+    this.#removed.push(...rows.map((row) => bound.resolved.places.ofRow(row)));
+    for (const row of rows) bound.nodes[row] = null;
+    this.#free(lost);
+    this.#tidy();
+  }
+
+  /** Sets what runs no game code: names, order, groups and origins. */
+  #tidy(): void {
+    const { bound } = this;
+    for (const row of bound.rowsWhere((each) => each > 0 && !!bound.nodes[each]!.parent))
+      this.#arranger.place(row);
+    bound.disordered.fill(1);
+    orderSiblings(bound);
+    for (const row of bound.rowsWhere(() => true)) this.#describe(row);
+  }
+
+  /** Game code may have changed any node. */
+  #distrustAll(): void {
+    const { how } = this.bound;
+    for (let row = 0; row < how.length; row++) if (how[row] === UNCHANGED) how[row] = REUSED;
+  }
+
+  #describe(row: number): void {
+    const { bound } = this;
+    const { live, adoptsIds } = this.#options;
+    const state = bound.nodes[row]!;
+    const tag = bound.ledger.tag(state);
+    if (tag.notes) tag.notes = null;
+    if (tag.next || state.attachment !== tag) forgetReadings(state);
+    if (adoptsIds) this.#arranger.identify(row);
+    if (bound.how[row] === UNCHANGED) return;
+    // The node that a branch is loaded into, or that the game adds, keeps its own place.
+    if (row > 0 || (!live && this.#options.parent))
+      this.#arranger.describe(row, !adoptsIds || (!live && !this.#options.parent));
+    else if (bound.resolved.specs[0]!.binding) this.#arranger.regroup(0, false);
+  }
+
+  #adopt(row: number): void {
+    this.#describe(row);
+    this.filler.fillSuccessor(row);
+  }
+
+  /** Points whatever holds a replaced node or component at its successor, in unsaved fields too. */
+  #redirect(pairs: readonly Succession[]): void {
+    const { bound } = this;
+    const successors = new Map<unknown, unknown>(pairs.map(([old, next]) => [old.node, next.node]));
+    for (const [old, next] of pairs) {
+      if (old.position) successors.set(old.position, (next.node as Node3D).position);
+      if (old.scale) successors.set(old.scale, (next.node as Node3D).scale);
+      if (old.quaternion) successors.set(old.quaternion, (next.node as Node3D).quaternion);
+      if (old.extras?.euler) successors.set(old.extras.euler, (next.node as Node3D).rotation);
+    }
+    for (const [old, next] of this.filler.loader.inPlace.replaced) {
+      moveConnections(old, next, ({ maker }) => maker !== null && !(maker.flags & S.FREED));
+      successors.set(old, next);
+    }
+    if (successors.size === 0) return;
+    for (const [old, next] of successors) if (successors.has(next)) successors.set(old, successors.get(next));
+    // A node that the restore made is known only to the nodes that it restored.
+    const isOld = pairs.some(([old]) => old.serial < bound.firstSerial);
+    const { core, waiting, levels } = bound.ledger;
+    const tops = [bound.nodes[0], ...(isOld ? [core.root, ...waiting.keys()] : [])].filter((top) => !!top);
+    if (isOld) levels.replaceLinks(successors);
+    replaceFrom(
+      [this.#options.outside, ...tops.flatMap(S.branchOf).map((state) => state.node)],
+      successors,
+      bound.resolved.catalogue,
     );
-    if (freed.length === 0 || !nodes[0] || nodes[0].flags & FREED) return false;
-    for (const row of freed) nodes[row] = null;
-    this.#creator.createRows();
-    for (const row of freed) this.#describe(row, true);
-    this.#arranger.detachMovers(false);
-    this.#creator.dropExtras();
-    for (const row of freed) this.filler.fillRow(row);
-    for (let row = 1; row < nodes.length; row++) if (how[row] !== HELD) this.#arranger.place(row);
-    return true;
   }
 
-  #enter(): void {
-    new Lifecycle(this.cast.ledger.core, this.failures, false).attach(this.#arranger.entering.splice(0));
+  #judge(states: readonly NodeState[]): Fates {
+    const { spared } = this.#options;
+    const { booted } = this.bound.ledger;
+    const isPartOfBooted = ({ parent, origin, flags }: NodeState): boolean =>
+      booted.has(parent!) &&
+      this.bound.rowOf(parent) < 0 &&
+      (!(flags & S.ADDED_LATE) || origin?.arrival === 'spawned');
+    const isSpared = (state: NodeState): boolean =>
+      (booted.size > 0 && isPartOfBooted(state)) ||
+      (this.guests.has(state) && !this.bound.isWorld) ||
+      (!!spared && S.isWithin(state, spared));
+    return this.#absences.judge(states, isSpared);
   }
 
-  #order(): void {
-    const { rehomed } = this.cast.resolved;
-    const isPatched = (state: NodeState): boolean => {
-      const row = this.cast.rowOf(state);
-      return row >= 0
-        ? rehomed.has(row)
-        : this.#placements.isAdded(state) && this.#placements.isOwnConcern(state.template!);
-    };
-    this.#arranger.order(rehomed.size > 0 || this.#placements.hasAdditions ? isPatched : null);
+  #outgoing({ absent }: Fates): NodeState[] {
+    const tops = this.#options.outgoing?.filter((state) => this.bound.rowOf(state) < 0) ?? [];
+    return tops.length > 0 ? [...new Set([...tops, ...absent])] : absent;
   }
 
-  /** Frees newcomers in favour of nodes that stay, which take their place in all that holds them. */
-  dismiss(doubles: readonly Pair[]): void {
-    const { ledger, resolved } = this.cast;
-    if (doubles.length > 0) bequeath(doubles, ledger.core.root, this.#options.outside, resolved.catalogue);
-    this.#remover.free(doubles.map(([double]) => double));
-  }
-
-  /** Undoes the moves and renames that game code has made during the load. */
-  putBack(): void {
-    this.#hasRunGameCode = true;
-    this.#forgetFreed();
-    this.#arranger.detachMovers(false);
-    for (let row = 1; row < this.cast.nodes.length; row++) this.#arranger.place(row);
-    this.#enter();
-  }
-
-  /** Frees the saveable nodes that have no record and are not `guests`, and sets order and groups once more. */
-  tidy(guests: ReadonlySet<NodeState>): void {
-    const { cast } = this;
-    if (cast.nodes[0]) this.#remover.free(this.#remover.absentAmong(branchOf(cast.nodes[0]), guests));
-    cast.ledger.core.flush(this.failures);
-    this.#forgetFreed();
-    cast.disordered.fill(1);
-    this.#order();
-    for (let row = 0; row < cast.nodes.length; row++) this.#describe(row, false);
-  }
-
-  finishValues(hasStartUpRun: boolean): void {
-    if (hasStartUpRun || this.filler.isUnfinished) this.filler.fillAgain();
-    this.#options.afterFill?.(this);
-    this.filler.keepIdentities();
-  }
-
-  #forgetFreed(): void {
-    const { nodes } = this.cast;
-    for (let row = 0; row < nodes.length; row++)
-      if (nodes[row] && nodes[row]!.flags & FREED) nodes[row] = null;
+  #free(states: readonly NodeState[]): void {
+    const { core } = this.bound.ledger;
+    for (const state of states) {
+      // A title screen may wire the game for good.
+      const isMenu = core.tree.project.menus.has(state.template?.instanceOf?.path ?? '');
+      if (!(state.flags & S.FREED)) destroy(state, this.#failures, isMenu ? 0 : S.RETIRED, core);
+    }
+    // The game holds these, and will add them again.
+    for (const [state, putBack] of this.bound.isWorld ? this.bound.ledger.booted : []) {
+      if (state.parent || state.birth === 0 || this.bound.rowOf(state) >= 0) continue;
+      putBack();
+      [state.birth, state.origin] = [0, null];
+      for (const each of S.branchOf(state))
+        each.flags &= ~(S.WAITING | (each === state ? S.DISPLACED | S.ADDED_LATE : 0));
+    }
   }
 }

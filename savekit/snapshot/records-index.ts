@@ -1,4 +1,4 @@
-import { Cursor } from './cursor.ts';
+import { Cursor, FIRST_REFERENCE } from './cursor.ts';
 import * as R from './records.ts';
 import * as T from './tags.ts';
 
@@ -93,6 +93,11 @@ export class RecordsIndex {
     if (this.kindOf(row).home === '') return undefined;
     const placed = this.column(row, PLACED);
     return placed < 0 ? this.records.strings[~placed] : this.homeTables[this.column(row, KIND)]!.ids[placed];
+  }
+
+  /** The link of a `held` row. */
+  linkOf(row: number): number {
+    return R.positionOf(this.records.references[this.column(row, FIRST_REFERENCE)]!);
   }
 
   shapeOf(object: number): number {

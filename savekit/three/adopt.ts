@@ -1,6 +1,7 @@
 import type { Object3D } from 'three';
 import { Node } from '../../engine/node.ts';
-import type { AssetOptions, Project } from '../../engine/project.ts';
+import type { AssetOptions } from '../../base/registry.ts';
+import type { Project } from '../../engine/project.ts';
 import { SceneTree } from '../../engine/scene-tree.ts';
 import { quote } from '../errors.ts';
 import { adoptedNodeOf, AdoptedObject, namesIn } from './adopted-object.ts';

@@ -5,7 +5,7 @@ import { misuse } from '../../engine/paths.ts';
 import type { SceneTree } from '../../engine/scene-tree.ts';
 import { startUp } from '../../engine/start-up.ts';
 import { quote } from '../errors.ts';
-import type { SaveDict, SaveKitDeserializer } from '../model/hooks.ts';
+import type { SaveDict, SaveKitDeserializer } from '../values/hooks.ts';
 import { Adoptee, isAdopted, isScene } from './adoptee.ts';
 import { GpuOwners, type Resource } from './gpu-owners.ts';
 import { ObjectFactory } from './object-factory.ts';

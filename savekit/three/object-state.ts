@@ -1,6 +1,6 @@
 import { Euler, Matrix4, type Object3D, Quaternion, Vector3 } from 'three';
-import { setOwn } from '../../engine/copy-value.ts';
-import type { SaveDict } from '../model/hooks.ts';
+import { setOwn } from '../../base/copy-value.ts';
+import type { SaveDict } from '../values/hooks.ts';
 
 /** `never` names keys of `userData`. */
 export function readObjectState(object: Object3D, never: readonly string[]): SaveDict {

@@ -62,7 +62,9 @@ export class Host {
 
   /** Runs `action` now, or right after the exchange, save or load from which it was called. */
   whenWhole<T>(action: () => Promise<T>): Promise<T> {
-    return this.exchanges > 0 || this.manager.context.ledger.busy ? Promise.resolve().then(action) : action();
+    const { activities, ledger } = this.manager.context;
+    const isBusy = this.exchanges > 0 || activities.answer('saveBranch', ledger) === 'refuse';
+    return isBusy ? Promise.resolve().then(action) : action();
   }
 
   /** Never fails: a lease that cannot be released runs out. */

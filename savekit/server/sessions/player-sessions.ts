@@ -135,7 +135,7 @@ export class PlayerSessions {
       throw new TypeError('trade needs two or more different sessions.');
     if (!host.leases.canTrade)
       throw new SaveError('unavailable', 'This storage cannot write two saves as one. Use postgresStorage.');
-    if (host.manager.context.ledger.busy === 'save')
+    if (host.manager.context.activities.situationOf(host.manager.context.ledger) === 'saving')
       throw new SaveError('conflict', 'A trade cannot start in the middle of a save. Make it afterwards.');
     for (const party of parties) party.assertOpen();
     if (!parties.every((party) => this.#sessions.has(party)))

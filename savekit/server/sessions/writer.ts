@@ -45,9 +45,8 @@ interface Encoded {
   readonly info: SaveInfo;
 }
 
-// Below these, encoding takes less time than waiting for a turn in the background.
+// Below this, encoding takes less time than waiting for a turn in the background.
 const SMALL_BYTES = 65_536;
-const SMALL_CELLS = 8192;
 
 export function leaseLost(): SaveError {
   return new SaveError(
@@ -82,7 +81,7 @@ function encode(party: Party, state: Pending, formats: FormatSet): Encoded | Pro
     bytes,
     info: { name: party.slot, size: bytes.length, ...header },
   });
-  const isSmall = party.size < SMALL_BYTES && part.records.cells.length < SMALL_CELLS;
+  const isSmall = party.size < SMALL_BYTES && part.records.bytes.length < SMALL_BYTES;
   return isSmall ? describe(formats.encode(part)) : formats.encodeInBackground(part).then(describe);
 }
 

@@ -1,0 +1,39 @@
+import type { NodeState } from '../../engine/node-state.ts';
+import { checkKeys, type Reading, readValues, readWithDict, refreshed } from '../values/dictionaries.ts';
+import type { SaveHooks } from '../values/hooks.ts';
+import { FixedMath } from '../values/math.ts';
+import type { Plan } from '../values/plan.ts';
+import { POSITION } from './engine-fields.ts';
+import { forgetReadings, type Tag } from './ledger.ts';
+import { mathTypeOf } from './math-types.ts';
+
+/** What a capture writes for a node. Undefined means its automatic fields, as they are. */
+export function readNode(state: NodeState, plan: Plan, tag: Tag): Reading | undefined {
+  const node = state.node as SaveHooks;
+  const stored = tag.notes?.storedReading;
+  if (stored) return { values: refreshed(node, plan, stored), dict: stored.dict };
+  if (typeof node.needsSave !== 'function') return node.saveToDict && readWithDict(node, plan);
+  const notes = (tag.notes ??= {});
+  if (node.needsSave() === false && notes.lastReading) return notes.lastReading;
+  forgetReadings(state);
+  if (!node.saveToDict) checkKeys(node, plan);
+  const reading = node.saveToDict
+    ? readWithDict(node, plan)
+    : { values: readValues(node, plan), dict: undefined };
+  for (let slot = POSITION; slot < plan.engineCount; slot++) {
+    const value = reading.values[slot];
+    if (value instanceof Object) reading.values[slot] = FixedMath.of(mathTypeOf(value)!, value).make();
+  }
+  return (notes.lastReading = reading);
+}
+
+/** A node's dictionary, for a search. The node has had no `beforeSave`, so no save may use what it gives. */
+export function peekDict(state: NodeState, plan: Plan, tag: Tag): unknown {
+  const node = state.node as SaveHooks;
+  const known =
+    tag.notes?.storedReading ?? (node.needsSave?.() === false ? tag.notes?.lastReading : undefined);
+  if (known) return known.dict;
+  // The call may mark the node as unchanged.
+  forgetReadings(state);
+  return readWithDict(node, plan).dict;
+}

@@ -1,0 +1,166 @@
+import { isNode, isObject } from '../../base/protocol.ts';
+import { branchOf, FREED, type NodeState } from '../../engine/node-state.ts';
+import { type Node, stateOf } from '../../engine/node.ts';
+import { Capture } from '../capture/capture.ts';
+import type { Ledger } from '../model/ledger.ts';
+import type { RememberedLevel } from '../model/remembered-levels.ts';
+import { freeze } from '../patches/freeze.ts';
+import { SavedPart, type SavedNode, Thawed } from '../patches/thaw.ts';
+import { groupBy } from '../snapshot/group-by.ts';
+import type { Records } from '../snapshot/records.ts';
+
+/** Thawed data holds nothing live, so a token stands for each link. */
+function thawWithTokens(ledger: Ledger, records: Records, links: readonly unknown[]): Thawed {
+  return new Thawed(
+    records,
+    ledger.tables.catalogue,
+    '',
+    links.map(() => ({})),
+    true,
+  );
+}
+
+export interface Folded {
+  readonly level: RememberedLevel;
+  /** The live nodes that were folded in, by row, and the live objects, by number. */
+  readonly nodes: (NodeState | undefined)[];
+  readonly objects: (object | undefined)[];
+}
+
+interface FoldScope {
+  readonly tops: readonly NodeState[];
+  /** Unsaved nodes in those branches that need rows. */
+  readonly needed: Iterable<NodeState>;
+  /** Whether the world holds an object, which then stays a link. */
+  readonly isShared: (object: object) => boolean;
+  readonly isFleeting: boolean;
+}
+
+/**
+ * A level with the present state of some of its waiting branches in place of the rows that mark their places, and
+ * with the objects that it no longer shares. Null if its root has gone elsewhere. It changes nothing.
+ */
+export function foldIn(
+  ledger: Ledger,
+  level: RememberedLevel,
+  { tops, needed, isShared, isFleeting }: FoldScope,
+): Folded | null {
+  const inside = new Set<unknown>(tops.flatMap(branchOf).map(({ node }) => node));
+  const isOwn = (target: unknown): target is object =>
+    isObject(target) && (isNode(target) ? inside.has(target) : !isShared(target));
+  const own = level.links.map((target) => (isOwn(target) ? target : null));
+  const linked = own.flatMap((target) => (target && isNode(target) ? stateOf(target as Node) : []));
+  const capture = new Capture(ledger, {
+    tops,
+    loose: [own],
+    needed: [...needed, ...linked],
+    isShared,
+    isFleeting,
+  });
+  const whole = thawWithTokens(ledger, level.records, level.links);
+  const part = thawWithTokens(ledger, capture.records(), capture.links);
+  const folded = part.loose[0] as unknown[];
+
+  const links: unknown[] = [];
+  const tokens: unknown[] = [];
+  const substitutes = new Map<unknown, unknown>();
+  const keep = (token: unknown, target: unknown): number => (tokens.push(token), links.push(target) - 1);
+  const positions = level.links.map((target, link) => {
+    const isGone = !isObject(target) || (isNode(target) && stateOf(target as Node).flags & FREED);
+    if (!own[link] && !isGone) return keep(whole.links[link], target);
+    substitutes.set(whole.links[link], folded[link] ?? null);
+    return -1;
+  });
+  capture.links.forEach((target, link) => keep(part.links[link], target));
+  whole.links.length = 0;
+  for (const token of tokens) whole.links.push(token);
+
+  const topOf = new Map<SavedNode, SavedNode>();
+  for (const node of part.nodes) topOf.set(node, node.above ? topOf.get(node.above)! : node);
+  const branches = groupBy(part.nodes, (node) => topOf.get(node)!);
+  const replaced = new Map<SavedNode | null, SavedNode>();
+  whole.nodes = whole.nodes.flatMap((mark) => {
+    const branch = mark.link < 0 ? undefined : branches.get(folded[mark.link] as SavedNode);
+    if (mark.link >= 0) mark.isRemoved = (mark.link = positions[mark.link]!) < 0 && !branch;
+    if (!branch) return mark;
+    replaced.set(mark, putInPlace(branch, mark));
+    return branch;
+  });
+  if (whole.nodes[0]!.isRemoved) return null;
+  for (const node of whole.nodes)
+    [node.owner, node.maker] = [
+      replaced.get(node.owner) ?? node.owner,
+      replaced.get(node.maker) ?? node.maker,
+    ];
+
+  const frozen = freeze(whole, [], { substitutes, numbersMath: isFleeting });
+  const liveObjects = new Map(part.objects.map((object, number) => [object, capture.objects[number]]));
+  const nodes: (NodeState | undefined)[] = [];
+  for (const node of part.nodes)
+    if (frozen.rows.has(node)) nodes[frozen.rows.get(node)!] = capture.states[node.row];
+  return {
+    level: { ...level, records: frozen.records, links },
+    nodes,
+    objects: frozen.objects.map((object) => liveObjects.get(object)),
+  };
+}
+
+/** Gives a branch the place that a row has marked, and its placed nodes their instances again. Returns its top. */
+function putInPlace(branch: readonly SavedNode[], mark: SavedNode): SavedNode {
+  const top = branch[0]!;
+  if (mark.origin || mark.name === top.name) [top.origin, top.maker] = [mark.origin, mark.maker];
+  [top.above, top.gap, top.owner] = [mark.above, mark.gap, mark.owner];
+  for (const node of branch.slice(1).filter(({ owner, placedId }) => !owner && placedId !== undefined)) {
+    let instance = node.above;
+    while (
+      instance &&
+      !(instance.scene === node.kind.home && instance.destroyed?.ids.includes(node.placedId!))
+    )
+      instance = instance.above;
+    if (!instance) continue;
+    node.owner = instance;
+    instance.destroyed = {
+      ...instance.destroyed!,
+      ids: instance.destroyed!.ids.filter((id) => id !== node.placedId),
+    };
+  }
+  return top;
+}
+
+/**
+ * The reverse, for nodes that turn out to live on after their level was captured: their rows only mark their
+ * places, and the level links to them and to the objects that `isShared` picks.
+ */
+export function cutOut(
+  ledger: Ledger,
+  level: RememberedLevel,
+  capture: Capture,
+  living: ReadonlySet<NodeState>,
+  isShared: (object: object) => boolean,
+): RememberedLevel {
+  const thawed = thawWithTokens(ledger, level.records, level.links);
+  const links = [...level.links];
+  const substitutes = new Map<unknown, unknown>();
+  const addLink = (target: unknown): number => (thawed.links.push({}), links.push(target) - 1);
+  const linkTo = (saved: unknown, target: unknown): unknown =>
+    substitutes.set(saved, thawed.links[addLink(target)]);
+  const below = new Set<SavedNode | null>();
+  for (const node of thawed.nodes) {
+    const state = capture.states[node.row]!;
+    node.isRemoved = below.has(node.above) && !(living.has(state) && !state.parent);
+    // One that has left the branch that it was in keeps a place of its own.
+    while (!node.isRemoved && below.has(node.above)) node.above = node.above!.above;
+    if (living.has(state)) linkTo(node, state.node);
+    if (node.isRemoved || living.has(state)) below.add(node);
+    if (node.isRemoved || !living.has(state) || node.link >= 0) continue;
+    node.kind = { ...node.kind, role: 'held', layout: null };
+    node.link = addLink(state.node);
+    node.destroyed = undefined;
+  }
+  thawed.objects.forEach((object, number) => {
+    const live = capture.objects[number]!;
+    if (object instanceof SavedPart ? living.has(capture.states[object.node.row]!) : isShared(live))
+      linkTo(object, live);
+  });
+  return { ...level, records: freeze(thawed, [], { substitutes }).records, links };
+}

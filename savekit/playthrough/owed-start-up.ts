@@ -1,0 +1,61 @@
+import type { Failures } from '../../engine/failures.ts';
+import { destroy } from '../../engine/hierarchy.ts';
+import { branchOf, FREED, isWithin, type NodeState, RETIRED } from '../../engine/node-state.ts';
+import { startUp } from '../../engine/start-up.ts';
+import { Reach } from '../model/reach.ts';
+import { journal } from '../values/journal.ts';
+import type { Context } from './context.ts';
+
+/**
+ * A node that has waited for its level had its `_ready` long ago, and the world shows what that did. After a
+ * restart it runs again all the same, so whatever it does to saved state is undone.
+ */
+export class OwedStartUp {
+  readonly #context: Context;
+  readonly #hasWaited: (state: NodeState) => boolean;
+  /** The nodes that such code has added, with all below them. */
+  readonly #spawned = new Set<NodeState>();
+  #undo: (() => void) | null = null;
+  #depth = 0;
+
+  constructor(context: Context, hasWaited: (state: NodeState) => boolean) {
+    this.#context = context;
+    this.#hasWaited = hasWaited;
+  }
+
+  noteGameCall(starter: NodeState | null): void {
+    // What that code sets off is part of it.
+    if (this.#undo && startUp.depth > this.#depth) return;
+    if (!starter || !(this.#hasWaited(starter) || this.#spawned.has(starter))) return this.undo();
+    if (this.#undo) return;
+    const { ledger, globals } = this.#context;
+    const { nodes, objects } = new Reach(ledger, [], false).searchWorld(globals);
+    this.#undo = journal([...nodes.map(({ node }) => node), ...objects], ledger.tables.catalogue);
+    this.#depth = startUp.depth;
+  }
+
+  noteArrival(top: NodeState): void {
+    if (this.#undo && startUp.depth > this.#depth && top.birth !== 0 && top.origin?.arrival === 'spawned')
+      for (const state of branchOf(top)) this.#spawned.add(state);
+  }
+
+  undo(): void {
+    const undo = this.#undo;
+    this.#undo = null;
+    undo?.();
+  }
+
+  /** Frees the saveable nodes that it has added outside the branches that came back. Those have no records to go by. */
+  freeStrays(
+    tops: readonly (NodeState | null)[],
+    hasRow: (state: NodeState) => boolean,
+    failures: Failures,
+  ): void {
+    const { ledger, core } = this.#context;
+    for (const state of this.#spawned) {
+      const isStray =
+        state.groups.has(ledger.group) && !hasRow(state) && !tops.some((top) => top && isWithin(state, top));
+      if (isStray && !(state.flags & FREED)) destroy(state, failures, RETIRED, core);
+    }
+  }
+}

@@ -1,0 +1,132 @@
+import { CHILDREN_SEEN, branchOf, FREED, isWithin, type NodeState } from '../../engine/node-state.ts';
+import { stateOf } from '../../engine/node.ts';
+import type { Signal } from '../../engine/signal.ts';
+import { type Connection, hasEnded, wiring } from '../../engine/wiring.ts';
+import type { Ledger } from '../model/ledger.ts';
+import type { Restoration } from '../restore/restoration.ts';
+import type { RowNodes } from '../restore/row-nodes.ts';
+import { eachSignal, moveConnections } from '../restore/succession.ts';
+import { groupBy } from '../snapshot/group-by.ts';
+import { ID } from '../snapshot/records-index.ts';
+import { replaceFrom } from '../values/replace.ts';
+import type { Context } from './context.ts';
+
+/** Whether a restart would make the connection: a constructor, start-up code or boot code did. */
+function isBaseline({ source, serial, endedAt, maker }: Connection, { core, group }: Ledger): boolean {
+  if (maker && maker.flags & FREED && maker.groups.has(group)) return false;
+  return source === 'start-up' || (serial < core.bootEnd && (endedAt === 0 || endedAt >= core.bootEnd));
+}
+
+/** Gives the signals of the tree, and of the nodes and resources that a load reuses, the connections that a restart would. */
+export function resetWiring({ ledger, tree }: Context, { bound, filler }: Restoration): void {
+  if (ledger.wiringSeen === wiring.changes) return;
+  const isSaved = (state: NodeState | null): boolean => !!state?.groups.has(ledger.group);
+  const reset = (signal: Signal<any>, isOfTree: boolean): void => {
+    const all = signal.allConnections();
+    const wanted = all.filter((each) => {
+      const { endedAt, owner, maker, source } = each;
+      if (hasEnded(each)) return false;
+      if (endedAt > 0) return isBaseline(each, ledger) && (!isOfTree || isSaved(owner ?? maker));
+      if (isBaseline(each, ledger) || source === 'hook') return true;
+      return maker ? owner !== null : !isSaved(owner);
+    });
+    if (wanted.length < all.length || wanted.some(({ endedAt }) => endedAt > 0)) signal.rewire(wanted);
+  };
+  const reused = bound
+    .rowsWhere((row) => !bound.isNew(row) && !!bound.resolved.specs[row]!.binding)
+    .map((row) => bound.nodes[row]!.node);
+  for (const holder of [...reused, ...filler.loader.resources])
+    eachSignal(holder, (signal) => reset(signal, false));
+  eachSignal(tree, (signal) => reset(signal, true));
+  ledger.wiringSeen = wiring.changes;
+}
+
+/** Finds the rows, among some, of nodes that have died. */
+function rowFinder(bound: RowNodes, rows: readonly number[]): (dead: NodeState) => number | undefined {
+  const { resolved } = bound;
+  const { specs, index } = resolved;
+  let byBirth: Map<number, number[]> | undefined;
+  return (dead) => {
+    const same = (byBirth ??= groupBy(rows, (row) => bound.birthOf(row)))
+      .get(dead.birth)
+      ?.filter((row) => specs[row]!.type === dead.type);
+    const id = bound.ledger.find(dead)?.id;
+    return (
+      same?.find((row) => index.column(row, ID) === id) ??
+      same?.find((row) => dead.origin?.arrival !== 'added' || resolved.nameOf(row) === dead.name)
+    );
+  };
+}
+
+function deadAmong(reached: readonly NodeState[] | null | undefined): NodeState[] {
+  return reached?.map(({ node }) => stateOf(node)).filter(({ flags }) => flags & FREED) ?? [];
+}
+
+/** Whether start-up code in the level, which would not run again, had got hold of a node that has to be made again, or would have. */
+export function needsRebuilding({ core, ledger }: Context, { bound }: Restoration): boolean {
+  const level = core.currentScene;
+  const { nodes, resolved } = bound;
+  if (!level || bound.rowOf(level) < 0 || !nodes.includes(null)) return false;
+  const open = [...nodes.keys()].filter((row) => !nodes[row] && resolved.specs[row]);
+  const rowOf = rowFinder(bound, open);
+  // Only those that are there at the start of a level can have been missed by its start-up code.
+  const early = open.filter((row) => resolved.templates[row]?.parent && !resolved.index.origins[row]);
+  const hasListed = (parent: NodeState | null): boolean =>
+    !!parent && !!(parent.flags & CHILDREN_SEEN) && isWithin(parent, level);
+  if (early.some((row) => hasListed(bound.nodeAt(resolved.parentOf(row))))) return true;
+  const earlyGroups = new Set(early.flatMap((row) => resolved.groupsOf(row).names));
+  for (const state of core.reachers) {
+    const { reached, listedGroups } = state.extras!;
+    const isWired =
+      deadAmong(reached).some((dead) => rowOf(dead) !== undefined) ||
+      listedGroups.names.some((group) => earlyGroups.has(group));
+    const survives = bound.rowOf(state) >= 0 || !state.groups.has(ledger.group);
+    if (isWired && survives && isWithin(state, level) && !isTraveller(state, level)) return true;
+  }
+  return false;
+}
+
+/** The nodes of a level that go with it when it is built anew: all but those that have come from elsewhere. */
+export function partsOfLevel(level: NodeState): Set<NodeState> {
+  return new Set(branchOf(level).filter((state) => !isTraveller(state, level)));
+}
+
+/** Whether it is, or is below, a node that the level has not made. */
+function isTraveller(state: NodeState, level: NodeState): boolean {
+  for (let each = state; each !== level; each = each.parent!)
+    if (each.serial < level.serial && !each.owner && each.origin && each.origin.arrival !== 'spawned')
+      return true;
+  return false;
+}
+
+/** Code that cannot run again had got hold of nodes that the load has made again. Its connections and fields move to the new ones. */
+export function reconnect({ core, ledger, globals }: Context, { bound }: Restoration): void {
+  if (!bound.how.some((_, row) => bound.isNew(row))) return;
+  const rowOf = rowFinder(
+    bound,
+    bound.rowsWhere((row) => bound.isNew(row)),
+  );
+  const successors = new Map<unknown, unknown>();
+  const survivors = [...core.reachers].filter(({ serial }) => serial < bound.firstSerial);
+  for (const reached of [ledger.atStart, ...survivors.map(({ extras }) => extras!.reached!)]) {
+    reached.forEach((each, i) => {
+      const dead = stateOf(each.node);
+      const next = dead.flags & FREED ? bound.nodeAt(rowOf(dead) ?? -1) : null;
+      if (!next) return;
+      reached[i] = next;
+      if (!successors.has(dead.node))
+        moveConnections(
+          dead.node,
+          next.node,
+          (connection) =>
+            isBaseline(connection, ledger) && !(connection.maker && connection.maker.flags & FREED),
+        );
+      successors.set(dead.node, next.node);
+    });
+  }
+  if (successors.size === 0) return;
+  const holders = [core.root, ...ledger.waiting.keys()]
+    .flatMap(branchOf)
+    .filter(({ serial }) => serial < bound.firstSerial);
+  replaceFrom([globals, ...holders.map(({ node }) => node)], successors, bound.resolved.catalogue);
+}

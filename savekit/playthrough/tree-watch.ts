@@ -1,0 +1,81 @@
+import type { Failures } from '../../engine/failures.ts';
+import { branchOf, DISPLACED, FREED, type NodeState } from '../../engine/node-state.ts';
+import type { TreeObserver } from '../../engine/observer.ts';
+import { noteReach } from '../../engine/start-up.ts';
+import type { TreeCore } from '../../engine/tree-core.ts';
+import { wiring } from '../../engine/wiring.ts';
+import { eachSignal } from '../restore/succession.ts';
+import { noteComponents } from '../values/components.ts';
+import { Activities } from './activity.ts';
+import type { Context } from './context.ts';
+import { noteBooted, welcome } from './welcome.ts';
+
+/** Follows a tree for all its managers, and passes on what happens to the restores that are running. */
+export class TreeWatch implements TreeObserver {
+  readonly activities: Activities;
+  /** That of the manager which owns the levels. */
+  world: Context | null = null;
+
+  private constructor(core: TreeCore) {
+    this.activities = new Activities(core);
+    for (const state of branchOf(core.root)) this.noteEntry(state);
+  }
+
+  static of(core: TreeCore): TreeWatch {
+    return (core.observer ??= new TreeWatch(core)) as TreeWatch;
+  }
+
+  admit(
+    child: NodeState,
+    parent: NodeState,
+    isFirstEntry: boolean,
+    enter: (state: NodeState) => void,
+    failures: Failures,
+  ): void {
+    const { restoration, owed } =
+      this.activities.stack.findLast((each) => each.restoration?.isSettling) ?? {};
+    owed?.noteArrival(child);
+    if (this.world && isFirstEntry && child.origin?.arrival === 'booted') noteBooted(this.world, child);
+    const state = restoration ? restoration.admit(child, parent, isFirstEntry) : child;
+    if (!state) return;
+    if (this.world) welcome(this.world, state, isFirstEntry && state === child, () => enter(state), failures);
+    else enter(state);
+  }
+
+  noteEntry({ node, serial }: NodeState): void {
+    noteComponents(node, serial);
+  }
+
+  noteGameCall(starter: NodeState | null): void {
+    for (const { owed } of this.activities.stack) owed?.noteGameCall(starter);
+  }
+
+  noteFreed(states: readonly NodeState[]): void {
+    for (const state of states) {
+      if (state.flags & DISPLACED && this.world?.ledger.chunks.size) this.world.ledger.dropChunk(state);
+      if (wiring.startUpConnections === 0) continue;
+      const { node } = state;
+      // It may leave connections behind.
+      if (state.attachment && (node._ready || node._enterTree)) wiring.changes++;
+      // Start-up code can connect to a node that it has not looked up, such as one in a saved field.
+      eachSignal(node, (signal) => {
+        for (const { maker } of signal.allConnections())
+          if (maker && !(maker.flags & FREED)) noteReach(state, maker);
+      });
+    }
+  }
+
+  protects(state: NodeState): boolean {
+    return this.activities.stack.some(({ restoration }) => restoration?.protects(state));
+  }
+
+  findAbsent(parent: NodeState, name: string): NodeState | undefined {
+    return this.activities.stack
+      .findLast((each) => each.restoration?.isSettling)
+      ?.restoration!.findAbsent(parent, name);
+  }
+
+  settle(failures: Failures): void {
+    this.activities.drain(failures);
+  }
+}

@@ -1,0 +1,100 @@
+import type { Failures } from '../../engine/failures.ts';
+import { branchOf, type NodeState, OWED_READY, WAITING } from '../../engine/node-state.ts';
+import { pathOf } from '../../engine/paths.ts';
+import { Capture } from '../capture/capture.ts';
+import { SaveError } from '../errors.ts';
+import { Reach } from '../model/reach.ts';
+import { Resolved } from '../restore/resolved.ts';
+import { Restoration, type RestoreOptions } from '../restore/restoration.ts';
+import { indexOf } from '../snapshot/scanner.ts';
+import { journal } from '../values/journal.ts';
+import { MissingList } from '../values/missing-list.ts';
+import type { Context } from './context.ts';
+import { asLoadHook, firstFailure } from './hooks.ts';
+import { OwedStartUp } from './owed-start-up.ts';
+import { withoutRolls } from './rolls.ts';
+import { beginWait, endWait } from './waiting.ts';
+
+/** For a node that the game adds to the tree. It may be one that has been waiting, or hold some. */
+export function welcome(
+  context: Context,
+  child: NodeState,
+  isFirstEntry: boolean,
+  enter: () => void,
+  failures: Failures,
+): void {
+  const { ledger, activities } = context;
+  if (isFirstEntry && child.origin?.arrival === 'booted' && child.groups.has(ledger.group))
+    welcomeBooted(context, child, failures);
+  const mayHaveWaited = child.flags & WAITING || (child.family && ledger.hasHadWaits);
+  // A restore sees to its own nodes, and a load of the world to all.
+  if (!mayHaveWaited || activities.stack.some(({ restoration }) => restoration?.protects(child)))
+    return enter();
+  const waited = branchOf(child).filter((state) => state.flags & WAITING);
+  if (waited.length === 0) return enter();
+  if (activities.situationOf(ledger) === 'saving')
+    throw new SaveError(
+      'conflict',
+      `${pathOf(child)} waits for its level, and cannot be added during a save.`,
+    );
+  const tops = waited.filter((state) => state === child || !(state.parent!.flags & WAITING));
+  for (const top of tops) endWait(ledger, top);
+  if (!waited.some((state) => state.flags & OWED_READY || ledger.find(state)?.notes?.storedReading))
+    return withoutRolls(context, enter);
+
+  // Its dictionaries are due, and after a restart its first `_ready`, which spawns again what it has already.
+  const capture = new Capture(ledger, { tops, isShared: () => true, isFleeting: true });
+  const inside = new Set(waited);
+  const owed = new OwedStartUp(context, (state) => inside.has(state));
+  const options = { pinned: inside, keepsValues: true, afterStartUp: () => owed.undo() };
+  const restoration = restorationOf(context, capture, options, failures);
+  activities.enter({ kind: 'return', ledger, phase: 'change', restoration, owed }, (activity) => {
+    asLoadHook(() => withoutRolls(context, () => restoration.run(enter)));
+    owed.freeStrays(tops, (state) => restoration.bound.rowOf(state) >= 0, failures);
+    activities.beginHooks(activity, failures);
+  });
+  ledger.damage ??= firstFailure(failures, 'while a waiting node came back');
+  context.core.settle(failures);
+}
+
+/**
+ * Boot code has made this node, and the game holds it where no save looks, as with a hero in a module's variable.
+ * If a load has brought back a copy of it that is waiting, it takes over from that.
+ */
+function welcomeBooted(context: Context, state: NodeState, failures: Failures): void {
+  const { ledger, activities } = context;
+  if (activities.stack.some(({ restoration }) => restoration && restoration.bound.rowOf(state) >= 0)) return;
+  const isCopy = ({ origin, type }: NodeState): boolean =>
+    type === state.type && origin?.arrival === 'booted' && origin.name === state.origin!.name;
+  const copy = [...ledger.waiting.keys()].find((top) => isCopy(top) && top.serial >= context.core.bootEnd);
+  if (!copy || activities.answer('unload', ledger) === 'overruled') return;
+  endWait(ledger, copy);
+  const capture = new Capture(ledger, { tops: [copy], isShared: () => false, isFleeting: true });
+  const options = { live: { tops: [state] }, objects: capture.objects, rebuilt: new Set(branchOf(copy)) };
+  const restoration = restorationOf(context, capture, options, failures);
+  activities.enter({ kind: 'return', ledger, phase: 'change', restoration }, () => restoration.run());
+  beginWait(ledger, state, null);
+}
+
+/** Notes how to put such a node back as boot code made it, for a load or a new game that does not have it. */
+export function noteBooted({ ledger }: Context, state: NodeState): void {
+  if (ledger.booted.has(state) || !state.groups.has(ledger.group)) return;
+  const { nodes, objects } = new Reach(ledger, [], false).search([], [state]);
+  ledger.booted.set(state, journal([...nodes.map(({ node }) => node), ...objects], ledger.tables.catalogue));
+}
+
+function restorationOf(
+  { ledger, globals }: Context,
+  capture: Capture,
+  options: Partial<RestoreOptions>,
+  failures: Failures,
+): Restoration {
+  const names = { group: ledger.group, topPath: capture.states[0]!.name, missing: new MissingList() };
+  const resolved = new Resolved(indexOf(capture.records()), ledger.tables.catalogue, names);
+  return new Restoration(
+    ledger,
+    resolved,
+    { nodes: capture.states, links: capture.links, outside: globals, adoptsIds: true, ...options },
+    failures,
+  );
+}

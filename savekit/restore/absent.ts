@@ -1,0 +1,104 @@
+import { ADDED_LATE, DISPLACED, type NodeState, placedIn } from '../../engine/node-state.ts';
+import type { Template } from '../../engine/scene.ts';
+import { groupBy } from '../snapshot/group-by.ts';
+import { OWNER } from '../snapshot/records-index.ts';
+import type { RowNodes } from './row-nodes.ts';
+
+/** What becomes of a node that has no row. */
+export interface Fates {
+  /** The save lacks them, so they are freed. */
+  readonly absent: NodeState[];
+  /** Placed nodes that the saving build did not have. They start as in a new game. */
+  readonly added: NodeState[];
+  /** Scenery that play tagged after the save. It stays, as it would after a restart, and loses the tag. */
+  readonly untagged: NodeState[];
+}
+
+/** Tells the nodes that the player destroyed, or that came after the save, from those that a patch added. */
+export class Absences {
+  readonly #bound: RowNodes;
+  readonly #group: string;
+  /** By the row of an instance: the ids of the placed nodes that it must not have, and whether each is certain. */
+  readonly #gone = new Map<number, Map<string, boolean>>();
+  #nodeless: Map<number, number[]> | undefined;
+
+  constructor(bound: RowNodes) {
+    this.#bound = bound;
+    this.#group = bound.ledger.group;
+  }
+
+  /** `states` have no rows, and come parents first. Those that `isSpared` picks are left alone with all below them. */
+  judge(states: readonly NodeState[], isSpared: (state: NodeState) => boolean): Fates {
+    const fates: Fates = { absent: [], added: [], untagged: [] };
+    const spared = new Set<NodeState | null>();
+    const added = new Set<NodeState | null | undefined>();
+    for (const state of states) {
+      const isSaveable = state.groups.has(this.#group);
+      if (isSpared(state) || (spared.size > 0 && spared.has(state.parent))) spared.add(state);
+      else if (state.owner && this.isGone(this.#bound.rowOf(state.owner), state.template!, isSaveable))
+        fates.absent.push(state);
+      // What a new node builds or spawns is part of its start.
+      else if (added.size > 0 && added.has(makerOf(state))) added.add(state);
+      else if (!isSaveable) continue;
+      else if (!this.#isInKnownInstance(state)) fates.absent.push(state);
+      else if (state.extras?.laterGroups.has(this.#group) && !state.template!.groups.has(this.#group))
+        fates.untagged.push(state);
+      else if (state.flags & DISPLACED) fates.absent.push(state);
+      else if (added.add(state)) fates.added.push(state);
+    }
+    return fates;
+  }
+
+  /** Whether the save says that the instance with this row has lost a placed node. */
+  isGone(instance: number, template: Template, isSaveable = false): boolean {
+    const isCertain = instance < 0 ? undefined : this.#goneFrom(instance).get(template.id);
+    return (isCertain ?? false)
+      ? true
+      : isCertain === false && (isSaveable || this.#bound.ledger.tables.holdsSaveable(template));
+  }
+
+  /** The saveable templates of an instance that have no node, although the save does not say that they are gone. */
+  lackingIn(instance: NodeState, row: number): Template[] {
+    return instance.template!.instanceOf!.placed.filter(
+      (template) =>
+        !placedIn(instance, template) &&
+        this.#bound.ledger.tables.holdsSaveable(template) &&
+        !this.isGone(row, template),
+    );
+  }
+
+  #goneFrom(instance: number): Map<string, boolean> {
+    let gone = this.#gone.get(instance);
+    if (gone) return gone;
+    const { index, specs, isPartial } = this.#bound.resolved;
+    const { ids = [], isExact = true } = index.destroyed.get(instance) ?? {};
+    this.#gone.set(instance, (gone = new Map(ids.map((id) => [id, isExact]))));
+    if (!isPartial && index.records.claims.length === 0) return gone;
+    // These have rows that get no node: this build cannot make them, or they have left the level that they waited for.
+    const rows = (): number[] =>
+      [...specs.keys()].filter((row) => !specs[row] || specs[row].kind.role === 'held');
+    for (const row of (this.#nodeless ??= groupBy(rows(), (each) => index.column(each, OWNER))).get(
+      instance,
+    ) ?? [])
+      gone.set(index.placedIdOf(row)!, true);
+    return gone;
+  }
+
+  /** Whether it is a placed node of an instance that the save has, or that a patch has placed in one. */
+  #isInKnownInstance(state: NodeState): boolean {
+    for (let each = state; each.owner && placedIn(each.owner, each.template) === each; each = each.owner) {
+      if (
+        each !== state &&
+        (each.flags & DISPLACED || this.isGone(this.#bound.rowOf(each.owner), each.template!))
+      )
+        break;
+      if (this.#bound.rowOf(each.owner) >= 0) return true;
+    }
+    return false;
+  }
+}
+
+function makerOf({ flags, origin, template, parent }: NodeState): NodeState | null | undefined {
+  if (flags & ADDED_LATE) return origin?.arrival === 'spawned' ? origin.maker?.node : undefined;
+  return template?.parent ? undefined : parent;
+}

@@ -1,0 +1,106 @@
+import { serials } from '../../base/protocol.ts';
+import { birthUnder } from '../../engine/names.ts';
+import type { NodeState } from '../../engine/node-state.ts';
+import type { Ledger } from '../model/ledger.ts';
+import type { Resolved } from './resolved.ts';
+
+/** How a row came by its node. This one was in its place already, and needs nothing but its values. */
+export const UNCHANGED = 1;
+export const REUSED = 2;
+/** It has waited for its level, and something refers to it, so no other node can take its row. */
+export const PINNED = 3;
+/** The restore made it. It is a placeholder if start-up code spawns the node again. */
+export const CREATED = 4;
+/** Start-up code spawned it during the restore. */
+export const TAKEN_OVER = 5;
+
+/** Which live node each row has. */
+export class RowNodes {
+  readonly resolved: Resolved;
+  readonly ledger: Ledger;
+  readonly nodes: (NodeState | null)[];
+  readonly how: Uint8Array;
+  /** By row: whether its children may not be in their saved order. */
+  readonly disordered: Uint8Array;
+  /** The nodes that have been made since the restore began have this serial number or a higher one. */
+  readonly firstSerial: number = serials.next;
+  /** Whether start-up code had added any of the nodes. */
+  readonly hasSpawnedRows: boolean;
+  /** Whether any row but the first has no parent. */
+  readonly hasWaitingRows: boolean;
+  #births: Int32Array | null = null;
+
+  constructor(resolved: Resolved, ledger: Ledger) {
+    const { rowCount, origins } = resolved.index;
+    this.resolved = resolved;
+    this.ledger = ledger;
+    this.nodes = Array<NodeState | null>(rowCount).fill(null);
+    this.how = new Uint8Array(rowCount);
+    this.disordered = new Uint8Array(rowCount);
+    this.hasSpawnedRows = origins.some(
+      (origin) => origin?.arrival === 'spawned' || origin?.arrival === 'booted',
+    );
+    this.hasWaitingRows = origins.some((origin, row) => origin && row > 0 && resolved.parentOf(row) < 0);
+  }
+
+  get isWorld(): boolean {
+    return this.nodes[0] === this.ledger.core.root;
+  }
+
+  bind(row: number, state: NodeState, how: number): void {
+    this.nodes[row] = state;
+    this.how[row] = how;
+    this.ledger.tag(state).row = row;
+  }
+
+  rowOf(state: NodeState | null | undefined): number {
+    return this.ledger.rowOf(state, this.nodes);
+  }
+
+  /** The node of a row that may be -1. */
+  nodeAt(row: number): NodeState | null {
+    return row < 0 ? null : this.nodes[row]!;
+  }
+
+  /** The node of the row that a column names. */
+  nodeIn(row: number, column: number): NodeState | null {
+    return this.nodeAt(this.resolved.index.column(row, column));
+  }
+
+  isNew(row: number): boolean {
+    return this.how[row]! >= CREATED;
+  }
+
+  rowsWhere(test: (row: number) => boolean): number[] {
+    const rows: number[] = [];
+    for (let row = 0; row < this.nodes.length; row++) if (this.nodes[row] && test(row)) rows.push(row);
+    return rows;
+  }
+
+  /** The row whose start-up code spawned this row's node, or -1. */
+  spawnerOf(row: number): number {
+    const origin = this.resolved.index.origins[row];
+    return origin?.arrival === 'spawned' ? origin.maker : -1;
+  }
+
+  /** Worked out only for the rows that need it, and their ancestors. */
+  birthOf(row: number): number {
+    const { resolved } = this;
+    const births = (this.#births ??= new Int32Array(this.nodes.length));
+    const lacking: number[] = [];
+    for (let each = row; births[each] === 0; each = resolved.parentOf(each)) {
+      // A branch that is loaded into a node counts from that node.
+      const own = each === 0 && !this.isNew(0) ? this.nodes[0]?.birth : 0;
+      births[each] = own || (resolved.index.origins[each]?.birth ?? (resolved.parentOf(each) < 0 ? 1 : 0));
+      if (births[each] !== 0) break;
+      lacking.push(each);
+    }
+    for (let each = lacking.pop(); each !== undefined; each = lacking.pop())
+      births[each] = birthUnder(
+        births[resolved.parentOf(each)]!,
+        resolved.nameOf(each),
+        resolved.templates[each],
+      );
+    return births[row]!;
+  }
+}

@@ -1,0 +1,186 @@
+import type { Failures } from '../../engine/failures.ts';
+import { destroy, detach, linkAs } from '../../engine/hierarchy.ts';
+import * as S from '../../engine/node-state.ts';
+import type { NodeState } from '../../engine/node-state.ts';
+import { Node, stateOf } from '../../engine/node.ts';
+import { noteComponents } from '../values/components.ts';
+import { isPublic } from '../values/saved-fields.ts';
+import { bornBelow } from './create.ts';
+import * as M from './matcher.ts';
+import { CREATED, PINNED, type RowNodes, TAKEN_OVER } from './row-nodes.ts';
+import { forward, handOverConnections, type Succession, withNamesakes } from './succession.ts';
+
+export interface SpawnHost {
+  /** A row has a new node, which needs its identity and its values. */
+  adopt(row: number): void;
+  /** Lets branches enter whose parents are inside the tree. */
+  enter(tops: readonly NodeState[]): void;
+}
+
+const EXACT = [M.BY_PLACEMENT, M.BY_ORIGIN];
+
+/**
+ * Lets the nodes that start-up code spawns during a restore take over their rows. The game has
+ * wired those nodes, so they stay, and the placeholders go.
+ */
+export class Spawns {
+  /** The nodes that have been replaced, and that anything may still hold. */
+  readonly successions: Succession[] = [];
+  readonly #bound: RowNodes;
+  readonly #host: SpawnHost;
+  readonly #failures: Failures;
+  /** Those that have found no row yet, with the names that they asked for. */
+  readonly #unmatched = new Map<NodeState, string>();
+  /** The pinned rows whose nodes have been spawned again. */
+  readonly #doubled = new Set<number>();
+  #matcher: M.Matcher | undefined;
+  #referred: Set<number> | undefined;
+
+  constructor(bound: RowNodes, host: SpawnHost, failures: Failures) {
+    this.#bound = bound;
+    this.#host = host;
+    this.#failures = failures;
+  }
+
+  /** For a node that is about to enter the tree for the first time. Returns the node that is to enter, if any is. */
+  meet(state: NodeState, parent: NodeState): NodeState | null {
+    const row = this.#find(state, parent, EXACT);
+    if (row < 0) {
+      this.#unmatched.set(state, state.name);
+      return state;
+    }
+    const node = this.#settle(row, state);
+    if (node.parent === parent) return null;
+    if (node.parent) detach(node, this.#failures);
+    return node;
+  }
+
+  /** Tries the looser rules, now that the code that set the nodes up has run. Returns whether there were any such nodes. */
+  matchTheRest(): boolean {
+    const unmatched = [...this.#unmatched];
+    this.#unmatched.clear();
+    for (const rule of [M.BY_ORIGIN, M.BY_NAME, M.BY_TURN, M.BY_STEM, M.BY_SPAWNER]) {
+      for (const [state, name] of unmatched) {
+        const row =
+          state.flags & S.FREED || this.#bound.rowOf(state) >= 0
+            ? -1
+            : this.#find(state, state.parent, [rule], name);
+        if (row >= 0) this.#settle(row, state);
+      }
+    }
+    return unmatched.length > 0;
+  }
+
+  #find(state: NodeState, parent: NodeState | null, rules: readonly M.Rule[], wantedName?: string): number {
+    const bound = this.#bound;
+    const { nodes, how, resolved, ledger } = bound;
+    const isExact = rules.includes(M.BY_ORIGIN);
+    const isOpen = (row: number): boolean =>
+      how[row] !== TAKEN_OVER &&
+      !this.#doubled.has(row) &&
+      (isExact || how[row] === CREATED || how[row] === PINNED);
+    const accepts = (row: number): boolean => {
+      // It cannot take the place of its own parent or spawner.
+      if (S.isWithin(parent, nodes[row]!) || state.origin?.maker?.node === nodes[row]) return false;
+      const isSameSort = !state.tree || !!resolved.specs[row]!.binding === state.groups.has(ledger.group);
+      return isExact || (isSameSort && [-1, M.spawnerOf(state, bound)].includes(bound.spawnerOf(row)));
+    };
+    this.#matcher ??= new M.Matcher(
+      bound,
+      bound.rowsWhere((row) => row > 0),
+    );
+    return this.#matcher.find(state, rules, isOpen, accepts, wantedName);
+  }
+
+  /** Returns the node that has the row now. */
+  #settle(row: number, state: NodeState): NodeState {
+    if (this.#bound.how[row] === PINNED && state.origin?.arrival !== 'booted') this.#giveWay(row, state);
+    else this.#takeOver(row, state);
+    return this.#bound.nodes[row]!;
+  }
+
+  /** Something outside refers to the row's node, so the spawned one goes, and leaves it what it was given. */
+  #giveWay(row: number, double: NodeState): void {
+    const bound = this.#bound;
+    const pairs = withNamesakes([double, bound.nodes[row]!]);
+    this.#doubled.add(row);
+    for (const [old, next] of pairs) {
+      handOverConnections([old, next], double);
+      for (const [key, value] of Object.entries(old.node))
+        if (!isPublic(key) && value instanceof Node && !S.isWithin(stateOf(value), double))
+          Reflect.set(next.node, key, value);
+    }
+    this.#retire(
+      pairs.filter(([old]) => bound.rowOf(old) < 0),
+      () => true,
+    );
+  }
+
+  #takeOver(topRow: number, top: NodeState): void {
+    const bound = this.#bound;
+    const replaced: [row: number, old: NodeState][] = [];
+    const replace = (row: number, state: NodeState): void => {
+      replaced.push([row, bound.nodes[row]!]);
+      noteComponents(state.node, state.serial);
+      bound.bind(row, state, TAKEN_OVER);
+      state.birth = bound.birthOf(row);
+    };
+    replace(topRow, top);
+    for (const state of bornBelow(top, bound.resolved.catalogue.project)) {
+      const row =
+        state.flags & S.FREED || bound.rowOf(state) >= 0
+          ? -1
+          : Math.max(this.#find(state, state.parent, EXACT), -1);
+      const found =
+        row < 0 && state.parent && !state.tree && !state.owner
+          ? this.#find(state, state.parent, [M.BY_NAME])
+          : row;
+      if (found >= 0 && bound.how[found] === PINNED) this.#giveWay(found, state);
+      else if (found >= 0) replace(found, state);
+    }
+
+    const entering: NodeState[] = [];
+    const pairs = replaced.map(([row, old]): Succession => [old, bound.nodes[row]!]);
+    this.#referred ??= new Set(bound.resolved.index.records.references);
+    const exposed = new Set(
+      replaced.flatMap(([row, old]) =>
+        this.#referred!.has(row) || !(old.flags & S.OWED_READY) || old.tree || old.serial < bound.firstSerial
+          ? old
+          : [],
+      ),
+    );
+    for (const pair of pairs) {
+      const [old, next] = pair;
+      if (exposed.has(old)) handOverConnections(pair, replaced[0]![1]);
+      for (const child of S.childrenOf(old).filter((each) => bound.rowOf(each) >= 0)) {
+        detach(child, this.#failures);
+        linkAs(next, child, child.name);
+        if (next.tree) entering.push(child);
+      }
+    }
+    this.#retire(pairs, (old) => exposed.has(old));
+    for (const [row] of replaced) this.#host.adopt(row);
+    this.#host.enter(entering);
+  }
+
+  /** Frees nodes that have been replaced, with what their start-up code has spawned. */
+  #retire(pairs: readonly Succession[], isExposed: (old: NodeState) => boolean): void {
+    const bound = this.#bound;
+    const { core } = bound.ledger;
+    const spawned = pairs.flatMap(
+      ([old]) =>
+        old.extras?.reached?.filter(
+          (each) => each.origin?.arrival === 'spawned' && each.origin.maker === old.origin,
+        ) ?? [],
+    );
+    for (const state of [...pairs.map(([old]) => old), ...spawned]) {
+      const row = bound.rowOf(state);
+      if (row < 0 && !(state.flags & S.FREED)) destroy(state, this.#failures, S.RETIRED, core);
+      // The successor is about to spawn it again.
+      if (row < 0 || bound.how[row] !== TAKEN_OVER || state.origin?.arrival === 'booted') continue;
+      bound.how[row] = CREATED;
+      this.#matcher!.reopen(row);
+    }
+    for (const pair of pairs) if (isExposed(pair[0]) && this.successions.push(pair)) forward(pair);
+  }
+}

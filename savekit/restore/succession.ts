@@ -1,0 +1,112 @@
+import { isObject } from '../../base/protocol.ts';
+import { childrenOf, FREED, isWithin, type NodeState } from '../../engine/node-state.ts';
+import { Node, redirectNode, stateOf } from '../../engine/node.ts';
+import { Signal } from '../../engine/signal.ts';
+import { type Connection, hasEnded } from '../../engine/wiring.ts';
+import { homeOf } from '../values/components.ts';
+import { resourceStateOf, SaveKitResource } from '../values/resource.ts';
+
+/** A node, and the one that takes its place. */
+export type Succession = readonly [old: NodeState, next: NodeState];
+
+type AnySignal = Signal<any>;
+
+const NODE_SIGNALS = [
+  'treeEntered',
+  'ready',
+  'treeExiting',
+  'treeExited',
+  'childEnteredTree',
+  'childExitingTree',
+] as const;
+const RESOURCE_SIGNALS = ['saved', 'loaded', 'changed'] as const;
+
+/** Visits the signals that a node or object has made, and those of its components, each with the keys that lead to it. */
+export function eachSignal(
+  holder: object,
+  visit: (signal: AnySignal, keys: readonly string[]) => void,
+  keys: readonly string[] = [],
+): void {
+  const lazy =
+    holder instanceof Node
+      ? stateOf(holder).extras
+      : holder instanceof SaveKitResource
+        ? resourceStateOf(holder)
+        : null;
+  for (const key of lazy ? (holder instanceof Node ? NODE_SIGNALS : RESOURCE_SIGNALS) : []) {
+    const signal: unknown = Reflect.get(lazy!, key);
+    if (signal) visit(signal as AnySignal, [...keys, key]);
+  }
+  for (const key of Object.keys(holder)) {
+    const value: unknown = Object.getOwnPropertyDescriptor(holder, key)!.value;
+    if (value instanceof Signal) visit(value, [...keys, key]);
+    else if (isObject(value) && homeOf(value)?.holder === holder) eachSignal(value, visit, [...keys, key]);
+  }
+}
+
+/**
+ * Moves the connections that `moves` picks from the signals of one holder to those of another. What the
+ * constructor connected stays behind, since the other has its own.
+ */
+export function moveConnections(old: object, next: object, moves: (connection: Connection) => boolean): void {
+  eachSignal(old, (signal, keys) => {
+    const all = signal.allConnections();
+    const moving = all.filter((each) => !hasEnded(each) && moves(each));
+    const target =
+      moving.length > 0 &&
+      keys.reduce<unknown>((holder, key) => holder && Reflect.get(holder as object, key), next);
+    if (!(target instanceof Signal) || target === signal) return;
+    const own = target.allConnections().filter((each) => !hasEnded(each));
+    const constructed = own.filter(({ maker }) => !maker).map(({ handler }) => String(handler));
+    const isDouble = ({ maker, handler }: Connection): boolean => {
+      const position = maker ? -1 : constructed.indexOf(String(handler));
+      return position >= 0 && constructed.splice(position, 1).length > 0;
+    };
+    const standing = [
+      ...own.filter(({ endedAt }) => endedAt === 0),
+      ...moving.filter((each) => !isDouble(each)),
+    ];
+    target.rewire(standing.sort((a, b) => a.serial - b.serial));
+    signal.rewire(all.filter((each) => each.endedAt === 0 && !moving.includes(each)));
+  });
+}
+
+/** Hands on what others have connected to a node that is about to be freed. */
+export function handOverConnections([old, next]: Succession, top: NodeState = old): void {
+  moveConnections(old.node, next.node, ({ maker, owner, endedAt }) => {
+    const isOwn = isWithin(maker, top) || (!maker && isWithin(owner, top));
+    return !isOwn && endedAt === 0 && !(maker && maker.flags & FREED && !owner);
+  });
+}
+
+/** The pair, and those of their descendants that have the same name and class. */
+export function withNamesakes(pair: Succession): Succession[] {
+  const all = [pair];
+  for (const [old, next] of all) {
+    for (const child of childrenOf(old)) {
+      const namesake = next.family?.find(child.name);
+      if (namesake?.type === child.type) all.push([child, namesake]);
+    }
+  }
+  return all;
+}
+
+/**
+ * Makes the object of a freed node act as its successor. A closure or a `#private` field that holds it cannot
+ * be changed, and the game has never seen the node die.
+ */
+export function forward([old, next]: Succession): void {
+  const { node } = old;
+  const get = (target: Node, key: PropertyKey): unknown => {
+    const value: unknown = Reflect.get(target, key);
+    return typeof value === 'function' && key !== 'constructor' && !Object.hasOwn(target, key)
+      ? value.bind(target)
+      : value;
+  };
+  redirectNode(node, next);
+  for (const key of Reflect.ownKeys(node)) Reflect.deleteProperty(node, key);
+  Reflect.setPrototypeOf(
+    node,
+    new Proxy(next.node, { get, set: (target, key, value) => Reflect.set(target, key, value) }),
+  );
+}

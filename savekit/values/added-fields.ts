@@ -1,0 +1,119 @@
+import { Copier } from '../../base/copy-value.ts';
+import { isNode, isObject } from '../../base/protocol.ts';
+import { isFirstSight } from '../snapshot/first-sight.ts';
+import { isPlainObject } from '../snapshot/plain-object.ts';
+import { NOTHING } from '../snapshot/records.ts';
+import type { Catalogue } from './catalogue.ts';
+import { contentOf, peek } from './content.ts';
+import { applyDict, readValues, toDict } from './dictionaries.ts';
+import type { Baseline, Plan } from './plan.ts';
+import { replaceFrom } from './replace.ts';
+
+/** Gives the fields that a save lacks, and whose defaults are objects, the values that a new instance has. */
+export class AddedFields {
+  readonly #catalogue: Catalogue;
+  readonly #constants = new Map<object, Set<object>>();
+  readonly #isClaimed: (object: object) => boolean;
+
+  constructor(catalogue: Catalogue, isClaimed: (object: object) => boolean) {
+    this.#catalogue = catalogue;
+    this.#isClaimed = isClaimed;
+  }
+
+  /** Puts those of `slots` into `values`, which has what the save gives the others. */
+  fill(
+    target: object,
+    slots: readonly number[],
+    values: unknown[],
+    plan: Plan,
+    { props }: Baseline,
+    isNew: boolean,
+  ): void {
+    const { keys, engineCount, spareValues, orphanSlots, info } = plan;
+    const donor = isNew ? target : new info.type();
+    // A constructor may have handed its instance, or its other fields, to the new value.
+    const successors = new Map<unknown, unknown>([[donor, target]]);
+    for (const [key, value] of Object.entries(donor)) {
+      const slot = plan.slotOf.get(key) ?? -1;
+      if (Object(value) !== value || slots.includes(slot) || value === peek(info.spare, key)) continue;
+      const isLoaded = slot >= 0 && values[slot] !== NOTHING && !orphanSlots.includes(slot);
+      successors.set(value, isLoaded ? values[slot] : peek(target, key));
+    }
+    const { nodes } = this.#catalogue;
+    (engineCount > 0 ? nodes.partsOf(donor, plan) : []).forEach((part, slot) => {
+      if (part) successors.set(part, nodes.show(target, plan, slot, part));
+    });
+    for (const slot of slots) {
+      // Its getter needs the tree, so it has no default.
+      const key = keys[slot]!;
+      if (spareValues[slot] === NOTHING && !props?.has(key)) continue;
+      const holder = [
+        props?.has(key) && !isNew
+          ? new Copier(this.#catalogue.project).copy(props.get(key))
+          : peek(donor, key),
+      ];
+      const [start] = holder;
+      replaceFrom([holder], successors, this.#catalogue, this.#constantsOf(info.spare));
+      const current = peek(target, key);
+      // A node that the constructor made belongs to the donor, whose start-up code never adds it.
+      const isKept =
+        holder[0] === start &&
+        (orphanSlots.includes(slot) || this.#keeps(current, start, new Set(successors.values())));
+      values[slot] = isKept ? NOTHING : holder[0];
+      if (isKept && Object(start) === start) successors.set(start, current);
+    }
+  }
+
+  /** All that a spare instance leads to. What another instance has of it is shared by the class. */
+  #constantsOf(spare: object): Set<object> {
+    if (!this.#constants.has(spare)) this.#constants.set(spare, this.#catalogue.dataIn(spare));
+    return this.#constants.get(spare)!;
+  }
+
+  /** Whether the field's present value stays. A resource is reset in place. */
+  #keeps(current: unknown, start: unknown, successors: ReadonlySet<unknown>): boolean {
+    // A child that the constructor made belongs to the donor.
+    if (
+      start === current ||
+      (isObject(start) && isNode(start) && !(start as { isInsideTree(): boolean }).isInsideTree())
+    )
+      return true;
+    if (!(start instanceof Object && current instanceof Object) || start.constructor !== current.constructor)
+      return false;
+    const plan = this.#catalogue.planOf(start.constructor);
+    // A closure or a private field in the donor's value may lead to the donor, and cannot be changed.
+    if (!plan?.isLoadedInPlace) return plan !== undefined && this.#areAlike(current, start, successors);
+    if (this.#isClaimed(current)) return false;
+    const values = readValues(start, plan);
+    replaceFrom([values], new Map([[start, current]]), this.#catalogue, this.#constantsOf(plan.info.spare));
+    applyDict(current, plan, toDict(start, plan, values));
+    return true;
+  }
+
+  /** Whether two values hold the same saved state. Where `b` has one of the `successors`, `a` must have that very object. */
+  #areAlike(a: unknown, b: unknown, successors: ReadonlySet<unknown>): boolean {
+    const seen = new Set<unknown>();
+    const contentIn = (object: object): unknown[] => {
+      const plan = this.#catalogue.planOf(object.constructor);
+      if (plan) return plan.slots.map((slot) => peek(object, plan.keys[slot]!));
+      return isPlainObject(object) ? Object.entries(object).flat() : contentOf(object);
+    };
+    const pairs = [[a, b]];
+    for (const [one, other] of pairs) {
+      if (Object.is(one, other) || (Object(one) === one && !isFirstSight(seen, one))) continue;
+      if (!(one instanceof Object && other instanceof Object) || one.constructor !== other.constructor)
+        return false;
+      if (
+        successors.has(other) ||
+        isNode(one) ||
+        'saveToDict' in one ||
+        !(this.#catalogue.isGameData(one) || this.#catalogue.math.of(one))
+      )
+        return false;
+      const [ours, tsuccessors] = [contentIn(one), contentIn(other)];
+      if (ours.length !== tsuccessors.length) return false;
+      ours.forEach((value, i) => pairs.push([value, tsuccessors[i]]));
+    }
+    return true;
+  }
+}

@@ -1,0 +1,137 @@
+import type { ClassInfo } from '../../base/class-info.ts';
+import { fingerprint } from '../../base/fingerprint.ts';
+import type { Registry } from '../../base/registry.ts';
+import { hookFailed } from '../errors.ts';
+import { isFirstSight } from '../snapshot/first-sight.ts';
+import { type Default, NOTHING } from '../snapshot/records.ts';
+import { type Codecs, codecsOf } from './codecs.ts';
+import { walkObjects } from './content.ts';
+import type { SaveDict } from './hooks.ts';
+import { FixedMath, type MathTypes } from './math.ts';
+import { Plan } from './plan.ts';
+import { SaveKitResource } from './resource.ts';
+import { SavedAsset } from './stand-ins.ts';
+
+/** What this layer needs done with nodes, of which it knows nothing. The engine's fields take a plan's first slots. */
+export interface NodeAccess {
+  /** Reads the engine's fields, and makes no part of a transform that the node has not used. */
+  read(node: object, plan: Plan, values: unknown[]): void;
+  /** What a game's code sees in place of a value that `read` gave. */
+  show(node: object, plan: Plan, slot: number, value: unknown): unknown;
+  /** Sets those of the engine's fields that `data` has. */
+  apply(node: object, plan: Plan, data: SaveDict): void;
+  /** By slot, the parts of its transform that the node has made. */
+  partsOf(node: object, plan: Plan): (object | null)[];
+  /** Whether it has no parent, and has never been in a tree. */
+  isUnborn(node: object): boolean;
+}
+
+const COLLECTIONS: unknown[] = [null, Object.prototype, Array.prototype, Map.prototype, Set.prototype];
+
+/** What saving has worked out about a game's classes. It holds until another class or asset is defined. */
+export class Catalogue<Content extends Registry = Registry> {
+  readonly project: Content;
+  readonly codecs: Codecs;
+  readonly math: MathTypes;
+  readonly nodes: NodeAccess;
+  readonly revision: number;
+  /** The resources of spare instances, with their class and field. One that the game holds too is its class's. */
+  readonly classResources: Map<object, readonly [name: string, key: string]> = new Map();
+  readonly #plans = new Map<unknown, Plan>();
+  /** Version 1 knew the resource of a class by a fingerprint. */
+  readonly #byOldId = new Map<number, object>();
+  #isComplete = false;
+
+  constructor(project: Content, math: MathTypes, nodes: NodeAccess) {
+    this.project = project;
+    this.codecs = codecsOf(project);
+    this.math = math;
+    this.nodes = nodes;
+    this.revision = project.revision;
+  }
+
+  /** Undefined unless exactly this class is registered. */
+  planOf(type: unknown): Plan | undefined {
+    return this.#plans.get(type) ?? this.#makePlan(this.project.classOf(type));
+  }
+
+  planNamed(name: string): Plan | undefined {
+    return this.planOf(this.project.classNamed(name)?.type);
+  }
+
+  /** Plans every class, which completes `classResources`. */
+  planAll(): void {
+    for (const name of this.#isComplete ? [] : this.project.contents.class) {
+      try {
+        this.planNamed(name);
+      } catch {
+        // A class that cannot be built is reported when it is first saved or loaded.
+      }
+    }
+    this.#isComplete = true;
+  }
+
+  classResourceWith(oldId: number): object | undefined {
+    return this.#byOldId.get(oldId);
+  }
+
+  /** Whether a save would hold the object's content: it is a collection or of a registered class, and no asset. */
+  isGameData(object: object): boolean {
+    const prototype: unknown = Object.getPrototypeOf(object);
+    const isKnown = COLLECTIONS.includes(prototype) || this.project.classOf(object.constructor) !== undefined;
+    return isKnown && this.project.pathOfAsset(object) === undefined;
+  }
+
+  /** All the game's data that an object leads to. */
+  dataIn(holder: object): Set<object> {
+    const found = new Set<object>();
+    walkObjects(holder, (object) => this.isGameData(object) && isFirstSight(found, object));
+    return found;
+  }
+
+  assetAt(path: string): object {
+    return this.project.assetAt(path) ?? new SavedAsset(path);
+  }
+
+  /** A value as a baseline holds it: a primitive, an asset, a `FixedMath`, or else `NOTHING`. */
+  fix(value: unknown): unknown {
+    if (Object(value) !== value) return typeof value === 'symbol' ? NOTHING : value;
+    if (this.project.pathOfAsset(value as object) !== undefined) return value;
+    const type = this.math.of(value as object);
+    return type ? FixedMath.of(type, value as object) : NOTHING;
+  }
+
+  /** From a baseline's value to a save's default, and back. */
+  toDefault(fixed: unknown): Default {
+    if (fixed instanceof FixedMath) return { tag: fixed.type.tag, numbers: [...fixed.floats] };
+    return Object(fixed) === fixed
+      ? { asset: this.project.pathOfAsset(fixed as object)! }
+      : (fixed as Default);
+  }
+
+  fromDefault(saved: Default): unknown {
+    if (typeof saved !== 'object' || saved === null) return saved;
+    if ('asset' in saved) return this.assetAt(saved.asset);
+    return new FixedMath(this.math.ofTag(saved.tag), Float64Array.from(saved.numbers));
+  }
+
+  #makePlan(info: ClassInfo | undefined): Plan | undefined {
+    if (!info) return undefined;
+    let plan: Plan;
+    try {
+      plan = new Plan(this, info);
+    } catch (error) {
+      throw hookFailed(`while a ${info.name} was built with no arguments`, error);
+    }
+    this.#plans.set(info.type, plan);
+    plan.spareValues.forEach((value, slot) => {
+      if (!(value instanceof SaveKitResource)) return;
+      const key = plan.keys[slot]!;
+      const olderKeys = [...plan.choice.renamed].flatMap(([old, now]) => (now === key ? old : []));
+      for (const name of [info.name, ...(info.options.formerly ?? [])])
+        for (const each of [key, ...olderKeys]) this.#byOldId.set(fingerprint(0, `${name}.${each}`), value);
+      if (!this.classResources.has(value)) this.classResources.set(value, [info.name, key]);
+    });
+    return plan;
+  }
+}

@@ -1,0 +1,187 @@
+import { setOwn } from '../../base/copy-value.ts';
+import { Cursor } from '../snapshot/cursor.ts';
+import { DICT, KEPT, NOTHING } from '../snapshot/records.ts';
+import * as T from '../snapshot/tags.ts';
+import { AddedFields } from './added-fields.ts';
+import { type Binding, LEFT_OVER } from './binding.ts';
+import type { Catalogue } from './catalogue.ts';
+import { peek } from './content.ts';
+import { kept, type Reading } from './dictionaries.ts';
+import type { SaveDict } from './hooks.ts';
+import { FixedMath, isMath } from './math.ts';
+import type { Baseline, Plan } from './plan.ts';
+import type { ValueReader } from './value-reader.ts';
+
+/** Whether an object comes straight from its constructor, was in the game before, or has been filled already. */
+export type Age = 'new' | 'used' | 'filled';
+
+/** In a reading: the field is at its baseline. */
+export const OMITTED: unique symbol = Symbol('omitted');
+
+/** A record as this build reads it. */
+export interface LoadedRecord extends Reading {
+  /** The values that the class has no field for. */
+  readonly rest: SaveDict | undefined;
+}
+
+/** Sets the fields that a game has given its nodes and objects, from their records. */
+export class FieldLoader {
+  readonly cursor: Cursor;
+  /** Whether a field has to wait for the second filling, such as one whose setter threw outside the tree. */
+  needsRetry = false;
+  /** Whether the value that is being read is only kept for later saves. */
+  isKeeping = false;
+  readonly #reader: ValueReader;
+  readonly #catalogue: Catalogue;
+  readonly #added: AddedFields;
+
+  constructor(reader: ValueReader, catalogue: Catalogue, isClaimed: (object: object) => boolean) {
+    this.cursor = new Cursor(reader.index.records);
+    this.#reader = reader;
+    this.#catalogue = catalogue;
+    this.#added = new AddedFields(catalogue, isClaimed);
+  }
+
+  /**
+   * The usual case of `read` and `fill`, for a direct binding, with `cursor` at the game's first field.
+   * Returns false if the record needs those after all.
+   */
+  fillDirectly(
+    target: object,
+    { plan }: Binding,
+    { values: bases }: Baseline,
+    record: number,
+    age: Age,
+  ): boolean {
+    const { cursor } = this;
+    const { keys, engineCount } = plan;
+    const offset = plan.engineSlotCount - engineCount;
+    if (
+      kept.byHolder ||
+      cursor.has(record, keys.length + offset + DICT) ||
+      cursor.has(record, keys.length + offset + KEPT)
+    )
+      return false;
+    for (let slot = engineCount; slot < keys.length; slot++) {
+      const tag = cursor.field(record, slot + offset);
+      let value = tag === T.OMITTED ? bases[slot] : tag < T.MATH ? this.#reader.value(cursor, tag) : null;
+      if (typeof value === 'symbol') return false;
+      if (tag >= T.MATH) value = this.#math(target, keys[slot]!, tag, age);
+      else if (tag === T.OMITTED && value instanceof FixedMath)
+        value = mathFor(target, keys[slot]!, value, age);
+      (target as SaveDict)[keys[slot]!] = value;
+    }
+    return true;
+  }
+
+  /** Reads the record of a holder, or with null one that omits every field. `live` keeps its math values where they are right. */
+  read(holder: number | null, binding: Binding, live?: object): LoadedRecord {
+    const { cursor } = this;
+    const { plan, layout, slots, readsDict, writesDict } = binding;
+    const values: unknown[] = plan.keys.map(() => OMITTED);
+    let rest: SaveDict | undefined;
+    if (holder === null) return { values, dict: undefined, rest };
+    const { length } = layout.fields;
+    const record = this.#reader.index.open(holder, cursor).openRecord(length);
+    let hasFields = false;
+    for (let position = 0; position < length; position++) {
+      const tag = cursor.field(record, position);
+      const slot = slots[position]!;
+      if (slot >= 0) {
+        hasFields ||= tag !== T.ABSENT;
+        const isOwnMath = live && tag >= T.MATH && slot >= plan.engineCount;
+        if (tag !== T.OMITTED)
+          values[slot] = isOwnMath
+            ? this.#math(live, plan.keys[slot]!, tag, 'filled')
+            : this.#reader.value(cursor, tag);
+      } else if (slot === LEFT_OVER) {
+        const value = this.#leftOver(tag, layout.defaults[position]);
+        if (value !== NOTHING) setOwn((rest ??= {}), layout.fields[position]!, value);
+      }
+    }
+    const dict = this.#tail(record, length + DICT);
+    const strays = this.#tail(record, length + KEPT);
+    if (dict && !readsDict && !writesDict)
+      values.forEach((value, slot) => value === NOTHING && (values[slot] = OMITTED));
+    // A class that saves only a dictionary has no automatic fields, new ones included.
+    else if (dict && !hasFields) values.fill(NOTHING);
+    for (const entries of strays || !readsDict ? [strays, readsDict ? undefined : dict] : []) {
+      for (const key in entries) {
+        const slot = binding.slotForStray(key);
+        if (slot >= 0) values[slot] = entries[key];
+        else if (slot === LEFT_OVER) setOwn((rest ??= {}), key, entries[key]);
+      }
+    }
+    // A patch may have moved automatic fields into the dictionary.
+    return { values, dict: dict ?? rest, rest };
+  }
+
+  /** Sets the game's own fields. It throws what a setter throws. */
+  fill(target: object, plan: Plan, baseline: Baseline, { values, rest }: LoadedRecord, age: Age): void {
+    const { keys, engineCount, accessorStart } = plan;
+    let added: number[] | undefined;
+    if (rest) (kept.byHolder ??= new WeakMap()).set(target, rest);
+    else kept.byHolder?.delete(target);
+    for (let slot = engineCount; slot < keys.length; slot++) {
+      if (values[slot] !== OMITTED) continue;
+      const base = baseline.values[slot];
+      values[slot] = base instanceof FixedMath ? mathFor(target, keys[slot]!, base, age) : base;
+      if (base === NOTHING && age !== 'filled') (added ??= []).push(slot);
+    }
+    if (added) this.#added.fill(target, added, values, plan, baseline, age === 'new');
+    if (age === 'new' && plan.orphanSlots.length > 0) {
+      // Start-up code is about to add these, and the second filling then sets the fields.
+      for (const slot of plan.orphanSlots) values[slot] = NOTHING;
+      this.needsRetry = true;
+    }
+    writeData(target, plan, values);
+    if (accessorStart === keys.length) return;
+    // One setter may limit another's value, as a maximum does, so a second round follows the first.
+    for (let round = Math.min(keys.length - accessorStart, 2); round > 0; round--) {
+      for (let slot = accessorStart; slot < keys.length; slot++) {
+        const key = keys[slot]!;
+        if (values[slot] === NOTHING || Object.is(Reflect.get(target, key), values[slot])) continue;
+        // It may read what is not filled yet, or change what is.
+        this.needsRetry = true;
+        (target as SaveDict)[key] = values[slot];
+      }
+    }
+    // A setter may also change a plain field.
+    writeData(target, plan, values);
+  }
+
+  #math(target: object, key: string, tag: number, age: Age): unknown {
+    const present = age === 'filled' && peek(target, key);
+    const isRight = present && isMath(present, this.#catalogue.math.ofTag(tag), this.cursor.numbers);
+    return isRight ? present : this.#reader.value(this.cursor, tag);
+  }
+
+  #leftOver(tag: number, saved: Parameters<Catalogue['fromDefault']>[0]): unknown {
+    this.isKeeping = true;
+    const value =
+      tag === T.OMITTED ? this.#catalogue.fromDefault(saved) : this.#reader.value(this.cursor, tag);
+    this.isKeeping = false;
+    return value instanceof FixedMath ? value.make() : value;
+  }
+
+  #tail(record: number, position: number): SaveDict | undefined {
+    return this.cursor.field(record, position) === T.OBJECT
+      ? (this.#reader.objects[this.cursor.target] as SaveDict)
+      : undefined;
+  }
+}
+
+function writeData(
+  target: object,
+  { keys, engineCount, accessorStart }: Plan,
+  values: readonly unknown[],
+): void {
+  for (let slot = engineCount; slot < accessorStart; slot++)
+    if (values[slot] !== NOTHING) (target as SaveDict)[keys[slot]!] = values[slot];
+}
+
+/** The old value may be a constant, so it is never written into. Start-up code may hold the new one. */
+function mathFor(target: object, key: string, wanted: FixedMath, age: Age): unknown {
+  const present = age === 'filled' && peek(target, key);
+  return wanted.matches(present) ? present : wanted.make();
+}

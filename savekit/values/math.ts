@@ -1,0 +1,66 @@
+import { isObject } from '../../base/protocol.ts';
+import { MAX_MATH_SIZE } from '../snapshot/math-kinds.ts';
+
+/** Moves a math type, such as a vector, to and from a run of numbers. */
+export interface Conversion<T> {
+  readonly type: new () => T;
+  read(value: T, floats: Float64Array, at: number): void;
+  write(value: T, floats: Float64Array, at: number): void;
+}
+
+export interface MathType extends Conversion<object> {
+  readonly tag: number;
+  readonly size: number;
+}
+
+/** The math library that a game uses. */
+export interface MathTypes {
+  of(value: object): MathType | undefined;
+  ofTag(tag: number): MathType;
+}
+
+export function makeMath(type: MathType, floats: Float64Array, at = 0): object {
+  const value = new type.type();
+  type.write(value, floats, at);
+  return value;
+}
+
+const scratch = new Float64Array(MAX_MATH_SIZE);
+
+/** Whether `value` is of this type and has these numbers. */
+export function isMath(value: unknown, type: MathType, floats: Float64Array): boolean {
+  if (!isObject(value) || Object.getPrototypeOf(value) !== type.type.prototype) return false;
+  type.read(value, scratch, 0);
+  return areSame(scratch, floats, type.size);
+}
+
+/** Down to the sign of a zero. */
+export function areSame(a: Float64Array, b: Float64Array, count: number): boolean {
+  for (let i = 0; i < count; i++) if (!Object.is(a[i], b[i])) return false;
+  return true;
+}
+
+/** A math value that cannot change: what a baseline holds. */
+export class FixedMath {
+  readonly type: MathType;
+  readonly floats: Float64Array;
+
+  constructor(type: MathType, floats: Float64Array) {
+    this.type = type;
+    this.floats = floats;
+  }
+
+  static of(type: MathType, value: object): FixedMath {
+    const floats = new Float64Array(type.size);
+    type.read(value, floats, 0);
+    return new FixedMath(type, floats);
+  }
+
+  matches(value: unknown): boolean {
+    return isMath(value, this.type, this.floats);
+  }
+
+  make(): object {
+    return makeMath(this.type, this.floats);
+  }
+}

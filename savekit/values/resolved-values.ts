@@ -1,0 +1,124 @@
+import { quote } from '../errors.ts';
+import { Cursor } from '../snapshot/cursor.ts';
+import { corrupt } from '../snapshot/damage.ts';
+import { keyStep, type Places } from '../snapshot/places.ts';
+import { holderOfObject, type RecordsIndex } from '../snapshot/records-index.ts';
+import * as R from '../snapshot/records.ts';
+import * as T from '../snapshot/tags.ts';
+import { Binding, LEFT_OVER } from './binding.ts';
+import type { Catalogue } from './catalogue.ts';
+import type { MissingList } from './missing-list.ts';
+import type { Plan } from './plan.ts';
+
+/** The classes, codecs and assets of some records, looked up in this build. It changes nothing. */
+export class ResolvedValues {
+  readonly index: RecordsIndex;
+  readonly catalogue: Catalogue;
+  readonly places: Places;
+  readonly missing: MissingList;
+  /** By the position of an object's layout. Null for a class that this build lacks. */
+  readonly bindings: (Binding | null)[];
+  /** The places of what this build has no use for. */
+  readonly leftOver: string[] = [];
+  readonly #cursor: Cursor;
+
+  constructor(index: RecordsIndex, catalogue: Catalogue, places: Places, missing: MissingList) {
+    this.index = index;
+    this.catalogue = catalogue;
+    this.places = places;
+    this.missing = missing;
+    this.#cursor = new Cursor(index.records);
+    this.bindings = index.records.layouts.map((layout) => {
+      const plan = this.planNamed(layout.name, false);
+      return plan ? Binding.of(plan, layout) : null;
+    });
+  }
+
+  planNamed(name: string, isNode: boolean): Plan | undefined {
+    const plan = this.catalogue.planNamed(name);
+    if (!plan) this.missing.classes.add(name);
+    else if (plan.engineCount > 0 !== isNode)
+      throw corrupt(`the class ${quote(name)} is ${isNode ? 'not ' : ''}a node's.`);
+    return plan;
+  }
+
+  bindingOf(object: number): Binding | null {
+    return this.index.shapeOf(object) === R.INSTANCE ? this.bindings[this.index.detailOf(object)]! : null;
+  }
+
+  /** Whether any record of a binding may hold values that have no slot. */
+  mayLeaveOver({ layout, leavesOver, readsDict }: Binding): boolean {
+    const tags = this.index.fieldTags.get(layout);
+    const tail = layout.fields.length;
+    return leavesOver || !!tags?.[tail + R.KEPT] || (!readsDict && !!tags?.[tail + R.DICT]);
+  }
+
+  /** Lists those of one record. */
+  listLeftOver(holder: number, binding: Binding, place: () => string): void {
+    const { index } = this;
+    const { fields, defaults } = binding.layout;
+    const cursor = index.open(holder, this.#cursor);
+    const record = cursor.openRecord(fields.length);
+    const keys = fields.filter((_, position) => {
+      const tag = cursor.field(record, position);
+      const isThere = tag === T.OMITTED ? defaults[position] !== R.NOTHING : tag !== T.ABSENT;
+      return isThere && binding.slots[position] === LEFT_OVER;
+    });
+    const [dict, rest] = [R.DICT, R.KEPT].map((tail) =>
+      cursor.field(record, fields.length + tail) === T.OBJECT
+        ? index.keyLists[index.detailOf(cursor.target)]!
+        : [],
+    );
+    const strays = [...rest!, ...(binding.readsDict ? [] : dict!)];
+    for (const key of [...keys, ...strays.filter((each) => binding.slotForStray(each) === LEFT_OVER)])
+      this.leftOver.push(place() + keyStep(key));
+  }
+
+  /** Finds what is missing or left over among the objects and assets. */
+  check(): void {
+    const { index, places, catalogue } = this;
+    const { codecs, assets } = index.records;
+    const lacksCodec = codecs.map((name) => !catalogue.codecs.byName.has(name));
+    const isOdd = this.bindings.map((binding) => !binding || this.mayLeaveOver(binding));
+    for (const name of codecs.filter((_, i) => lacksCodec[i])) this.missing.classes.add(name);
+    if (isOdd.includes(true) || lacksCodec.includes(true))
+      for (let object = 0; object < index.objectCount; object++) this.#checkObject(object, isOdd, lacksCodec);
+    const isLacking = (path: string): boolean => !catalogue.project.assetAt(path);
+    if (assets.some(isLacking)) {
+      index.everyValue(({ value }, tag, holder, position) => {
+        if (tag !== T.ASSET || !isLacking(value as string)) return;
+        this.missing.assets.add(value as string);
+        this.leftOver.push(places.ofValue(holder, position));
+      });
+    }
+    for (const layout of index.fieldTags.keys()) {
+      layout.defaults.forEach((value, position) => {
+        const path = typeof value === 'object' && value && 'asset' in value ? value.asset : undefined;
+        if (path !== undefined && isLacking(path) && this.#omitsField(layout, position))
+          this.missing.assets.add(path);
+      });
+    }
+  }
+
+  #checkObject(object: number, isOdd: readonly boolean[], lacksCodec: readonly boolean[]): void {
+    const shape = this.index.shapeOf(object);
+    if (
+      !(shape === R.INSTANCE ? isOdd : shape === R.CODED ? lacksCodec : null)?.[this.index.detailOf(object)]
+    )
+      return;
+    const binding = this.bindingOf(object);
+    if (binding) this.listLeftOver(holderOfObject(object), binding, () => this.places.ofObject(object));
+    else this.leftOver.push(this.places.ofObject(object));
+  }
+
+  /** Whether any record relies on a default. */
+  #omitsField(layout: R.Layout, position: number): boolean {
+    const { index } = this;
+    const cursor = this.#cursor;
+    for (let holder = holderOfObject(index.objectCount - 1); holder < index.rowCount; holder++) {
+      if (index.layoutOf(holder) !== layout) continue;
+      if (!cursor.has(index.open(holder, cursor).openRecord(layout.fields.length), position)) return true;
+    }
+    return false;
+  }
+}

@@ -1,0 +1,55 @@
+import type { Layout } from '../snapshot/records.ts';
+import type { SaveDict } from './hooks.ts';
+
+/** An asset, by its path. It stands in for one that this build lacks, and for every asset in a migration. */
+export class SavedAsset {
+  path: string;
+
+  constructor(path: string) {
+    this.path = path;
+  }
+}
+
+/** Rises when a `SavedObject` is made or removed, so that a migration which did neither needs no search. */
+export const savedObjectEdits: { count: number } = { count: 0 };
+
+/** An object as a save holds it. It stands in for one whose class this build lacks, and for any in a migration. */
+export class SavedObject {
+  /** The name of its class. */
+  type: string;
+  props: SaveDict;
+  /** What its `saveToDict` gave, if it has one. */
+  dict: SaveDict | undefined = undefined;
+  /** @internal While it is set, `props` has only what the record did not omit, and it is written back as it was. */
+  layout: Layout | null = null;
+  /** @internal The bases that its class had. */
+  bases: Layout['bases'] = null;
+  /** @internal How a load knows its live object: for each way, that and its two values. */
+  identities: [how: number, first: unknown, second: unknown][] | null = null;
+  /** @internal */
+  isRemoved = false;
+
+  constructor(type: string, props: SaveDict = {}) {
+    this.type = type;
+    this.props = props;
+    savedObjectEdits.count++;
+  }
+
+  /** In a migration: takes it out of the save. Arrays and sets lose the item, and other holders get null. */
+  remove(): void {
+    this.isRemoved = true;
+    savedObjectEdits.count++;
+  }
+}
+
+/** What a codec gave. It stands in like a `SavedObject`. */
+export class SavedCoded {
+  /** The name of the codec. */
+  type: string;
+  data: unknown;
+
+  constructor(type: string, data: unknown) {
+    this.type = type;
+    this.data = data;
+  }
+}

@@ -1,0 +1,310 @@
+import { isNode } from '../../base/protocol.ts';
+import { hookFailed, SaveError } from '../errors.ts';
+import { codecOrder } from '../snapshot/codec-order.ts';
+import { EULER } from '../snapshot/math-kinds.ts';
+import { objectList } from '../snapshot/object-list.ts';
+import { keyStep, looseName } from '../snapshot/places.ts';
+import type { RecordsWriter } from '../snapshot/records-writer.ts';
+import * as R from '../snapshot/records.ts';
+import { Scanner } from '../snapshot/scanner.ts';
+import { type TypedArray, typeOfArray } from '../snapshot/typed-arrays.ts';
+import type { Catalogue } from './catalogue.ts';
+import { Refusal } from './dictionaries.ts';
+import { areSame, FixedMath, type MathType } from './math.ts';
+import { Problems, stepsAlong } from './problems.ts';
+import { RecordWriter } from './record-writer.ts';
+import { SavedAsset, SavedCoded } from './stand-ins.ts';
+import { copyTypedArrays } from './typed-arrays.ts';
+
+/** The most entries that a `Map` takes. */
+const MAX_OBJECTS = 2 ** 24 - 1;
+
+/** What a value writer leaves to the capture that it is part of. */
+export interface WriterHost {
+  /** Writes a node, or an object that is not stored in these records. Returns false for any other object. */
+  writeOuter(value: object): boolean;
+  /** Whether it no longer exists for the game, as a freed node does not. */
+  isGone(value: object): boolean;
+  /** The path of a node. */
+  placeOf(holder: object): string;
+}
+
+/**
+ * Writes any graph of values. An object gets its number at first sight and its entry later, from a
+ * queue, which is what keeps sharing, cycles and any depth.
+ */
+export class ValueWriter {
+  readonly out: RecordsWriter;
+  readonly catalogue: Catalogue;
+  readonly records: RecordWriter;
+  readonly problems: Problems = new Problems();
+  /** By number. */
+  readonly objects: object[] = objectList();
+  /** The node whose values are being written, or null for the loose values. */
+  top: object | null = null;
+  /** The object whose entry is being written, or -1. */
+  current = -1;
+  /** Whether any math value is held outside a node's own transform. */
+  holdsMath = false;
+  /** Makes each math value an object, for a caller that needs them all numbered. */
+  numbersMath = false;
+  /** For an object, its number. For a math value that is written in place, `~` its position in `inline`. */
+  readonly #seen = new Map<object, number>();
+  /** Where each of those starts, and its size. */
+  readonly #inline: number[] = [];
+  /** By number: the object that first held it, or else its `top`, or the position of its loose value. */
+  readonly #holders: (number | object)[] = objectList();
+  readonly #host: WriterHost;
+  #loose = 0;
+  #drained = 0;
+
+  constructor(out: RecordsWriter, catalogue: Catalogue, host: WriterHost, rounds = false) {
+    this.out = out;
+    this.catalogue = catalogue;
+    this.#host = host;
+    this.records = new RecordWriter(this, host, rounds);
+  }
+
+  /** The number of an object that has been written, or -1. */
+  numberOf(value: object): number {
+    return Math.max(this.#seen.get(value) ?? -1, -1);
+  }
+
+  has(value: object): boolean {
+    return this.#seen.has(value);
+  }
+
+  writeLoose(values: readonly unknown[]): void {
+    this.out.startLoose(values.length);
+    for (; this.#loose < values.length; this.#loose++) this.write(values[this.#loose]);
+    this.drain();
+  }
+
+  /** A math value that equals `base` is omitted. With a `step`, numbers are rounded to it. */
+  write(value: unknown, base?: unknown, step = 0): void {
+    if (typeof value === 'object' ? value !== null : typeof value === 'function')
+      this.#writeObject(value as object, base, step);
+    else if (typeof value === 'symbol')
+      this.refuse(value, 'is a symbol, which cannot be saved. Use a string.');
+    else this.out.primitive(step > 0 && typeof value === 'number' ? roundTo(value, step) : value);
+  }
+
+  /** Writes a math value in place. Returns false, and writes nothing, if it equals `base`. */
+  writeMath(type: MathType, value: object, base?: unknown, step = 0): boolean {
+    const { numbers } = this.out;
+    type.read(value, numbers, 0);
+    if (base instanceof FixedMath && base.type === type && areSame(numbers, base.floats, type.size))
+      return false;
+    // An Euler's fourth number is its order.
+    for (let i = step > 0 ? (type.tag === EULER ? 3 : type.size) : 0; i-- > 0;)
+      numbers[i] = roundTo(numbers[i]!, step);
+    this.out.math(type.tag, type.size);
+    return true;
+  }
+
+  /** Writes an object that nothing else holds, such as a dictionary. */
+  writeUnshared(value: object): number {
+    this.#enqueue(value);
+    return this.out.newObject();
+  }
+
+  /** Gives a math value that has been written a number, if it has none. Call it between entries. */
+  numberMath(value: object): number {
+    const known = this.#seen.get(value)!;
+    if (known >= 0) return known;
+    this.#enqueue(value);
+    return this.#move(value, known, this.out.objectCount++);
+  }
+
+  /** Writes the entry of every object that has been mentioned. */
+  drain(): void {
+    const { objects } = this;
+    while (this.#drained < objects.length) this.#writeEntry(objects[(this.current = this.#drained++)]!);
+    this.current = -1;
+  }
+
+  /** Throws for all that could not be saved. */
+  finish(): void {
+    const { out } = this;
+    this.drain();
+    if (out.arrays.length > 0) {
+      copyTypedArrays(
+        out,
+        (array) => this.numberOf(array),
+        (array, problem) => this.#refuseObject(this.numberOf(array), problem),
+      );
+    }
+    this.problems.check();
+    if (out.codecs.items.length === 0) return;
+    const scanner = new Scanner(out.build());
+    scanner.scan();
+    codecOrder(scanner.index, (object) =>
+      this.#refuseObject(object, 'has a codec whose data leads back to it. Leave that link out of the data.'),
+    );
+    this.problems.check();
+  }
+
+  /** For a value that is being written. It becomes null, so that the rest can be checked too. */
+  refuse(value: unknown, problem: string): void {
+    this.problems.add(() => `${this.placeOf(this.current, value)} ${problem}`);
+    this.out.primitive(null);
+  }
+
+  /** What to throw for an error that game code threw while a node or object was read. */
+  explain(error: unknown): SaveError {
+    if (error instanceof SaveError) return error;
+    const place = this.placeOf(this.current);
+    if (error instanceof Refusal)
+      return new SaveError('unsaveable', `${place}${error.step} ${error.message}`);
+    return hookFailed(`while ${place} was saved`, error);
+  }
+
+  /** The place of an object, or of `top` for -1, or of a value in that. */
+  placeOf(object: number, ...inside: unknown[]): string {
+    const chain = inside;
+    let holder: number | object = object < 0 ? (this.top ?? ~this.#loose) : object;
+    for (; typeof holder === 'number' && holder >= 0; holder = this.#holders[holder]!)
+      chain.push(this.objects[holder]);
+    if (typeof holder === 'object') chain.push(holder);
+    const start = typeof holder === 'object' ? this.#host.placeOf(holder) : looseName(~holder);
+    return start + stepsAlong(chain.reverse(), this.catalogue);
+  }
+
+  #refuseObject(object: number, problem: string, step = ''): void {
+    this.problems.add(() => `${this.placeOf(object)}${step} ${problem}`);
+  }
+
+  #enqueue(value: object): void {
+    this.objects.push(value);
+    this.#holders.push(this.current >= 0 ? this.current : (this.top ?? ~this.#loose));
+  }
+
+  #move(value: object, known: number, number: number): number {
+    this.out.move(this.#inline[~known]!, this.#inline[~known + 1]!, number);
+    this.#seen.set(value, number);
+    return number;
+  }
+
+  #writeObject(value: object, base: unknown, step: number): void {
+    const { out, catalogue } = this;
+    const asset = catalogue.project.pathOfAsset(value);
+    if (asset !== undefined) return out.asset(asset);
+    const prototype: unknown = Object.getPrototypeOf(value);
+    const isPlain = prototype === Object.prototype || prototype === Array.prototype;
+    if (!isPlain && isNode(value) && this.#host.writeOuter(value)) return;
+    const known = this.#seen.get(value);
+    if (known !== undefined)
+      return known >= 0 ? out.object(known) : void this.#move(value, known, this.writeUnshared(value));
+    if (typeof value === 'function')
+      return this.refuse(
+        value,
+        'is a function, which cannot be saved. Save a name for it, or list its field in never.',
+      );
+    if (!isPlain && value instanceof SavedAsset) return out.asset(value.path);
+    if (this.#host.writeOuter(value)) return;
+    if (this.#seen.size === MAX_OBJECTS)
+      throw new SaveError('too-large', `A save holds at most ${MAX_OBJECTS} objects.`);
+    const math = !isPlain && catalogue.math.of(value);
+    if (math) this.holdsMath = true;
+    if (!math || this.numbersMath) return void this.#seen.set(value, this.writeUnshared(value));
+    const { at } = out;
+    if (!this.writeMath(math, value, base, step)) out.omitted();
+    this.#seen.set(value, ~(this.#inline.push(at, out.at - at) - 2));
+  }
+
+  #writeEntry(value: object): void {
+    const { out, catalogue } = this;
+    const prototype: object | null = Object.getPrototypeOf(value);
+    if (prototype === Object.prototype) return this.#writePlain(value, R.PLAIN);
+    if (prototype === Array.prototype) return this.#writeArray(value as unknown[]);
+    if (prototype === null) return this.#writePlain(value, R.BARE);
+    if (this.records.writeInstance(value)) return;
+    const codec = catalogue.codecs.byPrototype.get(prototype);
+    const math = catalogue.math.of(value);
+    if (math) {
+      out.startObject(R.SHARED_MATH, 1);
+      this.writeMath(math, value);
+    } else if (codec || value instanceof SavedCoded) {
+      const data = codec ? codec.save(value) : (value as SavedCoded).data;
+      out.startObject(R.CODED, out.codecs.positionOf(codec ? codec.name : (value as SavedCoded).type));
+      this.write(data);
+    } else if (prototype === Map.prototype) {
+      const items: unknown[] = [];
+      (value as Map<unknown, unknown>).forEach((item, key) => this.#isGone(key) || items.push(key, item));
+      this.#writeItems(value, R.MAP, items);
+    } else if (prototype === Set.prototype) {
+      this.#writeItems(
+        value,
+        R.SET,
+        [...(value as Set<unknown>)].filter((item) => !this.#isGone(item)),
+      );
+    } else if (prototype === Date.prototype) this.#writeItems(value, R.DATE, [(value as Date).getTime()]);
+    else if (typeOfArray(value) >= 0) out.startObject(R.TYPED, out.arrays.push(value as TypedArray) - 1);
+    else {
+      const remedy =
+        'Register the class or a codec for it, define it as an asset, or list its field in never.';
+      const name = value.constructor?.name || 'nameless class';
+      this.#refuseObject(this.current, `is a ${name}, which is not registered. ${remedy}`);
+    }
+  }
+
+  #isGone(value: unknown): boolean {
+    return typeof value === 'object' && value !== null && this.#host.isGone(value);
+  }
+
+  #writePlain(value: object, shape: number): void {
+    const keys = Object.keys(value);
+    this.out.startPlain(shape, keys);
+    for (let i = 0; i < keys.length; i++) this.write((value as Record<string, unknown>)[keys[i]!]);
+    for (const key of Object.getOwnPropertySymbols(value)) {
+      if (Object.getOwnPropertyDescriptor(value, key)!.enumerable)
+        this.#refuseObject(
+          this.current,
+          'has a symbol as a key, which cannot be saved. Use a string, or a Map.',
+        );
+    }
+  }
+
+  #writeArray(items: unknown[]): void {
+    const { length } = items;
+    let holes = 0;
+    // A hole takes a byte, so a huge sparse array must fail before it fills the memory.
+    if (length > MAX_OBJECTS * 4)
+      throw new SaveError(
+        'too-large',
+        `An array in a save holds at most ${MAX_OBJECTS * 4} values. Keep bulk data in typed arrays.`,
+      );
+    this.out.startObject(R.ARRAY, length);
+    for (let i = 0; i < length; i++) {
+      const item = items[i];
+      if (item !== undefined || i in items) this.write(item);
+      else {
+        this.out.absent();
+        holes++;
+      }
+    }
+    // Listing values, unlike listing keys, makes no string for each index.
+    if (Object.values(items).length > length - holes) this.#refuseExtra(Object.keys(items).at(-1)!);
+  }
+
+  #writeItems(collection: object, shape: number, items: readonly unknown[]): void {
+    this.out.startObject(shape, items.length);
+    for (const item of items) this.write(item);
+    for (const key in collection) this.#refuseExtra(key);
+  }
+
+  #refuseExtra(key: string): void {
+    this.#refuseObject(
+      this.current,
+      'is a property of a collection or date, which saves only its content.',
+      keyStep(key),
+    );
+  }
+}
+
+function roundTo(value: number, step: number): number {
+  if (!(Math.abs(value / step) < 2 ** 52)) return value;
+  // Dividing by 100 gives 0.35, where multiplying by 0.01 gives 0.35000000000000003.
+  const rounded = step < 1 ? Math.round(value / step) / (1 / step) : Math.round(value / step) * step;
+  return rounded + 0;
+}
