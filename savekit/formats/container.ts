@@ -10,6 +10,14 @@ const MAGIC_SIZE = 4;
 const PREFIX_SIZE = 16;
 const CHECKSUM_SIZE = 4;
 
+export interface Parts {
+  readonly version: number;
+  readonly head: Uint8Array;
+  readonly body: Uint8Array;
+  /** Of the whole file. */
+  readonly size: number;
+}
+
 /** What every binary file of savekit is, in every version: a head and a body, each followed by a checksum. */
 export class Container {
   readonly #magic: readonly number[];
@@ -43,16 +51,16 @@ export class Container {
   }
 
   /** The checked head, and as much of the unchecked body as `start` has. Undefined if it lacks part of the head. */
-  peek(start: Uint8Array): { head: Uint8Array; body: Uint8Array; size: number } | undefined {
+  peek(start: Uint8Array): Parts | undefined {
     if (start.length < PREFIX_SIZE) return undefined;
     const view = dataViewOf(start);
     const headEnd = PREFIX_SIZE + view.getUint32(12, true);
     if (start.length < headEnd + CHECKSUM_SIZE) return undefined;
     if (crc32(start.subarray(0, headEnd)) !== view.getUint32(headEnd, true))
       throw corrupt('its header does not match its checksum.');
-    checkVersion(view.getUint32(4, true));
     const size = view.getUint32(8, true);
     return {
+      version: checkVersion(view.getUint32(4, true)),
       head: start.subarray(PREFIX_SIZE, headEnd),
       body: start.subarray(headEnd + CHECKSUM_SIZE, size - CHECKSUM_SIZE),
       size,
@@ -60,7 +68,7 @@ export class Container {
   }
 
   /** The head and the body of a whole file, both checked. */
-  *read(bytes: Uint8Array): Steps<{ head: Uint8Array; body: Uint8Array }> {
+  *read(bytes: Uint8Array): Steps<Parts> {
     const parts = this.peek(bytes);
     if (!parts || bytes.length < parts.size) throw corrupt(`it is cut short after ${bytes.length} bytes.`);
     if (bytes.length > parts.size)

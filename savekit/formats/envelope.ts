@@ -1,8 +1,14 @@
 import { fromBase64, toBase64 } from '#platform';
-import { SaveError } from '../errors.ts';
+import { quote, SaveError } from '../errors.ts';
 import type { JsonValue, SaveHeader } from '../snapshot/header.ts';
 import { MAX_ID } from '../snapshot/id-set.ts';
-import { DEFAULT_GROUP, FORMAT_VERSION, type Snapshot, type TreeState } from '../snapshot/snapshot.ts';
+import {
+  DEFAULT_GROUP,
+  FORMAT_VERSION,
+  type Level,
+  type Snapshot,
+  type TreeState,
+} from '../snapshot/snapshot.ts';
 import { corrupt } from '../snapshot/verify.ts';
 
 /** The small parts of a save are JSON in every format. This file writes and checks them. */
@@ -10,6 +16,10 @@ export type Fields = Record<string, unknown>;
 
 export function isFields(value: unknown): value is Fields {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function isList(value: unknown): value is unknown[] {
+  return Array.isArray(value);
 }
 
 export function isText(value: unknown): value is string {
@@ -22,6 +32,10 @@ export function isTexts(value: unknown): value is string[] {
 
 export function isCount(value: unknown): value is number {
   return Number.isInteger(value) && (value as number) >= 0 && (value as number) <= MAX_ID;
+}
+
+export function isBoolean(value: unknown): value is boolean {
+  return typeof value === 'boolean';
 }
 
 function isNumber(value: unknown): value is number {
@@ -38,10 +52,21 @@ export function need<T>(
   throw corrupt(`${place} must be ${what}.`);
 }
 
-export function checkVersion(version: unknown): void {
-  if (version === FORMAT_VERSION) return;
-  if (!isCount(version) || version < FORMAT_VERSION)
-    throw corrupt(`its format version must be ${FORMAT_VERSION}.`);
+export function listOf<T>(value: unknown, test: (item: unknown) => item is T, place: string): T[] {
+  if (isList(value) && value.every((item) => test(item))) return value as T[];
+  throw corrupt(`${place} must be well formed.`);
+}
+
+export function checkKeys(fields: Fields, known: readonly string[], place: string): void {
+  const stray = Object.keys(fields).find((key) => !known.includes(key));
+  if (stray !== undefined)
+    throw corrupt(`${place} has the key ${quote(stray)}, which is not one of ${known.join(', ')}.`);
+}
+
+export function checkVersion(version: unknown): number {
+  if (!isCount(version) || version < 1)
+    throw corrupt(`its format version must be from 1 to ${FORMAT_VERSION}.`);
+  if (version <= FORMAT_VERSION) return version;
   throw new SaveError(
     'too-new',
     `The save has format version ${version}, and this build reads up to ${FORMAT_VERSION}. Update the game.`,
@@ -96,9 +121,20 @@ export function headerFromFields(value: unknown): SaveHeader {
   };
 }
 
-type State = Pick<Snapshot, 'scope' | 'group' | 'migrations' | 'nextId' | 'tree' | 'unsetGlobals'>;
+type State = Pick<
+  Snapshot,
+  'scope' | 'group' | 'migrations' | 'nextId' | 'tree' | 'unsetGlobals' | 'forgotten'
+>;
 
-export function stateToFields({ scope, group, migrations, nextId, tree, unsetGlobals }: State): Fields {
+export function stateToFields({
+  scope,
+  group,
+  migrations,
+  nextId,
+  tree,
+  unsetGlobals,
+  forgotten,
+}: State): Fields {
   const next = tree?.nextScene;
   return {
     scope,
@@ -107,7 +143,9 @@ export function stateToFields({ scope, group, migrations, nextId, tree, unsetGlo
     nextId,
     ...(tree && { time: tree.time, physicsLag: tree.physicsLag, random: tree.random }),
     ...(next && { [next.isReload ? 'reloadScene' : 'nextScene']: next.path }),
+    ...(next?.isAnnounced && { announced: true }),
     ...(unsetGlobals.length > 0 && { unsetGlobals }),
+    ...(forgotten.length > 0 && { forgotten }),
   };
 }
 
@@ -121,13 +159,25 @@ export function stateFromFields(value: unknown): State {
     nextId: need(state.nextId, isCount, 'state.nextId', 'a count'),
     tree: state.time === undefined ? null : treeFromFields(state),
     unsetGlobals: need(state.unsetGlobals ?? [], isTexts, 'state.unsetGlobals', 'a list of names'),
+    forgotten: need(state.forgotten ?? [], isTexts, 'state.forgotten', 'a list of keys'),
   };
+}
+
+export function levelFromFields(
+  { key, within = '', leftAt = null }: Fields,
+  position: number,
+): Omit<Level, 'records'> {
+  if (isText(key) && (within === null || isText(within)) && (leftAt === null || isNumber(leftAt)))
+    return { key, within, leftAt };
+  throw corrupt(
+    `levels[${position}] needs text as its key, text or null as within, and a number or null as leftAt.`,
+  );
 }
 
 /** More would be that many physics steps in the first frame. */
 const MAX_PHYSICS_LAG = 3600;
 
-function treeFromFields({ time, physicsLag, random, nextScene, reloadScene }: Fields): TreeState {
+function treeFromFields({ time, physicsLag, random, nextScene, reloadScene, announced }: Fields): TreeState {
   const isRandom = (words: unknown): words is TreeState['random'] =>
     Array.isArray(words) && words.length === 4 && words.every((word) => word === word >>> 0);
   const isLag = (lag: unknown): lag is number => isNumber(lag) && lag > -1 && lag < MAX_PHYSICS_LAG;
@@ -139,6 +189,10 @@ function treeFromFields({ time, physicsLag, random, nextScene, reloadScene }: Fi
     nextScene:
       path === undefined
         ? null
-        : { path: need(path, isText, 'state.nextScene', 'a path'), isReload: reloadScene !== undefined },
+        : {
+            path: need(path, isText, 'state.nextScene', 'a path'),
+            isReload: reloadScene !== undefined,
+            isAnnounced: need(announced ?? false, isBoolean, 'state.announced', 'true or false'),
+          },
   };
 }

@@ -17,6 +17,7 @@ export const ORIGIN = 65;
 export const DESTROYED = 66;
 export const IDENTITY = 67;
 export const LOOSE = 68;
+export const DESTROYED_BY_SCENE = 69;
 /** Plus its shape. */
 export const OBJECT_ENTRY = 128;
 

@@ -1,3 +1,4 @@
+import { ByteInput } from './bytes.ts';
 import * as C from './codes.ts';
 import { MAX_MATH_SIZE, QUATERNION, SIZE_OF_TAG, VECTOR3 } from './math-kinds.ts';
 import { RECORD_TAIL, type Records } from './records.ts';
@@ -14,9 +15,8 @@ export const FIRST_REFERENCE = 2;
 const movedByRecords = new WeakMap<Records, Map<number, number>>();
 
 /** Reads values one after another. It trusts the bytes, so it is for records that have been indexed. */
-export class Cursor {
+export class Cursor extends ByteInput {
   readonly records: Records;
-  at = 0;
   /** What `next` has read: a primitive, or an asset's path. */
   value: unknown = undefined;
   /** An object's number, or a reference. */
@@ -25,13 +25,12 @@ export class Cursor {
   readonly numbers: Float64Array = new Float64Array(MAX_MATH_SIZE);
   protected nextObject = 0;
   protected nextReference = 0;
-  protected readonly bytes: Uint8Array;
   readonly #view: DataView;
 
   constructor(records: Records) {
     const { bytes } = records;
+    super(bytes);
     this.records = records;
-    this.bytes = bytes;
     this.#view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   }
 
@@ -104,24 +103,6 @@ export class Cursor {
     if (at === undefined || !(moved[at + 1]! > 0)) return -1;
     this.at += moved[at + 1]! - 1;
     return moved[at + 2]!;
-  }
-
-  /** Any 32 bits, so damaged bytes can give a negative number. Past their end it reads zeros. */
-  protected uint(): number {
-    const { bytes } = this;
-    let byte = bytes[this.at++]! | 0;
-    if (byte < 128) return byte;
-    let value = byte & 127;
-    for (let shift = 7; byte >= 128 && shift < 35; shift += 7) {
-      byte = bytes[this.at++]! | 0;
-      value |= (byte & 127) << shift;
-    }
-    return value;
-  }
-
-  protected int(): number {
-    const value = this.uint();
-    return (value >>> 1) ^ -(value & 1);
   }
 
   #pointer(code: number): number {

@@ -1,5 +1,22 @@
 import type { SceneTable } from './records.ts';
 
+/** How far the last instance of a scene has been gone through. */
+class Progress {
+  readonly table: SceneTable;
+  /** The rows of its entries so far. */
+  readonly rows: Int32Array;
+  owner = -1;
+  nextEntry = 0;
+  /** The instance that was being gone through when this one began. */
+  outer: Progress | null = null;
+  isOpen = false;
+
+  constructor(table: SceneTable) {
+    this.table = table;
+    this.rows = new Int32Array(table.ids.length);
+  }
+}
+
 /**
  * Predicts the next row from the tables of the scene instances so far. The writer leaves out a row that is as
  * predicted, and the reader makes it up again, so both follow the rows with one of these.
@@ -10,48 +27,47 @@ export class NextPlaced {
   entry = 0;
   owner = -1;
   parent = -1;
-  /** The instances that are being gone through, outermost first. */
-  readonly #tables: SceneTable[] = [];
-  readonly #owners: number[] = [];
-  readonly #nextEntries: number[] = [];
-  /** For each of them, the rows of its entries so far. */
-  readonly #rows: Int32Array[] = [];
-  #depth = 0;
+  readonly #byTable = new Map<SceneTable, Progress>();
+  #top: Progress | null = null;
 
   /** Returns false if there is no prediction. */
   predict(): boolean {
-    let top = this.#depth - 1;
-    while (top >= 0 && this.#nextEntries[top] === this.#tables[top]!.ids.length) top--;
-    this.#depth = top + 1;
-    if (top < 0) return false;
-    const table = (this.table = this.#tables[top]!);
-    const parent = table.parents[(this.entry = this.#nextEntries[top]!)]!;
-    this.owner = this.#owners[top]!;
-    this.parent = parent < 0 ? this.owner : this.#rows[top]![parent]!;
+    while (this.#top && this.#top.nextEntry === this.#top.rows.length) this.#close();
+    const top = this.#top;
+    if (!top) return false;
+    this.table = top.table;
+    this.owner = top.owner;
+    const parent = top.table.parents[(this.entry = top.nextEntry)]!;
+    this.parent = parent < 0 ? top.owner : top.rows[parent]!;
     // A smaller row is left over from an earlier instance.
-    return parent < 0 || this.parent > this.owner;
+    return parent < 0 || this.parent > top.owner;
   }
 
   /** For a row that is an entry of its owner's table. */
   notePlaced(row: number, owner: number, entry: number, table: SceneTable): void {
-    let top = this.#depth - 1;
-    while (top >= 0 && this.#owners[top]! > owner) top--;
-    this.#depth = top + 1;
-    if (top < 0 || this.#owners[top] !== owner || this.#tables[top] !== table) return;
-    this.#nextEntries[top] = entry + 1;
-    this.#rows[top]![entry] = row;
+    const progress = this.#top?.table === table ? this.#top : this.#byTable.get(table);
+    if (!progress?.isOpen || progress.owner !== owner) return;
+    while (this.#top !== progress) this.#close();
+    progress.nextEntry = entry + 1;
+    progress.rows[entry] = row;
   }
 
-  /** For a row that is an instance of a scene with a table. */
+  /** For a row that is an instance of a scene with a table. It ends the last instance of that scene. */
   noteInstance(row: number, table: SceneTable): void {
-    let top = this.#depth;
-    // Instances that follow one another would otherwise pile up.
-    if (top > 0 && this.#tables[top - 1] === table) top--;
-    this.#depth = top + 1;
-    this.#tables[top] = table;
-    this.#owners[top] = row;
-    this.#nextEntries[top] = 0;
-    if ((this.#rows[top]?.length ?? 0) < table.ids.length) this.#rows[top] = new Int32Array(table.ids.length);
+    if (table.ids.length === 0) return;
+    let progress = this.#byTable.get(table);
+    if (!progress) this.#byTable.set(table, (progress = new Progress(table)));
+    while (progress.isOpen) this.#close();
+    progress.owner = row;
+    progress.nextEntry = 0;
+    progress.outer = this.#top;
+    progress.isOpen = true;
+    this.#top = progress;
+  }
+
+  #close(): void {
+    this.#top!.isOpen = false;
+    this.#top = this.#top!.outer;
   }
 }
 

@@ -53,6 +53,13 @@ export class RecordsIndex {
   origins: (R.SavedOrigin | undefined)[] = [];
   /** By the row of an instance. */
   readonly destroyed: Map<number, R.Destroyed> = new Map();
+  /**
+   * What version 1 kept in place of that. Instances with a row have their part of it in `destroyed`, but it also holds
+   * for those without one. An empty list says that the scene had an instance with nothing saved in it.
+   */
+  readonly destroyedByScene: Map<string, readonly string[]> = new Map();
+  /** By object: how many values it is: 0, 1, or some larger number. An identity's values do not count. */
+  readonly mentions: Uint8Array;
   /** By object: 1 if it is mentioned more than once. */
   readonly isShared: Uint8Array;
   /** For each layout that has a record, by position: a bit for each tag that was written there. */
@@ -70,6 +77,7 @@ export class RecordsIndex {
     this.homeTables = this.kinds.map((kind) => byPath.get(kind.home));
     this.rows = new Int32Array(rowCount * ROW_SIZE);
     this.objects = new Int32Array(objectCount * OBJECT_SIZE);
+    this.mentions = new Uint8Array(objectCount);
     this.isShared = new Uint8Array(objectCount);
   }
 

@@ -1,7 +1,9 @@
 import * as C from './codes.ts';
+import { isFirstSight } from './first-sight.ts';
 import { entryOf, NextPlaced } from './next-placed.ts';
 import { objectList } from './object-list.ts';
 import * as R from './records.ts';
+import { isSameKind, isSameList } from './same.ts';
 import type { TypedArray } from './typed-arrays.ts';
 import { Listing, ValueOutput } from './value-output.ts';
 
@@ -37,6 +39,8 @@ export class KindSlot {
   /** The name of its last row. */
   stem: string | undefined = undefined;
   number = -1;
+  /** The kind in `homeTable` that it is known to equal. */
+  placedKind: R.Kind | undefined = undefined;
 
   constructor(kind: R.Kind, index: number, table?: R.SceneTable, homeTable?: R.SceneTable) {
     this.kind = kind;
@@ -66,10 +70,7 @@ export class RecordsWriter extends ValueOutput {
   readonly #keyLists = new Map<string | undefined, { keys: readonly string[]; number: number }[]>();
   #keyListCount = 0;
   readonly #next = new NextPlaced();
-  /** The slots of the kinds of the last table that predicted a row. */
-  #usualTable: R.SceneTable | undefined = undefined;
-  #usualSlots: readonly KindSlot[] = [];
-  readonly #slotsByTable = new Map<R.SceneTable, KindSlot[]>();
+  readonly #listedScenes = new Set<string>();
   #lastId = -1;
   #lastParent = -1;
   #lastOwner = -1;
@@ -88,8 +89,8 @@ export class RecordsWriter extends ValueOutput {
   }
 
   slotOf(kind: R.Kind): KindSlot {
-    const { role, layout, type, scene, home, groups, late } = kind;
-    const key = JSON.stringify([role, this.#kindLayouts.positionOf(layout), type, scene, home, groups, late]);
+    const { scene, home } = kind;
+    const key = this.#keyOf(kind);
     let slot = this.#kinds.get(key);
     if (!slot)
       this.#kinds.set(
@@ -101,7 +102,7 @@ export class RecordsWriter extends ValueOutput {
 
   /**
    * Starts a row, and returns its number. Its record or link follows, and then `endRow`. `name` is null for the name that
-   * a placed node's scene gives it. `owner` is an earlier row, or -1: `origin` can name a later one.
+   * a placed node's scene gives it. `owner` is another row, or -1. If it is not known yet, `origin` can name it.
    */
   startRow(
     slot: KindSlot,
@@ -131,7 +132,7 @@ export class RecordsWriter extends ValueOutput {
     this.uint(slot.index);
     if ((head & C.PARENT_BITS) === C.FAR_PARENT) this.uint(row - parent);
     if (head & C.HAS_ID) this.int(id - this.#lastId);
-    if (head & C.HAS_OWNER) this.uint(owner < 0 ? 0 : row - owner);
+    if (head & C.HAS_OWNER) this.int(owner < 0 ? 0 : row - owner);
     if (head & C.HAS_GAP) this.uint(gap);
     if (name) this.#name(slot, name);
     const isPredicted = isPlaced && this.#placed(slot, parent, gap, owner, placedId);
@@ -180,7 +181,7 @@ export class RecordsWriter extends ValueOutput {
   startPlain(shape: number, keys: readonly string[]): void {
     let like = this.#keyLists.get(keys[0]);
     for (const known of like ?? [])
-      if (areSameKeys(known.keys, keys)) return this.startObject(shape, known.number);
+      if (isSameList(known.keys, keys)) return this.startObject(shape, known.number);
     if (!like && this.#keyLists.size < 1_000_000) this.#keyLists.set(keys[0], (like = []));
     const number = this.#keyListCount++;
     if (like && like.unshift({ keys, number }) > MAX_LIKE_KEY_LISTS) like.pop();
@@ -219,10 +220,19 @@ export class RecordsWriter extends ValueOutput {
   }
 
   /** For the row of an instance, which has been written. */
-  destroyed(row: number, { ids, isExact }: R.Destroyed): void {
+  destroyed(row: number, destroyed: R.Destroyed): void {
+    if (destroyed.byScene) return this.destroyedByScene(destroyed.byScene.scene, destroyed.byScene.ids);
     this.code(C.DESTROYED);
     this.uint(row);
-    this.uint(Number(isExact));
+    this.uint(Number(destroyed.isExact));
+    this.#texts(destroyed.ids);
+  }
+
+  /** Version 1's list, for all instances of a scene that have none of their own. The first one counts. */
+  destroyedByScene(scene: string, ids: readonly string[]): void {
+    if (!isFirstSight(this.#listedScenes, scene)) return;
+    this.code(C.DESTROYED_BY_SCENE);
+    this.uint(this.positionOf(scene));
     this.#texts(ids);
   }
 
@@ -283,20 +293,16 @@ export class RecordsWriter extends ValueOutput {
     this.#lastEntry = entry;
     const isPredicted = isNext && next.parent === parent && table!.gaps[entry] === gap;
     next.notePlaced(this.rowCount - 1, owner, entry, table!);
-    return isPredicted && this.#slotsOf(table!)[table!.kindIndexes[entry]!] === slot;
+    return isPredicted && this.#isOfKind(slot, table!.kinds[table!.kindIndexes[entry]!]!);
   }
 
-  #slotsOf(table: R.SceneTable): readonly KindSlot[] {
-    if (table === this.#usualTable) return this.#usualSlots;
-    let slots = this.#slotsByTable.get(table);
-    if (!slots) this.#slotsByTable.set(table, (slots = table.kinds.map((kind) => this.slotOf(kind))));
-    this.#usualTable = table;
-    return (this.#usualSlots = slots);
+  /** It makes no slot, as `kinds` must list only those that have a row. */
+  #isOfKind(slot: KindSlot, kind: R.Kind): boolean {
+    if (slot.placedKind !== kind && isSameKind(slot.kind, kind)) slot.placedKind = kind;
+    return slot.placedKind === kind;
   }
-}
 
-function areSameKeys(a: readonly string[], b: readonly string[]): boolean {
-  if (a.length !== b.length) return false;
-  for (let i = 1; i < a.length; i++) if (a[i] !== b[i]) return false;
-  return true;
+  #keyOf({ role, layout, type, scene, home, groups, late }: R.Kind): string {
+    return JSON.stringify([role, this.#kindLayouts.positionOf(layout), type, scene, home, groups, late]);
+  }
 }

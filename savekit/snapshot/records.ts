@@ -78,6 +78,8 @@ export interface Destroyed {
   readonly ids: readonly string[];
   /** False for a list from version 1, which also has unsaved nodes, and those that other instances lost. */
   readonly isExact: boolean;
+  /** The list of the whole scene, if `ids` follows from that. A writer then writes only that, once. */
+  readonly byScene?: { readonly scene: string; readonly ids: readonly string[] };
 }
 
 /** After a record's fields come two more, each omitted or a plain object: its dictionary, and fields that its layout lacks. */
@@ -120,6 +122,7 @@ export const GONE = -1;
 export const pathReference = (string: number): number => -2 - 2 * string;
 /** To something that a remembered level shares with the world, by its position in the level's links. */
 export const linkReference = (link: number): number => -3 - 2 * link;
+export const MAX_LINK = 2 ** 29;
 export const isPath = (reference: number): boolean => reference < GONE && (reference & 1) === 0;
 export const isLink = (reference: number): boolean => reference < GONE && (reference & 1) === 1;
 /** The position that a path or a link has. */
@@ -154,6 +157,8 @@ export interface Records {
   readonly moved: Int32Array;
   /** Of a remembered level: the links of its `held` rows. */
   readonly claims: readonly number[];
+  /** How many links its references need, from a reader that has not decoded those yet. */
+  readonly linkCount?: number;
   readonly bytes: Uint8Array;
   readonly rowCount: number;
   readonly objectCount: number;

@@ -1,9 +1,14 @@
+import { validName } from '../../engine/names.ts';
 import * as C from './codes.ts';
 import { codecOrder } from './codec-order.ts';
 import { Cursor, FIRST_OBJECT, FIRST_REFERENCE, START } from './cursor.ts';
 import { corrupt } from './damage.ts';
+import { spreadOverInstances } from './destroyed-by-scene.ts';
+import { isFirstSight } from './first-sight.ts';
+import { listSize, SLOT } from './heap-sizes.ts';
 import { MAX_ID } from './id-set.ts';
 import { SIZE_OF_TAG } from './math-kinds.ts';
+import { MemoryBudget } from './memory-budget.ts';
 import { NextPlaced } from './next-placed.ts';
 import { Places } from './places.ts';
 import * as I from './records-index.ts';
@@ -12,6 +17,14 @@ import * as T from './tags.ts';
 import { TYPED_ARRAYS } from './typed-arrays.ts';
 
 const MAX_NAME_NUMBER = 99_999_999;
+/** What a string has been found fit for. */
+const STEM = 1;
+const DIGITS = 2;
+/** By `how`: a bit for each tag that an identity's first value can have. */
+const IDENTITY_TAGS = [1 << T.NUMBER, 1 << T.STRING, (1 << T.REFERENCE) | (1 << T.OBJECT), 1 << T.REFERENCE];
+/** Bytes of memory, for each kind, and for each entry that becomes an object of the index. */
+const KIND_SIZE = 64;
+const NOTE_SIZE = 160;
 
 /** The one pass that checks records, and makes their index. After it no read can go wrong. */
 export class Scanner extends Cursor {
@@ -27,6 +40,12 @@ export class Scanner extends Cursor {
   readonly #identities: number[] = [];
   /** The objects that stand for a dictionary, or for kept fields. */
   readonly #tails: number[] = [];
+  readonly #budget: MemoryBudget;
+  /** By string. Many rows and values can name one long string. */
+  readonly #fitness: Uint8Array;
+  readonly #usedArrays = new Set<number>();
+  /** Of all names together. A few bytes can stand for a long one. */
+  #nameLength = 0;
   #row = 0;
   #object = 0;
   #lastId = -1;
@@ -34,10 +53,16 @@ export class Scanner extends Cursor {
   #lastOwner = -1;
   #lastEntry = -1;
 
-  constructor(records: R.Records) {
+  constructor(records: R.Records, budget: MemoryBudget = new MemoryBudget()) {
     super(records);
     const { tables, bytes, rowCount, objectCount } = records;
     need(objectCount * 2 <= bytes.length && rowCount <= bytes.length * 128, 'its counts are wrong.');
+    budget.charge(
+      tables.reduce((count, table) => count + table.kinds.length, records.kinds.length) * KIND_SIZE,
+      (rowCount * I.ROW_SIZE + objectCount * I.OBJECT_SIZE) * 4,
+    );
+    this.#budget = budget;
+    this.#fitness = new Uint8Array(records.strings.length);
     const { kinds } = (this.index = new I.RecordsIndex(records));
     const byPath = new Map(tables.map((table) => [table.path, table]));
     this.#tables = kinds.map((kind) => byPath.get(kind.scene));
@@ -78,6 +103,11 @@ export class Scanner extends Cursor {
       need(index.shapeOf(object) === R.PLAIN, 'a dictionary is not a plain object.');
     for (const array of records.arrays)
       if ('outer' in array) need(this.#isView(array), 'a typed array is wrong.');
+    this.#budget.charge(this.#nameLength);
+    if (index.destroyedByScene.size > 0) {
+      this.#budget.charge(index.rowCount * NOTE_SIZE);
+      spreadOverInstances(index);
+    }
     index.identities = Int32Array.from(this.#identities);
     if (index.shapes & (1 << R.CODED)) {
       codecOrder(index, (object) => {
@@ -99,15 +129,18 @@ export class Scanner extends Cursor {
           ? -1
           : row - (where === C.FAR_PARENT ? this.uint() : 1);
     const id = this.#lastId + (head & C.HAS_ID ? this.int() : 1);
-    const step = head & C.HAS_OWNER ? this.#below(row + 1) : -1;
+    const step = head & C.HAS_OWNER ? this.int() : 0;
+    const owner = !(head & C.HAS_OWNER) ? this.#lastOwner : step === 0 ? -1 : row - step;
     const gap = head & C.HAS_GAP ? this.uint() : 0;
     const { home, role, layout } = kinds[kind]!;
-    need(parent < row && parent >= -1 && gap >= 0, 'a node does not fit into the tree.');
+    need(
+      parent < row && parent >= -1 && gap >= 0 && owner >= -1 && owner < this.index.rowCount,
+      'a node does not fit into the tree.',
+    );
     const at = this.#addRow(kind, id, parent, gap);
     if (head & C.HAS_NAME) this.#readName(kind, at);
     need(home !== '' || rows[at + I.STEM]! >= 0, 'a node has no name.');
-    if (home !== '')
-      this.#readPlaced(at, step < 0 ? this.#lastOwner : step === 0 ? -1 : row - step, homeTables[kind]);
+    if (home !== '') this.#readPlaced(at, owner, homeTables[kind]);
     if (this.#tables[kind]) this.#next.noteInstance(row, this.#tables[kind]);
     this.#mark(rows, at);
     if (layout) this.#record((this.#tags[kind] ??= this.#tagsOf(layout)));
@@ -131,7 +164,10 @@ export class Scanner extends Cursor {
     const { rows, records } = this.index;
     const code = this.uint();
     if (code & 1) {
-      need(code >>> 1 < records.strings.length);
+      if (this.#isNew(code >>> 1, STEM)) {
+        const text = records.strings[code >>> 1]!;
+        need(validName(text) === text, "a node's name has a forbidden character.");
+      }
       this.#stems[kind] = code >>> 1;
       this.#numbers[kind] = this.uint() - 1;
     } else this.#numbers[kind]! += (code >>> 2) ^ -((code >>> 1) & 1);
@@ -141,6 +177,7 @@ export class Scanner extends Cursor {
       stem >= 0 && number <= MAX_NAME_NUMBER && (number >= 0 || records.strings[stem] !== ''),
       'a node has no name.',
     );
+    this.#nameLength += records.strings[stem]!.length;
   }
 
   #readPlaced(at: number, owner: number, table: R.SceneTable | undefined): void {
@@ -192,6 +229,7 @@ export class Scanner extends Cursor {
       detail <
         ((shape >= R.MAP && shape <= R.DATE) || shape === R.SHARED_MATH ? this.bytes.length : table.length),
     );
+    if (shape === R.TYPED) need(isFirstSight(this.#usedArrays, detail), 'a typed array is wrong.');
     index.objects[at + I.SHAPE] = shape;
     index.objects[at + I.DETAIL] = detail;
     index.shapes |= 1 << shape;
@@ -209,6 +247,7 @@ export class Scanner extends Cursor {
 
   #readNote(head: number): void {
     const { index } = this;
+    this.#budget.charge(NOTE_SIZE);
     if (head === C.LOOSE) {
       index.looseCount = this.#below(this.bytes.length);
       this.#mark(index.loose, 0);
@@ -217,12 +256,17 @@ export class Scanner extends Cursor {
       const subject = this.#below(index.objectCount);
       const how = this.#below(R.BY_TRANSFORM + 1);
       this.#identities.push(this.at, this.nextObject, this.nextReference, subject, how);
-      this.#values(2);
+      const tag = this.#skip();
+      if (tag === T.OBJECT) index.mentions[this.target]!--;
+      const isSound =
+        (IDENTITY_TAGS[how]! & (1 << tag)) !== 0 && this.#skip() === (how === R.BY_ID ? T.NIL : T.STRING);
+      need(isSound, "an object's identity is wrong.");
     } else if (head === C.DESTROYED) {
       const row = this.#below(this.#row);
       const isExact = this.uint() === 1;
       index.destroyed.set(row, { isExact, ids: this.#texts() });
-    } else {
+    } else if (head === C.DESTROYED_BY_SCENE) index.destroyedByScene.set(this.#text(), this.#texts());
+    else {
       need(head === C.ORIGIN, 'it has an entry of no known type.');
       this.#readOrigin(this.#below(this.#row));
     }
@@ -230,14 +274,17 @@ export class Scanner extends Cursor {
 
   #readOrigin(row: number): void {
     const { index } = this;
-    if (index.origins.length === 0) index.origins = Array<undefined>(index.rowCount).fill(undefined);
+    if (index.origins.length === 0) {
+      this.#budget.charge(index.rowCount * SLOT);
+      index.origins = Array<undefined>(index.rowCount).fill(undefined);
+    }
     index.origins[row] = {
       birth: this.#below(2 ** 30) || 1,
       arrival: R.ARRIVALS[this.#below(R.ARRIVALS.length)]!,
       maker: this.#below(index.rowCount + 1) - 1,
       name: this.#text(),
-      nthOfName: this.#below(MAX_ID),
-      nthOfClass: this.#below(MAX_ID),
+      nthOfName: this.#below(MAX_ID + 1),
+      nthOfClass: this.#below(MAX_ID + 1),
     };
     const owner = this.#below(index.rowCount + 1) - 1;
     if (owner >= 0 && index.kindOf(row).home !== '') index.rows[row * I.ROW_SIZE + I.OWNER] = owner;
@@ -251,8 +298,10 @@ export class Scanner extends Cursor {
 
   #tagsOf(layout: R.Layout): Int32Array {
     let tags = this.index.fieldTags.get(layout);
-    if (!tags)
+    if (!tags) {
+      this.#budget.charge(NOTE_SIZE, layout.fields.length * 4);
       this.index.fieldTags.set(layout, (tags = new Int32Array(layout.fields.length + R.RECORD_TAIL)));
+    }
     return tags;
   }
 
@@ -266,6 +315,7 @@ export class Scanner extends Cursor {
         const tag = this.#skip();
         if (position >= fieldCount) {
           need(position < tags.length && tag === T.OBJECT, 'a dictionary is not a plain object.');
+          this.#budget.charge(SLOT * 2);
           this.#tails.push(this.target);
         }
         tags[position]! |= 1 << tag;
@@ -303,7 +353,7 @@ export class Scanner extends Cursor {
     switch (code) {
       case C.NEXT_OBJECT:
         this.target = this.nextObject++;
-        return T.OBJECT;
+        return this.#mention();
       case C.NEXT_REFERENCE:
         this.nextReference++;
         return T.REFERENCE;
@@ -312,13 +362,16 @@ export class Scanner extends Cursor {
         this.target = code === C.OBJECT ? this.uint() : this.takeMoved();
         need(this.target >>> 0 < records.objectCount);
         this.index.isShared[this.target] = 1;
-        return T.OBJECT;
+        return this.#mention();
       case C.STRING:
         this.#text();
         return T.STRING;
-      case C.BIGINT:
-        need(/^-?\d+$/.test(this.#text()), 'a bigint is not a whole number.');
+      case C.BIGINT: {
+        const string = this.uint();
+        if (this.#isNew(string, DIGITS))
+          need(/^-?\d+$/.test(records.strings[string]!), 'a bigint is not a whole number.');
         return T.BIGINT;
+      }
       case C.ASSET:
         this.#below(records.assets.length);
         return T.ASSET;
@@ -334,6 +387,21 @@ export class Scanner extends Cursor {
     }
   }
 
+  #mention(): number {
+    const { mentions } = this.index;
+    // One more than is needed, as an identity takes its own back.
+    if (mentions[this.target]! < 3) mentions[this.target]!++;
+    return T.OBJECT;
+  }
+
+  /** Whether a string has yet to be checked for a use. */
+  #isNew(string: number, use: number): boolean {
+    const fitness = this.#fitness[string];
+    need(fitness !== undefined);
+    this.#fitness[string] = fitness! | use;
+    return !(fitness! & use);
+  }
+
   #below(limit: number): number {
     const value = this.uint();
     need(value >= 0 && value < limit);
@@ -345,7 +413,9 @@ export class Scanner extends Cursor {
   }
 
   #texts(): string[] {
-    return Array.from({ length: this.#below(this.bytes.length - this.at + 1) }, () => this.#text());
+    const length = this.#below(this.bytes.length - this.at + 1);
+    this.#budget.charge(listSize(length));
+    return Array.from({ length }, () => this.#text());
   }
 
   #isView({ type, outer, byteOffset, length }: R.View): boolean {
@@ -368,7 +438,11 @@ export function keepIndex(index: I.RecordsIndex): void {
   indexes.set(index.records, index);
 }
 
+export function keptIndexOf(records: R.Records): I.RecordsIndex | undefined {
+  return indexes.get(records);
+}
+
 /** Throws `corrupt` for records that are not sound. An index is larger than its records, so none is kept. */
 export function indexOf(records: R.Records): I.RecordsIndex {
-  return indexes.get(records) ?? new Scanner(records).finish();
+  return keptIndexOf(records) ?? new Scanner(records).finish();
 }

@@ -1,13 +1,8 @@
-import { SaveError } from '../errors.ts';
+import { ByteOutput } from './bytes.ts';
 import * as C from './codes.ts';
 import { MAX_MATH_SIZE, QUATERNION, VECTOR3 } from './math-kinds.ts';
 import { objectList } from './object-list.ts';
 import { GONE } from './records.ts';
-
-/** Positions in the bytes are 32-bit numbers. */
-const MAX_BYTES = 2 ** 31 - 1;
-/** Room for any one value, or the start of any entry. */
-const ROOM = MAX_MATH_SIZE * 8 + 16;
 
 /** The shortest way that gives the numbers back exactly. */
 function wayOf(numbers: ArrayLike<number>, count: number): number {
@@ -44,10 +39,7 @@ export class Listing<Item> {
 }
 
 /** Writes values as bytes, with the tables that they point into. */
-export class ValueOutput {
-  /** It is replaced as it grows. */
-  bytes: Uint8Array;
-  at = 0;
+export class ValueOutput extends ByteOutput {
   /** Where a caller puts the numbers for `math`. */
   readonly numbers: Float64Array = new Float64Array(MAX_MATH_SIZE);
   readonly strings: string[] = objectList();
@@ -57,22 +49,14 @@ export class ValueOutput {
   /** How many objects have been mentioned. Their entries must follow in that order. */
   objectCount = 0;
   protected readonly moved: number[] = [];
-  #view: DataView;
-  #limit: number;
   readonly #stringPositions = new Map<string, number>();
-
-  constructor(expectedSize: number) {
-    this.bytes = new Uint8Array(Math.min(expectedSize + 2 * ROOM, MAX_BYTES));
-    this.#view = new DataView(this.bytes.buffer);
-    this.#limit = this.bytes.length - ROOM;
-  }
 
   /** Any value that is not an object or a symbol. */
   primitive(value: unknown): void {
     if (typeof value === 'number') this.number(value);
     else if (typeof value === 'string') this.string(value);
     else if (typeof value === 'boolean') this.code(value ? C.TRUE : C.FALSE);
-    else if (typeof value === 'bigint') this.#indexed(C.BIGINT, this.positionOf(String(value)));
+    else if (typeof value === 'bigint') this.bigint(String(value));
     else this.code(value === null ? C.NULL : C.UNDEFINED);
   }
 
@@ -88,6 +72,11 @@ export class ValueOutput {
     const position = this.positionOf(text);
     if (position < 256 - C.EARLY_STRING) this.code(C.EARLY_STRING + position);
     else this.#indexed(C.STRING, position);
+  }
+
+  /** In decimal. */
+  bigint(digits: string): void {
+    this.#indexed(C.BIGINT, this.positionOf(digits));
   }
 
   asset(path: string): void {
@@ -147,47 +136,13 @@ export class ValueOutput {
     return position;
   }
 
-  /** Starts a value or an entry, and makes room for the rest of it. */
-  protected code(code: number): void {
-    if (this.at > this.#limit) this.reserve(0);
-    this.bytes[this.at++] = code;
-  }
-
-  protected reserve(size: number): void {
-    const needed = this.at + size;
-    if (needed <= this.#limit) return;
-    if (needed + ROOM > MAX_BYTES)
-      throw new SaveError(
-        'too-large',
-        'A save holds at most 2 GB of values. Keep bulk data in typed arrays.',
-      );
-    const larger = new Uint8Array(Math.min(needed * 2 + ROOM, MAX_BYTES));
-    larger.set(this.bytes.subarray(0, this.at));
-    this.bytes = larger;
-    this.#view = new DataView(larger.buffer);
-    this.#limit = larger.length - ROOM;
-  }
-
-  protected uint(value: number): void {
-    const { bytes } = this;
-    let { at } = this;
-    for (; value >>> 7 !== 0; value >>>= 7) bytes[at++] = value | 128;
-    bytes[at] = value;
-    this.at = at + 1;
-  }
-
-  protected int(value: number): void {
-    this.uint((value << 1) ^ (value >> 31));
-  }
-
   #indexed(code: number, position: number): void {
     this.code(code);
     this.uint(position);
   }
 
   #numbers(way: number, count: number): void {
-    const { numbers, at } = this;
-    const view = this.#view;
+    const { numbers, at, view } = this;
     if (way === C.DOUBLES) {
       for (let i = 0; i < count; i++) view.setFloat64(at + i * 8, numbers[i]!, true);
       this.at += count * 8;

@@ -63,23 +63,23 @@ export function verifyLevel(records: R.Records): RecordsIndex {
   return index;
 }
 
-function verifyOneBranch(index: RecordsIndex): void {
+export function verifyOneBranch(index: RecordsIndex): void {
   for (let row = 1; row < index.rowCount; row++)
     if (index.column(row, PARENT) < 0)
       throw corrupt(`the node ${quote(index.nameOf(row))} does not fit into the tree.`);
 }
 
-function verifyOutline({ kinds, layouts, references, claims, rowCount }: R.Records, linkCount: number): void {
-  if (rowCount === 0) throw corrupt('it has no nodes.');
-  if (kinds.some(({ groups }) => groups?.includes(''))) throw corrupt('a group has no name.');
-  const isThere = (link: number): boolean => link < linkCount;
-  if (
-    !claims.every(isThere) ||
-    references.some((target) => R.isLink(target) && !isThere(R.positionOf(target)))
-  )
+/** How many links a level needs. */
+export function linkCountOf(records: R.Records): number {
+  if (records.linkCount !== undefined) return records.linkCount;
+  let count = 0;
+  for (const target of records.references)
+    if (R.isLink(target)) count = Math.max(count, R.positionOf(target) + 1);
+  return count;
+}
+
+function verifyOutline(records: R.Records, linkCount: number): void {
+  if (records.rowCount === 0) throw corrupt('it has no nodes.');
+  if (linkCountOf(records) > linkCount || records.claims.some((link) => link >= linkCount))
     throw corrupt('a value refers to a link that is not there.');
-  for (const layout of [...layouts, ...kinds.map((kind) => kind.layout)]) {
-    if (layout && new Set(layout.fields).size < layout.fields.length)
-      throw corrupt(`the fields or defaults of the class ${quote(layout.name)} are wrong.`);
-  }
 }

@@ -1,113 +1,105 @@
-import { SaveError } from '../../errors.ts';
 import type { SaveHeader } from '../../snapshot/header.ts';
 import type { Limits } from '../../snapshot/limits.ts';
-import type { Records } from '../../snapshot/records.ts';
+import { MemoryBudget } from '../../snapshot/memory-budget.ts';
+import { keepIndex } from '../../snapshot/scanner.ts';
 import type { Level, Snapshot } from '../../snapshot/snapshot.ts';
+import { Listing } from '../../snapshot/value-output.ts';
 import { checkNodeCount, corrupt, countNodes, verifySnapshot } from '../../snapshot/verify.ts';
-import { Container } from '../container.ts';
-import {
-  headerFromFields,
-  headerToFields,
-  isCount,
-  isFields,
-  isTexts,
-  need,
-  stateFromFields,
-  stateToFields,
-} from '../envelope.ts';
-import { type Format, type FormatOptions, formatFromSteps } from '../format.ts';
-import { join, runInSlices, scaled, type Steps } from '../steps.ts';
 import { textOf, utf8 } from '../byte-views.ts';
-import { ByteReader, framedJson } from './bytes.ts';
-import { RecordsBuilder } from '../../snapshot/records-builder.ts';
-import { CellReader, CellWriter } from './cell-streams.ts';
-import { RowReader, RowWriter } from './row-streams.ts';
-import { readRecords } from './read-records.ts';
-import { writeRecords } from './write-records.ts';
+import { Container } from '../container.ts';
+import * as E from '../envelope.ts';
+import { type Format, type FormatOptions, formatFromSteps } from '../format.ts';
+import { roomToParse } from '../json/json-meter.ts';
+import { readDocument } from '../json/read-document.ts';
+import { scan } from '../scan.ts';
+import { runInSlices, type Steps } from '../steps.ts';
+import { FileTables } from '../tables/file-tables.ts';
+import { documentOfBinary } from '../v1/binary-document.ts';
+import { readTables, writeTables } from './binary-tables.ts';
+import { asDamage, FrameInput, FrameOutput } from './frames.ts';
+import { writeBody } from './records-body.ts';
+import * as F from './records-frames.ts';
 
 /** The high bit keeps the file from passing for text. */
 const container = /* @__PURE__ */ new Container([0x89, 0x53, 0x41, 0x56]);
-
-/** Remembered levels do not change, so their bytes are made once. */
-const levelBytes = new WeakMap<Records, Uint8Array>();
+const LEVELS_PER_STEP = 256;
 
 function* writeBinary(snapshot: Snapshot): Steps<Uint8Array> {
-  const { levels, currentScene } = snapshot;
-  const state = { ...stateToFields(snapshot), currentScene, levels: levels.map((level) => level.key) };
-  const body = [...framedJson(state), ...(yield* writeRecords(snapshot.records))];
-  for (const { records } of levels) {
-    if (!levelBytes.has(records)) levelBytes.set(records, yield* join(yield* writeRecords(records)));
-    body.push(levelBytes.get(records)!);
+  const { records, levels, currentScene } = snapshot;
+  const tables = new FileTables();
+  const names = new Listing<string>();
+  const content = new FrameOutput(1024);
+  F.writeOutline(content, records, 0, tables, names);
+  content.frame(yield* writeBody(records));
+  for (let i = 0; i < levels.length; i++) {
+    const level = levels[i]!.records;
+    const { bytes, linkCount } = F.knownBodyOf(level) ?? (yield* F.makeBodyOf(level));
+    F.writeOutline(content, level, linkCount, tables, names);
+    content.frame([bytes]);
+    if (i % LEVELS_PER_STEP === 0) yield;
   }
-  return yield* container.write(
-    utf8(JSON.stringify({ ...headerToFields(snapshot.header), nodeCount: countNodes(snapshot) })),
-    body,
+  const keys = levels.map(({ key, within, leftAt }) => [key, within, leftAt]);
+  const front = new FrameOutput(1024);
+  front.frame([utf8(JSON.stringify({ ...E.stateToFields(snapshot), currentScene, levels: keys }))]);
+  writeTables(front, tables, names.items);
+  const head = utf8(
+    JSON.stringify({ ...E.headerToFields(snapshot.header), nodeCount: countNodes(snapshot) }),
   );
+  return yield* container.write(head, [...front.chunks(), ...content.chunks()]);
 }
 
-/** Bad JSON, bad UTF-8 and a read past the end are errors of the platform. */
-function asDamage(error: unknown): SaveError {
-  return error instanceof SaveError ? error : corrupt('a part of it cannot be read.');
-}
-
-function readHead(head: Uint8Array): { header: SaveHeader; nodeCount: number } {
+function readHead(head: Uint8Array): { info: E.Fields; header: SaveHeader; nodeCount: number } {
   try {
-    const fields = need(JSON.parse(textOf(head)), isFields, 'its header', 'an object');
-    return {
-      header: headerFromFields(fields),
-      nodeCount: need(fields.nodeCount, isCount, 'its node count', 'a count'),
-    };
+    const info = E.need(JSON.parse(textOf(roomToParse(head))), E.isFields, 'its header', 'an object');
+    const nodeCount = E.need(info.nodeCount, E.isCount, 'its node count', 'a count');
+    return { info, header: E.headerFromFields(info), nodeCount };
   } catch (error) {
     throw asDamage(error);
   }
+}
+
+function* readContent(input: FrameInput, header: SaveHeader, budget: MemoryBudget): Steps<Snapshot> {
+  const state = E.need(input.json(budget), E.isFields, 'its state', 'an object');
+  const currentScene =
+    state.currentScene === -1 ? -1 : E.need(state.currentScene, E.isCount, 'its current scene', 'a node');
+  const tables = readTables(input, budget);
+  const records = yield* F.readRecords(F.readOutline(input, tables, budget), input.frame(), budget);
+  // Levels keep their bytes, and whoever passed these in may use them again.
+  budget.charge(0, input.bytes.length - input.at);
+  const rest = new FrameInput(new Uint8Array(input.bytes.subarray(input.at)));
+  const levels: Level[] = [];
+  for (const [key, within, leftAt] of E.listOf(state.levels, E.isList, 'its levels')) {
+    const level = E.levelFromFields({ key, within, leftAt }, levels.length);
+    levels.push({ ...level, records: F.undecodedRecords(F.readOutline(rest, tables, budget), rest.frame()) });
+    if (levels.length % LEVELS_PER_STEP === 0) yield;
+  }
+  rest.finish();
+  return { ...E.stateFromFields(state), header, currentScene, records, levels, edited: false };
 }
 
 function* readBinary(bytes: Uint8Array, limits: Limits): Steps<Snapshot> {
-  const { head, body } = yield* container.read(bytes);
-  const { header, nodeCount } = readHead(head);
+  const { version, head, body } = yield* container.read(bytes);
+  const { info, header, nodeCount } = readHead(head);
   checkNodeCount(nodeCount, limits);
-  const input = new ByteReader(body);
-  let nodesRead = 0;
-  function* next(): Steps<Records> {
-    const done = input.position / body.length;
-    const records = yield* scaled(
-      readRecords(input, nodeCount - nodesRead),
-      (part) => done + (part * input.position) / body.length - part * done,
-    );
-    nodesRead += records.names.length;
-    return records;
-  }
+  const input = new FrameInput(body);
+  const budget = new MemoryBudget();
   let snapshot: Snapshot;
   try {
-    const state = need(input.json(), isFields, 'its state', 'an object');
-    const currentScene =
-      state.currentScene === -1 ? -1 : need(state.currentScene, isCount, 'its current scene', 'a node');
-    const records = yield* next();
-    const levels: Level[] = [];
-    for (const key of need(state.levels, isTexts, 'its levels', 'a list of keys'))
-      levels.push({ key, records: yield* next() });
-    input.finish();
-    snapshot = { ...stateFromFields(state), header, currentScene, records, levels, edited: false };
+    if (version === 1) {
+      const document = yield* documentOfBinary(input, info, nodeCount, budget);
+      return (yield* readDocument(document, limits, budget)).snapshot;
+    }
+    snapshot = yield* readContent(input, header, budget);
   } catch (error) {
     throw asDamage(error);
   }
+  if (countNodes(snapshot) !== nodeCount) throw corrupt('its counts are wrong.');
+  keepIndex(yield* scan(snapshot.records, budget));
   return verifySnapshot(snapshot, limits);
-}
-
-const specimens: unknown[] = [];
-
-/** V8 keeps the compiled code of a class only while it has an instance. */
-function keepSpecimens(): void {
-  if (specimens.length > 0) return;
-  const records = new RecordsBuilder(0).build();
-  const streams = Array.from({ length: 4 }, () => new Uint8Array(0));
-  specimens.push(new RowWriter(records), new CellWriter(records.cells, records.floats));
-  specimens.push(new RowReader(streams, [], [], 0), new CellReader(streams, 0, 0, records.cells));
 }
 
 /** The fastest and smallest format. It describes itself, and a checksum covers every byte. */
 export function binaryFormat({ extension = '.sav' }: FormatOptions = {}): Format {
-  keepSpecimens();
   return {
     ...formatFromSteps(extension, writeBinary, readBinary),
     recognizes: (start) => container.recognizes(start),
@@ -116,7 +108,7 @@ export function binaryFormat({ extension = '.sav' }: FormatOptions = {}): Format
       return parts && readHead(parts.head).header;
     },
     async verify(bytes) {
-      await runInSlices(container.read(bytes));
+      readHead((await runInSlices(container.read(bytes))).head);
     },
   };
 }

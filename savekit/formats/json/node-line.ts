@@ -1,19 +1,61 @@
 import { quote } from '../../errors.ts';
-import type { Kind } from '../../snapshot/records.ts';
-import { type Fields, isCount, isFields, isText, isTexts } from '../envelope.ts';
+import type { Arrival } from '../../../engine/origin.ts';
+import { ARRIVALS, type Kind } from '../../snapshot/records.ts';
+import { type Fields, isBoolean, isCount, isFields, isText, isTexts } from '../envelope.ts';
 
-const isBoolean = (value: unknown): boolean => typeof value === 'boolean';
+/** One item of a document's `nodes`. */
+export interface NodeLine extends Fields {
+  id?: number;
+  parent?: number;
+  owner?: number;
+  index?: number;
+  gap?: number;
+  name?: string;
+  placed?: string;
+  in?: string;
+  class?: string;
+  scene?: string;
+  role?: Kind['role'];
+  groups?: string[];
+  late?: boolean;
+  destroyed?: string[];
+  maybeDestroyed?: string[];
+  unsaved?: string[];
+  ids?: Record<string, number>;
+  origin?: {
+    how: Arrival;
+    by?: number;
+    as?: string;
+    nthOfName?: number;
+    nthOfClass?: number;
+    fingerprint: number;
+  };
+}
+
+function isOrigin(value: unknown): boolean {
+  if (!isFields(value)) return false;
+  const { how, by = 0, as = '', nthOfName = 0, nthOfClass = 0, fingerprint, ...rest } = value;
+  return (
+    ARRIVALS.includes(how as Arrival) &&
+    isText(as) &&
+    [by, nthOfName, nthOfClass, fingerprint].every(isCount) &&
+    (fingerprint as number) < 2 ** 30 &&
+    Object.keys(rest).length === 0
+  );
+}
+
 const COUNT = [isCount, 'a whole number'] as const;
 const TEXT = [isText, 'text'] as const;
 const OBJECT = [isFields, 'an object'] as const;
+const BOOLEAN = [isBoolean, 'true or false'] as const;
+const IDS = [isTexts, 'a list of the ids of placed nodes'] as const;
 const NODE_KEYS = new Map<string, readonly [(value: unknown) => boolean, string]>(
   Object.entries({
     id: COUNT,
     parent: COUNT,
     owner: COUNT,
-    spawner: COUNT,
+    index: COUNT,
     gap: COUNT,
-    origin: COUNT,
     link: COUNT,
     name: TEXT,
     placed: TEXT,
@@ -27,28 +69,19 @@ const NODE_KEYS = new Map<string, readonly [(value: unknown) => boolean, string]
       (role: unknown) => role === 'saved' || role === 'structure' || role === 'held',
       'saved, structure or held',
     ],
-    groups: [isTexts, 'a list of names'],
-    late: [isBoolean, 'true or false'],
-    unloaded: [isBoolean, 'true or false'],
+    groups: [(groups: unknown) => isTexts(groups) && !groups.includes(''), 'a list of names'],
+    late: BOOLEAN,
+    unloaded: BOOLEAN,
+    destroyed: IDS,
+    maybeDestroyed: IDS,
+    unsaved: IDS,
+    ids: [(ids: unknown) => isFields(ids) && Object.values(ids).every(isCount), 'an object of whole numbers'],
+    origin: [isOrigin, 'what the game wrote, or nothing,'],
   }),
 );
 
-/** One item of a document's `nodes`. */
-export interface NodeLine extends Fields {
-  id?: number;
-  parent?: number;
-  name?: string;
-  placed?: string;
-  in?: string;
-  class?: string;
-  scene?: string;
-  role?: Kind['role'];
-  groups?: string[];
-  late?: boolean;
-}
-
 /** What is wrong with the keys of a line, or with the types of their values. */
-export function problemOf(line: NodeLine): string | undefined {
+export function problemOf(line: unknown): string | undefined {
   if (!isFields(line)) return 'must be an object.';
   for (const key in line) {
     const rule = NODE_KEYS.get(key);

@@ -1,25 +1,20 @@
-import { quote, SaveError } from '../../errors.ts';
+import { SaveError } from '../../errors.ts';
 import type { Limits } from '../../snapshot/limits.ts';
+import type { MemoryBudget } from '../../snapshot/memory-budget.ts';
+import type { Records } from '../../snapshot/records.ts';
+import { indexOf, keepIndex } from '../../snapshot/scanner.ts';
 import type { Level, Snapshot } from '../../snapshot/snapshot.ts';
-import { checkNodeCount, corrupt, verifySnapshot } from '../../snapshot/verify.ts';
-import {
-  checkVersion,
-  type Fields,
-  headerFromFields,
-  isCount,
-  isFields,
-  isText,
-  need,
-  stateFromFields,
-} from '../envelope.ts';
-import type { Steps } from '../steps.ts';
-import type { NodeText } from './node-text.ts';
-import { RecordsParser } from './records-parser.ts';
+import { checkNodeCount, verifyOneBranch, verifySnapshot } from '../../snapshot/verify.ts';
+import * as E from '../envelope.ts';
+import { scaled, type Steps } from '../steps.ts';
+import { upgrade } from '../v1/upgrade.ts';
+import { DocumentTables } from './document-tables.ts';
+import { SectionReader } from './section-reader.ts';
+import { checkSorts } from './sorts.ts';
 
-const isList = (value: unknown): value is unknown[] => Array.isArray(value);
-const RECORDS_KEYS = ['classes', 'destroyed', 'nodes', 'objects'];
-const SAVE_KEYS = [
-  ...RECORDS_KEYS,
+const SECTION_KEYS = ['nodes', 'objects', 'destroyedByScene', 'tables', 'classes'];
+const LEVEL_KEYS = ['key', 'within', 'leftAt', ...SECTION_KEYS];
+const HEAD_KEYS = [
   'savekit',
   'checksum',
   'nodeCount',
@@ -28,9 +23,8 @@ const SAVE_KEYS = [
   'currentScene',
   'globals',
   'globalFields',
-  'links',
-  'levels',
 ];
+const SAVE_KEYS = [...HEAD_KEYS, ...SECTION_KEYS, 'links', 'levels', 'scenes'];
 
 interface ReadDocument {
   readonly snapshot: Snapshot;
@@ -38,61 +32,80 @@ interface ReadDocument {
   readonly checkSorts: () => void;
 }
 
-/** Reads a parsed save. With `texts`, the nodes of the world and of each level are read from those. */
+/** Reads a parsed save of any version. `isIntact` spares the checks that only an edit can fail. */
 export function* readDocument(
   value: unknown,
   limits: Limits,
-  texts: readonly NodeText[] = [],
+  budget: MemoryBudget,
+  isIntact = false,
 ): Steps<ReadDocument> {
-  if (!isFields(value) || value.savekit === undefined)
+  if (!E.isFields(value) || value.savekit === undefined)
     throw new SaveError('unknown-format', 'This is not a save: it has no "savekit" version.');
-  checkVersion(value.savekit);
-  checkKeys(value, SAVE_KEYS, 'the save');
-  const state = stateFromFields(value.state);
-  const levelFields = need(value.levels ?? [], isList, 'levels', 'an array').map((level, i) =>
-    need(level, isFields, `levels[${i}]`, 'an object'),
-  );
-  const total = [value, ...levelFields].reduce(
-    (count, each) => count + need(each.nodes, isList, 'nodes', 'an array').length,
-    texts.reduce((count, { ids }) => count + ids.length, 0),
-  );
-  checkNodeCount(total, limits);
-
-  const progress = { done: 0, total, nextId: state.nextId };
+  const version = E.checkVersion(value.savekit);
+  const document = version === 1 ? upgrade(value, budget) : value;
+  E.checkKeys(document, SAVE_KEYS, 'the save');
+  const state = E.stateFromFields(document.state);
   const isWorld = state.scope === 'world';
-  const main = new RecordsParser(value, isWorld ? '/root' : '.', progress, texts[0]);
-  const links = need(value.links ?? [], isList, 'links', 'an array');
-  const records = yield* main.read(isWorld ? [value.globals ?? {}, ...links] : []);
-  const parsers = [main];
+  const levelFields = E.need(document.levels ?? [], E.isList, 'levels', 'an array').map((level, i) =>
+    E.need(level, E.isFields, `levels[${i}]`, 'an object'),
+  );
+  const lengthOf = (section: E.Fields): number => E.need(section.nodes, E.isList, 'nodes', 'an array').length;
+  const lineCount = [document, ...levelFields].reduce((count, section) => count + lengthOf(section), 0);
+  let nodeCount = 0;
+  const counts = {
+    nextId: state.nextId,
+    addNodes: (count: number) => checkNodeCount((nodeCount += count), limits),
+  };
+  counts.addNodes(lineCount);
+
+  const shared = new DocumentTables(document, budget);
+  const sections: { records: Records; topPath: string; tables: DocumentTables }[] = [];
+  let linesRead = 0;
+  function* read(section: E.Fields, topPath: string, loose?: unknown[]): Steps<Records> {
+    // In version 1, each level has its own classes.
+    const tables = section !== document && section.classes ? new DocumentTables(section, budget) : shared;
+    const reader = new SectionReader(section, topPath, tables, version, isIntact);
+    const index = yield* scaled(
+      reader.read(counts, loose),
+      (part) => (linesRead + part * lengthOf(section)) / lineCount,
+    );
+    linesRead += lengthOf(section);
+    sections.push({ records: index.records, topPath, tables });
+    if (section !== document) verifyOneBranch(index);
+    else {
+      keepIndex(index);
+      if (document.currentScene !== undefined)
+        currentScene = E.need(
+          reader.tree.nodeOf(document.currentScene)?.row,
+          E.isCount,
+          'currentScene',
+          "a node's id",
+        );
+    }
+    return index.records;
+  }
+
+  let currentScene = -1;
+  const links = E.need(document.links ?? [], E.isList, 'links', 'an array');
+  const records = yield* isWorld
+    ? read(document, '/root', [document.globals ?? {}, ...links])
+    : read(document, '.');
   const levels: Level[] = [];
   for (const [i, fields] of levelFields.entries()) {
-    const key = need(fields.key, isText, `levels[${i}].key`, 'text');
-    checkKeys(fields, [...RECORDS_KEYS, 'key'], `levels[${i}]`);
-    parsers.push(new RecordsParser(fields, key, progress, texts[i + 1]));
-    levels.push({ key, records: yield* parsers.at(-1)!.read([]) });
+    const level = E.levelFromFields(fields, i);
+    E.checkKeys(fields, LEVEL_KEYS, `levels[${i}]`);
+    levels.push({ ...level, records: yield* read(fields, level.key) });
   }
-  const currentScene =
-    value.currentScene === undefined
-      ? -1
-      : need(main.rowOf(value.currentScene), isCount, 'currentScene', "a node's id");
-  const nextId = isWorld ? progress.nextId : state.nextId;
-  const snapshot = {
-    ...state,
-    nextId,
-    header: headerFromFields(value.info),
-    currentScene,
-    records,
-    levels,
-    edited: false,
-  };
+  const nextId = isWorld ? counts.nextId : state.nextId;
+  const header = E.headerFromFields(document.info);
+  const snapshot = { ...state, nextId, header, currentScene, records, levels, edited: false };
+  const globalSorts = E.isFields(document.globalFields) ? document.globalFields : {};
   return {
     snapshot: verifySnapshot(snapshot, limits),
-    checkSorts: () => parsers.forEach((parser) => parser.checkSorts()),
+    checkSorts() {
+      for (const tables of new Set(sections.map((section) => section.tables))) tables.checkSorts();
+      for (const { records: each, topPath, tables } of sections)
+        checkSorts(indexOf(each), topPath, (layout) => tables.classOf(layout), globalSorts);
+    },
   };
-}
-
-function checkKeys(fields: Fields, known: readonly string[], place: string): void {
-  const stray = Object.keys(fields).find((key) => !known.includes(key));
-  if (stray !== undefined)
-    throw corrupt(`${place} has the key ${quote(stray)}, which is not one of ${known.join(', ')}.`);
 }

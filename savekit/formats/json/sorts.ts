@@ -1,6 +1,14 @@
-import * as C from '../../snapshot/cells.ts';
+import { quote } from '../../errors.ts';
+import type { Cursor } from '../../snapshot/cursor.ts';
 import { MATH_NAMES } from '../../snapshot/math-kinds.ts';
+import { Places } from '../../snapshot/places.ts';
+import { holderOfObject, LOOSE_HOLDER, type RecordsIndex } from '../../snapshot/records-index.ts';
 import * as R from '../../snapshot/records.ts';
+import * as T from '../../snapshot/tags.ts';
+import { corrupt } from '../../snapshot/verify.ts';
+import { type Fields, isText } from '../envelope.ts';
+import { defaultPlace, type ReadClass } from '../tables/classes.ts';
+import { escapeKey } from './tags.ts';
 
 /** The sorts of value that a JSON save lists for each field, so that a wrong edit can be told. */
 const SORTS = [
@@ -18,103 +26,93 @@ const SORTS = [
   ...MATH_NAMES,
 ];
 
-const bit = (sort: string): number => 1 << SORTS.indexOf(sort);
+const bit = (sort: string): number => (sort === '' ? 0 : 1 << SORTS.indexOf(sort));
 const NULL = bit('null');
-const BY_CONSTANT = [0, 0, NULL, NULL, bit('boolean'), bit('boolean')];
-// A link, or part of a transform, could be of any sort.
+const ANY = -1;
 const BY_TAG = [
   '',
-  'number',
+  '',
+  'null',
+  'boolean',
   'number',
   'text',
   'bigint',
   'object',
-  'node',
+  '',
   'node',
   '',
   '',
   ...MATH_NAMES,
-].map((sort) => (sort ? bit(sort) : -1));
-const BY_SHAPE = [
-  'object',
-  'object',
-  'Map',
-  'array',
-  'Set',
-  'Date',
-  'array',
-  'array',
-  '',
-  '',
-  'object',
-  'object',
-].map((sort) => (sort ? bit(sort) : -1));
-
-const BY_LOW_BITS = Int32Array.from(
-  { length: 256 },
-  (_, bits) => (bits & C.TAG_MASK ? BY_TAG[bits & C.TAG_MASK] : BY_CONSTANT[bits >> C.TAG_BITS]) ?? 0,
+].map(bit);
+const BY_SHAPE = ['object', 'object', 'Map', 'array', 'Set', 'Date', 'array', '', 'object', 'object'].map(
+  bit,
 );
 
-/** As a set of bits. */
-export function sortOf(records: R.Records, cell: number): number {
-  const tag = cell & C.TAG_MASK;
-  if (tag === C.CONSTANT) return BY_CONSTANT[cell >> C.TAG_BITS]!;
-  if (tag !== C.OBJECT) return BY_TAG[tag]!;
-  const at = (cell >> C.TAG_BITS) * R.OBJECT_SIZE;
-  const shape = records.objects[at + R.SHAPE]!;
-  return shape === R.SHARED_MATH
-    ? sortOf(records, records.cells[records.objects[at + R.FIRST]!]!)
-    : BY_SHAPE[shape]!;
+/** Of the value that a cursor has read, as a set of bits. */
+export function sortOf(index: RecordsIndex, { target }: Cursor, tag: number): number {
+  if (tag === T.REFERENCE) return target === R.GONE ? NULL : R.isLink(target) ? ANY : BY_TAG[tag]!;
+  if (tag !== T.OBJECT) return BY_TAG[tag]!;
+  const shape = index.shapeOf(target);
+  return shape === R.SHARED_MATH ? BY_TAG[index.open(holderOfObject(target)).next()]! : BY_SHAPE[shape]!;
+}
+
+export function sortOfDefault(value: R.Default): number {
+  if (value === null || value === undefined) return NULL;
+  if (typeof value === 'object') return BY_TAG['asset' in value ? T.ASSET : value.tag]!;
+  return value === R.NOTHING ? 0 : bit(typeof value === 'string' ? 'text' : typeof value);
 }
 
 /** A field that held nothing but null says nothing about what it can hold. */
 export function describeSorts(sorts: number): string {
-  return sorts === -1 || (sorts & ~NULL) === 0
+  return sorts === ANY || (sorts & ~NULL) === 0
     ? 'any'
-    : SORTS.filter((sort) => sorts & bit(sort)).join(' or ');
+    : SORTS.filter((_, i) => sorts & (1 << i)).join(' or ');
 }
 
-export function isOfSorts(records: R.Records, cell: number, description: string): boolean {
-  const found = sortOf(records, cell);
-  return description === 'any' || found <= 0 || description.split(' or ').some((sort) => found === bit(sort));
+function check(found: number, sorts: string, place: () => string, field: () => string): void {
+  if (sorts === 'any' || found <= 0 || sorts.split(' or ').some((sort) => found === bit(sort))) return;
+  throw corrupt(`${place()} holds a value of the wrong sort. ${field()} must be: ${quote(sorts)}.`);
 }
 
-/** The sorts of value that each field of each class holds. */
-export class FieldSorts {
-  readonly byLayout: readonly Int32Array[];
-  readonly #records: R.Records;
+function checkField(
+  { layout, sorts }: ReadClass,
+  position: number,
+  found: number,
+  place: () => string,
+): void {
+  if (position >= layout.fields.length) return;
+  check(
+    found,
+    sorts[position] ?? describeSorts(sortOfDefault(layout.defaults[position])),
+    place,
+    () => `The field ${quote(layout.fields[position]!)} of the class ${quote(layout.name)}`,
+  );
+}
 
-  constructor(records: R.Records) {
-    this.#records = records;
-    this.byLayout = records.layouts.map(({ fields }) => new Int32Array(fields.length));
-    records.layouts.forEach(({ defaults }, layout) => this.#noteRecord(layout, defaults));
-  }
+export function checkDefaultSorts(key: string, read: ReadClass): void {
+  const { fields, defaults } = read.layout;
+  defaults.forEach((value, i) =>
+    checkField(read, i, sortOfDefault(value), () => defaultPlace(key, fields[i]!)),
+  );
+}
 
-  /** Takes in the rows, and the objects, whose numbers are in this range. */
-  note(from: number, to: number): void {
-    const { rows, kinds, objects } = this.#records;
-    for (let at = from * R.ROW_SIZE; at < Math.min(to * R.ROW_SIZE, rows.length); at += R.ROW_SIZE) {
-      const { layout } = kinds[rows[at + R.KIND]!]!;
-      if (layout >= 0) this.#noteRecord(layout, rows[at + R.START]!);
+/** Throws for a value of another sort than its field held when the game wrote the file. */
+export function checkSorts(
+  index: RecordsIndex,
+  topPath: string,
+  classOf: (layout: R.Layout) => ReadClass,
+  globalSorts: Fields,
+): void {
+  const places = new Places(index, topPath);
+  const loose = index.open(LOOSE_HOLDER);
+  const globals = index.looseCount > 0 && loose.next() === T.OBJECT ? holderOfObject(loose.target) : NaN;
+  index.everyValue((cursor, tag, holder, position) => {
+    const layout = index.layoutOf(holder);
+    const place = (): string => places.ofValue(holder, position);
+    if (layout) checkField(classOf(layout), position, sortOf(index, cursor, tag), place);
+    else if (holder === globals) {
+      const sorts = globalSorts[escapeKey(index.keyLists[index.detailOf(loose.target)]![position]!)];
+      if (isText(sorts)) check(sortOf(index, cursor, tag), sorts, place, () => 'That global');
     }
-    for (
-      let at = from * R.OBJECT_SIZE;
-      at < Math.min(to * R.OBJECT_SIZE, objects.length);
-      at += R.OBJECT_SIZE
-    ) {
-      if (objects[at + R.SHAPE] === R.INSTANCE)
-        this.#noteRecord(objects[at + R.DETAIL]!, objects[at + R.FIRST]!);
-    }
-  }
-
-  #noteRecord(layout: number, start: number): void {
-    const { cells } = this.#records;
-    const found = this.byLayout[layout]!;
-    for (let i = 0; i < found.length; i++) {
-      const cell = cells[start + i]!;
-      const tag = cell & C.TAG_MASK;
-      // Most cells go by a table, with no branch to guess wrong.
-      found[i]! |= tag === C.OBJECT ? sortOf(this.#records, cell) : BY_LOW_BITS[cell & 0xff]!;
-    }
-  }
+  });
 }

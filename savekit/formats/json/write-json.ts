@@ -1,55 +1,87 @@
 import type { Limits } from '../../snapshot/limits.ts';
-import * as R from '../../snapshot/records.ts';
+import type { MemoryBudget } from '../../snapshot/memory-budget.ts';
+import type { Records } from '../../snapshot/records.ts';
 import { FORMAT_VERSION, type Snapshot } from '../../snapshot/snapshot.ts';
 import { checkByteCount, countNodes } from '../../snapshot/verify.ts';
+import { utf8 } from '../byte-views.ts';
 import { headerToFields, stateToFields } from '../envelope.ts';
+import { scan } from '../scan.ts';
 import { checksumOf, join, type Steps } from '../steps.ts';
+import { JsonTables } from './json-tables.ts';
+import { SectionWriter } from './section-writer.ts';
 import { TextOutput } from './text-output.ts';
-import { RecordsText } from './write-records.ts';
+import { UsedTables } from './used-tables.ts';
 
 /** Engines make no longer string, and reading the save needs one. */
 const MAX_JSON_BYTES = 2 ** 29 - 24;
 
+/** Bytes of memory. */
+const CLASS_SIZE = 1000;
+const ROW_SIZE = 64;
+const LEVELS_PER_STEP = 256;
+
 /** Remembered levels do not change, so their text is made once. */
-const levelTexts = new WeakMap<R.Records, Uint8Array>();
+const levelTexts = new WeakMap<Records, { text: Uint8Array; used: UsedTables }>();
 
 export function checkJsonSize(size: number, limits: Limits): void {
   checkByteCount(size, limits.bytes > MAX_JSON_BYTES ? { ...limits, bytes: MAX_JSON_BYTES } : limits);
 }
 
 /** The lines before the ones that the checksum covers. */
-export function preamble(checksum: number): string {
-  return `{\n"savekit": ${FORMAT_VERSION},\n"checksum": "${checksum.toString(16).padStart(8, '0')}",\n`;
+export function preamble(checksum: number, version: number = FORMAT_VERSION): string {
+  return `{\n"savekit": ${version},\n"checksum": "${checksum.toString(16).padStart(8, '0')}",\n`;
 }
 
-function* writeRecords(records: R.Records, out: TextOutput, limits: Limits): Steps<void> {
-  for (const _ of new RecordsText(records, out).write()) {
+/** For a snapshot that came from a file of `size` bytes. Writing makes tables for each of its classes. */
+export function chargeForWriting(snapshot: Snapshot, size: number, budget: MemoryBudget): void {
+  const count = [snapshot, ...snapshot.levels].reduce(
+    (sum, { records }) => sum + 1 + records.layouts.length + records.kinds.length,
+    0,
+  );
+  budget.charge(count * CLASS_SIZE + snapshot.records.rowCount * ROW_SIZE, size * 2);
+}
+
+function* writeSection(
+  records: Records,
+  out: TextOutput,
+  tables: JsonTables,
+  limits: Limits,
+  currentScene?: number,
+): Steps<UsedTables> {
+  const used = new UsedTables(tables);
+  const index = yield* scan(records);
+  for (const _ of new SectionWriter(index, out, used).write(currentScene)) {
     checkJsonSize(out.size, limits);
     yield;
   }
+  used.addTo(tables);
+  return used;
 }
 
 export function* writeJson(snapshot: Snapshot, limits: Limits): Steps<Uint8Array> {
-  const { records, levels, currentScene } = snapshot;
+  const { levels } = snapshot;
   const out = new TextOutput();
+  const tables = new JsonTables();
   out.text(
     `"nodeCount": ${countNodes(snapshot)},\n"info": ${JSON.stringify(headerToFields(snapshot.header))},\n`,
   );
-  out.text(`"state": ${JSON.stringify(stateToFields(snapshot))},\n`);
-  if (currentScene >= 0) out.text(`"currentScene": ${records.rows[currentScene * R.ROW_SIZE + R.ID]},\n`);
-  yield* writeRecords(records, out, limits);
-  for (const [i, level] of levels.entries()) {
-    out.text(`${i === 0 ? ',\n"levels": [' : ','}\n{\n"key": ${JSON.stringify(level.key)},\n`);
-    if (!levelTexts.has(level.records)) {
+  out.text(`"state": ${JSON.stringify(stateToFields(snapshot))}`);
+  yield* writeSection(snapshot.records, out, tables, limits, snapshot.currentScene);
+  for (const [i, { key, within, leftAt, records }] of levels.entries()) {
+    const place = JSON.stringify({ key, within: within === '' ? undefined : within, leftAt });
+    out.text(`${i === 0 ? ',\n"levels": [' : ','}\n${place.slice(0, -1)}`);
+    if (!levelTexts.get(records)?.used.addTo(tables)) {
       const own = new TextOutput();
-      yield* writeRecords(level.records, own, limits);
-      levelTexts.set(level.records, yield* join(own.chunks()));
+      const used = yield* writeSection(records, own, tables, limits);
+      levelTexts.set(records, { text: yield* join(own.chunks()), used });
     }
-    out.append([levelTexts.get(level.records)!]);
+    out.append(levelTexts.get(records)!.text);
     out.text(i === levels.length - 1 ? '\n}\n]' : '\n}');
+    if (i % LEVELS_PER_STEP === 0) yield;
   }
+  tables.write(out);
   out.text('\n}\n');
-  const start = new TextEncoder().encode(preamble(yield* checksumOf(out.chunks())));
+  const start = utf8(preamble(yield* checksumOf(out.chunks())));
   checkJsonSize(start.length + out.size, limits);
   return yield* join([start, ...out.chunks()]);
 }

@@ -1,0 +1,111 @@
+import { MAX_ID } from '../../snapshot/id-set.ts';
+import { MemoryBudget } from '../../snapshot/memory-budget.ts';
+import type { Records } from '../../snapshot/records.ts';
+import type { Listing } from '../../snapshot/value-output.ts';
+import { corrupt, linkCountOf } from '../../snapshot/verify.ts';
+import { join, runAtOnce, type Steps } from '../steps.ts';
+import type { FileTables } from '../tables/file-tables.ts';
+import { tablesByPath } from '../tables/scenes.ts';
+import type { Tables } from './binary-tables.ts';
+import { asDamage, type FrameInput, type FrameOutput } from './frames.ts';
+import { type Body, readBody, writeBody } from './records-body.ts';
+
+/** Bytes of memory for records that are not decoded, and for each number in their outline. */
+const RECORDS_SIZE = 1200;
+const ITEM_SIZE = 12;
+
+/** What a load needs to know of a remembered level. */
+type Outline = Omit<Records, keyof Body> & { readonly linkCount: number };
+
+/** Remembered levels do not change, so the bytes of each are made once, or are those that were read. */
+const levelBodies = new WeakMap<Records, { bytes: Uint8Array; linkCount: number }>();
+
+export function writeOutline(
+  out: FrameOutput,
+  records: Records,
+  linkCount: number,
+  tables: FileTables,
+  names: Listing<string>,
+): void {
+  for (const count of [records.rowCount, records.objectCount, linkCount]) out.count(count);
+  out.counts(records.kinds.map((kind) => tables.kinds.positionOf(kind)));
+  out.counts(records.layouts.map((layout) => tables.layouts.positionOf(layout)));
+  out.counts(records.tables.map((table) => tables.scenes.positionOf(table)));
+  for (const list of [records.assets, records.codecs]) out.counts(list.map((name) => names.positionOf(name)));
+  out.counts(records.claims);
+}
+
+export function readOutline(
+  input: FrameInput,
+  { kinds, layouts, scenes, names }: Tables,
+  budget: MemoryBudget,
+): Outline {
+  const start = input.at;
+  const outline = {
+    rowCount: input.below(MAX_ID),
+    objectCount: input.below(MAX_ID),
+    linkCount: input.below(MAX_ID),
+    kinds: input.itemsOf(kinds),
+    layouts: input.itemsOf(layouts),
+    tables: input.itemsOf(scenes),
+    assets: input.itemsOf(names),
+    codecs: input.itemsOf(names),
+    claims: [] as number[],
+  };
+  for (let count = input.count(); count > 0; count--) outline.claims.push(input.below(MAX_ID));
+  if (outline.tables.length > 1) tablesByPath(outline.tables);
+  budget.charge(RECORDS_SIZE + (input.at - start) * ITEM_SIZE);
+  return outline;
+}
+
+export function knownBodyOf(level: Records): { bytes: Uint8Array; linkCount: number } | undefined {
+  return levelBodies.get(level);
+}
+
+export function* makeBodyOf(level: Records): Steps<{ bytes: Uint8Array; linkCount: number }> {
+  const body = { bytes: yield* join(yield* writeBody(level)), linkCount: linkCountOf(level) };
+  levelBodies.set(level, body);
+  return body;
+}
+
+export function* readRecords(
+  { linkCount, ...outline }: Outline,
+  bytes: Uint8Array,
+  budget: MemoryBudget,
+): Steps<Records> {
+  const records = { ...outline, ...(yield* readBody(bytes, budget)) };
+  if (linkCountOf(records) > linkCount) throw corrupt('a value refers to a link that is not there.');
+  return records;
+}
+
+/** Records that keep `bytes`, and decode them when a part of their body is first asked for. */
+export function undecodedRecords(outline: Outline, bytes: Uint8Array): Records {
+  let decoded: Body | undefined;
+  const body = (): Body => {
+    try {
+      return (decoded ??= runAtOnce(readRecords(outline, bytes, new MemoryBudget())));
+    } catch (error) {
+      throw asDamage(error);
+    }
+  };
+  const records: Records = {
+    ...outline,
+    get strings() {
+      return body().strings;
+    },
+    get references() {
+      return body().references;
+    },
+    get moved() {
+      return body().moved;
+    },
+    get arrays() {
+      return body().arrays;
+    },
+    get bytes() {
+      return body().bytes;
+    },
+  };
+  levelBodies.set(records, { bytes, linkCount: outline.linkCount });
+  return records;
+}

@@ -1,0 +1,310 @@
+import { validName } from '../../../engine/names.ts';
+import { quote } from '../../errors.ts';
+import { isFirstSight } from '../../snapshot/first-sight.ts';
+import { entryOf } from '../../snapshot/next-placed.ts';
+import { objectList } from '../../snapshot/object-list.ts';
+import type { KindSlot, RecordsWriter } from '../../snapshot/records-writer.ts';
+import type { Kind, SceneTable } from '../../snapshot/records.ts';
+import { isSameList } from '../../snapshot/same.ts';
+import { corrupt } from '../../snapshot/verify.ts';
+import { isFields, isText } from '../envelope.ts';
+import type { Steps } from '../steps.ts';
+import type { DocumentTables } from './document-tables.ts';
+import { type NodeLine, problemOf } from './node-line.ts';
+import { childrenIn } from './scene-children.ts';
+import { escapeKey } from './tags.ts';
+
+const PER_STEP = 1024;
+/** Bytes of memory. */
+const NODE_SIZE = 200;
+const MAX_LIKE_KINDS = 24;
+const NO_LINE: NodeLine = {};
+
+/** A node of the document, with a line or without. */
+export class TreeNode {
+  readonly line: NodeLine;
+  slot: KindSlot | null = null;
+  id: number;
+  row = -1;
+  parent: TreeNode | null = null;
+  owner: TreeNode | null = null;
+  /** Of its owner's table, if it stands for one. */
+  entry = -1;
+  /** Those whose lines name it as their parent. */
+  children: TreeNode[] | null = null;
+  /** Of an instance: by entry, its nodes that have a line; and the ids of those that have no row. */
+  lines: Map<number, TreeNode> | null = null;
+  lacking: ReadonlySet<string> | null = null;
+  /** How many instances without a line it lies in. */
+  nesting = 0;
+
+  constructor(line: NodeLine) {
+    this.line = line;
+    this.id = line.id ?? -1;
+  }
+
+  get placedId(): string {
+    return this.line.placed ?? this.owner?.slot!.table!.ids[this.entry] ?? '';
+  }
+
+  get gap(): number {
+    const isInPlace = this.parent && this.line.parent === undefined;
+    return this.line.gap ?? (isInPlace ? this.owner!.slot!.table!.gaps[this.entry]! : 0);
+  }
+}
+
+/** What the readers of a save and of its levels count together. */
+export interface Counts {
+  nextId: number;
+  /** Throws once there are too many. */
+  addNodes(count: number): void;
+}
+
+/** Makes a tree of the lines of the world or of one level, and of the placed nodes that they imply. */
+export class NodeTree {
+  /** Depth first. */
+  readonly nodes: TreeNode[] = objectList();
+  readonly #lines: readonly unknown[];
+  readonly #level: string | undefined;
+  readonly #tables: DocumentTables;
+  readonly #out: RecordsWriter;
+  /** By id: small ones in a list, and the others in a map. */
+  readonly #near: (TreeNode | undefined)[];
+  readonly #far = new Map<unknown, TreeNode>();
+  readonly #slots = new Map<Kind, KindSlot>();
+  readonly #likeLines = new Map<unknown, { line: NodeLine; slot: KindSlot }[]>();
+
+  constructor(
+    lines: readonly unknown[],
+    level: string | undefined,
+    tables: DocumentTables,
+    out: RecordsWriter,
+  ) {
+    tables.budget.charge(lines.length * NODE_SIZE);
+    this.#lines = lines;
+    this.#level = level;
+    this.#tables = tables;
+    this.#out = out;
+    this.#near = Array<undefined>(lines.length * 2).fill(undefined);
+  }
+
+  nodeOf(id: unknown): TreeNode | undefined {
+    return typeof id === 'number' && id < this.#near.length ? this.#near[id] : this.#far.get(id);
+  }
+
+  *build(counts: Counts, tableCount: number): Steps<void> {
+    const listed = objectList<TreeNode>();
+    const tops: TreeNode[] = [];
+    yield* inSteps(this.#lines, (line) => listed.push(this.#readLine(line as NodeLine)));
+    yield* inSteps(listed, (node) => {
+      const { parent, unloaded } = node.line;
+      this.#findKind(node);
+      if (parent !== undefined) {
+        const above =
+          this.nodeOf(parent) ??
+          this.#refuse(node.line, `has the parent ${parent}, which is not in the save.`);
+        (above.children ??= []).push(node);
+      } else if (node.entry < 0 || unloaded) tops.push(node);
+    });
+    const [root = listed[0], second] = tops.filter(({ line }) => !line.unloaded);
+    if (!root || root.line.parent !== undefined || root.line.unloaded) throw corrupt('it has no root node.');
+    if (second) this.#refuse(second.line, 'needs a parent.');
+    const waiting = [root, ...tops.filter(({ line }) => line.unloaded)].reverse();
+    while (waiting.length > 0) {
+      const implied = this.#walk(waiting, tableCount);
+      this.#tables.budget.charge(implied * NODE_SIZE);
+      counts.addNodes(implied);
+      yield;
+    }
+    const lost = listed.find(({ row }) => row < 0);
+    if (lost?.line.parent !== undefined)
+      this.#refuse(lost.line, 'is below a node that is its own ancestor, or that is destroyed.');
+    if (lost)
+      this.#refuse(
+        lost.line,
+        'is placed below a node that is destroyed. Delete its line, or give it a parent.',
+      );
+    this.#giveIds(counts);
+  }
+
+  checkNames(): void {
+    const taken = new Set<string>();
+    for (const { line, parent } of this.nodes) {
+      if (!line.name) continue;
+      if (validName(line.name) !== line.name) this.#refuse(line, 'has one of . : @ / " % in its name.');
+      if (parent && !isFirstSight(taken, `${parent.row}/${line.name}`))
+        this.#refuse(line, 'has the same name as a sibling.');
+    }
+  }
+
+  #refuse(line: NodeLine, problem: string): never {
+    const name = isFields(line) ? (line.name ?? line.placed) : undefined;
+    const level = this.#level === undefined ? '' : ` of ${quote(this.#level)}`;
+    throw corrupt(
+      `nodes[${this.#lines.indexOf(line)}]${isText(name) ? ` (${quote(name)})` : ''}${level} ${problem}`,
+    );
+  }
+
+  #readLine(line: NodeLine): TreeNode {
+    const problem = problemOf(line);
+    if (problem) this.#refuse(line, problem);
+    if (!line.name && line.placed === undefined) this.#refuse(line, 'needs a name.');
+    const node = new TreeNode(line);
+    if (node.id >= 0 && !this.#takeId(node, node.id))
+      this.#refuse(line, `has the id ${node.id}, like another node. Leave the id out to get a new one.`);
+    return node;
+  }
+
+  #takeId(node: TreeNode, id: number): boolean {
+    if (this.nodeOf(id)) return false;
+    if (id < this.#near.length) this.#near[id] = node;
+    else this.#far.set(id, node);
+    node.id = id;
+    return true;
+  }
+
+  #findKind(node: TreeNode): void {
+    if (node.line.placed === undefined) {
+      if (node.line.in) this.#refuse(node.line, 'needs both of placed and in, or neither.');
+      node.slot ??= this.#slotOfLine(node.line);
+      return;
+    }
+    // A line can take its kind from its owner's scene, and so can the owner's.
+    const chain: TreeNode[] = [];
+    for (let each: TreeNode | null = node; each && !each.slot; each = each.owner) {
+      const { line }: TreeNode = each;
+      if (chain.push(each) > this.#lines.length) this.#refuse(line, 'is its own owner.');
+      each.owner = (line.placed !== undefined && this.nodeOf(line.owner)) || null;
+      if (line.in || line.placed === undefined) each.slot = this.#slotOfLine(line);
+    }
+    for (const each of chain.reverse()) each.slot ??= this.#slotOfPlaced(each);
+    const { owner, line } = node;
+    const table = owner?.slot!.table;
+    const entry =
+      table && owner !== node && table === node.slot!.homeTable ? entryOf(table, line.placed!) : -1;
+    if (entry < 0) return;
+    if (owner!.lines?.has(entry)) {
+      if (line.parent === undefined && !line.unloaded)
+        this.#refuse(line, 'stands for the same placed node as an earlier line.');
+    } else (owner!.lines ??= new Map()).set((node.entry = entry), node);
+  }
+
+  #slotOfPlaced({ line, owner }: TreeNode): KindSlot {
+    if (!owner && line.owner !== undefined)
+      this.#refuse(line, `has the owner ${line.owner}, which is not in the save.`);
+    const table = owner?.slot!.table ?? this.#refuse(line, 'needs both of placed and in, or neither.');
+    const entry = entryOf(table, line.placed!);
+    if (entry < 0) this.#refuse(line, `is not among the ids of the scene ${quote(table.path)}.`);
+    const isOther = (line.class ?? line.scene ?? line.role ?? line.groups ?? line.late) !== undefined;
+    return isOther
+      ? this.#newSlot(line, table.kinds[table.kindIndexes[entry]!])
+      : this.#slotOfEntry(table, entry);
+  }
+
+  #slotOfEntry({ kinds, kindIndexes }: SceneTable, entry: number): KindSlot {
+    const kind = kinds[kindIndexes[entry]!]!;
+    let slot = this.#slots.get(kind);
+    if (!slot) this.#slots.set(kind, (slot = this.#out.slotOf(kind)));
+    return slot;
+  }
+
+  #slotOfLine(line: NodeLine): KindSlot {
+    const key = line.scene ?? line.class;
+    let known = this.#likeLines.get(key);
+    if (!known) this.#likeLines.set(key, (known = []));
+    for (const { line: other, slot } of known) {
+      const isAlike = other.class === line.class && other.scene === line.scene && other.in === line.in;
+      if (
+        isAlike &&
+        other.role === line.role &&
+        other.late === line.late &&
+        isSameList(other.groups, line.groups)
+      )
+        return slot;
+    }
+    const slot = this.#newSlot(line);
+    if (known.length < MAX_LIKE_KINDS) known.push({ line, slot });
+    return slot;
+  }
+
+  #newSlot(line: NodeLine, usual?: Kind): KindSlot {
+    return this.#out.slotOf(this.#tables.kindOf(line, usual) ?? this.#refuse(line, 'needs a class.'));
+  }
+
+  /** Gives rows to some of the nodes, and returns how many it has met that have no line. */
+  #walk(waiting: TreeNode[], tableCount: number): number {
+    let implied = 0;
+    for (let count = 0, node; count + implied < PER_STEP && (node = waiting.pop()); count++) {
+      node.row = this.nodes.push(node) - 1;
+      if (node.nesting > tableCount) throw corrupt('a scene has an instance of itself.');
+      const placed: TreeNode[] = [];
+      if (node.slot!.table) implied += this.#addPlaced(placed, node, -1);
+      if (node.entry >= 0) implied += this.#addPlaced(placed, node.owner!, node.entry);
+      const children = placed.length > 0 ? merge(placed, node.children ?? []) : node.children;
+      for (let i = (children?.length ?? 0) - 1; i >= 0; i--) {
+        children![i]!.parent = node;
+        waiting.push(children![i]!);
+      }
+    }
+    return implied;
+  }
+
+  /** Adds the nodes that stand where an instance's scene places them, below one entry. */
+  #addPlaced(placed: TreeNode[], owner: TreeNode, parent: number): number {
+    const table = owner.slot!.table!;
+    const { destroyed, unsaved } = owner.line;
+    if (destroyed || unsaved) owner.lacking ??= new Set([...(destroyed ?? []), ...(unsaved ?? [])]);
+    let implied = 0;
+    for (const entry of childrenIn(table, parent)) {
+      let node = owner.lines?.get(entry);
+      if (
+        node
+          ? node.line.parent !== undefined || node.line.unloaded || node.row === 0
+          : owner.lacking?.has(table.ids[entry]!)
+      )
+        continue;
+      if (!node) {
+        node = new TreeNode(NO_LINE);
+        node.slot = this.#slotOfEntry(table, entry);
+        node.owner = owner;
+        node.entry = entry;
+        node.nesting = owner.nesting + 1;
+        implied++;
+      }
+      placed.push(node);
+    }
+    return implied;
+  }
+
+  #giveIds(counts: Counts): void {
+    let last = -1;
+    for (const node of this.nodes) {
+      if (node.id >= 0) last = node.id;
+      else if (node.entry >= 0) {
+        const { ids } = node.owner!.line;
+        const key = ids && escapeKey(node.placedId);
+        this.#takeId(node, (last = ids && Object.hasOwn(ids, key!) ? ids[key!]! : last + 1));
+      }
+      if (node.id >= counts.nextId) counts.nextId = node.id + 1;
+    }
+    for (const node of this.nodes) if (node.id < 0) node.id = counts.nextId++;
+  }
+}
+
+/** Those with a parent on their line come last, unless they have an index. */
+function merge(placed: readonly TreeNode[], others: readonly TreeNode[]): TreeNode[] {
+  const all: TreeNode[] = [];
+  let next = 0;
+  for (const other of others) {
+    while (next < placed.length && all.length < (other.line.index ?? Infinity)) all.push(placed[next++]!);
+    all.push(other);
+  }
+  return all.concat(placed.slice(next));
+}
+
+function* inSteps<Item>(items: readonly Item[], visit: (item: Item) => unknown): Steps<void> {
+  for (let from = 0; from < items.length; from += PER_STEP) {
+    for (let i = from, end = Math.min(from + PER_STEP, items.length); i < end; i++) visit(items[i]!);
+    yield;
+  }
+}

@@ -1,0 +1,127 @@
+import { quote } from '../../errors.ts';
+import { Places } from '../../snapshot/places.ts';
+import { LOOSE_HOLDER, type RecordsIndex } from '../../snapshot/records-index.ts';
+import { RecordsWriter, type SplitName, splitName } from '../../snapshot/records-writer.ts';
+import { linkReference, MAX_LINK } from '../../snapshot/records.ts';
+import { corrupt } from '../../snapshot/verify.ts';
+import { type Fields, isFields, isTexts, need } from '../envelope.ts';
+import { scan } from '../scan.ts';
+import { scaled, type Steps } from '../steps.ts';
+import { tablesByPath } from '../tables/scenes.ts';
+import type { DocumentTables } from './document-tables.ts';
+import { type Counts, NodeTree, type TreeNode } from './node-tree.ts';
+import { unescapeKey } from './tags.ts';
+import { ValueReader } from './value-reader.ts';
+
+const PER_STEP = 512;
+/** Bytes of memory. */
+const SECTION_SIZE = 6000;
+const BYTES_PER_LINE = 64;
+
+/** Reads the world, or one level, from a document into records. */
+export class SectionReader {
+  readonly tree: NodeTree;
+  readonly #section: Fields;
+  readonly #topPath: string;
+  readonly #out: RecordsWriter;
+  readonly #values: ValueReader;
+  readonly #tableCount: number;
+  readonly #isIntact: boolean;
+  readonly #name: SplitName = { stem: '', number: -1 };
+
+  constructor(section: Fields, topPath: string, tables: DocumentTables, version: number, isIntact: boolean) {
+    this.#isIntact = isIntact;
+    const lines = section.nodes as unknown[];
+    const scenes = tablesByPath(
+      need(section.tables ?? [], isTexts, 'tables', 'a list of scenes').map((key) => tables.sceneOf(key)),
+    );
+    const objects = need(section.objects ?? {}, isFields, 'objects', 'an object');
+    tables.budget.charge(SECTION_SIZE, lines.length * BYTES_PER_LINE);
+    this.#section = section;
+    this.#topPath = topPath;
+    this.#tableCount = scenes.size;
+    this.#out = new RecordsWriter((path) => scenes.get(path), lines.length * BYTES_PER_LINE);
+    this.#out.budget = tables.budget;
+    this.tree = new NodeTree(lines, section.key as string | undefined, tables, this.#out);
+    this.#values = new ValueReader(this.#out, objects, this.tree, tables, version === 1);
+  }
+
+  *read(counts: Counts, loose?: readonly unknown[]): Steps<RecordsIndex> {
+    const out = this.#out;
+    const values = this.#values;
+    const { nodes } = this.tree;
+    yield* this.tree.build(counts, this.#tableCount);
+    if (!this.#isIntact) this.tree.checkNames();
+    if (loose) {
+      out.startLoose(loose.length);
+      values.items(LOOSE_HOLDER, loose);
+    }
+    for (let row = 0; row < nodes.length || values.drain(PER_STEP); yield row / nodes.length)
+      row = this.#writeSome(row);
+    values.finishViews();
+    this.#writeNotes();
+    const index = yield* scaled(scan(out.build(this.#section.key !== undefined), out.budget), () => 1);
+    const { problem } = values;
+    if (!problem) return index;
+    throw corrupt(new Places(index, this.#topPath).ofValue(problem.holder, problem.position) + problem.text);
+  }
+
+  /** Returns the next row. It stops early where many objects are waiting. */
+  #writeSome(row: number): number {
+    const { nodes } = this.tree;
+    for (
+      const end = Math.min(row + PER_STEP, nodes.length);
+      row < end && !this.#values.drain(PER_STEP);
+      row++
+    )
+      this.#writeRow(nodes[row]!);
+    return row;
+  }
+
+  #writeRow(node: TreeNode): void {
+    const out = this.#out;
+    const { line, row } = node;
+    const slot = node.slot!;
+    const { layout, role, home } = slot.kind;
+    const name = line.name ? splitName(line.name, this.#name, slot.stem) : null;
+    out.startRow(
+      slot,
+      node.id,
+      node.parent?.row ?? -1,
+      node.gap,
+      name,
+      node.owner?.row ?? -1,
+      home && node.placedId,
+    );
+    if (layout) this.#values.record(row, layout, line);
+    else if (role === 'held') {
+      if (line.link === undefined) this.#values.refuse(row, ' needs the number of a link.');
+      out.claims.push((line.link as number | undefined) ?? 0);
+      out.reference(linkReference(Math.min(out.claims.at(-1)!, MAX_LINK)));
+    } else if (line.props) this.#values.refuse(row, ' is only structure, so it cannot have props.');
+    out.endRow();
+  }
+
+  #writeNotes(): void {
+    const out = this.#out;
+    for (const { line, row } of this.tree.nodes) {
+      const { origin, destroyed, maybeDestroyed } = line;
+      if (destroyed || maybeDestroyed)
+        out.destroyed(row, {
+          ids: [...(destroyed ?? []), ...(maybeDestroyed ?? [])],
+          isExact: !maybeDestroyed,
+        });
+      if (!origin) continue;
+      const { how, by, as = '', nthOfName = 0, nthOfClass = 0, fingerprint } = origin;
+      // A maker only helps to find a node again, so a player may delete it.
+      const maker = this.tree.nodeOf(by)?.row ?? -1;
+      out.origin(row, { birth: fingerprint, arrival: how, maker, name: as, nthOfName, nthOfClass });
+    }
+    const byScene = need(this.#section.destroyedByScene ?? {}, isFields, 'destroyedByScene', 'an object');
+    for (const [scene, ids] of Object.entries(byScene))
+      out.destroyedByScene(
+        unescapeKey(scene) ?? scene,
+        need(ids, isTexts, `what is destroyed in ${quote(scene)}`, 'a list of ids'),
+      );
+  }
+}
