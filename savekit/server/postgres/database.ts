@@ -3,6 +3,7 @@ import type { SaveError } from '../../errors.ts';
 import { ignore, storageError } from '../../storage/storage-errors.ts';
 import { markLasting } from '../retry.ts';
 import { checkSeconds, timeLimited } from '../time.ts';
+import { isRefusal } from './refusals.ts';
 import { type Table, tableNamed } from './table.ts';
 
 /** What savekit uses of a `Pool` from the `pg` package. */
@@ -22,8 +23,6 @@ export interface PostgresOptions {
 }
 
 const DISK_FULL = '53100';
-/** SQLSTATEs of connections, a standby, rollbacks, resources, locks, shutdowns and input or output. */
-const PASSING = /^(08|25006|40|53|55P03|57|58)/;
 
 const guarded = new WeakSet<PostgresPool>();
 
@@ -78,11 +77,10 @@ export class Database {
   }
 
   #translate(cause: unknown): SaveError {
-    const { code = '', severity } = cause as { code?: string; severity?: string };
+    const { code = '' } = cause as { code?: string };
     const error = storageError(cause, code === DISK_FULL);
     // Node gives no message of its own when every address of a host refuses.
     if (!describeError(cause)) error.message += code;
-    const isRefusal = severity !== undefined && !PASSING.test(code);
-    return isRefusal || this.#pool.ending ? markLasting(error) : error;
+    return isRefusal(cause) || this.#pool.ending ? markLasting(error) : error;
   }
 }
