@@ -4,8 +4,11 @@ import { binaryFormat } from '../formats/binary/binary-format.ts';
 import { encrypted } from '../formats/encrypted.ts';
 import { gzip } from '../formats/gzip/gzip-format.ts';
 import { jsonFormat } from '../formats/json/json-format.ts';
+import { chargeForWriting } from '../formats/json/write-json.ts';
 import { limitsFrom } from '../snapshot/limits.ts';
+import { MemoryBudget } from '../snapshot/memory-budget.ts';
 import { writeSaveFile } from '../storage/files/save-file.ts';
+import { checkOutput } from './named-files.ts';
 import { counted, type Outcome } from './output.ts';
 import { formatName, type ReadOptions, SaveReader } from './save-reader.ts';
 
@@ -30,17 +33,20 @@ export async function convert(from: string, to: string, options: ConvertOptions)
     format = encrypted(format, password);
     layers.unshift('encrypted');
   }
+  const refuse = (error: unknown): never => {
+    throw within(quote(to), error);
+  };
+  await checkOutput(to).catch(refuse);
   if (!options.force && existsSync(to))
     throw new SaveError('conflict', `${quote(to)} exists. Pass --force to replace it.`);
 
   const source = await new SaveReader(options).read(from);
+  chargeForWriting(source.snapshot, source.content.size, new MemoryBudget());
   const bytes = format.encode(
     source.snapshot,
     limitsFrom({ bytes: options.maxBytes, nodes: options.maxNodes }),
   );
-  await writeSaveFile(to, bytes).catch((error: unknown) => {
-    throw within(quote(to), error);
-  });
+  await writeSaveFile(to, bytes).catch(refuse);
   const { edited } = source.snapshot;
   const written = { file: to, format: formatName(layers), size: bytes.length };
   return {

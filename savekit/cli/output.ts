@@ -1,6 +1,8 @@
 import { escapeUnit } from '../errors.ts';
 import { describeError } from '../../engine/failures.ts';
 import { SaveError } from '../errors.ts';
+import { utf8 } from '../formats/byte-views.ts';
+import { roomToIndent } from '../formats/json/json-meter.ts';
 
 /** What a command found. */
 export interface Outcome {
@@ -25,6 +27,7 @@ export function print(stream: NodeJS.WritableStream, lines: readonly string[]): 
 }
 
 export function printJson(data: object): void {
+  roomToIndent(utf8(JSON.stringify(data)));
   print(process.stdout, JSON.stringify(data, null, 2).split('\n'));
 }
 

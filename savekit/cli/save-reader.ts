@@ -10,8 +10,8 @@ import type { SaveHeader } from '../snapshot/header.ts';
 import { limitsFrom } from '../snapshot/limits.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { corrupt } from '../snapshot/verify.ts';
-import { readSaveFile } from '../storage/files/save-file.ts';
 import { HEAD_BYTES } from '../storage/storage.ts';
+import { readNamedFile } from './named-files.ts';
 
 export interface ReadOptions {
   password?: string | undefined;
@@ -40,7 +40,7 @@ export class SaveReader {
   readonly #formats: FormatSet;
   readonly #any: Format;
   readonly #open: Record<string, Format>;
-  #encrypted: Format | undefined;
+  readonly #encrypted: Format;
   /** Of the save that is being read, from the outside in. */
   #layers: { format: string; size: number }[] = [];
 
@@ -49,18 +49,21 @@ export class SaveReader {
     const any: Format = (this.#any = {
       ...json,
       recognizes: undefined,
+      doubt: undefined,
       decodeInBackground: undefined,
       decode: (bytes, limits) => this.#enter(bytes).decode(bytes, limits),
       readHeader: (head) => (head.length > 0 ? this.#enter(head).readHeader?.(head) : undefined),
     });
     this.#password = password || undefined;
     this.#open = { json, binary: binaryFormat(), gzip: gzip(any) };
+    // Any password serves to recognise a file.
+    this.#encrypted = encrypted(any, this.#password ?? 'none');
     this.#formats = new FormatSet(any, [any], limitsFrom({ bytes: maxBytes, nodes: maxNodes }));
   }
 
   async read(path: string): Promise<SaveFile> {
     try {
-      const bytes = await readSaveFile(path, (size) => this.#formats.checkSize(size));
+      const bytes = await readNamedFile(path, (size) => this.#formats.checkSize(size));
       this.#layers = [];
       const snapshot = this.#formats.decode(bytes);
       return { snapshot, size: bytes.length, format: this.#name(), content: this.#layers.at(-1)! };
@@ -91,9 +94,8 @@ export class SaveReader {
     return format;
   }
 
-  /** It is made late, as a key takes long to derive. Any password serves to recognise a file. */
   #decrypter(bytes: Uint8Array): Format {
-    const format = (this.#encrypted ??= encrypted(this.#any, this.#password ?? 'none'));
+    const format = this.#encrypted;
     // The magic bytes alone, so that no key is derived for the file.
     if (!format.recognizes!(bytes.subarray(0, 4)))
       throw new SaveError(

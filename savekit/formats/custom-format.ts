@@ -2,6 +2,7 @@ import { describeError } from '../../engine/failures.ts';
 import { hookFailed, SaveError } from '../errors.ts';
 import type { JsonValue } from '../snapshot/header.ts';
 import type { Limits } from '../snapshot/limits.ts';
+import { MemoryBudget } from '../snapshot/memory-budget.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { corrupt } from '../snapshot/verify.ts';
 import { textOf } from './byte-views.ts';
@@ -46,7 +47,7 @@ export function customFormat(custom: CustomFormat): Format {
     } catch (error) {
       throw error instanceof SaveError ? error : corrupt(describeError(error));
     }
-    return (yield* readDocument(save, limits)).snapshot;
+    return (yield* readDocument(save, limits, new MemoryBudget())).snapshot;
   }
 
   return { ...formatFromSteps(custom.extension, write, read), recognizes: custom.recognizes?.bind(custom) };

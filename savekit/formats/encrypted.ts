@@ -1,22 +1,21 @@
 import { xchacha20poly1305 } from '@noble/ciphers/chacha.js';
-import { scrypt } from '@noble/hashes/scrypt.js';
-import { bytesToHex, concatBytes, randomBytes } from '@noble/hashes/utils.js';
+import { concatBytes, randomBytes } from '@noble/hashes/utils.js';
 import { SaveError } from '../errors.ts';
+import { MemoryBudget } from '../snapshot/memory-budget.ts';
 import { corrupt } from '../snapshot/verify.ts';
 import { dataViewOf } from './byte-views.ts';
 import { Container } from './container.ts';
 import type { Format, FormatOptions } from './format.ts';
+import { PasswordKeys } from './password-keys.ts';
 import { join, piecesOf, runAtOnce, runInSlices, type Steps } from './steps.ts';
 import { wrap } from './wrapper.ts';
 
 const container = /* @__PURE__ */ new Container([0x89, 0x53, 0x41, 0x45]);
-const SCRYPT = { N: 2 ** 14, r: 8, p: 1, dkLen: 32 };
 /** The head is the salt, the random part of the nonces, and the count of chunks. */
 const SALT_SIZE = 16;
 const HEAD_SIZE = 36;
 const CHUNK_SIZE = 1 << 14;
 const TAG_SIZE = 16;
-const MAX_KEYS = 256;
 
 /** Each chunk's nonce ends in its position, and its tag covers the head, so none can be moved or dropped. */
 function cipherOf(key: Uint8Array, head: Uint8Array, position: number): ReturnType<typeof xchacha20poly1305> {
@@ -26,21 +25,43 @@ function cipherOf(key: Uint8Array, head: Uint8Array, position: number): ReturnTy
   return xchacha20poly1305(key, nonce, head);
 }
 
+/** Undefined unless the bytes start with a sound head. */
+function partsOf(start: Uint8Array): { head: Uint8Array; body: Uint8Array } | undefined {
+  try {
+    const parts = container.peek(start);
+    return parts?.head.length === HEAD_SIZE ? parts : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 class Encryption {
-  readonly #password: string;
-  readonly #keys = new Map<string, Uint8Array>();
-  #salt: Uint8Array = randomBytes(SALT_SIZE);
+  readonly #keys: PasswordKeys;
+  #salt: Uint8Array | undefined;
 
   constructor(password: string) {
-    // The same password can reach a game in either Unicode form.
-    this.#password = password.normalize('NFC');
-    // Deriving a key is slow on purpose, so it happens now rather than in the first save.
-    this.#keyFor(this.#salt);
+    this.#keys = new PasswordKeys(password);
+  }
+
+  /** It waits for the first save, since workerd gives no random values while a module loads. */
+  get #saltToWrite(): Uint8Array {
+    return (this.#salt ??= randomBytes(SALT_SIZE));
+  }
+
+  async packInBackground(bytes: Uint8Array): Promise<Uint8Array> {
+    await this.#keys.prepare(this.#saltToWrite);
+    return runInSlices(this.pack(bytes));
+  }
+
+  async prepare(start: Uint8Array): Promise<void> {
+    const parts = partsOf(start);
+    if (parts) await this.#keys.prepare(parts.head.subarray(0, SALT_SIZE));
   }
 
   *pack(bytes: Uint8Array): Steps<Uint8Array> {
-    const key = this.#keyFor(this.#salt);
-    const head = concatBytes(this.#salt, randomBytes(16), new Uint8Array(4));
+    const salt = this.#saltToWrite;
+    const key = this.#keys.get(salt);
+    const head = concatBytes(salt, randomBytes(16), new Uint8Array(4));
     const chunks: Uint8Array[] = [];
     dataViewOf(head).setUint32(HEAD_SIZE - 4, Math.ceil(bytes.length / CHUNK_SIZE), true);
     for (const piece of piecesOf(bytes, CHUNK_SIZE)) {
@@ -55,6 +76,7 @@ class Encryption {
     const count = head.length === HEAD_SIZE ? dataViewOf(head).getUint32(HEAD_SIZE - 4, true) : 0;
     if (count === 0 || count !== Math.ceil(body.length / (CHUNK_SIZE + TAG_SIZE)))
       throw corrupt('its encrypted part has the wrong length.');
+    new MemoryBudget().charge(0, body.length * 2);
     const chunks = yield* this.#open(head, body);
     // The checksum has ruled out damage.
     if (chunks.length === 0)
@@ -64,20 +86,14 @@ class Encryption {
   }
 
   peek(start: Uint8Array): Uint8Array {
-    try {
-      const parts = container.peek(start);
-      return concatBytes(
-        ...(parts?.head.length === HEAD_SIZE ? runAtOnce(this.#open(parts.head, parts.body)) : []),
-      );
-    } catch {
-      return new Uint8Array(0);
-    }
+    const parts = partsOf(start);
+    return concatBytes(...(parts ? runAtOnce(this.#open(parts.head, parts.body)) : []));
   }
 
   /** The chunks before the first that fails. */
   *#open(head: Uint8Array, body: Uint8Array): Steps<Uint8Array[]> {
     const salt = new Uint8Array(head.subarray(0, SALT_SIZE));
-    const key = this.#keyFor(salt);
+    const key = this.#keys.get(salt);
     const chunks: Uint8Array[] = [];
     for (const piece of piecesOf(body, CHUNK_SIZE + TAG_SIZE)) {
       try {
@@ -90,15 +106,6 @@ class Encryption {
       yield;
     }
     return chunks;
-  }
-
-  #keyFor(salt: Uint8Array): Uint8Array {
-    const id = bytesToHex(salt);
-    if (!this.#keys.has(id)) {
-      if (this.#keys.size === MAX_KEYS) this.#keys.clear();
-      this.#keys.set(id, scrypt(this.#password, salt, SCRYPT));
-    }
-    return this.#keys.get(id)!;
   }
 }
 
@@ -117,10 +124,11 @@ export function encrypted(
   const wrapping = {
     recognizes: (start: Uint8Array) => container.recognizes(start),
     pack: (bytes: Uint8Array) => runAtOnce(encryption.pack(bytes)),
-    packInBackground: (bytes: Uint8Array) => runInSlices(encryption.pack(bytes)),
+    packInBackground: (bytes: Uint8Array) => encryption.packInBackground(bytes),
     unpack: (bytes: Uint8Array) => runAtOnce(encryption.unpack(bytes)),
     unpackInBackground: (bytes: Uint8Array) => runInSlices(encryption.unpack(bytes)),
     peek: (start: Uint8Array) => encryption.peek(start),
+    prepare: (start: Uint8Array) => encryption.prepare(start),
   };
   return wrap(format, wrapping, extension, true);
 }

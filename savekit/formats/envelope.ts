@@ -1,6 +1,6 @@
 import { fromBase64, toBase64 } from '#platform';
 import { SaveError } from '../errors.ts';
-import type { JsonValue, SaveHeader } from '../snapshot/header.ts';
+import { type JsonValue, MAX_META_DEPTH, type SaveHeader } from '../snapshot/header.ts';
 import { MAX_ID } from '../snapshot/id-set.ts';
 import { DEFAULT_GROUP, FORMAT_VERSION, type Snapshot, type TreeState } from '../snapshot/snapshot.ts';
 import { corrupt } from '../snapshot/verify.ts';
@@ -26,6 +26,12 @@ export function isCount(value: unknown): value is number {
 
 function isNumber(value: unknown): value is number {
   return Number.isFinite(value);
+}
+
+function isMeta(value: unknown, depth = 0): value is JsonValue | undefined {
+  if (typeof value !== 'object' || value === null) return true;
+  const items: unknown[] = Array.isArray(value) ? value : Object.values(value);
+  return depth < MAX_META_DEPTH && items.every((item) => isMeta(item, depth + 1));
 }
 
 export function need<T>(
@@ -83,7 +89,7 @@ export function headerFromFields(value: unknown): SaveHeader {
     createdAt: date('createdAt'),
     playTime: need(info.playTime, isNumber, 'info.playTime', 'a number'),
     gameVersion: need(info.gameVersion, isText, 'info.gameVersion', 'text'),
-    meta: info.meta as JsonValue | undefined,
+    meta: need(info.meta, isMeta, 'info.meta', `nested at most ${MAX_META_DEPTH} deep`),
     thumbnail:
       info.thumbnail === undefined
         ? undefined
@@ -129,7 +135,9 @@ const MAX_PHYSICS_LAG = 3600;
 
 function treeFromFields({ time, physicsLag, random, nextScene, reloadScene }: Fields): TreeState {
   const isRandom = (words: unknown): words is TreeState['random'] =>
-    Array.isArray(words) && words.length === 4 && words.every((word) => word === word >>> 0);
+    Array.isArray(words) &&
+    words.length === 4 &&
+    words.every((word) => isNumber(word) && word === word >>> 0);
   const isLag = (lag: unknown): lag is number => isNumber(lag) && lag > -1 && lag < MAX_PHYSICS_LAG;
   const path = reloadScene ?? nextScene;
   return {

@@ -1,9 +1,18 @@
 import { SaveError } from '../errors.ts';
 import type { SaveHeader } from '../snapshot/header.ts';
 import type { Limits } from '../snapshot/limits.ts';
+import { outOfMemory } from '../snapshot/memory-budget.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { checkByteCount } from '../snapshot/verify.ts';
-import { decodeInBackground, encodeInBackground, type Format, verifyWith } from './format.ts';
+import {
+  decodeInBackground,
+  type Doubt,
+  doubtOf,
+  encodeInBackground,
+  type Format,
+  SURE,
+  verifyWith,
+} from './format.ts';
 import { jsonFormat } from './json/json-format.ts';
 
 const MAX_EARLIER_FORMATS = 32;
@@ -39,18 +48,6 @@ export class FormatSet {
     return FormatSet.of(format, this.#alsoReads, this.limits, this.reads.slice(0, MAX_EARLIER_FORMATS));
   }
 
-  /** The format of a save, from its first bytes. */
-  formatOf(head: Uint8Array): Format {
-    if (head.length === 0) throw new SaveError('corrupt', 'The save is empty.');
-    const format =
-      this.reads.find((each) => each.recognizes?.(head)) ?? this.reads.find((each) => !each.recognizes);
-    if (format) return format;
-    throw new SaveError(
-      'unknown-format',
-      'This is not a save, or not in a format that this manager reads. Further formats go in alsoReads.',
-    );
-  }
-
   checkSize(size: number): void {
     checkByteCount(size, this.limits);
   }
@@ -67,7 +64,7 @@ export class FormatSet {
         'A save must be a Uint8Array. Wrap an ArrayBuffer in one, and pass text through a TextEncoder.',
       );
     this.checkSize(bytes.length);
-    return this.formatOf(bytes).decode(bytes, this.limits);
+    return this.#read(bytes, (format) => format.decode(bytes, this.limits));
   }
 
   /** Like `encode`, but leaves the frame loop running. */
@@ -78,22 +75,82 @@ export class FormatSet {
     return bytes;
   }
 
-  async decodeInBackground(bytes: Uint8Array, onProgress?: (fraction: number) => void): Promise<Snapshot> {
-    this.checkSize(bytes.length);
-    return decodeInBackground(this.formatOf(bytes), bytes, this.limits, onProgress);
+  decodeInBackground(bytes: Uint8Array, onProgress?: (fraction: number) => void): Promise<Snapshot> {
+    return this.#readInBackground(bytes, (format) =>
+      decodeInBackground(format, bytes, this.limits, onProgress),
+    );
   }
 
   /** Throws unless the bytes are a whole save. It needs none of the game's classes. */
-  async verify(bytes: Uint8Array): Promise<void> {
-    this.checkSize(bytes.length);
-    await verifyWith(this.formatOf(bytes), bytes, this.limits);
+  verify(bytes: Uint8Array): Promise<void> {
+    return this.#readInBackground(bytes, (format) => verifyWith(format, bytes, this.limits));
   }
 
   /** The header of a save of `size` bytes. Undefined means that `head` is too short: read more. */
   readHeader(head: Uint8Array, size: number): SaveHeader | undefined {
     this.checkSize(size);
-    return (
-      this.formatOf(head).readHeader?.(head) ?? (head.length < size ? undefined : this.decode(head).header)
+    return this.#read(
+      head,
+      (format) =>
+        format.readHeader?.(head) ??
+        (head.length < size ? undefined : format.decode(head, this.limits).header),
     );
   }
+
+  /** The formats to try on a save: one that is sure of its first bytes, or else all that it may be of. */
+  #candidates(head: Uint8Array): Format[] {
+    if (head.length === 0) throw new SaveError('corrupt', 'The save is empty.');
+    const doubtful: [Format, Doubt][] = [];
+    for (const format of this.reads) {
+      if (format.recognizes && !format.recognizes(head)) continue;
+      const doubt = doubtOf(format, head);
+      if (doubt === SURE) return [format];
+      doubtful.push([format, doubt]);
+    }
+    if (doubtful.length > 0) return doubtful.sort((a, b) => a[1] - b[1]).map(([format]) => format);
+    throw new SaveError(
+      'unknown-format',
+      'This is not a save, or not in a format that this manager reads. Further formats go in alsoReads.',
+    );
+  }
+
+  /** If no candidate reads the save, the likeliest one says why. */
+  #read<T>(head: Uint8Array, read: (format: Format) => T): T {
+    const failures: SaveError[] = [];
+    for (const format of this.#candidates(head)) {
+      try {
+        return read(format);
+      } catch (error) {
+        failures.push(asMismatch(error));
+      }
+    }
+    throw failures[0];
+  }
+
+  async #readInBackground<T>(bytes: Uint8Array, read: (format: Format) => Promise<T>): Promise<T> {
+    this.checkSize(bytes.length);
+    // Each further password costs a key, so this stops where `candidates` will.
+    for (const format of this.reads) {
+      if (!format.prepare) continue;
+      await format.prepare(bytes);
+      if (format.recognizes?.(bytes)) break;
+    }
+    const failures: SaveError[] = [];
+    for (const format of this.#candidates(bytes)) {
+      try {
+        return await read(format);
+      } catch (error) {
+        failures.push(asMismatch(error));
+      }
+    }
+    throw failures[0];
+  }
+}
+
+/** Throws any failure but one that a save of another format could cause. */
+function asMismatch(error: unknown): SaveError {
+  if (error instanceof SaveError && (error.code === 'corrupt' || error.code === 'unknown-format'))
+    return error;
+  // These are an engine's ways to refuse an allocation. Firefox throws a string.
+  throw error instanceof RangeError || error === 'out of memory' ? outOfMemory(error) : error;
 }

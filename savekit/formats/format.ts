@@ -11,6 +11,10 @@ export interface Format {
   readonly isSealed?: boolean;
   /** Whether bytes that start like this are of this format. Without it, it is tried on what no other claims. */
   recognizes?(head: Uint8Array): boolean;
+  /** @internal How likely `recognizes` is to be wrong about these bytes. */
+  doubt?(head: Uint8Array): Doubt;
+  /** @internal Does between frames what would otherwise block the reading of these bytes. */
+  prepare?(head: Uint8Array): Promise<void>;
   encode(snapshot: Snapshot, limits: Limits): Uint8Array;
   decode(bytes: Uint8Array, limits: Limits): Snapshot;
   /** The same as `encode` and `decode`, leaving the frame loop running. */
@@ -24,6 +28,18 @@ export interface Format {
   readHeader?(head: Uint8Array): SaveHeader | undefined;
   /** Throws `corrupt` for damaged bytes. Without it, a manager decodes them to find out. */
   verify?(bytes: Uint8Array, limits: Limits): Promise<void>;
+}
+
+/** The bytes have the format's own mark. */
+export const SURE = 0;
+/** The format cannot tell its files from others. */
+export const BLIND = 1;
+/** The bytes only look like the format's, as a custom format's text may look like JSON. */
+export const GUESS = 2;
+export type Doubt = typeof SURE | typeof BLIND | typeof GUESS;
+
+export function doubtOf(format: Format, head: Uint8Array): Doubt {
+  return format.doubt?.(head) ?? (format.recognizes ? SURE : BLIND);
 }
 
 export interface FormatOptions {

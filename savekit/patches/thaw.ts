@@ -6,8 +6,13 @@ import { SavedAsset, SavedCoded, SavedObject } from '../model/stand-ins.ts';
 import { fillStandIn } from '../restore/stand-ins.ts';
 import { type ReaderHost, ValueReader } from '../restore/value-reader.ts';
 import { OMITTED } from '../snapshot/cells.ts';
+import { MemoryBudget } from '../snapshot/memory-budget.ts';
 import { Places } from '../snapshot/places.ts';
+import { chargeForValues, type Overheads } from '../snapshot/records-size.ts';
 import * as R from '../snapshot/records.ts';
+
+/** With room for what is then done with the data: writing it back after a migration, or showing it. */
+const OVERHEADS: Overheads = { row: 900, object: 80, instance: 100, largestTable: 1.75, isPlain: true };
 
 /** A node as a save holds it. A reference to the node is this very object. */
 export class SavedNode extends SavedObject {
@@ -72,6 +77,7 @@ export class Thawed implements ReaderHost {
 
   constructor(records: R.Records, catalogue: Catalogue, topPath: string, links: unknown[]) {
     const { rows, kinds, layouts, cells, looseStart, looseCount } = records;
+    chargeForValues(records, OVERHEADS, new MemoryBudget());
     const places = (this.places = new Places(records, topPath));
     const failures = new Failures();
     const reader = (this.#reader = new ValueReader(records, this, failures));

@@ -1,4 +1,5 @@
 import { buf } from 'crc-32';
+import type { FreeMemory, MemoryUse } from './free-memory.ts';
 
 /** Continues the checksum `previous` over more bytes. */
 export function crc32(bytes: Uint8Array, previous = 0): number {
@@ -23,6 +24,8 @@ export function fromBase64(text: string): Uint8Array {
 
 /** Resolves after the page has had a turn. Unlike a timer, a message is not slowed in a hidden tab. */
 export function nextTask(): Promise<void> {
+  // workerd has no channels before some compatibility date.
+  if (typeof MessageChannel === 'undefined') return new Promise((resolve) => setTimeout(resolve));
   const { port1, port2 } = new MessageChannel();
   return new Promise((resolve) => {
     port1.onmessage = () => {
@@ -35,3 +38,19 @@ export function nextTask(): Promise<void> {
 
 /** A page's Content Security Policy would report even the attempt to run generated code. Bundlers drop the text of that code. */
 export const compile: undefined = undefined;
+
+/** For a browser that does not say. It is what Firefox and Chromium give a page on a desktop. */
+const USUAL_HEAP = 2 ** 32;
+/** Charges are reckoned with pointers of eight bytes, and Chromium's have four. */
+const CHROMIUM_SAVING = 1.7;
+
+/** No browser tells a page what it uses apart from garbage, so each job may have the whole heap. */
+export function freeMemory({ heapCharged, allCharged }: MemoryUse): FreeMemory {
+  const limit = (performance as { memory?: { jsHeapSizeLimit: number } }).memory?.jsHeapSizeLimit;
+  return {
+    heap: (limit ? limit * CHROMIUM_SAVING : USUAL_HEAP) - heapCharged,
+    machine: 2 * USUAL_HEAP - allCharged,
+  };
+}
+
+export function collectGarbage(): void {}

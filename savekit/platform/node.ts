@@ -1,6 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import zlib from 'node:zlib';
 
+export { collectGarbage, freeMemory } from './node-memory.ts';
+
 /** Continues the checksum `previous` over more bytes. */
 export function crc32(bytes: Uint8Array, previous = 0): number {
   return zlib.crc32(bytes, previous);

@@ -1,5 +1,5 @@
 import { SaveError } from '../errors.ts';
-import type { JsonValue, SaveHeader } from '../snapshot/header.ts';
+import { type JsonValue, MAX_META_DEPTH, type SaveHeader } from '../snapshot/header.ts';
 import { keyStep } from '../snapshot/places.ts';
 import { isPlainObject } from '../snapshot/plain-object.ts';
 import type { Context } from './context.ts';
@@ -11,15 +11,17 @@ export interface HeaderOptions {
   thumbnail?: Uint8Array | undefined;
 }
 
-const MAX_META_DEPTH = 64;
-
 function copyMeta(value: unknown, place: string, depth: number): JsonValue {
   if (value === null || typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value))
     return value as JsonValue;
-  const mayNest = depth < MAX_META_DEPTH;
-  if (mayNest && typeof value === 'object' && Object.getPrototypeOf(value) === Array.prototype)
+  if (depth === MAX_META_DEPTH && typeof value === 'object')
+    throw new SaveError(
+      'unsaveable',
+      `meta contains itself, or is nested more than ${MAX_META_DEPTH} deep, at ${place}.`,
+    );
+  if (typeof value === 'object' && Object.getPrototypeOf(value) === Array.prototype)
     return Array.from(value as unknown[], (item, i) => copyMeta(item, `${place}[${i}]`, depth + 1));
-  if (!mayNest || !isPlainObject(value)) {
+  if (!isPlainObject(value)) {
     throw new SaveError('unsaveable', `${place} is not plain JSON data, which is all that meta can hold.`);
   }
   const entries = Object.entries(value).filter(([, item]) => item !== undefined);

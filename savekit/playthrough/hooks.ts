@@ -56,7 +56,7 @@ export class Branch {
 export function firstFailure({ errors, firstPlace }: Failures, when: string): SaveError | null {
   if (errors.length === 0) return null;
   const [first] = errors;
-  return first instanceof SaveError && first.code === 'hook-failed'
+  return first instanceof SaveError && (first.code === 'hook-failed' || first.code === 'too-large')
     ? first
     : hookFailed(firstPlace ?? when, first);
 }

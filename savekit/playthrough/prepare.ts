@@ -5,6 +5,7 @@ import { migrate } from '../patches/migrate.ts';
 import { withTravellersRescued } from '../patches/travellers.ts';
 import { MissingList } from '../restore/missing-list.ts';
 import { Resolved } from '../restore/resolve.ts';
+import { checkRoomToRestore } from '../restore/room.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import type { Context } from './context.ts';
 
@@ -61,5 +62,6 @@ export function resolveSnapshot(
     !resolved.specs[0] ||
     (snapshot.currentScene >= 0 && skipped === undefined && !resolved.specs[snapshot.currentScene]);
   if (!missing.isEmpty && (!context.allowMissing || lacksScene)) throw missing.toError();
+  checkRoomToRestore(resolved, context.core.root);
   return { resolved, leftOver };
 }

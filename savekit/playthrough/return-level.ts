@@ -6,6 +6,7 @@ import type { RememberedLevel } from '../model/ledger.ts';
 import { MissingList } from '../restore/missing-list.ts';
 import { Resolved } from '../restore/resolve.ts';
 import { Restoration } from '../restore/restoration.ts';
+import { checkRoomToRestore } from '../restore/room.ts';
 import { claimsOf } from './claims.ts';
 import { type Context, endRestore, exclusively } from './context.ts';
 import { settleDepartures } from './departures.ts';
@@ -21,6 +22,7 @@ function resolveLevel({ tree, ledger }: Context, { key, records }: RememberedLev
     missing,
   });
   if (!resolved.specs[0]) throw missing.toError();
+  checkRoomToRestore(resolved);
   return resolved;
 }
 

@@ -8,10 +8,15 @@ import { stateOf } from '../../engine/node.ts';
 import type { Project } from '../../engine/project.ts';
 import type { Scene, Template } from '../../engine/scene.ts';
 import { holdsSaveable } from '../capture/census.ts';
+import { MemoryBudget } from '../snapshot/memory-budget.ts';
 import * as R from '../snapshot/records.ts';
 import { type Cast, CREATED, HELD } from './cast.ts';
 import { BirthIndex, findByName, findPlaced } from './match.ts';
 import type { Placements } from './placements.ts';
+
+/** Bytes of memory: a guess at what a node's constructor takes, and what the node adds as it enters the tree. */
+const NODE_SIZE = 1000;
+const LINKED_SIZE = 64;
 
 /** The nodes below `top`, which has its birth, with the names and births that entering a tree gives. */
 export function bornBelow(top: NodeState, project: Project): NodeState[] {
@@ -52,6 +57,8 @@ export class Creator {
     const cast = this.#cast;
     const tried = new Uint8Array(cast.nodes.length);
     const waiting: number[] = [];
+    const budget = new MemoryBudget();
+    budget.keepFree(tried.length * LINKED_SIZE);
     for (let row = 0; row < tried.length; row++) {
       // A node that has left its instance can come before it, and is taken from it all the same.
       for (
@@ -63,6 +70,7 @@ export class Creator {
         tried[each] = 1;
         if (spec && spec.kind.role !== 'held') waiting.push(each);
       }
+      budget.charge(waiting.length * NODE_SIZE);
       while (waiting.length > 0) this.#create(waiting.pop()!);
     }
     if (this.#extras.some((state) => !state.owner && cast.rowOf(state) < 0)) this.#preferExtras();

@@ -5,12 +5,19 @@ import { quote } from '../errors.ts';
 import type { Catalogue } from '../model/catalogue.ts';
 import type { Baseline, Plan } from '../model/plan.ts';
 import * as C from '../snapshot/cells.ts';
+import { listSize } from '../snapshot/heap-sizes.ts';
+import { MemoryBudget } from '../snapshot/memory-budget.ts';
 import { objectList } from '../snapshot/object-list.ts';
 import { keyStep, Places } from '../snapshot/places.ts';
 import * as R from '../snapshot/records.ts';
 import { corrupt } from '../snapshot/verify.ts';
 import { Binding } from './binding.ts';
 import type { MissingList } from './missing-list.ts';
+
+/** Bytes of memory. */
+const KIND_SIZE = 400;
+const BINDING_SIZE = 1500;
+const PLACE_SIZE = 200;
 
 /** What a row is in this build. */
 interface Spec {
@@ -51,6 +58,7 @@ export class Resolved {
   readonly #options: Required<ResolveOptions>;
   readonly #bindings: Map<Plan, Binding>[];
   readonly #destroyed = new Map<Scene, Set<string>>();
+  readonly #budget = new MemoryBudget();
   #slots = new Int32Array(0);
 
   constructor(records: R.Records, catalogue: Catalogue, options: ResolveOptions) {
@@ -59,6 +67,7 @@ export class Resolved {
     // One shape of object, whatever the caller's, keeps the hot paths compiled.
     const { group, topPath, missing, edited = false, skipped = -1 } = options;
     this.#options = { group, topPath, missing, edited, skipped };
+    this.#budget.charge((records.layouts.length + records.kinds.length) * KIND_SIZE);
     this.#bindings = records.layouts.map(() => new Map());
     const names = records.kinds.some((kind) => kind.home) ? [...records.names] : (records.names as string[]);
     this.names = names;
@@ -186,6 +195,7 @@ export class Resolved {
     let binding = this.#bindings[index]!.get(plan);
     if (binding) return binding;
     const layout = this.records.layouts[index]!;
+    this.#budget.charge(BINDING_SIZE + (plan.keys.length + layout.fields.length) * 32);
     this.#bindings[index]!.set(
       plan,
       (binding = new Binding(this.records, this.catalogue.project, plan, layout)),
@@ -210,7 +220,7 @@ export class Resolved {
         const parent = this.column(row, R.PARENT);
         // A waiting node is reported with the world, which has its record.
         const isHeld = this.records.kinds[this.column(row, R.KIND)]!.role === 'held';
-        if (!isHeld && (parent < 0 || specs[parent])) this.leftOver.push(places.ofRow(row));
+        if (!isHeld && (parent < 0 || specs[parent])) this.#leaveOver(places.ofRow(row));
       }
       if (!spec?.binding) continue;
       const { binding } = spec;
@@ -228,8 +238,14 @@ export class Resolved {
     }
   }
 
+  #leaveOver(place: string): void {
+    this.#budget.keepFree(listSize(this.leftOver.length));
+    this.#budget.charge(PLACE_SIZE);
+    this.leftOver.push(place);
+  }
+
   #reporter(place: string): (key: string) => void {
-    return (key) => this.leftOver.push(place + keyStep(key));
+    return (key) => this.#leaveOver(place + keyStep(key));
   }
 
   #resolveObjects(): void {
@@ -244,14 +260,14 @@ export class Resolved {
           const plan = this.#plan(layouts[layout]!.name, false);
           binding = this.objectBindings[layout] = plan ? this.#bind(layout, plan) : null;
         }
-        if (!binding) this.leftOver.push(this.places.ofObject(index));
+        if (!binding) this.#leaveOver(this.places.ofObject(index));
         else if (binding.mayLeaveOver(first))
           binding.gather(first, this.#slots, this.#reporter(this.places.ofObject(index)));
       } else if (shape === R.CODED) {
         const name = strings[cells[first]! >> C.TAG_BITS]!;
         if (this.catalogue.codecs.byName.has(name)) continue;
         this.#options.missing.classes.add(name);
-        this.leftOver.push(this.places.ofObject(index));
+        this.#leaveOver(this.places.ofObject(index));
       }
     }
   }
@@ -266,7 +282,7 @@ export class Resolved {
       const layout = layouts.find(({ defaults, fields }) => at >= defaults && at < defaults + fields.length);
       if (layout && !this.#omitsField(layouts.indexOf(layout), at - layout.defaults)) continue;
       this.#options.missing.assets.add(path);
-      if (!layout) this.leftOver.push(this.places.ofCell(at));
+      if (!layout) this.#leaveOver(this.places.ofCell(at));
     }
   }
 

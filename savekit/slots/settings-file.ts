@@ -1,5 +1,7 @@
 import { describeError } from '../../engine/failures.ts';
 import { quote, SaveError } from '../errors.ts';
+import { roomToIndent } from '../formats/json/json-meter.ts';
+import { textIn } from '../formats/json/parse-json.ts';
 import { isPlainObject } from '../snapshot/plain-object.ts';
 
 export type SettingsValues = Record<string, unknown>;
@@ -39,12 +41,13 @@ export function encodeSettings(values: SettingsValues): Uint8Array {
 
 export function decodeSettings(bytes: Uint8Array): SettingsValues {
   try {
-    const values: unknown = JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
+    const values: unknown = JSON.parse(textIn(roomToIndent(bytes)));
     if (!isPlainObject(values)) throw new TypeError('It holds no object.');
     // JSON.parse also yields what cannot be written back, such as 1e999.
     encodeSettings(values);
     return values;
   } catch (cause) {
+    if (cause instanceof SaveError && cause.code !== 'unsaveable') throw cause;
     throw new SaveError('corrupt', `The file is damaged: ${quote(describeError(cause))}`, { cause });
   }
 }

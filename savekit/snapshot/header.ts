@@ -6,6 +6,9 @@ export type JsonValue =
   | readonly JsonValue[]
   | { readonly [key: string]: JsonValue };
 
+/** How deep `meta` may nest. Whatever copies or prints it goes by recursion. */
+export const MAX_META_DEPTH = 64;
+
 /** What a save says about itself. Formats put it first, so that a list of slots reads little. */
 export interface SaveHeader {
   /** Milliseconds since 1970. */

@@ -58,7 +58,7 @@ export class Places {
           ? 'globals'
           : loose > 0 && loose < looseCount
             ? '(shared with a level)'
-            : '(a default)') + steps
+            : this.#ofDefault(at)) + steps
       );
     }
     const row = -holder - 1;
@@ -67,6 +67,13 @@ export class Places {
         at - rows[row * R.ROW_SIZE + R.START]!
       ];
     return this.ofRow(row) + (field === undefined ? '' : keyStep(field)) + steps;
+  }
+
+  #ofDefault(at: number): string {
+    const layout = this.#records.layouts.find(({ fields, defaults }) => fields[at - defaults] !== undefined);
+    return layout
+      ? `classes${keyStep(layout.name)}.defaults${keyStep(layout.fields[at - layout.defaults]!)}`
+      : '(a default)';
   }
 
   #stepInto(object: number, at: number): string {

@@ -1,6 +1,7 @@
 import { SaveError } from '../errors.ts';
 import { cellOf, FLOAT, INTEGER, LINK, MAX_PAYLOAD, OBJECT, TAG_BITS } from './cells.ts';
 import { MAX_MATH_SIZE } from './math-kinds.ts';
+import type { MemoryBudget } from './memory-budget.ts';
 import { objectList } from './object-list.ts';
 import {
   DETAIL,
@@ -15,6 +16,9 @@ import {
 } from './records.ts';
 import type { TypedArray } from './typed-arrays.ts';
 
+/** Bytes of memory, with what a reader keeps to find a kind again. */
+const KIND_SIZE = 500;
+
 export function checkTableSize(size: number): void {
   if (size <= MAX_PAYLOAD) return;
   throw new SaveError(
@@ -23,9 +27,14 @@ export function checkTableSize(size: number): void {
   );
 }
 
-export function grown<T extends Int32Array | Float64Array>(table: T, needed: number): T {
+export function grown<T extends Int32Array | Float64Array>(
+  table: T,
+  needed: number,
+  budget?: MemoryBudget,
+): T {
   checkTableSize(needed);
   const size = Math.min(Math.max(needed, table.length * 2), MAX_PAYLOAD);
+  budget?.charge(0, size * table.BYTES_PER_ELEMENT);
   const larger = new (table.constructor as new (length: number) => T)(size);
   larger.set(table);
   return larger;
@@ -53,7 +62,11 @@ export class RecordsBuilder {
   readonly #stringIndex = new Map<string, number>();
   readonly #kindIndex = new Map<string, number>();
 
-  constructor(expectedRows: number) {
+  /** For records that come from a file. */
+  readonly budget: MemoryBudget | undefined;
+
+  constructor(expectedRows: number, budget?: MemoryBudget) {
+    this.budget = budget;
     this.#names = Array<string>(expectedRows).fill('');
     this.rows = new Int32Array(expectedRows * ROW_SIZE);
     this.cells = new Int32Array(Math.min(64 + expectedRows * 20, MAX_PAYLOAD));
@@ -70,6 +83,7 @@ export class RecordsBuilder {
 
   addKind(kind: Kind): number {
     const key = JSON.stringify(Object.values(kind));
+    this.budget?.charge(KIND_SIZE + key.length);
     let index = this.#kindIndex.get(key);
     if (index === undefined) this.#kindIndex.set(key, (index = this.kinds.push(kind) - 1));
     return index;
@@ -79,14 +93,14 @@ export class RecordsBuilder {
   addCells(count: number): number {
     const start = this.cellCount;
     this.cellCount += count;
-    if (this.cellCount > this.cells.length) this.cells = grown(this.cells, this.cellCount);
+    if (this.cellCount > this.cells.length) this.cells = grown(this.cells, this.cellCount, this.budget);
     return start;
   }
 
   /** Returns the cell that refers to a new object. `shapeObject` then says what it is. */
   addObject(): number {
     const needed = ++this.objectCount * OBJECT_SIZE;
-    if (needed > this.objects.length) this.objects = grown(this.objects, needed);
+    if (needed > this.objects.length) this.objects = grown(this.objects, needed, this.budget);
     return cellOf(OBJECT, this.objectCount - 1);
   }
 
@@ -105,7 +119,9 @@ export class RecordsBuilder {
   /** Returns `floats`, with room for any one value at `floatCount`. */
   roomForFloats(): Float64Array {
     const needed = this.floatCount + MAX_MATH_SIZE;
-    return needed > this.floats.length ? (this.floats = grown(this.floats, needed)) : this.floats;
+    return needed > this.floats.length
+      ? (this.floats = grown(this.floats, needed, this.budget))
+      : this.floats;
   }
 
   numberCell(value: number): number {

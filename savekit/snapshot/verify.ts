@@ -2,6 +2,7 @@ import { quote, SaveError } from '../errors.ts';
 import * as C from './cells.ts';
 import { codecOrder } from './codec-order.ts';
 import type { Limits } from './limits.ts';
+import { MemoryBudget } from './memory-budget.ts';
 import { Places } from './places.ts';
 import { RecordsBuilder } from './records-builder.ts';
 import * as R from './records.ts';
@@ -92,7 +93,7 @@ class Verifier {
       }
     }
     if (this.#verifyObjects())
-      codecOrder(this.#records, (index) => this.#refuseObject(index, 'contains itself.'));
+      codecOrder(this.#records, (index) => this.#refuseObject(index, 'contains itself.'), new MemoryBudget());
   }
 
   #verifyRows(isWorld: boolean): void {

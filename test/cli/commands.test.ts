@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
@@ -58,6 +59,10 @@ describe('usage', () => {
     [['inspect', join(folder, 'none.json')], /none\.json.*no such file/],
     [['verify', join(folder, 'none.json')], /no such file/],
     [['list', json], /not a folder/],
+    [['inspect', folder], /is a folder.*savekit list/],
+    [['verify', json, folder], /is a folder/],
+    [['convert', json, folder, '--force'], /is a folder. Name a file to write/],
+    [['convert', json, '-'], /Name a file to write/],
   ])('%j exits with 2', async (args, message) => {
     expect(await savekit(args).then(({ code, out, err }) => [code, out, err])).toEqual([
       2,
@@ -69,6 +74,32 @@ describe('usage', () => {
   test('with --json, an error is JSON too', async () => {
     const result = await savekit(['inspect', json, '--json', '--max-bytes', '10']);
     expect([result.code, result.json.error.code]).toEqual([2, 'too-large']);
+  });
+});
+
+describe('a piped save', () => {
+  const shell = (line) =>
+    spawnSync('bash', ['-c', line], {
+      cwd: folder,
+      encoding: 'utf8',
+      env: { ...process.env, SAVEKIT: `${process.execPath} bin/main.js` },
+    });
+
+  test.each([
+    'cat played.sav | $SAVEKIT diff played.json -',
+    'gzip -c played.sav | $SAVEKIT diff /dev/stdin played.json',
+    '$SAVEKIT diff <(cat played.json) <(cat played.sav)',
+  ])('is read: %s', (line) => {
+    expect(shell(line)).toMatchObject({ status: 0, stdout: 'The saves hold the same state.\n' });
+  });
+
+  test('ends at the limit, even if the pipe does not', () => {
+    expect(shell('yes | $SAVEKIT verify - --max-bytes 1000000').stderr).toMatch(/limits.bytes is 1000000/);
+  });
+
+  test('a named pipe is never replaced by a file', () => {
+    expect(shell('mkfifo pipe; $SAVEKIT convert played.json pipe --force').stderr).toMatch(/is a pipe/);
+    expect(statSync(join(folder, 'pipe')).isFIFO()).toBe(true);
   });
 });
 

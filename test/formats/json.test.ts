@@ -149,12 +149,21 @@ test.each<[string, () => Uint8Array, RegExp]>([
   ],
   ['a comment in front', () => bytesOf(`// my save\n${saved}`), /line 1, column 1 needs a value/],
   ['a key given twice', replace('"health":73', '"health":999,"health":73'), /"health" a second time/],
-  ['text in a number', replace('"health":73', '"health":"lots"'), /\/root\/Hero\.health .*number/],
+  [
+    'text in a number',
+    replace('"health":73', '"health":"lots"'),
+    /\/root\/Hero\.health .*"health" of the class "Hero" .*number/,
+  ],
+  [
+    'text in a default',
+    change((save) => (save.classes.Hero.defaults.health = 'lots')),
+    /classes\.Hero\.defaults\.health .*"health" of the class "Hero" .*number/,
+  ],
   ['null in a number', replace('"worth":5', '"worth":null'), /res:\/\/cave\/Prize\.worth .*number/],
   [
     'a number in a list',
     change((save) => (save.objects[1].props.items = 3)),
-    /\/root\/Hero\.bag\.items .*array/,
+    /\/root\/Hero\.bag\.items .*class "Bag" .*array/,
   ],
   ['text in a global', replace('"day":3', '"day":"3"'), /globals\.day .*number/],
   ['a misspelt field', replace('"health":73', '"helth":73'), /\/root\/Hero\.helth is not a field.*"health"/],
@@ -209,7 +218,15 @@ test.each<[string, () => Uint8Array, RegExp]>([
     change((save) => (nodeOf(save, 'Hero').props.friend = { $node: 999 })),
     /\/root\/Hero\.friend refers to a node that is not in the save/,
   ],
-  ['another encoding', () => Buffer.from(saved, 'latin1'), /not UTF-8/],
+  ['Latin-1', () => Buffer.from(saved, 'latin1'), /not UTF-8/],
+  ['UTF-16', () => Buffer.from(`\ufeff${saved}`, 'utf16le'), /not UTF-8/],
+  ['big-endian UTF-16', () => Buffer.from(`\ufeff${saved}`, 'utf16le').swap16(), /not UTF-8/],
+  ['UTF-16 with no mark', () => Buffer.from(textOf(start().save()), 'utf16le'), /not UTF-8/],
+  [
+    'UTF-32',
+    () => new Uint8Array(Uint32Array.from(`\ufeff${saved}`, (c) => c.codePointAt(0)!).buffer),
+    /not UTF-8/,
+  ],
 ])('%s is refused with its place, and changes nothing', (_, bytes, message) => {
   const game = start();
   const before = game.save();
@@ -217,6 +234,13 @@ test.each<[string, () => Uint8Array, RegExp]>([
   expect(error.message).toMatch(message);
   expect(error.code).toBe('corrupt');
   expect(game.save()).toEqual(before);
+});
+
+test('a list does not show garbled meta from a file in another encoding', async () => {
+  const { saves } = start();
+  const bytes = Buffer.from(textOf(saves.saveSceneTreeInMemory({ meta: 'Café' })), 'latin1');
+  await saves.storage.write(['saves', 'slot'], bytes, { extension: '.json' });
+  expect((await saves.slots.list())[0].damaged?.message).toMatch(/not UTF-8/);
 });
 
 test('a value nested 100,000 deep by hand loads', () => {

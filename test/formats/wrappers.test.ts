@@ -1,10 +1,13 @@
 import { spawnSync } from 'node:child_process';
 import { crc32, gzipSync } from 'node:zlib';
+import { scrypt } from '@noble/hashes/scrypt.js';
 import { binaryFormat, customFormat, encrypted, gzip, jsonFormat, memoryStorage } from 'savekit';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { FORMATS } from '../support/formats.ts';
 import { failureOf } from '../support/world.ts';
 import { bytesOf, type Coin, played, start, textOf, withCoins } from './game.ts';
+
+vi.mock('@noble/hashes/scrypt.js', { spy: true });
 
 const sealed = encrypted(jsonFormat(), 'pässword');
 
@@ -71,6 +74,23 @@ describe('encrypted', () => {
     expect(failureOf(() => start(sealed).load(plain)).code).toBe('unknown-format');
     expect(failureOf(() => start(gzip(sealed)).load(plain)).code).toBe('unknown-format');
     expect(start(sealed, { alsoReads: [jsonFormat()] }).load(plain).created).toContain('/root/Town');
+  });
+
+  test('derives its key between frames, for a first save and for a load in another run', async () => {
+    const storage = memoryStorage();
+    const run = () => played(encrypted(jsonFormat(), 'pässword'), { storage }).saves;
+    vi.mocked(scrypt).mockClear();
+    // On a busy machine the slices could come so slowly that it gives up on them.
+    const clock = vi.spyOn(performance, 'now').mockReturnValue(0);
+    onTestFinished(() => clock.mockRestore());
+    await run().saveGame('slot');
+    await run().loadGame('slot');
+    expect(scrypt).not.toHaveBeenCalled();
+
+    let now = 0;
+    clock.mockImplementation(() => (now += 600));
+    await run().loadGame('slot');
+    expect(scrypt).toHaveBeenCalledOnce();
   });
 
   test('needs a password', () => {

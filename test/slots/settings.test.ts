@@ -49,6 +49,14 @@ test('a damaged file gives way to its backup, and is set aside by the next write
   expect(readFileSync(join(folder, '.settings-backups/settings/2-unreadable.json'), 'utf8')).toBe('{"vol');
 });
 
+test('a file that is not UTF-8 is refused as such', async () => {
+  const storage = memoryStorage();
+  await storage.write(['settings', 'settings'], Buffer.from('{"volume":1}', 'utf16le'), {
+    extension: '.json',
+  });
+  expect((await openSettings(storage, defaults)).damaged?.message).toMatch(/not UTF-8/);
+});
+
 test('an edit of the wrong kind gives the default, and keys of other builds are kept', async () => {
   const folder = temporaryFolder();
   const settings = await openSettings(fileStorage(folder), defaults);

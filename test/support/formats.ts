@@ -34,7 +34,7 @@ export const FORMATS: [name: string, make: () => Format][] = [
   ['JSON', jsonFormat],
   ['binary', binaryFormat],
   ['gzip', () => gzip(jsonFormat())],
-  // Making one derives a key, which is slow on purpose.
+  // Its first use derives a key, which is slow on purpose.
   ['encrypted', () => (sealed ??= encrypted(gzip(binaryFormat()), 'open sesame'))],
   ['MessagePack', messagePackFormat],
 ];

@@ -1,7 +1,8 @@
 import { describeError } from '../../../engine/failures.ts';
 import { quote, SaveError, within } from '../../errors.ts';
 import { isCount, isFields, isText, isTexts } from '../../formats/envelope.ts';
-import { readSaveFile, writeSaveFile } from '../../storage/files/save-file.ts';
+import { textIn } from '../../formats/json/parse-json.ts';
+import { readNamedFile, writeNamedFile } from '../named-files.ts';
 import { type Release, RELEASE_VERSION } from './release.ts';
 
 export function notARelease(path: string, cause: unknown): SaveError {
@@ -13,12 +14,12 @@ export function notARelease(path: string, cause: unknown): SaveError {
 }
 
 export async function readRelease(path: string): Promise<Release> {
-  const bytes = await readSaveFile(path, () => {}).catch((error: unknown) => {
+  const bytes = await readNamedFile(path, () => {}).catch((error: unknown) => {
     throw within(`The release ${quote(path)}`, error);
   });
   let release: Release;
   try {
-    release = JSON.parse(new TextDecoder().decode(bytes));
+    release = JSON.parse(textIn(bytes));
   } catch (error) {
     throw notARelease(path, error);
   }
@@ -55,5 +56,5 @@ function textOf(value: unknown, indent = ''): string {
 }
 
 export function writeRelease(path: string, release: Release): Promise<void> {
-  return writeSaveFile(path, new TextEncoder().encode(`${textOf(release)}\n`));
+  return writeNamedFile(path, new TextEncoder().encode(`${textOf(release)}\n`));
 }

@@ -18,6 +18,8 @@ import {
 import { type Format, type FormatOptions, formatFromSteps } from '../format.ts';
 import { join, runInSlices, scaled, type Steps } from '../steps.ts';
 import { textOf, utf8 } from '../byte-views.ts';
+import { roomToParse } from '../json/json-meter.ts';
+import { MemoryBudget } from '../../snapshot/memory-budget.ts';
 import { ByteReader, framedJson } from './bytes.ts';
 import { RecordsBuilder } from '../../snapshot/records-builder.ts';
 import { CellReader, CellWriter } from './cell-streams.ts';
@@ -52,7 +54,7 @@ function asDamage(error: unknown): SaveError {
 
 function readHead(head: Uint8Array): { header: SaveHeader; nodeCount: number } {
   try {
-    const fields = need(JSON.parse(textOf(head)), isFields, 'its header', 'an object');
+    const fields = need(JSON.parse(textOf(roomToParse(head))), isFields, 'its header', 'an object');
     return {
       header: headerFromFields(fields),
       nodeCount: need(fields.nodeCount, isCount, 'its node count', 'a count'),
@@ -67,11 +69,12 @@ function* readBinary(bytes: Uint8Array, limits: Limits): Steps<Snapshot> {
   const { header, nodeCount } = readHead(head);
   checkNodeCount(nodeCount, limits);
   const input = new ByteReader(body);
+  const budget = new MemoryBudget();
   let nodesRead = 0;
   function* next(): Steps<Records> {
     const done = input.position / body.length;
     const records = yield* scaled(
-      readRecords(input, nodeCount - nodesRead),
+      readRecords(input, nodeCount - nodesRead, budget),
       (part) => done + (part * input.position) / body.length - part * done,
     );
     nodesRead += records.names.length;
@@ -79,7 +82,7 @@ function* readBinary(bytes: Uint8Array, limits: Limits): Steps<Snapshot> {
   }
   let snapshot: Snapshot;
   try {
-    const state = need(input.json(), isFields, 'its state', 'an object');
+    const state = need(input.json(budget), isFields, 'its state', 'an object');
     const currentScene =
       state.currentScene === -1 ? -1 : need(state.currentScene, isCount, 'its current scene', 'a node');
     const records = yield* next();
@@ -116,7 +119,7 @@ export function binaryFormat({ extension = '.sav' }: FormatOptions = {}): Format
       return parts && readHead(parts.head).header;
     },
     async verify(bytes) {
-      await runInSlices(container.read(bytes));
+      readHead((await runInSlices(container.read(bytes))).head);
     },
   };
 }

@@ -1,6 +1,8 @@
+import type { MemoryBudget } from '../../snapshot/memory-budget.ts';
 import { objectList } from '../../snapshot/object-list.ts';
 import { corrupt } from '../../snapshot/verify.ts';
 import { dataViewOf, textOf, utf8, writeUtf8 } from '../byte-views.ts';
+import { roomToParse } from '../json/json-meter.ts';
 
 export const MAX_VARINT_SIZE = 5;
 
@@ -114,8 +116,8 @@ export class ByteReader {
     return this.bytes.subarray(this.position, (this.position += size));
   }
 
-  json(): unknown {
-    return JSON.parse(textOf(this.frame()));
+  json(budget: MemoryBudget): unknown {
+    return JSON.parse(textOf(roomToParse(this.frame(), budget)));
   }
 
   finish(): void {

@@ -1,4 +1,6 @@
 import * as C from '../../snapshot/cells.ts';
+import { listSize, TYPED_ARRAY } from '../../snapshot/heap-sizes.ts';
+import type { MemoryBudget } from '../../snapshot/memory-budget.ts';
 import { checkTableSize } from '../../snapshot/records-builder.ts';
 import * as R from '../../snapshot/records.ts';
 import { TYPED_ARRAYS, type TypedArray, viewOf } from '../../snapshot/typed-arrays.ts';
@@ -12,6 +14,10 @@ import { readTexts } from './text-stream.ts';
 import { HAS_ID, hasDetail, ITEMS_PER_STEP } from './write-records.ts';
 
 const CODES_PER_STEP = 1 << 14;
+/** Bytes of memory. Checking and resolving a save make several tables from each class and kind of its outline. */
+const RECORDS_SIZE = 3000;
+const PER_OUTLINE_BYTE = 16;
+const NAME_SIZE = 56;
 
 function listOf<T>(value: unknown, test: (item: unknown) => item is T, place: string): T[] {
   return need(
@@ -37,9 +43,10 @@ function readKind(entry: unknown[], layoutCount: number): R.Kind {
   return { role, layout, type, scene, home, groups, late } as R.Kind;
 }
 
-function readArray(type: number, bytes: Uint8Array): TypedArray {
+function readArray(type: number, bytes: Uint8Array, budget: MemoryBudget): TypedArray {
   if (bytes.length % (TYPED_ARRAYS[type]?.BYTES_PER_ELEMENT ?? NaN) !== 0)
     throw corrupt('a typed array is wrong.');
+  budget.charge(TYPED_ARRAY, bytes.length);
   return viewOf(type, new Uint8Array(bytes).buffer);
 }
 
@@ -71,8 +78,10 @@ function readObjects(
 }
 
 /** No table is made larger than the bytes could fill. `mostNodes` is what the save's header has left. */
-export function* readRecords(input: ByteReader, mostNodes: number): Steps<R.Records> {
-  const outline = need(input.json(), isFields, 'its outline', 'an object');
+export function* readRecords(input: ByteReader, mostNodes: number, budget: MemoryBudget): Steps<R.Records> {
+  const outlineStart = input.position;
+  const outline = need(input.json(budget), isFields, 'its outline', 'an object');
+  budget.charge(RECORDS_SIZE + (input.position - outlineStart) * PER_OUTLINE_BYTE);
   const [looseCount = 0, objectCount = 0, floatCount = 0] = listOf(outline.counts, isCount, 'its counts');
   let cellCount = 0;
   const layouts = listOf(outline.classes, isNamedList, 'its classes').map(([name, ...fields]): R.Layout => {
@@ -86,20 +95,21 @@ export function* readRecords(input: ByteReader, mostNodes: number): Steps<R.Reco
   const destroyed = new Map(
     listOf(outline.destroyed, isNamedList, 'its destroyed nodes').map(([scene, ...ids]) => [scene, ids]),
   );
-  const stems = yield* readTexts(input.frame());
-  const strings = yield* readTexts(input.frame());
+  const stems = yield* readTexts(input.frame(), budget);
+  const strings = yield* readTexts(input.frame(), budget);
   const frames = (count: number): Uint8Array[] => Array.from({ length: count }, () => input.frame());
   const rowStreams = frames(4);
   const objectStream = input.frame();
   const cellStreams = frames(4);
   const arrays = listOf(outline.arrays, isCount, 'its typed arrays').map((type) =>
-    readArray(type, input.frame()),
+    readArray(type, input.frame(), budget),
   );
   const rowCount = rowStreams[0]!.length;
   const codeCount = cellStreams[0]!.length;
   if (rowCount > mostNodes || objectCount > objectStream.length || looseCount > codeCount)
     throw corrupt('its counts are wrong.');
 
+  budget.charge(listSize(rowCount), (rowCount * R.ROW_SIZE + objectCount * R.OBJECT_SIZE) * 4);
   const rows = new RowReader(
     rowStreams,
     stems,
@@ -107,6 +117,7 @@ export function* readRecords(input: ByteReader, mostNodes: number): Steps<R.Reco
     looseStart + looseCount,
   );
   for (let from = 0; from < rowCount; from += ITEMS_PER_STEP) {
+    budget.charge(Math.min(rowCount - from, ITEMS_PER_STEP) * NAME_SIZE);
     rows.read(from, Math.min(from + ITEMS_PER_STEP, rowCount));
     yield;
   }
@@ -114,6 +125,7 @@ export function* readRecords(input: ByteReader, mostNodes: number): Steps<R.Reco
   const objects = new Int32Array(objectCount * R.OBJECT_SIZE);
   cellCount = readObjects(new ByteReader(objectStream), objects, layouts, rows.cellCount, codeCount);
   checkTableSize(cellCount);
+  budget.charge(0, cellCount * 4 + Math.min(floatCount, input.bytes.length) * 8);
   const bounds = new Int32Array(C.MATH).fill(strings.length, C.STRING, C.NODE_PATH + 1);
   bounds[C.CONSTANT] = (C.TRUE >> C.TAG_BITS) + 1;
   bounds[C.NODE] = rowCount;

@@ -1,4 +1,7 @@
+import { listSize, textSize } from '../../snapshot/heap-sizes.ts';
+import type { MemoryBudget } from '../../snapshot/memory-budget.ts';
 import { objectList } from '../../snapshot/object-list.ts';
+import { checkTableSize } from '../../snapshot/records-builder.ts';
 import { corrupt } from '../../snapshot/verify.ts';
 import type { Steps } from '../steps.ts';
 import { textOf } from '../byte-views.ts';
@@ -9,6 +12,8 @@ const RUN_LENGTH = 1 << 15;
 /** A string this long ends its run, since one letter outside ASCII slows the whole of a run. */
 const LONG_TEXT = 1 << 9;
 const CHUNK_SIZE = 1 << 16;
+/** Bytes of memory for a string that is read, apart from the text of its run. */
+const STRING_SIZE = 64;
 
 /** The most that a string takes from the one before it, which bounds what a few bytes can stand for. */
 const MAX_SHARED = 127;
@@ -57,22 +62,31 @@ function writeRun(texts: readonly string[], from: number, out: ByteWriter): numb
   return to;
 }
 
-export function* readTexts(bytes: Uint8Array): Steps<string[]> {
+export function* readTexts(bytes: Uint8Array, budget: MemoryBudget): Steps<string[]> {
   const texts = objectList<string>();
   for (const stream = new ByteReader(bytes); stream.position < bytes.length;) {
-    readRun(stream, texts);
+    readRun(stream, texts, budget);
     yield;
   }
   return texts;
 }
 
-function readRun(stream: ByteReader, texts: string[]): void {
+function textWithin(bytes: Uint8Array, budget: MemoryBudget): string {
+  budget.charge(budget.hasPlenty(bytes.length * 2) ? bytes.length : textSize(bytes));
+  return textOf(bytes);
+}
+
+function readRun(stream: ByteReader, texts: string[], budget: MemoryBudget): void {
   const count = stream.uint() >>> 0;
   if (count > RUN_LENGTH) throw corrupt('a run of text is too long.');
+  checkTableSize(texts.length + count);
+  budget.keepFree(listSize(texts.length));
   const lengths = new ByteReader(stream.bytes);
   lengths.position = stream.position;
-  for (let i = 0; i < count; i++) if (stream.uint() & 1) stream.byte();
-  const text = stream.byte() ? stream.json() : textOf(stream.frame());
+  let shared = 0;
+  for (let i = 0; i < count; i++) if (stream.uint() & 1) shared += stream.byte();
+  budget.charge(count * STRING_SIZE + shared * 2);
+  const text = stream.byte() ? stream.json(budget) : textWithin(stream.frame(), budget);
   if (typeof text !== 'string') throw corrupt('a run of text is not text.');
   let at = 0;
   for (let i = 0, last = ''; i < count; i++) {

@@ -5,6 +5,7 @@ import { SaveError } from '../../errors.ts';
 import { bytesOf } from '../../snapshot/typed-arrays.ts';
 import { join, runInSlices } from '../steps.ts';
 import type { Limits } from '../../snapshot/limits.ts';
+import { MemoryBudget } from '../../snapshot/memory-budget.ts';
 import { checkByteCount, corrupt } from '../../snapshot/verify.ts';
 import { MAX_PEEK_SIZE } from '../wrapper.ts';
 
@@ -22,11 +23,14 @@ function explain(error: unknown, limits: Limits): unknown {
 /** The work is done on Node's thread pool. */
 async function drain(stream: Transform, bytes: Uint8Array, limits?: Limits): Promise<Uint8Array> {
   const chunks: Uint8Array[] = [];
+  const budget = limits && new MemoryBudget();
   let size = 0;
   for await (const chunk of stream.end(bytes) as AsyncIterable<Uint8Array>) {
     if (limits) checkByteCount((size += chunk.length), limits);
+    budget?.charge(0, chunk.length);
     chunks.push(chunk);
   }
+  budget?.charge(0, size);
   return runInSlices(join(chunks));
 }
 
@@ -39,11 +43,18 @@ export function gzipInBackground(bytes: Uint8Array): Promise<Uint8Array> {
 }
 
 export function gunzip(bytes: Uint8Array, limits: Limits): Uint8Array {
+  const budget = new MemoryBudget();
+  // zlib holds its output twice, in chunks and joined.
+  const room = Math.max(budget.roomForBuffers / 2, chunkSize);
   try {
-    return bytesOf(zlib.gunzipSync(bytes, { maxOutputLength: Math.min(Math.ceil(limits.bytes), 2 ** 32) }));
+    const maxOutputLength = Math.ceil(Math.min(limits.bytes, room, 2 ** 32));
+    return bytesOf(zlib.gunzipSync(bytes, { maxOutputLength }));
   } catch (error) {
-    throw explain(error, limits);
+    if (!isTooLong(error) || room >= Math.min(limits.bytes, 2 ** 32)) throw explain(error, limits);
   }
+  // This throws unless garbage was in the way.
+  budget.charge(0, room * 3 + MAX_PEEK_SIZE);
+  return gunzip(bytes, limits);
 }
 
 export function gunzipInBackground(bytes: Uint8Array, limits: Limits): Promise<Uint8Array> {

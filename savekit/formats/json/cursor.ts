@@ -1,5 +1,6 @@
 import { dataViewOf, textOf } from '../byte-views.ts';
 import { fromDecimal } from './decimals.ts';
+import type { JsonMeter } from './json-meter.ts';
 import type { Phrase } from './phrase.ts';
 
 const QUOTE = 34;
@@ -19,10 +20,12 @@ const codeLists = Array.from({ length: MAX_BUILT_LENGTH + 1 }, (_, length) =>
 /** A position in the bytes of JSON text with no white space. */
 export class Cursor {
   readonly bytes: Uint8Array;
+  readonly meter: JsonMeter;
   at = 0;
   readonly #view: DataView;
 
-  constructor(bytes: Uint8Array) {
+  constructor(bytes: Uint8Array, meter: JsonMeter) {
+    this.meter = meter;
     this.bytes = bytes;
     this.#view = dataViewOf(bytes);
   }
@@ -66,6 +69,7 @@ export class Cursor {
     const isPlain = this.#skipString();
     const length = this.at - from - 2;
     if (!isPlain || length > MAX_BUILT_LENGTH) return this.parseFrom(from) as string;
+    this.meter.chargeString(this.bytes, from);
     const codes = codeLists[length]!;
     for (let i = 0; i < length; i++) codes[i] = bytes[from + 1 + i]!;
     return String.fromCharCode.apply(null, codes);
@@ -73,7 +77,7 @@ export class Cursor {
 
   /** Parses what lies between `from` and here. */
   parseFrom(from: number): unknown {
-    return JSON.parse(textOf(this.bytes.subarray(from, this.at)));
+    return JSON.parse(textOf(this.meter.charge(this.bytes.subarray(from, this.at))));
   }
 
   hashFrom(from: number): number {

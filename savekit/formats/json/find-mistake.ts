@@ -1,5 +1,7 @@
 import { quote } from '../../errors.ts';
 import { isFirstSight } from '../../snapshot/first-sight.ts';
+import { mapSize, stringSize } from '../../snapshot/heap-sizes.ts';
+import { MemoryBudget } from '../../snapshot/memory-budget.ts';
 
 /* oxlint-disable no-control-regex -- JSON forbids control characters in text. */
 const TOKEN =
@@ -15,6 +17,7 @@ export function findMistake(text: string): string | undefined {
   /** The keys of each open object, or null for an array. */
   const open: (Set<string> | null)[] = [];
   let expected = 'a value' as Expected;
+  const budget = new MemoryBudget();
   let mayClose = false;
   let start = 0;
   const place = (): string => placeOf(text, start);
@@ -32,10 +35,13 @@ export function findMistake(text: string): string | undefined {
       open.pop();
       endsValue = true;
     } else if (expected === 'a value' && (token === '{' || token === '[')) {
+      budget.charge(mapSize(0));
       open.push(token === '{' ? new Set() : null);
       if (token === '{') expected = 'a key in double quotes';
     } else if (expected === 'a value' && other === undefined) endsValue = true;
     else if (expected === 'a key in double quotes' && string !== undefined) {
+      budget.charge(stringSize(16, false));
+      budget.keepFree(mapSize(keys!.size));
       if (!isFirstSight(keys!, string))
         return `${place()} gives the key ${quote(string.slice(1, -1))} a second time. Keep one of them.`;
       expected = 'a colon';

@@ -37,6 +37,7 @@ const KEPT = lineKey('kept');
 const TRUE = new Phrase('true');
 const NODE = new Phrase('{"$node":');
 const MAX_TRIED_KINDS = 12;
+const KIND_SIZE = 400;
 const P_OF_PROPS = 112;
 const QUOTE = 34;
 const COMMA = 44;
@@ -56,8 +57,13 @@ export class LineScanner {
   /** By the hash of their text. */
   readonly #kinds = new Map<number, { text: Phrase; index: number }>();
 
-  constructor({ bytes, from, ids }: NodeText, out: RecordsBuilder, values: ValueParser, host: ScannerHost) {
-    this.#cursor = new Cursor(bytes);
+  constructor(
+    { bytes, from, ids, meter }: NodeText,
+    out: RecordsBuilder,
+    values: ValueParser,
+    host: ScannerHost,
+  ) {
+    this.#cursor = new Cursor(bytes, meter);
     this.#cursor.at = from;
     this.#out = out;
     this.#values = values;
@@ -113,8 +119,11 @@ export class LineScanner {
     const known = this.#kinds.get(hash);
     cursor.at = from;
     if (known?.text.length === to - from && cursor.accept(known.text)) return known.index;
+    cursor.meter.budget.charge(KIND_SIZE + (to - from) * 6);
     const text = new Phrase(cursor.bytes.subarray(from, (cursor.at = to)));
-    const index = this.#host.kindOf(JSON.parse(`{${textOf(cursor.bytes.subarray(from + 1, to))}}`));
+    const index = this.#host.kindOf(
+      JSON.parse(`{${textOf(cursor.meter.charge(cursor.bytes.subarray(from + 1, to)))}}`),
+    );
     this.#kinds.set(hash, { text, index });
     if (this.#firstKinds.length < MAX_TRIED_KINDS) this.#firstKinds.push({ text, index });
     return index;

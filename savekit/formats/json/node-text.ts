@@ -1,5 +1,8 @@
+import { listSize } from '../../snapshot/heap-sizes.ts';
+import { checkTableSize } from '../../snapshot/records-builder.ts';
 import { join, type Steps } from '../steps.ts';
 import { Cursor } from './cursor.ts';
+import type { JsonMeter } from './json-meter.ts';
 import { FIRST_KEY } from './line-keys.ts';
 import { Phrase } from './phrase.ts';
 import { NODES_START } from './write-records.ts';
@@ -11,26 +14,39 @@ export interface NodeText {
   readonly from: number;
   /** By line, since a reference can come before its node. */
   readonly ids: number[];
+  readonly meter: JsonMeter;
 }
 
 const LINE_BREAK = 10;
 const BYTES_PER_STEP = 1 << 19;
+/** What one `NodeText` takes before it has ids. */
+const TEXT_SIZE = 400;
 const NODES = new Phrase(NODES_START);
 
 /** Finds the node lines in a save that is as the game wrote it. `rest` is the save without them. */
-export function* splitOffNodes(bytes: Uint8Array): Steps<{ texts: NodeText[]; rest: Uint8Array }> {
-  const cursor = new Cursor(bytes);
+export function* splitOffNodes(
+  bytes: Uint8Array,
+  meter: JsonMeter,
+): Steps<{ texts: NodeText[]; rest: Uint8Array }> {
+  const cursor = new Cursor(bytes, meter);
   const texts: NodeText[] = [];
   const rest: Uint8Array[] = [];
   let restStart = 0;
   while ((cursor.at = bytes.indexOf(LINE_BREAK, cursor.at + 1)) >= 0) {
     if (!cursor.accept(NODES)) continue;
-    const text: NodeText = { bytes, from: cursor.at, ids: [] };
+    const text: NodeText = { bytes, from: cursor.at, ids: [], meter };
+    meter.budget.charge(TEXT_SIZE);
     rest.push(bytes.subarray(restStart, cursor.at));
-    while (readSomeIds(cursor, text.ids)) yield;
+    while (readSomeIds(cursor, text.ids)) {
+      checkTableSize(text.ids.length);
+      meter.budget.keepFree(listSize(text.ids.length) * 1.5);
+      meter.budget.charge(BYTES_PER_STEP);
+      yield;
+    }
     restStart = cursor.at;
     texts.push(text);
   }
+  meter.budget.charge(0, bytes.length - restStart);
   return { texts, rest: yield* join([...rest, bytes.subarray(restStart)]) };
 }
 

@@ -1,5 +1,8 @@
+import { textSize } from '../../snapshot/heap-sizes.ts';
+import { MemoryBudget } from '../../snapshot/memory-budget.ts';
 import { corrupt } from '../../snapshot/verify.ts';
 import { findMistake } from './find-mistake.ts';
+import { roomToParse } from './json-meter.ts';
 
 const QUOTE = 34;
 const COLON = 58;
@@ -8,29 +11,38 @@ const BACKSLASH = 92;
 const strict = new TextDecoder('utf-8', { fatal: true });
 
 export function textIn(bytes: Uint8Array): string {
+  // Without a byte order mark, UTF-16 can pass for UTF-8 with a zero beside each letter.
+  const isWide = (bytes[0] === 0) !== (bytes[1] === 0);
   try {
-    return strict.decode(bytes);
-  } catch {
-    throw corrupt('it is cut short, or is not UTF-8 text. Save it as UTF-8.');
+    if (!isWide) return strict.decode(bytes);
+  } catch (error) {
+    if (!(error instanceof TypeError)) throw error;
   }
+  throw corrupt('it is not UTF-8 text, or is cut short within a character. Save it as UTF-8.');
 }
 
 /** Parses what a player may have edited. Finding a mistake's place is slow, so it waits for a sign of one. */
-export function parseJson(bytes: Uint8Array): unknown {
-  const text = textIn(bytes);
+export function parseJson(bytes: Uint8Array, budget: MemoryBudget = new MemoryBudget()): unknown {
   let value: unknown;
   try {
-    value = JSON.parse(text);
+    value = parseText(roomToParse(bytes, budget));
   } catch (error) {
-    refuseMistake(text);
+    if (error instanceof SyntaxError) refuseMistake(bytes, budget);
     throw error;
   }
   // Of a key that is given twice, parsing keeps one.
-  if (countKeysInText(bytes) !== countKeysInValue(value)) refuseMistake(text);
+  if (countKeysInText(bytes) !== countKeysInValue(value)) refuseMistake(bytes, budget);
   return value;
 }
 
-function refuseMistake(text: string): void {
+/** In a function of its own, the text is garbage as soon as it is parsed. */
+export function parseText(bytes: Uint8Array): unknown {
+  return JSON.parse(textIn(bytes));
+}
+
+function refuseMistake(bytes: Uint8Array, budget: MemoryBudget): void {
+  budget.charge(textSize(bytes));
+  const text = textIn(bytes);
   const mistake = text.trim() === '' ? 'it is empty.' : findMistake(text);
   if (mistake) throw corrupt(mistake);
 }

@@ -1,5 +1,6 @@
 import { quote, SaveError } from '../../errors.ts';
 import type { Limits } from '../../snapshot/limits.ts';
+import type { MemoryBudget } from '../../snapshot/memory-budget.ts';
 import type { Level, Snapshot } from '../../snapshot/snapshot.ts';
 import { checkNodeCount, corrupt, verifySnapshot } from '../../snapshot/verify.ts';
 import {
@@ -42,6 +43,7 @@ interface ReadDocument {
 export function* readDocument(
   value: unknown,
   limits: Limits,
+  budget: MemoryBudget,
   texts: readonly NodeText[] = [],
 ): Steps<ReadDocument> {
   if (!isFields(value) || value.savekit === undefined)
@@ -60,7 +62,7 @@ export function* readDocument(
 
   const progress = { done: 0, total, nextId: state.nextId };
   const isWorld = state.scope === 'world';
-  const main = new RecordsParser(value, isWorld ? '/root' : '.', progress, texts[0]);
+  const main = new RecordsParser(value, isWorld ? '/root' : '.', progress, budget, texts[0]);
   const links = need(value.links ?? [], isList, 'links', 'an array');
   const records = yield* main.read(isWorld ? [value.globals ?? {}, ...links] : []);
   const parsers = [main];
@@ -68,7 +70,7 @@ export function* readDocument(
   for (const [i, fields] of levelFields.entries()) {
     const key = need(fields.key, isText, `levels[${i}].key`, 'text');
     checkKeys(fields, [...RECORDS_KEYS, 'key'], `levels[${i}]`);
-    parsers.push(new RecordsParser(fields, key, progress, texts[i + 1]));
+    parsers.push(new RecordsParser(fields, key, progress, budget, texts[i + 1]));
     levels.push({ key, records: yield* parsers.at(-1)!.read([]) });
   }
   const currentScene =

@@ -2,6 +2,7 @@ import { validName } from '../../../engine/names.ts';
 import { quote } from '../../errors.ts';
 import * as C from '../../snapshot/cells.ts';
 import { isFirstSight } from '../../snapshot/first-sight.ts';
+import type { MemoryBudget } from '../../snapshot/memory-budget.ts';
 import { keyStep } from '../../snapshot/places.ts';
 import { RecordsBuilder } from '../../snapshot/records-builder.ts';
 import * as R from '../../snapshot/records.ts';
@@ -16,6 +17,12 @@ import { isOfSorts } from './sorts.ts';
 import { ValueParser } from './value-parser.ts';
 
 const PER_STEP = 1024;
+/** Bytes of memory. A parsed line is also sorted and checked against its siblings. */
+const PARSER_SIZE = 6000;
+const SCANNED_ROW_SIZE = 16;
+const PARSED_ROW_SIZE = 100;
+const TABLES_PER_ROW = 120;
+
 /** What the parsers of a save and of its levels count together. */
 interface Progress {
   done: number;
@@ -37,13 +44,18 @@ export class RecordsParser implements ScannerHost {
   readonly #kinds = new Map<unknown, { line: NodeLine; index: number }[]>();
   #lines: NodeLine[];
 
-  constructor(document: Fields, topPath: string, progress: Progress, text?: NodeText) {
+  constructor(document: Fields, topPath: string, progress: Progress, budget: MemoryBudget, text?: NodeText) {
     this.#document = document;
     this.#topPath = topPath;
     this.#progress = progress;
     this.#text = text;
     this.#lines = document.nodes as NodeLine[];
-    this.#out = new RecordsBuilder((text?.ids ?? this.#lines).length);
+    const rowCount = (text?.ids ?? this.#lines).length;
+    budget.charge(
+      PARSER_SIZE + rowCount * (text ? SCANNED_ROW_SIZE : PARSED_ROW_SIZE),
+      rowCount * TABLES_PER_ROW,
+    );
+    this.#out = new RecordsBuilder(rowCount, budget);
     this.#nearRows = new Int32Array(this.#out.rows.length);
     this.#values = new ValueParser(this.#out, document, topPath, (id) => this.rowOf(id));
   }
@@ -133,14 +145,21 @@ export class RecordsParser implements ScannerHost {
   checkSorts(): void {
     const records = this.#out.build();
     const { rows, kinds, objects, cells, strings, layouts } = records;
-    const check = (at: number, sorts: unknown): void => {
+    const check = (at: number, sorts: unknown, field: () => string): void => {
       if (!isText(sorts) || isOfSorts(records, cells[at]!, sorts)) return;
       throw corrupt(
-        `${this.#values.places().ofCell(at)} holds a value of the wrong sort. It must be: ${quote(sorts)}.`,
+        `${this.#values.places().ofCell(at)} holds a value of the wrong sort. ${field()} must be: ${quote(sorts)}.`,
       );
     };
     const checkRecord = (layout: number, start: number): void =>
-      this.#values.classes[layout]?.sorts?.forEach((sorts, i) => check(start + i, sorts));
+      this.#values.classes[layout]?.sorts?.forEach((sorts, i) =>
+        check(
+          start + i,
+          sorts,
+          () =>
+            `The field ${quote(layouts[layout]!.fields[i]!)} of the class ${quote(layouts[layout]!.name)}`,
+        ),
+      );
     layouts.forEach(({ defaults }, layout) => checkRecord(layout, defaults));
     for (let at = 0; at < rows.length; at += R.ROW_SIZE)
       checkRecord(kinds[rows[at + R.KIND]!]!.layout, rows[at + R.START]!);
@@ -151,7 +170,7 @@ export class RecordsParser implements ScannerHost {
     if (records.looseCount === 0 || !isFields(globalFields)) return;
     const at = (cells[records.looseStart]! >> C.TAG_BITS) * R.OBJECT_SIZE;
     for (let i = objects[at + R.FIRST]!, end = i + objects[at + R.LENGTH]!; i < end; i += 2)
-      check(i + 1, globalFields[strings[cells[i]! >> C.TAG_BITS]!]);
+      check(i + 1, globalFields[strings[cells[i]! >> C.TAG_BITS]!], () => 'That global');
   }
 
   #refuse(line: NodeLine, problem: string): never {

@@ -17,6 +17,9 @@ const TEXT_TAGS = new Map([
   ['$path', C.NODE_PATH],
 ]);
 const INSTANCE_KEYS = ['$class', 'id', 'props', 'dict', 'kept'];
+/** Bytes of memory. */
+const CLASS_SIZE = 1000;
+const FIELD_SIZE = 400;
 
 interface ParsedClass {
   readonly layout: number;
@@ -132,6 +135,7 @@ export class ValueParser {
     const described = need(entry?.fields ?? {}, isFields, `${place}.fields`, 'an object');
     const defaults = need(entry?.defaults ?? {}, isFields, `${place}.defaults`, 'an object');
     const keys = Object.keys(described);
+    out.budget?.charge(keys.reduce((size, field) => size + FIELD_SIZE + field.length * 3, CLASS_SIZE));
     const stray = Object.keys(defaults).find((field) => !Object.hasOwn(described, field));
     if (stray !== undefined)
       throw corrupt(`${place}.defaults${keyStep(stray)} is not among the class's fields.`);

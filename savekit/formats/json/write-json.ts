@@ -1,4 +1,5 @@
 import type { Limits } from '../../snapshot/limits.ts';
+import type { MemoryBudget } from '../../snapshot/memory-budget.ts';
 import * as R from '../../snapshot/records.ts';
 import { FORMAT_VERSION, type Snapshot } from '../../snapshot/snapshot.ts';
 import { checkByteCount, countNodes } from '../../snapshot/verify.ts';
@@ -9,6 +10,10 @@ import { RecordsText } from './write-records.ts';
 
 /** Engines make no longer string, and reading the save needs one. */
 const MAX_JSON_BYTES = 2 ** 29 - 24;
+
+/** Bytes of memory. */
+const CLASS_SIZE = 1000;
+const FIELD_SIZE = 400;
 
 /** Remembered levels do not change, so their text is made once. */
 const levelTexts = new WeakMap<R.Records, Uint8Array>();
@@ -27,6 +32,19 @@ function* writeRecords(records: R.Records, out: TextOutput, limits: Limits): Ste
     checkJsonSize(out.size, limits);
     yield;
   }
+}
+
+/** For a snapshot that came from a file of `size` bytes. Writing makes tables for each of its classes. */
+export function chargeForWriting(snapshot: Snapshot, size: number, budget: MemoryBudget): void {
+  let most = 0;
+  for (const { records } of [snapshot, ...snapshot.levels]) {
+    const fieldCount = records.layouts.reduce((count, { fields }) => count + fields.length, 0);
+    most = Math.max(
+      most,
+      (records.layouts.length + records.kinds.length) * CLASS_SIZE + fieldCount * FIELD_SIZE,
+    );
+  }
+  budget.charge(most + snapshot.levels.length * CLASS_SIZE, size * 2);
 }
 
 export function* writeJson(snapshot: Snapshot, limits: Limits): Steps<Uint8Array> {

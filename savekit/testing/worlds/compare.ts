@@ -1,4 +1,6 @@
 import { SavedPath } from '../../patches/thaw.ts';
+import { mapSize } from '../../snapshot/heap-sizes.ts';
+import { MemoryBudget } from '../../snapshot/memory-budget.ts';
 import { keyStep } from '../../snapshot/places.ts';
 import { alignKeys } from './align-keys.ts';
 import { describe } from './describe.ts';
@@ -28,6 +30,9 @@ export interface CompareOptions {
 }
 
 const MOST_DESCRIBED = 100;
+/** Bytes of memory: for two objects that wait to be compared, and for lining up a key of theirs. */
+const PAIR_SIZE = 400;
+const KEY_SIZE = 100;
 
 /** Finds every difference between two worlds. It walks with a queue, so no depth overflows the stack. */
 export class Comparison {
@@ -40,6 +45,7 @@ export class Comparison {
   readonly #pairing: Pairing;
   readonly #partnersOfA = new Map<object, object>();
   readonly #partnersOfB = new Map<object, object>();
+  readonly #budget = new MemoryBudget();
   readonly #queue: [object, object, Spot][] = [];
 
   constructor(a: World, b: World, options: CompareOptions = {}) {
@@ -115,6 +121,8 @@ export class Comparison {
   }
 
   #compareLooks(a: Look, b: Look, spot: Spot): void {
+    const items = a.label === 'Map' ? a.items?.length : a.keys?.length;
+    this.#budget.charge((items ?? 0) * KEY_SIZE);
     for (const step in a.traits) {
       const [ours, theirs] = [a.traits[step], b.traits?.[step]];
       if (!this.#isSettled(ours, theirs))
@@ -194,6 +202,8 @@ export class Comparison {
       return;
     }
     const claim = this.#claim(a, b);
+    this.#budget.keepFree(mapSize(this.#partnersOfA.size + 1) * 2);
+    this.#budget.charge(PAIR_SIZE);
     if (claim === 'new') this.#queue.push([a, b, spot]);
     if (claim !== 'conflict') return;
     const text = (world: World, value: object, partners: Map<object, object>): string =>
