@@ -1,0 +1,3 @@
+import { start } from './game.js';
+
+console.log(await start()());
