@@ -1,22 +1,23 @@
 import { xchacha20poly1305 } from '@noble/ciphers/chacha.js';
-import { scrypt } from '@noble/hashes/scrypt.js';
-import { bytesToHex, concatBytes, randomBytes } from '@noble/hashes/utils.js';
+import { concatBytes, randomBytes } from '@noble/hashes/utils.js';
 import { SaveError } from '../errors.ts';
+import { MemoryBudget } from '../snapshot/memory-budget.ts';
+import { isSameList } from '../snapshot/same.ts';
 import { corrupt } from '../snapshot/verify.ts';
 import { dataViewOf } from './byte-views.ts';
-import { Container } from './container.ts';
+import { Container, type Parts } from './container.ts';
 import type { Format, FormatOptions } from './format.ts';
+import { COST, isAffordable, PasswordKeys, SALT_SIZE } from './password-keys.ts';
 import { join, piecesOf, runAtOnce, runInSlices, type Steps } from './steps.ts';
 import { wrap } from './wrapper.ts';
 
 const container = /* @__PURE__ */ new Container([0x89, 0x53, 0x41, 0x45]);
-const SCRYPT = { N: 2 ** 14, r: 8, p: 1, dkLen: 32 };
-/** The head is the salt, the random part of the nonces, and the count of chunks. */
-const SALT_SIZE = 16;
-const HEAD_SIZE = 36;
+/** The head is the salt, the random part of the nonces, the count of chunks, and the cost of the key. */
+const COUNT_AT = 32;
+const COST_AT = 36;
+const COST_OF_VERSION_1 = [14, 8, 1];
 const CHUNK_SIZE = 1 << 14;
 const TAG_SIZE = 16;
-const MAX_KEYS = 256;
 
 /** Each chunk's nonce ends in its position, and its tag covers the head, so none can be moved or dropped. */
 function cipherOf(key: Uint8Array, head: Uint8Array, position: number): ReturnType<typeof xchacha20poly1305> {
@@ -26,23 +27,55 @@ function cipherOf(key: Uint8Array, head: Uint8Array, position: number): ReturnTy
   return xchacha20poly1305(key, nonce, head);
 }
 
+/** Undefined for a head of the wrong size. */
+function costOf({ version, head }: Parts): readonly number[] | undefined {
+  if (version === 1) return head.length === COST_AT ? COST_OF_VERSION_1 : undefined;
+  return head.length === COST_AT + COST.length ? [...head.subarray(COST_AT)] : undefined;
+}
+
+function recipeOf(salt: Uint8Array, cost: readonly number[]): Uint8Array {
+  return Uint8Array.of(...salt.subarray(0, SALT_SIZE), ...cost);
+}
+
+/** Undefined unless the bytes start with a sound head. */
+function partsOf(start: Uint8Array): Parts | undefined {
+  try {
+    const parts = container.peek(start);
+    return parts && isAffordable(costOf(parts) ?? []) ? parts : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 class Encryption {
-  readonly #password: string;
-  readonly #keys = new Map<string, Uint8Array>();
-  #salt: Uint8Array = randomBytes(SALT_SIZE);
+  readonly #keys: PasswordKeys;
+  #salt: Uint8Array | undefined;
 
   constructor(password: string) {
-    // The same password can reach a game in either Unicode form.
-    this.#password = password.normalize('NFC');
-    // Deriving a key is slow on purpose, so it happens now rather than in the first save.
-    this.#keyFor(this.#salt);
+    this.#keys = new PasswordKeys(password);
+  }
+
+  /** It waits for the first save, since workerd gives no random values while a module loads. */
+  get #saltToWrite(): Uint8Array {
+    return (this.#salt ??= randomBytes(SALT_SIZE));
+  }
+
+  async packInBackground(bytes: Uint8Array): Promise<Uint8Array> {
+    await this.#keys.prepare(recipeOf(this.#saltToWrite, COST));
+    return runInSlices(this.pack(bytes));
+  }
+
+  async prepare(start: Uint8Array): Promise<void> {
+    const parts = partsOf(start);
+    if (parts) await this.#keys.prepare(recipeOf(parts.head, costOf(parts)!));
   }
 
   *pack(bytes: Uint8Array): Steps<Uint8Array> {
-    const key = this.#keyFor(this.#salt);
-    const head = concatBytes(this.#salt, randomBytes(16), new Uint8Array(4));
+    const salt = this.#saltToWrite;
+    const key = this.#keys.get(recipeOf(salt, COST));
+    const head = concatBytes(salt, randomBytes(16), new Uint8Array(4), Uint8Array.from(COST));
     const chunks: Uint8Array[] = [];
-    dataViewOf(head).setUint32(HEAD_SIZE - 4, Math.ceil(bytes.length / CHUNK_SIZE), true);
+    dataViewOf(head).setUint32(COUNT_AT, Math.ceil(bytes.length / CHUNK_SIZE), true);
     for (const piece of piecesOf(bytes, CHUNK_SIZE)) {
       chunks.push(cipherOf(key, head, chunks.length).encrypt(piece));
       yield;
@@ -51,11 +84,17 @@ class Encryption {
   }
 
   *unpack(bytes: Uint8Array): Steps<Uint8Array> {
-    const { head, body } = yield* container.read(bytes);
-    const count = head.length === HEAD_SIZE ? dataViewOf(head).getUint32(HEAD_SIZE - 4, true) : 0;
+    const parts = yield* container.read(bytes);
+    const { head, body } = parts;
+    const cost = costOf(parts);
+    const count = cost ? dataViewOf(head).getUint32(COUNT_AT, true) : 0;
     if (count === 0 || count !== Math.ceil(body.length / (CHUNK_SIZE + TAG_SIZE)))
       throw corrupt('its encrypted part has the wrong length.');
-    const chunks = yield* this.#open(head, body);
+    if (cost!.includes(0)) throw corrupt('the cost of its key is wrong.');
+    if (!isAffordable(cost!))
+      throw new SaveError('too-large', "The save's key costs more to derive than this build allows.");
+    new MemoryBudget().charge(0, body.length * 2);
+    const chunks = yield* this.#open(parts);
     // The checksum has ruled out damage.
     if (chunks.length === 0)
       throw new SaveError('wrong-password', 'The save was encrypted with another password.');
@@ -64,20 +103,16 @@ class Encryption {
   }
 
   peek(start: Uint8Array): Uint8Array {
-    try {
-      const parts = container.peek(start);
-      return concatBytes(
-        ...(parts?.head.length === HEAD_SIZE ? runAtOnce(this.#open(parts.head, parts.body)) : []),
-      );
-    } catch {
-      return new Uint8Array(0);
-    }
+    const parts = partsOf(start);
+    return concatBytes(...(parts ? runAtOnce(this.#open(parts)) : []));
   }
 
   /** The chunks before the first that fails. */
-  *#open(head: Uint8Array, body: Uint8Array): Steps<Uint8Array[]> {
-    const salt = new Uint8Array(head.subarray(0, SALT_SIZE));
-    const key = this.#keyFor(salt);
+  *#open(parts: Parts): Steps<Uint8Array[]> {
+    const { head, body } = parts;
+    const cost = costOf(parts)!;
+    const recipe = recipeOf(head, cost);
+    const key = this.#keys.get(recipe);
     const chunks: Uint8Array[] = [];
     for (const piece of piecesOf(body, CHUNK_SIZE + TAG_SIZE)) {
       try {
@@ -86,19 +121,10 @@ class Encryption {
         break;
       }
       // One player's saves come to share a salt, so listing them takes one key.
-      this.#salt = salt;
+      if (isSameList(cost, COST)) this.#salt = recipe.subarray(0, SALT_SIZE);
       yield;
     }
     return chunks;
-  }
-
-  #keyFor(salt: Uint8Array): Uint8Array {
-    const id = bytesToHex(salt);
-    if (!this.#keys.has(id)) {
-      if (this.#keys.size === MAX_KEYS) this.#keys.clear();
-      this.#keys.set(id, scrypt(this.#password, salt, SCRYPT));
-    }
-    return this.#keys.get(id)!;
   }
 }
 
@@ -117,10 +143,11 @@ export function encrypted(
   const wrapping = {
     recognizes: (start: Uint8Array) => container.recognizes(start),
     pack: (bytes: Uint8Array) => runAtOnce(encryption.pack(bytes)),
-    packInBackground: (bytes: Uint8Array) => runInSlices(encryption.pack(bytes)),
+    packInBackground: (bytes: Uint8Array) => encryption.packInBackground(bytes),
     unpack: (bytes: Uint8Array) => runAtOnce(encryption.unpack(bytes)),
     unpackInBackground: (bytes: Uint8Array) => runInSlices(encryption.unpack(bytes)),
     peek: (start: Uint8Array) => encryption.peek(start),
+    prepare: (start: Uint8Array) => encryption.prepare(start),
   };
   return wrap(format, wrapping, extension, true);
 }

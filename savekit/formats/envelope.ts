@@ -1,6 +1,6 @@
 import { fromBase64, toBase64 } from '#platform';
 import { quote, SaveError } from '../errors.ts';
-import type { JsonValue, SaveHeader } from '../snapshot/header.ts';
+import { type JsonValue, MAX_META_DEPTH, type SaveHeader } from '../snapshot/header.ts';
 import { MAX_ID } from '../snapshot/id-set.ts';
 import {
   DEFAULT_GROUP,
@@ -40,6 +40,12 @@ export function isBoolean(value: unknown): value is boolean {
 
 function isNumber(value: unknown): value is number {
   return Number.isFinite(value);
+}
+
+function isMeta(value: unknown, depth = 0): value is JsonValue | undefined {
+  if (typeof value !== 'object' || value === null) return true;
+  const items: unknown[] = Array.isArray(value) ? value : Object.values(value);
+  return depth < MAX_META_DEPTH && items.every((item) => isMeta(item, depth + 1));
 }
 
 export function need<T>(
@@ -108,7 +114,7 @@ export function headerFromFields(value: unknown): SaveHeader {
     createdAt: date('createdAt'),
     playTime: need(info.playTime, isNumber, 'info.playTime', 'a number'),
     gameVersion: need(info.gameVersion, isText, 'info.gameVersion', 'text'),
-    meta: info.meta as JsonValue | undefined,
+    meta: need(info.meta, isMeta, 'info.meta', `nested at most ${MAX_META_DEPTH} deep`),
     thumbnail:
       info.thumbnail === undefined
         ? undefined
@@ -179,7 +185,9 @@ const MAX_PHYSICS_LAG = 3600;
 
 function treeFromFields({ time, physicsLag, random, nextScene, reloadScene, announced }: Fields): TreeState {
   const isRandom = (words: unknown): words is TreeState['random'] =>
-    Array.isArray(words) && words.length === 4 && words.every((word) => word === word >>> 0);
+    Array.isArray(words) &&
+    words.length === 4 &&
+    words.every((word) => isNumber(word) && word === word >>> 0);
   const isLag = (lag: unknown): lag is number => isNumber(lag) && lag > -1 && lag < MAX_PHYSICS_LAG;
   const path = reloadScene ?? nextScene;
   return {

@@ -110,9 +110,13 @@ export class Scanner extends Cursor {
     }
     index.identities = Int32Array.from(this.#identities);
     if (index.shapes & (1 << R.CODED)) {
-      codecOrder(index, (object) => {
-        throw corrupt(`${new Places(index, '').ofObject(object)} contains itself.`);
-      });
+      codecOrder(
+        index,
+        (object) => {
+          throw corrupt(`${new Places(index, '').ofObject(object)} contains itself.`);
+        },
+        this.#budget,
+      );
     }
     return index;
   }

@@ -35,7 +35,7 @@ class Level {
 }
 
 /** Charges a budget for the JSON text of one file, before it is parsed. The text need not be valid. */
-export class JsonMeter {
+class JsonMeter {
   readonly budget: MemoryBudget;
   /** How many spaces and line breaks `JSON.stringify` would add to the text so far, with an indent of two. */
   indentation = 0;
@@ -64,11 +64,6 @@ export class JsonMeter {
       this.budget.charge(this.weigh(bytes), bytes.length);
     } else this.budget.charge(bytes.length * USUAL_RATIO);
     return bytes;
-  }
-
-  /** For a short string that a reader makes itself. `from` is where its quote is. */
-  chargeString(bytes: Uint8Array, from: number): void {
-    if (this.#isCareful) this.charge(bytes.subarray(from, this.#passString(bytes, from)));
   }
 
   /** The most that decoding and parsing the bytes, and reading the result, add to the heap. */

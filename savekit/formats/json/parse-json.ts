@@ -40,7 +40,7 @@ export function parseJson(
 }
 
 /** In a function of its own, the text is garbage as soon as it is parsed. */
-export function parseText(bytes: Uint8Array): unknown {
+function parseText(bytes: Uint8Array): unknown {
   return JSON.parse(textIn(bytes));
 }
 
