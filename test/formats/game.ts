@@ -122,8 +122,4 @@ export function withCoins(game: Game, count: number): Game {
 export const textOf = (bytes: Uint8Array) => new TextDecoder().decode(bytes);
 export const bytesOf = (text: string) => new TextEncoder().encode(text);
 
-/** A seeded source of whole numbers below a limit. */
-export function dice(seed: number): (limit: number) => number {
-  const { random } = new SceneTree(project, { seed });
-  return (limit) => Math.floor(random.next() * limit);
-}
+export { dice } from './dice.ts';

@@ -27,17 +27,25 @@ function inOrder(fields: unknown, order: readonly string[]): string[] {
   return Object.keys(fields as Fields).sort((a, b) => order.indexOf(a) - order.indexOf(b));
 }
 
+/** Of two texts that are as short and as close, it wrote the larger, where the platform takes the even one. */
+function numberText(value: number): string {
+  const text = quoted(value);
+  const digits = text.replace(/^[-0.]+|\./g, '').length;
+  return digits > 15 && Math.abs(value) >= 1e-5 && Math.abs(value) < 1e15 ? value.toPrecision(digits) : text;
+}
+
 function recordText(record: unknown, order: readonly string[], depth = 0): string {
   const entries = inOrder(record, order).map((key) => {
     const value = (record as Fields)[key];
     const keys = SORTED.includes(key) && isFields(value) ? Object.keys(value).sort(byField) : undefined;
-    return `${quoted(key)}:${key === 'meta' ? quoted(value) : valueText(value, depth + 1, keys)}`;
+    return `${quoted(key)}:${order === INFO || order === STATE ? quoted(value) : valueText(value, depth + 1, keys)}`;
   });
   return `{${entries.join()}}`;
 }
 
 /** `perLine` is for a collection of the table. */
 function valueText(value: unknown, depth: number, keys?: string[], perLine = Infinity): string {
+  if (typeof value === 'number') return numberText(value);
   if (typeof value !== 'object' || value === null) return quoted(value);
   if (depth > MAX_DEPTH) return '';
   const lines = (items: string[], count: number): string =>
