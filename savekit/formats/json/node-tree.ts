@@ -233,11 +233,12 @@ export class NodeTree {
 
   /** Gives rows to some of the nodes, and returns how many it has met that have no line. */
   #walk(waiting: TreeNode[], tableCount: number): number {
+    const placed = objectList<TreeNode>();
     let implied = 0;
     for (let count = 0, node; count + implied < PER_STEP && (node = waiting.pop()); count++) {
       node.row = this.nodes.push(node) - 1;
       if (node.nesting > tableCount) throw corrupt('a scene has an instance of itself.');
-      const placed: TreeNode[] = [];
+      if (placed.length > 0) placed.length = 0;
       if (node.slot!.table) implied += this.#addPlaced(placed, node, -1);
       if (node.entry >= 0) implied += this.#addPlaced(placed, node.owner!, node.entry);
       const children = placed.length > 0 ? merge(placed, node.children ?? []) : node.children;

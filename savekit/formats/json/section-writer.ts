@@ -5,11 +5,17 @@ import { kindText, writeEntries } from './json-tables.ts';
 import { HAS_LINE, IN_PLACE, LinePlan, USUAL_KIND } from './line-plan.ts';
 import { describeSorts, sortOf } from './sorts.ts';
 import { keyText } from './tags.ts';
-import type { TextOutput } from './text-output.ts';
+import { Phrase, type TextOutput } from './text-output.ts';
 import type { UsedTables } from './used-tables.ts';
 import { ValueWriter } from './value-writer.ts';
 
 const ITEMS_PER_STEP = 256;
+const ID = new Phrase('\n{"id":');
+const PARENT = new Phrase(',"parent":');
+const NAME = new Phrase(',"name":');
+const OWNER = new Phrase(',"owner":');
+const PLACED = new Phrase(',"placed":');
+const BY = new Phrase(',"by":');
 
 /** Writes the keys that the world and each level have, each after a comma. */
 export class SectionWriter {
@@ -19,7 +25,7 @@ export class SectionWriter {
   readonly #values: ValueWriter;
   readonly #plan: LinePlan;
   /** By kind. */
-  readonly #kindTexts: (string | undefined)[];
+  readonly #kindTexts: (Phrase | undefined)[];
 
   constructor(index: I.RecordsIndex, out: TextOutput, tables: UsedTables) {
     this.#index = index;
@@ -83,36 +89,37 @@ export class SectionWriter {
     const kind = index.kindOf(row);
     const parent = index.column(row, I.PARENT);
     const gap = index.column(row, I.GAP);
-    this.#idOf(row === 0 ? '\n{"id":' : ',\n{"id":', row);
-    if (!(flags & IN_PLACE)) this.#idOf(',"parent":', parent);
+    if (row > 0) out.char(44);
+    this.#idOf(ID, row);
+    if (!(flags & IN_PLACE)) this.#idOf(PARENT, parent);
     if (parent < 0 && row > 0) out.text(',"unloaded":true');
     if (index.column(row, I.STEM) >= 0) {
-      out.text(',"name":');
-      out.quoted(index.nameOf(row));
+      out.phrase(NAME);
+      out.quoted(index.records.strings[index.column(row, I.STEM)]!, index.column(row, I.NAME_NUMBER));
     }
     if (kind.home !== '') {
-      this.#idOf(',"owner":', index.column(row, I.OWNER));
-      out.text(',"placed":');
+      this.#idOf(OWNER, index.column(row, I.OWNER));
+      out.phrase(PLACED);
       out.quoted(index.placedIdOf(row)!);
     }
     if (!(flags & USUAL_KIND))
-      out.text((this.#kindTexts[index.column(row, I.KIND)] ??= kindText(kind, this.#tables)));
+      out.phrase((this.#kindTexts[index.column(row, I.KIND)] ??= new Phrase(kindText(kind, this.#tables))));
     if (kind.layout) this.#values.record(row, kind.layout, 0);
     else if (kind.role === 'held') {
       const cursor = index.open(row);
       cursor.next();
       out.text(`,"link":${R.positionOf(cursor.target)}`);
     }
-    if (kind.scene !== '' || index.destroyed.size > 0) this.#writeInstance(row);
+    if (plan.instances.size > 0 || index.destroyed.size > 0) this.#writeInstance(row);
     if (plan.indexes.size > 0 && plan.indexes.has(row)) out.text(`,"index":${plan.indexes.get(row)}`);
     if (gap !== plan.usualGapOf(row)) out.text(`,"gap":${gap}`);
     if (row < index.origins.length && index.origins[row]) this.#writeOrigin(index.origins[row]);
     out.char(125);
   }
 
-  #idOf(key: string, row: number): void {
+  #idOf(key: Phrase, row: number): void {
     if (row < 0) return;
-    this.#out.text(key);
+    this.#out.phrase(key);
     this.#out.number(this.#index.column(row, I.ID));
   }
 
@@ -135,7 +142,7 @@ export class SectionWriter {
   #writeOrigin({ arrival, maker, name, nthOfName, nthOfClass, birth }: R.SavedOrigin): void {
     const out = this.#out;
     out.text(`,"origin":{"how":"${arrival}"`);
-    this.#idOf(',"by":', maker);
+    this.#idOf(BY, maker);
     if (name !== '') out.text(`,"as":${JSON.stringify(name)}`);
     if (nthOfName > 0) out.text(`,"nthOfName":${nthOfName}`);
     if (nthOfClass > 0) out.text(`,"nthOfClass":${nthOfClass}`);

@@ -2,16 +2,17 @@ import { derived } from '../../snapshot/derived.ts';
 import type { Layout, SceneTable } from '../../snapshot/records.ts';
 import type { JsonTables } from './json-tables.ts';
 import { keyText, mathTagOfDefault } from './tags.ts';
+import { Phrase } from './text-output.ts';
 
 const fieldsOf = derived(({ fields, defaults }: Layout) => ({
-  keys: fields.map(keyText),
+  keys: fields.map((field) => new Phrase(keyText(field))),
   mathTags: defaults.map(mathTagOfDefault),
 }));
 
 interface UsedClass {
   readonly key: string;
   /** These are by position: the field's key with its colon, the tag of a default that is a math value, and the sorts so far. */
-  readonly keys: readonly string[];
+  readonly keys: readonly Phrase[];
   readonly mathTags: readonly number[];
   readonly sorts: number[];
 }
