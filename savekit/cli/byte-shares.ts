@@ -1,6 +1,11 @@
-import * as C from '../snapshot/cells.ts';
+import { Cursor, START } from '../snapshot/cursor.ts';
+import { isFirstSight } from '../snapshot/first-sight.ts';
 import { SIZE_OF_TAG } from '../snapshot/math-kinds.ts';
+import { holderOfObject, LOOSE_HOLDER, type RecordsIndex } from '../snapshot/records-index.ts';
 import * as R from '../snapshot/records.ts';
+import { indexOf } from '../snapshot/scanner.ts';
+import * as T from '../snapshot/tags.ts';
+import { MAX_SHARED_TEXT } from '../snapshot/value-output.ts';
 import type { SaveFile } from './save-reader.ts';
 
 export interface ClassShare {
@@ -20,7 +25,7 @@ interface Tally {
 interface Prices {
   /** Whether a repeated string is written again. */
   readonly repeatsText: boolean;
-  readonly cell: number;
+  readonly value: number;
   readonly reference: number;
   readonly perArrayByte: number;
   key(name: string): number;
@@ -30,71 +35,68 @@ interface Prices {
 
 const JSON_PRICES: Prices = {
   repeatsText: true,
-  cell: 2,
+  value: 2,
   reference: 9,
   perArrayByte: 4 / 3,
   key: (name) => name.length + 2,
   number: (value) => String(value).length,
   row: ({ scene, home }, type, count) =>
-    48 +
-    String(count).length * 2 +
-    type.length +
-    (scene ? scene.length + 11 : 0) +
-    (home ? home.length + 22 : 0),
+    40 + String(count).length * 2 + (home ? 0 : 8 + type.length + (scene ? scene.length + 11 : 0)),
 };
 
 const BINARY_PRICES: Prices = {
   repeatsText: false,
-  cell: 1,
+  value: 1,
   reference: 1,
   perArrayByte: 1,
   key: () => 0,
   number(value) {
+    if ((value & 127) === value) return 0;
     const whole = Number.isInteger(value) ? value : Math.round(value * 1000);
     const isShort = Math.abs(whole) < 2 ** 31 && (whole === value || whole / 1000 === value);
     return isShort ? Math.ceil(Math.log2(Math.abs(whole) * 2 + 2) / 7) : Math.fround(value) === value ? 4 : 8;
   },
-  row: () => 1,
+  row: ({ layout }) => 2 + (layout ? Math.ceil((layout.fields.length + R.RECORD_TAIL) / 8) : 0),
 };
 
-/** Charges each cell of some records to a field. An object goes to the first field that holds it. */
+/** Charges each value of some records to a field. An object goes to the first field that holds it. */
 class Accountant {
-  readonly #records: R.Records;
+  readonly #index: RecordsIndex;
   readonly #prices: Prices;
   readonly #tallies: Map<string, Tally>;
   readonly #seenObjects: Uint8Array;
-  readonly #seenStrings: Uint8Array;
+  readonly #seenTexts = new Set<string>();
+  readonly #inner: Cursor;
 
-  constructor(records: R.Records, prices: Prices, tallies: Map<string, Tally>) {
-    this.#records = records;
+  constructor(index: RecordsIndex, prices: Prices, tallies: Map<string, Tally>) {
+    this.#index = index;
     this.#prices = prices;
     this.#tallies = tallies;
-    this.#seenObjects = new Uint8Array(records.objects.length / R.OBJECT_SIZE);
-    this.#seenStrings = new Uint8Array(records.strings.length);
+    this.#seenObjects = new Uint8Array(index.objectCount);
+    this.#inner = new Cursor(index.records);
   }
 
   run(): void {
-    const { rows, kinds, layouts, names, objects, cells, looseStart, looseCount } = this.#records;
-    if (looseCount > 0) this.#chargeEntries(this.#count('(globals)'), cells[looseStart]!);
-    names.forEach((name, row) => {
-      const at = row * R.ROW_SIZE;
-      const kind = kinds[rows[at + R.KIND]!]!;
-      const layout = layouts[kind.layout];
-      const tally = this.#count(layout?.name ?? '(unsaved nodes)');
-      const placed = rows[at + R.PLACED]! < 0 ? 0 : this.#textCost(rows[at + R.PLACED]!);
-      charge(
-        tally,
-        '(name and place)',
-        name.length + placed + this.#prices.row(kind, layout?.name ?? '', names.length),
-      );
-      if (layout) this.#chargeRecord(tally, layout, rows[at + R.START]!);
-    });
-    for (let at = 0; at < objects.length; at += R.OBJECT_SIZE) {
-      const layout = objects[at + R.SHAPE] === R.INSTANCE && layouts[objects[at + R.DETAIL]!];
-      if (layout) this.#chargeRecord(this.#count(layout.name), layout, objects[at + R.FIRST]!);
+    const index = this.#index;
+    const loose = index.open(LOOSE_HOLDER);
+    const cursor = new Cursor(index.records);
+    if (index.looseCount > 0 && loose.next()) this.#chargeEntries(this.#count('(globals)'), loose.target);
+    for (let row = 0; row < index.rowCount; row++) {
+      const kind = index.kindOf(row);
+      const tally = this.#count(kind.layout?.name ?? '(unsaved nodes)');
+      // It is as its scene placed it.
+      if (index.column(row, START) < 0) continue;
+      const name = index.nameOf(row) + (index.placedIdOf(row) ?? '');
+      const rowCost = this.#prices.row(kind, kind.layout?.name ?? '', index.rowCount);
+      charge(tally, '(name and place)', rowCost + (this.#prices.repeatsText ? name.length : 1));
+      if (kind.layout) this.#chargeRecord(tally, row, kind.layout, cursor);
     }
-    for (let i = 1; i < looseCount; i++)
-      charge(this.#tallies.get('(globals)')!, '(shared with a level)', this.#costOf(cells[looseStart + i]!));
+    for (let object = 0; object < index.objectCount; object++) {
+      const layout = index.layoutOf(holderOfObject(object));
+      if (layout) this.#chargeRecord(this.#count(layout.name), holderOfObject(object), layout, cursor);
+    }
+    for (let i = 1; i < index.looseCount; i++)
+      charge(this.#tallies.get('(globals)')!, '(shared with a level)', this.#costOf(loose, loose.next()));
   }
 
   #count(name: string): Tally {
@@ -104,65 +106,66 @@ class Accountant {
     return tally;
   }
 
-  #chargeRecord(tally: Tally, { fields }: R.Layout, start: number): void {
-    const { cells } = this.#records;
-    fields.forEach((key, i) => {
-      const cell = cells[start + i]!;
-      if (cell !== C.OMITTED && cell !== C.ABSENT)
-        charge(tally, key, this.#prices.key(key) + this.#costOf(cell));
+  #chargeRecord(tally: Tally, holder: number, { fields }: R.Layout, cursor: Cursor): void {
+    this.#index.eachValue(holder, cursor, (tag, position) => {
+      const key = fields[position];
+      if (key === undefined) this.#chargeEntries(tally, cursor.target);
+      else if (tag !== T.ABSENT) charge(tally, key, this.#prices.key(key) + this.#costOf(cursor, tag));
     });
-    for (const tail of [R.DICT, R.KEPT])
-      if (cells[start + fields.length + tail])
-        this.#chargeEntries(tally, cells[start + fields.length + tail]!);
   }
 
-  #chargeEntries(tally: Tally, cell: number): void {
-    const { objects, cells, strings } = this.#records;
-    const at = (cell >> C.TAG_BITS) * R.OBJECT_SIZE;
-    if (this.#seenObjects[cell >> C.TAG_BITS]) return;
-    this.#seenObjects[cell >> C.TAG_BITS] = 1;
-    for (let i = objects[at + R.FIRST]!, end = i + objects[at + R.LENGTH]!; i < end; i += 2)
-      charge(tally, strings[cells[i]! >> C.TAG_BITS]!, this.#costOf(cells[i]!) + this.#costOf(cells[i + 1]!));
+  #chargeEntries(tally: Tally, object: number): void {
+    const index = this.#index;
+    if (this.#seenObjects[object]) return;
+    this.#seenObjects[object] = 1;
+    const cursor = index.open(holderOfObject(object));
+    for (const key of index.keyLists[index.detailOf(object)]!)
+      charge(tally, key, this.#textCost(key) + this.#costOf(cursor, cursor.next()));
   }
 
-  #costOf(top: number): number {
-    const { objects, cells, floats, arrays } = this.#records;
-    const prices = this.#prices;
-    const stack = [top];
-    let cost = 0;
-    for (let cell = stack.pop(); cell !== undefined; cell = stack.pop()) {
-      const tag = cell & C.TAG_MASK;
-      const payload = cell >> C.TAG_BITS;
-      cost += prices.cell;
-      if (tag === C.INTEGER || tag === C.FLOAT)
-        cost += prices.number(tag === C.FLOAT ? floats[payload]! : payload);
-      else if (tag === C.CONSTANT) cost += prices.key('no');
-      else if (tag <= C.NODE_PATH) cost += this.#textCost(payload);
-      else if (tag >= C.MATH) {
-        cost += prices.key('Vector3') + prices.key('');
-        for (let i = 0; i < SIZE_OF_TAG[tag]!; i++)
-          cost += prices.number(floats[payload + i]!) + prices.cell - 1;
-      } else if (
-        tag !== C.OBJECT ||
-        this.#seenObjects[payload] ||
-        objects[payload * R.OBJECT_SIZE + R.SHAPE] === R.INSTANCE
-      ) {
-        cost += prices.reference;
-      } else {
-        const at = payload * R.OBJECT_SIZE;
-        this.#seenObjects[payload] = 1;
-        if (objects[at + R.SHAPE] === R.TYPED)
-          cost += arrays[objects[at + R.DETAIL]!]!.byteLength * prices.perArrayByte;
-        for (let i = 0; i < objects[at + R.LENGTH]!; i++) stack.push(cells[objects[at + R.FIRST]! + i]!);
-      }
+  /** Of the value that a cursor has read, with all that it leads to. */
+  #costOf(cursor: Cursor, tag: number): number {
+    const index = this.#index;
+    const waiting: number[] = [];
+    let cost = this.#ownCost(cursor, tag, waiting);
+    for (let object; (object = waiting.pop()) !== undefined;) {
+      const shape = index.shapeOf(object);
+      const array = shape === R.TYPED && index.records.arrays[index.detailOf(object)]!;
+      if (array && !('outer' in array)) cost += array.byteLength * this.#prices.perArrayByte;
+      if (shape <= R.BARE)
+        for (const key of index.keyLists[index.detailOf(object)]!) cost += this.#prices.key(key);
+      index.eachValue(
+        holderOfObject(object),
+        this.#inner,
+        (each) => (cost += this.#ownCost(this.#inner, each, waiting)),
+      );
     }
     return cost;
   }
 
-  #textCost(index: number): number {
-    if (this.#seenStrings[index] && !this.#prices.repeatsText) return 1;
-    this.#seenStrings[index] = 1;
-    return Buffer.byteLength(this.#records.strings[index]!) + 1;
+  #ownCost({ value, target, numbers }: Cursor, tag: number, waiting: number[]): number {
+    const prices = this.#prices;
+    let cost = prices.value;
+    if (tag === T.NUMBER) cost += prices.number(value as number);
+    else if (tag < T.NUMBER) cost += prices.key('no');
+    else if (tag <= T.ASSET) cost += this.#textCost(String(value as string | bigint));
+    else if (tag >= T.MATH) {
+      for (let i = 0; i < SIZE_OF_TAG[tag]!; i++)
+        cost += Math.max(prices.number(numbers[i]!), 1) + prices.value - 1;
+    } else if (tag !== T.OBJECT || this.#seenObjects[target] || this.#index.shapeOf(target) === R.INSTANCE)
+      cost += prices.reference;
+    else {
+      this.#seenObjects[target] = 1;
+      waiting.push(target);
+      cost += 2;
+    }
+    return cost;
+  }
+
+  #textCost(text: string): number {
+    const isWritten =
+      this.#prices.repeatsText || text.length > MAX_SHARED_TEXT || isFirstSight(this.#seenTexts, text);
+    return isWritten ? Buffer.byteLength(text) + 1 : 0;
   }
 }
 
@@ -177,7 +180,7 @@ function charge({ fields }: Tally, key: string, bytes: number): void {
 export function byteShares({ snapshot, content }: SaveFile): ClassShare[] {
   const tallies = new Map<string, Tally>();
   for (const { records } of [snapshot, ...snapshot.levels])
-    new Accountant(records, content.format === 'json' ? JSON_PRICES : BINARY_PRICES, tallies).run();
+    new Accountant(indexOf(records), content.format === 'json' ? JSON_PRICES : BINARY_PRICES, tallies).run();
   const { thumbnail, meta } = snapshot.header;
   const header: Tally = { count: 1, fields: new Map() };
   if (thumbnail) charge(header, 'thumbnail', (thumbnail.length * 4) / 3);

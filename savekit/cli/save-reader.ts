@@ -9,7 +9,7 @@ import { jsonFormat } from '../formats/json/json-format.ts';
 import type { SaveHeader } from '../snapshot/header.ts';
 import { limitsFrom } from '../snapshot/limits.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
-import { corrupt } from '../snapshot/verify.ts';
+import { corrupt, verifyLevel } from '../snapshot/verify.ts';
 import { HEAD_BYTES } from '../storage/storage.ts';
 import { readNamedFile } from './named-files.ts';
 
@@ -66,6 +66,8 @@ export class SaveReader {
       const bytes = await readNamedFile(path, (size) => this.#formats.checkSize(size));
       this.#layers = [];
       const snapshot = this.#formats.decode(bytes);
+      // A load leaves these until it needs them.
+      for (const level of snapshot.levels) verifyLevel(level.records);
       return { snapshot, size: bytes.length, format: this.#name(), content: this.#layers.at(-1)! };
     } catch (error) {
       throw within(quote(path), error);

@@ -4,6 +4,9 @@ import { MAX_MATH_SIZE, QUATERNION, VECTOR3 } from './math-kinds.ts';
 import { objectList } from './object-list.ts';
 import { GONE } from './records.ts';
 
+/** Engines hash a very long string by its length alone, so many of one length would all collide. */
+export const MAX_SHARED_TEXT = 10_000;
+
 /** The shortest way that gives the numbers back exactly. */
 function wayOf(numbers: ArrayLike<number>, count: number): number {
   let isWhole = true;
@@ -125,8 +128,7 @@ export class ValueOutput extends ByteOutput {
 
   /** The position of a text in `strings`. */
   positionOf(text: string): number {
-    // Engines hash a very long string by its length alone, so many of one length would all collide.
-    if (text.length > 10_000) return this.strings.push(text) - 1;
+    if (text.length > MAX_SHARED_TEXT) return this.strings.push(text) - 1;
     let position = this.#stringPositions.get(text);
     if (position === undefined) {
       position = this.strings.push(text) - 1;
