@@ -2,8 +2,10 @@ import { Copier } from '../../base/copy-value.ts';
 import { Failures } from '../../engine/failures.ts';
 import type { Template } from '../../engine/scene.ts';
 import type { ProjectCatalogue } from '../model/catalogue.ts';
+import { MemoryBudget } from '../snapshot/memory-budget.ts';
 import { Places } from '../snapshot/places.ts';
 import * as I from '../snapshot/records-index.ts';
+import { chargeForValues, type Overheads } from '../snapshot/records-size.ts';
 import * as R from '../snapshot/records.ts';
 import { indexOf } from '../snapshot/scanner.ts';
 import { REFERENCE } from '../snapshot/tags.ts';
@@ -11,6 +13,9 @@ import { FixedMath } from '../values/math.ts';
 import { fillInDefaults, keepIdentities, makeSavedObject, readStandIn } from '../values/stand-in-reader.ts';
 import { SavedAsset, SavedCoded, SavedObject } from '../values/stand-ins.ts';
 import { identitiesIn, type ReaderHost, ValueReader } from '../values/value-reader.ts';
+
+/** With room for what is then done with the data: writing it back after a migration, or showing it. */
+const OVERHEADS: Overheads = { row: 900, object: 80, instance: 100, largestTable: 1.75, isPlain: true };
 
 /** A node as a save holds it. A reference to the node is this very object. */
 export class SavedNode extends SavedObject {
@@ -110,6 +115,7 @@ export class Thawed implements ReaderHost {
     isRaw = false,
   ) {
     const index = (this.index = indexOf(records));
+    chargeForValues(index, OVERHEADS, new MemoryBudget());
     const places = (this.places = new Places(index, topPath));
     const failures = new Failures();
     const reader = (this.#reader = new ValueReader(index, catalogue.math, this, failures));

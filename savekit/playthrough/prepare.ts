@@ -3,6 +3,7 @@ import type { ProjectCatalogue } from '../model/catalogue.ts';
 import { withPresentNames } from '../patches/aliases.ts';
 import { migrate } from '../patches/migrate.ts';
 import { Resolved } from '../restore/resolved.ts';
+import { checkRoomToRestore } from '../restore/room.ts';
 import type { RecordsIndex } from '../snapshot/records-index.ts';
 import type { Layout, Records } from '../snapshot/records.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
@@ -93,5 +94,6 @@ export function resolveSnapshot(
     !resolved.specs[0] ||
     (snapshot.currentScene >= 0 && skipped === undefined && !resolved.specs[snapshot.currentScene]);
   if (!missing.isEmpty && (!context.allowMissing || lacksScene)) throw missing.toError();
+  checkRoomToRestore(resolved, context.core.root);
   return { resolved, leftOver };
 }

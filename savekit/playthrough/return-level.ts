@@ -7,6 +7,7 @@ import { Reach } from '../model/reach.ts';
 import type { RememberedLevel } from '../model/remembered-levels.ts';
 import { Resolved } from '../restore/resolved.ts';
 import { Restoration, type RestoreOptions } from '../restore/restoration.ts';
+import { checkRoomToRestore } from '../restore/room.ts';
 import { verifyLevel } from '../snapshot/verify.ts';
 import { MissingList } from '../values/missing-list.ts';
 import { type Context } from './context.ts';
@@ -27,6 +28,7 @@ export function resolveLevel(
     missing,
   });
   if (!resolved.specs[0]) throw missing.toError();
+  checkRoomToRestore(resolved);
   return resolved;
 }
 

@@ -8,11 +8,16 @@ import type { NodeState } from '../../engine/node-state.ts';
 import { stateOf } from '../../engine/node.ts';
 import type { Project } from '../../engine/project.ts';
 import type { Template } from '../../engine/scene.ts';
+import { MemoryBudget } from '../snapshot/memory-budget.ts';
 import { OWNER } from '../snapshot/records-index.ts';
 import { noteComponents } from '../values/components.ts';
 import type { Absences } from './absent.ts';
 import { BY_NAME, BY_ORIGIN, Matcher } from './matcher.ts';
 import { CREATED, type RowNodes } from './row-nodes.ts';
+
+/** Bytes of memory: a guess at what a node's constructor takes, and what the node adds as it enters the tree. */
+const NODE_SIZE = 1000;
+const LINKED_SIZE = 64;
 
 /** The nodes below `top`, which has its birth, with the names and births that entering a tree gives. */
 export function bornBelow(top: NodeState, project: Project): NodeState[] {
@@ -54,7 +59,10 @@ export class Creator {
     for (let row = 0; row < nodes.length; row++) if (isOpen(row)) this.#open.push(row);
     const tried = new Uint8Array(nodes.length);
     const waiting: number[] = [];
+    const budget = new MemoryBudget();
+    budget.keepFree(nodes.length * LINKED_SIZE);
     for (const row of this.#open) {
+      budget.charge(NODE_SIZE);
       // A node that has left its instance can come before it, and is taken from it all the same.
       for (let each = row; isOpen(each) && !tried[each]; each = resolved.index.column(each, OWNER))
         tried[waiting[waiting.push(each) - 1]!] = 1;

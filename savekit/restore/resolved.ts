@@ -13,7 +13,7 @@ import { keyStep, Places } from '../snapshot/places.ts';
 import * as I from '../snapshot/records-index.ts';
 import * as R from '../snapshot/records.ts';
 import * as T from '../snapshot/tags.ts';
-import { Binding } from '../values/binding.ts';
+import type { Binding } from '../values/binding.ts';
 import type { MissingList } from '../values/missing-list.ts';
 import type { Plan } from '../values/plan.ts';
 import { ResolvedValues } from '../values/resolved-values.ts';
@@ -155,7 +155,7 @@ export class Resolved {
     }
     let groups = kind.groups ? GroupSet.of(kind.groups) : template ? null : GroupSet.EMPTY;
     if (kind.layout && !template && !groups!.has(this.#group)) groups = groups!.with(this.#group);
-    const binding = kind.layout && Binding.of(plan!, kind.layout);
+    const binding = kind.layout && this.values.bind(plan!, kind.layout);
     if (binding) this.#bindings.add(binding);
     return {
       kind,
@@ -176,7 +176,7 @@ export class Resolved {
       const parent = this.parentOf(row);
       // A waiting node is reported with the world, which has its record.
       if (!specs[row] && index.kindOf(row).role !== 'held' && (parent < 0 || specs[parent]))
-        values.leftOver.push(places.ofRow(row));
+        values.leaveOver(places.ofRow(row));
       if (binding && odd.has(binding)) values.listLeftOver(row, binding, () => places.ofRow(row));
       if (!binding || !suspect.has(binding)) continue;
       index.eachValue(row, cursor, (tag, position) => {

@@ -1,6 +1,8 @@
 import { quote } from '../errors.ts';
 import { Cursor } from '../snapshot/cursor.ts';
 import { corrupt } from '../snapshot/damage.ts';
+import { listSize } from '../snapshot/heap-sizes.ts';
+import { MemoryBudget } from '../snapshot/memory-budget.ts';
 import { keyStep, type Places } from '../snapshot/places.ts';
 import { holderOfObject, type RecordsIndex } from '../snapshot/records-index.ts';
 import * as R from '../snapshot/records.ts';
@@ -9,6 +11,11 @@ import { Binding, LEFT_OVER } from './binding.ts';
 import type { Catalogue } from './catalogue.ts';
 import type { MissingList } from './missing-list.ts';
 import type { Plan } from './plan.ts';
+
+/** Bytes of memory. */
+const KIND_SIZE = 400;
+const BINDING_SIZE = 1500;
+const PLACE_SIZE = 200;
 
 /** The classes, codecs and assets of some records, looked up in this build. It changes nothing. */
 export class ResolvedValues {
@@ -21,6 +28,7 @@ export class ResolvedValues {
   /** The places of what this build has no use for. */
   readonly leftOver: string[] = [];
   readonly #cursor: Cursor;
+  readonly #budget = new MemoryBudget();
 
   constructor(index: RecordsIndex, catalogue: Catalogue, places: Places, missing: MissingList) {
     this.index = index;
@@ -28,10 +36,22 @@ export class ResolvedValues {
     this.places = places;
     this.missing = missing;
     this.#cursor = new Cursor(index.records);
+    this.#budget.charge((index.records.layouts.length + index.kinds.length) * KIND_SIZE);
     this.bindings = index.records.layouts.map((layout) => {
       const plan = this.planNamed(layout.name, false);
-      return plan ? Binding.of(plan, layout) : null;
+      return plan ? this.bind(plan, layout) : null;
     });
+  }
+
+  bind(plan: Plan, layout: R.Layout): Binding {
+    this.#budget.charge(BINDING_SIZE + (plan.keys.length + layout.fields.length) * 32);
+    return Binding.of(plan, layout);
+  }
+
+  leaveOver(place: string): void {
+    this.#budget.keepFree(listSize(this.leftOver.length));
+    this.#budget.charge(PLACE_SIZE);
+    this.leftOver.push(place);
   }
 
   planNamed(name: string, isNode: boolean): Plan | undefined {
@@ -71,7 +91,7 @@ export class ResolvedValues {
     );
     const strays = [...rest!, ...(binding.readsDict ? [] : dict!)];
     for (const key of [...keys, ...strays.filter((each) => binding.slotForStray(each) === LEFT_OVER)])
-      this.leftOver.push(place() + keyStep(key));
+      this.leaveOver(place() + keyStep(key));
   }
 
   /** Finds what is missing or left over among the objects and assets. */
@@ -88,7 +108,7 @@ export class ResolvedValues {
       index.everyValue(({ value }, tag, holder, position) => {
         if (tag !== T.ASSET || !isLacking(value as string)) return;
         this.missing.assets.add(value as string);
-        this.leftOver.push(places.ofValue(holder, position));
+        this.leaveOver(places.ofValue(holder, position));
       });
     }
     for (const layout of index.fieldTags.keys()) {
@@ -108,7 +128,7 @@ export class ResolvedValues {
       return;
     const binding = this.bindingOf(object);
     if (binding) this.listLeftOver(holderOfObject(object), binding, () => this.places.ofObject(object));
-    else this.leftOver.push(this.places.ofObject(object));
+    else this.leaveOver(this.places.ofObject(object));
   }
 
   /** Whether any record relies on a default. */
