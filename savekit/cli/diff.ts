@@ -1,3 +1,4 @@
+import { indexOf } from '../snapshot/scanner.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { plain } from '../testing/difference-error.ts';
 import { Comparison } from '../testing/worlds/compare.ts';
@@ -39,11 +40,22 @@ function headerOf({ header }: Snapshot): Fields {
 }
 
 /** What changes a load without being a node or a value. */
-function bookkeepingOf({ scope, group, migrations, unsetGlobals, records, levels }: Snapshot): Fields {
+function bookkeepingOf({
+  scope,
+  group,
+  migrations,
+  unsetGlobals,
+  forgotten,
+  records,
+  levels,
+}: Snapshot): Fields {
   const destroyed = new Map<string, Set<string>>();
   for (const each of [records, ...levels.map((level) => level.records)]) {
-    for (const [scene, ids] of each.destroyed)
-      if (ids.length > 0) destroyed.set(scene, new Set([...(destroyed.get(scene) ?? []), ...ids]));
+    const index = indexOf(each);
+    const ofInstances = [...index.destroyed].filter(([, { byScene }]) => !byScene);
+    const lists = ofInstances.map(([row, { ids }]) => [index.kindOf(row).scene, ids] as const);
+    for (const [scene, ids] of [...lists, ...index.destroyedByScene])
+      for (const id of ids) destroyed.set(scene, (destroyed.get(scene) ?? new Set<string>()).add(id));
   }
   const flags = (names: Iterable<string>): Fields =>
     Object.fromEntries([...names].map((name) => [name, true]));
@@ -52,6 +64,7 @@ function bookkeepingOf({ scope, group, migrations, unsetGlobals, records, levels
     group,
     migrations,
     unsetGlobals: flags(unsetGlobals),
+    forgotten: flags(forgotten),
     destroyed: Object.fromEntries([...destroyed].map(([scene, ids]) => [scene, flags(ids)])),
   };
 }

@@ -3,7 +3,7 @@ import type { SavedNode } from '../patches/thaw.ts';
 import { keyStep } from '../snapshot/places.ts';
 import { DEFAULT_GROUP } from '../snapshot/snapshot.ts';
 import { describe } from '../testing/worlds/describe.ts';
-import { kindOf, SavedWorld, Unchanged } from '../testing/worlds/saved-world.ts';
+import { SavedWorld, Unchanged } from '../testing/worlds/saved-world.ts';
 import type { WorldNode } from '../testing/worlds/world.ts';
 import { byteShares, type ClassShare } from './byte-shares.ts';
 import { clockText, headerData } from './header-data.ts';
@@ -116,7 +116,7 @@ function treeOf(
       name: node.name,
       depth: level,
       class: source.type,
-      scene: kindOf(source).scene,
+      scene: source.scene,
       saved: node.isSaved,
       fields: fields ? textsOf(world, [...entries, ...Object.entries(source.dict ?? {})]) : undefined,
     });

@@ -1,6 +1,7 @@
 import type { Project } from '../../engine/project.ts';
-import { Catalogue } from '../model/catalogue.ts';
-import { FixedMath, mathTypeOf } from '../model/math-types.ts';
+import { catalogueOf } from '../model/catalogue.ts';
+import { mathTypeOf } from '../model/math-types.ts';
+import { FixedMath } from '../values/math.ts';
 import { type Fields, isObject, isSameMath } from './worlds/world.ts';
 
 /**
@@ -8,7 +9,7 @@ import { type Fields, isObject, isSameMath } from './worlds/world.ts';
  * asked for that loss, and play would otherwise grow it without bound.
  */
 export function adoptRounding(project: Project, original: object, loaded: object): void {
-  const precision = Catalogue.of(project).planOf(original.constructor)?.choice.precision;
+  const precision = catalogueOf(project).planOf(original.constructor)?.choice.precision;
   for (const [key, step] of precision ?? []) {
     const [ours, theirs] = [(original as Fields)[key], (loaded as Fields)[key]];
     const isNear = (a: number, b: number): boolean => Object.is(a, b) || Math.abs(a - b) < step;

@@ -2,11 +2,12 @@ import { describeError } from '../../../engine/failures.ts';
 import { birthUnder } from '../../../engine/names.ts';
 import { instantiateBranch } from '../../branches.ts';
 import { internalsOf } from '../../manager-internals.ts';
-import type { RememberedLevel } from '../../model/ledger.ts';
+import type { RememberedLevel } from '../../model/remembered-levels.ts';
 import { isAnotherManagers } from '../../playthrough/load-world.ts';
 import type { LoadReport } from '../../restore/report.ts';
 import type { SaveManager } from '../../save-manager.ts';
-import { ORIGIN } from '../../snapshot/records.ts';
+import { groupBy } from '../../snapshot/group-by.ts';
+import { indexOf } from '../../snapshot/scanner.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
 import { readSaveFile } from '../../storage/files/save-file.ts';
 import { hasCode, ignore } from '../../storage/storage-errors.ts';
@@ -49,24 +50,33 @@ export async function checkArchivedSave(
         ? instantiateBranch(saves, bytes, tree.currentScene ?? tree.root)
         : saves.loadSceneTreeFromMemory(bytes);
     noteReport(report, name, problems);
-    const waiting = [...manager.context.ledger.levels.values()];
+    const waiting = manager.context.ledger.levels.all();
     doing = 'The game fails after the load';
     play(tree.currentScene?.sceneFilePath || '/root');
 
-    // A level may load its own chunks, so those come last.
     const scenes = waiting.filter((level) => isScene(saves, level));
+    const chunks = groupBy(
+      waiting.filter((level) => !scenes.includes(level)),
+      ({ within }) => within || '',
+    );
+    // A level may load its own chunks, so those come after it.
+    const visitChunks = (within: string): void => {
+      for (const { key } of chunks.get(within) ?? []) {
+        doing = `The game fails in the chunk "${key}"`;
+        const chunk = levels.has(key) ? levels.load(key) : null;
+        play(key);
+        if (chunk?.isInsideTree()) levels.unload(chunk, key);
+      }
+    };
+    if (tree.currentScene?.sceneFilePath) visitChunks(tree.currentScene.sceneFilePath);
     for (const { key } of scenes) {
       doing = `The game fails in "${key}"`;
       tree.changeScene(key);
       tree.step(0);
       play(key);
+      visitChunks(key);
     }
-    for (const { key } of waiting.filter((level) => !scenes.includes(level))) {
-      doing = `The game fails in the chunk "${key}"`;
-      const chunk = levels.has(key) ? levels.load(key) : null;
-      play(key);
-      if (chunk?.isInsideTree()) levels.unload(chunk, key);
-    }
+    visitChunks('');
     doing = 'It cannot be saved again';
     saves.saveSceneTreeInMemory();
   } catch (error) {
@@ -87,14 +97,15 @@ async function decode(saves: SaveManager, path: string, bytes: Uint8Array): Prom
 }
 
 /** A chunk can be remembered by its scene's path too. Its birth shows that it was not a child of the root. */
-function isScene(saves: SaveManager, { key, records }: RememberedLevel): boolean {
+function isScene(saves: SaveManager, { key, within, records }: RememberedLevel): boolean {
   const { project } = saves.tree;
-  if (!project.hasScene(key)) return false;
+  if (within || !project.hasScene(key)) return false;
+  const index = indexOf(records);
   const { root } = project.sceneAt(key);
   const { birth } = internalsOf(saves).context.core.root;
   // The birth of a level that has been renamed since cannot be worked out.
-  const wasRenamed = [...project.formerNames.scene.values()].includes(key) || records.names[0] !== root.name;
-  return wasRenamed || records.rows[ORIGIN] === birthUnder(birth, root.name, root);
+  const wasRenamed = [...project.formerNames.scene.values()].includes(key) || index.nameOf(0) !== root.name;
+  return wasRenamed || index.origins[0]?.birth === birthUnder(birth, root.name, root);
 }
 
 function noteReport({ leftOver, unresolved }: LoadReport, name: string, problems: Problems): void {

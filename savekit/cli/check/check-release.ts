@@ -1,14 +1,13 @@
 import { describeError } from '../../../engine/failures.ts';
 import { Project } from '../../../engine/project.ts';
 import type { Template } from '../../../engine/scene.ts';
-import { Catalogue } from '../../model/catalogue.ts';
-import type { Plan } from '../../model/plan.ts';
-import { SavedObject } from '../../model/stand-ins.ts';
+import { catalogueOf, type ProjectCatalogue } from '../../model/catalogue.ts';
+import type { Plan } from '../../values/plan.ts';
+import { SavedObject } from '../../values/stand-ins.ts';
 import { SavedNode, Thawed } from '../../patches/thaw.ts';
 import type { Context } from '../../playthrough/context.ts';
 import { upgrade } from '../../playthrough/prepare.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
-import { kindOf as kindOfNode } from '../../testing/worlds/saved-world.ts';
 import type { Fields } from '../../testing/worlds/world.ts';
 import { type Problem, Problems } from './problem.ts';
 import type { Release } from './release.ts';
@@ -23,7 +22,7 @@ export class ReleaseCheck {
   readonly #release: Release;
   readonly #context: Context;
   readonly #project: Project;
-  readonly #catalogue: Catalogue;
+  readonly #catalogue: ProjectCatalogue;
   /** The source of the migrations that came after the release. */
   readonly #newCode: string;
   #migrationsRan = true;
@@ -32,11 +31,11 @@ export class ReleaseCheck {
     this.#release = release;
     this.#context = context;
     this.#project = context.tree.project;
-    this.#catalogue = Catalogue.of(this.#project);
+    this.#catalogue = catalogueOf(this.#project);
     this.#newCode = context.migrations.slice(release.migrations).join('\n');
     this.#checkSettings();
     // With no scenes, omitted fields get the defaults that the save has.
-    const save = new Thawed(this.#upgrade(specimen).records, Catalogue.of(new Project('bare')), '/root', []);
+    const save = new Thawed(this.#upgrade(specimen).records, catalogueOf(new Project('bare')), '/root', []);
     const lost = new Set<SavedNode | null>();
     for (const node of save.nodes.slice(1))
       if (lost.has(node.parent) || !this.#checkNode(node)) lost.add(node);
@@ -94,7 +93,7 @@ export class ReleaseCheck {
   /** Returns false if its whole branch has no place. */
   #checkNode(node: SavedNode): boolean {
     const project = this.#project;
-    const { role, home, scene } = kindOfNode(node);
+    const { role, home, scene } = node.kind;
     const path = home || scene;
     let template: Template | undefined;
     if (path && !project.hasScene(path)) {

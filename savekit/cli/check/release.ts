@@ -1,12 +1,12 @@
 import { Node, Node2D, Node3D, Project } from '../../../engine/index.ts';
 import type { Template } from '../../../engine/scene.ts';
-import { holdsSaveable } from '../../capture/census.ts';
-import { readWithDict } from '../../capture/read-record.ts';
 import { internalsOf } from '../../manager-internals.ts';
-import { Catalogue } from '../../model/catalogue.ts';
-import { NOTHING } from '../../model/engine-fields.ts';
-import type { SaveHooks } from '../../model/hooks.ts';
-import type { Plan } from '../../model/plan.ts';
+import { catalogueOf } from '../../model/catalogue.ts';
+import type { Ledger } from '../../model/ledger.ts';
+import { NOTHING } from '../../snapshot/records.ts';
+import { readWithDict } from '../../values/dictionaries.ts';
+import type { SaveHooks } from '../../values/hooks.ts';
+import type { Plan } from '../../values/plan.ts';
 import type { SaveManager } from '../../save-manager.ts';
 import { kindOf, type Sample, sampleOf } from './samples.ts';
 
@@ -74,7 +74,7 @@ export function releaseOf(saves: SaveManager): Release {
   const { project } = saves.tree;
   const { ledger, migrations, initialGlobals } = internalsOf(saves).context;
   const { contents, formerNames } = project;
-  const catalogue = Catalogue.of(project);
+  const catalogue = catalogueOf(project);
   const builtIn = new Project('built-in').contents.class;
   const former = (sort: keyof Release['formerly']): string[] => [...formerNames[sort].keys()].sort();
   return {
@@ -88,7 +88,7 @@ export function releaseOf(saves: SaveManager): Release {
       contents.class.filter((name) => !builtIn.includes(name)),
       (name) => classRecord(project, catalogue.planNamed(name)!),
     ),
-    scenes: byName(contents.scene, (path) => sceneRecord(project, path, ledger.group)),
+    scenes: byName(contents.scene, (path) => sceneRecord(project, path, ledger)),
     assets: contents.asset.sort(),
     codecs: [...catalogue.codecs.byName.keys()].sort(),
     formerly: { class: former('class'), scene: former('scene'), asset: former('asset') },
@@ -124,7 +124,7 @@ function classRecord(project: Project, plan: Plan): ClassRecord {
   };
 }
 
-function sceneRecord(project: Project, path: string, group: string): SceneRecord {
+function sceneRecord(project: Project, path: string, { group, tables }: Ledger): SceneRecord {
   const { root, placed } = project.sceneAt(path);
   const about = ({ name, type, groups }: Template): Omit<SceneRecord, 'placed'> => ({
     name,
@@ -134,7 +134,7 @@ function sceneRecord(project: Project, path: string, group: string): SceneRecord
   return {
     ...about(root),
     placed: placed
-      .filter((each) => holdsSaveable(each, group))
+      .filter((each) => tables.holdsSaveable(each))
       .map((each) => ({
         id: each.id,
         parent: each.parent!.id,

@@ -1,9 +1,10 @@
 import { Node } from '../../../engine/node.ts';
 import type { Project } from '../../../engine/project.ts';
-import { Catalogue } from '../../model/catalogue.ts';
-import { FixedMath, makeMath, mathTypeOf, mathTypeOfTag } from '../../model/math-types.ts';
-import { SavedAsset, SavedCoded, SavedObject } from '../../model/stand-ins.ts';
-import { MATH } from '../../snapshot/cells.ts';
+import { catalogueOf } from '../../model/catalogue.ts';
+import { mathTypeOf, mathTypeOfTag } from '../../model/math-types.ts';
+import { FixedMath, makeMath } from '../../values/math.ts';
+import { SavedAsset, SavedCoded, SavedObject } from '../../values/stand-ins.ts';
+import { MATH } from '../../snapshot/tags.ts';
 import type { JsonValue } from '../../snapshot/header.ts';
 import { MATH_NAMES, type MathName } from '../../snapshot/math-kinds.ts';
 import { isPlainObject } from '../../snapshot/plain-object.ts';
@@ -24,7 +25,7 @@ const MOST_VALUES = 200;
 const MOST_ITEMS = 8;
 
 export function sampleOf(project: Project, top: unknown): Sample {
-  const catalogue = Catalogue.of(project);
+  const catalogue = catalogueOf(project);
   let budget = MOST_VALUES;
   const items = (values: Iterable<unknown>): Sample[] => [...values].slice(0, MOST_ITEMS).map(sample);
   const fields = (entries: [string, unknown][]): Sample =>

@@ -6,22 +6,25 @@ import {
   Shape,
   Skeleton,
 } from 'three';
-import { engineFieldsOf } from '../../../engine/class-info.ts';
+import { engineFieldsOf } from '../../../base/protocol.ts';
 import { Node2D, Node3D, Project, SceneTree, Signal } from '../../../engine/index.ts';
 import { branchOf, FREED, type NodeState } from '../../../engine/node-state.ts';
 import { Node, stateOf } from '../../../engine/node.ts';
 import { coreOf } from '../../../engine/scene-tree.ts';
-import { Catalogue } from '../../model/catalogue.ts';
+import { catalogueOf, type ProjectCatalogue } from '../../model/catalogue.ts';
 import {
   DERIVED,
   NODE_2D,
   NODE_3D,
   QUATERNION_3D,
   readEngineValues,
-  unmadeParts,
+  unmadePart,
+  POSITION,
+  SCALE_3D,
 } from '../../model/engine-fields.ts';
-import { FixedMath, makeMath, mathTypeOf } from '../../model/math-types.ts';
-import { SaveKitResource } from '../../model/resource.ts';
+import { mathTypeOf } from '../../model/math-types.ts';
+import { FixedMath, makeMath } from '../../values/math.ts';
+import { SaveKitResource } from '../../values/resource.ts';
 import { internalsOf } from '../../manager-internals.ts';
 import { SaveManager } from '../../save-manager.ts';
 import { bytesOf } from '../../snapshot/typed-arrays.ts';
@@ -29,7 +32,11 @@ import { lineageOf } from './lineage.ts';
 import { assetLook, commonLook, type Fields, isObject, type Look, type World, WorldNode } from './world.ts';
 
 /** What every node uses for the parts of its transform until it makes its own. */
-export const UNMADE_PARTS: ReadonlySet<unknown> = new Set([...unmadeParts(NODE_2D), ...unmadeParts(NODE_3D)]);
+export const UNMADE_PARTS: ReadonlySet<unknown> = new Set(
+  [NODE_2D, NODE_3D].flatMap((count) =>
+    [POSITION, QUATERNION_3D, SCALE_3D].map((slot) => unmadePart(count, slot)),
+  ),
+);
 
 /** Each of these has a uuid of its own, so no two would be equal. Most of three's classes extend the first. */
 const WITH_UUID = [EventDispatcher, AnimationClip, AnimationObjectGroup, InterleavedBuffer, Shape, Skeleton];
@@ -66,7 +73,7 @@ export class LiveWorld implements World {
   readonly nodes: WorldNode[] = [];
   readonly globals: Fields;
   readonly tree: Fields;
-  readonly #catalogue: Catalogue;
+  readonly #catalogue: ProjectCatalogue;
   readonly #states = new Map<NodeState, WorldNode>();
   readonly #groupTexts = new Map<object, string>();
   readonly #shapes = new Map<unknown, ClassShape>();
@@ -75,7 +82,7 @@ export class LiveWorld implements World {
     const { tree } = saves;
     const { group } = internalsOf(saves).context.ledger;
     const { root, physicsLag, nextScene } = coreOf(tree);
-    this.#catalogue = Catalogue.of(tree.project);
+    this.#catalogue = catalogueOf(tree.project);
     this.globals = saves.globals as Fields;
     this.tree = {
       paused: tree.paused,

@@ -1,12 +1,10 @@
 import { Project } from '../../../engine/project.ts';
 import { quote } from '../../errors.ts';
-import { Catalogue } from '../../model/catalogue.ts';
+import { catalogueOf } from '../../model/catalogue.ts';
 import { mathTypeOf } from '../../model/math-types.ts';
-import { SavedAsset, SavedCoded, SavedObject } from '../../model/stand-ins.ts';
+import { SavedAsset, SavedCoded, SavedObject } from '../../values/stand-ins.ts';
 import { SavedNode, SavedPart, SavedPath, Thawed } from '../../patches/thaw.ts';
 import { groupBy } from '../../snapshot/group-by.ts';
-import { OMITTED, TAG_BITS } from '../../snapshot/cells.ts';
-import * as R from '../../snapshot/records.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
 import { lineageOf } from './lineage.ts';
 import { commonLook, type Fields, fieldsLook, type Look, type World, WorldNode } from './world.ts';
@@ -20,14 +18,6 @@ export class Unchanged {
   }
 }
 
-function columnOf({ home, row }: SavedNode, column: number): number {
-  return home.records.rows[row * R.ROW_SIZE + column]!;
-}
-
-export function kindOf(node: SavedNode): R.Kind {
-  return node.home.records.kinds[columnOf(node, R.KIND)]!;
-}
-
 /** What a save holds, apart from ids and from how it is stored. Without a project it needs none of the game. */
 export class SavedWorld implements World {
   readonly tops: WorldNode[] = [];
@@ -36,15 +26,23 @@ export class SavedWorld implements World {
   readonly tree: Fields;
   readonly #project: Project;
   readonly #bySource = new Map<SavedNode, WorldNode>();
+  /** By `held` row: what it marks the place of. */
+  readonly #held = new Map<SavedNode, unknown>();
   readonly #sharedMath = new Set<unknown>();
   readonly #lineages = new Map<string, string[]>();
 
   constructor(snapshot: Snapshot, project: Project = new Project('unknown')) {
-    const catalogue = Catalogue.of(project);
+    const catalogue = catalogueOf(project);
     const rootPath = snapshot.scope === 'world' ? '/root' : '.';
     const main = new Thawed(snapshot.records, catalogue, rootPath, []);
+    const byKey = groupBy(snapshot.levels, ({ key }) => key);
+    const isKeyShared = (key: string): boolean => byKey.get(key)!.length > 1;
     const levels = snapshot.levels
-      .map(({ key, records }, i) => new Thawed(records, catalogue, key, main.loose[i + 1] as unknown[]))
+      .map(({ key, within, records }, i) => {
+        // Chunks of two levels can have one key.
+        const path = within && isKeyShared(key) ? `${within}/${key}` : key;
+        return new Thawed(records, catalogue, path, main.loose[i + 1] as unknown[]);
+      })
       .sort((a, b) => (a.nodes[0]!.path < b.nodes[0]!.path ? -1 : 1));
     this.#project = project;
     this.globals = (main.loose[0] as Fields | undefined) ?? {};
@@ -54,7 +52,8 @@ export class SavedWorld implements World {
       [main, ...levels].flatMap(({ nodes }) => nodes),
       (node) => node.parent,
     );
-    for (const { objects } of [main, ...levels]) {
+    for (const { objects, nodes, links } of [main, ...levels]) {
+      for (const node of nodes) if (node.link >= 0) this.#held.set(node, links[node.link]);
       for (const object of objects) if (object && mathTypeOf(object)) this.#sharedMath.add(object);
     }
     for (const { nodes } of [main, ...levels]) this.#addBranch(nodes[0]!, nodes[0]!.path, children);
@@ -105,12 +104,10 @@ export class SavedWorld implements World {
   }
 
   #nodeLook(node: SavedNode): Look {
-    const { role, layout, scene, home, groups } = kindOf(node);
-    const { cells, layouts } = node.home.records;
+    const { role, scene, home, groups } = node.kind;
     let { props } = node;
     if (role === 'saved' && (home || scene) && !this.#project.hasScene(home || scene)) {
-      const start = columnOf(node, R.START);
-      const omitted = layouts[layout]!.fields.filter((_, i) => cells[start + i] === OMITTED);
+      const omitted = [...node.unchanged];
       props = { ...props, ...Object.fromEntries(omitted.map((key) => [key, new Unchanged(props[key])])) };
     }
     return {
@@ -140,9 +137,9 @@ export class SavedWorld implements World {
         this.#nameOf(source),
         next[1],
         this.#lineage(source.type),
-        kindOf(source).role === 'saved',
+        source.kind.role === 'saved',
       );
-      node.id = columnOf(source, R.ID);
+      node.id = source.id;
       this.#bySource.set(source, node);
       this.nodes.push(node);
       if (!node.parent) this.tops.push(node);
@@ -152,15 +149,15 @@ export class SavedWorld implements World {
 
   /** A node that the world refers to is stored with the world, and its level only marks the place. */
   #occupantOf(node: SavedNode): SavedNode | undefined {
-    if (kindOf(node).role !== 'held') return node;
-    const held = node.home.links[node.home.records.cells[columnOf(node, R.START)]! >> TAG_BITS];
+    if (node.kind.role !== 'held') return node;
+    const held = this.#held.get(node);
     return held instanceof SavedNode && !held.parent && !this.#bySource.has(held) ? held : undefined;
   }
 
   #nameOf(node: SavedNode): string {
-    const { home } = kindOf(node);
+    const { home } = node.kind;
     return (
-      node.home.records.names[node.row] ||
+      node.name ||
       (this.#project.hasScene(home) && this.#project.sceneAt(home).byId.get(node.placedId!)?.name) ||
       node.placedId!.split('/').pop()!
     );

@@ -1,7 +1,7 @@
 import { mathTypeOf } from '../../model/math-types.ts';
-import { SavedAsset, SavedCoded } from '../../model/stand-ins.ts';
+import { SavedAsset, SavedCoded } from '../../values/stand-ins.ts';
 import { EULER, EULER_ORDERS, MATH_NAMES, MAX_MATH_SIZE } from '../../snapshot/math-kinds.ts';
-import { MATH } from '../../snapshot/cells.ts';
+import { MATH } from '../../snapshot/tags.ts';
 import { TYPED_ARRAYS, type TypedArray } from '../../snapshot/typed-arrays.ts';
 import { quote } from '../../errors.ts';
 
