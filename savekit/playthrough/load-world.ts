@@ -77,7 +77,6 @@ export class WorldLoad {
       leftOver: [],
       unresolved: [],
       edited: false,
-      rebuilt: false,
     };
     activities.whenAllowed('load', ledger, () => Object.assign(later, this.run(onLoaded, firstScene)));
     return later;
@@ -147,7 +146,8 @@ export class WorldLoad {
 
   #complete(report: LoadReport): LoadReport {
     const leftOver = report.leftOver.concat(this.#resolution.leftOver);
-    return Object.assign(report, { leftOver, edited: this.#snapshot.edited, rebuilt: this.#isRebuilt });
+    if (this.#isRebuilt) report.rebuilt = true;
+    return Object.assign(report, { leftOver, edited: this.#snapshot.edited });
   }
 
   /** Finds the live nodes to reuse, and then once more without the level if that has to be built anew. */

@@ -11,8 +11,8 @@ export interface LoadReport {
   unresolved: string[];
   /** Whether someone has changed the file since it was written. */
   edited: boolean;
-  /** Whether the level was built anew, because its start-up code was wired to a node that had to be made again. */
-  rebuilt: boolean;
+  /** Set if the level was built anew, because its start-up code was wired to a node that had to be made again. */
+  rebuilt?: true;
 }
 
 /** A path for each node would be a fifth of a large load's allocation, and few games read them. */

@@ -146,7 +146,6 @@ export class Restoration {
       leftOver,
       unresolved: filler.references.unresolved(),
       edited: false,
-      rebuilt: false,
     };
     return reportWith(
       places,
@@ -173,7 +172,7 @@ export class Restoration {
     }
     const outgoing = this.#outgoing(this.#judge(this.#left));
     const unresolved = this.filler.references.predictUnresolved(outgoing, hasRow);
-    return { created, removed: pathsOf(outgoing), leftOver, unresolved, edited: false, rebuilt: false };
+    return { created, removed: pathsOf(outgoing), leftOver, unresolved, edited: false };
   }
 
   createdNodes(): Node[] {
