@@ -43,7 +43,8 @@ export function withPresentNames(snapshot: Snapshot, catalogue: ProjectCatalogue
     home: scene(each.home),
   }));
   const table = renamer<SceneTable>(({ path, kinds }) => ({ path: scene(path), kinds: kinds.map(kind) }));
-  const records = renamer<Records>(({ kinds, layouts, tables, assets }) => ({
+  const records = renamer<Records>(({ kinds, layouts, tables, assets, listedScenes }) => ({
+    listedScenes: listedScenes.map(scene),
     kinds: kinds.map(kind),
     layouts: layouts.map(layout),
     tables: tables.map(table),

@@ -113,6 +113,7 @@ export function freeze(
     if (origin) out.origin(row, { ...origin, maker: rowOf(node.maker) }, rowOf(node.owner));
     if (ids.length > 0) out.destroyed(row, { ids, isExact: destroyed?.isExact ?? true });
   });
+  for (const [scene, ids] of thawed.index.destroyedByScene) out.destroyedByScene(scene, ids);
   values.finish();
   return {
     records: out.build(true),

@@ -51,7 +51,12 @@ export class Absences {
 
   /** Whether the save says that the instance with this row has lost a placed node. */
   isGone(instance: number, template: Template, isSaveable = false): boolean {
-    const isCertain = instance < 0 ? undefined : this.#goneFrom(instance).get(template.id);
+    const isCertain =
+      instance < 0
+        ? this.#listOf(template)?.includes(template.id)
+          ? false
+          : undefined
+        : this.#goneFrom(instance).get(template.id);
     return (isCertain ?? false)
       ? true
       : isCertain === false && (isSaveable || this.#bound.ledger.tables.holdsSaveable(template));
@@ -65,6 +70,11 @@ export class Absences {
         this.#bound.ledger.tables.holdsSaveable(template) &&
         !this.isGone(row, template),
     );
+  }
+
+  /** Version 1 gave an instance with nothing saved in it no row, and only listed its scene. */
+  #listOf({ home }: Template): readonly string[] | undefined {
+    return this.#bound.resolved.index.destroyedByScene.get(home.path);
   }
 
   #goneFrom(instance: number): Map<string, boolean> {
@@ -92,7 +102,7 @@ export class Absences {
         (each.flags & DISPLACED || this.isGone(this.#bound.rowOf(each.owner), each.template!))
       )
         break;
-      if (this.#bound.rowOf(each.owner) >= 0) return true;
+      if (this.#bound.rowOf(each.owner) >= 0 || this.#listOf(each.template!)) return true;
     }
     return false;
   }

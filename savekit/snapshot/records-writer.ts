@@ -232,7 +232,7 @@ export class RecordsWriter extends ValueOutput {
   destroyedByScene(scene: string, ids: readonly string[]): void {
     if (!isFirstSight(this.#listedScenes, scene)) return;
     this.code(C.DESTROYED_BY_SCENE);
-    this.uint(this.positionOf(scene));
+    this.uint(this.#listedScenes.size - 1);
     this.#texts(ids);
   }
 
@@ -245,6 +245,7 @@ export class RecordsWriter extends ValueOutput {
       strings: this.strings,
       assets: this.assets.items,
       codecs: this.codecs.items,
+      listedScenes: [...this.#listedScenes],
       arrays: this.arrays,
       references: Int32Array.from(this.references),
       moved: Int32Array.from(this.moved),

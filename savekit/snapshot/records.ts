@@ -150,6 +150,8 @@ export interface Records {
   readonly strings: readonly string[];
   readonly assets: readonly string[];
   readonly codecs: readonly string[];
+  /** The scenes for which it has a list of destroyed nodes from version 1. */
+  readonly listedScenes: readonly string[];
   readonly arrays: readonly (TypedArray | View)[];
   /** In the order in which `bytes` has them. */
   readonly references: Int32Array;

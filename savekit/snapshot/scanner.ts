@@ -269,8 +269,10 @@ export class Scanner extends Cursor {
       const row = this.#below(this.#row);
       const isExact = this.uint() === 1;
       index.destroyed.set(row, { isExact, ids: this.#texts() });
-    } else if (head === C.DESTROYED_BY_SCENE) index.destroyedByScene.set(this.#text(), this.#texts());
-    else {
+    } else if (head === C.DESTROYED_BY_SCENE) {
+      const { listedScenes } = this.records;
+      index.destroyedByScene.set(listedScenes[this.#below(listedScenes.length)]!, this.#texts());
+    } else {
       need(head === C.ORIGIN, 'it has an entry of no known type.');
       this.#readOrigin(this.#below(this.#row));
     }

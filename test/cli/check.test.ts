@@ -172,7 +172,7 @@ test("the command visits each level, ends, and keeps the game's logs and saves o
     { SAVE_FOLDER },
   );
   expect(result.code).toBe(0);
-  expect(result.json.results[0].visited).toEqual(['res://village', 'res://forest', 'res://cellar']);
+  expect(result.json.results[0].visited).toEqual(['res://village', 'res://cellar', 'res://forest']);
   expect(result.err).toContain('Welcome \\u001b[1m');
   expect(existsSync(SAVE_FOLDER)).toBe(false);
 });

@@ -138,7 +138,7 @@ describe('verify', () => {
         'corrupt',
       ],
       [write('letter.sav', 'Dear player'), 'unknown-format'],
-      [write('future.json', readFileSync(json, 'utf8').replace('"savekit": 1', '"savekit": 99')), 'too-new'],
+      [write('future.json', readFileSync(json, 'utf8').replace('"savekit": 2', '"savekit": 99')), 'too-new'],
       [json, undefined],
     ];
     const result = await savekit(['verify', ...files.map(([file]) => file), '--json']);

@@ -43,7 +43,9 @@ const VALUES = [
     { $path: '/' },
   ],
   [
-    { $part: [{ $node: 0 }, 'position'] },
+    { $Vector3: [0, 0, 0], identity: { transform: { $node: 0 }, field: 'position' } },
+    { $Array: [], identity: ['own', { id: 1 }, { holder: { $ref: 1 }, field: 'bag' }] },
+    ['Prize', 'Safe'],
     { $view: ['Float64Array', { $ref: 2 }, 8, 1e9] },
     { $codec: ['Seal', { $ref: 1 }] },
   ],
@@ -52,7 +54,11 @@ const KEYS = [
   'id',
   'parent',
   'owner',
-  'spawner',
+  'placed',
+  'in',
+  'index',
+  'destroyed',
+  'identity',
   'role',
   'unloaded',
   'link',
@@ -110,11 +116,11 @@ function mutateJson(original: Uint8Array, roll: Roll): Uint8Array {
 
 function withChecksum(rest: string): Uint8Array {
   return bytesOf(
-    `{\n"savekit": 1,\n"checksum": "${crc32(bytesOf(rest)).toString(16).padStart(8, '0')}",\n${rest}`,
+    `{\n"savekit": 2,\n"checksum": "${crc32(bytesOf(rest)).toString(16).padStart(8, '0')}",\n${rest}`,
   );
 }
 
-/** Keeps the layout of the lines, which the reader has a faster way for. */
+/** Changes one token, mostly to another of its sort. */
 function mutateJsonText(original: Uint8Array, roll: Roll): Uint8Array {
   const tokens = textOf(original)
     .split('\n')
@@ -161,14 +167,17 @@ export function fuzz([, format, mutate]: (typeof READERS)[number], seed: number,
       continue;
     }
     counts.loaded++;
-    expect(() => {
-      start(format()).load(game.save());
+    expect(() => start(format()).load(game.save()), context).not.toThrow();
+    try {
       for (const scene of ['res://cave', 'res://town']) {
         game.tree.changeScene(scene);
         game.tree.step(0);
       }
-      start(format()).load(game.save());
-    }, context).not.toThrow();
+    } catch (thrown) {
+      // The binary format reads the rows of a level only now.
+      expect([format, thrown], context).toMatchObject([binaryFormat, { code: 'corrupt' }]);
+    }
+    expect(() => start(format()).load(game.save()), context).not.toThrow();
     game = roll(2) ? played(format()) : start(format());
   }
   // Otherwise the changes would be too crude, or too mild, to test anything.

@@ -3,7 +3,7 @@ import { jsonFormat, memoryStorage, SaveManager } from 'savekit';
 import { Node3D, Project, SceneTree } from 'savekit/engine';
 import { describe, expect, test } from 'vitest';
 import { failureOf, launch, projectWith, spawn } from '../support/world.ts';
-import { bytesOf, type Coin, played, start, textOf, withCoins } from './game.ts';
+import { bytesOf, Coin, played, start, textOf, withCoins } from './game.ts';
 
 const saved = textOf(played().save());
 
@@ -34,7 +34,7 @@ describe('the text', () => {
       .filter((line) => line.startsWith('{"id":'))
       .map((line) => JSON.parse(line.replace(/,$/, '')));
     const { nodes: main, levels } = JSON.parse(saved);
-    expect(lines[1]).toBe('"savekit": 1,');
+    expect(lines[1]).toBe('"savekit": 2,');
     expect(nodes).toEqual([...main, ...levels[0].nodes]);
     expect(nodeOf({ nodes }, 'Hero').props).toMatchObject({ health: 73, position: [1.5, Math.PI, -3] });
   });
@@ -42,7 +42,7 @@ describe('the text', () => {
   test('holds only what differs from the class and the scene', () => {
     const [cave] = JSON.parse(saved).levels;
     expect(nodeOf(cave, 'Prize').props).toEqual({ worth: 5 });
-    expect(cave.destroyed['res://cave']).toContain('Lost');
+    expect(cave.nodes[0].destroyed).toEqual(['Lost']);
   });
 
   test('changes in one line, and its checksum, when one field changes', () => {
@@ -156,8 +156,8 @@ test.each<[string, () => Uint8Array, RegExp]>([
   ],
   [
     'text in a default',
-    change((save) => (save.classes.Hero.defaults.health = 'lots')),
-    /classes\.Hero\.defaults\.health .*"health" of the class "Hero" .*number/,
+    change((save) => (save.classes.Hero.fields[0][2] = 'lots')),
+    /default of classes\.Hero\.health .*"health" of the class "Hero" .*number/,
   ],
   ['null in a number', replace('"worth":5', '"worth":null'), /res:\/\/cave\/Prize\.worth .*number/],
   [
@@ -206,7 +206,7 @@ test.each<[string, () => Uint8Array, RegExp]>([
   [
     'a deleted parent',
     change((save) => save.nodes.splice(save.nodes.indexOf(nodeOf(save, 'Town')), 1)),
-    /"Safe".*parent \d+, which is not in the save/,
+    /"Safe".*owner \d+, which is not in the save/,
   ],
   [
     'a parent below its child',
@@ -276,10 +276,15 @@ test('the example in the specification loads', () => {
   }
   const project = new Project('example');
   project.register(Player, 'Player');
+  project.register(Coin, 'Coin');
+  const children = [1, 2, 3, 4].map((n) => ({ name: `Coin${n}`, type: Coin, groups: ['saveable'] }));
+  project.defineScene('res://cave', { name: 'Cave', children });
   const tree = new SceneTree(project);
   new SaveManager(tree, { storage: memoryStorage() }).loadSceneTreeFromMemory(bytesOf(example));
-  expect(tree.root.getChildren<Player>().map((player) => [player.health, player.inventory])).toEqual([
-    [90, ['sword']],
-    [100, []],
+  expect(tree.root.getNode('Player')).toMatchObject({ health: 90, inventory: ['sword'] });
+  expect(tree.currentScene!.getChildren<Coin>().map(({ name, worth }) => `${name}=${worth}`)).toEqual([
+    'Coin1=1',
+    'Coin3=50',
+    'Coin4=1',
   ]);
 });

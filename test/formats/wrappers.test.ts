@@ -58,7 +58,7 @@ describe('encrypted', () => {
   });
 
   test('refuses a change whose checksum was made valid again', () => {
-    const [bodyStart, chunk] = [56, 16_400];
+    const [bodyStart, chunk] = [59, 16_400];
     const flipped = bytes.with(bytes.length - 30, bytes.at(-30)! ^ 1);
     const swapped = bytes.slice();
     swapped.set(bytes.subarray(bodyStart + 2 * chunk, bodyStart + 3 * chunk), bodyStart + chunk);
@@ -67,6 +67,19 @@ describe('encrypted', () => {
       new DataView(forged.buffer).setUint32(forged.length - 4, crc32(forged.subarray(bodyStart, -4)), true);
       expect(failureOf(() => start(sealed).load(forged)).message).toContain('has been changed');
     }
+  });
+
+  test.each([
+    [[21, 8, 1], 'too-large'],
+    [[255, 255, 255], 'too-large'],
+    [[14, 0, 1], 'corrupt'],
+    [[10, 8, 1], 'wrong-password'],
+  ])('derives a key at the cost that the head gives, within a bound: %j', (cost, code) => {
+    const forged = bytes.slice();
+    forged.set(cost, 52);
+    new DataView(forged.buffer).setUint32(55, crc32(forged.subarray(0, 55)), true);
+    expect([...bytes.subarray(52, 55)]).toEqual([14, 8, 1]);
+    expect(failureOf(() => start(sealed).load(forged)).code).toBe(code);
   });
 
   test('does not read plain JSON, unless alsoReads says so', () => {
@@ -102,7 +115,7 @@ test('a binary save of a later version is too new', () => {
   const bytes = played(binaryFormat()).save();
   const view = new DataView(bytes.buffer);
   const headEnd = 16 + view.getUint32(12, true);
-  view.setUint32(4, 2, true);
+  view.setUint32(4, 3, true);
   view.setUint32(headEnd, crc32(bytes.subarray(0, headEnd)), true);
   expect(failureOf(() => start(binaryFormat()).load(bytes)).code).toBe('too-new');
 });

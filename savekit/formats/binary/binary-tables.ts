@@ -23,7 +23,7 @@ export interface Tables {
   readonly layouts: readonly Layout[];
   readonly kinds: readonly Kind[];
   readonly scenes: readonly SceneTable[];
-  /** Of assets and codecs. */
+  /** Of assets, codecs and listed scenes. */
   readonly names: readonly string[];
 }
 

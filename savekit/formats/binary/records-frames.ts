@@ -31,7 +31,8 @@ export function writeOutline(
   out.counts(records.kinds.map((kind) => tables.kinds.positionOf(kind)));
   out.counts(records.layouts.map((layout) => tables.layouts.positionOf(layout)));
   out.counts(records.tables.map((table) => tables.scenes.positionOf(table)));
-  for (const list of [records.assets, records.codecs]) out.counts(list.map((name) => names.positionOf(name)));
+  for (const list of [records.assets, records.codecs, records.listedScenes])
+    out.counts(list.map((name) => names.positionOf(name)));
   out.counts(records.claims);
 }
 
@@ -50,6 +51,7 @@ export function readOutline(
     tables: input.itemsOf(scenes),
     assets: input.itemsOf(names),
     codecs: input.itemsOf(names),
+    listedScenes: input.itemsOf(names),
     claims: [] as number[],
   };
   for (let count = input.count(); count > 0; count--) outline.claims.push(input.below(MAX_ID));

@@ -185,7 +185,10 @@ export class NodeTree {
     if (entry < 0) return;
     if (owner!.lines?.has(entry)) {
       if (line.parent === undefined && !line.unloaded)
-        this.#refuse(line, 'stands for the same placed node as an earlier line.');
+        this.#refuse(
+          line,
+          'stands for the same placed node as an earlier line. To make a copy, give it a parent and a name.',
+        );
     } else (owner!.lines ??= new Map()).set((node.entry = entry), node);
   }
 

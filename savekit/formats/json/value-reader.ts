@@ -245,6 +245,7 @@ export class ValueReader {
   #writeIdentities(): void {
     const out = this.#out;
     for (const { object, data, holder, field } of this.#identities.splice(0)) {
+      if (this.problem) return;
       try {
         if (data !== J.OWN) this.#writeIdentity(object, data);
         else if (field !== undefined) {
