@@ -8,7 +8,7 @@ const times = (count: number, item: (i: number) => string) =>
 
 export const edited = (from: string, to: string) => Buffer.from(plain.replace(from, () => to));
 
-/** With the checksum that the game would give it, so that the quick reader takes it. */
+/** With the checksum that the game would give it, so that it is not checked for edits. */
 export function signed(bytes: Buffer) {
   const start = bytes.indexOf('"nodeCount"');
   bytes.write(crc32(bytes.subarray(start)).toString(16).padStart(8, '0'), start - 11);
@@ -63,7 +63,10 @@ export const TOO_LARGE = {
   'keys that all differ': () => holding(times(2e5, (i) => `{"k${i}":0}`)),
   'one wide character in a long text': () => gzipSync(holding(`"金${'a'.repeat(2.5e7)}"`), { level: 1 }),
   classes: () => holding(times(1e5, (i) => `{"$class":"C${i}"}`)),
-  levels: () => edited('"objects"', `"levels":[${times(2e4, (i) => `{"key":"${i}","nodes":[]}`)}],"objects"`),
+  levels: () => {
+    const level = (i: number) => `{"key":"${i}","nodes":[{"name":"A","class":"Node","role":"structure"}]}`;
+    return edited('"nodes"', `"levels":[${times(4e4, level)}],"nodes"`);
+  },
   'sealed maps': () => list(formats.sealed, 2.5e5, () => new Map()),
   'binary strings that begin alike': () => list(formats.binary, 3e5, (i) => 'a'.repeat(120) + i),
   'binary nodes': () => nodes(formats.binary, 1.3e5, () => new Node()),
