@@ -222,6 +222,5 @@ export function instantiateBranch<T extends Node = Node>(
     leftOver: rooted(leftOver),
     unresolved: rooted(unresolved),
     edited: snapshot.edited,
-    rebuilt: false,
   };
 }

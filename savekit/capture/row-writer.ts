@@ -273,13 +273,14 @@ export class RowWriter {
   /** Adds the rows of a branch that this build cannot make. */
   #addMissing(top: NodeState, parent: number): void {
     const { records } = this.#values;
-    for (const state of S.branchOf(top)) {
+    const isHeld = this.#scope.held?.has(top);
+    for (const state of isHeld ? [top] : S.branchOf(top)) {
       const node = (this.#values.top = state.node as MissingNode);
       // A node that came later may have taken its name.
       const name =
         (state === top && state.name && node.keeper?.family?.freeName(state.name, state)) || state.name;
-      const layout = node.kind.layout && records.layoutOf(node);
-      const slot = this.#out.slotOf({ ...node.kind, layout });
+      const layout = isHeld ? null : node.kind.layout && records.layoutOf(node);
+      const slot = this.#out.slotOf({ ...node.kind, layout, role: isHeld ? 'held' : node.kind.role });
       const row = this.#startRow(
         state,
         this.#ledger.tag(state),
@@ -290,8 +291,9 @@ export class RowWriter {
         node.placedId,
       );
       if (layout) records.writeStandIn(layout, node);
+      if (isHeld) this.#out.reference(linkReference(this.#scope.claim(state)));
       this.#out.endRow();
-      if (node.destroyed) this.#out.destroyed(row, node.destroyed);
+      if (node.destroyed && !isHeld) this.#out.destroyed(row, node.destroyed);
       this.#values.drain();
     }
   }

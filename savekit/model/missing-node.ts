@@ -25,3 +25,8 @@ export class MissingNode extends Node {
   props: SaveDict = {};
   dict: SaveDict | undefined = undefined;
 }
+
+/** A node's parent or, for the top of a missing branch, the live node that it was under. */
+export function aboveOf({ parent, node }: NodeState): NodeState | null {
+  return parent ?? (node instanceof MissingNode ? node.keeper : null);
+}

@@ -2,6 +2,7 @@ import type { Failures } from '../../engine/failures.ts';
 import { destroy, detach } from '../../engine/hierarchy.ts';
 import { branchOf, FREED, isWithin, type NodeState, RETIRED } from '../../engine/node-state.ts';
 import { Capture } from '../capture/capture.ts';
+import { aboveOf, MissingNode } from '../model/missing-node.ts';
 import { Reach } from '../model/reach.ts';
 import type { RememberedLevel } from '../model/remembered-levels.ts';
 import type { LevelKey } from '../snapshot/snapshot.ts';
@@ -48,7 +49,8 @@ function planLeave(context: Context, top: NodeState, failures: Failures): LeaveP
     dropLapsedWaits(ledger);
     const reach = new Reach(ledger, [top], true);
     const mayRelease = hasUnreferredWaits(context, reach);
-    const held = outermost([...reach.referred].filter((state) => state.tree));
+    const missing = [...reach.outside].filter((state) => isWithin(aboveOf(state), top));
+    const held = outermost([...[...reach.referred].filter((state) => state.tree), ...missing]);
     const isShared = (object: object): boolean =>
       reach.has(object) || isHeldByUnsavedCode(object, reach, top);
     const capture = new Capture(ledger, { tops: [top], held: new Set(held), isShared });
@@ -83,6 +85,7 @@ function commitLeave(
     remember(ledger, (level = withoutTakenOut(context, level, top, uncut, plan, failures)));
   for (const state of claimedBy(level)) {
     if (state !== top && isWithin(state, top)) detach(state, failures);
+    if (state.node instanceof MissingNode) state.node.keeper = null;
     beginWait(ledger, state, level, takenOut.includes(state));
     // Exit code may have given it another place.
     if (state.parent || state.flags & FREED) endWait(ledger, state);
@@ -131,7 +134,7 @@ function withoutTakenOut(
 function outermost(states: readonly NodeState[]): NodeState[] {
   const all = new Set(states);
   return [...all].filter((state) => {
-    for (let each = state.parent; each; each = each.parent) if (all.has(each)) return false;
+    for (let each = aboveOf(state); each; each = aboveOf(each)) if (all.has(each)) return false;
     return true;
   });
 }

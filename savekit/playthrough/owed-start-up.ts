@@ -30,7 +30,12 @@ export class OwedStartUp {
     if (this.#undo) return;
     const { ledger, globals } = this.#context;
     const { nodes, objects } = new Reach(ledger, [], false).searchWorld(globals);
-    this.#undo = journal([...nodes.map(({ node }) => node), ...objects], ledger.tables.catalogue);
+    // The nodes that have waited get their dictionaries from the restore.
+    const dicts = [
+      ...nodes.flatMap((state) => (this.#hasWaited(state) || !state.tree ? [] : state.node)),
+      ...objects,
+    ];
+    this.#undo = journal([...nodes.map(({ node }) => node), ...objects], ledger.tables.catalogue, dicts);
     this.#depth = startUp.depth;
   }
 

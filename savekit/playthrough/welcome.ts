@@ -80,7 +80,8 @@ function welcomeBooted(context: Context, state: NodeState, failures: Failures): 
 export function noteBooted({ ledger }: Context, state: NodeState): void {
   if (ledger.booted.has(state) || !state.groups.has(ledger.group)) return;
   const { nodes, objects } = new Reach(ledger, [], false).search([], [state]);
-  ledger.booted.set(state, journal([...nodes.map(({ node }) => node), ...objects], ledger.tables.catalogue));
+  const holders = [...nodes.map(({ node }) => node), ...objects];
+  ledger.booted.set(state, journal(holders, ledger.tables.catalogue, holders));
 }
 
 function restorationOf(

@@ -41,6 +41,7 @@ export function enterInOrder(bound: RowNodes, stage: Stage): void {
   stage.enter();
   for (const row of postponed) stage.place(row);
   stage.enter();
+  bound.disordered.fill(1);
 }
 
 /** A node that boot code made is most likely added by its parent. */

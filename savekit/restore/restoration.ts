@@ -207,7 +207,7 @@ export class Restoration {
     if (!isOwn && !bound.isWorld) guests.add(child);
     let above: NodeState | null = parent;
     while (guests.size > 0 && above && !guests.has(above) && bound.rowOf(above) < 0) above = above.parent;
-    return isFirstEntry && !guests.has(above!) ? this.#spawns.meet(child, parent) : child;
+    return (isFirstEntry || bound.isWorld) && !guests.has(above!) ? this.#spawns.meet(child, parent) : child;
   }
 
   /** For `getNode`: a node that has yet to enter the tree, or one that play has moved or destroyed. */
@@ -293,6 +293,7 @@ export class Restoration {
         this.#runStartUp();
       },
     });
+    orderSiblings(bound);
   }
 
   #runStartUp(): void {
@@ -405,11 +406,13 @@ export class Restoration {
     }
     if (successors.size === 0) return;
     for (const [old, next] of successors) if (successors.has(next)) successors.set(old, successors.get(next));
-    // A node that the restore made is known only to the nodes that it restored.
-    const isOld = pairs.some(([old]) => old.serial < bound.firstSerial);
+    // Start-up code may have handed a node to anything.
+    const isFarKnown = pairs.length > 0;
     const { core, waiting, levels } = bound.ledger;
-    const tops = [bound.nodes[0], ...(isOld ? [core.root, ...waiting.keys()] : [])].filter((top) => !!top);
-    if (isOld) levels.replaceLinks(successors);
+    const tops = [bound.nodes[0], ...(isFarKnown ? [core.root, ...waiting.keys()] : [])].filter(
+      (top) => !!top,
+    );
+    if (isFarKnown) levels.replaceLinks(successors);
     replaceFrom(
       [this.#options.outside, ...tops.flatMap(S.branchOf).map((state) => state.node)],
       successors,

@@ -20,6 +20,7 @@ export function orderSiblings(bound: RowNodes): void {
     if (parent?.family && !isInOrder(bound, parent, firstChild[row]!, nextSibling))
       reorder(bound, parent, firstChild[row]!, nextSibling);
   }
+  disordered.fill(0);
 }
 
 function isInOrder(bound: RowNodes, parent: NodeState, first: number, nextSibling: Int32Array): boolean {

@@ -1,9 +1,8 @@
-import { isObject } from '../../base/protocol.ts';
 import { childrenOf, FREED, isWithin, type NodeState } from '../../engine/node-state.ts';
 import { Node, redirectNode, stateOf } from '../../engine/node.ts';
 import { Signal } from '../../engine/signal.ts';
 import { type Connection, hasEnded } from '../../engine/wiring.ts';
-import { homeOf } from '../values/components.ts';
+import { componentOf, componentsOf } from '../values/components.ts';
 import { resourceStateOf, SaveKitResource } from '../values/resource.ts';
 
 /** A node, and the one that takes its place. */
@@ -40,8 +39,8 @@ export function eachSignal(
   for (const key of Object.keys(holder)) {
     const value: unknown = Object.getOwnPropertyDescriptor(holder, key)!.value;
     if (value instanceof Signal) visit(value, [...keys, key]);
-    else if (isObject(value) && homeOf(value)?.holder === holder) eachSignal(value, visit, [...keys, key]);
   }
+  componentsOf(holder)?.forEach((component, key) => eachSignal(component, visit, [...keys, key]));
 }
 
 /**
@@ -54,7 +53,10 @@ export function moveConnections(old: object, next: object, moves: (connection: C
     const moving = all.filter((each) => !hasEnded(each) && moves(each));
     const target =
       moving.length > 0 &&
-      keys.reduce<unknown>((holder, key) => holder && Reflect.get(holder as object, key), next);
+      keys.reduce<unknown>(
+        (holder, key) => holder && (componentOf(holder as object, key) ?? Reflect.get(holder as object, key)),
+        next,
+      );
     if (!(target instanceof Signal) || target === signal) return;
     const own = target.allConnections().filter((each) => !hasEnded(each));
     const constructed = own.filter(({ maker }) => !maker).map(({ handler }) => String(handler));

@@ -115,6 +115,9 @@ export const BY_CLASS = 1;
 export const BY_HOLDER = 2;
 /** A node, and the part of its transform that the object is. */
 export const BY_TRANSFORM = 3;
+/** Like `BY_ID`, for an object that boot code made. */
+export const BY_BOOT_ID = 4;
+export const isById = (how: number): boolean => how === BY_ID || how === BY_BOOT_ID;
 
 /** A reference is a row, this, or one of the two below. */
 export const GONE = -1;

@@ -21,7 +21,13 @@ const MAX_NAME_NUMBER = 99_999_999;
 const STEM = 1;
 const DIGITS = 2;
 /** By `how`: a bit for each tag that an identity's first value can have. */
-const IDENTITY_TAGS = [1 << T.NUMBER, 1 << T.STRING, (1 << T.REFERENCE) | (1 << T.OBJECT), 1 << T.REFERENCE];
+const IDENTITY_TAGS = [
+  1 << T.NUMBER,
+  1 << T.STRING,
+  (1 << T.REFERENCE) | (1 << T.OBJECT),
+  1 << T.REFERENCE,
+  1 << T.NUMBER,
+];
 /** Bytes of memory, for each kind, and for each entry that becomes an object of the index. */
 const KIND_SIZE = 64;
 const NOTE_SIZE = 160;
@@ -258,12 +264,12 @@ export class Scanner extends Cursor {
       this.#values(index.looseCount);
     } else if (head === C.IDENTITY) {
       const subject = this.#below(index.objectCount);
-      const how = this.#below(R.BY_TRANSFORM + 1);
+      const how = this.#below(IDENTITY_TAGS.length);
       this.#identities.push(this.at, this.nextObject, this.nextReference, subject, how);
       const tag = this.#skip();
       if (tag === T.OBJECT) index.mentions[this.target]!--;
       const isSound =
-        (IDENTITY_TAGS[how]! & (1 << tag)) !== 0 && this.#skip() === (how === R.BY_ID ? T.NIL : T.STRING);
+        (IDENTITY_TAGS[how]! & (1 << tag)) !== 0 && this.#skip() === (R.isById(how) ? T.NIL : T.STRING);
       need(isSound, "an object's identity is wrong.");
     } else if (head === C.DESTROYED) {
       const row = this.#below(this.#row);

@@ -110,9 +110,9 @@ export class AddedFields {
         !(this.#catalogue.isGameData(one) || this.#catalogue.math.of(one))
       )
         return false;
-      const [ours, tsuccessors] = [contentIn(one), contentIn(other)];
-      if (ours.length !== tsuccessors.length) return false;
-      ours.forEach((value, i) => pairs.push([value, tsuccessors[i]]));
+      const [ours, theirs] = [contentIn(one), contentIn(other)];
+      if (ours.length !== theirs.length) return false;
+      ours.forEach((value, i) => pairs.push([value, theirs[i]]));
     }
     return true;
   }

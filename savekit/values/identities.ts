@@ -1,7 +1,7 @@
 import { fingerprint } from '../../base/fingerprint.ts';
 import { isNode, isObject } from '../../base/protocol.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
-import { BY_CLASS, BY_HOLDER, BY_ID } from '../snapshot/records.ts';
+import { BY_BOOT_ID, BY_CLASS, BY_HOLDER, BY_ID } from '../snapshot/records.ts';
 import { homeOf } from './components.ts';
 import { resourceStateOf, type SaveKitResource } from './resource.ts';
 import { SavedObject } from './stand-ins.ts';
@@ -52,7 +52,12 @@ export function writeIdentities(values: ValueWriter, host: IdentityHost): void {
       );
       if (isFirstSight(taken, state.id)) break;
     }
-    write(object, BY_ID, state.id, !home && (state.wasBooted || state.serial < host.bootEnd) ? true : null);
+    write(
+      object,
+      !home && (state.wasBooted || state.serial < host.bootEnd) ? BY_BOOT_ID : BY_ID,
+      state.id,
+      null,
+    );
     if (home && (isNode(home.holder) || values.has(home.holder)))
       write(object, BY_HOLDER, home.holder, home.key);
   }

@@ -49,6 +49,8 @@ export class InPlace {
   /** By holder. */
   readonly #components = new Map<number, Identity[]>();
   #hasStartUpRun = false;
+  /** While `findAnew` runs: what it returns. */
+  #changed: number[] | null = null;
 
   constructor(
     resolved: ResolvedValues,
@@ -66,7 +68,7 @@ export class InPlace {
       if (resolved.bindingOf(object)?.plan.isLoadedInPlace) this.numbers.push(object);
     for (const identity of identities) {
       const { object, how, tag, first } = identity;
-      if (how === R.BY_ID && tag === T.NUMBER) this.#ids.set(object, identity);
+      if (R.isById(how) && tag === T.NUMBER) this.#ids.set(object, identity);
       else if (how === R.BY_CLASS) this.#ofClasses.push(identity);
       else if (how === R.BY_HOLDER && (tag === T.OBJECT || (tag === T.REFERENCE && (first as number) >= 0))) {
         const holder = tag === T.OBJECT ? holderOfObject(first as number) : (first as number);
@@ -134,17 +136,15 @@ export class InPlace {
 
   /** Gives the objects the ids of their records. */
   adoptIds(): void {
-    for (const [object, { first, second }] of this.#ids) {
+    for (const [object, { first }] of this.#ids) {
       const live = this.#objects[object];
       if (live instanceof SaveKitResource)
-        Object.assign(resourceStateOf(live), { id: first, wasBooted: second === true });
+        Object.assign(resourceStateOf(live), { id: first, wasBooted: this.#wasBooted(object) });
     }
   }
 
-  #changed: number[] | null = null;
-
   #wasBooted(object: number): boolean {
-    return this.#ids.get(object)?.second === true;
+    return this.#ids.get(object)?.how === R.BY_BOOT_ID;
   }
 
   /** Whether its holder has died, and the record may be that of the holder's next component. */
@@ -157,7 +157,10 @@ export class InPlace {
   #findComponents(holder: number, live: object | undefined): void {
     const renamed = live && this.#resolved.catalogue.planOf(live.constructor)?.choice.renamed;
     for (const { object, second } of (live && this.#components.get(holder)) ?? []) {
-      const own = componentOf(live!, renamed?.get(String(second)) ?? String(second));
+      const own = componentOf(
+        live!,
+        String(second).replace(/^[^/]+/, (key) => renamed?.get(key) ?? key),
+      );
       if (own && !this.shared.has(object)) this.#offer(object, own, true);
     }
   }

@@ -2,16 +2,27 @@ import { setOwn } from '../../base/copy-value.ts';
 import { isPlainObject } from '../snapshot/plain-object.ts';
 import { bytesOf } from '../snapshot/typed-arrays.ts';
 import type { Catalogue } from './catalogue.ts';
-import { peek } from './content.ts';
-import type { SaveDict } from './hooks.ts';
+import { type Reading, loadDict, readWithDict } from './dictionaries.ts';
+import { isNode, isObject } from '../../base/protocol.ts';
+import { isFirstSight } from '../snapshot/first-sight.ts';
+import { contentOf, peek } from './content.ts';
+import type { SaveDict, SaveHooks } from './hooks.ts';
 import { FixedMath } from './math.ts';
 import type { Plan } from './plan.ts';
 
-/** Notes what some nodes and objects hold, each without what is inside that. Returns the function that puts it back. */
-export function journal(holders: Iterable<object>, catalogue: Catalogue): () => void {
+/**
+ * Notes what some nodes and objects hold, each without what is inside that. For `dicts` among them it
+ * notes their dictionaries too. Returns the function that puts all that back.
+ */
+export function journal(
+  holders: Iterable<object>,
+  catalogue: Catalogue,
+  dicts: Iterable<object>,
+): () => void {
   const undos = Array.from(holders, (holder) =>
     Object.isFrozen(holder) ? undefined : note(holder, catalogue),
   );
+  for (const holder of dicts) undos.push(noteDict(holder, catalogue));
   return () => undos.forEach((undo) => undo?.());
 }
 
@@ -66,4 +77,42 @@ function noteFields(holder: object, plan: Plan): () => void {
     for (const [key, value] of fields)
       if (!Object.is(peek(holder, key), value)) Reflect.set(holder, key, value);
   };
+}
+
+function noteDict(holder: SaveHooks, catalogue: Catalogue): (() => void) | undefined {
+  const plan = holder.saveToDict && holder.loadFromDict && catalogue.planOf(holder.constructor);
+  if (!plan) return undefined;
+  const read = (): Reading | undefined => {
+    try {
+      return readWithDict(holder, plan);
+    } catch {
+      // It may need a `beforeSave`, which is a save's to call.
+      return undefined;
+    }
+  };
+  const before = read();
+  return before && (() => areEqual(before.dict, read()?.dict, catalogue) || loadDict(holder, plan, before));
+}
+
+/** A dictionary mostly holds copies, so those are compared by their content. */
+function areEqual(a: unknown, b: unknown, catalogue: Catalogue): boolean {
+  const seen = new Set<unknown>();
+  const pairs = [[a, b]];
+  const itemsOf = (object: object): unknown[] =>
+    ArrayBuffer.isView(object)
+      ? [...bytesOf(object)]
+      : object instanceof Date
+        ? [object.getTime()]
+        : isPlainObject(object)
+          ? Object.entries(object).flat()
+          : contentOf(object);
+  for (const [one, other] of pairs) {
+    if (Object.is(one, other) || (isObject(one) && !isFirstSight(seen, one))) continue;
+    if (!isObject(one) || !isObject(other) || one.constructor !== other.constructor) return false;
+    if (isNode(one) || catalogue.planOf(one.constructor)) return false;
+    const [ours, theirs] = [itemsOf(one), itemsOf(other)];
+    if (ours.length !== theirs.length) return false;
+    ours.forEach((item, i) => Object.is(item, theirs[i]) || pairs.push([item, theirs[i]]));
+  }
+  return true;
 }

@@ -20,11 +20,12 @@ function stepTo(holder: object, value: unknown, catalogue: Catalogue): string {
 
 /** The steps along a chain of values, each held by the one before it. */
 export function stepsAlong(chain: readonly unknown[], catalogue: Catalogue): string {
-  const start = Math.max(chain.length - 1 - MAX_STEPS, 0);
-  const steps = chain
-    .slice(start + 1)
-    .map((value, i) => stepTo(chain[start + i] as object, value, catalogue));
-  return (start > 0 ? '…' : '') + steps.join('');
+  if (chain.length - 2 > MAX_STEPS)
+    return `${stepsAlong(chain.slice(0, 2), catalogue)}…${stepsAlong(chain.slice(-MAX_STEPS), catalogue)}`;
+  return chain
+    .slice(1)
+    .map((value, i) => stepTo(chain[i] as object, value, catalogue))
+    .join('');
 }
 
 /** Gathers what cannot be saved, so that one error can name all of it. */

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { fingerprint } from '../../engine/names.ts';
+import { fingerprint } from '../../base/fingerprint.ts';
 import { failureOf, spawn } from '../support/world.ts';
 import { Actor, type Script, scripted } from './scripted.ts';
 

@@ -262,10 +262,9 @@ export class ValueReader {
   #writeIdentity(object: number, data: unknown): void {
     const how = J.IDENTITY_KEYS.findIndex((key) => isFields(data) && data[key] !== undefined);
     const { [J.IDENTITY_KEYS[how] ?? '']: first, field = null } = isFields(data) ? data : {};
-    const isSound =
-      how === R.BY_ID
-        ? isCount(first) && field === null
-        : isText(field) && (how !== R.BY_CLASS || isText(first));
+    const isSound = R.isById(how)
+      ? isCount(first) && field === null
+      : isText(field) && (how !== R.BY_CLASS || isText(first));
     if (how < 0 || !isSound) J.mistake('has an identity that the game did not write.');
     if (how === R.BY_TRANSFORM && isFields(first) && first.$node !== undefined) this.#rowOf(first.$node);
     // A holder only helps to find an object again, so a player may delete it.

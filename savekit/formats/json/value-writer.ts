@@ -261,7 +261,7 @@ export class ValueWriter {
       const cursor = this.#cursors[depth] ?? this.#open(I.LOOSE_HOLDER, depth);
       cursor.seek(identities, at);
       this.#entry(`${i > 0 || isOwn ? ',' : ''}{"${IDENTITY_KEYS[how]}":`, cursor, depth);
-      if (how !== R.BY_ID) this.#entry(',"field":', cursor, depth);
+      if (!R.isById(how)) this.#entry(',"field":', cursor, depth);
       out.char(CLOSE);
     });
     if (isList) out.char(CLOSE_LIST);
