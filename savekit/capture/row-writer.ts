@@ -55,6 +55,8 @@ export class RowWriter {
   /** The rows that `finish` has more to say about. */
   readonly #displaced: number[] = [];
   readonly #instances: number[] = [];
+  /** The scenes that have an instance and place nothing saveable. What a later build places in them is new. */
+  readonly #scenery = new Set<string>();
 
   constructor(values: ValueWriter, ledger: Ledger, scope: RowScope) {
     this.#out = values.out;
@@ -116,6 +118,7 @@ export class RowWriter {
 
   /** Writes what depends on which nodes have rows. */
   finish(): void {
+    for (const scene of this.#scenery) this.#out.destroyedByScene(scene, []);
     for (const row of this.#displaced) this.#writeOrigin(row);
     for (const row of this.#instances) {
       const state = this.states[row]!;
@@ -153,6 +156,7 @@ export class RowWriter {
     const { template } = state;
     if (this.#scope.needed.size > 0 && this.#scope.needed.has(state)) return true;
     if (!template) return false;
+    if (!template.parent && !this.#tables.holdsSaveable(template)) this.#scenery.add(template.home.path);
     // Without a row, an instance could not say which of its nodes are gone.
     const hasLost = (entry: NodeState | GroupSet | undefined, index: number): boolean =>
       this.#counts(entry, template.instanceOf!.placed[index]!);

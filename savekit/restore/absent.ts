@@ -51,15 +51,10 @@ export class Absences {
 
   /** Whether the save says that the instance with this row has lost a placed node. */
   isGone(instance: number, template: Template, isSaveable = false): boolean {
-    const isCertain =
-      instance < 0
-        ? this.#listOf(template)?.includes(template.id)
-          ? false
-          : undefined
-        : this.#goneFrom(instance).get(template.id);
-    return (isCertain ?? false)
-      ? true
-      : isCertain === false && (isSaveable || this.#bound.ledger.tables.holdsSaveable(template));
+    const gone = instance < 0 ? undefined : this.#goneFrom(instance);
+    if (gone?.get(template.id)) return true;
+    const isListed = gone ? gone.has(template.id) : this.#listOf(template)?.includes(template.id);
+    return !!isListed && (isSaveable || this.#bound.ledger.tables.holdsSaveable(template));
   }
 
   /** The saveable templates of an instance that have no node, although the save does not say that they are gone. */
@@ -72,7 +67,7 @@ export class Absences {
     );
   }
 
-  /** Version 1 gave an instance with nothing saved in it no row, and only listed its scene. */
+  /** An instance with nothing saved in it has no row, and only its scene is listed. */
   #listOf({ home }: Template): readonly string[] | undefined {
     return this.#bound.resolved.index.destroyedByScene.get(home.path);
   }

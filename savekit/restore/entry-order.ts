@@ -1,6 +1,6 @@
 import { Cursor } from '../snapshot/cursor.ts';
 import { REFERENCE } from '../snapshot/tags.ts';
-import { PINNED, type RowNodes, TAKEN_OVER, UNCHANGED } from './row-nodes.ts';
+import { type RowNodes, TAKEN_OVER, UNCHANGED } from './row-nodes.ts';
 
 interface Stage {
   place(row: number): void;
@@ -59,13 +59,10 @@ function awaitsSpawner(bound: RowNodes, row: number): boolean {
 
 /** The rows that were added late and are outside the tree, less those that a field of their parent holds: its `_ready` may use them. */
 function findLate(bound: RowNodes): Uint8Array {
-  const { resolved, nodes, how } = bound;
+  const { resolved, nodes } = bound;
   const { specs, index } = resolved;
   const cursor = new Cursor(index.records);
-  const isLate = (row: number): boolean =>
-    !!specs[row]?.kind.late &&
-    !nodes[row]?.parent &&
-    (bound.isNew(row) || (how[row] === PINNED && awaitsSpawner(bound, row)));
+  const isLate = (row: number): boolean => !!specs[row]?.kind.late && !nodes[row]?.parent && bound.isNew(row);
   const waits = Uint8Array.from(specs, (_, row) => Number(row > 0 && isLate(row)));
   for (const row of bound.rowsWhere((each) => bound.isNew(each) && !!specs[each]!.binding)) {
     index.eachValue(row, cursor, (tag) => {
