@@ -1,0 +1,162 @@
+import { Project, SceneTree } from 'savekit/engine';
+import {
+  type ClassPlan,
+  everyStep,
+  type Feature,
+  FEATURES,
+  type Game,
+  type Hook,
+  HOOKS,
+  type ScenePlan,
+} from './game.ts';
+import { Maker, NAMES } from './maker.ts';
+import { INTERRUPTIONS } from './oracle/interruptions.ts';
+import { STEPS } from './steps/index.ts';
+
+const CLASSES = ['Gem', 'Wolf', 'Nest', 'Farm', 'Town'];
+const SCENES = ['cart', 'hut'];
+const LEVELS = ['a', 'b', 'c'];
+/** One game in so many is a forest. */
+const FOREST_EVERY = 10_000;
+const HOOK_FEATURES: Record<Hook, [feature: Feature, share: number]> = {
+  construct: ['constructors', 0.4],
+  enter: ['enterCode', 0.35],
+  ready: ['startUp', 0.75],
+  exit: ['exitCode', 0.35],
+  process: ['process', 0.35],
+  beforeSave: ['hooks', 0.2],
+  afterSave: ['hooks', 0.15],
+  beforeLoad: ['hooks', 0.15],
+  afterLoad: ['hooks', 0.2],
+};
+/** Most faults need these, so most games have them. */
+const COMMON: readonly Feature[] = ['startUp', 'edits', 'references', 'levels', 'quickloads', 'wiring'];
+
+const dice = new SceneTree(new Project('dice')).random;
+
+/** The game of a seed. It has some of the features that are `allowed`. */
+export function generate(seed: number, allowed: readonly Feature[] = FEATURES): Game {
+  dice.seed(seed);
+  const share = 0.15 + 0.6 * dice.next();
+  const features = FEATURES.filter((each) => dice.next() < (COMMON.includes(each) ? 0.75 : share));
+  const maker = new Maker(dice, new Set(features.filter((each) => allowed.includes(each))), STEPS);
+  const isForest = seed % FOREST_EVERY === FOREST_EVERY - 1 && allowed.includes('crowds');
+  // JSON drops the options that are off.
+  return JSON.parse(JSON.stringify(isForest ? makeForest(maker) : makeGame(maker)));
+}
+
+function makeGame(maker: Maker): Game {
+  const classes: Record<string, ClassPlan> = {};
+  const scenes: Record<string, ScenePlan> = {};
+  maker.levels = LEVELS.slice(0, maker.has('levels') ? 2 + maker.below(2) : 1);
+  for (const name of CLASSES.slice(0, 2 + maker.below(4))) {
+    const plan = (classes[name] = makeClass(maker));
+    maker.types = [...maker.types, name];
+    if (!HOOKS.some((hook) => everyStep(plan[hook]).some((step) => step.do === 'spawn')))
+      maker.leaves = [...maker.leaves, name];
+    const scene = SCENES[maker.scenes.length];
+    if (!scene || !(maker.has('scenes') || maker.has('chunks')) || (maker.scenes[0] && maker.chance(0.5)))
+      continue;
+    scenes[scene] = makeScene(maker, 0.1);
+    maker.scenes = [...maker.scenes, scene];
+    if (maker.has('scenes')) maker.types = [...maker.types, scene];
+  }
+  const levels = maker.levels.map((name) => [
+    name,
+    { ...makeScene(maker, 0.35), lacksHero: maker.chance(maker.has('hero') * 0.25) },
+  ]);
+  const boot = maker.with({ phase: 'boot' });
+  const changing = maker.with({ phase: 'sceneChanging' });
+  return {
+    classes,
+    scenes,
+    levels: Object.fromEntries(levels),
+    boot: [
+      ...boot.list(0, 2, () => boot.step({ spawn: STEPS.spawn })),
+      ...boot.list(0, maker.has('startUp'), () => boot.step()),
+    ],
+    sceneChanging: maker.chance(maker.has('exitCode') * 0.3) && changing.list(1, 2, () => changing.step()),
+    hero: maker.chance(maker.has('hero') * 0.7) && {
+      type: pickClass(maker),
+      startsBeside: maker.chance(0.4),
+      isParked: maker.chance(0.25),
+    },
+    hasLateManager: maker.chance(0.4),
+    opensWithNewGame: maker.chance(0.5),
+    play: maker.list(3, maker.chance(0.03) ? 60 : 16, () =>
+      maker.chance(0.17) ? maker.with({ depth: 1 }).step(INTERRUPTIONS) : maker.step(),
+    ),
+  };
+}
+
+function makeClass(maker: Maker): ClassPlan {
+  const plan: ClassPlan = {
+    base: maker.pick([undefined, 'Node2D', 'Node3D', 'Node3D'] as const),
+    saves: maker.weighted<ClassPlan['saves']>([
+      [3, undefined],
+      [maker.has('dicts') * 2, 'dict'],
+      [maker.has('journals'), 'journal'],
+    ]),
+    count: maker.chance(0.3) && 1 + maker.below(4),
+    hasPart: maker.chance(maker.has('parts') * 0.7),
+    tagsItself: maker.chance(maker.has('startUp') * 0.05),
+  };
+  for (const phase of HOOKS) {
+    const [feature, share] = HOOK_FEATURES[phase];
+    const inHook = maker.with({ phase });
+    if (maker.chance(maker.has(feature) * share))
+      plan[phase] = inHook.list(1, phase === 'ready' ? 3 : 2, () => inHook.step());
+  }
+  return plan;
+}
+
+function pickClass(maker: Maker): string {
+  return maker.pick(maker.types.filter((type) => CLASSES.includes(type)));
+}
+
+function makeScene(maker: Maker, unsavedShare: number): ScenePlan {
+  const isBare = maker.chance(unsavedShare * 0.6);
+  return {
+    type: isBare ? undefined : pickClass(maker),
+    unsaved: isBare ?? maker.chance(unsavedShare * 0.6),
+    children: makeChildren(maker, 3),
+  };
+}
+
+function makeChildren(maker: Maker, most: number): ScenePlan['children'] {
+  const favourite = maker.pick(maker.types);
+  return NAMES.slice(0, maker.below(most + 1)).map((name) => {
+    const isFolder = maker.chance(maker.has('unsaved') * 0.25);
+    const type = maker.weighted([
+      [3, favourite],
+      [3, maker.pick(maker.types)],
+      [maker.has('timers'), 'Timer'],
+    ]);
+    return {
+      name,
+      type: isFolder ? undefined : type,
+      unsaved: isFolder ?? maker.chance(maker.has('unsaved') * 0.15),
+      count: maker.chance(0.2) && 1 + maker.below(4),
+      isElite: maker.chance(maker.has('conditions') * 0.3),
+      children:
+        SCENES.includes(type) && !isFolder
+          ? undefined
+          : maker.chance(isFolder ? 1 : 0.3) && makeChildren(maker, most - 1),
+    };
+  });
+}
+
+/** So many nodes from one `_ready` that short fingerprints of them would collide. */
+function makeForest(maker: Maker): Game {
+  const ready = [
+    { do: 'spawn', type: 'Gem', count: 100_000 + maker.below(20_000), steps: [{ do: 'keep', on: 'made' }] },
+  ];
+  return {
+    classes: { Gem: {}, Farm: { ready } },
+    levels: { a: { type: 'Farm' } },
+    play: [
+      { do: 'free', on: 'oddChildren' },
+      { do: 'load', binary: maker.chance(0.5), after: [{ do: 'restart' }] },
+    ],
+  };
+}

@@ -1,0 +1,252 @@
+import { Node } from 'savekit/engine';
+import type { Phase } from '../game.ts';
+import { branchOf, chunkKeyOf, isWithin, originOf } from '../world/nodes.ts';
+import type { World } from '../world/world.ts';
+import {
+  ANYTHING,
+  assertHolds,
+  type Facts,
+  failWith,
+  type Fields,
+  fieldsOf,
+  pictureOf,
+  reachedFrom,
+} from './picture.ts';
+import { firstOtherSight, type Outlook } from './sights.ts';
+import { sceneryOf, unsavedDifferencesOf, unsavedFactsOf } from './unsaved.ts';
+
+/** A level or chunk that was left. Its old nodes keep their fields when they are freed, so they are the model. */
+interface Memory {
+  readonly top: Node;
+  /** Of each of its nodes. Freeing takes these away. */
+  readonly children: Map<Node, Node[]>;
+  /** What start-up code had made, unless something has happened that it cannot make again. */
+  wiring?: { path: string; facts: Facts; outlook: Outlook };
+  readonly scenery: Facts;
+  /** Something has happened whose outcome the model does not foresee. */
+  isUnsure: boolean;
+}
+
+/** Checks that a level or chunk comes back as it was left, in a world that never loads. */
+export class Returns {
+  /** While true, the private state of nodes outside the tree is read too. */
+  isLooking = false;
+  readonly #world: World;
+  readonly #memories = new Map<string, Memory>();
+  /** Those that are leaving or coming back right now. */
+  #moving: Memory[] = [];
+  #outsiders = new Set<object>();
+  #hasCopies = false;
+
+  constructor(world: World) {
+    this.#world = world;
+    world.tree.sceneChanged.connect(() => world.reach('afterLoad'));
+  }
+
+  /** Call it last in `sceneChanging`. */
+  changeLevel(path: string, isReload: boolean): void {
+    const world = this.#world;
+    const { tree, content } = world;
+    const next = path.slice(path.lastIndexOf('/') + 1);
+    this.#moving = [];
+    if (isReload) this.forget(next);
+    else if (tree.currentScene && !world.isInMenu)
+      this.#remember(content.sceneOf(tree.currentScene), tree.currentScene);
+    const check = this.#expect(next) ?? ((level) => this.#checkFresh(level));
+    world.lookBefore('afterLoad', () => {
+      check(tree.currentScene!);
+      this.#moving = [];
+    });
+  }
+
+  leaveChunk(chunk: Node, key: string, isShared: boolean): void {
+    const isInRestore = this.#world.saves.isLoading;
+    this.#doubtMoving();
+    this.#remember(this.#idOf(key, isShared), chunk).isUnsure = isInRestore;
+  }
+
+  /** Gives a function to call with the chunk once it is loaded. */
+  expectChunk(key: string, isShared: boolean): (chunk: Node) => void {
+    const world = this.#world;
+    const id = this.#idOf(key, isShared);
+    const memory = this.#memories.get(id);
+    const isInRestore = world.saves.isLoading;
+    this.#doubtMoving();
+    const check = this.#expect(id);
+    const { hookScripts } = world;
+    return (chunk) => {
+      if (!memory?.isUnsure && (chunkKeyOf(chunk) === undefined) === (memory !== undefined))
+        world.fail(
+          'chunk',
+          'key',
+          `${id} is ${memory ? 'new, though it was unloaded' : 'remembered, though it was not unloaded here'}`,
+        );
+      if (!isInRestore && hookScripts === world.hookScripts) check?.(chunk);
+      this.#moving = this.#moving.filter((each) => each !== memory);
+    };
+  }
+
+  forget(level: string): void {
+    for (const id of this.#memories.keys())
+      if (id === level || id.startsWith(`${level}/`)) this.#memories.delete(id);
+  }
+
+  /** Code that runs as a level leaves changes its nodes after they are captured. */
+  noteScript(phase: Phase): void {
+    const isLeaving = ({ top }: Memory): boolean => top.isInsideTree() && !this.#world.saves.isLoading;
+    if (phase !== 'construct' && this.#moving.some(isLeaving)) this.#doubtMoving();
+  }
+
+  /** A script has freed or moved the node. */
+  noteDeparture(node: Node): void {
+    if (this.#outsiders.has(node)) this.#doubtMoving();
+    for (const memory of this.#memories.values()) {
+      if (!memory.children.has(node)) continue;
+      if (node === memory.top || this.#world.isStartingUp) memory.isUnsure = true;
+      memory.wiring = undefined;
+      memory.scenery.clear();
+      for (const [parent, children] of memory.children)
+        memory.children.set(
+          parent,
+          children.filter((child) => child !== node),
+        );
+    }
+  }
+
+  giveUpOn(node: Node): void {
+    for (const memory of this.#memories.values()) if (memory.children.has(node)) memory.isUnsure = true;
+  }
+
+  /** From now on, two nodes can have one origin. */
+  noteCopy(): void {
+    this.#hasCopies = true;
+  }
+
+  stop(): void {
+    this.#world.returns = undefined;
+  }
+
+  #idOf(key: string, isShared: boolean): string {
+    const { content, tree } = this.#world;
+    return isShared ? `/${key}` : `${content.sceneOf(tree.currentScene!)}/${key}`;
+  }
+
+  #doubtMoving(): void {
+    for (const memory of this.#moving) memory.isUnsure = true;
+  }
+
+  #remember(id: string, top: Node): Memory {
+    const world = this.#world;
+    this.#refresh();
+    const isAsStarted = world.lasting.length + world.rewired.length === 0 && !isWithin(world.hero, top);
+    const memory: Memory = {
+      top,
+      children: new Map(branchOf(top).map((node) => [node, node.getChildren()])),
+      wiring: isAsStarted
+        ? { path: top.getPath(), facts: unsavedFactsOf(world, top), outlook: world.sights.outlookOf(top) }
+        : undefined,
+      scenery: sceneryOf(world, top),
+      isUnsure: false,
+    };
+    this.#memories.set(id, memory);
+    this.#moving.push(memory);
+    return memory;
+  }
+
+  /** Play can add to a waiting branch, which may be freed at any change of level. */
+  #refresh(): void {
+    for (const memory of this.#memories.values())
+      for (const [node, children] of memory.children) {
+        if (node.isFreed() || node.isInsideTree()) continue;
+        const now = node.getChildren();
+        if (now.length !== children.length || now.some((child, index) => child !== children[index]))
+          memory.wiring = undefined;
+        memory.children.set(node, now);
+        for (const child of now) if (!memory.children.has(child)) memory.children.set(child, []);
+      }
+  }
+
+  /** The nodes that the memory still has, as they are to come back. */
+  #readNodes({ top, children }: Memory, earlier = new Map<object, Fields>()): Map<object, Fields> {
+    const nodes = [top];
+    for (const node of nodes) {
+      const own = children.get(node)!.filter((child) => child !== this.#world.hero);
+      earlier.set(node, { ...fieldsOf(this.#world, node), children: own });
+      for (const child of own) nodes.push(child);
+    }
+    return earlier;
+  }
+
+  /** Gives the check for a level or chunk that is about to come back, if it is remembered. */
+  #expect(id: string): ((top: Node) => void) | undefined {
+    const world = this.#world;
+    const memory = this.#memories.get(id);
+    if (!memory) return undefined;
+    this.#refresh();
+    this.#memories.delete(id);
+    this.#moving.push(memory);
+    this.isLooking = true;
+    const earlier = this.#readNodes(memory);
+    const others = new Map<object, Fields>();
+    for (const other of this.#memories.values()) this.#readNodes(other, others);
+    const roots = [
+      world.tree.root,
+      world.globals,
+      world.chest,
+      ...others.keys(),
+      ...(world.hero ? [world.hero] : []),
+    ];
+    const outsiders = (this.#outsiders = reachedFrom(world, roots, (thing) => earlier.has(thing), others));
+    for (const thing of reachedFrom(world, [memory.top], (each) => outsiders.has(each), earlier))
+      if (!(thing instanceof Node)) earlier.set(thing, fieldsOf(world, thing));
+    this.isLooking = false;
+    const changes = world.lasting.length + world.rewired.length;
+    const lasting = world.lasting.length;
+    const wasAsStarted = changes === 0;
+    return (top) => {
+      if (memory.isUnsure || world.hasFought) return;
+      const view = { outside: this.#labeller(outsiders), without: (child: Node) => child === world.hero };
+      assertHolds(
+        world,
+        'return',
+        pictureOf(world, memory.top, { ...view, earlier }),
+        pictureOf(world, top, view),
+      );
+      if (world.lasting.length === lasting)
+        assertHolds(world, 'return', memory.scenery, sceneryOf(world, top));
+      if (wasAsStarted && world.lasting.length + world.rewired.length === 0) this.#checkWiring(memory, top);
+    };
+  }
+
+  /** What the rest of the world holds must come back as that very thing. A component is its node's own. */
+  #labeller(outsiders: ReadonlySet<object>): (thing: object) => string | undefined {
+    const labels = new Map<object, string>();
+    return (thing) => {
+      if (thing instanceof Node) return thing.isInsideTree() ? thing.getPath() : `waiting ${thing.name}`;
+      if (!outsiders.has(thing)) return undefined;
+      if (!labels.has(thing)) labels.set(thing, `shared object ${labels.size + 1}`);
+      return this.#world.content.typeOf(thing) === 'Part' ? ANYTHING : labels.get(thing);
+    };
+  }
+
+  #checkWiring({ wiring }: Memory, top: Node): void {
+    const world = this.#world;
+    if (wiring?.path !== top.getPath() || isWithin(world.hero, top)) return;
+    const differences = unsavedDifferencesOf(wiring.facts, unsavedFactsOf(world, top));
+    if (differences.length > 0 && !firstOtherSight(wiring.outlook, world.sights.outlookOf(top)))
+      failWith(world, 'return', differences);
+  }
+
+  /** A level that starts afresh lacks the placed nodes that were carried out of it. */
+  #checkFresh(level: Node): void {
+    const world = this.#world;
+    if (this.#hasCopies) return;
+    const prefix = `${world.content.sceneOf(level)}/`;
+    const origins = world
+      .nodes()
+      .flatMap((node) => (node.isInGroup('saveable') && originOf(node)) || [])
+      .filter((origin) => origin.startsWith(prefix));
+    const doubled = origins.find((origin, index) => origins.indexOf(origin) < index);
+    if (doubled) world.fail('afresh', 'doubled', `there are two of ${doubled}`);
+  }
+}

@@ -1,0 +1,67 @@
+import { SaveError } from 'savekit';
+import { Node } from 'savekit/engine';
+import type { Step } from '../game.ts';
+import { loadedChunk } from '../steps/levels.ts';
+import { branchOf, isSaved } from '../world/nodes.ts';
+import type { World } from '../world/world.ts';
+import { Runaway } from './fault.ts';
+
+/** Makes a capture of the branch fail. Gives a function that takes the cause away, or nothing if it cannot. */
+type Sabotage = (world: World, top: Node) => (() => void) | undefined;
+
+function throwingHook(hook: string): Sabotage {
+  return (_, top) => {
+    const saboteur = top.addChild(new Node());
+    saboteur[hook] = () => {
+      throw new Error(`${hook} throws on purpose`);
+    };
+    return () => saboteur.free();
+  };
+}
+
+export const SABOTAGES: Record<string, Sabotage> = {
+  beforeSave: throwingHook('beforeSave'),
+  afterSave: throwingHook('afterSave'),
+  saveToDict(world, top) {
+    if (!branchOf(top).some((node: any) => isSaved(node) && node.confide)) return undefined;
+    world.throwsIn = 'saveToDict';
+    return () => (world.throwsIn = null);
+  },
+  value(_, top) {
+    const node: any = branchOf(top).findLast((each) => isSaved(each) && 'isElite' in each);
+    if (!node) return undefined;
+    const { isElite } = node;
+    node.isElite = Symbol('unsaveable');
+    return () => (node.isElite = isElite);
+  },
+};
+
+function branchFor(world: World, step: Step | undefined): Node | null | undefined {
+  const { root, currentScene } = world.tree;
+  if (step?.do === 'unloadChunk') return loadedChunk({ world, self: root, phase: 'play', made: [] }, step);
+  if (step?.do === 'go') return world.game.levels?.[step.to] && !world.isInMenu ? currentScene : null;
+  return root;
+}
+
+/** Tries a level change, an unload or else a save, which fails. No script runs, so the game must be as before. */
+export function failAt(world: World, { cause = 'afterSave', trying: [step] = [] }: Step): void {
+  const top = branchFor(world, step);
+  const mend = top && SABOTAGES[cause](world, top);
+  if (!mend) return;
+  let failure: unknown;
+  world.say(`tries to ${step?.do ?? 'save'}, with a bad ${cause}`);
+  world.muted = ['beforeSave', 'afterSave', 'sceneChanging'];
+  try {
+    if (top === world.tree.root) world.saves.saveSceneTreeInMemory();
+    else world.play({ ...step, pending: false });
+  } catch (error) {
+    failure = error;
+  }
+  world.muted = [];
+  // The bad node may have been one that waits, which fails the next save instead.
+  if (!top.isInsideTree() && (cause === 'value' || cause === 'saveToDict')) throw new Runaway();
+  if (failure !== undefined && !(failure instanceof SaveError)) throw failure;
+  if (!top.isInsideTree()) world.fail('never tried', 'left', `the level has left, though ${cause} threw`);
+  else mend();
+  world.settle();
+}

@@ -1,0 +1,94 @@
+import type { Node } from 'savekit/engine';
+import { everyStep, type Step } from '../game.ts';
+import { STEPS } from '../steps/index.ts';
+import type { Scope } from '../steps/kind.ts';
+import { branchOf, labelOf } from '../world/nodes.ts';
+import type { World } from '../world/world.ts';
+
+/** What a step of start-up code found when it last ran on a node. */
+interface Sight {
+  /** The library must give the code these nodes again: it spawned them, or its scene places them. */
+  readonly isFirm: boolean;
+  readonly value?: unknown;
+  readonly nodes: readonly Node[];
+  readonly labelsThen: readonly string[];
+}
+
+/** By a node's path and a step's name: the sight, and where its nodes are now. */
+export type Outlook = Map<string, Sight & { labels: string[] }>;
+
+const matters = new WeakMap<Step, boolean>();
+
+/** A load has the last word on saved state, so what leads only to that may differ. */
+function leadsToUnsaved(step: Step): boolean {
+  if (!matters.has(step))
+    matters.set(
+      step,
+      everyStep([step]).some((each) => STEPS[each.do]?.leavesUnsaved?.(each)),
+    );
+  return matters.get(step)!;
+}
+
+/** What the start-up code of one process saw. Code that saw another world may wire another. */
+export class Sights {
+  readonly #seen = new WeakMap<Node, Map<string, Sight>>();
+
+  noteNodes(scope: Scope, step: Step, option: string, nodes: readonly Node[], isFirm: boolean): void {
+    if (leadsToUnsaved(step))
+      this.#note(scope, step, option, { isFirm, nodes, labelsThen: nodes.map(labelOf) });
+  }
+
+  noteValue(scope: Scope, step: Step, value: unknown): void {
+    if (leadsToUnsaved(step))
+      this.#note(scope, step, 'is', { isFirm: false, value, nodes: [], labelsThen: [] });
+  }
+
+  noteSpawn(scope: Scope, step: Step, nodes: readonly Node[]): void {
+    // `_enterTree` runs again at each entry, and a restart knows only one.
+    const runs =
+      ((this.#seen.get(scope.self)?.get(`${scope.world.nameOf(step)} made`)?.value as number) ?? 0) + 1;
+    this.#note(scope, step, 'made', {
+      isFirm: true,
+      value: leadsToUnsaved(step) ? runs : 0,
+      nodes,
+      labelsThen: [],
+    });
+  }
+
+  outlookOf(top: Node): Outlook {
+    const outlook: Outlook = new Map();
+    for (const node of branchOf(top))
+      for (const [name, sight] of this.#seen.get(node) ?? [])
+        outlook.set(`${node.getPath()} ${name}`, { ...sight, labels: sight.nodes.map(labelOf) });
+    return outlook;
+  }
+
+  #note({ self, world }: Scope, step: Step, option: string, sight: Sight): void {
+    if (!this.#seen.has(self)) this.#seen.set(self, new Map());
+    this.#seen.get(self)!.set(`${world.nameOf(step)} ${option}`, sight);
+  }
+}
+
+export function outlookOf(world: World): Outlook {
+  return world.sights.outlookOf(world.tree.root);
+}
+
+/** The first step of start-up code that saw something else on the two sides, through no fault of the library. */
+export function firstOtherSight(expected: Outlook, actual: Outlook): string | undefined {
+  for (const [name, was] of expected) {
+    const is = actual.get(name);
+    if (!is) continue;
+    if (was.value !== is.value || was.isFirm !== is.isFirm || was.labels.length !== is.labels.length)
+      return name;
+    const isLost = (label: string, index: number): boolean => label !== 'gone' && label !== is.labels[index];
+    const isRegained = (label: string, index: number): boolean =>
+      label === 'gone' && is.labels[index] !== 'gone';
+    // A node that has been replaced since is still the one that the code saw.
+    const isSame = (label: string, index: number): boolean =>
+      label === is.labels[index] || (is.labels[index] === 'gone' && label === is.labelsThen[index]);
+    // A spawn whose node is gone may take over the record of one that play has put in its place.
+    if (was.isFirm ? was.labels.some(isRegained) && !was.labels.some(isLost) : !was.labels.every(isSame))
+      return name;
+  }
+  return undefined;
+}

@@ -1,0 +1,74 @@
+import { Node } from 'savekit/engine';
+import { branchOf, isSaved, isWithin, labelOf, originOf } from '../world/nodes.ts';
+import { signalOf, SIGNALS } from '../world/wires.ts';
+import type { World } from '../world/world.ts';
+import { type Difference, differencesOf, type Facts } from './picture.ts';
+
+/** After a restart, start-up code cannot find a node that waits, so such a one counts as gone. */
+function pathOf(node: unknown): string {
+  return node instanceof Node && node.isInsideTree() && !node.isFreed() ? node.getPath() : '';
+}
+
+/** What start-up code must make again in a branch: unsaved nodes, connections and kept references. */
+export function unsavedFactsOf(world: World, top: Node): Facts {
+  const { tree, wires, content } = world;
+  const facts: Facts = new Map();
+  const isWorld = top === tree.root;
+  const listeners = wires.lister((maker) => (isWorld ? labelOf(maker) !== 'outside' : isWithin(maker, top)));
+  const show = (node: any): string => (isWorld || isWithin(node, top) ? pathOf(node) : '');
+  const note = (node: Node, key: string, value: string): unknown =>
+    value && facts.set(`${node.getPath()}.${key}`, value);
+  for (const node of branchOf(top) as any[]) {
+    if (node === world.director) continue;
+    if (!isSaved(node)) note(node, 'unsavedNode', content.typeOf(node));
+    if (node.getChildCount() > 1 && !node.getChildren().every(isSaved))
+      note(
+        node,
+        'order',
+        node
+          .getChildren()
+          .map((child) => child.name)
+          .join(),
+      );
+    if (!wires.isEmpty)
+      for (const name of SIGNALS) note(node, `${name ?? 'own'}Handlers`, listeners(signalOf(node, name)));
+    if (!node._list) continue;
+    note(node, '_node', show(node._node));
+    if (node._list.some(show)) note(node, '_list', node._list.map(show).join());
+    if (node.part && node.part._owner !== node)
+      note(node, 'partOwner', node.part._owner ? labelOf(node.part._owner) : 'unset');
+    if (isSaved(node) && node.friend && !isSaved(node.friend)) note(node, 'unsavedFriend', show(node.friend));
+  }
+  for (const { holder, step, nodes } of world.closures.all)
+    if (isWithin(holder, top))
+      facts.set(`${holder.getPath()}.${world.nameOf(step)}.closure`, nodes.map(show).join());
+  if (isWorld) note(top, 'steppedHandlers', listeners(tree.stepped));
+  return facts;
+}
+
+/** In both directions. A closure counts only where both sides vouch for it. */
+export function unsavedDifferencesOf(expected: Facts, actual: Facts): Difference[] {
+  const extras = [...actual].filter(([place]) => !expected.has(place));
+  return [
+    ...differencesOf(expected, actual),
+    ...extras.map(([place, value]) => ({ place, expected: undefined, actual: value })),
+  ].filter(({ place }) => !place.endsWith('.closure') || (expected.has(place) && actual.has(place)));
+}
+
+/** The unsaved nodes that are where their scenes place them. Whatever play did to others, a new instance has these. */
+export function sceneryOf(world: World, parent: Node, label = 'top', facts: Facts = new Map()): Facts {
+  for (const child of parent.getChildren()) {
+    const place = `${label}/${child.name}`;
+    if (child.isQueuedForDeletion()) continue;
+    if (!isSaved(child) && child !== world.tree.currentScene) {
+      if (
+        !child.isInGroup('scenery') ||
+        !world.content.placesOf(parent, child.name).includes(originOf(child)!)
+      )
+        continue;
+      facts.set(`${place}.scenery`, 'there');
+    }
+    if (child.getChildCount() > 0) sceneryOf(world, child, place, facts);
+  }
+  return facts;
+}

@@ -1,0 +1,170 @@
+import { SaveError } from 'savekit';
+import type { Node } from 'savekit/engine';
+import { START_UP, type Step } from '../game.ts';
+import { type Maker, NAMES } from '../maker.ts';
+import { chunkKeyOf, isSaved, isWithin } from '../world/nodes.ts';
+import { ANYWHERE, IN_GAME, type Scope, type StepKind } from './kind.ts';
+import { find } from './targets.ts';
+
+/** False if the engine refuses the edit, as the nodes concerned are entering or exiting. */
+export function attempt(edit: () => unknown): boolean {
+  try {
+    edit();
+    return true;
+  } catch (error) {
+    if (error instanceof SaveError || !/Use callDeferred\.$|is being freed\.$/.test(String(error)))
+      throw error;
+    return false;
+  }
+}
+
+/** The nodes that a step edits. An unsaved one takes `unsaved: true`, as no load undoes the edit. */
+function edited(scope: Scope, step: Step): Node[] {
+  const { tree, hero } = scope.world;
+  const isFixed = (node: Node): boolean =>
+    node === tree.root || node === tree.currentScene || isWithin(hero, node);
+  return find(scope, step).filter((node) => !isFixed(node) && (isSaved(node) || step.unsaved));
+}
+
+function makeEdit(maker: Maker): object {
+  return { on: maker.target(maker.isPlay ? 30 : 1), unsaved: maker.chance(maker.has('unsaved') * 0.4) };
+}
+
+function nameFor({ world, phase }: Scope, step: Step): string | undefined {
+  if (step.unsaved) return `Unsaved ${world.nameOf(step)}`;
+  if (step.name === 'random') return phase === 'construct' ? 'A' : `R${world.roll()}x`;
+  // An unnamed node is called after its class, which a patch renames.
+  return step.name ?? (world.hasPatch ? (step.type ?? 'Node') : undefined);
+}
+
+function spawnOne(scope: Scope, step: Step, parent: Node): Node[] {
+  const { world } = scope;
+  const node: any = world.content.create(step.type);
+  const name = nameFor(scope, step);
+  if (name) node.name = name;
+  if (step.isElite && 'isElite' in node) node.isElite = true;
+  if (!step.unsaved && !step.tagsLate) node.addToGroup('saveable');
+  const isAllItDoes = !step.count && !step.steps && !step.tagsLate;
+  if (!attempt(() => world.finishWith(isAllItDoes && step, () => parent.addChild(node)))) node.free();
+  else if (!step.unsaved) node.addToGroup('saveable');
+  return node.isFreed() && !world.saves?.isLoading ? [] : [node];
+}
+
+export const NODE_STEPS: Record<string, StepKind> = {
+  spawn: {
+    phases: ANYWHERE,
+    weight: (maker) => (maker.depth > 1 ? 1 : maker.isPlay || maker.phase === 'ready' ? 7 : 3),
+    make(maker) {
+      const isCrowd = maker.leaves.length > 0 && maker.chance(maker.has('crowds') * 0.04);
+      const type = maker.weighted([
+        [0.3, undefined],
+        [maker.types.length && 6, maker.pick(isCrowd ? maker.leaves : maker.types)],
+        [maker.has('timers') * 1.5, 'Timer'],
+      ]);
+      const unsaved = maker.chance(maker.has('unsaved') * 0.15);
+      return {
+        type,
+        under: unsaved || maker.phase === 'boot' ? undefined : maker.target(25),
+        name: maker.chance(0.65) && (maker.chance(0.25) ? 'random' : maker.pick(NAMES)),
+        count: isCrowd ? 64 + maker.below(8) : maker.chance(0.1) && 2 + maker.below(2),
+        unsaved,
+        tagsLate: maker.chance(0.15),
+        isElite: maker.chance(maker.has('conditions') * 0.3),
+        steps: maker.chance(isCrowd || maker.isPlay ? 0.15 : 0.6) && maker.nested(2, { hasMade: true }),
+      };
+    },
+    leavesUnsaved: (step) => step.unsaved,
+    run(scope, step) {
+      const { world, phase, self } = scope;
+      const [parent] = find(scope, step, 'under');
+      if (!parent) return;
+      // Start-up code makes its own unsaved children again. Nothing makes any others again.
+      const isMadeAgain = START_UP.includes(phase) && phase !== 'enter' && parent === self;
+      if (step.unsaved && !isMadeAgain) world.noteLasting('an unsaved node was added');
+      const made: Node[] = [];
+      for (let i = 0; i < (step.count || 1) && !parent.isFreed() && world.spend(); i++)
+        made.push(...spawnOne(scope, step, parent));
+      if (START_UP.includes(phase)) world.sights.noteSpawn(scope, step, made);
+      world.run(step.steps, { ...scope, made });
+    },
+  },
+  free: {
+    phases: IN_GAME,
+    weight: (maker) => maker.has('edits') * (maker.isPlay ? 6 : 2),
+    make: (maker) => ({ ...makeEdit(maker), queued: maker.chance(maker.has('deferring') * 0.4) }),
+    run(scope, step) {
+      for (const node of edited(scope, step)) {
+        if (node.isFreed()) continue;
+        scope.world.wires.noteEnd(node);
+        scope.world.edit(scope, node, () => attempt(() => (step.queued ? node.queueFree() : node.free())));
+      }
+    },
+  },
+  move: {
+    phases: IN_GAME,
+    weight: (maker) => maker.has('edits') * (maker.isPlay ? 6 : 1.5),
+    make: (maker) => ({ ...makeEdit(maker), under: maker.target() }),
+    run(scope, step) {
+      const [parent] = find(scope, step, 'under');
+      for (const node of parent ? edited(scope, step) : []) {
+        const from = node.getParent();
+        if (
+          node.isFreed() ||
+          parent.isFreed() ||
+          from === parent ||
+          isWithin(parent, node) ||
+          chunkKeyOf(node)
+        )
+          continue;
+        scope.world.closures.dropAround(node);
+        scope.world.edit(scope, node, () =>
+          attempt(() => (from ? node.reparent(parent, false) : parent.addChild(node))),
+        );
+      }
+    },
+  },
+  rename: {
+    phases: IN_GAME,
+    weight: (maker) => maker.has('edits') * (maker.isPlay ? 2 : 1),
+    make: (maker) => ({ ...makeEdit(maker), name: maker.pick(NAMES) }),
+    run(scope, step) {
+      for (const node of edited(scope, step)) {
+        scope.world.noteEdit(node);
+        // Its old siblings are not there to keep its name apart from theirs.
+        if (!node.getParent()) scope.world.returns?.giveUpOn(node);
+        node.name = step.name ?? 'A';
+      }
+    },
+  },
+  raise: {
+    phases: IN_GAME,
+    weight: (maker) => maker.has('edits'),
+    make: makeEdit,
+    run(scope, step) {
+      for (const node of edited(scope, step)) {
+        scope.world.noteEdit(node);
+        attempt(() => node.getParent()?.moveChild(node, 0));
+      }
+    },
+  },
+  /** Joins or leaves a group. */
+  regroup: {
+    phases: IN_GAME,
+    weight: (maker) => maker.has('edits'),
+    make: (maker) => ({
+      ...makeEdit(maker),
+      group: maker.chance(maker.has('unsaved') * Number(maker.isPlay) * 0.4) && 'saveable',
+    }),
+    run(scope, step) {
+      const { group = 'red' } = step;
+      for (const node of edited(scope, step)) {
+        if (group === 'saveable' && !(node.isInsideTree() && scope.phase === 'play' && !chunkKeyOf(node)))
+          continue;
+        if (group === 'saveable') scope.world.noteLasting('a node joined or left the save group');
+        scope.world.noteEdit(node);
+        if (node.isInGroup(group)) node.removeFromGroup(group);
+        else node.addToGroup(group);
+      }
+    },
+  },
+};

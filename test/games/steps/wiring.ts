@@ -1,0 +1,76 @@
+import { type Phase, START_UP } from '../game.ts';
+import type { Maker } from '../maker.ts';
+import { signalOf } from '../world/wires.ts';
+import { IN_GAME, type StepKind } from './kind.ts';
+import { find, isFirm } from './targets.ts';
+
+const WIRING_PHASES: readonly Phase[] = [...START_UP, 'afterLoad', 'play'];
+
+function wiringWeight(maker: Maker, ofStartUp: number, ofPlay: number): number {
+  return (
+    maker.has('wiring') * (START_UP.includes(maker.phase) ? ofStartUp : maker.has('playWiring') * ofPlay)
+  );
+}
+
+export const WIRING_STEPS: Record<string, StepKind> = {
+  connect: {
+    phases: WIRING_PHASES,
+    weight: (maker) => wiringWeight(maker, maker.hasMade ? 14 : 7, 4),
+    make: (maker) => ({
+      on: maker.phase === 'enter' ? maker.pick([undefined, 'parent']) : maker.target(2),
+      signal: maker.weighted([
+        [6, undefined],
+        [maker.has('parts') * 5, 'part'],
+        [maker.isPlay ? 4 : 1, 'stepped'],
+        [0.5, 'treeExiting'],
+      ]),
+      once: maker.chance(0.15),
+      noOwner: maker.chance(0.25),
+      deferred: maker.chance(maker.has('deferring') * 0.15),
+    }),
+    leavesUnsaved: () => true,
+    run(scope, step) {
+      const { world, phase } = scope;
+      if (step.signal === 'stepped')
+        return phase === 'construct' ? undefined : world.wires.connect(scope, step, null);
+      // `_exitTree` undoes what `_enterTree` connects, so it must know where that is.
+      if (phase === 'enter' && step.on !== undefined && step.on !== 'parent') return;
+      for (const node of find(scope, step)) world.wires.connect(scope, step, node);
+    },
+  },
+  /** Disconnects all that the node has connected. */
+  cut: {
+    phases: ['play'],
+    weight: (maker) => wiringWeight(maker, 0, 2),
+    make: () => ({}),
+    run: ({ world, self }) => self.isInsideTree() && world.wires.cut(self),
+  },
+  emit: {
+    phases: IN_GAME,
+    weight: (maker) => maker.has('wiring') * (maker.isPlay ? 3 : 0.7),
+    make: (maker) => ({ on: maker.target(), signal: maker.chance(maker.has('parts') * 0.4) && 'part' }),
+    run(scope, step) {
+      for (const node of find(scope, step)) if (node.isInsideTree()) signalOf(node, step.signal)?.emit();
+    },
+  },
+  /** Holds on to nodes in an unsaved field or a closure. */
+  keep: {
+    phases: WIRING_PHASES,
+    weight: (maker) => wiringWeight(maker, maker.hasMade ? 8 : 4, 0.3),
+    make: (maker) => ({ on: maker.target(0), inClosure: maker.chance(0.3) }),
+    leavesUnsaved: () => true,
+    run(scope, step) {
+      const { world, phase } = scope;
+      const self: any = scope.self;
+      if (!('_list' in self)) return;
+      const nodes = find(scope, step);
+      if (step.inClosure) {
+        if (phase === 'ready' && isFirm(scope, step.on)) world.closures.keep(self, step, nodes);
+        return;
+      }
+      if (!START_UP.includes(phase)) world.noteLasting('an unsaved field was set');
+      if (nodes.length > 1) self._list = nodes;
+      else self._node = nodes[0] ?? null;
+    },
+  },
+};

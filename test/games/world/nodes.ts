@@ -1,0 +1,49 @@
+import type { Node } from 'savekit/engine';
+
+// Groups carry what the generator must know of a node in any process, as scenes and saves both keep them.
+const ORIGIN = 'from ';
+const CHUNK = 'chunk ';
+
+export function isSaved(node: Node): boolean {
+  return node.isInGroup('saveable');
+}
+
+export function isWithin(node: Node | null, top: Node): boolean {
+  for (; node; node = node.getParent()) if (node === top) return true;
+  return false;
+}
+
+/** In tree order. */
+export function branchOf(top: Node, nodes: Node[] = []): Node[] {
+  nodes.push(top);
+  if (top.getChildCount() > 0) for (const child of top.getChildren()) branchOf(child, nodes);
+  return nodes;
+}
+
+export function labelOf(node: Node): string {
+  return node.isFreed() ? 'gone' : node.isInsideTree() ? node.getPath() : 'outside';
+}
+
+function groupAfter(prefix: string, node: Node): string | undefined {
+  return node
+    .getGroups()
+    .find((group) => group.startsWith(prefix))
+    ?.slice(prefix.length);
+}
+
+export function originGroup(origin: string): string {
+  return ORIGIN + origin;
+}
+
+/** Where a scene places the node, as in `hut/A/B`. */
+export function originOf(node: Node): string | undefined {
+  return groupAfter(ORIGIN, node);
+}
+
+export function markChunk(node: Node, key: string): void {
+  node.addToGroup(CHUNK + key);
+}
+
+export function chunkKeyOf(node: Node): string | undefined {
+  return groupAfter(CHUNK, node);
+}

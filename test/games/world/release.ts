@@ -1,0 +1,50 @@
+import type { Migration, SavedRecord } from 'savekit';
+
+/** A build of the game. The two differ in their names and in what their numbers mean, and play alike. */
+export interface Release {
+  /** The name of the field that scripts count in. */
+  readonly count: string;
+  /** The number that stands for 0 in that field and in private state. */
+  readonly zero: number;
+  readonly migrations: Migration[];
+  classNameOf(name: string): string;
+  pathOf(scene: string): string;
+  classOptions(name: string, hasCount: boolean): object;
+  sceneOptions(scene: string): object;
+}
+
+export const FIRST_RELEASE: Release = {
+  count: 'count',
+  zero: 0,
+  migrations: [],
+  classNameOf: (name) => name,
+  pathOf: (scene) => `res://${scene}`,
+  classOptions: () => ({}),
+  sceneOptions: () => ({}),
+};
+
+const ZERO = 1_000_000;
+
+function raiseCount({ props, dict, unchanged }: SavedRecord): void {
+  // A scene's value comes from this build, and so is raised already.
+  if (typeof props.tally === 'number' && !(unchanged?.has('tally') && props.tally >= ZERO))
+    props.tally += ZERO;
+  if (typeof dict?.secret === 'number') dict.secret += ZERO;
+}
+
+export const PATCHED_RELEASE: Release = {
+  count: 'tally',
+  zero: ZERO,
+  migrations: [
+    (save) => save.records().forEach(raiseCount),
+    ({ globals }) => {
+      if (!('count' in globals)) return;
+      globals.tally = globals.count + ZERO;
+      delete globals.count;
+    },
+  ],
+  classNameOf: (name) => `New${name}`,
+  pathOf: (scene) => `res://new/${scene}`,
+  classOptions: (name, hasCount) => ({ formerly: [name], ...(hasCount && { renamed: { count: 'tally' } }) }),
+  sceneOptions: (scene) => ({ formerly: [FIRST_RELEASE.pathOf(scene)] }),
+};

@@ -1,0 +1,160 @@
+import type { Node, Signal } from 'savekit/engine';
+import { START_UP, type Step } from '../game.ts';
+import type { Scope } from '../steps/kind.ts';
+import { isSaved, isWithin, labelOf } from './nodes.ts';
+import type { World } from './world.ts';
+
+/** A connection that a script has made. */
+interface Wire {
+  readonly step: Step;
+  readonly maker: Node;
+  readonly phase: Scope['phase'];
+  readonly handler: (delta?: unknown) => void;
+  signal: Signal<any>;
+  /** The node that the signal belongs to, or null for the tree. */
+  holder: Node | null;
+}
+
+export const SIGNALS = [undefined, 'part', 'treeExiting'];
+const COUNT = [{ do: 'add' }];
+
+export function signalOf(node: any, name: string | undefined): Signal | undefined {
+  return name === 'part'
+    ? node.part?.broke
+    : name === 'treeExiting'
+      ? node.treeExiting
+      : (node.fired ?? node.timeout);
+}
+
+/** The connections of one process. Each handler counts on its maker and logs that it ran. */
+export class Wires {
+  /** The handlers that play's emits have run, since this was last emptied. */
+  heard: string[] = [];
+  readonly #world: World;
+  #wires: Wire[] = [];
+
+  constructor(world: World) {
+    this.#world = world;
+  }
+
+  get isEmpty(): boolean {
+    return this.#wires.length === 0;
+  }
+
+  connect({ self, phase }: Scope, step: Step, holder: Node | null): void {
+    const signal: Signal<any> | undefined = holder ? signalOf(holder, step.signal) : this.#world.tree.stepped;
+    if (!signal || self.isFreed()) return;
+    // Code that runs again on one node uses one handler, and asks before it connects.
+    const known =
+      phase === 'enter' || phase === 'afterLoad'
+        ? this.#wires.find((each) => each.maker === self && each.step === step)
+        : undefined;
+    const wire: Wire = known ?? {
+      step,
+      maker: self,
+      phase,
+      signal,
+      holder,
+      handler: (delta) => this.#hear(wire, delta),
+    };
+    if (signal.isConnected(wire.handler)) return;
+    if (known) Object.assign(known, { signal, holder });
+    else this.#wires.push(wire);
+    signal.connect(wire.handler, {
+      owner: step.noOwner ? undefined : self,
+      once: step.once,
+      deferred: step.deferred,
+    });
+    if (!START_UP.includes(phase)) this.#noteChange(wire, phase === 'play', 'a function was connected');
+    else if (step.noOwner && this.#world.isInMenu)
+      this.#world.noteLasting('a menu connected without an owner');
+  }
+
+  undoEntry(maker: Node): void {
+    for (const { phase, signal, handler } of this.#madeBy(maker))
+      if (phase === 'enter' && signal.isConnected(handler)) signal.disconnect(handler);
+  }
+
+  cut(maker: Node): void {
+    // A load may have moved a connection to another node's signal.
+    const signals = this.#world
+      .nodes()
+      .flatMap((node) => SIGNALS.flatMap((name) => signalOf(node, name) ?? []));
+    for (const wire of this.#madeBy(maker))
+      for (const signal of [...signals, this.#world.tree.stepped as Signal<any>]) {
+        if (!signal.isConnected(wire.handler)) continue;
+        signal.disconnect(wire.handler);
+        this.#noteChange(wire, true, 'a connection was cut');
+      }
+  }
+
+  /** For a branch that the game frees. No load ends what its unsaved nodes, or a menu's, connected without an owner. */
+  noteEnd(top: Node, isMenu = false): void {
+    const outlives = ({ step, maker }: Wire): boolean =>
+      step.noOwner && (isMenu || !isSaved(maker)) && isWithin(maker, top);
+    if (this.#wires.some(outlives)) this.#world.noteLasting('a connection outlived its unsaved maker');
+  }
+
+  /** Whether a connection has outlived its maker, whose start-up code no restart will run. */
+  hasOrphans(): boolean {
+    return this.#wires.some(
+      ({ step, maker, holder }) => step.noOwner && maker.isFreed() && !holder?.isFreed(),
+    );
+  }
+
+  /** Gives a function that lists those of play's connections that a load has ended though they must stay. */
+  watchLasting(): () => string[] {
+    const isConnected = ({ signal, handler }: Wire): boolean => signal.isConnected(handler);
+    const lasting = this.#wires.filter(
+      (wire) => wire.phase === 'play' && !wire.step.once && !this.#isRewound(wire) && isConnected(wire),
+    );
+    return () =>
+      lasting
+        .filter((wire) => !isConnected(wire) && !wire.holder?.isFreed() && !wire.maker.isFreed())
+        .map((wire) => this.#describe(wire));
+  }
+
+  /** Gives a function that says what is connected to a signal. It spends no `once`, as an emit would. */
+  lister(isShown: (maker: Node) => boolean): (signal: Signal<any> | undefined) => string {
+    this.#wires = this.#wires.filter(({ step, maker }) => step.noOwner || !maker.isFreed());
+    const shown = this.#wires.filter(({ maker }) => isShown(maker));
+    return (signal) =>
+      shown
+        .filter(({ handler }) => signal?.isConnected(handler))
+        .map((wire) => this.#describe(wire))
+        .sort()
+        .join(', ');
+  }
+
+  #madeBy(maker: Node): Wire[] {
+    return this.#wires.filter((wire) => wire.maker === maker);
+  }
+
+  #describe({ step, maker }: Wire): string {
+    return `${this.#world.nameOf(step)} of ${labelOf(maker)}`;
+  }
+
+  /** Whether a load puts it back as start-up code left it: it returns if it is the baseline's, and ends if it is play's. */
+  #isRewound({ step, maker, holder, phase }: Wire): boolean {
+    const hasSavedOwner = !step.noOwner && isSaved(maker);
+    if (START_UP.includes(phase)) return holder ? isSaved(holder) : hasSavedOwner;
+    return phase === 'play' && hasSavedOwner && (!holder || isSaved(holder));
+  }
+
+  #noteChange(wire: Wire, isByPlay: boolean, what: string): void {
+    if (isByPlay && this.#isRewound(wire)) this.#world.noteRewired(what);
+    else this.#world.noteLasting(what);
+  }
+
+  #hear(wire: Wire, delta: unknown): void {
+    const world = this.#world;
+    const { maker, step } = wire;
+    const isByPlay = !world.isStartingUp;
+    // After a restart a waiting node has yet to connect.
+    const isWaiting = labelOf(maker) === 'outside';
+    if (step.once) this.#noteChange(wire, isByPlay && !isWaiting, 'a once was spent');
+    if (delta === 0 || isWaiting) return;
+    if (isByPlay && step.signal !== 'treeExiting') this.heard.push(this.#describe(wire));
+    if (!maker.isFreed()) world.run(COUNT, { world, self: maker, phase: 'handler', made: [] });
+  }
+}
