@@ -41,6 +41,7 @@ export async function checkGame(game: Game, watchers: Pick<Shared, 'log' | 'onFi
     match = new Match({ game, storage: memoryStorage(), ...watchers });
     for (const action of [...(game.play ?? []), ...tourOf(game)])
       await (action.do in INTERRUPTIONS ? INTERRUPTIONS[action.do].run(match, action) : match.play(action));
+    await match.compare();
     return { judges: match.judges };
   } catch (error) {
     const cause = match?.stop() ?? error;

@@ -30,11 +30,17 @@ export const HOOKS = [
 ] as const;
 export type Hook = (typeof HOOKS)[number];
 
-/** What runs a script. A deferred call keeps the phase of the script that deferred it. */
-export type Phase = Hook | 'boot' | 'sceneChanging' | 'handler' | 'play';
+/**
+ * What runs a script. A deferred call keeps the phase of the script that deferred it, but a constructor's is no
+ * start-up code: it is a `callback`, as a signal's handler is.
+ */
+export type Phase = Hook | 'boot' | 'sceneChanging' | 'callback' | 'play';
 
 /** The phases whose code a restart runs again. */
 export const START_UP: readonly Phase[] = ['boot', 'construct', 'enter', 'ready'];
+
+/** The library builds spare instances, so the scripts of these phases reach only their node and what they spawn. */
+export const ALONE: readonly Phase[] = ['construct', 'callback'];
 
 export interface ClassPlan extends Partial<Record<Hook, Step[]>> {
   base?: 'Node2D' | 'Node3D';

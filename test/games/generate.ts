@@ -32,13 +32,18 @@ const HOOK_FEATURES: Record<Hook, [feature: Feature, share: number]> = {
 /** Most faults need these, so most games have them. */
 const COMMON: readonly Feature[] = ['startUp', 'edits', 'references', 'levels', 'quickloads', 'wiring'];
 
+/** These leave a load less to be compared with. */
+const RARE: readonly Feature[] = ['hooks', 'playWiring'];
+
 const dice = new SceneTree(new Project('dice')).random;
 
 /** The game of a seed. It has some of the features that are `allowed`. */
 export function generate(seed: number, allowed: readonly Feature[] = FEATURES): Game {
   dice.seed(seed);
   const share = 0.15 + 0.6 * dice.next();
-  const features = FEATURES.filter((each) => dice.next() < (COMMON.includes(each) ? 0.75 : share));
+  const features = FEATURES.filter(
+    (each) => dice.next() < (COMMON.includes(each) ? 0.75 : RARE.includes(each) ? share / 2 : share),
+  );
   const maker = new Maker(dice, new Set(features.filter((each) => allowed.includes(each))), STEPS);
   const isForest = seed % FOREST_EVERY === FOREST_EVERY - 1 && allowed.includes('crowds');
   // JSON drops the options that are off.

@@ -1,5 +1,5 @@
 import type { Random } from 'savekit/engine';
-import type { Feature, Phase, Step, Target } from './game.ts';
+import { ALONE, type Feature, type Phase, type Step, type Target } from './game.ts';
 
 /** How the generator makes one kind of step. */
 export interface Recipe {
@@ -93,7 +93,7 @@ export class Maker {
   /** Nodes that the script could reach. Undefined is the node that it runs as. */
   target(ownWeight = 6): Target | undefined {
     if (this.hasMade && this.chance(0.75)) return 'made';
-    if (this.phase === 'construct') return undefined;
+    if (ALONE.includes(this.phase)) return undefined;
     const isPlay = Number(this.isPlay);
     return this.weighted<Target | undefined>([
       [ownWeight, undefined],
@@ -112,6 +112,6 @@ export class Maker {
 
   /** The same, or the globals. */
   holder(): Target | undefined {
-    return this.phase !== 'construct' && this.chance(0.25) ? 'globals' : this.target();
+    return !ALONE.includes(this.phase) && this.chance(0.25) ? 'globals' : this.target();
   }
 }

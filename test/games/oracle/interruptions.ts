@@ -3,7 +3,7 @@ import type { Maker, Recipe } from '../maker.ts';
 import { STEPS } from '../steps/index.ts';
 import { PATCHED_RELEASE } from '../world/release.ts';
 import type { Match } from './match.ts';
-import { failAt, SABOTAGES } from './sabotage.ts';
+import { failAt, goDespiteTrouble, SABOTAGES } from './sabotage.ts';
 import { MOMENTS, Save } from './saving.ts';
 
 /** Something that only the subject does. */
@@ -11,7 +11,7 @@ interface Interruption extends Recipe {
   run(match: Match, action: Step): Promise<unknown> | void;
 }
 
-const THROWING_HOOKS = ['enter', 'ready', 'exit', 'beforeLoad', 'afterLoad', 'loadFromDict'];
+const THROWING_HOOKS = ['construct', 'enter', 'ready', 'exit', 'beforeLoad', 'afterLoad', 'loadFromDict'];
 
 /** What the subject can do between a save and its load, besides play. */
 const DETOURS: Record<string, Interruption> = {
@@ -121,19 +121,15 @@ export const INTERRUPTIONS: Record<string, Interruption> = {
       return match.compare('never tried');
     },
   },
-  /** Changes the level while a global cannot be saved, which must not matter. */
-  goUnsaveable: {
+  /** Changes the level while a global cannot be saved, or exit code throws. Neither may stop the change. */
+  goAnyway: {
     weight: (maker) => maker.has('failures') * maker.has('levels'),
-    make: (maker) => ({ to: maker.pick(maker.levels) }),
-    async run(match, { to }) {
-      const { globals } = match.subject;
-      globals.bad = Symbol('unsaveable');
-      for (const world of [match.twin, match.subject]) {
-        world.play({ do: 'go', to });
-        world.settle();
-      }
-      delete globals.bad;
-      await match.compare('never tried');
+    make: (maker) => ({ to: maker.pick(maker.levels), exitThrows: maker.chance(0.6) }),
+    async run(match, { to, exitThrows }) {
+      match.twin.play({ do: 'go', to });
+      match.twin.settle();
+      goDespiteTrouble(match.subject, to, exitThrows);
+      await match.compare('playing on');
     },
   },
 };

@@ -1,4 +1,5 @@
 import type { Step } from '../game.ts';
+import { VALUE_STEPS } from '../steps/values.ts';
 import { FIRST_RELEASE, PATCHED_RELEASE, type Release } from '../world/release.ts';
 import { type Shared, World } from '../world/world.ts';
 import { type Difference, differencesOf, failWith, savedFactsOf } from './picture.ts';
@@ -26,7 +27,7 @@ function allDifferences(expected: World, actual: World): Difference[] {
 /** Why two worlds may differ through no fault of the library, if they may. */
 function excuseFor(expected: World, actual: World): string | undefined {
   if (expected.lasting.join() !== actual.lasting.join()) return 'they had other lasting changes';
-  if (actual.hasFought) return 'enter or exit code fought the load';
+
   const sight = firstOtherSight(outlookOf(expected), outlookOf(actual));
   return sight && `${sight} saw something else`;
 }
@@ -72,7 +73,8 @@ export class Match {
       world.play(step);
       world.settle();
     }
-    await this.compare();
+    // Pictures take most of the time, and a step that only sets a value sets off nothing.
+    if (!(step.do in VALUE_STEPS)) await this.compare();
   }
 
   /** The two must be equal. If they have an excuse, both go on from a restart. */
@@ -131,7 +133,7 @@ export class Match {
   ): Promise<void> {
     const { subject } = this;
     this.twin = twin;
-    if (subject.isInMenu) subject.wires.noteEnd(subject.tree.currentScene!, true);
+
     const hasLasting = !isNew && subject.lasting.length > 0;
     const { hookScripts } = subject;
     await load();
@@ -144,7 +146,7 @@ export class Match {
     if (isUnseen && subject.scripts === scripts && !subject.hasFought && !hasLasting)
       this.#fail('playing on', savedDifferences(twin, subject));
 
-    const isSaveable = twin.lasting.length + twin.rewired.length === 0 && !twin.wires.hasOrphans();
+    const isSaveable = twin.lasting.length + twin.rewired.length + twin.wires.orphans().length === 0;
     this.#check = 'playing on';
     if (isUnseen && isSaveable && !hasLasting && this.#agree('playing on'))
       return void this.judges.push('playing on');

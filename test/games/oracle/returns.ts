@@ -52,9 +52,11 @@ export class Returns {
     if (isReload) this.forget(next);
     else if (tree.currentScene && !world.isInMenu)
       this.#remember(content.sceneOf(tree.currentScene), tree.currentScene);
+    const [left] = this.#moving;
     const check = this.#expect(next) ?? ((level) => this.#checkFresh(level));
     world.lookBefore('afterLoad', () => {
       check(tree.currentScene!);
+      if (left && !left.isUnsure) this.#checkEnded(left);
       this.#moving = [];
     });
   }
@@ -75,7 +77,9 @@ export class Returns {
     const check = this.#expect(id);
     const { hookScripts } = world;
     return (chunk) => {
-      if (!memory?.isUnsure && (chunkKeyOf(chunk) === undefined) === (memory !== undefined))
+      // In a restore, the chunk may be one of the level's own records.
+      const isSure = memory ? !memory.isUnsure : !isInRestore;
+      if (isSure && (chunkKeyOf(chunk) === undefined) === (memory !== undefined))
         world.fail(
           'chunk',
           'key',
@@ -235,6 +239,13 @@ export class Returns {
     const differences = unsavedDifferencesOf(wiring.facts, unsavedFactsOf(world, top));
     if (differences.length > 0 && !firstOtherSight(wiring.outlook, world.sights.outlookOf(top)))
       failWith(world, 'return', differences);
+  }
+
+  /** What a level's start-up code connected ends with the level, also without an owner. */
+  #checkEnded(memory: Memory): void {
+    const nodes = new Set([...memory.children.values()].flat()).add(memory.top);
+    for (const wire of this.#world.wires.orphans((maker) => nodes.has(maker)))
+      this.#world.fail('leaving', 'connection', `${wire} is still connected`);
   }
 
   /** A level that starts afresh lacks the placed nodes that were carried out of it. */

@@ -65,3 +65,21 @@ export function failAt(world: World, { cause = 'afterSave', trying: [step] = [] 
   else mend();
   world.settle();
 }
+
+export function goDespiteTrouble(world: World, to: string, exitThrows: boolean): void {
+  const level = world.tree.currentScene;
+  const { globals } = world;
+  const fail = (): void => {
+    throw new Error('exit code throws on purpose');
+  };
+  if (exitThrows) level?.treeExiting.connect(fail);
+  else globals.bad = Symbol('unsaveable');
+  try {
+    world.play({ do: 'go', to });
+  } catch (error) {
+    if (!String(error).includes('exit code throws on purpose')) throw error;
+  }
+  if (level?.treeExiting.isConnected(fail)) level.treeExiting.disconnect(fail);
+  delete globals.bad;
+  world.settle();
+}

@@ -3,7 +3,7 @@ import type { Signal } from 'savekit/engine';
 import type { Hook, Step } from '../game.ts';
 import { FORMATS, type World } from '../world/world.ts';
 import { assertHolds, type Facts, savedFactsOf } from './picture.ts';
-import { sceneryOf } from './unsaved.ts';
+import { hasStrays, sceneryOf } from './unsaved.ts';
 
 /** Plays the steps, and calls `save` at a moment among them, if they reach it. */
 type Moment = (world: World, steps: readonly Step[], save: () => void) => void;
@@ -126,6 +126,7 @@ export class Save {
     written!.catch(() => {});
     world.assertSound();
     await written;
+    world.muted = [];
     saves.beforeSave.disconnect(onBeforeSave);
     saves.afterSave.disconnect(onAfterSave);
     return this;
@@ -147,6 +148,7 @@ export class Save {
     await this.#read(world);
     world.reach('afterLoad');
     for (const wire of listEnded()) world.fail('load', 'connection', `it has ended ${wire}, which must stay`);
+    if (hasStrays(world)) world.noteLasting('an unsaved ancestor was made again');
     world.wires.heard = [];
     world.assertSound();
   }
@@ -156,10 +158,14 @@ export class Save {
     const codeOf = (error: unknown): unknown => (error instanceof SaveError ? error.code : error);
     world.say(`loads, with ${hook} throwing`);
     world.beginRestore();
+    let hasBegun = false;
+    const onBegin = (): unknown => (hasBegun = true);
+    world.saves.beforeLoad.connect(onBegin);
     world.throwsIn = hook;
     const failure = await this.#read(world).then(() => undefined, codeOf);
     world.throwsIn = null;
-    if (failure === undefined) return;
+    world.saves.beforeLoad.disconnect(onBegin);
+    if (failure === undefined || (failure === 'hook-failed' && !hasBegun)) return;
     const refusal = await world.saves.saveGame('refused', { overwrite: true }).then(() => 'a save', codeOf);
     if (failure !== 'hook-failed' || refusal !== 'hook-failed')
       world.fail('failed load', 'code', `it gave ${String(failure)}, and then ${String(refusal)}`);

@@ -55,17 +55,30 @@ export function unsavedDifferencesOf(expected: Facts, actual: Facts): Difference
   ].filter(({ place }) => !place.endsWith('.closure') || (expected.has(place) && actual.has(place)));
 }
 
+function isScenery(world: World, node: Node): boolean {
+  return (
+    node.isInGroup('scenery') &&
+    world.content.placesOf(node.getParent()!, node.name).includes(originOf(node)!)
+  );
+}
+
+/** Whether there is an unsaved node that neither a scene nor a script has put where it is. */
+export function hasStrays(world: World): boolean {
+  const isExplained = (node: Node): boolean =>
+    isSaved(node) ||
+    node === world.tree.currentScene ||
+    world.unsavedSpawns.has(node) ||
+    isScenery(world, node);
+  return !world.nodes().every(isExplained);
+}
+
 /** The unsaved nodes that are where their scenes place them. Whatever play did to others, a new instance has these. */
 export function sceneryOf(world: World, parent: Node, label = 'top', facts: Facts = new Map()): Facts {
   for (const child of parent.getChildren()) {
     const place = `${label}/${child.name}`;
     if (child.isQueuedForDeletion()) continue;
     if (!isSaved(child) && child !== world.tree.currentScene) {
-      if (
-        !child.isInGroup('scenery') ||
-        !world.content.placesOf(parent, child.name).includes(originOf(child)!)
-      )
-        continue;
+      if (!isScenery(world, child)) continue;
       facts.set(`${place}.scenery`, 'there');
     }
     if (child.getChildCount() > 0) sceneryOf(world, child, place, facts);

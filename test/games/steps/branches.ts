@@ -1,6 +1,7 @@
 import { instantiateBranch, loadBranch, saveBranch } from 'savekit';
 import type { Node } from 'savekit/engine';
 import type { Maker } from '../maker.ts';
+import { Runaway } from '../oracle/fault.ts';
 import { ANYTHING, assertHolds, type Facts, pictureOf, reachedFrom } from '../oracle/picture.ts';
 import { branchOf, chunkKeyOf, isSaved, isWithin } from '../world/nodes.ts';
 import type { World } from '../world/world.ts';
@@ -44,7 +45,12 @@ function save({
       if (top && !world.hasFought) assertHolds(world, 'branch', expected, pictureOf(world, top, {}));
     };
     world.beginRestore();
-    world.watch('afterLoad', check, () => (top = load(bytes)));
+    try {
+      world.watch('afterLoad', check, () => (top = load(bytes)));
+    } catch (error) {
+      // A root that cannot be kept in the tree leaves nothing to give back.
+      throw world.hasFought ? new Runaway() : error;
+    }
   };
 }
 

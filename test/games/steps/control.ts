@@ -12,7 +12,11 @@ const CONDITIONS: Record<string, (scope: Scope) => boolean> = {
   evenGlobal: ({ world }) => world.globals?.[world.release.count] % 2 === 0,
   lucky: ({ world }) => world.roll() % 2 === 0,
   childless: ({ self }) => !self.getChildren().some(isSaved),
-  notLoading: ({ world }) => !world.saves?.isLoading,
+  notLoading({ world }) {
+    // Like a hook, this lets a game tell a new game from a fresh start.
+    if (world.saves?.isLoading) world.hookScripts++;
+    return !world.saves?.isLoading;
+  },
   firstInProcess({ world }) {
     world.noteLasting('a module variable was read');
     return world.moduleCount++ === 0;
@@ -25,8 +29,8 @@ export const CONTROL_STEPS: Record<string, StepKind> = {
     weight: (maker) => (maker.isPlay || maker.depth > 0 ? 0 : maker.has('conditions') * 8),
     make: (maker) => ({
       is: maker.weighted([
-        [2, maker.pick(Object.keys(CONDITIONS))],
-        [1, maker.pick(['elite', 'firstTime'])],
+        [1, maker.pick(Object.keys(CONDITIONS))],
+        [1, maker.pick(['elite', 'firstTime', 'firstTime', 'oddGlobal'])],
       ]),
       steps: maker.nested(2),
     }),
@@ -40,13 +44,12 @@ export const CONTROL_STEPS: Record<string, StepKind> = {
   defer: {
     phases: ANYWHERE,
     weight: (maker) => maker.has('deferring') * (maker.depth > 1 ? 0 : maker.phase === 'construct' ? 0.5 : 5),
-    make: (maker) => ({ steps: maker.nested(2) }),
+    make: (maker) => ({ steps: maker.nested(2, maker.phase === 'construct' ? { phase: 'callback' } : {}) }),
     run(scope, step) {
       const { self, world } = scope;
-      // A spare instance never enters the tree.
-      self.callDeferred(
-        () => (scope.phase !== 'construct' || self.isInsideTree()) && world.run(step.steps, scope),
-      );
+      if (scope.phase !== 'construct') self.callDeferred(() => world.run(step.steps, scope));
+      // A spare instance is not saved, and must stay as it was built.
+      else self.callDeferred(() => isSaved(self) && world.run(step.steps, { ...scope, phase: 'callback' }));
     },
   },
   /** Lets a quarter of a second pass, or several. */

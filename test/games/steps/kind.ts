@@ -1,5 +1,5 @@
 import type { Node } from 'savekit/engine';
-import type { Phase, Step } from '../game.ts';
+import { ALONE, type Phase, type Step } from '../game.ts';
 import type { Recipe } from '../maker.ts';
 import type { World } from '../world/world.ts';
 
@@ -35,4 +35,4 @@ export const IN_GAME: readonly Phase[] = [
   'play',
 ];
 
-export const ANYWHERE: readonly Phase[] = [...IN_GAME, 'construct', 'handler'];
+export const ANYWHERE: readonly Phase[] = [...IN_GAME, ...ALONE];

@@ -84,7 +84,10 @@ export const LEVEL_STEPS: Record<string, StepKind> = {
     weight: (maker) => maker.has('reloads') * 2,
     make: (maker) => ({ as: undefined, level: maker.pick(maker.levels) }),
     run({ world }, { level = 'a' }) {
-      if (world.saves.levels.forget(world.release.pathOf(level))) world.returns?.forget(level);
+      const path = world.release.pathOf(level);
+      if (world.tree.currentScene?.sceneFilePath === path) return;
+      world.saves.levels.forget(path);
+      world.returns?.forget(level);
     },
   },
   loadChunk: {

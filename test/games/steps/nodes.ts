@@ -1,6 +1,6 @@
 import { SaveError } from 'savekit';
 import type { Node } from 'savekit/engine';
-import { START_UP, type Step } from '../game.ts';
+import { ALONE, START_UP, type Step } from '../game.ts';
 import { type Maker, NAMES } from '../maker.ts';
 import { chunkKeyOf, isSaved, isWithin } from '../world/nodes.ts';
 import { ANYWHERE, IN_GAME, type Scope, type StepKind } from './kind.ts';
@@ -21,8 +21,9 @@ export function attempt(edit: () => unknown): boolean {
 /** The nodes that a step edits. An unsaved one takes `unsaved: true`, as no load undoes the edit. */
 function edited(scope: Scope, step: Step): Node[] {
   const { tree, hero } = scope.world;
+  // After a restart, a waiting hero is not the module's until a level takes him in.
   const isFixed = (node: Node): boolean =>
-    node === tree.root || node === tree.currentScene || isWithin(hero, node);
+    node === tree.root || node === tree.currentScene || node.isInGroup('hero') || isWithin(hero, node);
   return find(scope, step).filter((node) => !isFixed(node) && (isSaved(node) || step.unsaved));
 }
 
@@ -32,7 +33,7 @@ function makeEdit(maker: Maker): object {
 
 function nameFor({ world, phase }: Scope, step: Step): string | undefined {
   if (step.unsaved) return `Unsaved ${world.nameOf(step)}`;
-  if (step.name === 'random') return phase === 'construct' ? 'A' : `R${world.roll()}x`;
+  if (step.name === 'random') return ALONE.includes(phase) ? 'A' : `R${world.roll()}x`;
   // An unnamed node is called after its class, which a patch renames.
   return step.name ?? (world.hasPatch ? (step.type ?? 'Node') : undefined);
 }
@@ -42,6 +43,7 @@ function spawnOne(scope: Scope, step: Step, parent: Node): Node[] {
   const node: any = world.content.create(step.type);
   const name = nameFor(scope, step);
   if (name) node.name = name;
+  if (step.unsaved) world.unsavedSpawns.add(node);
   if (step.isElite && 'isElite' in node) node.isElite = true;
   if (!step.unsaved && !step.tagsLate) node.addToGroup('saveable');
   const isAllItDoes = !step.count && !step.steps && !step.tagsLate;
@@ -55,17 +57,19 @@ export const NODE_STEPS: Record<string, StepKind> = {
     phases: ANYWHERE,
     weight: (maker) => (maker.depth > 1 ? 1 : maker.isPlay || maker.phase === 'ready' ? 7 : 3),
     make(maker) {
-      const isCrowd = maker.leaves.length > 0 && maker.chance(maker.has('crowds') * 0.04);
+      // A crowd that a restore does not spawn again leaves the most records open.
+      const crowdShare = maker.phase === 'ready' && maker.depth > 0 && !maker.hasMade ? 0.5 : 0.02;
+      const isCrowd = maker.leaves.length > 0 && maker.chance(maker.has('crowds') * crowdShare);
       const type = maker.weighted([
         [0.3, undefined],
         [maker.types.length && 6, maker.pick(isCrowd ? maker.leaves : maker.types)],
         [maker.has('timers') * 1.5, 'Timer'],
       ]);
-      const unsaved = maker.chance(maker.has('unsaved') * 0.15);
+      const unsaved = maker.chance(maker.has('unsaved') * (maker.phase === 'ready' ? 0.25 : 0.04));
       return {
         type,
         under: unsaved || maker.phase === 'boot' ? undefined : maker.target(25),
-        name: maker.chance(0.65) && (maker.chance(0.25) ? 'random' : maker.pick(NAMES)),
+        name: maker.chance(0.65) && (maker.chance(maker.isPlay ? 0.15 : 0.4) ? 'random' : maker.pick(NAMES)),
         count: isCrowd ? 64 + maker.below(8) : maker.chance(0.1) && 2 + maker.below(2),
         unsaved,
         tagsLate: maker.chance(0.15),

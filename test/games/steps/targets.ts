@@ -1,5 +1,5 @@
 import type { Node } from 'savekit/engine';
-import { START_UP, type Step, type Target } from '../game.ts';
+import { ALONE, START_UP, type Step, type Target } from '../game.ts';
 import { isSaved, originOf } from '../world/nodes.ts';
 import type { Scope } from './kind.ts';
 
@@ -68,7 +68,7 @@ export function isFirm({ self, world, phase }: Scope, target: Target = 'self'): 
 export function find(scope: Scope, step: Step, option = 'on'): Node[] {
   const { world, phase, self } = scope;
   const target: Target = step[option] ?? 'self';
-  if (phase === 'construct' && target !== 'self' && target !== 'made') return [];
+  if (ALONE.includes(phase) && target !== 'self' && target !== 'made') return [];
   let hasStayed = isFirm(scope, target);
   let found: ReturnType<Finder>;
   if (typeof target === 'number') found = nth(scope, target);

@@ -1,5 +1,5 @@
 import { type Node, Node2D, Node3D, Timer } from 'savekit/engine';
-import type { Step } from '../game.ts';
+import { ALONE, type Step } from '../game.ts';
 import { isSaved } from '../world/nodes.ts';
 import { ANYWHERE, IN_GAME, type Scope, type StepKind } from './kind.ts';
 import { find } from './targets.ts';
@@ -10,7 +10,7 @@ import { find } from './targets.ts';
  */
 function holders(scope: Scope, step: Step, option = 'on'): any[] {
   const { world, phase } = scope;
-  if (step[option] === 'globals') return world.globals && phase !== 'construct' ? [world.globals] : [];
+  if (step[option] === 'globals') return world.globals && !ALONE.includes(phase) ? [world.globals] : [];
   return find(scope, step, option).filter(
     (node) => 'bag' in node && (phase === 'construct' || isSaved(node)),
   );
@@ -53,8 +53,8 @@ export const VALUE_STEPS: Record<string, StepKind> = {
     make: (maker) => ({ on: maker.holder(), value: maker.chance(0.3) ? 'roll' : maker.below(5) }),
     run(scope, step) {
       const { world, phase } = scope;
-      // The library builds spare instances, so a constructor must not roll.
-      const value = step.value !== 'roll' ? (step.value ?? 0) : phase === 'construct' ? 0 : world.roll();
+
+      const value = step.value !== 'roll' ? (step.value ?? 0) : ALONE.includes(phase) ? 0 : world.roll();
       for (const holder of holders(scope, step)) holder[world.release.count] = value + world.release.zero;
     },
   },

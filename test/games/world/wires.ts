@@ -13,6 +13,8 @@ interface Wire {
   signal: Signal<any>;
   /** The node that the signal belongs to, or null for the tree. */
   holder: Node | null;
+  /** Play made it, and no load may end it. */
+  mustStay?: boolean;
 }
 
 export const SIGNALS = [undefined, 'part', 'treeExiting'];
@@ -65,6 +67,7 @@ export class Wires {
       once: step.once,
       deferred: step.deferred,
     });
+    wire.mustStay = phase === 'play' && !step.once && !this.#isRewound(wire);
     if (!START_UP.includes(phase)) this.#noteChange(wire, phase === 'play', 'a function was connected');
     else if (step.noOwner && this.#world.isInMenu)
       this.#world.noteLasting('a menu connected without an owner');
@@ -76,13 +79,8 @@ export class Wires {
   }
 
   cut(maker: Node): void {
-    // A load may have moved a connection to another node's signal.
-    const signals = this.#world
-      .nodes()
-      .flatMap((node) => SIGNALS.flatMap((name) => signalOf(node, name) ?? []));
     for (const wire of this.#madeBy(maker))
-      for (const signal of [...signals, this.#world.tree.stepped as Signal<any>]) {
-        if (!signal.isConnected(wire.handler)) continue;
+      for (const signal of this.#signalsWith(wire)) {
         signal.disconnect(wire.handler);
         this.#noteChange(wire, true, 'a connection was cut');
       }
@@ -95,18 +93,24 @@ export class Wires {
     if (this.#wires.some(outlives)) this.#world.noteLasting('a connection outlived its unsaved maker');
   }
 
-  /** Whether a connection has outlived its maker, whose start-up code no restart will run. */
-  hasOrphans(): boolean {
-    return this.#wires.some(
-      ({ step, maker, holder }) => step.noOwner && maker.isFreed() && !holder?.isFreed(),
-    );
+  /** The connections that have outlived their makers, whose start-up code no restart will run. */
+  orphans(isMeant: (maker: Node) => boolean = () => true): string[] {
+    const isHeld = ({ holder, signal, handler }: Wire): boolean =>
+      !holder?.isFreed() && signal.isConnected(handler);
+    return this.#wires
+      .filter(
+        ({ step, maker, phase }) =>
+          step.noOwner && START_UP.includes(phase) && maker.isFreed() && isMeant(maker),
+      )
+      .filter((wire) => isHeld(wire) || this.#signalsWith(wire).length > 0)
+      .map((wire) => this.#describe(wire));
   }
 
   /** Gives a function that lists those of play's connections that a load has ended though they must stay. */
   watchLasting(): () => string[] {
     const isConnected = ({ signal, handler }: Wire): boolean => signal.isConnected(handler);
     const lasting = this.#wires.filter(
-      (wire) => wire.phase === 'play' && !wire.step.once && !this.#isRewound(wire) && isConnected(wire),
+      (wire) => wire.mustStay && !this.#isRewound(wire) && isConnected(wire),
     );
     return () =>
       lasting
@@ -124,6 +128,16 @@ export class Wires {
         .map((wire) => this.#describe(wire))
         .sort()
         .join(', ');
+  }
+
+  /** Those inside the tree. A load may have moved the connection to another node's signal. */
+  #signalsWith({ step, handler }: Wire): Signal<any>[] {
+    const { tree } = this.#world;
+    const signals =
+      step.signal === 'stepped'
+        ? [tree.stepped]
+        : [tree.root, ...this.#world.nodes()].map((node) => signalOf(node, step.signal));
+    return signals.filter((signal): signal is Signal<any> => signal?.isConnected(handler) === true);
   }
 
   #madeBy(maker: Node): Wire[] {
@@ -155,6 +169,6 @@ export class Wires {
     if (step.once) this.#noteChange(wire, isByPlay && !isWaiting, 'a once was spent');
     if (delta === 0 || isWaiting) return;
     if (isByPlay && step.signal !== 'treeExiting') this.heard.push(this.#describe(wire));
-    if (!maker.isFreed()) world.run(COUNT, { world, self: maker, phase: 'handler', made: [] });
+    if (!maker.isFreed()) world.run(COUNT, { world, self: maker, phase: 'callback', made: [] });
   }
 }

@@ -61,6 +61,7 @@ export class World {
   readonly lasting: string[] = [];
   /** Changes to the wiring that no save holds, and that a load undoes. */
   readonly rewired: string[] = [];
+  readonly unsavedSpawns = new WeakSet<Node>();
   /** How many scripts have run, and how many of them in a save's or load's hooks. */
   scripts = 0;
   hookScripts = 0;
@@ -127,7 +128,8 @@ export class World {
     }
     this.run(game.boot, this.#scope(this.tree.root, 'boot'));
     this.saves ??= makeManager();
-    this.saves.markStart();
+    // The library notes the start again by itself only if nodes were added.
+    if (game.boot?.some((step) => step.do !== 'spawn')) this.saves.markStart();
   }
 
   /** Undefined in boot code that runs before the manager is made. */
@@ -186,11 +188,16 @@ export class World {
     if (!change()) return;
     this.returns?.noteDeparture(node);
     if (phase !== 'enter' && phase !== 'exit') return;
-    this.hasFought ||= this.#fighters.has(node);
+    if (this.#fighters.has(node) && !this.hasFought) {
+      this.hasFought = true;
+      this.noteLasting('enter or exit code keeps moving or freeing a node');
+    }
     this.#fighters.add(node);
   }
 
+  /** Call it before a load or a change of level. */
   beginRestore(): void {
+    if (this.isInMenu) this.wires.noteEnd(this.tree.currentScene!, true);
     this.edits = 0;
     this.hasFought = false;
     this.#fighters.clear();
@@ -220,7 +227,9 @@ export class World {
   }
 
   throwIfDue(hook: string): void {
-    if (this.throwsIn === hook) throw new Error(`${hook} throws on purpose`);
+    // A throw into another script would cut that short, and no load can make up for it.
+    if (this.throwsIn === hook && this.#running.every(({ phase }) => phase === 'play'))
+      throw new Error(`${hook} throws on purpose`);
   }
 
   /** Calls `look` once: before the first script of `hook` that `work` runs, or else after `work`. */
@@ -243,13 +252,9 @@ export class World {
 
   /** Runs the last thing that a step does. A save from a hook within it then misses nothing of the step. */
   finishWith<T>(step: Step | false, work: () => T): T {
-    if (!step || step !== this.trap?.step) return work();
-    this.#isFinishing = true;
-    try {
-      return work();
-    } finally {
-      this.#isFinishing = false;
-    }
+    const outer = this.#isFinishing;
+this.#isFinishing = step === this.trap?.step || (outer && step !== null);
+try { return work(); } finally { this.#isFinishing = outer; }
   }
 
   run(script: readonly Step[] | undefined, scope: Scope): void {
@@ -305,14 +310,19 @@ export class World {
     for (let scripts = -1; scripts !== this.scripts; this.step(0)) scripts = this.scripts;
     this.assertSound();
     this.#fuel = this.#fullFuel;
+    this.#fighters.clear();
   }
 
   /** Opens the first level. A world that `checksReturns` must never load. */
   open(withNewGame: boolean | undefined, checksReturns: boolean): this {
+    if (checksReturns) this.returns = new Returns(this);
+    // `newGame` has no `sceneChanging`, and must give the same start.
+    this.muted = ['sceneChanging'];
     if (withNewGame) this.saves.newGame(this.firstLevel);
     else if (this.firstLevel) this.tree.changeScene(this.firstLevel);
     this.settle();
-    if (checksReturns) this.returns = new Returns(this);
+    this.muted = [];
+
     return this;
   }
 
@@ -346,12 +356,12 @@ export class World {
     const { tree, game, hero, isReloading } = this;
     this.isReloading = false;
     if (this.muted.includes('sceneChanging')) return;
-    if (game.hero?.isParked && hero!.isInsideTree()) hero!.reparent(tree.root, false);
+    if (game.hero?.isParked && hero!.isInsideTree()) this.finishWith(false, () => hero!.reparent(tree.root, false));
     this.run(game.sceneChanging, this.#scope(tree.root, 'sceneChanging'));
     this.beginRestore();
     const level = tree.currentScene;
     if (level) this.closures.dropAround(level);
-    if (level && (isReloading || this.isInMenu)) this.wires.noteEnd(level, this.isInMenu);
+    if (level && isReloading) this.wires.noteEnd(level);
     this.returns?.changeLevel(path, isReloading);
   }
 }

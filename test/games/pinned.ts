@@ -1,0 +1,2 @@
+import type { Game } from './game.ts';
+export const PINNED: Record<string, Game> = {};
