@@ -3,6 +3,7 @@ import { everyStep, type Game, scriptsOf, type Step } from './game.ts';
 import { Fault, Runaway } from './oracle/fault.ts';
 import { INTERRUPTIONS } from './oracle/interruptions.ts';
 import { type Judge, Match } from './oracle/match.ts';
+import { nameSteps } from './world/runner.ts';
 import type { Shared } from './world/world.ts';
 
 export interface Verdict {
@@ -36,17 +37,19 @@ function faultFrom(error: unknown): Fault {
 
 /** Plays a game with and without saving, and gives the first rule that the library breaks. */
 export async function checkGame(game: Game, watchers: Pick<Shared, 'log' | 'onFind'> = {}): Promise<Verdict> {
-  let match: Match | undefined;
+  const names = nameSteps(game);
+  const hasPatch = [...names.keys()].some((step) => step.patched);
+  const match = new Match({ game, names, hasPatch, storage: memoryStorage(), ...watchers });
   try {
-    match = new Match({ game, storage: memoryStorage(), ...watchers });
+    match.begin();
     for (const action of [...(game.play ?? []), ...tourOf(game)])
       await (action.do in INTERRUPTIONS ? INTERRUPTIONS[action.do].run(match, action) : match.play(action));
     await match.compare();
     return { judges: match.judges };
   } catch (error) {
-    const cause = match?.stop() ?? error;
+    const cause = match.stop() ?? error;
     return {
-      judges: match?.judges ?? [],
+      judges: match.judges,
       ...(cause instanceof Runaway ? { hasRunAway: true } : { fault: faultFrom(cause) }),
     };
   }

@@ -44,7 +44,7 @@ function makeSave(maker: Maker): object {
   const at = maker.chance(maker.has('moments') * 0.7) && maker.pick(Object.keys(MOMENTS));
   const play = maker.with({ depth: 0 });
   const { go, spawn, loadChunk, unloadChunk, defer, free } = STEPS;
-  const last = ['betweenSteps', 'process', 'deferred', undefined].includes(at)
+  const last: Record<string, Recipe> = ['betweenSteps', 'process', 'deferred', undefined].includes(at)
     ? { defer, free, go }
     : { spawn, go, loadChunk, unloadChunk };
   return {
@@ -73,7 +73,7 @@ export const INTERRUPTIONS: Record<string, Interruption> = {
       const save = await match.save(match.subject, action);
       match.subject.settle();
       // What the game's own hooks do at a save, they must do in the twin too.
-      if (save.hasShown) await match.save(match.twin, action);
+      if (save.wasTold) await match.save(match.twin, action);
       else Save.skip(match.twin, action);
       match.twin.settle();
       await match.compare('playing on');
@@ -100,7 +100,6 @@ export const INTERRUPTIONS: Record<string, Interruption> = {
       }
       if (failsFirstIn) await save.loadBadly(match.subject, failsFirstIn);
       await match.resume(save, after.at(-1)?.do === 'restart' && !failsFirstIn);
-      await match.compare();
     },
   },
   newGame: {

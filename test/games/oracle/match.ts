@@ -1,5 +1,6 @@
 import type { Step } from '../game.ts';
 import { VALUE_STEPS } from '../steps/values.ts';
+import { checkHero, startsBeside } from '../world/hero.ts';
 import { FIRST_RELEASE, PATCHED_RELEASE, type Release } from '../world/release.ts';
 import { type Shared, World } from '../world/world.ts';
 import { type Difference, differencesOf, failWith, savedFactsOf } from './picture.ts';
@@ -7,8 +8,32 @@ import { Save } from './saving.ts';
 import { firstOtherSight, outlookOf } from './sights.ts';
 import { unsavedDifferencesOf, unsavedFactsOf } from './unsaved.ts';
 
-/** What each load was compared with, beyond its own save. */
+/** What a load was compared with. */
 export type Judge = 'playing on' | 'a restart' | 'its save alone';
+
+/** A load or a new game. */
+interface Load {
+  /** The subject has only booted, so this is a restart itself. */
+  isRestart?: boolean;
+  /** The save ran scripts that the twin has not run. */
+  wasTold?: boolean;
+  run: () => unknown;
+  /** The same in a new process. */
+  restart: (name: string) => Promise<World> | World;
+}
+
+/** Pictures take most of the time, and the library has no part in these steps. */
+const PLAIN_STEPS = new Set([
+  ...Object.keys(VALUE_STEPS),
+  'spawn',
+  'free',
+  'rename',
+  'raise',
+  'regroup',
+  'emit',
+  'wait',
+  'defer',
+]);
 
 function savedDifferences(expected: World, actual: World): Difference[] {
   const [was, is] = [expected, actual].map((world) =>
@@ -17,44 +42,53 @@ function savedDifferences(expected: World, actual: World): Difference[] {
   return differencesOf(was, is);
 }
 
-function allDifferences(expected: World, actual: World): Difference[] {
+function unsavedDifferences(expected: World, actual: World): Difference[] {
   const [was, is] = [expected, actual].map((world) =>
     unsavedFactsOf(world, world.tree.root).set('emits.heard', world.wires.heard.sort().join(', ')),
   );
-  return [...savedDifferences(expected, actual), ...unsavedDifferencesOf(was, is)];
+  return unsavedDifferencesOf(was, is);
 }
 
 /** Why two worlds may differ through no fault of the library, if they may. */
 function excuseFor(expected: World, actual: World): string | undefined {
-  if (expected.lasting.join() !== actual.lasting.join()) return 'they had other lasting changes';
-
+  if (expected.changes.lasting.join() !== actual.changes.lasting.join())
+    return 'they had other lasting changes';
   const sight = firstOtherSight(outlookOf(expected), outlookOf(actual));
   return sight && `${sight} saw something else`;
 }
 
 /** Two plays of one game, in step. The subject saves and loads, and its twin only plays on. */
 export class Match {
-  twin: World;
-  subject: World;
+  twin!: World;
+  subject!: World;
   /** The subject's build. */
   release: Release = FIRST_RELEASE;
+  /** Those that the subject has loaded, or is about to. */
   readonly saves: Save[] = [];
   readonly judges: Judge[] = [];
   readonly #shared: Shared;
   readonly #worlds: World[] = [];
-  /** What the twin is, for the name of a fault. */
-  #check = 'playing on';
+  /** What the twin has been since the last load. */
+  #judge: Judge = 'playing on';
   #isInterrupted = false;
   #slots = 0;
 
   constructor(shared: Shared) {
-    const { opensWithNewGame } = shared.game;
     this.#shared = shared;
-    this.subject = this.boot('subject').open(opensWithNewGame, false);
-    this.twin = this.boot('twin', this.subject.hasPatch ? PATCHED_RELEASE : FIRST_RELEASE).open(
-      opensWithNewGame,
+  }
+
+  begin(): void {
+    const { game, hasPatch } = this.#shared;
+    this.subject = this.boot('subject').open(game.opensWithNewGame, false);
+    this.twin = this.boot('twin', hasPatch ? PATCHED_RELEASE : FIRST_RELEASE).open(
+      game.opensWithNewGame,
       true,
     );
+  }
+
+  /** Ends the game after a throw. Gives the fault or runaway that came before it, if one did. */
+  stop(): Error | undefined {
+    return this.#worlds.map((world) => world.runner.stop()).find(Boolean);
   }
 
   /** A new process. */
@@ -69,96 +103,86 @@ export class Match {
   }
 
   async play(step: Step): Promise<void> {
+    let hasSetOff = false;
     for (const world of [this.twin, this.subject]) {
+      const { scripts } = world.runner;
       world.play(step);
       world.settle();
+      hasSetOff ||= world.runner.scripts > scripts + 1;
     }
-    // Pictures take most of the time, and a step that only sets a value sets off nothing.
-    if (!(step.do in VALUE_STEPS)) await this.compare();
+    if (hasSetOff || !PLAIN_STEPS.has(step.do)) await this.compare();
   }
 
-  /** The two must be equal. If they have an excuse, both go on from a restart. */
+  /** The two must be equal. If they differ and have an excuse, both go on from a restart. */
   async compare(check?: string): Promise<void> {
-    for (const world of [this.twin, this.subject]) this.#checkHero(world);
+    for (const world of [this.twin, this.subject]) checkHero(world);
     this.#isInterrupted ||= check !== undefined;
-    if (this.#isInterrupted && !this.#agree(check ?? this.#check)) {
+    if (this.#isInterrupted && !this.#agree(check ?? this.#judge)) {
       const save = await this.save(this.subject, { do: 'load' });
       this.subject.settle();
       this.twin = await this.#restart(save, 'twin');
       this.subject = await this.#restart(save, 'subject');
     }
-    this.twin.wires.heard = [];
-    this.subject.wires.heard = [];
+    for (const world of [this.twin, this.subject]) world.wires.heard = [];
   }
 
-  /** Loads a save of the twin's present moment. `isNew` is for a subject that has only booted. */
-  async resume(save: Save, isNew: boolean): Promise<void> {
-    const { subject, twin } = this;
-    await this.#judge(
-      isNew,
-      save.hasShown,
-      () => save.load(subject, isNew),
-      (name) => this.#restart(save, name),
-      twin,
-    );
+  /** Loads a save of the twin's present moment. */
+  resume(save: Save, isRestart: boolean): Promise<void> {
+    return this.#load({
+      isRestart,
+      wasTold: save.wasTold,
+      run: () => save.load(this.subject, isRestart),
+      restart: (name) => this.#restart(save, name),
+    });
   }
 
-  async newGame(): Promise<void> {
+  newGame(): Promise<void> {
     const { subject } = this;
     this.#isInterrupted = true;
-    const twin = this.boot('twin').open(false, true);
+    this.twin = this.boot('twin').open(false, true);
     // Nothing can have noted how the hero started, if boot code did not add him.
-    if (subject.hero && !subject.game.hero!.startsBeside && !subject.game.hero!.isParked)
-      subject.noteLasting('the hero is older than the new game');
-    await this.#judge(
-      false,
-      false,
-      async () => (subject.beginRestore(), subject.saves.newGame(subject.firstLevel)),
-      async (name) => this.boot(name).open(true, name === 'twin'),
-      twin,
-    );
+    if (subject.hero && !startsBeside(subject.game))
+      subject.changes.noteLasting('the hero is older than the new game');
+    return this.#load({
+      run: () => (subject.beginRestore(), subject.saves.newGame(subject.firstLevel)),
+      restart: (name) => this.boot(name).open(true, name === 'twin'),
+    });
   }
 
-  /** Ends the game after a throw. Gives the fault or runaway that came before it, if one did. */
-  stop(): Error | undefined {
-    return this.#worlds.map((world) => world.stop()).find(Boolean);
+  async #load(load: Load): Promise<void> {
+    const judge = await this.#judgeLoad(load);
+    this.judges.push(judge);
+    this.#judge = judge === 'a restart' ? judge : 'playing on';
+    checkHero(this.subject);
   }
 
-  async #judge(
-    isNew: boolean,
-    hasShown: boolean,
-    load: () => Promise<unknown>,
-    restart: (name: string) => Promise<World>,
-    twin: World,
-  ): Promise<void> {
-    const { subject } = this;
-    this.twin = twin;
-
-    const hasLasting = !isNew && subject.lasting.length > 0;
-    const { hookScripts } = subject;
-    await load();
-    const { scripts } = subject;
-    const isUnseen = !hasShown && subject.hookScripts === hookScripts;
+  /** Compares the load with the best that any save system could equal. The README explains each case. */
+  async #judgeLoad({ isRestart, wasTold, run, restart }: Load): Promise<Judge> {
+    const { subject, twin } = this;
+    const hasLasting = !isRestart && subject.changes.lasting.length > 0;
+    const { tellings } = subject.runner;
+    await run();
+    const { scripts } = subject.runner;
+    const isUntold = !wasTold && subject.runner.tellings === tellings;
     subject.settle();
-    twin.wires.heard = [];
-    subject.wires.heard = [];
-    // Unless scripts have run since, nothing unsaved can have reached the saved state yet.
-    if (isUnseen && subject.scripts === scripts && !subject.hasFought && !hasLasting)
-      this.#fail('playing on', savedDifferences(twin, subject));
+    for (const world of [twin, subject]) world.wires.heard = [];
 
-    const isSaveable = twin.lasting.length + twin.rewired.length + twin.wires.orphans().length === 0;
-    this.#check = 'playing on';
-    if (isUnseen && isSaveable && !hasLasting && this.#agree('playing on'))
-      return void this.judges.push('playing on');
+    if (isUntold && !hasLasting) {
+      const saved = savedDifferences(twin, subject);
+      // Until scripts run again, nothing unsaved can have reached the saved state.
+      if (subject.runner.scripts === scripts && !subject.changes.hasFought) this.#fail('playing on', saved);
+      const isSaveable = twin.changes.isEmpty && twin.wires.orphans().length === 0;
+      if (isSaveable && this.#agree('playing on', saved)) return 'playing on';
+    }
 
     this.twin = await restart('twin');
-    if (isNew) return void this.judges.push('its save alone');
+    if (isRestart) return 'its save alone';
     // Start-up code that saw an earlier world does not run again in a quickload.
-    const isStale = firstOtherSight(outlookOf(twin), outlookOf(this.twin)) !== undefined;
-    this.#check = 'a restart';
-    if (!hasLasting && this.#agree('a restart', isStale)) return void this.judges.push('a restart');
+    const stale = firstOtherSight(outlookOf(twin), outlookOf(this.twin));
+    if (!hasLasting && this.#agree('a restart', undefined, stale && `${stale} saw an earlier world`))
+      return 'a restart';
     this.subject = await restart('subject');
-    this.judges.push('its save alone');
+    return 'its save alone';
   }
 
   async #restart(save: Save, name: string): Promise<World> {
@@ -170,27 +194,17 @@ export class Match {
   }
 
   /** False if they differ and have an excuse. */
-  #agree(check: string, isStale = false): boolean {
-    const differences = allDifferences(this.twin, this.subject);
+  #agree(check: string, saved = savedDifferences(this.twin, this.subject), known?: string): boolean {
+    const differences = [...saved, ...unsavedDifferences(this.twin, this.subject)];
     if (differences.length === 0) return true;
-    const excuse = isStale ? 'start-up code saw an earlier world' : excuseFor(this.twin, this.subject);
+    const excuse = known ?? excuseFor(this.twin, this.subject);
     if (!excuse) this.#fail(check, differences);
-    this.subject.say(`(it may differ from ${check}, as ${excuse})`);
+    this.subject.runner.say(`(it may differ from ${check}, as ${excuse})`);
     return false;
   }
 
   #fail(check: string, differences: readonly Difference[]): void {
     failWith(this.subject, check, differences);
-    this.subject.assertSound();
-  }
-
-  #checkHero(world: World): void {
-    if (!world.hero) return;
-    const heroes = world.tree.getNodesInGroup('hero');
-    if (heroes.some((each) => each !== world.hero))
-      world.fail('hero', 'doubled', "there is one who is not the module's");
-    else if (world.hero.isFreed() || (world.hasHero && heroes.length === 0))
-      world.fail('hero', 'lost', 'he is not in the level');
-    world.assertSound();
+    this.subject.runner.assertSound();
   }
 }

@@ -168,7 +168,7 @@ export function failWith(world: World, check: string, differences: readonly Diff
   const lines = differences
     .slice(0, 4)
     .map(({ place, expected, actual }) => `\n  ${place} is ${brief(actual)}, not ${brief(expected)}`);
-  world.fail(check, differences[0].place.split('.').at(-1)!, lines.join(''));
+  world.runner.fail(check, differences[0].place.split('.').at(-1)!, lines.join(''));
 }
 
 export function assertHolds(world: World, check: string, expected: Facts, actual: Facts): void {

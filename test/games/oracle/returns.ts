@@ -40,7 +40,7 @@ export class Returns {
 
   constructor(world: World) {
     this.#world = world;
-    world.tree.sceneChanged.connect(() => world.reach('afterLoad'));
+    world.tree.sceneChanged.connect(() => world.runner.reach('afterLoad'));
   }
 
   /** Call it last in `sceneChanging`. */
@@ -54,7 +54,7 @@ export class Returns {
       this.#remember(content.sceneOf(tree.currentScene), tree.currentScene);
     const [left] = this.#moving;
     const check = this.#expect(next) ?? ((level) => this.#checkFresh(level));
-    world.lookBefore('afterLoad', () => {
+    world.runner.lookBefore('afterLoad', () => {
       check(tree.currentScene!);
       if (left && !left.isUnsure) this.#checkEnded(left);
       this.#moving = [];
@@ -75,17 +75,17 @@ export class Returns {
     const isInRestore = world.saves.isLoading;
     this.#doubtMoving();
     const check = this.#expect(id);
-    const { hookScripts } = world;
+    const { tellings } = world.runner;
     return (chunk) => {
       // In a restore, the chunk may be one of the level's own records.
       const isSure = memory ? !memory.isUnsure : !isInRestore;
       if (isSure && (chunkKeyOf(chunk) === undefined) === (memory !== undefined))
-        world.fail(
+        world.runner.fail(
           'chunk',
           'key',
           `${id} is ${memory ? 'new, though it was unloaded' : 'remembered, though it was not unloaded here'}`,
         );
-      if (!isInRestore && hookScripts === world.hookScripts) check?.(chunk);
+      if (!isInRestore && tellings === world.runner.tellings) check?.(chunk);
       this.#moving = this.#moving.filter((each) => each !== memory);
     };
   }
@@ -142,7 +142,7 @@ export class Returns {
   #remember(id: string, top: Node): Memory {
     const world = this.#world;
     this.#refresh();
-    const isAsStarted = world.lasting.length + world.rewired.length === 0 && !isWithin(world.hero, top);
+    const isAsStarted = world.changes.isEmpty && !isWithin(world.hero, top);
     const memory: Memory = {
       top,
       children: new Map(branchOf(top).map((node) => [node, node.getChildren()])),
@@ -204,11 +204,9 @@ export class Returns {
     for (const thing of reachedFrom(world, [memory.top], (each) => outsiders.has(each), earlier))
       if (!(thing instanceof Node)) earlier.set(thing, fieldsOf(world, thing));
     this.isLooking = false;
-    const changes = world.lasting.length + world.rewired.length;
-    const lasting = world.lasting.length;
-    const wasAsStarted = changes === 0;
+    const lasting = world.changes.lasting.length;
     return (top) => {
-      if (memory.isUnsure || world.hasFought) return;
+      if (memory.isUnsure || world.changes.hasFought) return;
       const view = { outside: this.#labeller(outsiders), without: (child: Node) => child === world.hero };
       assertHolds(
         world,
@@ -216,9 +214,9 @@ export class Returns {
         pictureOf(world, memory.top, { ...view, earlier }),
         pictureOf(world, top, view),
       );
-      if (world.lasting.length === lasting)
+      if (world.changes.lasting.length === lasting)
         assertHolds(world, 'return', memory.scenery, sceneryOf(world, top));
-      if (wasAsStarted && world.lasting.length + world.rewired.length === 0) this.#checkWiring(memory, top);
+      if (world.changes.isEmpty) this.#checkWiring(memory, top);
     };
   }
 
@@ -245,7 +243,7 @@ export class Returns {
   #checkEnded(memory: Memory): void {
     const nodes = new Set([...memory.children.values()].flat()).add(memory.top);
     for (const wire of this.#world.wires.orphans((maker) => nodes.has(maker)))
-      this.#world.fail('leaving', 'connection', `${wire} is still connected`);
+      this.#world.runner.fail('leaving', 'connection', `${wire} is still connected`);
   }
 
   /** A level that starts afresh lacks the placed nodes that were carried out of it. */
@@ -258,6 +256,6 @@ export class Returns {
       .flatMap((node) => (node.isInGroup('saveable') && originOf(node)) || [])
       .filter((origin) => origin.startsWith(prefix));
     const doubled = origins.find((origin, index) => origins.indexOf(origin) < index);
-    if (doubled) world.fail('afresh', 'doubled', `there are two of ${doubled}`);
+    if (doubled) world.runner.fail('afresh', 'doubled', `there are two of ${doubled}`);
   }
 }

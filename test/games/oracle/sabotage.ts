@@ -24,8 +24,8 @@ export const SABOTAGES: Record<string, Sabotage> = {
   afterSave: throwingHook('afterSave'),
   saveToDict(world, top) {
     if (!branchOf(top).some((node: any) => isSaved(node) && node.confide)) return undefined;
-    world.throwsIn = 'saveToDict';
-    return () => (world.throwsIn = null);
+    world.runner.throwsIn = 'saveToDict';
+    return () => (world.runner.throwsIn = null);
   },
   value(_, top) {
     const node: any = branchOf(top).findLast((each) => isSaved(each) && 'isElite' in each);
@@ -38,7 +38,7 @@ export const SABOTAGES: Record<string, Sabotage> = {
 
 function branchFor(world: World, step: Step | undefined): Node | null | undefined {
   const { root, currentScene } = world.tree;
-  if (step?.do === 'unloadChunk') return loadedChunk({ world, self: root, phase: 'play', made: [] }, step);
+  if (step?.do === 'unloadChunk') return loadedChunk(world.scope(root, 'play'), step);
   if (step?.do === 'go') return world.game.levels?.[step.to] && !world.isInMenu ? currentScene : null;
   return root;
 }
@@ -49,19 +49,20 @@ export function failAt(world: World, { cause = 'afterSave', trying: [step] = [] 
   const mend = top && SABOTAGES[cause](world, top);
   if (!mend) return;
   let failure: unknown;
-  world.say(`tries to ${step?.do ?? 'save'}, with a bad ${cause}`);
-  world.muted = ['beforeSave', 'afterSave', 'sceneChanging'];
+  world.runner.say(`tries to ${step?.do ?? 'save'}, with a bad ${cause}`);
+  world.runner.muted = ['beforeSave', 'afterSave', 'sceneChanging'];
   try {
     if (top === world.tree.root) world.saves.saveSceneTreeInMemory();
     else world.play({ ...step, pending: false });
   } catch (error) {
     failure = error;
   }
-  world.muted = [];
+  world.runner.muted = [];
   // The bad node may have been one that waits, which fails the next save instead.
   if (!top.isInsideTree() && (cause === 'value' || cause === 'saveToDict')) throw new Runaway();
   if (failure !== undefined && !(failure instanceof SaveError)) throw failure;
-  if (!top.isInsideTree()) world.fail('never tried', 'left', `the level has left, though ${cause} threw`);
+  if (!top.isInsideTree())
+    world.runner.fail('never tried', 'left', `the level has left, though ${cause} threw`);
   else mend();
   world.settle();
 }

@@ -23,9 +23,9 @@ function inHook(hook: Hook): Moment {
   return (world, steps, save) => {
     const step = playUpToLast(world, steps);
     if (!step) return;
-    world.trap = { step, hook, call: save };
+    world.runner.trap = { step, hook, call: save };
     world.play(step);
-    world.trap = null;
+    world.runner.trap = null;
   };
 }
 
@@ -68,7 +68,7 @@ const SYNCHRONOUS = ['betweenSteps', 'deferred', 'stepped', 'sceneChanging', 'sc
 /** One save of a game, and what the game was at its capture. */
 export class Save {
   /** Whether it ran scripts that would not have run then without it. */
-  hasShown = false;
+  wasTold = false;
   readonly #slot: string;
   #bytes: Uint8Array | undefined;
   #checkpoint: { world: World; taken: Checkpoint } | undefined;
@@ -90,31 +90,31 @@ export class Save {
     const { at = 'betweenSteps', during = [] } = action;
     const { saves } = world;
     let written: Promise<unknown> | undefined;
-    let hookScripts = 0;
+    let tellings = 0;
     let captures = 0;
     const onBeforeSave = (): void => {
       if (captures++ > 0) return;
-      ({ hookScripts } = world);
+      ({ tellings } = world.runner);
       // What `afterSave` does after a checkpoint must not be in the save that stands for it in other processes.
-      if (action.by === 'checkpoint' && action.do === 'load') world.muted = ['afterSave'];
-      world.lookBefore('afterSave', () => {
+      if (action.by === 'checkpoint' && action.do === 'load') world.runner.muted = ['afterSave'];
+      world.runner.lookBefore('afterSave', () => {
         this.#facts = savedFactsOf(world);
         this.#scenery = sceneryOf(world, world.tree.root);
       });
     };
     const onAfterSave = (): void => {
-      world.reach('afterSave');
-      this.hasShown ||= world.hookScripts !== hookScripts;
-      world.muted = captures === 1 && world.muted.length > 0 ? ['beforeSave', 'afterSave'] : [];
+      world.runner.reach('afterSave');
+      this.wasTold ||= world.runner.tellings !== tellings;
+      world.runner.muted = captures === 1 && world.runner.muted.length > 0 ? ['beforeSave', 'afterSave'] : [];
     };
     const save = (): void => {
       if (written) return;
-      const { scripts } = world;
-      world.say(`saves, at ${at}`);
+      const { scripts } = world.runner;
+      world.runner.say(`saves, at ${at}`);
       written = Promise.resolve();
       written = this.#write(world, action, SYNCHRONOUS.includes(at));
       // Calls that it has run early would have run in the next level.
-      this.hasShown ||= at === 'sceneChanging' && world.scripts !== scripts;
+      this.wasTold ||= at === 'sceneChanging' && world.runner.scripts !== scripts;
     };
     saves.format = FORMATS[action.binary ? 'binary' : 'json'];
     saves.beforeSave.connect(onBeforeSave);
@@ -122,11 +122,11 @@ export class Save {
     MOMENTS[at](world, during, save);
     save();
     if (captures === 0) world.step(0);
-    if (captures === 0) world.fail('save', 'late', 'a step has passed, and it is not captured');
+    if (captures === 0) world.runner.fail('save', 'late', 'a step has passed, and it is not captured');
     written!.catch(() => {});
-    world.assertSound();
+    world.runner.assertSound();
     await written;
-    world.muted = [];
+    world.runner.muted = [];
     saves.beforeSave.disconnect(onBeforeSave);
     saves.afterSave.disconnect(onAfterSave);
     return this;
@@ -134,41 +134,42 @@ export class Save {
 
   /** Loads it, and checks that the saved state is that of the capture. `isNew` is for a process that has only booted. */
   async load(world: World, isNew = false): Promise<void> {
-    const lasting = world.lasting.length;
+    const lasting = world.changes.lasting.length;
     const listEnded = world.wires.watchLasting();
-    world.say('loads');
+    world.runner.say('loads');
     world.beginRestore();
-    world.isReloading = false;
-    world.lookBefore('afterLoad', () => {
-      if (world.hasFought) return;
+
+    world.runner.lookBefore('afterLoad', () => {
+      if (world.changes.hasFought) return;
       assertHolds(world, 'load', this.#facts, savedFactsOf(world));
-      if (isNew && world.lasting.length === lasting)
+      if (isNew && world.changes.lasting.length === lasting)
         assertHolds(world, 'load', this.#scenery, sceneryOf(world, world.tree.root));
     });
     await this.#read(world);
-    world.reach('afterLoad');
-    for (const wire of listEnded()) world.fail('load', 'connection', `it has ended ${wire}, which must stay`);
-    if (hasStrays(world)) world.noteLasting('an unsaved ancestor was made again');
+    world.runner.reach('afterLoad');
+    for (const wire of listEnded())
+      world.runner.fail('load', 'connection', `it has ended ${wire}, which must stay`);
+    if (hasStrays(world)) world.changes.noteLasting('an unsaved ancestor was made again');
     world.wires.heard = [];
-    world.assertSound();
+    world.runner.assertSound();
   }
 
   /** A load in which a hook throws fails, and saves are then refused. */
   async loadBadly(world: World, hook: string): Promise<void> {
-    const codeOf = (error: unknown): unknown => (error instanceof SaveError ? error.code : error);
-    world.say(`loads, with ${hook} throwing`);
+    const codeOf = (error: Error): string => (error instanceof SaveError ? error.code : error.message);
+    world.runner.say(`loads, with ${hook} throwing`);
     world.beginRestore();
     let hasBegun = false;
     const onBegin = (): unknown => (hasBegun = true);
     world.saves.beforeLoad.connect(onBegin);
-    world.throwsIn = hook;
+    world.runner.throwsIn = hook;
     const failure = await this.#read(world).then(() => undefined, codeOf);
-    world.throwsIn = null;
+    world.runner.throwsIn = null;
     world.saves.beforeLoad.disconnect(onBegin);
     if (failure === undefined || (failure === 'hook-failed' && !hasBegun)) return;
     const refusal = await world.saves.saveGame('refused', { overwrite: true }).then(() => 'a save', codeOf);
     if (failure !== 'hook-failed' || refusal !== 'hook-failed')
-      world.fail('failed load', 'code', `it gave ${String(failure)}, and then ${String(refusal)}`);
+      world.runner.fail('failed load', 'code', `it gave ${failure}, and then ${refusal}`);
   }
 
   async #write(world: World, { by, do: kind }: Step, canBeSynchronous: boolean): Promise<void> {

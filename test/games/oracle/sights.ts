@@ -46,7 +46,8 @@ export class Sights {
   noteSpawn(scope: Scope, step: Step, nodes: readonly Node[]): void {
     // `_enterTree` runs again at each entry, and a restart knows only one.
     const runs =
-      ((this.#seen.get(scope.self)?.get(`${scope.world.nameOf(step)} made`)?.value as number) ?? 0) + 1;
+      ((this.#seen.get(scope.self)?.get(`${scope.world.runner.nameOf(step)} made`)?.value as number) ?? 0) +
+      1;
     this.#note(scope, step, 'made', {
       isFirm: true,
       value: leadsToUnsaved(step) ? runs : 0,
@@ -65,7 +66,7 @@ export class Sights {
 
   #note({ self, world }: Scope, step: Step, option: string, sight: Sight): void {
     if (!this.#seen.has(self)) this.#seen.set(self, new Map());
-    this.#seen.get(self)!.set(`${world.nameOf(step)} ${option}`, sight);
+    this.#seen.get(self)!.set(`${world.runner.nameOf(step)} ${option}`, sight);
   }
 }
 

@@ -41,7 +41,7 @@ export function unsavedFactsOf(world: World, top: Node): Facts {
   }
   for (const { holder, step, nodes } of world.closures.all)
     if (isWithin(holder, top))
-      facts.set(`${holder.getPath()}.${world.nameOf(step)}.closure`, nodes.map(show).join());
+      facts.set(`${holder.getPath()}.${world.runner.nameOf(step)}.closure`, nodes.map(show).join());
   if (isWorld) note(top, 'steppedHandlers', listeners(tree.stepped));
   return facts;
 }
@@ -67,7 +67,7 @@ export function hasStrays(world: World): boolean {
   const isExplained = (node: Node): boolean =>
     isSaved(node) ||
     node === world.tree.currentScene ||
-    world.unsavedSpawns.has(node) ||
+    world.changes.unsavedSpawns.has(node) ||
     isScenery(world, node);
   return !world.nodes().every(isExplained);
 }

@@ -33,7 +33,7 @@ function save({
   self,
 }: Scope): (load: (bytes: Uint8Array) => Node, loaded: () => Node | undefined) => void {
   let expected!: Facts;
-  const bytes = world.watch(
+  const bytes = world.runner.watch(
     'afterSave',
     () => (expected = pictureOfBranch(world, self)),
     () => saveBranch(world.saves, self),
@@ -42,14 +42,14 @@ function save({
     let top: Node | undefined;
     const check = (): void => {
       top ??= loaded();
-      if (top && !world.hasFought) assertHolds(world, 'branch', expected, pictureOf(world, top, {}));
+      if (top && !world.changes.hasFought) assertHolds(world, 'branch', expected, pictureOf(world, top, {}));
     };
     world.beginRestore();
     try {
-      world.watch('afterLoad', check, () => (top = load(bytes)));
+      world.runner.watch('afterLoad', check, () => (top = load(bytes)));
     } catch (error) {
       // A root that cannot be kept in the tree leaves nothing to give back.
-      throw world.hasFought ? new Runaway() : error;
+      throw world.changes.hasFought ? new Runaway() : error;
     }
   };
 }
@@ -87,7 +87,7 @@ export const BRANCH_STEPS: Record<string, StepKind> = {
       world.settle();
       if (!isBranch(scope)) return;
       const check = save(scope);
-      world.run(step.steps, scope);
+      world.runner.run(step.steps, scope);
       world.settle();
       if (!isBranch(scope)) return;
       world.returns?.noteCopy();

@@ -14,11 +14,11 @@ const CONDITIONS: Record<string, (scope: Scope) => boolean> = {
   childless: ({ self }) => !self.getChildren().some(isSaved),
   notLoading({ world }) {
     // Like a hook, this lets a game tell a new game from a fresh start.
-    if (world.saves?.isLoading) world.hookScripts++;
+    if (world.saves?.isLoading) world.runner.tellings++;
     return !world.saves?.isLoading;
   },
   firstInProcess({ world }) {
-    world.noteLasting('a module variable was read');
+    world.changes.noteLasting('a module variable was read');
     return world.moduleCount++ === 0;
   },
 };
@@ -38,7 +38,7 @@ export const CONTROL_STEPS: Record<string, StepKind> = {
       const { is = 'firstTime' } = step;
       const holds = CONDITIONS[is](scope);
       if (START_UP.includes(scope.phase) && is !== 'elite') scope.world.sights.noteValue(scope, step, holds);
-      if (holds) scope.world.run(step.steps, scope);
+      if (holds) scope.world.runner.run(step.steps, scope);
     },
   },
   defer: {
@@ -47,9 +47,12 @@ export const CONTROL_STEPS: Record<string, StepKind> = {
     make: (maker) => ({ steps: maker.nested(2, maker.phase === 'construct' ? { phase: 'callback' } : {}) }),
     run(scope, step) {
       const { self, world } = scope;
-      if (scope.phase !== 'construct') self.callDeferred(() => world.run(step.steps, scope));
+      if (scope.phase !== 'construct') self.callDeferred(() => world.runner.run(step.steps, scope));
       // A spare instance is not saved, and must stay as it was built.
-      else self.callDeferred(() => isSaved(self) && world.run(step.steps, { ...scope, phase: 'callback' }));
+      else
+        self.callDeferred(
+          () => isSaved(self) && world.runner.run(step.steps, { ...scope, phase: 'callback' }),
+        );
     },
   },
   /** Lets a quarter of a second pass, or several. */

@@ -51,7 +51,8 @@ function isShared(key: string): boolean {
 function changeScene(world: World, step: Step, change: () => void): void {
   change();
   // A save on the way to a menu forgets the change, so that one cannot stay pending.
-  if (!step.pending || step.to === 'menu') world.finishWith(step.to !== 'menu' && step, () => world.step(0));
+  if (!step.pending || step.to === 'menu')
+    world.runner.finishWith(step.to !== 'menu' && step, () => world.step(0));
 }
 
 export const LEVEL_STEPS: Record<string, StepKind> = {
@@ -108,7 +109,7 @@ export const LEVEL_STEPS: Record<string, StepKind> = {
       const isKnown = world.saves.levels.has(libraryKey(world, key));
       attempt(() => {
         const arrived = isLoaded ? undefined : world.returns?.expectChunk(key, isShared(key));
-        const chunk = world.finishWith(isKnown && step, load);
+        const chunk = world.runner.finishWith(isKnown && step, load);
         arrived?.(chunk);
         markChunk(chunk, key);
       });
@@ -126,7 +127,9 @@ export const LEVEL_STEPS: Record<string, StepKind> = {
       world.closures.dropAround(chunk);
       world.returns?.leaveChunk(chunk, key, isShared(key));
       if (
-        !attempt(() => world.finishWith(step, () => world.saves.levels.unload(chunk, libraryKey(world, key))))
+        !attempt(() =>
+          world.runner.finishWith(step, () => world.saves.levels.unload(chunk, libraryKey(world, key))),
+        )
       )
         world.returns?.stop();
     },

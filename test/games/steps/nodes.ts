@@ -27,15 +27,23 @@ function edited(scope: Scope, step: Step): Node[] {
   return find(scope, step).filter((node) => !isFixed(node) && (isSaved(node) || step.unsaved));
 }
 
+/** Frees or moves a node, and tells those that keep track. */
+function takeAway({ world, phase }: Scope, node: Node, edit: () => unknown): void {
+  world.changes.noteEdit(node);
+  if (!attempt(edit)) return;
+  world.changes.noteDeparture(node, phase);
+  world.returns?.noteDeparture(node);
+}
+
 function makeEdit(maker: Maker): object {
   return { on: maker.target(maker.isPlay ? 30 : 1), unsaved: maker.chance(maker.has('unsaved') * 0.4) };
 }
 
 function nameFor({ world, phase }: Scope, step: Step): string | undefined {
-  if (step.unsaved) return `Unsaved ${world.nameOf(step)}`;
+  if (step.unsaved) return `Unsaved ${world.runner.nameOf(step)}`;
   if (step.name === 'random') return ALONE.includes(phase) ? 'A' : `R${world.roll()}x`;
   // An unnamed node is called after its class, which a patch renames.
-  return step.name ?? (world.hasPatch ? (step.type ?? 'Node') : undefined);
+  return step.name ?? (world.shared.hasPatch ? (step.type ?? 'Node') : undefined);
 }
 
 function spawnOne(scope: Scope, step: Step, parent: Node): Node[] {
@@ -43,11 +51,11 @@ function spawnOne(scope: Scope, step: Step, parent: Node): Node[] {
   const node: any = world.content.create(step.type);
   const name = nameFor(scope, step);
   if (name) node.name = name;
-  if (step.unsaved) world.unsavedSpawns.add(node);
+  if (step.unsaved) world.changes.unsavedSpawns.add(node);
   if (step.isElite && 'isElite' in node) node.isElite = true;
   if (!step.unsaved && !step.tagsLate) node.addToGroup('saveable');
   const isAllItDoes = !step.count && !step.steps && !step.tagsLate;
-  if (!attempt(() => world.finishWith(isAllItDoes && step, () => parent.addChild(node)))) node.free();
+  if (!attempt(() => world.runner.finishWith(isAllItDoes && step, () => parent.addChild(node)))) node.free();
   else if (!step.unsaved) node.addToGroup('saveable');
   return node.isFreed() && !world.saves?.isLoading ? [] : [node];
 }
@@ -84,12 +92,12 @@ export const NODE_STEPS: Record<string, StepKind> = {
       if (!parent) return;
       // Start-up code makes its own unsaved children again. Nothing makes any others again.
       const isMadeAgain = START_UP.includes(phase) && phase !== 'enter' && parent === self;
-      if (step.unsaved && !isMadeAgain) world.noteLasting('an unsaved node was added');
+      if (step.unsaved && !isMadeAgain) world.changes.noteLasting('an unsaved node was added');
       const made: Node[] = [];
-      for (let i = 0; i < (step.count || 1) && !parent.isFreed() && world.spend(); i++)
+      for (let i = 0; i < (step.count || 1) && !parent.isFreed() && world.runner.spend(); i++)
         made.push(...spawnOne(scope, step, parent));
       if (START_UP.includes(phase)) world.sights.noteSpawn(scope, step, made);
-      world.run(step.steps, { ...scope, made });
+      world.runner.run(step.steps, { ...scope, made });
     },
   },
   free: {
@@ -100,7 +108,7 @@ export const NODE_STEPS: Record<string, StepKind> = {
       for (const node of edited(scope, step)) {
         if (node.isFreed()) continue;
         scope.world.wires.noteEnd(node);
-        scope.world.edit(scope, node, () => attempt(() => (step.queued ? node.queueFree() : node.free())));
+        takeAway(scope, node, () => (step.queued ? node.queueFree() : node.free()));
       }
     },
   },
@@ -121,9 +129,7 @@ export const NODE_STEPS: Record<string, StepKind> = {
         )
           continue;
         scope.world.closures.dropAround(node);
-        scope.world.edit(scope, node, () =>
-          attempt(() => (from ? node.reparent(parent, false) : parent.addChild(node))),
-        );
+        takeAway(scope, node, () => (from ? node.reparent(parent, false) : parent.addChild(node)));
       }
     },
   },
@@ -133,7 +139,7 @@ export const NODE_STEPS: Record<string, StepKind> = {
     make: (maker) => ({ ...makeEdit(maker), name: maker.pick(NAMES) }),
     run(scope, step) {
       for (const node of edited(scope, step)) {
-        scope.world.noteEdit(node);
+        scope.world.changes.noteEdit(node);
         // Its old siblings are not there to keep its name apart from theirs.
         if (!node.getParent()) scope.world.returns?.giveUpOn(node);
         node.name = step.name ?? 'A';
@@ -146,7 +152,7 @@ export const NODE_STEPS: Record<string, StepKind> = {
     make: makeEdit,
     run(scope, step) {
       for (const node of edited(scope, step)) {
-        scope.world.noteEdit(node);
+        scope.world.changes.noteEdit(node);
         attempt(() => node.getParent()?.moveChild(node, 0));
       }
     },
@@ -164,8 +170,8 @@ export const NODE_STEPS: Record<string, StepKind> = {
       for (const node of edited(scope, step)) {
         if (group === 'saveable' && !(node.isInsideTree() && scope.phase === 'play' && !chunkKeyOf(node)))
           continue;
-        if (group === 'saveable') scope.world.noteLasting('a node joined or left the save group');
-        scope.world.noteEdit(node);
+        if (group === 'saveable') scope.world.changes.noteLasting('a node joined or left the save group');
+        scope.world.changes.noteEdit(node);
         if (node.isInGroup(group)) node.removeFromGroup(group);
         else node.addToGroup(group);
       }

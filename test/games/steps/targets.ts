@@ -52,7 +52,8 @@ function placedChild({ self, world }: Scope, path: string): Node | null {
   try {
     return self.getNode(path);
   } catch (error) {
-    if (world.saves?.isLoading && world.edits === 0) world.fail('getNode', 'throws', String(error));
+    if (world.saves?.isLoading && !world.changes.hasEdited)
+      world.runner.fail('getNode', 'throws', String(error));
     return null;
   }
 }
@@ -82,6 +83,6 @@ export function find(scope: Scope, step: Step, option = 'on'): Node[] {
   const nodes = found.filter((node): node is Node => Boolean(node) && !node!.isFreed());
   if (START_UP.includes(phase) && !(target in FIRM))
     world.sights.noteNodes(scope, step, option, nodes, hasStayed);
-  world.onFind?.(step, option, nodes);
+  world.shared.onFind?.(step, option, nodes);
   return nodes;
 }

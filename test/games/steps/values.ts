@@ -132,7 +132,7 @@ export const VALUE_STEPS: Record<string, StepKind> = {
     make: () => ({}),
     run(scope, step) {
       for (const holder of holders(scope, step)) holder.bag = scope.world.chest;
-      scope.world.noteLasting('a module variable shares a resource');
+      scope.world.changes.noteLasting('a module variable shares a resource');
     },
   },
   /** Changes the private state of a node with a dictionary, which is not taken again while it waits. */

@@ -68,7 +68,7 @@ export const WIRING_STEPS: Record<string, StepKind> = {
         if (phase === 'ready' && isFirm(scope, step.on)) world.closures.keep(self, step, nodes);
         return;
       }
-      if (!START_UP.includes(phase)) world.noteLasting('an unsaved field was set');
+      if (!START_UP.includes(phase)) world.changes.noteLasting('an unsaved field was set');
       if (nodes.length > 1) self._list = nodes;
       else self._node = nodes[0] ?? null;
     },

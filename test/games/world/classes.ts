@@ -1,6 +1,7 @@
 import { SaveKitResource } from 'savekit';
 import { Node, Node2D, Node3D, type NodeClass, Signal } from 'savekit/engine';
 import type { ClassPlan, Hook } from '../game.ts';
+import { dropHero, takeHero } from './hero.ts';
 import type { World } from './world.ts';
 
 const BASES = { Node, Node2D, Node3D };
@@ -66,14 +67,14 @@ function withDictionary(Base: any, world: World): any {
       return { secret: this.#secret - world.release.zero, ally: this.#ally };
     }
     saveToDict(serializer) {
-      world.throwIfDue('saveToDict');
+      world.runner.throwIfDue('saveToDict');
       return { ...serializer.defaultSaveToDict(), secret: this.#secret, ally: this.#ally };
     }
     loadFromDict(deserializer, data) {
       deserializer.defaultLoadFromDict(data);
       this.#secret = data.secret;
       this.#ally = data.ally;
-      world.throwIfDue('loadFromDict');
+      world.runner.throwIfDue('loadFromDict');
     }
   };
 }
@@ -105,7 +106,7 @@ function withJournal(Base: any, world: World): any {
       return this.#isDirty;
     }
     saveToDict() {
-      world.throwIfDue('saveToDict');
+      world.runner.throwIfDue('saveToDict');
       this.#isDirty = false;
       return { pages: this.#pages };
     }
@@ -130,7 +131,7 @@ export function makeNodeClass(world: World, plan: ClassPlan, Part: any): NodeCla
 
     constructor() {
       super();
-      if (plan.construct) world.runHook(this as any, 'construct', plan.construct);
+      if (plan.construct) world.runner.runHook(plan.construct, world.scope(this as any, 'construct'));
     }
   }
 
@@ -146,11 +147,12 @@ export function makeNodeClass(world: World, plan: ClassPlan, Part: any): NodeCla
 
   if (plan.tagsItself) on('ready', (node) => node.addToGroup('saveable'));
   if (world.game.hero) {
-    on('ready', (node) => world.takeHero(node));
-    on('exit', (node) => world.dropHero(node));
+    on('ready', (node) => takeHero(world, node));
+    on('exit', (node) => dropHero(world, node));
   }
   if (plan.enter) on('exit', (node) => world.wires.undoEntry(node));
   for (const [hook, script] of Object.entries(plan) as [Hook, unknown][])
-    if (Array.isArray(script) && hook !== 'construct') on(hook, (node) => world.runHook(node, hook, script));
+    if (Array.isArray(script) && hook !== 'construct')
+      on(hook, (node) => world.runner.runHook(script, world.scope(node, hook)));
   return Scripted as any;
 }

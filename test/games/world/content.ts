@@ -36,21 +36,17 @@ export class Content {
   }
 
   /** Apart from the constructor, since registering runs constructors, whose scripts use the content. */
-  register(): void {
-    const { release } = this.#world;
-    for (const [type, name] of this.#names as Map<any, string>) {
-      if ([Node, Timer, Object].includes(type)) continue;
-      const hasCount = name === 'Part' || (this.#types.has(name) && this.#hasFields(name));
-      this.project.register(type, release.classNameOf(name), release.classOptions(name, hasCount));
-    }
-  }
-
-  defineScenes(): void {
+  define(): void {
     const { game, release } = this.#world;
     for (const [name, plan] of Object.entries({ ...game.scenes, ...game.levels })) {
       const isStage = game.hero && game.levels?.[name] && !game.classes?.[plan.type!];
       const definition = this.#definitionOf({ ...plan, name, type: isStage ? 'Stage' : plan.type }, name);
       this.project.defineScene(release.pathOf(name), definition, release.sceneOptions(name));
+    }
+    for (const [type, name] of this.#names as Map<any, string>) {
+      if ([Node, Timer, Object].includes(type)) continue;
+      const hasCount = name === 'Part' || (this.#types.has(name) && this.#hasFields(name));
+      this.project.register(type, release.classNameOf(name), release.classOptions(name, hasCount));
     }
   }
 

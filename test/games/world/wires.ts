@@ -70,7 +70,7 @@ export class Wires {
     wire.mustStay = phase === 'play' && !step.once && !this.#isRewound(wire);
     if (!START_UP.includes(phase)) this.#noteChange(wire, phase === 'play', 'a function was connected');
     else if (step.noOwner && this.#world.isInMenu)
-      this.#world.noteLasting('a menu connected without an owner');
+      this.#world.changes.noteLasting('a menu connected without an owner');
   }
 
   undoEntry(maker: Node): void {
@@ -90,7 +90,8 @@ export class Wires {
   noteEnd(top: Node, isMenu = false): void {
     const outlives = ({ step, maker }: Wire): boolean =>
       step.noOwner && (isMenu || !isSaved(maker)) && isWithin(maker, top);
-    if (this.#wires.some(outlives)) this.#world.noteLasting('a connection outlived its unsaved maker');
+    if (this.#wires.some(outlives))
+      this.#world.changes.noteLasting('a connection outlived its unsaved maker');
   }
 
   /** The connections that have outlived their makers, whose start-up code no restart will run. */
@@ -145,7 +146,7 @@ export class Wires {
   }
 
   #describe({ step, maker }: Wire): string {
-    return `${this.#world.nameOf(step)} of ${labelOf(maker)}`;
+    return `${this.#world.runner.nameOf(step)} of ${labelOf(maker)}`;
   }
 
   /** Whether a load puts it back as start-up code left it: it returns if it is the baseline's, and ends if it is play's. */
@@ -156,8 +157,8 @@ export class Wires {
   }
 
   #noteChange(wire: Wire, isByPlay: boolean, what: string): void {
-    if (isByPlay && this.#isRewound(wire)) this.#world.noteRewired(what);
-    else this.#world.noteLasting(what);
+    if (isByPlay && this.#isRewound(wire)) this.#world.changes.noteRewired(what);
+    else this.#world.changes.noteLasting(what);
   }
 
   #hear(wire: Wire, delta: unknown): void {
@@ -169,6 +170,6 @@ export class Wires {
     if (step.once) this.#noteChange(wire, isByPlay && !isWaiting, 'a once was spent');
     if (delta === 0 || isWaiting) return;
     if (isByPlay && step.signal !== 'treeExiting') this.heard.push(this.#describe(wire));
-    if (!maker.isFreed()) world.run(COUNT, { world, self: maker, phase: 'callback', made: [] });
+    if (!maker.isFreed()) world.runner.run(COUNT, world.scope(maker, 'callback'));
   }
 }
