@@ -98,8 +98,12 @@ function* readBinary(bytes: Uint8Array, limits: Limits): Steps<Snapshot> {
   return verifySnapshot(snapshot, limits);
 }
 
+const specimens: unknown[] = [];
+
 /** The fastest and smallest format. It describes itself, and a checksum covers every byte. */
 export function binaryFormat({ extension = '.sav' }: FormatOptions = {}): Format {
+  // V8 keeps the compiled code of a class only while it has an instance.
+  if (specimens.length === 0) specimens.push(new FrameOutput(0), new FrameInput(new Uint8Array(0)));
   return {
     ...formatFromSteps(extension, writeBinary, readBinary),
     recognizes: (start) => container.recognizes(start),

@@ -9,6 +9,7 @@ import { checksumOf, runInSlices, scaled, type Steps } from '../steps.ts';
 import { checksumOfVersion1 } from '../v1/json-checksum.ts';
 import { roomToParse } from './json-meter.ts';
 import { parseJson, textIn } from './parse-json.ts';
+import { keepSpecimens } from './specimens.ts';
 import { readDocument } from './read-document.ts';
 import { chargeForWriting, checkJsonSize, preamble, writeJson } from './write-json.ts';
 
@@ -80,6 +81,7 @@ function readHeader(head: Uint8Array): SaveHeader | undefined {
 
 /** JSON that a player can read, diff and edit, with one node per line. */
 export function jsonFormat({ extension = '.json' }: FormatOptions = {}): Format {
+  keepSpecimens();
   return {
     ...formatFromSteps(extension, writeJson, readJson),
     recognizes: (head) => LIKENESS.test(startOf(head)),
