@@ -37,12 +37,21 @@ export class ByteOutput {
         'too-large',
         'A save holds at most 2 GB of values. Keep bulk data in typed arrays.',
       );
-    const length = Math.min(needed * 2 + ROOM, MAX_BYTES);
+    this.grow(size);
+  }
+
+  protected grow(size: number): void {
+    const written = this.bytes.subarray(0, this.at);
+    this.renew((this.at + size) * 2);
+    this.bytes.set(written);
+  }
+
+  /** Replaces the bytes with empty ones. */
+  protected renew(size: number): void {
+    const length = Math.min(size + ROOM, MAX_BYTES);
     this.budget?.charge(0, length);
-    const larger = new Uint8Array(length);
-    larger.set(this.bytes.subarray(0, this.at));
-    this.bytes = larger;
-    this.view = new DataView(larger.buffer);
+    this.bytes = new Uint8Array(length);
+    this.view = new DataView(this.bytes.buffer);
     this.#limit = length - ROOM;
   }
 

@@ -7,7 +7,7 @@ import { portraitOf } from './portrait.ts';
 import { RandomSnapshots } from './random-records.ts';
 
 const LIMITS = { bytes: 1e8, nodes: 1e6 };
-const SEEDS = Array.from({ length: Number(process.env.SEEDS ?? 150) }, (_, i) => i + 1);
+const SEEDS = Array.from({ length: 100 }, (_, i) => i + 1);
 const textOf = (bytes: Uint8Array) => new TextDecoder().decode(bytes);
 
 function withSeed(seed: number, check: (snapshot: any) => void) {

@@ -39,8 +39,8 @@ function* writeBinary(snapshot: Snapshot): Steps<Uint8Array> {
     if (i % LEVELS_PER_STEP === 0) yield;
   }
   const keys = levels.map(({ key, within, leftAt }) => [key, within, leftAt]);
-  const front = new FrameOutput(1024);
-  front.frame([utf8(JSON.stringify({ ...E.stateToFields(snapshot), currentScene, levels: keys }))]);
+  const front = new FrameOutput(4096);
+  front.text(JSON.stringify({ ...E.stateToFields(snapshot), currentScene, levels: keys }));
   writeTables(front, tables, names.items);
   const head = utf8(
     JSON.stringify({ ...E.headerToFields(snapshot.header), nodeCount: countNodes(snapshot) }),
@@ -70,7 +70,8 @@ function* readContent(input: FrameInput, header: SaveHeader, budget: MemoryBudge
   const levels: Level[] = [];
   for (const [key, within, leftAt] of E.listOf(state.levels, E.isList, 'its levels')) {
     const level = E.levelFromFields({ key, within, leftAt }, levels.length);
-    levels.push({ ...level, records: F.undecodedRecords(F.readOutline(rest, tables, budget), rest.frame()) });
+    const undecoded = F.undecodedRecords(F.readOutline(rest, tables, budget), rest.frame());
+    levels.push(Object.assign(level, { records: undecoded }));
     if (levels.length % LEVELS_PER_STEP === 0) yield;
   }
   rest.finish();

@@ -1,10 +1,9 @@
 import { derived } from '../../snapshot/derived.ts';
-import { textSize } from '../../snapshot/heap-sizes.ts';
 import type { MemoryBudget } from '../../snapshot/memory-budget.ts';
 import type { Kind, Layout, SceneTable } from '../../snapshot/records.ts';
 import { isSameList } from '../../snapshot/same.ts';
 import { corrupt } from '../../snapshot/verify.ts';
-import { textOf, utf8 } from '../byte-views.ts';
+import { textOf } from '../byte-views.ts';
 import { isBoolean, isCount, isList, isText, isTexts, listOf } from '../envelope.ts';
 import { roomToParse } from '../json/json-meter.ts';
 import { join, runAtOnce } from '../steps.ts';
@@ -41,8 +40,8 @@ const entriesOf = derived(({ ids, parents, kindIndexes, gaps }: SceneTable): Uin
 export function writeTables(out: FrameOutput, tables: FileTables, names: readonly string[]): void {
   const kinds = tables.kinds.items.map((kind) => tables.kindText(kind));
   const scenes = tables.scenes.items.map((table) => tables.sceneText(table));
-  out.frame([utf8(tables.layouts.items.map(layoutText).join('\n'))]);
-  out.frame([utf8(`[[${kinds.join()}],[${scenes.join()}],${JSON.stringify(names)}]`)]);
+  out.text(tables.layouts.items.map(layoutText).join('\n'));
+  out.text(`[[${kinds.join()}],[${scenes.join()}],${JSON.stringify(names)}]`);
   for (const table of tables.scenes.items) out.frame([entriesOf(table)]);
 }
 
@@ -89,11 +88,11 @@ function readLayouts(bytes: Uint8Array, budget: MemoryBudget): Layout[] {
   for (let at = 0, end; at < bytes.length; at = end + 1) {
     if ((end = bytes.indexOf(10, at)) < 0) end = bytes.length;
     const line = bytes.subarray(at, end);
-    budget.charge(textSize(line));
+    budget.charge(line.length * 2);
     const text = textOf(line);
-    layouts.push(
-      recentLayout(text) ?? readClass(roomToParse(line, budget) && JSON.parse(text), '', budget).layout,
-    );
+    const known = recentLayout(text);
+    if (!known) roomToParse(line, budget);
+    layouts.push(known ?? readClass(JSON.parse(text), '', budget).layout);
   }
   return layouts;
 }

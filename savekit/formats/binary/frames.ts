@@ -2,12 +2,13 @@ import { SaveError } from '../../errors.ts';
 import { ByteInput, ByteOutput } from '../../snapshot/bytes.ts';
 import type { MemoryBudget } from '../../snapshot/memory-budget.ts';
 import { corrupt } from '../../snapshot/verify.ts';
-import { textOf } from '../byte-views.ts';
+import { textOf, utf8, writeUtf8 } from '../byte-views.ts';
 import { roomToParse } from '../json/json-meter.ts';
 
 const MAX_UINT_SIZE = 5;
 /** Longer bytes stay a chunk of their own. */
 const MAX_COPIED = 1 << 12;
+const CHUNK_SIZE = 1 << 18;
 
 export function sizeOf(chunks: readonly Uint8Array[]): number {
   return chunks.reduce((size, chunk) => size + chunk.length, 0);
@@ -41,6 +42,25 @@ export class FrameOutput extends ByteOutput {
         this.at += chunk.length;
       }
     }
+  }
+
+  /** A frame of UTF-8. */
+  text(text: string): void {
+    const most = text.length * 3;
+    if (most > CHUNK_SIZE) return this.frame([utf8(text)]);
+    this.reserve(most + MAX_UINT_SIZE);
+    const from = this.at + MAX_UINT_SIZE;
+    const size = writeUtf8(text, this.bytes.subarray(from));
+    this.uint(size);
+    this.bytes.copyWithin(this.at, from, from + size);
+    this.at += size;
+  }
+
+  /** It starts another chunk, so nothing is copied. */
+  protected override grow(size: number): void {
+    this.chunks();
+    this.renew(Math.max(size, Math.min(this.bytes.length * 4, CHUNK_SIZE)));
+    this.at = this.#start = 0;
   }
 
   /** All that it has written. */

@@ -17,8 +17,13 @@ const ITEM_SIZE = 12;
 /** What a load needs to know of a remembered level. */
 type Outline = Omit<Records, keyof Body> & { readonly linkCount: number };
 
+interface LevelBody {
+  readonly bytes: Uint8Array;
+  readonly linkCount: number;
+}
+
 /** Remembered levels do not change, so the bytes of each are made once, or are those that were read. */
-const levelBodies = new WeakMap<Records, { bytes: Uint8Array; linkCount: number }>();
+const levelBodies = new WeakMap<Records, LevelBody>();
 
 export function writeOutline(
   out: FrameOutput,
@@ -60,11 +65,11 @@ export function readOutline(
   return outline;
 }
 
-export function knownBodyOf(level: Records): { bytes: Uint8Array; linkCount: number } | undefined {
-  return levelBodies.get(level);
+export function knownBodyOf(level: Records): LevelBody | undefined {
+  return Undecoded.bodyOf(level) ?? levelBodies.get(level);
 }
 
-export function* makeBodyOf(level: Records): Steps<{ bytes: Uint8Array; linkCount: number }> {
+export function* makeBodyOf(level: Records): Steps<LevelBody> {
   const body = { bytes: yield* join(yield* writeBody(level)), linkCount: linkCountOf(level) };
   levelBodies.set(level, body);
   return body;
@@ -80,34 +85,42 @@ export function* readRecords(
   return records;
 }
 
-/** Records that keep `bytes`, and decode them when a part of their body is first asked for. */
-export function undecodedRecords(outline: Outline, bytes: Uint8Array): Records {
-  let decoded: Body | undefined;
-  const body = (): Body => {
+/** Records that decode their bytes when a part of their body is first asked for. */
+class Undecoded {
+  static readonly PARTS = (['strings', 'references', 'moved', 'arrays', 'bytes'] as const).map((key) => ({
+    key,
+    enumerable: true,
+    get(this: Undecoded): unknown {
+      return this.#decode()[key];
+    },
+  }));
+
+  readonly #outline: Outline;
+  readonly #source: Uint8Array;
+  #body: Body | undefined;
+
+  constructor(outline: Outline, source: Uint8Array) {
+    this.#outline = outline;
+    this.#source = source;
+    Object.assign(this, outline);
+    // They are its own, so that a copy of the records has them too.
+    for (const part of Undecoded.PARTS) Object.defineProperty(this, part.key, part);
+  }
+
+  static bodyOf(records: Records): LevelBody | undefined {
+    return #source in records ? { bytes: records.#source, linkCount: records.#outline.linkCount } : undefined;
+  }
+
+  #decode(): Body {
     try {
-      return (decoded ??= runAtOnce(readRecords(outline, bytes, new MemoryBudget())));
+      return (this.#body ??= runAtOnce(readRecords(this.#outline, this.#source, new MemoryBudget())));
     } catch (error) {
       throw asDamage(error);
     }
-  };
-  const records: Records = {
-    ...outline,
-    get strings() {
-      return body().strings;
-    },
-    get references() {
-      return body().references;
-    },
-    get moved() {
-      return body().moved;
-    },
-    get arrays() {
-      return body().arrays;
-    },
-    get bytes() {
-      return body().bytes;
-    },
-  };
-  levelBodies.set(records, { bytes, linkCount: outline.linkCount });
-  return records;
+  }
+}
+
+/** It keeps `bytes`. */
+export function undecodedRecords(outline: Outline, bytes: Uint8Array): Records {
+  return new Undecoded(outline, bytes) as unknown as Records;
 }

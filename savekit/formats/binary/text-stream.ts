@@ -3,7 +3,7 @@ import type { MemoryBudget } from '../../snapshot/memory-budget.ts';
 import { objectList } from '../../snapshot/object-list.ts';
 import { corrupt } from '../../snapshot/verify.ts';
 import type { Steps } from '../steps.ts';
-import { textOf, utf8 } from '../byte-views.ts';
+import { textOf } from '../byte-views.ts';
 import { FrameInput, FrameOutput } from './frames.ts';
 
 /** Strings are joined into runs of about this many characters, as each conversion has a fixed cost. */
@@ -55,7 +55,7 @@ function writeRun(texts: readonly string[], from: number, out: FrameOutput): num
   }
   const isEscaped = !text.isWellFormed();
   out.code(isEscaped ? 1 : 0);
-  out.frame([utf8(isEscaped ? JSON.stringify(text) : text)]);
+  out.text(isEscaped ? JSON.stringify(text) : text);
   return to;
 }
 

@@ -62,7 +62,7 @@ export function classText(layout: Layout, key?: string, sortsOf?: (position: num
 /** Equal layouts have equal text. */
 export const layoutText: (layout: Layout) => string = derived((layout) => classText(layout));
 
-const recent = new Recent<Layout>();
+const recent = new Recent<Layout>(1 << 19);
 
 export function recentLayout(text: string): Layout | undefined {
   return recent.get(text);

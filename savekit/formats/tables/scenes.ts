@@ -17,7 +17,7 @@ export const columnsText: (table: SceneTable) => string = derived(({ ids, parent
   return `"ids":${JSON.stringify(ids)},"kindOf":[${kindIndexes.join()}],"parentOf":[${parents.join()}]${gapsText}`;
 });
 
-const recent = new Recent<SceneTable>();
+const recent = new Recent<SceneTable>(1 << 23);
 
 /** The last table that was read for a scene, if it has these kinds. */
 export function recentTable(path: string, kinds: readonly Kind[]): SceneTable | undefined {
