@@ -84,7 +84,9 @@ function run(call: Call, failures: Failures, core: TreeCore): void {
   startUp.running = call.starter;
   startUp.isOwnCode = true;
   startUp.depth++;
+  core.deferredCalls++;
   failures.attempt(action);
+  core.deferredCalls--;
   startUp.depth--;
   startUp.running = running;
   startUp.isOwnCode = isOwnCode;

@@ -43,8 +43,10 @@ export const LOST_PLACED = 1 << 17;
 export const CHILDREN_SEEN = 1 << 18;
 /** Part of a branch that waits outside the tree for its level. */
 export const WAITING = 1 << 19;
+/** Exit code has once taken it out of a level, so the game may hold it where no search can see. */
+export const TAKEN_OUT = 1 << 20;
 /** The bits from here up count the walks that are going through the node's children. */
-export const WALK = 1 << 20;
+export const WALK = 1 << 21;
 
 /** What few nodes have. */
 class NodeExtras {

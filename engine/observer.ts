@@ -21,7 +21,7 @@ export interface TreeObserver {
   protects(state: NodeState): boolean;
   /** Asked for a child that `getNode` does not find, before that throws. */
   findAbsent(parent: NodeState, name: string): NodeState | undefined;
-  /** No branch is entering or exiting the tree. */
+  /** No branch is entering or exiting the tree, and no deferred call is running. */
   settle(failures: Failures): void;
 }
 

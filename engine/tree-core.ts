@@ -47,6 +47,8 @@ export class TreeCore {
   gameCalls = 0;
   /** How many branches are entering or exiting right now. */
   walks = 0;
+  /** How many deferred calls are running within one another. */
+  deferredCalls = 0;
   /** The tops of the branches that are exiting right now. */
   readonly exiting: NodeState[] = [];
   /** Whether a step is visiting its nodes, for physics or to process them. */
@@ -127,7 +129,7 @@ export class TreeCore {
 
   /** Call it when a part of the work is over, so that what had to wait for that can go on. */
   settle(failures: Failures): void {
-    if (this.walks === 0) this.observer?.settle(failures);
+    if (this.walks === 0 && this.deferredCalls === 0) this.observer?.settle(failures);
   }
 
   /** Call it before game code runs. `starter` is the node whose `_ready` it is, or that deferred it in its start-up. */

@@ -210,7 +210,9 @@ export function instantiateBranch<T extends Node = Node>(
   if (failure && top && !(top.flags & FREED)) destroy(top, failures);
   endRestore(context);
   if (!top || failure)
-    throw failure ?? new SaveError('hook-failed', 'The copy freed itself as it entered the tree.');
+    throw (
+      failure ?? new SaveError('hook-failed', 'The copy, or its parent, was freed as it entered the tree.')
+    );
   const topPath = pathOf(top);
   const rooted = (paths: string[]): string[] =>
     paths.map((path) => (path[0] === '.' ? topPath + path.slice(1) : path));

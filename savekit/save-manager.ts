@@ -220,7 +220,7 @@ export class SaveManager<Globals extends object = SaveDict> {
 
   /** Makes the present state the one that `newGame` goes back to, for a game whose start-up outlasts its first step. */
   markStart(): void {
-    this.#start.mark(true);
+    this.#start.end();
   }
 
   #capture(options: HeaderOptions, now: number = Date.now()): Snapshot {

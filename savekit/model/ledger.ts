@@ -37,14 +37,6 @@ export interface Tag extends SplitName {
   notes: Notes | null;
 }
 
-/** Why a branch is outside the tree, and still part of the world. */
-export interface Wait {
-  /** Null if that has been forgotten. */
-  level: RememberedLevel | null;
-  /** Whether the game took it out by itself, and so may hold it where no search can see. */
-  readonly isTakenOut: boolean;
-}
-
 export function withName(tag: Tag, name: string, likelyStem?: string): Tag {
   if (tag.name !== name) splitName((tag.name = name), tag, likelyStem);
   return tag;
@@ -68,8 +60,8 @@ export class Ledger {
   levels: RememberedLevels = new RememberedLevels();
   /** The keys of forgotten levels and chunks, some of whose nodes live on elsewhere. */
   forgotten: Set<string> = new Set();
-  /** By the top of each branch. */
-  readonly waiting: Map<NodeState, Wait> = new Map();
+  /** The tops of the branches that are outside the tree and part of the world, each with its level unless that is forgotten. */
+  readonly waiting: Map<NodeState, RememberedLevel | null> = new Map();
   /** The chunks that are loaded, by their births, and other nodes that may be some. */
   readonly chunks: Map<number, Set<NodeState>> = new Map();
   /** The nodes that boot code made and start-up code added later, each with what puts it back as it was. */

@@ -4,6 +4,7 @@ import { branchOf, DISPLACED, FREED, type NodeState, RETIRED } from '../../engin
 import { originOf, stepOf, stepsFromAnchor } from '../../engine/origin.ts';
 import type { Ledger } from '../model/ledger.ts';
 import { indexOf } from '../snapshot/scanner.ts';
+import { isHeldByGame } from './waiting.ts';
 
 /** Where a node came from, all the way from its level or chunk. Of a node from version 1, only the fingerprint is known. */
 function storyOf(state: NodeState): string {
@@ -12,17 +13,14 @@ function storyOf(state: NodeState): string {
 }
 
 /** The stories of the nodes that have moved and still exist, in the tree, waiting or in a remembered level. Each starts with one of `starts`. */
-export function carriedOutOf(
-  { core, waiting, levels }: Ledger,
-  starts: readonly string[],
-  except?: NodeState,
-): Set<string> {
+export function carriedOutOf(ledger: Ledger, starts: readonly string[], except?: NodeState): Set<string> {
+  const { core, waiting, levels } = ledger;
   const isWanted = (story: string): boolean =>
     story[0] === '?' || starts.some((start) => story.startsWith(`${start}/`));
   // One whose level is forgotten has nowhere to be, so the fresh level keeps its own.
   const tops = [
     core.root,
-    ...[...waiting].flatMap(([top, { level, isTakenOut }]) => (level || isTakenOut ? top : [])),
+    ...[...waiting].flatMap(([top, level]) => (level || isHeldByGame(ledger, top) ? top : [])),
   ];
   const own = new Set(except ? branchOf(except) : []);
   const stories = tops

@@ -147,9 +147,7 @@ export function cutOut(
   const below = new Set<SavedNode | null>();
   for (const node of thawed.nodes) {
     const state = capture.states[node.row]!;
-    node.isRemoved = below.has(node.above) && !(living.has(state) && !state.parent);
-    // One that has left the branch that it was in keeps a place of its own.
-    while (!node.isRemoved && below.has(node.above)) node.above = node.above!.above;
+    node.isRemoved = below.has(node.above);
     if (living.has(state)) linkTo(node, state.node);
     if (node.isRemoved || living.has(state)) below.add(node);
     if (node.isRemoved || !living.has(state) || node.link >= 0) continue;

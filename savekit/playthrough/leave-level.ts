@@ -1,6 +1,6 @@
 import type { Failures } from '../../engine/failures.ts';
 import { destroy, detach } from '../../engine/hierarchy.ts';
-import { branchOf, FREED, isWithin, type NodeState, RETIRED } from '../../engine/node-state.ts';
+import { branchOf, FREED, isWithin, type NodeState, RETIRED, TAKEN_OUT } from '../../engine/node-state.ts';
 import { Capture } from '../capture/capture.ts';
 import { aboveOf, MissingNode } from '../model/missing-node.ts';
 import { Reach } from '../model/reach.ts';
@@ -78,15 +78,24 @@ function commitLeave(
   };
   remember(ledger, level);
   ledger.forgotten.delete(key.key);
+  const before = [
+    ...capture.states,
+    ...held.flatMap(branchOf).filter(({ groups }) => groups.has(ledger.group)),
+  ];
   detach(top, failures);
-  const takenOut = core.gameCalls === gameCalls ? [] : takenOutOf(top, capture);
+  const takenOut = core.gameCalls === gameCalls ? [] : takenOutOf(top, before);
   const uncut = takenOut.filter((state) => !held.includes(state));
   if (uncut.length > 0 && ledger.levels.find(key.key, key.within!) === level)
     remember(ledger, (level = withoutTakenOut(context, level, top, uncut, plan, failures)));
+  for (const state of takenOut) {
+    state.flags |= TAKEN_OUT;
+    // The level keeps no place for one that has left a waiting branch.
+    if (!state.parent) beginWait(ledger, state, null);
+  }
   for (const state of claimedBy(level)) {
     if (state !== top && isWithin(state, top)) detach(state, failures);
     if (state.node instanceof MissingNode) state.node.keeper = null;
-    beginWait(ledger, state, level, takenOut.includes(state));
+    beginWait(ledger, state, level);
     // Exit code may have given it another place.
     if (state.parent || state.flags & FREED) endWait(ledger, state);
   }
@@ -95,10 +104,14 @@ function commitLeave(
   if (plan.mayRelease) releaseUnreferred(context, failures);
 }
 
-/** The nodes with rows that exit code has taken out of the level, and has not freed. */
-function takenOutOf(top: NodeState, capture: Capture): NodeState[] {
+/** Those of its nodes that exit code has taken out of the level, and has not freed. */
+function takenOutOf(top: NodeState, before: readonly NodeState[]): NodeState[] {
   const inside = new Set(top.flags & FREED ? [] : branchOf(top));
-  return outermost(capture.states.filter((state) => !inside.has(state) && !(state.flags & FREED)));
+  return outermost(
+    before.filter(
+      (state) => !inside.has(state) && !(state.node instanceof MissingNode) && !(state.flags & FREED),
+    ),
+  );
 }
 
 /** They were captured as part of the level. Now they wait for it, and so do the nodes that they refer to. */
@@ -111,9 +124,8 @@ function withoutTakenOut(
   failures: Failures,
 ): RememberedLevel {
   const reach = new Reach(ledger, [top], true).search([], takenOut);
-  // The level's root is built anew at its return, and the rest must not wait with it.
   const referred = [...reach.referred].filter(
-    (state) => state !== top && isWithin(state, top) && plan.capture.rowOf(state) >= 0,
+    (state) => isWithin(state, top) && plan.capture.rowOf(state) >= 0,
   );
   const tops = [
     ...takenOut,

@@ -136,8 +136,15 @@ export class Levels {
     } finally {
       this.#exiting = undefined;
     }
-    for (const state of ledger.booted.keys())
-      if (state.birth !== 0 && !state.parent && !state.node.isFreed() && !ledger.waiting.has(state))
+    // Boot code holds these, and may add them to a later level.
+    for (const state of [...ledger.booted.keys(), ...ledger.atStart])
+      if (
+        state.birth !== 0 &&
+        !state.parent &&
+        !state.tree &&
+        !state.node.isFreed() &&
+        !ledger.waiting.has(state)
+      )
         beginWait(ledger, state, null);
     if (isReload) this.#forget(this.#chunksOf(path));
     const level = isReload ? undefined : ledger.levels.find(path, '');

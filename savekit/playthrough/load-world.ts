@@ -131,7 +131,6 @@ export class WorldLoad {
     ledger.era++;
     ledger.nextId = this.#snapshot.nextId;
     if (state) [tree.time, core.physicsLag] = [state.time, state.physicsLag];
-    this.#rewindRandom();
     const report = this.#complete(restoration.run());
     reconnect(context, restoration);
     const next = state?.nextScene;
@@ -185,6 +184,7 @@ export class WorldLoad {
     const copier = new Copier(tree.project);
     for (const [key, value] of Object.entries(initialGlobals))
       if (!Object.hasOwn(globals, key) && !unsetGlobals.includes(key)) globals[key] = copier.copy(value);
+    this.#rewindRandom();
     if (isBeforeStartUp) resetWiring(this.#context, restoration);
     if (!ownsWorld) return;
     core.currentScene = bound.nodeAt(currentScene);

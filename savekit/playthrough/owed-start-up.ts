@@ -44,6 +44,10 @@ export class OwedStartUp {
       for (const state of branchOf(top)) this.#spawned.add(state);
   }
 
+  undoIfOver(): void {
+    if (startUp.depth <= this.#depth) this.undo();
+  }
+
   undo(): void {
     const undo = this.#undo;
     this.#undo = null;

@@ -13,7 +13,7 @@ import { contentOf } from '../values/content.ts';
 import { resourceStateOf, SaveKitResource } from '../values/resource.ts';
 import type { Context } from './context.ts';
 import { foldIn } from './fold.ts';
-import { dropLapsedWaits, remember } from './waiting.ts';
+import { dropLapsedWaits, isHeldByGame, remember } from './waiting.ts';
 
 /** Whether a resource of a level is also held where no save looks: it is older than the level, or a node or listener outside has it. */
 export function isHeldByUnsavedCode(object: object, reach: Reach, top: NodeState): boolean {
@@ -35,13 +35,13 @@ export function isHeldByUnsavedCode(object: object, reach: Reach, top: NodeState
 }
 
 function levelsWithWaits({ waiting }: Ledger): Set<RememberedLevel> {
-  return new Set([...waiting.values()].flatMap(({ level }) => level ?? []));
+  return new Set([...waiting.values()].flatMap((level) => level ?? []));
 }
 
 /** Searches the world, and returns the waiting branches that only their own levels refer to. */
 function unreferredWaits({ ledger, globals }: Context, reach: Reach): NodeState[] {
-  const takenOut = [...ledger.waiting].flatMap(([top, { isTakenOut }]) => (isTakenOut ? top.node : []));
-  reach.searchWorld(globals, levelsWithWaits(ledger)).search(takenOut);
+  const held = [...ledger.waiting.keys()].flatMap((top) => (isHeldByGame(ledger, top) ? top.node : []));
+  reach.searchWorld(globals, levelsWithWaits(ledger)).search(held);
   return [...ledger.waiting.keys()].filter((top) => !reach.outside.has(top));
 }
 
@@ -60,7 +60,7 @@ export function releaseUnreferred(context: Context, failures: Failures): void {
   const { ledger, core } = context;
   dropLapsedWaits(ledger);
   const world = new Reach(ledger, [], false);
-  const unreferred = groupBy(unreferredWaits(context, world), (top) => ledger.waiting.get(top)!.level);
+  const unreferred = groupBy(unreferredWaits(context, world), (top) => ledger.waiting.get(top));
   // What the levels share among themselves stays alive too.
   const reaches = new Map(
     [...levelsWithWaits(ledger)].map((level) => [level, new Reach(ledger, [], false).search(level.links)]),

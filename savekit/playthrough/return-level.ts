@@ -73,7 +73,9 @@ function planReturn(context: Context, level: RememberedLevel): ReturnPlan | null
       (state) => !waited.has(state) && (state === root || !state.parent || !waited.has(state.parent)),
     ),
   );
-  for (const state of waited) if (isWiredToOldLevel(state, rebuilt, context.core.bootEnd)) rebuilt.add(state);
+  for (const state of nodes)
+    if (state && waited.has(state) && isWiredToOldLevel(state, rebuilt, context.core.bootEnd))
+      rebuilt.add(state);
   return {
     resolved: resolveLevel(context, folded.level),
     options: { links: folded.level.links, nodes, objects, rebuilt, pinned: referred, isShared },

@@ -7,7 +7,7 @@ import type { Snapshot, TreeState } from '../snapshot/snapshot.ts';
 import { checkNodeCount, countNodes } from '../snapshot/verify.ts';
 import { assertWhole, type Context } from './context.ts';
 import { captureWithHooks, finishMoment, firstFailure } from './hooks.ts';
-import { dropLapsedWaits } from './waiting.ts';
+import { dropLapsedWaits, isHeldByGame } from './waiting.ts';
 
 /** Captures the whole tree, the globals, and what remembered levels share with them. */
 function captureWorld({ core, ledger, globals, ownsWorld }: Context, rounds: boolean): Capture {
@@ -21,7 +21,7 @@ function captureWorld({ core, ledger, globals, ownsWorld }: Context, rounds: boo
   return new Capture(ledger, {
     tops: [
       core.root,
-      ...[...ledger.waiting].flatMap(([top, wait]) => (wait.isTakenOut && !wait.level ? top : [])),
+      ...[...ledger.waiting].flatMap(([top, own]) => (!own && isHeldByGame(ledger, top) ? top : [])),
     ],
     loose: [globals, ...ledger.levels.all().map(({ links }) => links)],
     // A further manager must be able to tell whether it loads in the level that it saved in.

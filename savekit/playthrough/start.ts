@@ -53,15 +53,31 @@ export class Start {
     this.#shapeVersion = isFinal ? null : core.shapeVersion;
   }
 
-  /** Start-up is over at the first step, save or load. Nodes that it added until then belong to the start. */
+  /** Start-up is over at the first step, save or load. Nodes that it added until then, and the calls that it deferred, belong to the start. */
   settle(): void {
     const { core, activities } = this.#context;
     if (this.#shapeVersion === null || activities.stack.length > 0) return;
+    const { gameCalls } = core;
+    this.#afterPendingCalls(() => {
+      // One of those calls may have saved or loaded, and so have ended start-up.
+      if (this.#shapeVersion === null) return;
+      const isAsMarked = this.#shapeVersion === core.shapeVersion && gameCalls === core.gameCalls;
+      if (isAsMarked && this.#snapshot) this.#noteBootEnd();
+      else this.mark(true);
+      this.#shapeVersion = null;
+    });
+  }
+
+  /** The game says that start-up is over. */
+  end(): void {
+    this.#afterPendingCalls(() => this.mark(true));
+  }
+
+  #afterPendingCalls(work: () => void): void {
+    const { core, activities, ledger } = this.#context;
     const failures = new Failures();
-    if (core.walks === 0) core.finishMoment(failures, ({ starter }) => starter?.tree === core);
-    if (this.#shapeVersion !== core.shapeVersion || !this.#snapshot) this.mark(true);
-    else this.#noteBootEnd();
-    this.#shapeVersion = null;
+    if (activities.situationOf(ledger) === 'idle') core.finishMoment(failures);
+    work();
     if (failures.errors.length > 0)
       throw hookFailed('in a call that start-up code deferred', failures.errors[0]);
   }

@@ -40,6 +40,7 @@ export class TreeWatch implements TreeObserver {
     if (!state) return;
     if (this.world) welcome(this.world, state, isFirstEntry && state === child, () => enter(state), failures);
     else enter(state);
+    this.#endOwedCode();
   }
 
   noteEntry({ node, serial }: NodeState): void {
@@ -56,7 +57,7 @@ export class TreeWatch implements TreeObserver {
       if (wiring.startUpConnections === 0) continue;
       const { node } = state;
       // It may leave connections behind.
-      if (state.attachment && (node._ready || node._enterTree)) wiring.changes++;
+      if (node._ready || node._enterTree) wiring.changes++;
       // Start-up code can connect to a node that it has not looked up, such as one in a saved field.
       eachSignal(node, (signal) => {
         for (const { maker } of signal.allConnections())
@@ -70,12 +71,19 @@ export class TreeWatch implements TreeObserver {
   }
 
   findAbsent(parent: NodeState, name: string): NodeState | undefined {
-    return this.activities.stack
+    const found = this.activities.stack
       .findLast((each) => each.restoration?.isSettling)
       ?.restoration!.findAbsent(parent, name);
+    this.#endOwedCode();
+    return found;
   }
 
   settle(failures: Failures): void {
     this.activities.drain(failures);
+  }
+
+  /** The game code that asked for a node goes on, and what that does counts. */
+  #endOwedCode(): void {
+    for (const { owed } of this.activities.stack) owed?.undoIfOver();
   }
 }

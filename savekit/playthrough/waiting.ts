@@ -1,9 +1,10 @@
-import { branchOf, FREED, type NodeState, WAITING } from '../../engine/node-state.ts';
+import { pathOf } from '../../engine/paths.ts';
+import { branchOf, FREED, type NodeState, TAKEN_OUT, WAITING } from '../../engine/node-state.ts';
 import { Node, stateOf } from '../../engine/node.ts';
 import type { Ledger } from '../model/ledger.ts';
 import { readNode } from '../model/read-node.ts';
 import type { RememberedLevel } from '../model/remembered-levels.ts';
-import type { Reading } from '../values/dictionaries.ts';
+import { explain, type Reading } from '../values/dictionaries.ts';
 import type { SaveHooks } from '../values/hooks.ts';
 
 /** The nodes for which a level keeps a place. */
@@ -19,25 +20,31 @@ export function readDictionaries(ledger: Ledger, tops: readonly NodeState[]): Ma
       (state.node as SaveHooks).saveToDict &&
       state.groups.has(ledger.group) &&
       ledger.tables.catalogue.planOf(state.type);
-    if (plan) readings.set(state, readNode(state, plan, ledger.tag(state))!);
+    try {
+      if (plan) readings.set(state, readNode(state, plan, ledger.tag(state))!);
+    } catch (error) {
+      throw explain(error, pathOf(state));
+    }
   }
   return readings;
 }
 
-export function beginWait(
-  ledger: Ledger,
-  top: NodeState,
-  level: RememberedLevel | null,
-  isTakenOut = false,
-): void {
+/** Whether the game may hold a waiting node where no search can see, as with a hero in a module's variable. */
+export function isHeldByGame({ core }: Ledger, { flags, serial, template, origin }: NodeState): boolean {
+  return (
+    !!(flags & TAKEN_OUT) || origin?.arrival === 'booted' || (serial < core.bootEnd && !template?.parent)
+  );
+}
+
+export function beginWait(ledger: Ledger, top: NodeState, level: RememberedLevel | null): void {
   for (const state of branchOf(top)) state.flags |= WAITING;
   ledger.hasHadWaits = true;
-  ledger.waiting.set(top, { level, isTakenOut: isTakenOut || top.origin?.arrival === 'booted' });
+  ledger.waiting.set(top, level);
 }
 
 /** The node no longer belongs to its level. */
 export function endWait(ledger: Ledger, top: NodeState): void {
-  const level = ledger.waiting.get(top)?.level;
+  const level = ledger.waiting.get(top);
   ledger.waiting.delete(top);
   for (const link of level?.records.claims ?? [])
     if (level!.links[link] === top.node) ledger.levels.unlink(level!, link);
@@ -51,11 +58,11 @@ export function dropLapsedWaits(ledger: Ledger): void {
 /** Remembers a level, perhaps in place of an earlier form of it. */
 export function remember(ledger: Ledger, level: RememberedLevel): void {
   ledger.levels.add(level);
-  for (const top of claimedBy(level)) if (ledger.waiting.has(top)) ledger.waiting.get(top)!.level = level;
+  for (const top of claimedBy(level)) if (ledger.waiting.has(top)) ledger.waiting.set(top, level);
 }
 
 /** Its waiting nodes go on waiting, for as long as something refers to them. */
 export function drop(ledger: Ledger, level: RememberedLevel): void {
   ledger.levels.remove(level);
-  for (const top of claimedBy(level)) if (ledger.waiting.has(top)) ledger.waiting.get(top)!.level = null;
+  for (const top of claimedBy(level)) if (ledger.waiting.has(top)) ledger.waiting.set(top, null);
 }

@@ -14,6 +14,7 @@ import { noteComponents } from '../values/components.ts';
 import type { Absences } from './absent.ts';
 import { BY_NAME, BY_ORIGIN, Matcher } from './matcher.ts';
 import { CREATED, type RowNodes } from './row-nodes.ts';
+import type { Succession } from './succession.ts';
 
 /** Bytes of memory: a guess at what a node's constructor takes, and what the node adds as it enters the tree. */
 const NODE_SIZE = 1000;
@@ -33,6 +34,8 @@ export function bornBelow(top: NodeState, project: Project): NodeState[] {
 export class Creator {
   /** What came along with the new nodes, from their scenes and constructors. */
   readonly extras: NodeState[] = [];
+  /** What constructors have made for rows that have older nodes, each with that node. */
+  readonly doubles: Succession[] = [];
   /** Nodes that were made for rows which then turned out to have one among the extras. */
   readonly #discarded: NodeState[] = [];
   readonly #bound: RowNodes;
@@ -71,14 +74,18 @@ export class Creator {
         else waiting.pop();
     }
     for (const state of this.extras) if (!state.owner && this.#bound.rowOf(state) < 0) this.#offer(state);
+    this.#findDoubles();
   }
 
   /** Frees what came along and has no place in the save, before any of it enters the tree. */
   dropExtras(): void {
     const bound = this.#bound;
+    const doubles = new Set(this.doubles.flatMap(([double]) => S.branchOf(double)));
     const unbound = this.extras
       .splice(0)
-      .filter((state) => bound.rowOf(state) < 0 && !state.tree && !(state.flags & S.FREED));
+      .filter(
+        (state) => bound.rowOf(state) < 0 && !state.tree && !(state.flags & S.FREED) && !doubles.has(state),
+      );
     const twins = unbound.filter(
       (state) => state.owner && S.placedIn(state.owner, state.template) !== state && !this.#takesPlace(state),
     );
@@ -116,6 +123,18 @@ export class Creator {
     return this.#bound
       .rowsWhere((row) => !this.#bound.isNew(row) && hasLosses(row))
       .map((row) => nodes[row]!);
+  }
+
+  #findDoubles(): void {
+    const bound = this.#bound;
+    const unbound = this.extras.filter((state) => !state.owner && bound.rowOf(state) < 0);
+    if (unbound.length === 0) return;
+    const older = new Set(bound.rowsWhere((row) => row > 0 && !bound.isNew(row)));
+    const matcher = new Matcher(bound, [...older]);
+    for (const state of unbound) {
+      const row = matcher.find(state, [BY_ORIGIN], (each) => older.has(each));
+      if (older.delete(row)) this.doubles.push([state, bound.nodes[row]!]);
+    }
   }
 
   /** The node that its instance has in its place may be none of this load's, as when play has taken it out of the tree. */

@@ -14,7 +14,7 @@ export class References {
   hasLooseEnds = false;
   readonly #bound: RowNodes;
   readonly #missing: MissingNodes;
-  readonly #links: readonly unknown[];
+  #links: readonly unknown[];
   #hidden: Uint8Array | undefined;
 
   constructor(bound: RowNodes, missing: MissingNodes, links: readonly unknown[] = []) {
@@ -39,6 +39,10 @@ export class References {
         : !(found instanceof Node && found.isFreed());
     this.hasLooseEnds ||= target >= 0 && !(found && isThere);
     return (isThere && found) || null;
+  }
+
+  replaceLinks(successors: ReadonlyMap<unknown, unknown>): void {
+    this.#links = this.#links.map((target) => successors.get(target) ?? target);
   }
 
   /** The places of the references that lead nowhere. */

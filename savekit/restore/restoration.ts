@@ -77,6 +77,8 @@ export class Restoration {
   /** The nodes without a row that it has made, or could not get rid of. */
   #added: NodeState[] = [];
   #removed: string[] = [];
+  /** Until the rows have their nodes and values, there is nothing to take over. */
+  #isFilled = false;
 
   constructor(ledger: Ledger, resolved: Resolved, options: RestoreOptions, failures: Failures) {
     const bound = (this.bound = new RowNodes(resolved, ledger));
@@ -122,6 +124,7 @@ export class Restoration {
       filler.fill();
       for (const state of added) filler.reset(state);
       this.#replaceRebuilt();
+      this.#isFilled = true;
       this.#options.afterFill?.();
       const callsBeforeStartUp = core.gameCalls;
       this.#enter(enterTop);
@@ -192,10 +195,7 @@ export class Restoration {
   /** Whether game code cannot free the node now. */
   protects(state: NodeState): boolean {
     const { bound } = this;
-    return (
-      this.isSettling &&
-      (bound.rowOf(state) >= 0 || (bound.isWorld && bound.ledger.booted.has(state) && state.birth !== 0))
-    );
+    return this.isSettling && (bound.rowOf(state) >= 0 || (bound.isWorld && bound.ledger.booted.has(state)));
   }
 
   /** For a node that game code adds. Returns the node that is to enter the tree, if any is. */
@@ -207,7 +207,9 @@ export class Restoration {
     if (!isOwn && !bound.isWorld) guests.add(child);
     let above: NodeState | null = parent;
     while (guests.size > 0 && above && !guests.has(above) && bound.rowOf(above) < 0) above = above.parent;
-    return (isFirstEntry || bound.isWorld) && !guests.has(above!) ? this.#spawns.meet(child, parent) : child;
+    return (isFirstEntry || bound.isWorld) && this.#isFilled && !guests.has(above!)
+      ? this.#spawns.meet(child, parent)
+      : child;
   }
 
   /** For `getNode`: a node that has yet to enter the tree, or one that play has moved or destroyed. */
@@ -264,15 +266,16 @@ export class Restoration {
     for (const state of this.#added) if (state.parent?.tree) this.#arranger.entering.push(state);
   }
 
-  /** A node that has waited and is built anew hands on all that refers or is connected to it. */
+  /** A node that has waited and is built anew, or that a constructor has made in vain, hands on all that refers or is connected to it. */
   #replaceRebuilt(): void {
-    const { nodes, rebuilt } = this.#options;
-    if (!rebuilt?.size) return;
-    const pairs = nodes!.flatMap((old, row): Succession[] =>
-      old && rebuilt.has(old) && this.bound.nodes[row] ? [[old, this.bound.nodes[row]]] : [],
-    );
+    const { nodes = [], rebuilt = new Set() } = this.#options;
+    const pairs = nodes
+      .flatMap((old, row): Succession[] =>
+        old && rebuilt.has(old) && this.bound.nodes[row] ? [[old, this.bound.nodes[row]]] : [],
+      )
+      .concat(this.#creator.doubles);
     for (const pair of pairs) handOverConnections(pair);
-    for (const old of rebuilt)
+    for (const old of [...rebuilt, ...pairs.map(([each]) => each)])
       if (!(old.flags & S.FREED)) destroy(old, this.#failures, S.RETIRED, this.bound.ledger.core);
     pairs.forEach(forward);
     this.#redirect(pairs);
@@ -325,7 +328,9 @@ export class Restoration {
         .rowsWhere((row) => bound.resolved.parentOf(row) < 0 || !bound.nodes[row]!.parent)
         .map((row) => bound.nodes[row]!);
       const { absent } = this.#judge(tops.flatMap(S.branchOf).filter((state) => bound.rowOf(state) < 0));
-      const isTopOut = !bound.nodes[0]?.parent && !!this.#options.parent && !!bound.nodes[0];
+      const isTopOut = !!bound.nodes[0] && !bound.nodes[0].parent && !!this.#options.parent;
+      // Start-up code has freed the node that the branch is added to.
+      if (isTopOut && !this.#options.parent!.tree) return this.#giveUp([]);
       if (misplaced.length === 0 && absent.length === 0 && !isTopOut) break;
       const count = repeats.get(misplaced.join()) ?? 0;
       if (count === MAX_REPEATS) return this.#giveUp(absent);
@@ -413,6 +418,7 @@ export class Restoration {
       (top) => !!top,
     );
     if (isFarKnown) levels.replaceLinks(successors);
+    this.filler.references.replaceLinks(successors);
     replaceFrom(
       [this.#options.outside, ...tops.flatMap(S.branchOf).map((state) => state.node)],
       successors,

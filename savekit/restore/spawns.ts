@@ -78,7 +78,7 @@ export class Spawns {
     const isOpen = (row: number): boolean =>
       how[row] !== TAKEN_OVER &&
       !this.#doubled.has(row) &&
-      (isExact || how[row] === CREATED || how[row] === PINNED);
+      (isExact || how[row] === CREATED || bound.spawnerOf(row) >= 0 || how[row] === PINNED);
     const accepts = (row: number): boolean => {
       // It cannot take the place of its own parent or spawner.
       if (S.isWithin(parent, nodes[row]!) || state.origin?.maker?.node === nodes[row]) return false;

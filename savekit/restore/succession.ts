@@ -1,3 +1,4 @@
+import { groupBy } from '../snapshot/group-by.ts';
 import { childrenOf, FREED, isWithin, type NodeState } from '../../engine/node-state.ts';
 import { Node, redirectNode, stateOf } from '../../engine/node.ts';
 import { Signal } from '../../engine/signal.ts';
@@ -44,8 +45,7 @@ export function eachSignal(
 }
 
 /**
- * Moves the connections that `moves` picks from the signals of one holder to those of another. What the
- * constructor connected stays behind, since the other has its own.
+ * Moves the connections that `moves` picks from the signals of one holder to those of another.
  */
 export function moveConnections(old: object, next: object, moves: (connection: Connection) => boolean): void {
   eachSignal(old, (signal, keys) => {
@@ -59,18 +59,25 @@ export function moveConnections(old: object, next: object, moves: (connection: C
       );
     if (!(target instanceof Signal) || target === signal) return;
     const own = target.allConnections().filter((each) => !hasEnded(each));
-    const constructed = own.filter(({ maker }) => !maker).map(({ handler }) => String(handler));
-    const isDouble = ({ maker, handler }: Connection): boolean => {
-      const position = maker ? -1 : constructed.indexOf(String(handler));
-      return position >= 0 && constructed.splice(position, 1).length > 0;
-    };
-    const standing = [
-      ...own.filter(({ endedAt }) => endedAt === 0),
-      ...moving.filter((each) => !isDouble(each)),
-    ];
-    target.rewire(standing.sort((a, b) => a.serial - b.serial));
+    const doubled = doubledAmong(own, moving);
+    const standing = [...own.filter(({ endedAt }) => endedAt === 0), ...moving];
+    target.rewire(standing.filter((each) => !doubled.has(each)).sort((a, b) => a.serial - b.serial));
     signal.rewire(all.filter((each) => each.endedAt === 0 && !moving.includes(each)));
   });
+}
+
+/** Where a constructor has made the same connection on both sides: the older of the two, whose maker is no more. */
+function doubledAmong(own: readonly Connection[], moving: readonly Connection[]): Set<Connection> {
+  const constructed = groupBy(
+    own.filter(({ maker }) => !maker),
+    ({ handler }) => String(handler),
+  );
+  return new Set(
+    moving.flatMap((each) => {
+      const twin = each.maker ? undefined : constructed.get(String(each.handler))?.shift();
+      return !twin ? [] : twin.serial < each.serial ? twin : each;
+    }),
+  );
 }
 
 /** Hands on what others have connected to a node that is about to be freed. */

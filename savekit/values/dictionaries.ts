@@ -1,5 +1,6 @@
 import { setOwn } from '../../base/copy-value.ts';
 import { isData } from '../../base/protocol.ts';
+import { hookFailed, SaveError } from '../errors.ts';
 import { keyStep } from '../snapshot/places.ts';
 import { isPlainObject } from '../snapshot/plain-object.ts';
 import { NOTHING } from '../snapshot/records.ts';
@@ -22,6 +23,13 @@ export class Refusal extends Error {
     super(problem);
     this.step = step;
   }
+}
+
+/** What to throw for an error that came while the node or object at `place` was read. */
+export function explain(error: unknown, place: string): SaveError {
+  if (error instanceof SaveError) return error;
+  if (error instanceof Refusal) return new SaveError('unsaveable', `${place}${error.step} ${error.message}`);
+  return hookFailed(`while ${place} was saved`, error);
 }
 
 /** Saved fields that the class of a node or object no longer has. Later saves write them back. */

@@ -1,5 +1,5 @@
 import { isNode } from '../../base/protocol.ts';
-import { hookFailed, SaveError } from '../errors.ts';
+import { SaveError } from '../errors.ts';
 import { codecOrder } from '../snapshot/codec-order.ts';
 import { EULER } from '../snapshot/math-kinds.ts';
 import { objectList } from '../snapshot/object-list.ts';
@@ -9,7 +9,7 @@ import * as R from '../snapshot/records.ts';
 import { Scanner } from '../snapshot/scanner.ts';
 import { type TypedArray, typeOfArray } from '../snapshot/typed-arrays.ts';
 import type { Catalogue } from './catalogue.ts';
-import { Refusal } from './dictionaries.ts';
+import { explain } from './dictionaries.ts';
 import { areSame, FixedMath, type MathType } from './math.ts';
 import { Problems, stepsAlong } from './problems.ts';
 import { RecordWriter } from './record-writer.ts';
@@ -152,11 +152,7 @@ export class ValueWriter {
 
   /** What to throw for an error that game code threw while a node or object was read. */
   explain(error: unknown): SaveError {
-    if (error instanceof SaveError) return error;
-    const place = this.placeOf(this.current);
-    if (error instanceof Refusal)
-      return new SaveError('unsaveable', `${place}${error.step} ${error.message}`);
-    return hookFailed(`while ${place} was saved`, error);
+    return explain(error, this.placeOf(this.current));
   }
 
   /** The place of an object, or of `top` for -1, or of a value in that. */
