@@ -23,9 +23,11 @@ function tourOf(game: Game): Step[] {
   if (steps.some((step) => step.do === 'connect'))
     look.push({ do: 'emit', on: 'everyone' }, { do: 'emit', on: 'everyone', signal: 'part' });
   if (steps.some((step) => step.signal === 'stepped' || step.do === 'startTimer')) look.push({ do: 'wait' });
-  const levels = Object.keys(game.levels ?? {});
-  const hasLeft = steps.some((step) => step.do.startsWith('go'));
-  return [...look, ...(hasLeft ? levels : []).flatMap((to) => [{ do: 'go', to }, ...look])];
+  const goals = steps.filter((step) => step.do.startsWith('go')).map((step) => step.to);
+  const visited = Object.keys(game.levels ?? {}).filter((level, index) =>
+    index === 0 ? goals.length > 0 : goals.includes(level),
+  );
+  return [...look, ...visited.flatMap((to) => [{ do: 'go', to }, ...look])];
 }
 
 function faultFrom(error: unknown): Fault {
@@ -39,7 +41,8 @@ function faultFrom(error: unknown): Fault {
 export async function checkGame(game: Game, watchers: Pick<Shared, 'log' | 'onFind'> = {}): Promise<Verdict> {
   const names = nameSteps(game);
   const hasPatch = [...names.keys()].some((step) => step.patched);
-  const match = new Match({ game, names, hasPatch, storage: memoryStorage(), ...watchers });
+  const hasNewGame = game.play?.some((step) => step.do === 'newGame') ?? false;
+  const match = new Match({ game, names, hasPatch, hasNewGame, storage: memoryStorage(), ...watchers });
   try {
     match.begin();
     for (const action of [...(game.play ?? []), ...tourOf(game)])

@@ -128,6 +128,8 @@ export const NODE_STEPS: Record<string, StepKind> = {
           chunkKeyOf(node)
         )
           continue;
+        // The library refuses to take in a waiting node during a save.
+        if (!node.isInsideTree() && scope.world.runner.isIn(['beforeSave', 'afterSave'])) continue;
         scope.world.closures.dropAround(node);
         takeAway(scope, node, () => (from ? node.reparent(parent, false) : parent.addChild(node)));
       }

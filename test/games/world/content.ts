@@ -1,4 +1,3 @@
-import { SaveKitResource } from 'savekit';
 import { Node, type NodeClass, type NodeDefinition, Project, Timer } from 'savekit/engine';
 import type { ScenePlan } from '../game.ts';
 import { makeNodeClass, makeObjectClasses } from './classes.ts';
@@ -63,10 +62,6 @@ export class Content {
 
   sceneOf({ sceneFilePath }: Node): string {
     return sceneFilePath.slice(sceneFilePath.lastIndexOf('/') + 1);
-  }
-
-  isResource(thing: object): boolean {
-    return thing instanceof SaveKitResource;
   }
 
   /** The origins of the children of this name that the node's scenes place. */

@@ -1,4 +1,4 @@
-import { everyStep, type Game, type Hook, type Phase, scriptsOf, START_UP, type Step } from '../game.ts';
+import { everyStep, type Game, type Hook, type Phase, scriptsOf, type Step } from '../game.ts';
 import { Fault, Runaway } from '../oracle/fault.ts';
 import { STEPS } from '../steps/index.ts';
 import type { Scope } from '../steps/kind.ts';
@@ -45,8 +45,9 @@ export class Runner {
     this.#fuel = this.#fullFuel = FUEL + 3 * Math.max(0, ...[...names.keys()].map((step) => step.count ?? 0));
   }
 
-  get isInStartUp(): boolean {
-    return this.#running.some((phase) => START_UP.includes(phase));
+  /** Whether a script of one of these phases is running, also further up the stack. */
+  isIn(phases: readonly Phase[]): boolean {
+    return this.#running.some((phase) => phases.includes(phase));
   }
 
   nameOf(step: Step): string {

@@ -1,6 +1,6 @@
 import { binaryFormat, jsonFormat, type SaveDict, SaveManager, type SaveStorage } from 'savekit';
 import { Node, SceneTree } from 'savekit/engine';
-import type { Game, Phase, Step } from '../game.ts';
+import { everyStep, type Game, type Phase, START_UP, type Step } from '../game.ts';
 import { Returns } from '../oracle/returns.ts';
 import { Sights } from '../oracle/sights.ts';
 import type { Scope } from '../steps/kind.ts';
@@ -21,6 +21,7 @@ export interface Shared {
   readonly game: Game;
   readonly names: ReadonlyMap<Step, string>;
   readonly hasPatch: boolean;
+  readonly hasNewGame: boolean;
   readonly storage: SaveStorage;
   readonly log?: (line: string) => void;
   readonly onFind?: (step: Step, option: string, nodes: readonly Node[]) => void;
@@ -85,8 +86,11 @@ export class World {
     if (startsBeside(game)) this.tree.root.addChild(this.hero!);
     this.runner.run(game.boot, this.scope(this.tree.root, 'boot'));
     this.saves ??= this.#makeManager();
-    // The library notes the start again by itself only if nodes were added.
-    if (game.boot?.some((step) => step.do !== 'spawn')) this.saves.markStart();
+    // The library notes the start again by itself only if nodes were added, and waits for no other deferred work.
+    const { scripts } = this.runner;
+    if (shared.hasNewGame || everyStep(game.boot).some((step) => step.do === 'defer')) this.settle();
+    if (this.runner.scripts > scripts || game.boot?.some((step) => step.do !== 'spawn'))
+      this.saves.markStart();
   }
 
   get globals(): SaveDict {
@@ -103,7 +107,7 @@ export class World {
   }
 
   get isStartingUp(): boolean {
-    return this.saves?.isLoading || this.runner.isInStartUp;
+    return this.saves?.isLoading || this.runner.isIn(START_UP);
   }
 
   /** The game's nodes, in tree order. */

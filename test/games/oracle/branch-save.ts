@@ -1,0 +1,72 @@
+import { instantiateBranch, loadBranch, saveBranch, SaveKitResource } from 'savekit';
+import { Node } from 'savekit/engine';
+import { isWithin } from '../world/nodes.ts';
+import type { World } from '../world/world.ts';
+import { Runaway } from './fault.ts';
+import { ANYTHING, assertHolds, type Facts, pictureOf, reachedFrom } from './picture.ts';
+
+/** Gives a test of whether the rest of the world may hold an object of the branch too. */
+function sharingAround(world: World, top: Node): (thing: object) => boolean {
+  const held = reachedFrom(world, [world.tree.root, world.globals], (thing) => thing === top);
+  const remembers = world.saves.levels.list().length > 0;
+  return (thing) => held.has(thing) || (remembers && thing instanceof SaveKitResource);
+}
+
+/** One save of a branch. Each load of it is checked against the branch at the capture. */
+export class BranchSave {
+  readonly #world: World;
+  readonly #top: Node;
+  readonly #bytes: Uint8Array;
+  readonly #resources: object[] = [];
+  #facts!: Facts;
+
+  constructor(world: World, top: Node) {
+    this.#world = world;
+    this.#top = top;
+    this.#bytes = world.runner.watch(
+      'afterSave',
+      () => this.#look(),
+      () => saveBranch(world.saves, top),
+    );
+  }
+
+  instantiate(parent: Node): void {
+    this.#check(undefined, () => instantiateBranch(this.#world.saves, this.#bytes, parent).node);
+  }
+
+  load(): void {
+    const top = this.#top;
+    // A resource that has been shared since keeps what it holds now.
+    if (this.#resources.some(sharingAround(this.#world, top))) this.#facts.clear();
+    this.#check(top, () => (loadBranch(this.#world.saves, this.#bytes, top), top));
+  }
+
+  /** What the branch shares with the rest is not its own to restore, and nor is its root's transform. */
+  #look(): void {
+    const isShared = sharingAround(this.#world, this.#top);
+    const outside = (thing: object): string | undefined => {
+      if (thing instanceof Node ? !isWithin(thing, this.#top) : isShared(thing)) return ANYTHING;
+      if (thing instanceof SaveKitResource) this.#resources.push(thing);
+      return undefined;
+    };
+    this.#facts = pictureOf(this.#world, this.#top, { outside });
+    this.#facts.delete('top.transform');
+  }
+
+  /** A copy's root is not known before its `afterLoad` scripts have changed it, so such a copy goes unchecked. */
+  #check(top: Node | undefined, load: () => Node): void {
+    const world = this.#world;
+    const look = (): void => {
+      if (top && !world.changes.hasFought)
+        assertHolds(world, 'branch', this.#facts, pictureOf(world, top, {}));
+    };
+    world.returns?.noteCopy();
+    world.beginRestore();
+    try {
+      world.runner.watch('afterLoad', look, () => (top = load()));
+    } catch (error) {
+      // A root that cannot be kept in the tree leaves nothing to give back.
+      throw world.changes.hasFought ? new Runaway() : error;
+    }
+  }
+}
