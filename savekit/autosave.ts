@@ -1,12 +1,11 @@
 import { Signal } from '../engine/signal.ts';
 import { hookFailed, SaveError } from './errors.ts';
 import { internalsOf } from './manager-internals.ts';
-import { promiseWhenWhole } from './playthrough/context.ts';
 import type { SaveManager } from './save-manager.ts';
 import type { JsonValue } from './snapshot/header.ts';
-import { hasCode } from './storage/storage-errors.ts';
+import type { Snapshot } from './snapshot/snapshot.ts';
 import type { SaveInfo } from './slots/save-info.ts';
-import { type Segments, segmentsOf, type SlotName } from './slots/slot-name.ts';
+import type { SlotName } from './slots/slot-name.ts';
 
 export interface AutosaveOptions {
   /** Seconds of game time between writes. The default is 60. */
@@ -45,19 +44,20 @@ export function autosave(saves: SaveManager, slot: SlotName, options: AutosaveOp
   if (!(Number.isSafeInteger(keep) && keep >= 1)) {
     throw new RangeError(`autosave: keep must be a whole number of at least 1, not ${keep}.`);
   }
-  const name = segmentsOf(slot);
   const { tree } = saves;
   const internals = internalsOf(saves);
   const { session } = internals;
+  const writer = session.autosaveTo(slot, keep);
   const page = globalThis.document as Document | undefined;
   const saved = new Signal<[info: SaveInfo]>();
   const failed = new Signal<[error: SaveError]>();
   const writes = new Set<Promise<boolean>>();
   // Counted here, because a load sets `tree.time` back or forth.
   let elapsed = 0;
-  let { playthrough } = session;
-  let choicesAtDelete: number | undefined;
-  const isDeleted = (): boolean => choicesAtDelete === session.choices;
+  /** Since the last write. */
+  let hasStepped = false;
+  let isHidden = false;
+  let { game } = session;
   let stopped: Promise<boolean> | undefined;
 
   function report(error: unknown): void {
@@ -72,7 +72,7 @@ export function autosave(saves: SaveManager, slot: SlotName, options: AutosaveOp
 
   function isAllowed(): boolean {
     try {
-      return session.loads === 0 && !saves.isLoading && !internals.isInMenu() && (when?.() ?? true);
+      return !session.hasLoads && !saves.isLoading && !internals.isInMenu() && (when?.() ?? true);
     } catch (error) {
       // One report per period, not one per frame.
       elapsed = 0;
@@ -81,78 +81,75 @@ export function autosave(saves: SaveManager, slot: SlotName, options: AutosaveOp
     }
   }
 
-  async function write(isHiding: boolean): Promise<boolean> {
-    const isCautious = !session.hasBegun;
-    const expectsOldSave = isCautious && !session.isBarred(name);
+  async function store(mayWrite: () => boolean, isUrgent: boolean): Promise<boolean> {
+    const capture = (): Snapshot | undefined => {
+      if (!mayWrite()) return undefined;
+      if (!isUrgent) elapsed = 0;
+      hasStepped = false;
+      return internals.capture({ meta: meta?.(), thumbnail: thumbnail?.() });
+    };
     let info: SaveInfo | undefined;
     try {
-      const snapshot = internals.capture({ meta: meta?.(), thumbnail: thumbnail?.() });
-      // The capture runs game code, which may delete the slot.
-      if (isDeleted()) return false;
-      const rules = { isAutomatic: true, isCautious, isUrgent: isHiding };
-      info = await session.save(name, snapshot, rules);
-      saved.emit(info);
+      info = await session.autosave(writer, capture, isUrgent);
+      if (info) saved.emit(info);
     } catch (error) {
-      const leftAlone = expectsOldSave && hasCode(error, 'conflict') && !session.stateOf(name).seen;
-      if (!leftAlone) report(error);
+      report(error);
     }
     return info !== undefined;
   }
 
-  function attempt(isHiding = false): Promise<boolean> {
-    if (isDeleted() || !isAllowed()) return Promise.resolve(false);
-    if (!isHiding) elapsed = 0;
-    const writing = write(isHiding).finally(() => writes.delete(writing));
+  function write({ mayWrite = isAllowed, isUrgent = false } = {}): Promise<boolean> {
+    const writing = store(mayWrite, isUrgent).finally(() => writes.delete(writing));
     writes.add(writing);
     return writing;
   }
 
-  const attemptWhenWhole = (): Promise<boolean> => promiseWhenWhole(internals.context, () => attempt());
-
   function onStep(delta: number): void {
+    hasStepped = true;
     if (!tree.paused && !internals.isInMenu()) elapsed += delta;
     // On a slow disk, writes must not pile up.
-    if (elapsed >= every - SLACK && writes.size === 0) void attempt();
+    if (elapsed < every - SLACK || writes.size > 0 || !isAllowed()) return;
+    elapsed = 0;
+    void write({ mayWrite: () => true });
   }
 
   // Nothing is written in a menu, and the player may well quit from there.
   function onSceneChanging(path: string): void {
-    if (tree.currentScene && tree.project.menus.has(path)) void attempt();
+    if (tree.currentScene && tree.project.menus.has(path)) void write();
   }
 
-  // A checkpoint goes on with the same playthrough, and a player who keeps dying must still be saved.
+  // A checkpoint goes on with the same game, and a player who keeps dying must still be saved.
   function onLoad(): void {
-    if (playthrough !== session.playthrough) elapsed = 0;
-    ({ playthrough } = session);
+    if (game !== session.game) elapsed = 0;
+    ({ game } = session);
   }
 
-  function onDeleting(takes: (name: Segments) => boolean): void {
-    if (takes(name)) choicesAtDelete = session.choices;
+  // Browsers differ in which of the two events come, and how often. A game can also run on while it is hidden.
+  function onHiding({ type }: Event): void {
+    const wasHidden = isHidden;
+    isHidden = type === 'pagehide' || page?.visibilityState === 'hidden';
+    if (isHidden && (!wasHidden || hasStepped)) void write({ isUrgent: true });
   }
 
-  function onVisibilityChange(): void {
-    if (page?.visibilityState === 'hidden') void attempt(true);
-  }
-
-  session.stateOf(name).keep = keep;
   tree.stepped.connect(onStep);
   tree.sceneChanging.connect(onSceneChanging);
   saves.afterLoad.connect(onLoad);
-  session.deleting.connect(onDeleting);
-  page?.addEventListener('visibilitychange', onVisibilityChange);
+  page?.addEventListener('visibilitychange', onHiding);
+  page?.defaultView?.addEventListener('pagehide', onHiding);
 
   return {
     saved,
     failed,
-    saveNow: () => (stopped ? Promise.resolve(false) : attemptWhenWhole()),
+    saveNow: () => (stopped ? Promise.resolve(false) : write()),
     stop({ save = true } = {}) {
       if (stopped) return stopped;
       tree.stepped.disconnect(onStep);
       tree.sceneChanging.disconnect(onSceneChanging);
       saves.afterLoad.disconnect(onLoad);
-      page?.removeEventListener('visibilitychange', onVisibilityChange);
-      const last = save && attemptWhenWhole();
-      session.deleting.disconnect(onDeleting);
+      page?.removeEventListener('visibilitychange', onHiding);
+      page?.defaultView?.removeEventListener('pagehide', onHiding);
+      // A page may call this as it closes.
+      const last = save && write({ isUrgent: page !== undefined });
       return (stopped = Promise.all(writes).then(() => last));
     },
   };

@@ -17,8 +17,9 @@ export interface Checkpoint {
 
 /** Holds the whole playthrough in memory, unrounded. Checkpoints share their remembered levels. */
 export function checkpoint(saves: SaveManager<object>): Checkpoint {
-  const { context, start } = internalsOf(saves);
+  const { context, session, start } = internalsOf(saves);
   let snapshot: Snapshot | undefined;
+  let playthrough: string;
   let failure: unknown = new SaveError('conflict', 'The checkpoint is taken when start-up code has ended.');
   let hasTried = false;
   whenWhole(context, () => {
@@ -26,6 +27,7 @@ export function checkpoint(saves: SaveManager<object>): Checkpoint {
     try {
       start.settle();
       snapshot = saveWorld(context, makeHeader(context, {}, 0), true);
+      ({ playthrough } = session);
     } catch (error) {
       failure = error;
     }
@@ -35,7 +37,7 @@ export function checkpoint(saves: SaveManager<object>): Checkpoint {
     time: context.tree.time,
     restore() {
       if (!snapshot) throw failure;
-      return new WorldLoad(context, snapshot, true).run();
+      return new WorldLoad(context, snapshot, true).run(() => (session.game.playthrough = playthrough));
     },
   };
 }

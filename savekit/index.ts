@@ -29,7 +29,7 @@ export {
 } from './save-manager.ts';
 export { type Autosave, autosave, type AutosaveOptions } from './autosave.ts';
 export { defaultStorage, fileStorage, requestPersistence } from '#storage';
-export { indexedDbStorage } from './storage/indexed-db-storage.ts';
+export { indexedDbStorage } from './storage/browser/indexed-db-storage.ts';
 export { memoryStorage } from './storage/memory-storage.ts';
 export type { SaveStorage, StorageKey, StoredSave, WriteOptions } from './storage/storage.ts';
 export type { BackupInfo, SaveInfo } from './slots/save-info.ts';

@@ -11,7 +11,7 @@ import { internals } from './manager-internals.ts';
 import type { SaveDict } from './model/hooks.ts';
 import { Ledger } from './model/ledger.ts';
 import type { Migration } from './patches/migrate.ts';
-import { type Context, promiseWhenWhole } from './playthrough/context.ts';
+import { type Context, promiseWhenWhole, whenWhole } from './playthrough/context.ts';
 import { type HeaderOptions, makeHeader } from './playthrough/header.ts';
 import { Levels } from './playthrough/levels.ts';
 import { WorldLoad } from './playthrough/load-world.ts';
@@ -20,7 +20,7 @@ import { keepSpecimens } from './playthrough/specimens.ts';
 import { Start } from './playthrough/start.ts';
 import type { LoadReport } from './restore/report.ts';
 import type { SaveInfo } from './slots/save-info.ts';
-import { describeSlot, segmentsOf, type SlotName } from './slots/slot-name.ts';
+import type { SlotName } from './slots/slot-name.ts';
 import {
   type Loader,
   type SlotReadOptions,
@@ -30,6 +30,7 @@ import {
 import { Slots } from './slots/slots.ts';
 import { type Limits, limitsFrom } from './snapshot/limits.ts';
 import { DEFAULT_GROUP, type Snapshot } from './snapshot/snapshot.ts';
+import { hasCode } from './storage/storage-errors.ts';
 import type { SaveStorage } from './storage/storage.ts';
 import { TaskQueue } from './storage/task-queue.ts';
 
@@ -68,6 +69,11 @@ export interface NewGameOptions {
 /** The share of a load that is over once the save is decoded. */
 const DECODED = 0.7;
 
+function ifNotFound(cause: unknown): void {
+  if (!hasCode(cause, 'not-found'))
+    throw new SaveError('conflict', 'The load of this file failed, so saving would lose it.', { cause });
+}
+
 /** Saves and loads the members of one group of a tree. Every failure is a `SaveError`. */
 export class SaveManager<Globals extends object = SaveDict> {
   readonly tree: SceneTree;
@@ -93,7 +99,8 @@ export class SaveManager<Globals extends object = SaveDict> {
   readonly #start: Start;
   readonly #session: SlotSession;
   readonly #fileQueue = new TaskQueue();
-  #formats: FormatSet;
+  /** By path, the loads of files that are running. */
+  readonly #fileLoads = new Map<string, Promise<unknown>>();
 
   constructor(tree: SceneTree, options: SaveManagerOptions<Globals> = {}) {
     const { group = DEFAULT_GROUP, world = true, format = jsonFormat(), alsoReads = [] } = options;
@@ -103,7 +110,6 @@ export class SaveManager<Globals extends object = SaveDict> {
     this.tree = tree;
     this.storage = options.storage ?? defaultStorage(tree.project.id);
     this.globals = new Copier(tree.project).copy(initialGlobals) as Globals;
-    this.#formats = FormatSet.of(format, alsoReads, limits);
     const context: Context = (this.#context = {
       tree,
       core,
@@ -118,9 +124,12 @@ export class SaveManager<Globals extends object = SaveDict> {
       isLoading: false,
       trueRolls: null,
     });
-    const session = (this.#session = new SlotSession(this.storage, () => this.#formats));
+    const formats = FormatSet.of(format, alsoReads, limits);
+    const session = (this.#session = new SlotSession(this.storage, formats, (action) =>
+      whenWhole(context, action),
+    ));
     const start = (this.#start = new Start(context));
-    this.slots = new Slots(session);
+    this.slots = new Slots(session, new Signal());
     this.levels = new Levels(context);
     internals.set(this, {
       context,
@@ -141,7 +150,7 @@ export class SaveManager<Globals extends object = SaveDict> {
   }
 
   set format(format: Format) {
-    this.#formats = this.#formats.writing(format);
+    this.#session.shelf.formats = this.#formats.writing(format);
   }
 
   /** True while a load or a level's return changes the tree, from `beforeLoad` to the last node's `afterLoad`. */
@@ -151,17 +160,8 @@ export class SaveManager<Globals extends object = SaveDict> {
   }
 
   /** Captures at the call, and resolves once the write is durable. */
-  async saveGame(name: SlotName, options: SaveOptions = {}): Promise<SaveInfo> {
-    const slot = describeSlot(segmentsOf(name));
-    return promiseWhenWhole(this.#context, async () => {
-      let snapshot: Snapshot;
-      try {
-        snapshot = this.#capture(options);
-      } catch (error) {
-        throw within(slot, error);
-      }
-      return this.#session.save(name, snapshot, { overwrite: options.overwrite });
-    });
+  saveGame(name: SlotName, options: SaveOptions = {}): Promise<SaveInfo> {
+    return this.#session.save(name, () => this.#capture(options), options);
   }
 
   loadGame(name: SlotName, options: LoadOptions = {}): Promise<LoadReport> {
@@ -177,15 +177,18 @@ export class SaveManager<Globals extends object = SaveDict> {
 
   saveSceneTreeInMemory(options: HeaderOptions = {}): Uint8Array {
     // With no date in them, equal worlds give equal bytes.
-    return this.#formats.encode(this.#capture(options, 0));
+    return this.#session.noteInMemory(this.#formats.encode(this.#capture(options, 0)));
   }
 
   loadSceneTreeFromMemory(bytes: Uint8Array): LoadReport {
-    return this.#load(this.#formats.decode(bytes), () => this.#session.forget());
+    const snapshot = this.#formats.decode(bytes);
+    return this.#load(snapshot, () => this.#session.noteLoaded(snapshot.header, bytes));
   }
 
   /** In Node. Captures at the call, and resolves once the write is durable. */
-  saveSceneTreeToDisk(path: string, options: HeaderOptions = {}): Promise<void> {
+  async saveSceneTreeToDisk(path: string, options: HeaderOptions = {}): Promise<void> {
+    // The world that a load is about to replace must not take the place of the file that it reads.
+    if (this.#fileLoads.has(path)) await this.#fileLoads.get(path)!.catch(ifNotFound);
     return promiseWhenWhole(this.#context, async () => {
       const formats = this.#formats;
       const snapshot = this.#capture(options);
@@ -200,25 +203,32 @@ export class SaveManager<Globals extends object = SaveDict> {
     path: string,
     options: Pick<LoadOptions, 'onProgress'> = {},
   ): Promise<LoadReport> {
-    const load = this.#backgroundLoader(options);
+    const reading = this.#fileQueue.run(['files'], () =>
+      readSaveFile(path, (size) => this.#formats.checkSize(size)),
+    );
+    const load = this.#session.loadFrom(reading, this.#backgroundLoader(options));
+    this.#fileLoads.set(path, load);
     try {
-      const bytes = await this.#fileQueue.run(['files'], () =>
-        readSaveFile(path, (size) => this.#formats.checkSize(size)),
-      );
-      return await load(bytes, () => this.#session.forget());
+      return await load;
     } catch (error) {
       throw within(quote(path), error);
+    } finally {
+      if (this.#fileLoads.get(path) === load) this.#fileLoads.delete(path);
     }
   }
 
   /** Forgets every level, puts the globals and the nodes beside the level back as they started, and opens a scene. */
   newGame(scenePath?: string, { seed }: NewGameOptions = {}): LoadReport {
-    return this.#start.newGame(scenePath, seed, () => this.#session.startOver());
+    return this.#start.newGame(scenePath, seed, () => this.#session.noteNewGame());
   }
 
   /** Makes the present state the one that `newGame` goes back to, for a game whose start-up outlasts its first step. */
   markStart(): void {
     this.#start.mark(true);
+  }
+
+  get #formats(): FormatSet {
+    return this.#session.shelf.formats;
   }
 
   #capture(options: HeaderOptions, now: number = Date.now()): Snapshot {
@@ -232,9 +242,7 @@ export class SaveManager<Globals extends object = SaveDict> {
     return load.run(onLoaded);
   }
 
-  /** Made at the call, so that it can tell whether a new game has begun since. */
   #backgroundLoader({ onProgress }: LoadOptions): Loader<LoadReport> {
-    const { newGames } = this.#session;
     const tell = (fraction: number): void => {
       try {
         onProgress?.(fraction);
@@ -242,14 +250,16 @@ export class SaveManager<Globals extends object = SaveDict> {
         throw hookFailed('in onProgress', error);
       }
     };
-    return async (bytes, onLoaded) => {
-      tell(0);
-      const snapshot = await this.#formats.decodeInBackground(bytes, (fraction) => tell(fraction * DECODED));
-      if (newGames !== this.#session.newGames)
-        throw new SaveError('conflict', 'newGame has cancelled this load.');
-      const report = this.#load(snapshot, onLoaded);
-      tell(1);
-      return report;
+    return {
+      decode: (bytes) => {
+        tell(0);
+        return this.#formats.decodeInBackground(bytes, (fraction) => tell(fraction * DECODED));
+      },
+      apply: (snapshot, onLoaded) => {
+        const report = this.#load(snapshot, onLoaded);
+        tell(1);
+        return report;
+      },
     };
   }
 }

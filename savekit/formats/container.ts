@@ -22,7 +22,8 @@ export class Container {
     return start.subarray(0, MAGIC_SIZE).every((byte, at) => byte === this.#magic[at]);
   }
 
-  *write(head: Uint8Array, body: readonly Uint8Array[]): Steps<Uint8Array> {
+  /** `checksum` is the body's, if the caller has it already. */
+  *write(head: Uint8Array, body: readonly Uint8Array[], checksum?: number): Steps<Uint8Array> {
     const headEnd = PREFIX_SIZE + head.length;
     const front = new Uint8Array(headEnd + CHECKSUM_SIZE);
     const view = dataViewOf(front);
@@ -36,7 +37,7 @@ export class Container {
     const bytes = yield* join([front, ...body, new Uint8Array(CHECKSUM_SIZE)]);
     dataViewOf(bytes).setUint32(
       size - CHECKSUM_SIZE,
-      yield* checksumOf([bytes.subarray(front.length, -CHECKSUM_SIZE)]),
+      checksum ?? (yield* checksumOf([bytes.subarray(front.length, -CHECKSUM_SIZE)])),
       true,
     );
     return bytes;

@@ -1,6 +1,6 @@
 import { fromBase64, toBase64 } from '#platform';
 import { SaveError } from '../errors.ts';
-import type { JsonValue, SaveHeader } from '../snapshot/header.ts';
+import type { Counter, JsonValue, Lineage, SaveHeader } from '../snapshot/header.ts';
 import { MAX_ID } from '../snapshot/id-set.ts';
 import { DEFAULT_GROUP, FORMAT_VERSION, type Snapshot, type TreeState } from '../snapshot/snapshot.ts';
 import { corrupt } from '../snapshot/verify.ts';
@@ -54,23 +54,42 @@ export function decodeBase64(text: string): Uint8Array | undefined {
     : undefined;
 }
 
-export function headerToFields({
-  savedAt,
-  createdAt,
-  playTime,
-  gameVersion,
-  meta,
-  thumbnail,
-}: SaveHeader): Fields {
+/** `hash` is the checksum of all but the header. Only a header with a lineage needs it. */
+export function headerToFields(
+  { savedAt, createdAt, playTime, gameVersion, lineage, meta, thumbnail }: SaveHeader,
+  hash: number | undefined,
+): Fields {
   const date = (time: number): string => new Date(time).toISOString();
   return {
     savedAt: date(savedAt),
     createdAt: date(createdAt),
     playTime,
     gameVersion,
+    lineage: lineage && {
+      playthrough: lineage.playthrough,
+      order: lineage.order,
+      counters: lineage.counters,
+      hash,
+    },
     meta,
     thumbnail: thumbnail && toBase64(thumbnail),
   };
+}
+
+/** The last millisecond that a `Date` can hold. Far more orders than saves lie between it and an inexact number. */
+const MAX_ORDER = 8.64e15;
+
+/** A lineage that an edit has broken counts as none: the game is still there. */
+function lineageFromFields(value: unknown): Lineage | undefined {
+  const { playthrough, order, counters, hash } = isFields(value) ? value : ({} as Fields);
+  const isId = (id: unknown): id is string => isText(id) && /^[\w-]{1,32}$/.test(id);
+  const isCounter = (counter: unknown): counter is Counter =>
+    Array.isArray(counter) && counter.length === 2 && isId(counter[0]) && Number.isSafeInteger(counter[1]);
+  const hasCounters = Array.isArray(counters) && counters.length > 0 && counters.every(isCounter);
+  const hasOrder = isNumber(order) && Number.isInteger(order) && Math.abs(order) <= MAX_ORDER;
+  return isId(playthrough) && hasOrder && hasCounters && isNumber(hash)
+    ? { playthrough, order, counters, hash }
+    : undefined;
 }
 
 export function headerFromFields(value: unknown): SaveHeader {
@@ -83,6 +102,7 @@ export function headerFromFields(value: unknown): SaveHeader {
     createdAt: date('createdAt'),
     playTime: need(info.playTime, isNumber, 'info.playTime', 'a number'),
     gameVersion: need(info.gameVersion, isText, 'info.gameVersion', 'text'),
+    lineage: lineageFromFields(info.lineage),
     meta: info.meta as JsonValue | undefined,
     thumbnail:
       info.thumbnail === undefined

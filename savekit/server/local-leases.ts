@@ -52,7 +52,8 @@ function makeLeases(storage: SaveStorage): Leases {
       queue.run([idOf(key)], async () => {
         const old = held.get(idOf(key));
         if (old) return old.claim === claim ? old : undefined;
-        const revision = (await storage.read(key, 0))?.revision;
+        // A file's revision is free of its date only after a whole read.
+        const revision = (await storage.read(key))?.revision;
         const lease: LocalLease = { key, token: ++tokens, claim, wantedUntil: 0, revision };
         held.set(idOf(key), lease);
         return lease;

@@ -49,12 +49,13 @@ export async function openSettings<Values extends object>(
       stored = file ? decodeSettings(file.bytes) : {};
       damaged = undefined;
     } catch (error) {
-      const backup = await shelf.newestGoodBackup(segments, async (bytes) => void decodeSettings(bytes));
+      const verify = async (bytes: Uint8Array): Promise<void> => void decodeSettings(bytes);
+      const backup = await shelf.firstGood(segments, await shelf.backups(segments), verify);
       stored = backup ? decodeSettings(backup.bytes) : {};
       damaged = new SaveError('corrupt', (error as SaveError).message, { cause: error, hasBackup: !!backup });
     }
     values = withDefaults();
-    return file && { revision: file.revision, isGood: !damaged };
+    return file && { revision: file.revision, becomes: damaged ? 'unreadable' : 'earlier' };
   }
 
   function changesFrom(change: (values: Values) => Partial<Values>): SettingsValues {

@@ -2,23 +2,13 @@ import { childNames } from '../storage/child-names.ts';
 import { ownerChecks } from '../storage/owners.ts';
 import { ignore } from '../storage/storage-errors.ts';
 import type { SaveStorage, StorageKey, StoredSave } from '../storage/storage.ts';
+import { type Backup, backupId, type BackupKind, backupsAmong, nextSerial, pushedOut } from './backups.ts';
 import type { Segments } from './slot-name.ts';
 
-/** What a write knows of the save that it replaces. */
+/** The save that a write replaces, and what becomes of it. */
 export interface Replaced {
   readonly revision: string;
-  readonly isGood: boolean;
-}
-
-/**
- * Its id is a serial number and a label: `7-keep-3` or `8-unreadable`. The label carries an autosave's
- * `keep`, so that a plain save to that slot, in any process, keeps as many.
- */
-interface Backup {
-  readonly id: string;
-  readonly serial: number;
-  /** 0 for a save that was set aside. */
-  readonly keep: number;
+  readonly becomes: BackupKind;
 }
 
 /** Resolves if the bytes are a whole save, and otherwise rejects. */
@@ -31,27 +21,13 @@ export function isGood(save: StoredSave, verify: Verify): Promise<boolean> {
   );
 }
 
-export const backupId = (serial: number, keep: number): string =>
-  `${serial}-${keep ? `keep-${keep}` : 'unreadable'}`;
-
-function backupsAmong(ids: readonly string[]): Backup[] {
-  const backups: Backup[] = [];
-  for (const id of ids) {
-    const match = /^(\d+)-(?:keep-(\d+)|unreadable)$/.exec(id);
-    if (match) backups.push({ id, serial: Number(match[1]), keep: Number(match[2] ?? 0) });
-  }
-  return backups.sort((a, b) => b.serial - a.serial);
-}
-
-const isKept = ({ keep }: Backup): boolean => keep > 0;
-
 // Up to this many, a list for each backup costs little.
 const FEW_BACKUPS = 8;
 
 // Each retry means that a rival's write succeeded.
 export const MOST_RETRIES = 100;
 
-/** One area of a storage, in which each name has a current save and backups. */
+/** One area of a storage, in which each name has a current save and backups. It never looks into the bytes. */
 export class Shelf {
   readonly storage: SaveStorage;
   readonly #area: string;
@@ -93,43 +69,39 @@ export class Shelf {
     });
   }
 
-  async newestGoodBackup(name: Segments, verify: Verify, length?: number): Promise<StoredSave | undefined> {
-    for (const { id, keep } of await this.backups(name)) {
-      const save = keep && (await this.storage.read(this.backupKey(name, id), length));
-      if (save && (await isGood(save, verify))) return save;
+  /** The first of these backups that is whole. */
+  async firstGood(
+    name: Segments,
+    backups: readonly Backup[],
+    verify: Verify,
+    length?: number,
+  ): Promise<(Backup & StoredSave) | undefined> {
+    for (const backup of backups.filter(({ kind }) => kind !== 'unreadable')) {
+      const save = await this.storage.read(this.backupKey(name, backup.id), length);
+      if (save && (await isGood(save, verify))) return { ...save, ...backup };
     }
     return undefined;
   }
 
-  /**
-   * Writes over `old`, which becomes one of `keep` backups, or is set aside if it is not good. With a
-   * `keep` of 0 the backups stay as they are, and unless it `prunes`, none is dropped.
-   */
+  /** Writes over `old`, and resolves to the new revision. Without a `keep`, the slot has as many backups as before. */
   async replace(
     name: Segments,
     bytes: Uint8Array,
     extension: string,
     old?: Replaced,
     keep?: number,
-    prunes = true,
   ): Promise<string> {
-    const keepsOld = old && !(old.isGood && keep === 0);
-    const backups = keepsOld ? await this.backups(name) : [];
-    const count = old?.isGood ? (keep ?? backups.find(isKept)?.keep ?? 1) : 0;
-    const keepAs = keepsOld
-      ? this.backupKey(name, backupId((backups[0]?.serial ?? 0) + 1, count))
-      : undefined;
+    // A closing page gets no answers, so its write asks nothing first.
+    const others = old && old.becomes !== 'exit' ? await this.backups(name) : undefined;
+    keep ??= others?.find(({ kind }) => kind === 'earlier')?.keep ?? 1;
+    const id = old && backupId(old.becomes, nextSerial(others ?? []), keep);
     const revision = await this.storage.write(this.#keyToChange(name), bytes, {
       extension,
       replaces: old?.revision,
-      keepAs,
+      keepAs: id ? this.backupKey(name, id) : undefined,
     });
-    // There is no new backup if the old save was deleted from outside, and then none makes way. The save
-    // is durable by now, so what cannot be pruned goes with the next one.
-    const surplus = count && prunes ? backups.filter(isKept).slice(count - 1) : [];
-    if (keepAs && surplus.length > 0 && (await this.#has(keepAs).catch(ignore))) {
-      for (const { id } of surplus) await this.storage.delete(this.backupKey(name, id)).catch(ignore);
-    }
+    // The save is durable by now, so what cannot be dropped goes with the next one.
+    if (id) await this.#makeWay(name, id, old.becomes, keep, others).catch(ignore);
     return revision;
   }
 
@@ -146,8 +118,20 @@ export class Shelf {
     await this.storage.assertUnowned?.(key);
   }
 
-  async #has(key: StorageKey): Promise<boolean> {
-    return (await this.storage.list(key, 0)).some((save) => save.key.length === key.length);
+  async #makeWay(
+    name: Segments,
+    id: string,
+    kind: BackupKind,
+    keep: number,
+    others?: Backup[],
+  ): Promise<void> {
+    others ??= (await this.backups(name)).filter((backup) => backup.id !== id);
+    const surplus = pushedOut(others, kind, keep);
+    if (surplus.length === 0) return;
+    // There is no new backup if the old save was deleted from outside, and then none makes way.
+    const key = this.backupKey(name, id);
+    if (!(await this.storage.list(key, 0)).some((save) => save.key.length === key.length)) return;
+    for (const backup of surplus) await this.storage.delete(this.backupKey(name, backup.id)).catch(ignore);
   }
 
   #keyToChange(name: Segments): StorageKey {

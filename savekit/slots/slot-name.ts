@@ -21,10 +21,6 @@ export function segmentsOf(name: SlotName, fewest = 1): string[] {
   );
 }
 
-export function startsWith(name: Segments, prefix: Segments): boolean {
-  return prefix.every((segment, index) => name[index] === segment);
-}
-
 export function describeSlot(name: Segments): string {
   return `Slot [${name.map(quote).join(', ')}]`;
 }

@@ -1,14 +1,17 @@
-import { Signal } from '../../engine/signal.ts';
 import { SaveError, within } from '../errors.ts';
 import type { FormatSet } from '../formats/format-set.ts';
+import type { SaveHeader } from '../snapshot/header.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
-import { OwnedConflict } from '../storage/owners.ts';
+import { randomId } from '../storage/random-id.ts';
 import { hasCode, ignore, storageError } from '../storage/storage-errors.ts';
-import { checkRevision, type SaveStorage, type StoredSave } from '../storage/storage.ts';
+import { type SaveStorage, startsWith, type StoredSave } from '../storage/storage.ts';
 import { TaskQueue } from '../storage/task-queue.ts';
-import { headerOf, type SaveInfo } from './save-info.ts';
-import { isGood, MOST_RETRIES, type Replaced, Shelf } from './shelf.ts';
+import { noteOrder, orderOf } from './order.ts';
+import { Parking } from './parking.ts';
+import type { SaveInfo } from './save-info.ts';
+import { factsOf, SaveShelf } from './save-shelf.ts';
 import { describeSlot, type Segments, segmentsOf, type SlotName } from './slot-name.ts';
+import { type Game, SlotWriter } from './slot-writer.ts';
 
 export interface SlotWriteOptions {
   /** True replaces the slot despite a conflict. False only creates it. */
@@ -20,152 +23,130 @@ export interface SlotReadOptions {
   backup?: boolean | string | undefined;
 }
 
-interface SessionSaveOptions extends SlotWriteOptions {
-  /** It does not count as the player's choice of a game. */
+/** The two steps of a load. */
+export interface Loader<T> {
+  decode(bytes: Uint8Array): Promise<Snapshot>;
+  /** Calls `onLoaded` as soon as the world is the loaded one, so that its hooks can save. */
+  apply(snapshot: Snapshot, onLoaded: () => void): T;
+}
+
+/** Runs an action as soon as the world can be captured, which is mostly at once. */
+type WhenWhole = (action: () => void) => void;
+
+interface SaveRules extends SlotWriteOptions {
   isAutomatic?: boolean;
-  /** It replaces only what this manager loaded or saved. */
-  isCautious?: boolean;
-  /** The page may be closing: encode on this thread, and push no backup out. */
   isUrgent?: boolean;
 }
 
-export interface Seen extends Replaced {
-  readonly createdAt: number | undefined;
-  /** The playthrough that wrote it or goes on from it. */
-  readonly playthrough?: number;
+interface Load {
+  readonly writer: SlotWriter | undefined;
+  isCancelled?: boolean;
+  /** Other than by finding no save. */
+  hasFailed?: boolean;
 }
 
-/** Loads bytes, and calls `onLoaded` as soon as the world is the loaded one, so that its hooks can save. */
-export type Loader<T> = (bytes: Uint8Array, onLoaded: () => void) => Promise<T>;
+type Apply<T> = (bytes: Uint8Array, onLoaded: (header: SaveHeader) => void) => Promise<T>;
 
-interface SlotState {
-  /** What this manager last loaded or saved. Unless it is known to be good, a write checks it. */
-  seen?: Seen | undefined;
-  /** The bytes of a write that failed, and may have landed all the same. */
-  unconfirmed?: Uint8Array | undefined;
-  /** A revision that failed to load as `corrupt`, which `verify` alone may not see. */
-  corrupt?: string | undefined;
-  /** How many backups its autosave keeps. */
-  keep?: number;
-  loads: number;
-}
+/** Loads take their turns under this too, so that a large save does not land on top of a later, small one. */
+const LOADS = 'loads';
 
-/** One manager's dealings with its slots: the order of operations, and the conflict rules. */
+/** One manager's dealings with its slots: the order of the calls, and which game is being played. */
 export class SlotSession {
-  readonly shelf: Shelf;
-  readonly formats: () => FormatSet;
-  readonly queue: TaskQueue = new TaskQueue();
-  /** Whether a load, a save or a new game has said which game is being played. */
-  hasBegun = false;
-  /** How many loads are running, from their call on. */
-  loads = 0;
-  /** How many new games have begun. Each cancels the loads that are running. */
-  newGames = 0;
-  /** Counts the calls that say that a game goes on: loads, new games, and saves that are not automatic. */
-  choices = 0;
-  /** Counts loads and new games. */
-  playthrough = 0;
-  /** At the call of a delete, with a test for the slots that it takes. */
-  readonly deleting: Signal<[takes: (name: Segments) => boolean]> = new Signal();
-  readonly #states = new Map<string, SlotState>();
-  readonly #failed = new Set<SlotState>();
-  #earlierLoads: Promise<unknown> = Promise.resolve();
+  readonly shelf: SaveShelf;
+  readonly parking: Parking;
+  game: Game = { isChosen: false };
+  readonly #whenWhole: WhenWhole;
+  readonly #queue = new TaskQueue();
+  readonly #writers = new Map<string, SlotWriter>();
+  /** Those that have been called, and have not yet replaced the world. */
+  readonly #loads = new Set<Load>();
+  /** The slots whose load has failed since the game began. */
+  readonly #failed = new Set<SlotWriter>();
+  /** The slots that the manager has deleted or copied a save to, since it last loaded, saved or began a game. */
+  readonly #changed = new Map<SlotWriter, 'deleted' | 'received'>();
+  /** The playthroughs of saves in memory, whose bytes cannot say. */
+  readonly #inMemory = new WeakMap<Uint8Array, string>();
 
-  constructor(storage: SaveStorage, formats: () => FormatSet) {
-    this.shelf = new Shelf(storage, 'saves');
-    this.formats = formats;
+  constructor(storage: SaveStorage, formats: FormatSet, whenWhole: WhenWhole) {
+    this.shelf = new SaveShelf(storage, formats);
+    this.parking = new Parking(this.shelf);
+    this.#whenWhole = whenWhole;
   }
 
-  async save(slot: SlotName, snapshot: Snapshot, options: SessionSaveOptions = {}): Promise<SaveInfo> {
-    const name = segmentsOf(slot);
-    const formats = this.formats();
-    const state = this.stateOf(name);
-    const { header } = snapshot;
-    const playthrough = this.playthrough;
-    // This is about the world that was captured, so it is settled at the call.
-    if (!options.overwrite && this.isBarred(name)) {
-      throw new SaveError(
-        'conflict',
-        `${describeSlot(name)}: Its load ${state.loads ? 'is running' : 'failed'}, so saving would lose it. Load a game, call newGame, or pass overwrite: true.`,
-      );
-    }
-    if (!options.isAutomatic) this.choices++;
-    return this.inTurn([name], async () => {
-      let size = 0;
-      const encode = async (createdAt: number | undefined): Promise<Uint8Array> => {
-        header.createdAt = createdAt ?? header.savedAt;
-        const bytes = options.isUrgent
-          ? formats.encode(snapshot)
-          : await formats.encodeInBackground(snapshot);
-        size = bytes.length;
-        return bytes;
-      };
-      // Only a save that this one goes on from can do without a backup.
-      const keep = options.isUrgent && state.seen?.playthrough === playthrough ? 0 : undefined;
-      const revision = await this.write(
-        name,
-        formats,
-        formats.writes.extension,
-        { ...options, keep },
-        encode,
-      );
-      state.seen = { revision, isGood: true, createdAt: header.createdAt, playthrough };
-      this.hasBegun ||= !options.isAutomatic;
-      return { ...header, name, size };
+  get playthrough(): string {
+    return (this.game.playthrough ??= randomId());
+  }
+
+  get hasLoads(): boolean {
+    return this.#loads.size > 0;
+  }
+
+  /** Takes its turn at the call, before `capture` runs any game code. */
+  async save(slot: SlotName, capture: () => Snapshot, { overwrite }: SlotWriteOptions): Promise<SaveInfo> {
+    const writer = this.writerOf(segmentsOf(slot));
+    const { game } = this;
+    this.#changed.clear();
+    const info = await this.#save(writer, capture, { overwrite });
+    game.isChosen = true;
+    return info!;
+  }
+
+  /**
+   * A save that the player has not asked for. It resolves to undefined if `capture` gives nothing, or if the
+   * slot is not this game's to write. An urgent one is for a page that may be closing.
+   */
+  async autosave(
+    writer: SlotWriter,
+    capture: () => Snapshot | undefined,
+    isUrgent: boolean,
+  ): Promise<SaveInfo | undefined> {
+    const expectsOldSave = !this.game.isChosen && !this.#failed.has(writer);
+    // A game that imports a save and reloads the page wants to come back to that save.
+    const isHeld = (): boolean =>
+      this.#changed.get(writer) === 'deleted' || (isUrgent && this.#changed.has(writer));
+    const captureUnlessHeld = (): Snapshot | undefined => {
+      const snapshot = isHeld() ? undefined : capture();
+      // The capture runs game code, which may delete the slot.
+      if (isHeld()) return undefined;
+      if (snapshot) this.#changed.delete(writer);
+      return snapshot;
+    };
+    return this.#save(writer, captureUnlessHeld, { isAutomatic: true, isUrgent }).catch((error: unknown) => {
+      if (!(expectsOldSave && hasCode(error, 'conflict') && !writer.seen)) throw error;
+    }) as Promise<SaveInfo | undefined>;
+  }
+
+  async load<T>(slot: SlotName, options: SlotReadOptions, loader: Loader<T>): Promise<T> {
+    const writer = this.writerOf(segmentsOf(slot));
+    const { name } = writer;
+    const { shelf } = this;
+    return this.#load(writer, loader, async (apply) => {
+      const save = await this.#onSlots([name], () => this.read(name, options));
+      // A slot that cannot be opened must not stand in the way of its backup.
+      const current = options.backup ? await shelf.inspect(name).catch(ignore) : undefined;
+      try {
+        return await apply(save.bytes, (header) => {
+          const facts = factsOf(header, save.bytes);
+          this.#begin(facts.lineage!.playthrough);
+          noteOrder(shelf.storage, orderOf(header));
+          writer.seen = options.backup ? current : { ...facts, revision: save.revision, game: this.game };
+        });
+      } catch (error) {
+        // Damage is nobody's progress, so another game may replace it.
+        if (!options.backup && hasCode(error, 'corrupt', 'unknown-format')) writer.seen = undefined;
+        if (hasCode(error, 'corrupt')) shelf.noteCorrupt(save);
+        throw await this.#explain(name, options, error);
+      }
     });
   }
 
-  /** Reads after the slot's earlier saves. `apply` runs after all earlier loads, and may save. */
-  async load<T>(slot: SlotName, options: SlotReadOptions, apply: Loader<T>): Promise<T> {
-    const name = segmentsOf(slot);
-    const formats = this.formats();
-    const state = this.stateOf(name);
-    let current: StoredSave | undefined;
-    let before = state.seen;
-    const { newGames } = this;
-    const earlierLoads = this.#earlierLoads;
-    let finish!: () => void;
-    const finished = new Promise<void>((resolve) => (finish = resolve));
-    this.#earlierLoads = earlierLoads.then(() => finished);
-    let isBarring = true;
-    const stopBarring = (): void => {
-      if (!isBarring) return;
-      isBarring = false;
-      state.loads--;
-      this.loads--;
-    };
-    const onLoaded = (): void => {
-      this.forget();
-      // A forced save from inside `apply` is newer than what was read.
-      if (state.seen === before) state.seen = current && seenOf(current, !options.backup, formats);
-      if (state.seen && state.seen.revision === current?.revision && !options.backup)
-        state.seen = { ...state.seen, playthrough: this.playthrough };
-      stopBarring();
-    };
-    state.loads++;
-    this.loads++;
-    try {
-      const { bytes } = await this.inTurn([name], async () => {
-        before = state.seen;
-        if (!options.backup) return (current = await this.read(name, options));
-        current = await this.shelf.read(name, 0);
-        return this.read(name, options);
-      });
-      // A large save that was asked for first must not land on top of a small one.
-      await earlierLoads;
-      return await this.#use(name, options, bytes, () => apply(bytes, onLoaded));
-    } catch (error) {
-      if (!hasCode(error, 'not-found') && newGames === this.newGames) {
-        this.#failed.add(state);
-        // Damage is nobody's progress, so another game may replace it. A rival's save stays guarded.
-        if (current && hasCode(error, 'corrupt', 'unknown-format')) state.seen = undefined;
-        if (hasCode(error, 'corrupt') && !options.backup) state.corrupt = current?.revision;
-      }
-      throw error;
-    } finally {
-      stopBarring();
-      finish();
-    }
+  /** Loads a save that is in no slot. */
+  loadFrom<T>(reading: Promise<Uint8Array>, loader: Loader<T>): Promise<T> {
+    reading.catch(ignore);
+    return this.#load(undefined, loader, async (apply) => {
+      const bytes = await reading;
+      return apply(bytes, (header) => this.noteLoaded(header, bytes));
+    });
   }
 
   /** Like `load`, but it does not count as loading. */
@@ -176,131 +157,193 @@ export class SlotSession {
   ): Promise<T> {
     const name = segmentsOf(slot);
     const { bytes } = await this.inTurn([name], () => this.read(name, options));
-    return this.#use(name, options, bytes, use);
+    return use(bytes).catch(async (error: unknown) => {
+      throw await this.#explain(name, options, error);
+    });
   }
 
-  /** A load succeeded: failed loads no longer stand in the way. Rivals' writes still do. */
-  forget(): void {
-    this.#failed.clear();
-    this.hasBegun = true;
-    this.choices++;
-    this.playthrough++;
+  /** Lets a load of these very bytes go on with the present playthrough. */
+  noteInMemory(bytes: Uint8Array): Uint8Array {
+    this.#inMemory.set(bytes, this.playthrough);
+    return bytes;
+  }
+
+  /** The world is now that of a save from no slot. If nothing says whose it is, it starts a playthrough. */
+  noteLoaded({ lineage }: SaveHeader, bytes: Uint8Array): void {
+    this.#begin(lineage?.playthrough ?? this.#inMemory.get(bytes));
   }
 
   /** A new game has nothing to do with the slots that were loaded or saved before it. */
-  startOver(): void {
-    this.newGames++;
-    this.forget();
-    for (const state of this.#states.values()) state.seen = undefined;
+  noteNewGame(): void {
+    this.#begin(undefined);
+    for (const load of this.#loads) load.isCancelled = true;
+    this.#loads.clear();
+    for (const writer of this.#writers.values()) writer.seen = undefined;
   }
 
-  /** Whether a load of the slot is running or has failed. */
-  isBarred(name: Segments): boolean {
-    const state = this.stateOf(name);
-    return state.loads > 0 || this.#failed.has(state);
+  /** At the call of a delete of one slot, or of all under a prefix. */
+  noteDeleting(name: Segments, isPrefix: boolean): void {
+    const writers = isPrefix ? [...this.#writers.values()] : [this.writerOf(name)];
+    for (const writer of writers) if (startsWith(writer.name, name)) this.#changed.set(writer, 'deleted');
   }
 
-  stateOf(name: Segments): SlotState {
-    const id = JSON.stringify(name);
-    if (!this.#states.has(id)) this.#states.set(id, { loads: 0 });
-    return this.#states.get(id)!;
+  noteReceived(writer: SlotWriter): void {
+    if (!this.#changed.has(writer)) this.#changed.set(writer, 'received');
+  }
+
+  /** Makes a slot an autosave's. */
+  autosaveTo(slot: SlotName, keep: number): SlotWriter {
+    const writer = this.writerOf(segmentsOf(slot));
+    writer.keep = keep;
+    if (this.#changed.get(writer) === 'deleted') this.#changed.delete(writer);
+    // A closing page cannot wait for a database to open.
+    if (this.parking.isNeeded) this.inTurn([writer.name], async () => {}).catch(ignore);
+    return writer;
+  }
+
+  writerOf(name: Segments): SlotWriter {
+    const id = idOf(name);
+    if (!this.#writers.has(id)) this.#writers.set(id, new SlotWriter([...name], this.shelf, this.parking));
+    return this.#writers.get(id)!;
   }
 
   /** Runs a task after the earlier ones on these slots, and names the slots in its failure. */
   inTurn<T>(names: readonly Segments[], task: () => Promise<T>): Promise<T> {
-    return this.queue
-      .run(
-        names.map((name) => JSON.stringify(name)),
-        task,
-      )
-      .catch((error: unknown) => {
-        throw within(names.map(describeSlot).join(' to ') || 'Slots', storageError(error));
-      });
+    return this.#queue.run(names.map(idOf), () => this.#onSlots(names, task));
+  }
+
+  /** Resolves once the calls so far have ended, and the saves that are parked under a prefix are in their slots. */
+  async settled(prefix: Segments): Promise<void> {
+    await this.#queue.settled();
+    for (const name of await this.parking.slotsUnder(prefix)) await this.inTurn([name], async () => {});
   }
 
   /** Within a turn: reads a whole save. */
   async read(name: Segments, { backup }: SlotReadOptions): Promise<StoredSave> {
     const { shelf } = this;
-    const formats = this.formats();
-    const most = formats.limits.bytes;
+    const key = typeof backup === 'string' && backup ? shelf.backupKey(name, backup) : shelf.key(name);
     const save = await (backup === true
-      ? shelf.newestGoodBackup(name, (bytes) => formats.verify(bytes), most)
-      : shelf.storage.read(backup ? [...shelf.backupKey(name), backup] : shelf.key(name), most));
+      ? shelf.bestBackup(name)
+      : shelf.storage.read(key, shelf.formats.limits.bytes));
     if (!save) {
       const advice = backup ? 'such backup. See slots.backups.' : 'save. Ask slots.has first.';
       throw new SaveError('not-found', `It has no ${advice}`);
     }
-    formats.checkSize(save.size);
+    shelf.formats.checkSize(save.size);
     return save;
   }
 
-  /** Within a turn: writes under the conflict rules. `encode` is told when the slot was created. */
-  async write(
-    name: Segments,
-    formats: FormatSet,
-    extension: string,
-    { overwrite, keep, isCautious, isUrgent }: SessionSaveOptions & { keep?: number | undefined },
-    encode: (createdAt: number | undefined) => Promise<Uint8Array>,
-  ): Promise<string> {
-    const state = this.stateOf(name);
-    const { seen } = state;
-    const isGuarded = overwrite === false || isCautious || (seen && !overwrite);
-    const inspect = async (): Promise<Seen | undefined> => {
-      const save = await this.shelf.read(name, formats.limits.bytes);
-      if (!save) return undefined;
-      const { unconfirmed } = state;
-      const isOurs =
-        unconfirmed?.length === save.size && unconfirmed.every((byte, at) => byte === save.bytes[at]);
-      if (isGuarded && !isOurs) checkRevision(save.revision, seen?.revision);
-      const good = save.revision !== state.corrupt && (await isGood(save, (bytes) => formats.verify(bytes)));
-      const found = seenOf(save, good, formats);
-      if (isOurs) state.seen = found;
-      return found;
+  /** Failed loads no longer stand in the way. Rivals' writes still do. */
+  #begin(playthrough: string | undefined): void {
+    this.game = { isChosen: true, playthrough };
+    this.#failed.clear();
+    this.#changed.clear();
+  }
+
+  async #save(
+    writer: SlotWriter,
+    capture: () => Snapshot | undefined,
+    rules: SaveRules,
+  ): Promise<SaveInfo | undefined> {
+    const { overwrite, isAutomatic = false, isUrgent = false } = rules;
+    const { name } = writer;
+    const count = ++writer.count;
+    const { turn, leave } = this.#queue.reserve([idOf(name)]);
+    const runningLoad = (): Load | undefined => [...this.#loads].findLast((load) => load.writer === writer);
+
+    const write = async (): Promise<SaveInfo | undefined> => {
+      const load = overwrite && runningLoad();
+      if (load) {
+        // The world that the load is about to replace must not take the place of the save that it reads.
+        await turn;
+        if (load.hasFailed) throw barred('failed');
+      }
+      const snapshot = capture();
+      if (!snapshot) return undefined;
+      if (!overwrite && runningLoad()) throw barred('is running');
+      if (!overwrite && this.#failed.has(writer)) throw barred('failed');
+      const { game, playthrough, shelf } = this;
+      const isCautious = isAutomatic && !game.isChosen;
+      const draft = {
+        snapshot,
+        formats: shelf.formats,
+        game,
+        playthrough,
+        count,
+        overwrite,
+        isCautious,
+        isUrgent,
+      };
+      const ready = turn.then(() => this.parking.takeUp(name, writer.keep));
+      return writer.write(draft, ready).catch((error: unknown) => Promise.reject(storageError(error)));
     };
 
-    // What is known needs no reading, which is slow for a large save and impossible in a closing page.
-    const isKnown = !state.unconfirmed && (seen ? seen.isGood : isCautious);
-    let old = overwrite === false ? undefined : isKnown ? seen : await inspect();
-    const bytes = await encode(old?.createdAt);
-    for (let retries = 0; ; retries++) {
-      try {
-        const revision = await this.shelf.replace(name, bytes, extension, old, keep ?? state.keep, !isUrgent);
-        state.unconfirmed = undefined;
-        return revision;
-      } catch (error) {
-        const isConflict = hasCode(error, 'conflict');
-        if (!isConflict) state.unconfirmed = bytes;
-        if (!isConflict || isGuarded || error instanceof OwnedConflict || retries === MOST_RETRIES)
-          throw error;
-        old = await inspect();
-      }
+    try {
+      return await new Promise<SaveInfo | undefined>((resolve) => this.#whenWhole(() => resolve(write())));
+    } catch (error) {
+      throw within(describeSlot(name), error);
+    } finally {
+      leave();
     }
   }
 
-  async #use<T>(
-    name: Segments,
-    { backup }: SlotReadOptions,
-    bytes: Uint8Array,
-    use: (bytes: Uint8Array) => Promise<T>,
+  /** A load keeps its slot's turn until the world is replaced, so the calls after it find that world. */
+  #load<T>(
+    writer: SlotWriter | undefined,
+    loader: Loader<T>,
+    work: (apply: Apply<T>) => Promise<T>,
   ): Promise<T> {
-    try {
-      return await use(bytes);
-    } catch (error) {
-      // Damage to the first bytes makes a save look like another format.
-      if (!backup && error instanceof SaveError && hasCode(error, 'corrupt', 'unknown-format')) {
-        const hasBackup = !!(await this.read(name, { backup: true }).catch(ignore));
-        Object.assign(error, { hasBackup });
-        error.message += hasBackup ? ' Load its backup with { backup: true }.' : ' It has no backup.';
+    const load: Load = { writer };
+    this.#loads.add(load);
+    const apply: Apply<T> = async (bytes, onLoaded) => {
+      const snapshot = await loader.decode(bytes);
+      if (load.isCancelled) throw new SaveError('conflict', 'newGame has cancelled this load.');
+      return loader.apply(snapshot, () => {
+        this.#loads.delete(load);
+        onLoaded(snapshot.header);
+      });
+    };
+    return this.#queue.run(writer ? [LOADS, idOf(writer.name)] : [LOADS], async () => {
+      try {
+        return await work(apply);
+      } catch (error) {
+        load.hasFailed = !hasCode(error, 'not-found');
+        if (writer && load.hasFailed && !load.isCancelled) this.#failed.add(writer);
+        throw error;
+      } finally {
+        this.#loads.delete(load);
       }
-      throw within(describeSlot(name), error);
+    });
+  }
+
+  async #onSlots<T>(names: readonly Segments[], task: () => Promise<T>): Promise<T> {
+    try {
+      for (const name of names) await this.parking.takeUp(name, this.#writers.get(idOf(name))?.keep);
+      return await task();
+    } catch (error) {
+      throw within(names.map(describeSlot).join(' to ') || 'Slots', storageError(error));
     }
+  }
+
+  /** Adds the slot to a failure in using its bytes, and whether a backup would help. */
+  async #explain(name: Segments, { backup }: SlotReadOptions, error: unknown): Promise<unknown> {
+    // Damage to the first bytes makes a save look like another format.
+    if (!backup && error instanceof SaveError && hasCode(error, 'corrupt', 'unknown-format')) {
+      const hasBackup = !!(await this.read(name, { backup: true }).catch(ignore));
+      Object.assign(error, { hasBackup });
+      error.message += hasBackup ? ' Load its backup with { backup: true }.' : ' It has no backup.';
+    }
+    return within(describeSlot(name), error);
   }
 }
 
-function seenOf(save: StoredSave, good: boolean, formats: FormatSet): Seen {
-  return {
-    revision: save.revision,
-    isGood: good,
-    createdAt: good ? headerOf(save, formats)?.createdAt : undefined,
-  };
+function idOf(name: Segments): string {
+  return JSON.stringify(name);
+}
+
+function barred(state: string): SaveError {
+  return new SaveError(
+    'conflict',
+    `Its load ${state}, so saving would lose it. Load a game, call newGame, or pass overwrite: true.`,
+  );
 }

@@ -1,11 +1,15 @@
-import { SaveError } from '../errors.ts';
-import type { FormatSet } from '../formats/format-set.ts';
+import type { Signal } from '../../engine/signal.ts';
+import type { SaveHeader } from '../snapshot/header.ts';
 import { storageError } from '../storage/storage-errors.ts';
-import { HEAD_BYTES, type StorageKey, type StoredSave } from '../storage/storage.ts';
-import { type BackupInfo, headerOf, type SaveInfo } from './save-info.ts';
-import { backupId } from './shelf.ts';
-import { type Segments, segmentsOf, type SlotName, startsWith } from './slot-name.ts';
-import type { Seen, SlotReadOptions, SlotSession, SlotWriteOptions } from './slot-session.ts';
+import { HEAD_BYTES, revisionConflict, type StorageKey, type StoredSave } from '../storage/storage.ts';
+import { backupId, isKept, nextSerial } from './backups.ts';
+import { audienceOf } from './changes.ts';
+import { relate } from './lineage.ts';
+import { noteOrder, orderOf } from './order.ts';
+import { type BackupInfo, damagedInfo, infoOf, type SaveInfo } from './save-info.ts';
+import { type Facts, factsOf, type Version } from './save-shelf.ts';
+import { type Segments, segmentsOf, type SlotName } from './slot-name.ts';
+import type { SlotReadOptions, SlotSession, SlotWriteOptions } from './slot-session.ts';
 
 // Deletes that run side by side share their reads of a folder. This many stay below any limit on open files.
 const DELETES_AT_ONCE = 64;
@@ -13,35 +17,53 @@ const DELETES_AT_ONCE = 64;
 /** A manager's saves as a whole. Each method sees the saves that were called before it. */
 export class Slots {
   readonly #session: SlotSession;
+  readonly #changed: Signal<[name: string[]]>;
+  #isListening = false;
 
-  /** @internal */
-  constructor(session: SlotSession) {
+  /** @internal The signal is handed in, as its class knows of nodes. */
+  constructor(session: SlotSession, changed: Signal<[name: string[]]>) {
     this.#session = session;
+    this.#changed = changed;
+  }
+
+  /** After each write and delete of a slot: by any manager with this storage, and in a browser by any tab. */
+  get changed(): Signal<[name: string[]]> {
+    if (!this.#isListening) audienceOf(this.#session.shelf.storage).add(this.#changed);
+    this.#isListening = true;
+    return this.#changed;
   }
 
   /** The slots whose names start with these segments, newest first. Damaged ones come last. */
   async list(prefix: SlotName = []): Promise<SaveInfo[]> {
-    const key = this.#session.shelf.key(segmentsOf(prefix, 0));
-    const formats = this.#session.formats();
+    const start = segmentsOf(prefix, 0);
+    const session = this.#session;
+    const key = session.shelf.key(start);
+    await session.settled(start);
     let saves = await this.#under(key, HEAD_BYTES);
+    let headers = saves.map((save) => this.#headerAtHand(save));
     // With many large thumbnails, one more list is cheaper than a read for each slot.
-    const short = saves.filter((save) => save.bytes.length < save.size && !headerOf(save, formats));
-    if (short.length > 50) saves = await this.#under(key, 4 * HEAD_BYTES);
-    const infos: SaveInfo[] = [];
-    for (const save of saves) infos.push(await this.#describe(save.key.slice(1), save));
-    return infos.sort((a, b) => b.savedAt - a.savedAt || (String(a.name) < String(b.name) ? -1 : 1));
+    if (saves.filter(({ bytes, size }, at) => bytes.length < size && !headers[at]).length > 50) {
+      saves = await this.#under(key, 4 * HEAD_BYTES);
+      headers = [];
+    }
+    const found: { info: SaveInfo; order: number }[] = [];
+    for (const [at, save] of saves.entries())
+      found.push(await this.#describe(save.key.slice(1), save, headers[at]));
+    found.sort((a, b) => b.order - a.order || (String(a.info.name) < String(b.info.name) ? -1 : 1));
+    return found.map(({ info }) => info);
   }
 
-  /** The earlier versions of a slot, and the saves that were set aside, newest first. */
+  /** The earlier versions of a slot, and the saves that were kept or set aside, newest first. */
   async backups(slot: SlotName): Promise<BackupInfo[]> {
     const name = segmentsOf(slot);
     const session = this.#session;
     const backups = await session.inTurn([name], () => session.shelf.listBackups(name, HEAD_BYTES));
     return Promise.all(
-      backups.map(async (save) => ({
-        ...(await this.#describe(name, save)),
-        id: save.id,
-        isSetAside: !save.keep,
+      backups.map(async (backup) => ({
+        ...(await this.#describe(name, backup)).info,
+        id: backup.id,
+        isKept: isKept(backup),
+        isSetAside: backup.kind === 'unreadable',
       })),
     );
   }
@@ -55,15 +77,16 @@ export class Slots {
   /** Deletes a slot with its backups. A missing slot is no failure. Its autosave waits for a load, save or new game. */
   async delete(slot: SlotName): Promise<void> {
     const name = segmentsOf(slot);
-    this.#session.deleting.emit((other) => other.length === name.length && startsWith(other, name));
+    this.#session.noteDeleting(name, false);
     await this.#removeInTurn(name);
   }
 
   /** Deletes what `list(prefix)` lists. The prefix cannot be empty. */
   async deleteAll(prefix: SlotName): Promise<void> {
     const start = segmentsOf(prefix);
-    const { shelf, deleting } = this.#session;
-    deleting.emit((name) => startsWith(name, start));
+    const { shelf } = this.#session;
+    this.#session.noteDeleting(start, true);
+    await this.#session.settled(start);
     await forEachSave(await this.#under(shelf.key(start), 0), (key) => this.#removeInTurn(key.slice(1)));
     // Backups outlive a file that the player deleted.
     await forEachSave(await this.#under(shelf.backupKey(start), 0), async (key) => {
@@ -90,22 +113,21 @@ export class Slots {
     const session = this.#session;
     const { shelf } = session;
     await session.inTurn([source, target], async () => {
-      const { bytes, revision } = await session.read(source, {});
-      if (session.stateOf(source) === session.stateOf(target)) return;
+      const save = await session.read(source, {});
+      if (session.writerOf(source) === session.writerOf(target)) return;
       await shelf.assertUnowned(source);
       // The old name goes last, so an interruption leaves two slots rather than none.
-      const moved = await this.#put(target, bytes, options);
+      const moved = await this.#put(target, save.bytes, await shelf.check(save), options);
       // The guard against rivals goes along, and so does a conflict that one has caused.
-      const { seen } = session.stateOf(source);
-      if (seen) session.stateOf(target).seen = seen.revision === revision ? moved : seen;
-      let serial = (await shelf.backups(target))[0]?.serial ?? 0;
-      for (const { id, keep } of (await shelf.backups(source)).reverse()) {
-        const backup = (await shelf.storage.read(shelf.backupKey(source, id)))?.bytes;
-        if (!backup) continue;
-        const extension = extensionOf(backup, session.formats());
-        await shelf.storage.write(shelf.backupKey(target, backupId(++serial, keep)), backup, { extension });
+      const { seen } = session.writerOf(source);
+      if (seen) session.writerOf(target).seen = seen.revision === save.revision ? moved : seen;
+      let serial = nextSerial(await shelf.backups(target));
+      for (const { id, kind, keep } of (await shelf.backups(source)).reverse()) {
+        const bytes = (await shelf.storage.read(shelf.backupKey(source, id)))?.bytes;
+        const key = shelf.backupKey(target, backupId(kind, serial++, keep));
+        if (bytes) await shelf.storage.write(key, bytes, { extension: shelf.extensionOf(bytes) });
       }
-      await this.#remove(source, revision);
+      await this.#remove(source, save.revision);
     });
   }
 
@@ -123,15 +145,13 @@ export class Slots {
     const name = segmentsOf(slot);
     const blob = new Blob([file as BlobPart]);
     return this.#session.inTurn([name], async () => {
-      this.#session.formats().checkSize(blob.size);
+      this.#session.shelf.formats.checkSize(blob.size);
       return this.#receive(name, new Uint8Array(await blob.arrayBuffer()), options);
     });
   }
 
-  async #under(prefix: StorageKey, length: number): Promise<StoredSave[]> {
-    const session = this.#session;
-    await session.queue.settled();
-    return session.inTurn([], () => session.shelf.storage.list(prefix, length));
+  #under(prefix: StorageKey, length: number): Promise<StoredSave[]> {
+    return this.#session.inTurn([], () => this.#session.shelf.storage.list(prefix, length));
   }
 
   #removeInTurn(name: Segments): Promise<void> {
@@ -139,54 +159,64 @@ export class Slots {
   }
 
   async #remove(name: Segments, revision?: string): Promise<void> {
+    await this.#session.parking.drop(name);
     await this.#session.shelf.remove(name, revision);
-    this.#session.stateOf(name).seen = undefined;
+    this.#session.writerOf(name).seen = undefined;
   }
 
   async #receive(name: string[], bytes: Uint8Array, options: SlotWriteOptions): Promise<SaveInfo> {
-    await this.#session.formats().verify(bytes);
-    await this.#put(name, bytes, options);
-    return this.#describe(name, { key: this.#session.shelf.key(name), bytes, size: bytes.length });
+    const { formats } = this.#session.shelf;
+    await formats.verify(bytes);
+    const header = formats.readHeader(bytes, bytes.length)!;
+    await this.#put(name, bytes, factsOf(header, bytes), options);
+    return infoOf(header, name, bytes.length);
   }
 
-  async #put(name: Segments, bytes: Uint8Array, { overwrite = false }: SlotWriteOptions): Promise<Seen> {
-    const session = this.#session;
-    const formats = session.formats();
-    const revision = await session.write(
+  /** The bytes stay as they are, so the replaced save is kept unless they already descend from it. */
+  async #put(
+    name: Segments,
+    bytes: Uint8Array,
+    facts: Facts,
+    { overwrite }: SlotWriteOptions,
+  ): Promise<Version> {
+    const { shelf } = this.#session;
+    const writer = this.#session.writerOf(name);
+    const stored = await shelf.put(
       name,
-      formats,
-      extensionOf(bytes, formats),
-      { overwrite },
-      async () => bytes,
+      overwrite ? await shelf.inspect(name) : undefined,
+      async (old) => {
+        if (old && !overwrite) throw revisionConflict();
+        const relation = facts.lineage && old?.lineage && relate(facts.lineage, old.lineage);
+        const oldBecomes = relation === 'same' || relation === 'descendant' ? 'earlier' : 'fork';
+        return { ...facts, bytes, extension: shelf.extensionOf(bytes), oldBecomes };
+      },
+      writer.keep,
     );
     // A manager is not its own rival.
-    const seen = { revision, isGood: false, createdAt: undefined };
-    session.stateOf(name).seen &&= seen;
-    return seen;
+    writer.seen &&= stored;
+    this.#session.noteReceived(writer);
+    return stored!;
   }
 
-  async #describe(name: string[], { key, bytes, size }: Omit<StoredSave, 'revision'>): Promise<SaveInfo> {
-    const formats = this.#session.formats();
+  #headerAtHand({ bytes, size }: StoredSave): SaveHeader | undefined {
     try {
-      for (;;) {
-        const header = (bytes.length > 0 || size === 0) && formats.readHeader(bytes, size);
-        if (header) return { ...header, name, size };
-        const more = await this.#session.shelf.storage.read(key, Math.max(bytes.length * 16, HEAD_BYTES));
-        if (!more || (more.size === size && more.bytes.length <= bytes.length)) {
-          throw new SaveError('corrupt', 'The save is cut short.');
-        }
-        ({ bytes, size } = more);
-      }
+      return this.#session.shelf.formats.readHeader(bytes, size);
+    } catch {
+      return undefined;
+    }
+  }
+
+  async #describe(
+    name: string[],
+    save: StoredSave,
+    known?: SaveHeader,
+  ): Promise<{ info: SaveInfo; order: number }> {
+    const { shelf } = this.#session;
+    try {
+      const header = known ?? (await shelf.headerOf(save));
+      return { info: infoOf(header, name, save.size), order: noteOrder(shelf.storage, orderOf(header)) };
     } catch (error) {
-      const blank = {
-        savedAt: 0,
-        createdAt: 0,
-        playTime: 0,
-        gameVersion: '',
-        meta: undefined,
-        thumbnail: undefined,
-      };
-      return { ...blank, name, size, damaged: storageError(error) };
+      return { info: damagedInfo(storageError(error), name, save.size), order: Number.MIN_SAFE_INTEGER };
     }
   }
 }
@@ -198,8 +228,4 @@ async function forEachSave(saves: StoredSave[], work: (key: StorageKey) => Promi
     await Promise.allSettled(tasks);
     await Promise.all(tasks);
   }
-}
-
-function extensionOf(bytes: Uint8Array, { reads, writes }: FormatSet): string {
-  return (reads.find((format) => format.recognizes?.(bytes)) ?? writes).extension;
 }

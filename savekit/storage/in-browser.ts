@@ -1,8 +1,8 @@
 import { SaveError } from '../errors.ts';
-import { indexedDbStorage } from './indexed-db-storage.ts';
+import { indexedDbStorage } from './browser/indexed-db-storage.ts';
 import type { SaveStorage } from './storage.ts';
 
-export { requestPersistence } from './persistence.ts';
+export { requestPersistence } from './browser/persistence.ts';
 
 function noFiles(): never {
   throw new SaveError('unavailable', 'A browser has no files. Use slots, with export and import.');

@@ -15,7 +15,10 @@ export interface StoredSave {
   readonly bytes: Uint8Array;
   /** Of the whole save. */
   readonly size: number;
-  /** Changes with every write, and does not come back after a delete. */
+  /**
+   * Differs whenever the bytes do. A whole read gives the one that the write gave. A read of only the start
+   * may give another, which serves as well in `write` and `delete`.
+   */
   readonly revision: string;
 }
 
@@ -26,6 +29,8 @@ export interface WriteOptions {
   readonly keepAs?: StorageKey | undefined;
   /** With its dot, for a storage that names files. It is no part of the key. */
   readonly extension: string;
+  /** The page may be closing, so no answer may come. The key is unused, and will not be written again. */
+  readonly isUrgent?: boolean | undefined;
 }
 
 /**
@@ -49,6 +54,16 @@ export interface SaveStorage {
   delete(key: StorageKey, revision?: string): Promise<void>;
   /** For a storage with leases: fails as `conflict` while a player session owns the key. */
   assertUnowned?(key: StorageKey): Promise<void>;
+  /** A number of at least `least`, and above all that it gave before, also in earlier runs. It never fails. */
+  nextOrder?(least: number): number | Promise<number>;
+  /** For a storage that tabs share: the name of the `BroadcastChannel` on which they tell each other of changes. */
+  readonly channel?: string | undefined;
+  /** Whether a write from a closing page lands only if it `isUrgent`. */
+  readonly needsUrgentWrites?: boolean | undefined;
+}
+
+export function startsWith(key: StorageKey, prefix: StorageKey): boolean {
+  return prefix.every((segment, index) => key[index] === segment);
 }
 
 export function revisionConflict(): SaveError {

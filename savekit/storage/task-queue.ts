@@ -14,6 +14,19 @@ export class TaskQueue {
     return result;
   }
 
+  /** Takes a place in line. `turn` resolves when it has come, and later tasks wait for `leave`. */
+  reserve(ids: readonly string[]): { turn: Promise<void>; leave: () => void } {
+    let leave!: () => void;
+    const left = new Promise<void>((resolve) => (leave = resolve));
+    const turn = new Promise<void>((resolve) => {
+      void this.run(ids, () => {
+        resolve();
+        return left;
+      });
+    });
+    return { turn, leave };
+  }
+
   /** Resolves when the tasks that are queued now have ended. */
   settled(): Promise<void> {
     return Promise.all(this.#last.values()).then(ignore);

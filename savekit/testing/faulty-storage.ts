@@ -3,7 +3,7 @@ import { ERROR_CODES, SaveError, type SaveErrorCode } from '../errors.ts';
 import { segmentsOf, type SlotName } from '../slots/slot-name.ts';
 import { isPlainObject } from '../snapshot/plain-object.ts';
 import { memoryStorage } from '../storage/memory-storage.ts';
-import type { SaveStorage, StorageKey } from '../storage/storage.ts';
+import { revisionConflict, type SaveStorage, type StorageKey } from '../storage/storage.ts';
 import { refuseUnknown } from './refuse-unknown.ts';
 
 const OPERATIONS = ['read', 'list', 'write', 'delete'] as const;
@@ -116,12 +116,14 @@ export function faultyStorage(
   }
 
   async function overwrite(
-    { key, bytes, extension = '.sav' }: Call,
+    { operation, key, bytes, extension = '.sav' }: Call,
     given: Uint8Array | undefined,
   ): Promise<void> {
     const old = await inner.read(key);
     const content = given ?? old?.bytes ?? bytes;
-    if (content) await inner.write(key, content, { replaces: old?.revision, extension });
+    const revision = content && (await inner.write(key, content, { replaces: old?.revision, extension }));
+    // A file's revision stays with its bytes, and the test has asked for a rival.
+    if (operation === 'write' && old && revision === old.revision) throw revisionConflict();
   }
 
   return {
@@ -134,6 +136,9 @@ export function faultyStorage(
       ),
     delete: (key, revision) => pass({ operation: 'delete', key }, () => inner.delete(key, revision)),
     assertUnowned: inner.assertUnowned?.bind(inner),
+    nextOrder: inner.nextOrder?.bind(inner),
+    channel: inner.channel,
+    needsUrgentWrites: inner.needsUrgentWrites,
 
     delay(milliseconds, options = {}) {
       const [least, most] = Array.isArray(milliseconds) ? milliseconds : [milliseconds, milliseconds];

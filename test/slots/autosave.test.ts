@@ -25,10 +25,14 @@ function start(game: Game, options: Parameters<typeof autosave>[2] = {}) {
   return { auto, failures };
 }
 
-function stubHiddenPage() {
-  const page = Object.assign(new EventTarget(), { visibilityState: 'hidden' });
+/** Stands in for a page, and gives the function that shows it and hides it again. */
+function stubPage() {
+  const page = new EventTarget();
   vi.stubGlobal('document', page);
-  return page;
+  return () => {
+    for (const visibilityState of ['visible', 'hidden'])
+      Object.assign(page, { visibilityState }).dispatchEvent(new Event('visibilitychange'));
+  };
 }
 
 async function returningPlayer() {
@@ -46,7 +50,9 @@ test('a new player gets an autosave every so many seconds, with earlier versions
   expect([written, failures]).toEqual([[2, 4, 6, 8, 10], []]);
   expect([await game.goldIn('auto'), await goldInBackups(game, 'auto')]).toEqual([10, [8, 6, 4]]);
   expect(await game.slots.list()).toHaveLength(1);
-  await makeGame({ storage: game.storage }).save('auto', 50);
+  const later = makeGame({ storage: game.storage });
+  await later.saves.loadGame('auto');
+  await later.save('auto', 50);
   expect(await goldInBackups(game, 'auto')).toEqual([10, 8, 6]);
 });
 
@@ -182,13 +188,12 @@ test('a player leaves after the load failed: nothing is written, and the game he
 });
 
 test.each([
-  ['a new game', (game: Game) => game.saves.newGame('res://level'), [100, 99, 98]],
-  ['a load of another slot', (game: Game) => game.saves.loadGame('other'), [100, 99, 98]],
-  ['a load of a backup', (game: Game) => game.saves.loadGame('auto', { backup: true }), [100, 99, 98]],
-  ['an import', (game: Game) => game.slots.copy('other', 'auto', { overwrite: true }), [1, 100, 99]],
-  ['a load of the slot', (game: Game) => game.saves.loadGame('auto'), [99, 98]],
+  ['a new game', (game: Game) => game.saves.newGame('res://level'), [5, 100, 99, 98]],
+  ['a load of another slot', (game: Game) => game.saves.loadGame('other'), [5, 100, 99]],
+  ['a load of a backup', (game: Game) => game.saves.loadGame('auto', { backup: true }), [5, 100, 99]],
+  ['a load of the slot', (game: Game) => game.saves.loadGame('auto'), [5, 99, 98]],
 ])('after %s, hiding the page drops only a save that the game goes on from', async (_, turnTo, kept) => {
-  const page = stubHiddenPage();
+  const hidePage = stubPage();
   const game = makeGame();
   start(game);
   await game.save('other', 1);
@@ -196,23 +201,56 @@ test.each([
   await turnTo(game);
   for (const gold of [5, 6]) {
     game.player.gold = gold;
-    page.dispatchEvent(new Event('visibilitychange'));
+    hidePage();
   }
   await game.slots.has('auto');
   expect([await game.goldIn('auto'), await goldInBackups(game, 'auto')]).toEqual([6, kept]);
 });
 
-test('hiding the page writes, and pushes no older version out', async () => {
-  const page = stubHiddenPage();
+test('hiding the page writes, and takes one place among the backups until the next write', async () => {
+  const hidePage = stubPage();
   const game = makeGame();
   start(game);
   await play(game, 6);
   for (const gold of [20, 21, 22]) {
     game.player.gold = gold;
-    page.dispatchEvent(new Event('visibilitychange'));
+    hidePage();
   }
   await game.slots.has('auto');
-  expect([await game.goldIn('auto'), await goldInBackups(game, 'auto')]).toEqual([22, [4, 2]]);
+  expect([await game.goldIn('auto'), await goldInBackups(game, 'auto')]).toEqual([22, [21, 4, 2]]);
+  await play(game, 2);
+  expect([await game.goldIn('auto'), await goldInBackups(game, 'auto')]).toEqual([24, [22, 4]]);
+});
+
+test('hiding the page leaves alone a save that the game has just imported, until it has loaded that', async () => {
+  const hidePage = stubPage();
+  const game = makeGame();
+  start(game);
+  await game.save('other', 1);
+  await game.save('auto', 2);
+  await game.slots.import('auto', await game.slots.export('other'), { overwrite: true });
+  const hide = async () => {
+    game.player.gold += 10;
+    hidePage();
+    await game.slots.has('auto');
+    return game.goldIn('auto');
+  };
+  expect(await hide()).toBe(1);
+  await game.saves.loadGame('auto');
+  expect(await hide()).toBe(11);
+});
+
+test("a game's own storage gets the write of a hidden page without being asked anything first", async () => {
+  const hidePage = stubPage();
+  const game = await returningPlayer();
+  start(game);
+  await game.saves.loadGame('auto');
+  const never = () => new Promise<never>(() => {});
+  const write = vi.fn(never);
+  Object.assign(game.storage, { read: never, list: never, write });
+  hidePage();
+  await turn();
+  expect(write.mock.calls).toMatchObject([[['saves', 'auto'], expect.any(Uint8Array), { replaces: '1' }]]);
 });
 
 test('failures go to the console if nobody listens, and autosaving goes on', async () => {

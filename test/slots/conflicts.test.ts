@@ -57,7 +57,7 @@ test('of two loads the later one has the last word, however slow the first is', 
 
 test('overwrite: true forces the write, and the rival becomes the backup', async () => {
   const [mine, rival] = await twoGames();
-  await mine.saves.loadGame('a');
+  for (const { saves } of [mine, rival]) await saves.loadGame('a');
   await rival.save('a', 50);
   await mine.save('a', 3, { overwrite: true });
   expect([await mine.goldIn('a'), await mine.goldIn('a', true)]).toEqual([3, 50]);
@@ -152,7 +152,7 @@ test("a manager's own copy, import and delete are no rivals", async () => {
   await mine.save('b', 2);
   await mine.slots.copy('a', 'b', { overwrite: true });
   await mine.save('b', 3);
-  expect(await mine.goldIn('b', true)).toBe(1);
+  expect(await goldInBackups(mine, 'b')).toEqual([1, 2]);
   await mine.slots.delete('b');
   await mine.slots.import('b', await mine.slots.export('a'));
   await mine.save('b', 4);
@@ -191,8 +191,8 @@ test('managers that never loaded a slot can all write it at once', async () => {
   const [first] = await twoGames();
   const games = [2, 3, 4, 5].map((gold) => makeGame({ storage: first.storage }).save('a', gold));
   await Promise.all(games);
-  expect([2, 3, 4, 5]).toContain(await first.goldIn('a'));
-  expect(await first.slots.backups('a')).toHaveLength(1);
+  const found = [await first.goldIn('a'), ...(await goldInBackups(first, 'a'))];
+  expect(new Set(found)).toEqual(new Set([1, 2, 3, 4, 5]));
 });
 
 test('a new game cancels a running load, and can be saved to its slot', async () => {

@@ -150,7 +150,7 @@ test('a save syncs its file and its backup before the rename, and the folder aft
   };
   await game.save(slot, 3);
   expect(steps.join(', ')).toBe(
-    'writeFile new, sync new, rename 2-keep-1.json, sync a, rename a.json, sync Alice, unlink 1-keep-1.json, sync a',
+    'writeFile .order, writeFile new, sync new, rename 2-keep-1.json, sync a, rename a.json, sync Alice, unlink 1-keep-1.json, sync a',
   );
 });
 

@@ -52,7 +52,7 @@ export async function killSavers(kills: number) {
     midWrite += Number(hasClaim(folder));
     unconfirmed += gold - confirmed;
   }
-  await gameIn(folder).save('a', 0);
+  await gameIn(folder).earn('a', 1);
   expect(filesIn(folder)).toEqual([
     expect.stringMatching(/^\.saves-backups\/a\/\d+-keep-1\.json$/),
     'a.json',

@@ -113,6 +113,7 @@ describe.each([
     await first.save('a', 2);
     const damaged = await damage(first, 'a', change);
     const game = makeGame({ storage: first.storage });
+    await game.saves.loadGame('a', { backup: true });
     await game.save('a', 3);
     expect(await game.goldIn('a', true)).toBe(1);
     for (const gold of [4, 5, 6]) await game.save('a', gold);

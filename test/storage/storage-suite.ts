@@ -75,13 +75,24 @@ export function storageSuite(create: () => Promise<[SaveStorage, SaveStorage]>) 
     expect(await textAt(backup)).toBeUndefined();
   });
 
-  test('a revision never comes back, with the same bytes or after a delete', async () => {
+  test('other bytes have another revision, also with the same size or after a delete', async () => {
     const revisions: string[] = [];
     for (let round = 0; round < 12; round++) {
       if (round % 3 === 0) await storage.delete(key);
-      revisions.push(await put(key, 'same', { replaces: revisions.at(-1) }));
+      const text = `${'x'.repeat(40_000)}${round.toString(16)}x`;
+      revisions.push(await put(key, text, { replaces: revisions.at(-1) }));
     }
     expect(new Set(revisions).size).toBe(12);
+  });
+
+  test('the revision from a list or a short read serves for a write, until the save changes', async () => {
+    await put(key, 'a'.repeat(70_000));
+    const looks = [async () => (await other.list(key, 0))[0], () => other.read(key, 0), () => other.read(key, 9000)];
+    for (const [at, look] of looks.entries()) {
+      const { revision: replaces } = (await look())!;
+      await put(key, String(at).repeat(70_000), { replaces });
+      await expect(put(key, 'stale', { replaces })).rejects.toMatchObject(conflict);
+    }
   });
 
   test('keepAs moves the replaced save', async () => {

@@ -7,23 +7,31 @@ import { type BrowserContext, chromium, type Page } from 'playwright-core';
 import { build, defaultClientConditions, type Rolldown } from 'vite';
 import { describe } from 'vitest';
 
-const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'chrome.exe'];
-const MISSING =
+export const NO_CHROMIUM =
   'Chromium was not found. Install it (Debian: apt-get install chromium), or set CHROMIUM to its path.';
 
-export const chromiumPath =
-  process.env.CHROMIUM ||
-  (process.env.PATH ?? '')
+/** The first of these programs that is on the PATH. */
+export function findProgram(...names: string[]) {
+  return (process.env.PATH ?? '')
     .split(delimiter)
-    .flatMap((folder) => NAMES.map((name) => join(folder, name)))
+    .flatMap((folder) => names.map((name) => join(folder, name)))
     .find((path) => existsSync(path));
+}
 
-/** A suite that needs Chromium. Without one it is skipped and says so, unless CI is true. */
-export function describeInBrowser(title: string, suite: () => void) {
-  const skips = !chromiumPath && process.env.CI !== 'true';
+export const chromiumPath =
+  process.env.CHROMIUM || findProgram('chromium', 'chromium-browser', 'google-chrome', 'chrome.exe');
+
+/** A suite that is skipped and says so while something is `missing`, unless CI is true. */
+export function describeUnless(missing: string | undefined, title: string, suite: () => void) {
+  const skips = missing !== undefined && process.env.CI !== 'true';
   // Vitest hides the console output of a file whose tests are all skipped.
-  if (skips) process.stderr.write(`Skipped "${title}". ${MISSING}\n`);
+  if (skips) process.stderr.write(`Skipped "${title}". ${missing}\n`);
   describe.skipIf(skips)(title, suite);
+}
+
+/** A suite for Chromium under Playwright, which can click and take pictures. `browsers/` has all three engines. */
+export function describeInBrowser(title: string, suite: () => void) {
+  describeUnless(chromiumPath ? undefined : NO_CHROMIUM, title, suite);
 }
 
 /** Bundles a module and what it imports for a browser, as a game's build would. The entry is `entry.js`. */
@@ -59,7 +67,7 @@ export interface Site {
 
 /** Serves a bundled module on loopback, and starts Chromium. */
 export async function startSite(entry: URL, options: { minify?: boolean } = {}): Promise<Site> {
-  if (!chromiumPath) throw new Error(MISSING);
+  if (!chromiumPath) throw new Error(NO_CHROMIUM);
   const files = await bundle(entry, options);
   const html = `<!doctype html><script type="module">import * as entry from '/entry.js'; globalThis.entry = entry;</script>`;
   const browser = await chromium.launch({ executablePath: chromiumPath });

@@ -16,7 +16,7 @@ import {
   stateToFields,
 } from '../envelope.ts';
 import { type Format, type FormatOptions, formatFromSteps } from '../format.ts';
-import { join, runInSlices, scaled, type Steps } from '../steps.ts';
+import { checksumOf, join, runInSlices, scaled, type Steps } from '../steps.ts';
 import { textOf, utf8 } from '../byte-views.ts';
 import { ByteReader, framedJson } from './bytes.ts';
 import { RecordsBuilder } from '../../snapshot/records-builder.ts';
@@ -39,9 +39,11 @@ function* writeBinary(snapshot: Snapshot): Steps<Uint8Array> {
     if (!levelBytes.has(records)) levelBytes.set(records, yield* join(yield* writeRecords(records)));
     body.push(levelBytes.get(records)!);
   }
+  const checksum = yield* checksumOf(body);
   return yield* container.write(
-    utf8(JSON.stringify({ ...headerToFields(snapshot.header), nodeCount: countNodes(snapshot) })),
+    utf8(JSON.stringify({ ...headerToFields(snapshot.header, checksum), nodeCount: countNodes(snapshot) })),
     body,
+    checksum,
   );
 }
 

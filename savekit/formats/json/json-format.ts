@@ -67,7 +67,8 @@ function* readJson(bytes: Uint8Array, limits: Limits): Steps<Snapshot> {
   )
     return snapshot;
   checkSorts();
-  return { ...snapshot, edited: true };
+  // Its lineage gets the hash of what the file holds now.
+  return { ...snapshot, header: readHeader(rewritten) ?? snapshot.header, edited: true };
 }
 
 function readHeader(head: Uint8Array): SaveHeader | undefined {

@@ -2,6 +2,7 @@ import type { Limits } from '../../snapshot/limits.ts';
 import * as R from '../../snapshot/records.ts';
 import { FORMAT_VERSION, type Snapshot } from '../../snapshot/snapshot.ts';
 import { checkByteCount, countNodes } from '../../snapshot/verify.ts';
+import { utf8 } from '../byte-views.ts';
 import { headerToFields, stateToFields } from '../envelope.ts';
 import { checksumOf, join, type Steps } from '../steps.ts';
 import { TextOutput } from './text-output.ts';
@@ -32,9 +33,6 @@ function* writeRecords(records: R.Records, out: TextOutput, limits: Limits): Ste
 export function* writeJson(snapshot: Snapshot, limits: Limits): Steps<Uint8Array> {
   const { records, levels, currentScene } = snapshot;
   const out = new TextOutput();
-  out.text(
-    `"nodeCount": ${countNodes(snapshot)},\n"info": ${JSON.stringify(headerToFields(snapshot.header))},\n`,
-  );
   out.text(`"state": ${JSON.stringify(stateToFields(snapshot))},\n`);
   if (currentScene >= 0) out.text(`"currentScene": ${records.rows[currentScene * R.ROW_SIZE + R.ID]},\n`);
   yield* writeRecords(records, out, limits);
@@ -49,7 +47,9 @@ export function* writeJson(snapshot: Snapshot, limits: Limits): Steps<Uint8Array
     out.text(i === levels.length - 1 ? '\n}\n]' : '\n}');
   }
   out.text('\n}\n');
-  const start = new TextEncoder().encode(preamble(yield* checksumOf(out.chunks())));
-  checkJsonSize(start.length + out.size, limits);
-  return yield* join([start, ...out.chunks()]);
+  const info = headerToFields(snapshot.header, snapshot.header.lineage && (yield* checksumOf(out.chunks())));
+  const head = utf8(`"nodeCount": ${countNodes(snapshot)},\n"info": ${JSON.stringify(info)},\n`);
+  const start = utf8(preamble(yield* checksumOf([head, ...out.chunks()])));
+  checkJsonSize(start.length + head.length + out.size, limits);
+  return yield* join([start, head, ...out.chunks()]);
 }

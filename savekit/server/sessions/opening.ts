@@ -3,6 +3,8 @@ import type { Node } from '../../../engine/node.ts';
 import { restoreBranch } from '../../branches.ts';
 import { SaveError } from '../../errors.ts';
 import type { LoadReport } from '../../restore/report.ts';
+import { lineageOf } from '../../slots/lineage.ts';
+import type { Lineage } from '../../snapshot/header.ts';
 import { ignore } from '../../storage/storage-errors.ts';
 import type { StorageKey } from '../../storage/storage.ts';
 import type { Lease } from '../leases.ts';
@@ -16,6 +18,7 @@ export interface Loaded {
   readonly lease: Lease;
   readonly report: LoadReport | undefined;
   readonly createdAt: number;
+  readonly lineage: Lineage | undefined;
   readonly size: number;
 }
 
@@ -86,7 +89,14 @@ export class Opening<Result> {
       const report = snapshot && restoreBranch(manager.context, snapshot, this.#node, options, true);
       // The load's hooks may have sent the player away.
       this.#assertWanted();
-      start({ lease, report, createdAt: snapshot?.header.createdAt ?? Date.now(), size: save?.size ?? 0 });
+      const lineage = snapshot && lineageOf(snapshot.header, save.bytes);
+      start({
+        lease,
+        report,
+        createdAt: snapshot?.header.createdAt ?? Date.now(),
+        lineage,
+        size: save?.size ?? 0,
+      });
     } catch (error) {
       await this.#host.release(lease);
       throw error;

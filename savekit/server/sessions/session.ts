@@ -4,7 +4,11 @@ import { Signal } from '../../../engine/signal.ts';
 import { captureBranch } from '../../branches.ts';
 import { hookFailed, SaveError } from '../../errors.ts';
 import type { LoadReport } from '../../restore/report.ts';
+import { audienceOf } from '../../slots/changes.ts';
+import { descend } from '../../slots/lineage.ts';
 import type { SaveInfo } from '../../slots/save-info.ts';
+import type { Lineage } from '../../snapshot/header.ts';
+import { randomId } from '../../storage/random-id.ts';
 import { hasCode, ignore } from '../../storage/storage-errors.ts';
 import type { Lease, LeaseStatus } from '../leases.ts';
 import { about, emitSafely, type Host } from './host.ts';
@@ -37,6 +41,7 @@ export class Session<T extends Node = Node> implements PlayerSession<T>, Party {
   readonly #host: Host;
   readonly #options: OpenOptions;
   readonly #createdAt: number;
+  #lineage: Lineage | undefined;
   #onOver: () => void = ignore;
   #timer: NodeJS.Timeout | undefined;
   #reported: SaveError | undefined;
@@ -54,6 +59,7 @@ export class Session<T extends Node = Node> implements PlayerSession<T>, Party {
     this.#host = host;
     this.#options = options;
     this.#createdAt = loaded.createdAt;
+    this.#lineage = loaded.lineage;
     this.released = new Promise<void>((resolve) => (this.#onOver = resolve)).then(() => this.#letGo());
     host.keeper.keep(this.lease, (status) => this.#onRenewal(status));
     // Players who join together must not all be captured in the same frame ever after.
@@ -113,6 +119,7 @@ export class Session<T extends Node = Node> implements PlayerSession<T>, Party {
       const header = { meta: this.#options.meta?.() };
       const snapshot = captureBranch(this.#host.manager.context, this.node, header, Date.now());
       snapshot.header.createdAt = this.#createdAt;
+      snapshot.header.lineage = this.#nextLineage(snapshot.header.savedAt);
       return snapshot;
     } catch (error) {
       return error instanceof SaveError ? error : hookFailed('in meta', error);
@@ -120,6 +127,7 @@ export class Session<T extends Node = Node> implements PlayerSession<T>, Party {
   }
 
   noteSaved(info: SaveInfo): void {
+    audienceOf(this.#host.storage).tell(this.slot);
     emitSafely(this.#host.saved, info, this);
   }
 
@@ -136,6 +144,14 @@ export class Session<T extends Node = Node> implements PlayerSession<T>, Party {
     this.failure = failure;
     this.#setOver();
     this.#end('lost');
+  }
+
+  /** Leases make all sessions of a key one writer, so its header does not grow with each visit. */
+  #nextLineage(order: number): Lineage {
+    const last = this.#lineage;
+    const playthrough = last?.playthrough ?? randomId();
+    const count = last?.counters.find(([writer]) => writer === playthrough)?.[1] ?? 0;
+    return (this.#lineage = descend({ playthrough, order, counters: [[playthrough, count + 1]] }, last));
   }
 
   #setOver(): void {

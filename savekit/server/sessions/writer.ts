@@ -1,6 +1,6 @@
 import { SaveError } from '../../errors.ts';
 import type { FormatSet } from '../../formats/format-set.ts';
-import type { SaveInfo } from '../../slots/save-info.ts';
+import { infoOf, type SaveInfo } from '../../slots/save-info.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
 import { ignore } from '../../storage/storage-errors.ts';
 import type { FencedWrite, Lease, Leases } from '../leases.ts';
@@ -80,7 +80,7 @@ function encode(party: Party, state: Pending, formats: FormatSet): Encoded | Pro
   const { header } = part;
   const describe = (bytes: Uint8Array): Encoded => ({
     bytes,
-    info: { name: party.slot, size: bytes.length, ...header },
+    info: infoOf(header, party.slot, bytes.length),
   });
   const isSmall = party.size < SMALL_BYTES && part.records.cells.length < SMALL_CELLS;
   return isSmall ? describe(formats.encode(part)) : formats.encodeInBackground(part).then(describe);

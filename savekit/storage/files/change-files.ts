@@ -2,12 +2,13 @@ import { randomUUID } from 'node:crypto';
 import { rename, rmdir, stat, unlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { ignore } from '../storage-errors.ts';
-import { checkRevision, type StorageKey, type WriteOptions } from '../storage.ts';
+import type { StorageKey, WriteOptions } from '../storage.ts';
 import { sweep, withClaim } from './claim.ts';
 import { checkExtension, parseFileName, unusedName } from './file-names.ts';
 import { duplicate, makeFolder, patiently, syncFolder, writeSynced } from './file-system.ts';
 import { areaPath, ensureFolder, findFolder, Folder } from './folder.ts';
-import { revisionOf, stampRevision } from './revision.ts';
+import { markExtension } from './marks.ts';
+import { checkFile, revisionOf } from './revision.ts';
 
 function move(from: string, to: string): Promise<void> {
   return patiently(() => rename(from, to));
@@ -22,18 +23,18 @@ export async function writeFile(
   const name = key.at(-1)!;
   checkExtension(extension);
   const path = await ensureFolder(root, key.slice(0, -1));
+  await markExtension(root, extension);
   return withClaim(path, name, async (claim) => {
     const folder = await Folder.read(path);
-    const files = await folder.filesOf(name);
+    const files = await folder.filesOf(root, name);
     const [current, ...extras] = files;
-    const old = current === undefined ? undefined : await stat(join(path, current), { bigint: true });
-    checkRevision(old && revisionOf(old), replaces);
-
     const neighbours = folder.entries.filter((entry) => !files.includes(entry));
     const target = join(path, unusedName(name, extension, neighbours));
     const temporary = join(claim, 'new');
-    await writeSynced(temporary, bytes);
-    const revision = await stampRevision(temporary, old);
+    // The hashing is done while the disk is busy. Nothing may still run when the claim goes.
+    const steps = [current && checkFile(join(path, current), replaces), writeSynced(temporary, bytes)];
+    const [revision] = await Promise.all([revisionOf(bytes), Promise.allSettled(steps)]);
+    for (const step of steps) await step;
 
     await moveExtras(root, path, extras);
     const kept = current && keepAs && (await keep(root, folder, current, claim, keepAs));
@@ -76,7 +77,7 @@ async function keep(
   return kept;
 }
 
-/** A slot has one file. Further ones with its name are the player's, so they are moved and not deleted. */
+/** A slot has one file. Further saves that a player put there under its name are moved, and not deleted. */
 async function moveExtras(root: string, path: string, extras: readonly string[]): Promise<void> {
   if (extras.length === 0) return;
   const home = join(areaPath(root, 'duplicates'), randomUUID());
@@ -96,10 +97,10 @@ export async function deleteFile(root: string, key: StorageKey, revision: string
   await sweep(path, found.entries);
 
   async function remove(folder: Folder, claim?: string): Promise<void> {
-    const [current, ...extras] = await folder.filesOf(name);
+    const [current, ...extras] = await folder.filesOf(root, name);
     if (current === undefined) return;
     const file = join(path, current);
-    if (claim) checkRevision(revisionOf(await stat(file, { bigint: true })), revision);
+    if (claim) await checkFile(file, revision);
     await moveExtras(root, path, extras);
     await (claim ? move(file, join(claim, 'old')) : patiently(() => unlink(file)));
     await syncFolder(path);

@@ -4,7 +4,8 @@ import type { SaveStorage, StorageKey } from '../storage.ts';
 import { TaskQueue } from '../task-queue.ts';
 import { deleteFile, writeFile } from './change-files.ts';
 import { despiteRivals } from './file-system.ts';
-import { findFolder } from './folder.ts';
+import { saveNames } from './folder.ts';
+import { nextOrder } from './marks.ts';
 import { listFiles, readFile } from './read-files.ts';
 
 export interface FileStorage extends SaveStorage {
@@ -25,9 +26,8 @@ export function fileStorage(directory: string): FileStorage {
     list: (prefix, length) => despiteRivals(() => listFiles(root, prefix, length)),
     write: (key, bytes, options) => inTurn(key, () => writeFile(root, key, bytes, options)),
     delete: (key, revision) => inTurn(key, () => deleteFile(root, key, revision)),
+    nextOrder: (least) => queue.run(['order'], () => nextOrder(root, least)),
   };
-  nameListers.set(storage, (prefix) =>
-    despiteRivals(async () => [...((await findFolder(root, prefix))?.files.keys() ?? [])]),
-  );
+  nameListers.set(storage, (prefix) => despiteRivals(() => saveNames(root, prefix)));
   return storage;
 }

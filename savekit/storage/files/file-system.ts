@@ -50,8 +50,11 @@ export async function despiteRivals<T>(operation: () => Promise<T>): Promise<T> 
   }
 }
 
-async function withFile<T>(path: string, flags: string, use: (file: FileHandle) => Promise<T>): Promise<T> {
-  const file = await patiently(() => open(path, flags));
+function withFile<T>(path: string, flags: string, use: (file: FileHandle) => Promise<T>): Promise<T> {
+  return patiently(() => open(path, flags)).then((file) => closeAfter(file, use));
+}
+
+export async function closeAfter<T>(file: FileHandle, use: (file: FileHandle) => Promise<T>): Promise<T> {
   const result = await use(file).catch(async (error: unknown) => {
     await file.close().catch(ignore);
     throw error;

@@ -1,9 +1,11 @@
+import type { Stats } from 'node:fs';
 import { mkdir, readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { hasCode } from '../storage-errors.ts';
 import type { StorageKey } from '../storage.ts';
 import { decodeName, encodeName, parseFileName, unusedName } from './file-names.ts';
 import { ifMissing, makeFolder, syncFolder } from './file-system.ts';
+import { isSaveExtension } from './marks.ts';
 import { shareReads } from './share-reads.ts';
 
 /** What a folder holds, by the names that players see. Matching them here is the same on every system. */
@@ -12,6 +14,7 @@ export class Folder {
   /** Every entry, as the system names it. */
   readonly entries: string[] = [];
   readonly folders = new Map<string, string>();
+  /** Those that may be saves, going by their names. `filesOf` tells. */
   readonly files = new Map<string, string[]>();
 
   private constructor(path: string) {
@@ -26,17 +29,22 @@ export class Folder {
     for (const entry of (await readdir(path, { withFileTypes: true }).catch(ifNoFolder)) ?? []) {
       folder.entries.push(entry.name);
       if (entry.name.startsWith('.')) continue;
-      const target = entry.isSymbolicLink() ? await stat(join(path, entry.name)).catch(ifBroken) : entry;
+      const target = entry.isSymbolicLink() ? await stat(join(path, entry.name)).catch(unreachable) : entry;
       const name = target?.isFile() ? parseFileName(entry.name)?.name : undefined;
       if (name) folder.files.set(name, [...(folder.files.get(name) ?? []), entry.name]);
-      else if (target?.isDirectory()) folder.folders.set(decodeName(entry.name), entry.name);
+      if (target?.isDirectory()) folder.folders.set(decodeName(entry.name), entry.name);
     }
     return folder;
   }
 
-  /** The files of one slot, the current one first. There are several only if a player put them there. */
-  async filesOf(name: string): Promise<string[]> {
-    const files = this.files.get(name) ?? [];
+  /**
+   * The files of one slot, the current one first. There are several only if a player put them there. A file
+   * with another extension than a save's is the player's own, whatever it holds.
+   */
+  async filesOf(root: string, name: string): Promise<string[]> {
+    const files: string[] = [];
+    for (const file of this.files.get(name) ?? [])
+      if (await isSaveExtension(root, parseFileName(file)!.extension)) files.push(file);
     if (files.length < 2) return files;
     const dated = await Promise.all(
       files.map(async (file) => ({ file, time: (await stat(join(this.path, file))).mtimeMs })),
@@ -45,14 +53,23 @@ export class Folder {
   }
 }
 
+/** The names of the saves directly below `prefix`. */
+export async function saveNames(root: string, prefix: StorageKey): Promise<string[]> {
+  const folder = await findFolder(root, prefix);
+  const names: string[] = [];
+  for (const name of folder?.files.keys() ?? []) if ((await folder!.filesOf(root, name))[0]) names.push(name);
+  return names;
+}
+
 /** Where a mount gives no types, `readdir` asks for each entry's, and fails if that entry has just gone. */
 function ifNoFolder(error: NodeJS.ErrnoException): undefined {
   if (error.syscall === 'lstat') throw error;
   return ifMissing(error);
 }
 
-function ifBroken(error: unknown): undefined {
-  if (!hasCode(error, 'ENOENT', 'ELOOP')) throw error;
+/** A broken link is nothing. One that is out of reach may be a save or a folder, and fails when it is used. */
+function unreachable(error: unknown): Pick<Stats, 'isFile' | 'isDirectory'> | undefined {
+  return hasCode(error, 'ENOENT', 'ELOOP') ? undefined : { isFile: () => true, isDirectory: () => true };
 }
 
 /** Saves lie in the root itself. No slot's file starts with a dot, so the other areas do. */

@@ -1,24 +1,45 @@
 import { realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { hasCode, ignore } from '../storage-errors.ts';
+import { hasCode } from '../storage-errors.ts';
 import type { StorageKey, StoredSave } from '../storage.ts';
 import { sweep } from './claim.ts';
-import { ifMissing, readStart } from './file-system.ts';
+import { ifMissing } from './file-system.ts';
 import { findFolder, Folder } from './folder.ts';
-import { revisionOf } from './revision.ts';
+import { readWithRevision } from './revision.ts';
 
 // Enough to keep the disk busy, and far below any limit on open files.
 const OPEN_AT_ONCE = 16;
 
-async function readIn(folder: Folder, key: StorageKey, length: number): Promise<StoredSave | undefined> {
-  const [file] = await folder.filesOf(key.at(-1)!);
-  if (file === undefined) return undefined;
-  const path = join(folder.path, file);
-  const { bytes, stats } =
-    length > 0
-      ? await readStart(path, () => length)
-      : { bytes: new Uint8Array(), stats: await stat(path, { bigint: true }) };
-  return { key, bytes, size: Number(stats.size), revision: revisionOf(stats) };
+// What is wrong with one folder. Other failures, such as too many open files, are the whole storage's.
+const OUT_OF_REACH = [
+  'EACCES',
+  'EPERM',
+  'EIO',
+  'ENOTDIR',
+  'ENAMETOOLONG',
+  'ENOTCONN',
+  'ESTALE',
+  'EHOSTDOWN',
+  'ENODEV',
+];
+
+async function pathIn(
+  root: string,
+  folder: Folder | undefined,
+  key: StorageKey,
+): Promise<string | undefined> {
+  const file = (await folder?.filesOf(root, key.at(-1)!))?.[0];
+  return file && join(folder!.path, file);
+}
+
+/** A file that cannot be opened is still a save, of which no bytes are known. */
+async function unread(path: string): Promise<Omit<StoredSave, 'key'>> {
+  const stats = await stat(path).catch(ifOutOfReach);
+  return { bytes: new Uint8Array(), size: stats?.size ?? 0, revision: 'unread' };
+}
+
+function ifOutOfReach(error: unknown): undefined {
+  if (!hasCode(error, ...OUT_OF_REACH)) throw error;
 }
 
 export async function readFile(
@@ -26,8 +47,10 @@ export async function readFile(
   key: StorageKey,
   length: number,
 ): Promise<StoredSave | undefined> {
-  const folder = await findFolder(root, key.slice(0, -1));
-  return folder && readIn(folder, key, length);
+  const path = await pathIn(root, await findFolder(root, key.slice(0, -1)), key);
+  if (path === undefined) return undefined;
+  const reading = readWithRevision(path, length);
+  return { key, ...(await (length > 0 ? reading : reading.catch(() => unread(path)))) };
 }
 
 export async function listFiles(root: string, prefix: StorageKey, length: number): Promise<StoredSave[]> {
@@ -40,13 +63,10 @@ export async function listFiles(root: string, prefix: StorageKey, length: number
     await sweep(folder.path, folder.entries);
     for (const name of folder.files.keys()) found.push({ folder, key: [...key, name] });
     for (const [name, entry] of folder.folders) {
-      const child = await Folder.read(join(folder.path, entry)).catch((error: unknown) => {
-        // The root of a volume has folders that only the system may open.
-        if (!hasCode(error, 'EACCES', 'EPERM') || !/^(lost\+found|System Volume Information)$/.test(entry)) {
-          throw error;
-        }
-      });
-      if (child) await walk(child, [...key, name], [...above, real]);
+      // The root of a volume has folders that only the system may open, and a player's folder can have others.
+      await Folder.read(join(folder.path, entry))
+        .then((child) => walk(child, [...key, name], [...above, real]))
+        .catch(ifOutOfReach);
     }
   }
 
@@ -58,11 +78,9 @@ export async function listFiles(root: string, prefix: StorageKey, length: number
   const saves: StoredSave[] = [];
   async function drain(): Promise<void> {
     for (let next = found.pop(); next; next = found.pop()) {
-      // A file that cannot be opened is still listed, with no bytes.
-      const save =
-        (length > 0 && (await readIn(next.folder, next.key, length).catch(ignore))) ||
-        (await readIn(next.folder, next.key, 0).catch(ifMissing));
-      if (save) saves.push(save);
+      const path = await pathIn(root, next.folder, next.key).catch(ifOutOfReach);
+      const save = path && (await readWithRevision(path, length).catch(() => unread(path).catch(ifMissing)));
+      if (save) saves.push({ key: next.key, ...save });
     }
   }
   await Promise.all(Array.from({ length: OPEN_AT_ONCE }, drain));

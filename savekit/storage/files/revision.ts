@@ -1,24 +1,39 @@
-import type { BigIntStats } from 'node:fs';
-import { stat, utimes } from 'node:fs/promises';
-import { ignore } from '../storage-errors.ts';
+import { createHash } from 'node:crypto';
+import { nextTask } from '../../platform/node.ts';
+import { revisionConflict } from '../storage.ts';
+import { readStart } from './file-system.ts';
 
-/** It comes from the file alone, so that an editor or a sync tool counts as a writer too. */
-export function revisionOf({ size, mtimeNs }: BigIntStats): string {
-  return `${size}-${mtimeNs}`;
+// A revision is a file's size and a hash of its bytes, so an editor counts as a writer, and a tool that only
+// changes the date does not. Who reads only the start, as a list does, gets a hash of that start, in which
+// every save differs from the last. The date then stands in for the rest.
+const START_BYTES = 4096;
+// Hashing this much takes less than a millisecond from a frame.
+const PIECE_BYTES = 1 << 20;
+
+export async function revisionOf(bytes: Uint8Array, size = bytes.length, date = 0n): Promise<string> {
+  const hashed = bytes.length < size ? bytes.subarray(0, START_BYTES) : bytes;
+  const hash = createHash('sha256');
+  for (let at = 0; at < hashed.length; at += PIECE_BYTES) {
+    if (at > 0) await nextTask();
+    hash.update(hashed.subarray(at, at + PIECE_BYTES));
+  }
+  const revision = `${hashed.length}.${hash.digest('base64url').slice(0, 16)}`;
+  return hashed === bytes ? revision : `${revision}.${size}.${date}`;
 }
 
-/** Dates a new file after the one that it replaces, however coarse the clock, and gives its revision. */
-export async function stampRevision(path: string, old: BigIntStats | undefined): Promise<string> {
-  const now = Date.now() + (performance.now() % 1);
-  const oldTime = Number(old?.mtimeMs ?? 0);
-  let stats: BigIntStats | undefined;
-  // FAT counts in steps of two seconds.
-  for (const step of [2, 2002]) {
-    const seconds = (Math.abs(now - oldTime) < step ? oldTime + step : now) / 1000;
-    // Some mounts let nobody set times. Their own clock has to do.
-    await utimes(path, seconds, seconds).catch(ignore);
-    stats = await stat(path, { bigint: true });
-    if (stats.mtimeNs !== old?.mtimeNs) break;
-  }
-  return revisionOf(stats!);
+/** Reads at least the first `length` bytes of a file. */
+export async function readWithRevision(
+  path: string,
+  length: number,
+): Promise<{ bytes: Uint8Array; size: number; revision: string }> {
+  const { bytes, stats } = await readStart(path, () => Math.max(length, START_BYTES));
+  const size = Number(stats.size);
+  return { bytes, size, revision: await revisionOf(bytes, size, stats.mtimeNs) };
+}
+
+/** The revision rule of `write` and `delete`, for a file that exists. */
+export async function checkFile(path: string, expected: string | undefined): Promise<void> {
+  const hashed = Number.parseInt(expected ?? '');
+  if (!(hashed >= 0) || (await readWithRevision(path, hashed)).revision !== expected)
+    throw revisionConflict();
 }

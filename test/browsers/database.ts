@@ -1,42 +1,29 @@
-import type { Page } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { indexedDbStorage, type SaveStorage } from '../../savekit/index.ts';
-import { describeInBrowser, type Site, startSite } from '../support/browser.ts';
-import { storageSuite } from './storage-suite.ts';
+import type { SaveStorage } from '../../savekit/index.ts';
+import { storageSuite } from '../storage/storage-suite.ts';
+import { type Profile, serveSite, type Site, type Tab } from '../support/browsers/index.ts';
+import { type Entry, PAGE } from './support.ts';
 
-declare const entry: typeof import('./page.ts');
+declare const entry: Entry;
 
-function remote(page: Page, database: string) {
+function remote(tab: Tab, database: string) {
   const method =
     (name: string) =>
-    async (...args: unknown[]) => {
-      const { result, error } = await page.evaluate((call) => entry.call(...call), [
-        database,
-        name,
-        args,
-      ] as const);
-      if (error) throw Object.assign(new Error(error.message), error);
-      return result;
-    };
-  return Object.fromEntries(
-    ['read', 'list', 'write', 'delete'].map((name) => [name, method(name)]),
-  ) as SaveStorage;
+    (...args: unknown[]) =>
+      tab.evaluate((...call) => entry.call(...call), database, name, args);
+  return Object.fromEntries(['read', 'list', 'write', 'delete'].map((name) => [name, method(name)])) as SaveStorage;
 }
 
-test('without IndexedDB the storage is unavailable', async () => {
-  await expect(indexedDbStorage('x').read(['saves', 'a'])).rejects.toMatchObject({ code: 'unavailable' });
-});
-
-describeInBrowser('IndexedDB storage in Chromium', () => {
+export function databaseTests(profile: () => Profile) {
   let site: Site;
-  let tab: Page;
-  let otherTab: Page;
+  let tab: Tab;
+  let otherTab: Tab;
   let databases = 0;
 
   beforeAll(async () => {
-    site = await startSite(new URL('./page.ts', import.meta.url));
-    tab = await site.open();
-    otherTab = await site.open(tab.context());
+    site = await serveSite(PAGE);
+    otherTab = await profile().open(site);
+    tab = await profile().open(site);
   });
   afterAll(() => site?.close());
 
@@ -49,7 +36,7 @@ describeInBrowser('IndexedDB storage in Chromium', () => {
 
   test('a dropped connection is reopened, and a lasting outage is not taken for no save', async () => {
     const outcome = await tab.evaluate(async () => {
-      const storage = entry.indexedDbStorage('dropped');
+      const storage = entry.indexedDbStorage('dropped', { persist: false });
       const key = ['saves', 'a'];
       await storage.write(key, new Uint8Array(3), { extension: '.json' });
       const original = Object.getOwnPropertyDescriptor(IDBDatabase.prototype, 'transaction')!;
@@ -69,7 +56,7 @@ describeInBrowser('IndexedDB storage in Chromium', () => {
 
   test('a write that throws halfway leaves the old save', async () => {
     const outcome = await tab.evaluate(async () => {
-      const storage = entry.indexedDbStorage('halfway');
+      const storage = entry.indexedDbStorage('halfway', { persist: false });
       const key = ['saves', 'a'];
       const replaces = await storage.write(key, new Uint8Array(3), { extension: '.json' });
       const bytes = new Uint8Array(5);
@@ -99,9 +86,8 @@ describeInBrowser('IndexedDB storage in Chromium', () => {
 
   test('replaced and deleted saves leave no data behind, and the database can be deleted', async () => {
     const counts = await tab.evaluate(async () => {
-      const done = (request) =>
-        new Promise<any>((resolve) => (request.onsuccess = () => resolve(request.result)));
-      const storage = entry.indexedDbStorage('tidy');
+      const done = entry.answerTo;
+      const storage = entry.indexedDbStorage('tidy', { persist: false });
       const [key, backup] = [
         ['saves', 'a'],
         ['saves-backups', 'a'],
@@ -125,17 +111,17 @@ describeInBrowser('IndexedDB storage in Chromium', () => {
 
   test('the first write asks for persistence, and a game can have the answer', async () => {
     const outcome = await tab.evaluate(async () => {
-      const answers = [(await entry.requestPersistence()) === (await navigator.storage.persisted())];
       let asked = 0;
-      navigator.storage.persist = async () => ++asked > 0;
+      // Firefox would ask the player, and WebKitGTK has no `navigator.storage`.
+      Object.defineProperty(navigator, 'storage', { value: { persist: async () => ++asked > 0 } });
       for (const persist of [false, true]) {
         const storage = entry.indexedDbStorage(`persist ${persist}`, { persist });
         for (const name of ['a', 'b'])
           await storage.write(['saves', name], new Uint8Array(1), { extension: '.json' });
       }
-      return { asked, answers: [...answers, await entry.requestPersistence()] };
+      return { asked, answer: await entry.requestPersistence() };
     });
-    expect(outcome).toEqual({ asked: 1, answers: [true, true] });
+    expect(outcome).toEqual({ asked: 1, answer: true });
   });
 
   test('files are unavailable', async () => {
@@ -150,4 +136,36 @@ describeInBrowser('IndexedDB storage in Chromium', () => {
     );
     expect(codes).toEqual(['unavailable', 'unavailable', 'unavailable']);
   });
-});
+
+  test.each(['opens', 'answers'])('a database that never %s fails in time, and a late write does not land', async (what) => {
+    const outcome = await tab.evaluate(async (name) => {
+      const game = entry.makeGame({ storage: entry.indexedDbStorage(name, { persist: false, timeout: 0.5 }) });
+      const patient = entry.makeGame({ storage: entry.indexedDbStorage(name, { persist: false }) });
+      await patient.save('a', 1);
+      let isBlocked = true;
+      const spin = (store: IDBObjectStore) => void (isBlocked && (store.count().onsuccess = () => spin(store)));
+      const database = await entry.answerTo(indexedDB.open(name));
+      // An upgrade that is blocked holds up every later opening, and a transaction every later one.
+      const upgrade = name === 'opens' && indexedDB.open(name, 2);
+      if (upgrade) upgrade.onupgradeneeded = () => upgrade.transaction!.abort();
+      if (upgrade) upgrade.onerror = (event) => event.preventDefault();
+      else spin(database.transaction('heads', 'readwrite').objectStore('heads'));
+      const calls = [game.slots.list(), game.save('a', 2), game.slots.delete('a')];
+      const errors = await Promise.all(calls.map((call) => call.then(() => 'done', (error) => `${error.code}: ${error.message}`)));
+      isBlocked = false;
+      database.close();
+      await entry.sleep(50);
+      return { errors, gold: await patient.goldIn('a') };
+    }, what);
+    const error = expect.stringMatching(/^unavailable: .*Reload the page.*export/);
+    expect(outcome).toEqual({ errors: [error, error, error], gold: 1 });
+  });
+
+  test('a save that must not overwrite is a conflict, and nothing above left a failure uncaught', async () => {
+    const code = await tab.evaluate(async () => {
+      await entry.game.save('taken', 1);
+      return entry.codeOf(entry.game.save('taken', 2, { overwrite: false }));
+    });
+    expect([code, await tab.problems(), await otherTab.problems()]).toEqual(['conflict', [], []]);
+  });
+}

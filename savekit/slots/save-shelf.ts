@@ -1,0 +1,209 @@
+import { SaveError } from '../errors.ts';
+import type { FormatSet } from '../formats/format-set.ts';
+import type { Lineage, SaveHeader } from '../snapshot/header.ts';
+import { saveExtensions } from '../storage/extensions.ts';
+import { OwnedConflict } from '../storage/owners.ts';
+import { hasCode, ignore } from '../storage/storage-errors.ts';
+import { HEAD_BYTES, type SaveStorage, type StoredSave } from '../storage/storage.ts';
+import { type Backup, backupId, type BackupKind, isKept, nextSerial } from './backups.ts';
+import { audienceOf } from './changes.ts';
+import { includes, lineageOf } from './lineage.ts';
+import { noteOrder } from './order.ts';
+import { isGood, MOST_RETRIES, Shelf } from './shelf.ts';
+import type { Segments } from './slot-name.ts';
+
+/** What a writer needs to know of a save. Both are undefined if it cannot be read. */
+export interface Facts {
+  readonly lineage?: Lineage | undefined;
+  readonly createdAt?: number | undefined;
+}
+
+/** The save that a slot holds. */
+export interface Version extends Facts {
+  readonly revision: string;
+}
+
+export interface NewSave extends Facts {
+  readonly bytes: Uint8Array;
+  readonly extension: string;
+  /** If the replaced save is good and of the same playthrough. */
+  readonly oldBecomes: 'earlier' | 'exit' | 'fork';
+}
+
+/** Says what to write, given what the slot holds. It can throw, or give undefined to leave the slot as it is. */
+export type Plan = (old: Version | undefined) => Promise<NewSave | undefined>;
+
+/** For each slot. */
+const MOST_KEPT = 5;
+
+export function factsOf(header: SaveHeader, bytes: Uint8Array): Facts {
+  return { lineage: lineageOf(header, bytes), createdAt: header.createdAt };
+}
+
+/** The slots of a storage. It reads their headers to decide on backups, and knows nothing of a running game. */
+export class SaveShelf extends Shelf {
+  #formats!: FormatSet;
+  /** Saves that failed to load as `corrupt`, which `verify` alone may not see. */
+  readonly #corrupt = new Set<string>();
+
+  constructor(storage: SaveStorage, formats: FormatSet) {
+    super(storage, 'saves');
+    this.formats = formats;
+  }
+
+  get formats(): FormatSet {
+    return this.#formats;
+  }
+
+  set formats(formats: FormatSet) {
+    this.#formats = formats;
+    for (const { extension } of formats.reads) saveExtensions.add(extension.toLowerCase());
+  }
+
+  extensionOf(bytes: Uint8Array): string {
+    const { reads, writes } = this.formats;
+    return (reads.find((format) => format.recognizes?.(bytes)) ?? writes).extension;
+  }
+
+  /** Reads more of the save if the header needs it. */
+  async headerOf({ key, bytes, size }: Omit<StoredSave, 'revision'>): Promise<SaveHeader> {
+    for (let isRead = false; ; isRead = true) {
+      // A list gives no bytes of a save that it cannot open.
+      const header = (bytes.length > 0 || isRead) && this.formats.readHeader(bytes, size);
+      if (header) return header;
+      const more = await this.storage.read(key, Math.max(bytes.length * 16, HEAD_BYTES));
+      if (!more || (isRead && more.size === size && more.bytes.length <= bytes.length))
+        throw new SaveError('corrupt', 'The save is cut short.');
+      ({ bytes, size } = more);
+    }
+  }
+
+  /** Reads and checks what a slot holds. */
+  async inspect(name: Segments): Promise<Version | undefined> {
+    const save = await this.read(name, this.formats.limits.bytes);
+    return save && { revision: save.revision, ...(await this.check(save)) };
+  }
+
+  async check(save: StoredSave): Promise<Facts> {
+    const isWhole =
+      !this.#corrupt.has(idOf(save)) && (await isGood(save, (bytes) => this.formats.verify(bytes)));
+    const header = isWhole && (await this.headerOf(save).catch(ignore));
+    return header ? factsOf(header, save.bytes) : {};
+  }
+
+  noteCorrupt(save: StoredSave): void {
+    this.#corrupt.add(idOf(save));
+  }
+
+  /** The newest whole backup, and if it can be one of the slot's own playthrough. */
+  async bestBackup(name: Segments): Promise<StoredSave | undefined> {
+    const backups = await this.backups(name);
+    const playthroughAt = async (key: StoredSave['key']): Promise<string | undefined> =>
+      (await this.headerOf({ key, bytes: new Uint8Array(), size: 0 }).catch(ignore))?.lineage?.playthrough;
+    // Until the slot last changed hands, all are its own.
+    const change = backups.findIndex(({ kind }) => kind === 'replaced');
+    const own = backups.splice(0, change < 0 ? backups.length : change);
+    const newest = await this.#firstGood(name, own);
+    if (newest || backups.length === 0) return newest;
+    const playthrough = await playthroughAt(this.key(name));
+    const older: Backup[] = [];
+    for (const backup of playthrough ? backups : [])
+      if ((await playthroughAt(this.backupKey(name, backup.id))) === playthrough) older.push(backup);
+    return this.#firstGood(name, [...older, ...backups]);
+  }
+
+  /**
+   * Writes what `plan` makes of the save that the slot is `expected` to hold. If it holds another, `plan` is
+   * asked again. Resolves to what the slot then holds.
+   */
+  async put(
+    name: Segments,
+    expected: Version | undefined,
+    plan: Plan,
+    keep?: number,
+  ): Promise<Version | undefined> {
+    for (let old = expected, retries = 0; ; old = await this.inspect(name), retries++) {
+      const save = await plan(old);
+      if (!save) return old;
+      try {
+        return {
+          lineage: save.lineage,
+          createdAt: save.createdAt,
+          revision: await this.#write(name, save, old, keep),
+        };
+      } catch (error) {
+        if (!hasCode(error, 'conflict') || error instanceof OwnedConflict || retries === MOST_RETRIES)
+          throw error;
+      }
+    }
+  }
+
+  /** Adds a save to a slot's kept ones, and leaves the slot as it is. */
+  async keep(name: Segments, bytes: Uint8Array, kind: 'replaced' | 'fork'): Promise<void> {
+    const key = this.backupKey(name, backupId(kind, nextSerial(await this.backups(name))));
+    await this.storage.write(key, bytes, { extension: this.extensionOf(bytes) });
+    await this.#boundKept(name).catch(ignore);
+  }
+
+  override async remove(name: Segments, revision?: string): Promise<void> {
+    await super.remove(name, revision);
+    audienceOf(this.storage).tell(name);
+  }
+
+  async #write(name: Segments, save: NewSave, old: Version | undefined, keep?: number): Promise<string> {
+    const playthrough = save.lineage?.playthrough;
+    const isSame = old?.lineage?.playthrough === playthrough;
+    const becomes: BackupKind = !old?.lineage ? 'unreadable' : isSame ? save.oldBecomes : 'replaced';
+    if (old && !old.lineage) await this.#keepOrphan(name, playthrough);
+    const revision = await this.replace(name, save.bytes, save.extension, old && { ...old, becomes }, keep);
+    if (save.lineage) noteOrder(this.storage, save.lineage.order);
+    // Only the write has shown that the slot was empty.
+    if (!old) await this.#keepOrphan(name, playthrough).catch(ignore);
+    else if (becomes === 'replaced' || becomes === 'fork') await this.#boundKept(name).catch(ignore);
+    audienceOf(this.storage).tell(name);
+    return revision;
+  }
+
+  /** When a slot's save is damaged or gone, its newest backup is all that is left of that playthrough. */
+  async #keepOrphan(name: Segments, successor: string | undefined): Promise<void> {
+    const backup = await this.#firstGood(name, await this.backups(name));
+    if (!backup || isKept(backup) || (await this.check(backup)).lineage?.playthrough === successor) return;
+    await this.keep(name, backup.bytes, 'replaced');
+    await this.storage.delete(backup.key);
+  }
+
+  /** Past the bound, one goes that another kept save has overtaken, or else the one with the least play time. */
+  async #boundKept(name: Segments): Promise<void> {
+    if ((await this.backups(name)).filter(isKept).length <= MOST_KEPT) return;
+    const kept: (Backup & Pick<SaveHeader, 'playTime' | 'lineage'>)[] = [];
+    for (const backup of (await this.listBackups(name, HEAD_BYTES)).filter(isKept)) {
+      // What this build cannot read, it cannot judge.
+      const header = await this.headerOf(backup).catch(ignore);
+      if (header) kept.push({ ...backup, ...header });
+    }
+    // The one that was just kept always stays.
+    const ranked = [...kept.splice(0, 1), ...kept.sort((a, b) => b.playTime - a.playTime)];
+    const overtaken = ranked.filter(({ kind, lineage: own, playTime }, at) =>
+      ranked
+        .slice(0, at)
+        .some(
+          ({ lineage, playTime: its }) =>
+            own &&
+            lineage?.playthrough === own.playthrough &&
+            its >= playTime &&
+            (kind === 'replaced' || includes(lineage, own)),
+        ),
+    );
+    const surplus = [...ranked.filter((each) => !overtaken.includes(each)), ...overtaken].slice(MOST_KEPT);
+    for (const { id } of surplus) await this.storage.delete(this.backupKey(name, id));
+  }
+
+  #firstGood(name: Segments, backups: readonly Backup[]): Promise<(Backup & StoredSave) | undefined> {
+    const { formats } = this;
+    return this.firstGood(name, backups, (bytes) => formats.verify(bytes), formats.limits.bytes);
+  }
+}
+
+function idOf({ key, revision }: StoredSave): string {
+  return JSON.stringify([key, revision]);
+}

@@ -1,0 +1,67 @@
+import { fromBase64, toBase64 } from '#platform';
+import type { StorageKey, StoredSave } from '../storage.ts';
+
+// As text this takes about half of localStorage, and the rest is the game's.
+const MOST_BYTES = 2_000_000;
+
+/** localStorage is missing in a worker, forbidden in some frames, and may be full. Nothing depends on it. */
+function attempt<T>(use: (storage: Storage) => T): T | undefined {
+  try {
+    return use(localStorage);
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * What a database keeps in localStorage, which answers at once and so also in a closing page: the order of
+ * its last save, and a copy of each urgent write until that has landed. WebKit lands none.
+ */
+export class LocalNotes {
+  readonly #start: string;
+
+  constructor(database: string) {
+    this.#start = `savekit ${JSON.stringify(database)} `;
+  }
+
+  nextOrder(least: number): number {
+    const item = `${this.#start}order`;
+    const last = Number(attempt((storage) => storage.getItem(item)));
+    const order = Number.isSafeInteger(last) ? Math.max(least, last + 1) : least;
+    attempt((storage) => storage.setItem(item, String(order)));
+    return order;
+  }
+
+  write({ key, bytes, revision }: StoredSave): void {
+    if (bytes.length > MOST_BYTES) return;
+    attempt((storage) => storage.setItem(this.#itemOf(key), `${revision} ${toBase64(bytes)}`));
+  }
+
+  read(key: StorageKey): StoredSave | undefined {
+    return attempt((storage) => {
+      const [revision, text] = storage.getItem(this.#itemOf(key))?.split(' ') ?? [];
+      const bytes = text === undefined ? undefined : fromBase64(text);
+      return bytes && { key, bytes, size: bytes.length, revision: revision! };
+    });
+  }
+
+  /** The keys that start with or equal `prefix`. */
+  keys(prefix: StorageKey): StorageKey[] {
+    // Without its bracket, the text ends in the quote that closes a whole segment.
+    const start = this.#itemOf(prefix).slice(0, -1);
+    const keys = attempt((storage) =>
+      Object.keys(storage)
+        .filter((item) => item.startsWith(start))
+        .map((item) => JSON.parse(item.slice(this.#start.length)) as StorageKey),
+    );
+    return keys ?? [];
+  }
+
+  delete(key: StorageKey): void {
+    attempt((storage) => storage.removeItem(this.#itemOf(key)));
+  }
+
+  #itemOf(key: StorageKey): string {
+    return this.#start + JSON.stringify(key);
+  }
+}

@@ -1,0 +1,76 @@
+import { expect, test } from 'vitest';
+import type { Profile } from '../support/browsers/index.ts';
+import { type Entry, goldIn, openGame } from './support.ts';
+
+declare const entry: Entry;
+
+export function exitTests(profile: () => Profile) {
+  test('progress outlives a reload before the first save, after a load and after a new game', async () => {
+    const { tab } = await openGame(profile());
+    async function playAndReload(start: 'nothing' | 'load' | 'new game', gold: number) {
+      await tab.navigate(
+        async (how, earned) => {
+          const { saves, player } = entry.game;
+          entry.startAutosave();
+          if (how === 'load') await saves.loadGame('a');
+          if (how === 'new game') saves.newGame('res://level');
+          Object.assign(player, { gold: earned, cargo: entry.noise(50_000) });
+          location.reload();
+        },
+        start,
+        gold,
+      );
+      return goldIn(tab);
+    }
+    expect(await playAndReload('nothing', 1)).toEqual([1]);
+    expect(await playAndReload('load', 2)).toEqual([2, 1]);
+    expect(await playAndReload('load', 3)).toEqual([3, 2]);
+    // A page that has chosen no game replaces nothing.
+    expect(await playAndReload('nothing', 4)).toEqual([3, 2]);
+    expect(await playAndReload('new game', 5)).toEqual([5, 3]);
+    const state = await tab.evaluate(async () => [await entry.game.slots.backups('a'), await entry.parked()]);
+    expect(state).toMatchObject([[{ isKept: true }], 0]);
+  });
+
+  test('it outlives a navigation while a write is under way, and a closed tab destroys nothing', async () => {
+    const { site, tab } = await openGame(profile());
+    await tab.navigate(async () => {
+      const { game } = entry;
+      await game.save('a', 1);
+      entry.startAutosave();
+      void game.save('a', 2);
+      game.player.gold = 3;
+      location.replace(`${location.href}&elsewhere`);
+    });
+    // A list, which is what a title screen starts with.
+    expect(await tab.evaluate(() => entry.game.slots.list())).toMatchObject([{ name: ['a'], meta: 3 }]);
+
+    await tab.navigate(async () => {
+      await entry.game.saves.loadGame('a');
+      addEventListener('pagehide', () => void auto.stop());
+      const auto = entry.startAutosave();
+      entry.game.player.gold = 4;
+      location.reload();
+    });
+    await tab.evaluate(async () => {
+      await entry.game.saves.loadGame('a');
+      entry.startAutosave();
+      entry.game.player.gold++;
+    });
+    await tab.close();
+    // WebKitGTK tells a page nothing as its tab closes.
+    const [gold] = await goldIn(await profile().open(site));
+    expect([4, 5]).toContain(gold);
+  });
+
+  test('a save that is too large for localStorage destroys nothing, and lands where the browser allows', async () => {
+    const { tab } = await openGame(profile());
+    await tab.navigate(async () => {
+      await entry.game.save('a', 1);
+      entry.startAutosave();
+      Object.assign(entry.game.player, { gold: 2, cargo: entry.noise(2_100_000) });
+      location.reload();
+    });
+    expect([[1], [2, 1]]).toContainEqual(await goldIn(tab));
+  });
+}
