@@ -63,6 +63,24 @@ export function exitTests(profile: () => Profile) {
     expect([4, 5]).toContain(gold);
   });
 
+  test('a page that is left in the middle of its reads and writes does not hold up the next, and can come back', async () => {
+    const { tab } = await openGame(profile());
+    await tab.navigate(async () => {
+      const { game } = entry;
+      await game.save('a', 1);
+      addEventListener('pagehide', () => entry.written.push(entry.codeOf(game.slots.has('a'))), { once: true });
+      addEventListener('pagehide', () => entry.written.push(entry.codeOf(game.storage.list(['saves'], 0))), {
+        capture: true,
+        once: true,
+      });
+      location.assign(`${location.href}&elsewhere`);
+    });
+    expect(await tab.evaluate(() => entry.codeOf(entry.game.save('a', 2)))).toBe('done');
+    await tab.navigate(() => history.back());
+    // Firefox loads the page anew.
+    expect([[], ['done', 'done']]).toContainEqual(await tab.evaluate(() => Promise.all(entry.written)));
+  });
+
   test('a save that is too large for localStorage destroys nothing, and lands where the browser allows', async () => {
     const { tab } = await openGame(profile());
     await tab.navigate(async () => {

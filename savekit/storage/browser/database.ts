@@ -2,6 +2,7 @@ import { type IDBPDatabase, type IDBPObjectStore, openDB } from 'idb';
 import { SaveError } from '../../errors.ts';
 import { ignore, storageError } from '../storage-errors.ts';
 import { revisionConflict, type StoredSave } from '../storage.ts';
+import { abortOnLeaving, pauseForLeaving } from './leaving.ts';
 import { type Job, Watchdog } from './watchdog.ts';
 
 // A head holds the first bytes of a save. A longer save also has a body, under its revision, so that
@@ -13,6 +14,9 @@ interface Schema {
 export type HeadKey = [key: string[], revision: string];
 type Store<Name extends keyof Schema> = IDBPObjectStore<Schema, (keyof Schema)[], Name, 'readwrite'>;
 type Work<T> = (heads: Store<'heads'>, bodies: Store<'bodies'>, job: Job) => Promise<T>;
+
+/** An urgent transaction is one that writes, and does not wait for answers. */
+type Mode = 'readonly' | 'readwrite' | 'urgent';
 
 const RETRIES = 2;
 
@@ -28,7 +32,7 @@ export class Database {
   }
 
   /** Runs `work` as one transaction, and resolves once that is durable. */
-  async transact<T>(mode: IDBTransactionMode, work: Work<T>, size = 0): Promise<T> {
+  async transact<T>(mode: Mode, work: Work<T>, size = 0): Promise<T> {
     for (let retries = 0; ; retries++) {
       const job: Job = { size };
       try {
@@ -45,10 +49,11 @@ export class Database {
     }
   }
 
-  async #attempt<T>(mode: IDBTransactionMode, work: Work<T>, job: Job): Promise<T> {
+  async #attempt<T>(mode: Mode, work: Work<T>, job: Job): Promise<T> {
     const database = await (this.#connection ??= this.#open());
+    if (mode !== 'urgent' && pauseForLeaving()) await pauseForLeaving();
     if (job.isOver) throw new Error('The database opened too late.');
-    const transaction = database.transaction(['heads', 'bodies'], mode as 'readwrite', {
+    const transaction = database.transaction(['heads', 'bodies'], (mode === 'readonly' ? mode : 'readwrite') as 'readwrite', {
       durability: 'strict',
     });
     const errors: unknown[] = [];
@@ -67,7 +72,8 @@ export class Database {
       abort();
     });
     // When a commit exceeds the quota, Chromium may never answer the requests in it.
-    const { type } = await new Promise<Event>((end) => (transaction.oncomplete = transaction.onabort = end));
+    const ended = new Promise<Event>((end) => (transaction.oncomplete = transaction.onabort = end));
+    const { type } = await abortOnLeaving(abort, ended);
     if (type === 'complete') return result;
     // Browsers differ in whether the transaction or a request has the cause. The others have an `AbortError`.
     const cause = [transaction.error, ...errors].find(

@@ -57,7 +57,7 @@ export function indexedDbStorage(
   async function addUrgently(save: StoredSave): Promise<void> {
     notes.write(save);
     await database.transact(
-      'readwrite',
+      'urgent',
       (heads) => Promise.all([heads.add(save), heads.transaction.commit()]),
       save.size,
     );

@@ -97,7 +97,11 @@ export async function serveSite(entry?: URL, { handle }: SiteOptions = {}): Prom
     async function close() {
       if (commands.destroyed) return;
       const closing = once(commands, 'close', { signal: AbortSignal.timeout(PAGE_TIMEOUT_MS) });
-      void evaluate(() => window.close());
+      void evaluate(() => {
+        window.close();
+        // A tab with a history may refuse.
+        setTimeout(() => location.replace('about:blank'), 200);
+      });
       await closing;
     }
     await Promise.all([nextPage(), open(`${origin}/?tab=${name}`)]);
