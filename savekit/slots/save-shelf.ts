@@ -30,8 +30,11 @@ export interface NewSave extends Facts {
   readonly oldBecomes: 'earlier' | 'exit' | 'fork';
 }
 
-/** Says what to write, given what the slot holds. It can throw, or give undefined to leave the slot as it is. */
-export type Plan = (old: Version | undefined) => Promise<NewSave | undefined>;
+/**
+ * Says what to write, given what the slot holds, and the `conflict` of the attempt before, if any. It can throw,
+ * or give undefined to leave the slot as it is.
+ */
+export type Plan = (old: Version | undefined, conflict?: unknown) => Promise<NewSave | undefined>;
 
 /** For each slot. */
 const MOST_KEPT = 5;
@@ -122,8 +125,9 @@ export class SaveShelf extends Shelf {
     plan: Plan,
     keep?: number,
   ): Promise<Version | undefined> {
+    let conflict: unknown;
     for (let old = expected, retries = 0; ; old = await this.inspect(name), retries++) {
-      const save = await plan(old);
+      const save = await plan(old, conflict);
       if (!save) return old;
       try {
         return {
@@ -134,6 +138,7 @@ export class SaveShelf extends Shelf {
       } catch (error) {
         if (!hasCode(error, 'conflict') || error instanceof OwnedConflict || retries === MOST_RETRIES)
           throw error;
+        conflict = error;
       }
     }
   }

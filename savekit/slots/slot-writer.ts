@@ -2,7 +2,6 @@ import type { FormatSet } from '../formats/format-set.ts';
 import type { Lineage } from '../snapshot/header.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { randomId } from '../storage/random-id.ts';
-import { revisionConflict } from '../storage/storage.ts';
 import { descend, hasWrite } from './lineage.ts';
 import { nextOrder } from './order.ts';
 import type { Claim, Parking } from './parking.ts';
@@ -77,18 +76,18 @@ export class SlotWriter {
     await turn;
     const { seen } = this;
     let bytes = encoded?.bytes;
-    const plan: Plan = async (old) => {
+    const plan: Plan = async (old, conflict) => {
       const ownCount = this.#countOf(old);
       // Another tab has taken up the parked copy.
       if (bytes && ownCount === count) return undefined;
       // A write can land and report a failure.
-      const isKnown = !old || old.revision === seen?.revision || ownCount > this.#confirmed;
-      const isGuarded = !overwrite && (seen || isCautious);
-      if (old && (overwrite === false || (isGuarded && !isKnown))) throw revisionConflict();
+      const isOwn = ownCount > this.#confirmed;
+      if (conflict && (overwrite === false || (!overwrite && !isOwn && (seen || isCautious)))) throw conflict;
       const snapshot = this.#stamp(draft, order, old);
       if (encoded && encoded.over === old) ({ bytes } = encoded);
       else bytes = isUrgent ? formats.encode(snapshot) : await formats.encodeInBackground(snapshot);
-      const oldBecomes = seen && !isKnown ? 'fork' : isUrgent && seen?.game === game ? 'exit' : 'earlier';
+      const isRivals = seen && !isOwn && old?.revision !== seen.revision;
+      const oldBecomes = isRivals ? 'fork' : isUrgent && seen?.game === game ? 'exit' : 'earlier';
       return { ...factsOf(snapshot.header, bytes), bytes, extension: formats.writes.extension, oldBecomes };
     };
     // Reading is slow for a large save and impossible in a closing page, so what is known is not read.

@@ -1,7 +1,7 @@
 import type { Signal } from '../../engine/signal.ts';
 import type { SaveHeader } from '../snapshot/header.ts';
 import { storageError } from '../storage/storage-errors.ts';
-import { HEAD_BYTES, revisionConflict, type StorageKey, type StoredSave } from '../storage/storage.ts';
+import { HEAD_BYTES, type StorageKey, type StoredSave } from '../storage/storage.ts';
 import { backupId, isKept, nextSerial } from './backups.ts';
 import { audienceOf } from './changes.ts';
 import { relate } from './lineage.ts';
@@ -184,8 +184,8 @@ export class Slots {
     const stored = await shelf.put(
       name,
       overwrite ? await shelf.inspect(name) : undefined,
-      async (old) => {
-        if (old && !overwrite) throw revisionConflict();
+      async (old, conflict) => {
+        if (conflict && !overwrite) throw conflict;
         const relation = facts.lineage && old?.lineage && relate(facts.lineage, old.lineage);
         const oldBecomes = relation === 'same' || relation === 'descendant' ? 'earlier' : 'fork';
         return { ...facts, bytes, extension: shelf.extensionOf(bytes), oldBecomes };

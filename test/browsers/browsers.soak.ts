@@ -29,24 +29,34 @@ describeInEachBrowser('saves', (profile) => {
           const leave = () => (how.isReload ? location.reload() : location.assign(`${location.href}&on`));
           setTimeout(leave, how.delay);
           void (async () => {
-            for (;;) sessionStorage.confirmed = (await game.save('a', Math.floor(game.player.gold) + 1, { meta: Math.floor(game.player.gold) + 1 })).meta;
+            for (;;)
+              sessionStorage.confirmed = (
+                await game.save('a', Math.floor(game.player.gold) + 1, {
+                  meta: Math.floor(game.player.gold) + 1,
+                })
+              ).meta;
           })();
         },
         { size, hasAutosave, isReload, delay: random.next() * (size > 1e6 ? 300 : 60) },
       );
-      const { confirmed, last } = await tab.evaluate(() => ({ confirmed: +sessionStorage.confirmed, last: +sessionStorage.last }));
+      const { confirmed, last } = await tab.evaluate(() => ({
+        confirmed: +sessionStorage.confirmed,
+        last: +sessionStorage.last,
+      }));
       const found = await goldIn(tab);
       const about = JSON.stringify({ round, confirmed, last, found });
-      expect(found.map((gold) => typeof gold), about).toEqual(found.map(() => 'number'));
+      expect(
+        found.map((gold) => typeof gold),
+        about,
+      ).toEqual(found.map(() => 'number'));
       expect(found.length, about).toBeGreaterThan(1);
       expect(found[0], about).toBeGreaterThanOrEqual(confirmed);
       if (hasAutosave && size < 1e6) expect(found[0], about).toBe(last);
       if (hasAutosave && found[0] === last) landed[size < 1e6 ? 'small' : 'large']++;
     }
-    expect(await tab.evaluate(async () => [await entry.game.slots.backups('a'), await entry.parked()])).toEqual([
-      expect.not.arrayContaining([expect.objectContaining({ isKept: true })]),
-      0,
-    ]);
+    expect(
+      await tab.evaluate(async () => [await entry.game.slots.backups('a'), await entry.parked()]),
+    ).toEqual([expect.not.arrayContaining([expect.objectContaining({ isKept: true })]), 0]);
     console.log(profile().engine.name, landed);
   });
 
@@ -63,17 +73,20 @@ describeInEachBrowser('saves', (profile) => {
     await tab.evaluate(() => entry.game.save('a', 0));
     for (let round = 0; round < 9; round++) {
       const before = confirmed;
-      await tab.evaluate(async (size) => {
-        const { game } = entry;
-        await game.saves.loadGame('a');
-        game.player.cargo = entry.noise(size);
-        void (async () => {
-          for (;;) {
-            await game.save('a', game.player.gold + 1);
-            void fetch(`/confirmed?gold=${game.player.gold}`);
-          }
-        })();
-      }, SIZES[round % 3]!);
+      await tab.evaluate(
+        async (size) => {
+          const { game } = entry;
+          await game.saves.loadGame('a');
+          game.player.cargo = entry.noise(size);
+          void (async () => {
+            for (;;) {
+              await game.save('a', game.player.gold + 1);
+              void fetch(`/confirmed?gold=${game.player.gold}`);
+            }
+          })();
+        },
+        SIZES[round % 3]!,
+      );
       await expect.poll(() => confirmed, { timeout: 30_000 }).toBeGreaterThan(before + 1);
       await sleep(random.next() * 200);
       await profile().crash();
@@ -112,7 +125,7 @@ describeInEachBrowser('saves', (profile) => {
     const code = await tab.evaluate(async () => {
       const saving = entry.codeOf(entry.game.slots.has('a'));
       await entry.sleep(0);
-      for (const end = performance.now() + 8000; performance.now() < end; );
+      for (const end = performance.now() + 8000; performance.now() < end;);
       return saving;
     });
     expect(code).toBe('done');

@@ -1,5 +1,8 @@
+import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import type { SaveStorage } from '../../savekit/index.ts';
+import { V1 } from '../frozen/files.ts';
+import { PLAYED_ON } from '../frozen/stored.ts';
 import { storageSuite } from '../storage/storage-suite.ts';
 import { type Profile, serveSite, type Site, type Tab } from '../support/browsers/index.ts';
 import { type Entry, PAGE } from './support.ts';
@@ -11,7 +14,9 @@ function remote(tab: Tab, database: string) {
     (name: string) =>
     (...args: unknown[]) =>
       tab.evaluate((...call) => entry.call(...call), database, name, args);
-  return Object.fromEntries(['read', 'list', 'write', 'delete'].map((name) => [name, method(name)])) as SaveStorage;
+  return Object.fromEntries(
+    ['read', 'list', 'write', 'delete'].map((name) => [name, method(name)]),
+  ) as SaveStorage;
 }
 
 export function databaseTests(profile: () => Profile) {
@@ -32,6 +37,26 @@ export function databaseTests(profile: () => Profile) {
       const database = `suite ${++databases}`;
       return [remote(tab, database), remote(otherTab, database)];
     });
+  });
+
+  test('one in which the first release was played takes the next saves', async () => {
+    const dump = readFileSync(`${V1}stored/indexed-db.json`, 'utf8');
+    const outcome = await tab.evaluate(async (text) => {
+      const { name, version, stores } = JSON.parse(text, (_, item) =>
+        item?.base64 ? Uint8Array.from(atob(item.base64), (char) => char.charCodeAt(0)) : item,
+      );
+      const opening = indexedDB.open(name, version);
+      opening.onupgradeneeded = () => {
+        for (const [store, { keyPath, indexes, records }] of Object.entries<any>(stores)) {
+          const created = opening.result.createObjectStore(store, { keyPath });
+          for (const index of indexes) created.createIndex(index.name, index.keyPath, index);
+          for (const { key, value } of records) created.add(value, key);
+        }
+      };
+      (await entry.answerTo(opening)).close();
+      return entry.playOn(entry.indexedDbStorage(name, { persist: false }));
+    }, dump);
+    expect(outcome).toEqual(PLAYED_ON);
   });
 
   test('a dropped connection is reopened, and a lasting outage is not taken for no save', async () => {
@@ -137,29 +162,42 @@ export function databaseTests(profile: () => Profile) {
     expect(codes).toEqual(['unavailable', 'unavailable', 'unavailable']);
   });
 
-  test.each(['opens', 'answers'])('a database that never %s fails in time, and a late write does not land', async (what) => {
-    const outcome = await tab.evaluate(async (name) => {
-      const game = entry.makeGame({ storage: entry.indexedDbStorage(name, { persist: false, timeout: 0.5 }) });
-      const patient = entry.makeGame({ storage: entry.indexedDbStorage(name, { persist: false }) });
-      await patient.save('a', 1);
-      let isBlocked = true;
-      const spin = (store: IDBObjectStore) => void (isBlocked && (store.count().onsuccess = () => spin(store)));
-      const database = await entry.answerTo(indexedDB.open(name));
-      // An upgrade that is blocked holds up every later opening, and a transaction every later one.
-      const upgrade = name === 'opens' && indexedDB.open(name, 2);
-      if (upgrade) upgrade.onupgradeneeded = () => upgrade.transaction!.abort();
-      if (upgrade) upgrade.onerror = (event) => event.preventDefault();
-      else spin(database.transaction('heads', 'readwrite').objectStore('heads'));
-      const calls = [game.slots.list(), game.save('a', 2), game.slots.delete('a')];
-      const errors = await Promise.all(calls.map((call) => call.then(() => 'done', (error) => `${error.code}: ${error.message}`)));
-      isBlocked = false;
-      database.close();
-      await entry.sleep(50);
-      return { errors, gold: await patient.goldIn('a') };
-    }, what);
-    const error = expect.stringMatching(/^unavailable: .*Reload the page.*export/);
-    expect(outcome).toEqual({ errors: [error, error, error], gold: 1 });
-  });
+  test.each(['opens', 'answers'])(
+    'a database that never %s fails in time, and a late write does not land',
+    async (what) => {
+      const outcome = await tab.evaluate(async (name) => {
+        const game = entry.makeGame({
+          storage: entry.indexedDbStorage(name, { persist: false, timeout: 0.5 }),
+        });
+        const patient = entry.makeGame({ storage: entry.indexedDbStorage(name, { persist: false }) });
+        await patient.save('a', 1);
+        let isBlocked = true;
+        const spin = (store: IDBObjectStore) =>
+          void (isBlocked && (store.count().onsuccess = () => spin(store)));
+        const database = await entry.answerTo(indexedDB.open(name));
+        // An upgrade that is blocked holds up every later opening, and a transaction every later one.
+        const upgrade = name === 'opens' && indexedDB.open(name, 2);
+        if (upgrade) upgrade.onupgradeneeded = () => upgrade.transaction!.abort();
+        if (upgrade) upgrade.onerror = (event) => event.preventDefault();
+        else spin(database.transaction('heads', 'readwrite').objectStore('heads'));
+        const calls = [game.slots.list(), game.save('a', 2), game.slots.delete('a')];
+        const errors = await Promise.all(
+          calls.map((call) =>
+            call.then(
+              () => 'done',
+              (error) => `${error.code}: ${error.message}`,
+            ),
+          ),
+        );
+        isBlocked = false;
+        database.close();
+        await entry.sleep(50);
+        return { errors, gold: await patient.goldIn('a') };
+      }, what);
+      const error = expect.stringMatching(/^unavailable: .*Reload the page.*export/);
+      expect(outcome).toEqual({ errors: [error, error, error], gold: 1 });
+    },
+  );
 
   test('a save that must not overwrite is a conflict, and nothing above left a failure uncaught', async () => {
     const code = await tab.evaluate(async () => {

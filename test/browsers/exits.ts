@@ -68,7 +68,9 @@ export function exitTests(profile: () => Profile) {
     await tab.navigate(async () => {
       const { game } = entry;
       await game.save('a', 1);
-      addEventListener('pagehide', () => entry.written.push(entry.codeOf(game.slots.has('a'))), { once: true });
+      addEventListener('pagehide', () => entry.written.push(entry.codeOf(game.slots.has('a'))), {
+        once: true,
+      });
       addEventListener('pagehide', () => entry.written.push(entry.codeOf(game.storage.list(['saves'], 0))), {
         capture: true,
         once: true,

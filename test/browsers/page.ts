@@ -1,8 +1,13 @@
 import { autosave, type AutosaveOptions, indexedDbStorage, type SaveStorage } from '../../savekit/index.ts';
 import { makeGame } from '../slots/game.ts';
 
-export { binaryFormat, encrypted, gzip, openSettings } from '../../savekit/index.ts';
-export { fileStorage, readSaveFile, requestPersistence, writeSaveFile } from '../../savekit/storage/in-browser.ts';
+export {
+  fileStorage,
+  readSaveFile,
+  requestPersistence,
+  writeSaveFile,
+} from '../../savekit/storage/in-browser.ts';
+export { playOn } from '../frozen/stored.ts';
 export { goldInBackups } from '../slots/game.ts';
 export { indexedDbStorage, makeGame };
 

@@ -13,5 +13,8 @@ export async function openGame(profile: Profile) {
 
 /** The gold in the slot, and then in each of its backups, as a new run finds it. */
 export function goldIn(tab: Tab) {
-  return tab.evaluate(async () => [await entry.game.goldIn('a'), ...(await entry.goldInBackups(entry.game, 'a'))]);
+  return tab.evaluate(async () => [
+    await entry.game.goldIn('a'),
+    ...(await entry.goldInBackups(entry.game, 'a')),
+  ]);
 }

@@ -15,7 +15,8 @@ export function tabTests(profile: () => Profile) {
       entry.game.player.gold = 2;
     });
     const second = await profile().open(site);
-    const state = () => first.evaluate(async () => [document.visibilityState, entry.written, await entry.parked()]);
+    const state = () =>
+      first.evaluate(async () => [document.visibilityState, entry.written, await entry.parked()]);
     await expect.poll(state, PATIENT).toEqual(['hidden', [2], 0]);
     expect(await goldIn(second)).toEqual([2, 1]);
 

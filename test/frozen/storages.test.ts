@@ -1,20 +1,21 @@
 // Where version 1 put its saves. As in saves.test.ts, mend a failure in the library.
-import { cpSync, mkdtempSync, rmSync } from 'node:fs';
+import { cpSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileStorage, openSettings } from 'savekit';
-import { postgresStorage } from 'savekit/server';
+import { playerSessions, postgresStorage } from 'savekit/server';
 import { expect, onTestFinished, test } from 'vitest';
 import { describeInBrowser, startSite } from '../support/browser.ts';
 import { describeWithPostgres } from '../support/postgres.ts';
 import { bytesOf, V1 } from './files.ts';
-import { start } from './game.ts';
+import { start, Thing } from './game.ts';
+import { PLAYED_ON, playOn } from './stored.ts';
 import { LONG_TEXT } from './values.ts';
 
-function copyOfFolder() {
+function copyOfFolder(name = 'folder') {
   const folder = mkdtempSync(join(tmpdir(), 'savekit-frozen-'));
   onTestFinished(() => rmSync(folder, { recursive: true }));
-  cpSync(join(V1, 'folder'), folder, { recursive: true });
+  cpSync(join(V1, name), folder, { recursive: true });
   return fileStorage(folder);
 }
 
@@ -51,6 +52,10 @@ test('a folder has its settings, and their backup', async () => {
   expect((await open()).values).toEqual({ volume: 0.25, endings: [], language: 'en' });
 });
 
+test('a folder in which the first release was played takes the next saves', async () => {
+  expect(await playOn(copyOfFolder('stored/folder'))).toEqual(PLAYED_ON);
+});
+
 describeInBrowser('a frozen IndexedDB database', () => {
   test('has its slot and backup', async () => {
     const site = await startSite(new URL('page.ts', import.meta.url));
@@ -84,5 +89,16 @@ describeWithPostgres('a frozen PostgreSQL table', (cluster) => {
     expect(trophies.holds).toEqual(['first win']);
     await profile.saveGame(['Ann', 'é']);
     expect(await profile.slots.backups(['Ann', 'é'])).toHaveLength(1);
+  });
+
+  test('in which the first release was played takes the next saves and sessions', async () => {
+    const pool = cluster().pool();
+    await pool.query(readFileSync(join(V1, 'stored/postgres.sql'), 'utf8'));
+    const storage = postgresStorage(pool);
+    expect(await playOn(storage)).toEqual(PLAYED_ON);
+    const { saves, tree, add } = start({ storage });
+    const session = await playerSessions(saves).open('ann', add(tree.root, new Thing(), 'Thing'));
+    expect(session.node.count).toBe(9);
+    await session.close();
   });
 });

@@ -48,7 +48,10 @@ const scenarios: Record<string, Scenario> = {
     check: expectOldOrNew,
   },
   'a save in another format': {
-    prepare: (game) => (game.saves.format = jsonFormat({ extension: '.sav' })),
+    prepare(game) {
+      game.saves.format = jsonFormat({ extension: '.other' });
+      return game.saves.loadGame(slot);
+    },
     act: (game) => game.save(slot, 3),
     check: expectOldOrNew,
   },
@@ -60,6 +63,15 @@ const scenarios: Record<string, Scenario> = {
       expect(succeeded ? [3] : [3, 'corrupt']).toContain(gold);
       expect([gold, ...(await goldInBackups(game, slot))]).toContain('corrupt');
       expect(await game.goldIn(slot, true)).toBe(1);
+    },
+  },
+  'a save of a new game': {
+    prepare: (game) => game.saves.newGame(),
+    act: (game) => game.save(slot, 3),
+    async check(game, succeeded) {
+      const found = [await game.goldIn(slot), ...(await goldInBackups(game, slot))];
+      expect(succeeded ? [3] : [3, 2]).toContain(found[0]);
+      expect(found).toEqual(expect.arrayContaining([2, 1]));
     },
   },
   'a delete': {
@@ -94,7 +106,8 @@ describe.each(['is refused for lack of space', 'takes effect but reports an erro
     test.for(Object.entries(scenarios))('%s loses nothing', async ([, scenario], { annotate }) => {
       const template = temporaryFolder();
       const folder = join(temporaryFolder(), 'saves');
-      for (const gold of [1, 2]) await gameIn(template).save(slot, gold);
+      const first = gameIn(template);
+      for (const gold of [1, 2]) await first.save(slot, gold);
 
       let failing = 0;
       // It ends with the first run that has too few steps to meet its fault.
@@ -181,6 +194,43 @@ test('a file that cannot be opened is listed as damaged', async () => {
   expect(await game.slots.list()).toMatchObject([
     { name: ['good'] },
     { name: ['bad'], damaged: { code: 'unavailable' } },
+  ]);
+});
+
+test.each([
+  ['readdir', 'EACCES'],
+  ['readdir', 'EIO'],
+  ['realpath', 'EPERM'],
+])('a folder whose %s fails with %s is left out of a list, and is no empty folder', async (failing, code) => {
+  const game = gameIn(temporaryFolder());
+  for (const name of [
+    ['Locked', 'a'],
+    ['Open', 'a'],
+  ])
+    await game.save(name, 1);
+  faults.intercept = (step, call, [path]) =>
+    step === failing && path.endsWith('Locked') ? Promise.reject(systemError(code)) : call();
+  expect(await game.slots.list()).toMatchObject([{ name: ['Open', 'a'] }]);
+  await expect(game.slots.list('Locked')).rejects.toMatchObject({ code: 'unavailable' });
+});
+
+test('a lack of file handles fails a list, rather than hide slots', async () => {
+  const game = gameIn(temporaryFolder());
+  await game.save(slot, 1);
+  faults.intercept = (step, call, [path]) =>
+    step === 'readdir' && path.endsWith('Alice') ? Promise.reject(systemError('EMFILE')) : call();
+  await expect(game.slots.list()).rejects.toMatchObject({ code: 'unavailable' });
+});
+
+test('a slot that cannot be opened is there, and its backup loads', async () => {
+  const game = gameIn(temporaryFolder());
+  for (const gold of [1, 2]) await game.save(slot, gold);
+  faults.intercept = (step, call, [path]) =>
+    step === 'open' && path.endsWith('a.json') ? Promise.reject(systemError('EIO')) : call();
+  expect([await game.slots.has(slot), await game.goldIn(slot), await game.goldIn(slot, true)]).toEqual([
+    true,
+    'unavailable',
+    1,
   ]);
 });
 

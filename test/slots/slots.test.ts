@@ -228,6 +228,7 @@ test('a slot is one readable file, also after a change of format, and a copy of 
   game.saves.format = jsonFormat({ extension: '.save' });
   await game.save(['MyGame', 'Slot 1'], 2);
   expect(filesIn(folder)).toEqual([
+    '.extension.save',
     '.saves-backups/MyGame/Slot 1/1-keep-1.json',
     'From a friend.json',
     'MyGame/Slot 1.save',

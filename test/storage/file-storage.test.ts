@@ -98,10 +98,20 @@ describe('file names', () => {
 describe('a folder that a player has been in', () => {
   test('copied saves are listed, and clutter is not', async () => {
     const { folder, names } = setUp();
-    const clutter = ['.DS_Store', 'Thumbs.db', 'a.png', 'notes.txt', 'a.json~', 'README'];
-    for (const file of ['a - Copy (2).json', '50%zz%FF.sav', ...clutter])
+    const clutter = [
+      '.DS_Store',
+      'Thumbs.db',
+      'a.png',
+      'notes.txt',
+      'a.json~',
+      'README',
+      'keys.cfg',
+      'a.old',
+      'a.json.gz',
+    ];
+    for (const file of ['a - Copy (2).json', '50%zz%FF.sav', 'LOUD.JSON', ...clutter])
       writeFileSync(join(folder, file), 'x');
-    expect(await names()).toEqual(['50%zz%FF', 'a - Copy (2)']);
+    expect(await names()).toEqual(['50%zz%FF', 'LOUD', 'a - Copy (2)']);
   });
 
   test('an edit changes the revision', async () => {
@@ -109,6 +119,37 @@ describe('a folder that a player has been in', () => {
     const replaces = await put(['a']);
     writeFileSync(join(folder, 'a.json'), 'edited');
     await expect(put(['a'], { replaces })).rejects.toMatchObject({ code: 'conflict' });
+  });
+
+  test.each([3, 100_000])(
+    'in a file of %i bytes, the bytes decide on a conflict and the date does not',
+    async (size) => {
+      const { folder, storage } = setUp();
+      const [key, file] = [['saves', 'a'], join(folder, 'a.json')];
+      const write = (text: string, replaces?: string) =>
+        storage.write(key, bytesOf(text.padStart(size)), { extension: '.json', replaces });
+      const first = await write('1');
+      utimesSync(file, 1000, 1000);
+      expect((await storage.read(key))!.revision).toBe(first);
+      const second = await write('2', first);
+      // As on a clock that is too coarse to tell the two apart.
+      utimesSync(file, 1000, 1000);
+      await expect(write('3', first)).rejects.toMatchObject({ code: 'conflict' });
+      writeFileSync(file, '4'.padStart(size));
+      utimesSync(file, 1000, 1000);
+      await expect(write('5', second)).rejects.toMatchObject({ code: 'conflict' });
+      await expect(storage.delete(key, second)).rejects.toMatchObject({ code: 'conflict' });
+    },
+  );
+
+  test('an extension that a save was written with counts in every later run', async () => {
+    const { folder, put } = setUp();
+    await put(['Ann', 'a'], { extension: '.Quest' });
+    writeFileSync(join(folder, 'b.quest'), 'copied in');
+    const elsewhere = setUp();
+    writeFileSync(join(elsewhere.folder, 'b.quest'), 'no save here');
+    const keys = (await fileStorage(folder).list(['saves'], 0)).map(({ key }) => key.at(-1)!);
+    expect([keys.sort(), await elsewhere.names()]).toEqual([['a', 'b'], []]);
   });
 
   test('of two files for one slot the newer counts, and a write moves the other away whole', async () => {

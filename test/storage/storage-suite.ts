@@ -87,7 +87,11 @@ export function storageSuite(create: () => Promise<[SaveStorage, SaveStorage]>) 
 
   test('the revision from a list or a short read serves for a write, until the save changes', async () => {
     await put(key, 'a'.repeat(70_000));
-    const looks = [async () => (await other.list(key, 0))[0], () => other.read(key, 0), () => other.read(key, 9000)];
+    const looks = [
+      async () => (await other.list(key, 0))[0],
+      () => other.read(key, 0),
+      () => other.read(key, 9000),
+    ];
     for (const [at, look] of looks.entries()) {
       const { revision: replaces } = (await look())!;
       await put(key, String(at).repeat(70_000), { replaces });

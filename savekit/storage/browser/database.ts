@@ -53,9 +53,13 @@ export class Database {
     const database = await (this.#connection ??= this.#open());
     if (mode !== 'urgent' && pauseForLeaving()) await pauseForLeaving();
     if (job.isOver) throw new Error('The database opened too late.');
-    const transaction = database.transaction(['heads', 'bodies'], (mode === 'readonly' ? mode : 'readwrite') as 'readwrite', {
-      durability: 'strict',
-    });
+    const transaction = database.transaction(
+      ['heads', 'bodies'],
+      (mode === 'readonly' ? mode : 'readwrite') as 'readwrite',
+      {
+        durability: 'strict',
+      },
+    );
     const errors: unknown[] = [];
     const abort = (job.abort = () => {
       try {

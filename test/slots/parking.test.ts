@@ -1,0 +1,149 @@
+// The rules by which a parked save is taken up. test/browsers has the same in real pages.
+import { setImmediate as turn } from 'node:timers/promises';
+import { afterEach, expect, test, vi } from 'vitest';
+import { autosave, encrypted, jsonFormat, memoryStorage, type SaveStorage } from '../../savekit/index.ts';
+import { faultyStorage } from '../../savekit/testing/index.ts';
+import { type GameOptions, goldInBackups, makeGame } from './game.ts';
+
+afterEach(() => void vi.unstubAllGlobals());
+
+/** A database that tabs share, and the way to open a tab on it. */
+function site(options: GameOptions = {}) {
+  const database: SaveStorage = { ...memoryStorage(), needsUrgentWrites: true };
+  const visitor = () => makeGame({ ...options, storage: database });
+  function openTab() {
+    const storage = faultyStorage(database);
+    const game = makeGame({ ...options, storage });
+    const page = Object.assign(new EventTarget(), { visibilityState: 'hidden' });
+    vi.stubGlobal('document', page);
+    const auto = autosave(game.saves, 'a');
+    const hide = (gold: number) => {
+      game.player.gold = gold;
+      page.dispatchEvent(new Event('visibilitychange'));
+    };
+    async function close(gold: number) {
+      hide(gold);
+      // What was sent within the event lands, and nothing after it.
+      storage.hold({ times: Infinity });
+      await turn();
+    }
+    return { ...game, storage, auto, hide, close };
+  }
+  const parked = async () => (await database.list(['saves-parked'], 0)).length;
+  const found = async () => [await visitor().goldIn('a'), ...(await goldInBackups(visitor(), 'a'))];
+  return { database, openTab, visitor, parked, found };
+}
+
+async function siteWithClosedTab(options?: GameOptions) {
+  const made = site(options);
+  const tab = made.openTab();
+  await tab.save('a', 1);
+  await tab.close(2);
+  expect(await made.parked()).toBe(1);
+  return made;
+}
+
+test.each<[string, (game: ReturnType<typeof makeGame>) => Promise<unknown>]>([
+  ['list', ({ slots }) => slots.list()],
+  ['has', ({ slots }) => slots.has('a')],
+  ['export', ({ slots }) => slots.export('a')],
+  ['copy', ({ slots }) => slots.copy('a', 'b')],
+  ['previewLoad', ({ saves }) => saves.previewLoad('a')],
+])('%s takes it up, also from two tabs at once', async (_, use) => {
+  const { visitor, parked, found } = await siteWithClosedTab();
+  await Promise.all([use(visitor()), visitor().slots.backups('a')]);
+  expect([await parked(), await found()]).toEqual([0, [2, 1]]);
+});
+
+test('a take-up that is cut off at any step is finished by the next', async () => {
+  for (let steps = 0, isDone = false; !isDone; steps++) {
+    const { database, parked, found } = await siteWithClosedTab();
+    const storage = faultyStorage(database);
+    const { reached } = storage.hold({ skip: steps });
+    isDone = await Promise.race([makeGame({ storage }).slots.has('a'), reached.then(() => false)]);
+    expect([await found(), await parked()]).toEqual([[2, 1], 0]);
+  }
+});
+
+test('a new game takes the slot, descends from what it replaces, and keeps that', async () => {
+  const { openTab, visitor, found } = site();
+  const { createdAt } = await visitor().save('a', 100);
+  const tab = openTab();
+  tab.saves.newGame();
+  await tab.close(1);
+  expect(await found()).toEqual([1, 100]);
+  expect(await visitor().slots.list()).toMatchObject([{ createdAt }]);
+  expect(await visitor().slots.backups('a')).toMatchObject([{ isKept: true }]);
+});
+
+test('a tab that is still open gets a conflict, as after any other write', async () => {
+  const { openTab, visitor, found } = site();
+  const [tab, other] = [openTab(), visitor()];
+  await tab.save('a', 1);
+  await other.saves.loadGame('a');
+  await tab.close(2);
+  await expect(other.save('a', 3)).rejects.toMatchObject({ code: 'conflict' });
+  expect(await found()).toEqual([2, 1]);
+});
+
+test('of two tabs that close with the same game, the first has the slot and the second is kept', async () => {
+  const { openTab, visitor, found } = site();
+  await visitor().save('a', 1);
+  const tabs = [openTab(), openTab()];
+  for (const { saves } of tabs) await saves.loadGame('a');
+  for (const [at, tab] of tabs.entries()) await tab.close(2 + at);
+  expect(new Set(await found())).toEqual(new Set([2, 3, 1]));
+  expect(await visitor().goldIn('a')).toBe(2);
+});
+
+test('it does not bring back a slot that is deleted, even by a manager that cannot read it', async () => {
+  const { database, found } = await siteWithClosedTab({ format: encrypted(jsonFormat(), 'password') });
+  const stranger = makeGame({ storage: database });
+  expect(await stranger.slots.list()).toHaveLength(1);
+  await stranger.slots.delete('a');
+  expect(await found()).toEqual(['not-found']);
+});
+
+test('if there is room only without the parked copy, that makes way', async () => {
+  const { database, parked } = await siteWithClosedTab();
+  const storage = faultyStorage(database);
+  storage.fail('storage-full');
+  expect([await makeGame({ storage }).goldIn('a'), await parked()]).toEqual([2, 0]);
+});
+
+test('one that cannot be taken up stands in the way of nothing, and later replaces no newer save', async () => {
+  const { openTab, database, visitor, found } = site();
+  await visitor().save('a', 100);
+  const tab = openTab();
+  tab.saves.newGame();
+  await tab.close(1);
+  const blind = makeGame({
+    storage: {
+      ...database,
+      read: (key, length) =>
+        key[0] === 'saves-parked' ? Promise.reject(new Error('lost')) : database.read(key, length),
+    },
+  });
+  vi.spyOn(Date, 'now').mockReturnValueOnce(Date.now() + 1000);
+  await blind.earn('a', 1);
+  expect(await found()).toEqual([101, 1, 100]);
+});
+
+test.each(['by itself', 'by another tab'])(
+  'a page that lives on has its save written once, %s',
+  async (how) => {
+    const { openTab, visitor, parked, found } = site();
+    const tab = openTab();
+    await tab.save('a', 1);
+    const saved = new Promise((resolve) => tab.auto.saved.connect(resolve));
+    const hold = tab.storage.hold({ on: 'write', slot: 'a' });
+    tab.hide(2);
+    await hold.reached;
+    if (how === 'by another tab') await visitor().slots.list();
+    hold.release();
+    await saved;
+    expect([await parked(), await found()]).toEqual([0, [2, 1]]);
+    await tab.save('a', 3);
+    expect(await found()).toEqual([3, 2]);
+  },
+);
