@@ -99,7 +99,8 @@ export class Parking {
       if (!theirs) return save;
       if (claim !== 'free' || theirs.order > lineage.order) {
         await shelf.keep(name, bytes, 'fork');
-        return void audienceOf(shelf.storage).tell(name);
+        audienceOf(shelf.storage).tell(name);
+        return undefined;
       }
       // Its page did not know what it would replace, so the header has yet to say so.
       const facts = { lineage: descend(lineage, theirs), createdAt: old.createdAt! };

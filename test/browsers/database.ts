@@ -172,8 +172,9 @@ export function databaseTests(profile: () => Profile) {
         const patient = entry.makeGame({ storage: entry.indexedDbStorage(name, { persist: false }) });
         await patient.save('a', 1);
         let isBlocked = true;
-        const spin = (store: IDBObjectStore) =>
-          void (isBlocked && (store.count().onsuccess = () => spin(store)));
+        const spin = (store: IDBObjectStore) => {
+          if (isBlocked) store.count().onsuccess = () => spin(store);
+        };
         const database = await entry.answerTo(indexedDB.open(name));
         // An upgrade that is blocked holds up every later opening, and a transaction every later one.
         const upgrade = name === 'opens' && indexedDB.open(name, 2);

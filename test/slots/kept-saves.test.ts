@@ -100,7 +100,13 @@ test.each<[string, (game: Game, other: Game) => unknown]>([
 });
 
 test.each<[string, (game: Game) => () => unknown]>([
-  ['a checkpoint', ({ saves }) => checkpoint(saves).restore],
+  [
+    'a checkpoint',
+    ({ saves }) => {
+      const taken = checkpoint(saves);
+      return () => taken.restore();
+    },
+  ],
   [
     'a save in memory',
     ({ saves }) => {

@@ -5,7 +5,7 @@ import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { type BrowserContext, chromium, type Page } from 'playwright-core';
 import { build, defaultClientConditions, type Rolldown } from 'vite';
-import { describe } from 'vitest';
+import { describeUnless } from './skipping.ts';
 
 export const NO_CHROMIUM =
   'Chromium was not found. Install it (Debian: apt-get install chromium), or set CHROMIUM to its path.';
@@ -20,14 +20,6 @@ export function findProgram(...names: string[]) {
 
 export const chromiumPath =
   process.env.CHROMIUM || findProgram('chromium', 'chromium-browser', 'google-chrome', 'chrome.exe');
-
-/** A suite that is skipped and says so while something is `missing`, unless CI is true. */
-export function describeUnless(missing: string | undefined, title: string, suite: () => void) {
-  const skips = missing !== undefined && process.env.CI !== 'true';
-  // Vitest hides the console output of a file whose tests are all skipped.
-  if (skips) process.stderr.write(`Skipped "${title}". ${missing}\n`);
-  describe.skipIf(skips)(title, suite);
-}
 
 /** A suite for Chromium under Playwright, which can click and take pictures. `browsers/` has all three engines. */
 export function describeInBrowser(title: string, suite: () => void) {

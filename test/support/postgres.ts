@@ -7,7 +7,8 @@ import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
 import pg from 'pg';
-import { afterAll, beforeAll, describe } from 'vitest';
+import { afterAll, beforeAll } from 'vitest';
+import { describeUnless } from './skipping.ts';
 
 const DEBIAN = '/usr/lib/postgresql';
 const MISSING =
@@ -126,10 +127,7 @@ export async function startCluster({ fsync = false } = {}): Promise<Cluster> {
 
 /** A suite with a cluster of its own. Without PostgreSQL it is skipped and says so, unless CI is true. */
 export function describeWithPostgres(title: string, suite: (cluster: () => Cluster) => void) {
-  const skips = !programs && process.env.CI !== 'true';
-  // Vitest hides the console output of a file whose tests are all skipped.
-  if (skips) process.stderr.write(`Skipped "${title}". ${MISSING}\n`);
-  describe.skipIf(skips)(title, () => {
+  describeUnless(programs ? undefined : MISSING, title, () => {
     let cluster: Cluster | undefined;
     beforeAll(async () => void (cluster = await startCluster()));
     afterAll(() => cluster?.remove());

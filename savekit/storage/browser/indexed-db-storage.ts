@@ -58,7 +58,11 @@ export function indexedDbStorage(
     notes.write(save);
     await database.transact(
       'urgent',
-      (heads) => Promise.all([heads.add(save), heads.transaction.commit()]),
+      async (heads) => {
+        const adding = heads.add(save);
+        heads.transaction.commit();
+        await adding;
+      },
       save.size,
     );
     notes.delete(save.key);

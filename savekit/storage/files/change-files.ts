@@ -32,7 +32,8 @@ export async function writeFile(
     const target = join(path, unusedName(name, extension, neighbours));
     const temporary = join(claim, 'new');
     // The hashing is done while the disk is busy. Nothing may still run when the claim goes.
-    const steps = [current && checkFile(join(path, current), replaces), writeSynced(temporary, bytes)];
+    const checks = current === undefined ? [] : [checkFile(join(path, current), replaces)];
+    const steps = [...checks, writeSynced(temporary, bytes)];
     const [revision] = await Promise.all([revisionOf(bytes), Promise.allSettled(steps)]);
     for (const step of steps) await step;
 

@@ -16,7 +16,7 @@ export interface Launch {
   readonly url: string;
   readonly hasSmallQuota: boolean;
   /** Starts a program that ends with the browser. */
-  start(program: string, args: string[], options?: SpawnOptions): ChildProcess;
+  readonly start: (program: string, args: string[], options?: SpawnOptions) => ChildProcess;
 }
 
 export interface Running {
@@ -42,6 +42,8 @@ const chromium: Engine = {
       '--disable-gpu',
       '--no-first-run',
       '--disable-popup-blocking',
+      // On a busy machine a hidden tab would hardly get a turn.
+      '--disable-renderer-backgrounding',
       '--disable-background-networking',
       '--disable-component-update',
       '--disable-sync',

@@ -1,6 +1,6 @@
 // Tests in Chromium, Firefox and WebKit as players run them: with a profile on disk, and real tabs.
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
-import { describeUnless } from '../browser.ts';
+import { describeUnless } from '../skipping.ts';
 import { ENGINES } from './engines.ts';
 import { type Profile, startProfile } from './profile.ts';
 import { serveSite, type Site, type SiteOptions } from './site.ts';

@@ -34,7 +34,7 @@ export interface Site {
 
 export interface SiteOptions {
   /** Answers the requests for anything but the page and its scripts. */
-  handle?(request: IncomingMessage, response: ServerResponse): unknown;
+  handle?: (request: IncomingMessage, response: ServerResponse) => unknown;
 }
 
 const bundles = new Map<string, ReturnType<typeof bundle>>();
