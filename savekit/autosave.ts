@@ -4,6 +4,7 @@ import { internalsOf } from './manager-internals.ts';
 import type { SaveManager } from './save-manager.ts';
 import type { JsonValue } from './snapshot/header.ts';
 import type { Snapshot } from './snapshot/snapshot.ts';
+import { autosaveSlot } from './slots/autosave-slot.ts';
 import type { SaveInfo } from './slots/save-info.ts';
 import type { SlotName } from './slots/slot-name.ts';
 
@@ -47,7 +48,7 @@ export function autosave(saves: SaveManager, slot: SlotName, options: AutosaveOp
   const { tree } = saves;
   const internals = internalsOf(saves);
   const { session } = internals;
-  const writer = session.autosaveTo(slot, keep);
+  const writeSlot = autosaveSlot(session, slot, keep);
   const page = globalThis.document as Document | undefined;
   const saved = new Signal<[info: SaveInfo]>();
   const failed = new Signal<[error: SaveError]>();
@@ -90,7 +91,7 @@ export function autosave(saves: SaveManager, slot: SlotName, options: AutosaveOp
     };
     let info: SaveInfo | undefined;
     try {
-      info = await session.autosave(writer, capture, isUrgent);
+      info = await writeSlot(capture, isUrgent);
       if (info) saved.emit(info);
     } catch (error) {
       report(error);

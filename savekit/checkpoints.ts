@@ -27,7 +27,7 @@ export function checkpoint(saves: SaveManager<object>): Checkpoint {
     try {
       start.settle();
       snapshot = saveWorld(context, makeHeader(context, {}, 0), true);
-      ({ playthrough } = session);
+      ({ playthrough } = session.game);
     } catch (error) {
       failure = error;
     }

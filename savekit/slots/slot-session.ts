@@ -2,16 +2,16 @@ import { SaveError, within } from '../errors.ts';
 import type { FormatSet } from '../formats/format-set.ts';
 import type { SaveHeader } from '../snapshot/header.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
-import { randomId } from '../storage/random-id.ts';
 import { hasCode, ignore, storageError } from '../storage/storage-errors.ts';
 import { type SaveStorage, startsWith, type StoredSave } from '../storage/storage.ts';
 import { TaskQueue } from '../storage/task-queue.ts';
+import { Game } from './game.ts';
 import { noteOrder, orderOf } from './order.ts';
 import { Parking } from './parking.ts';
 import type { SaveInfo } from './save-info.ts';
 import { factsOf, SaveShelf } from './save-shelf.ts';
 import { describeSlot, type Segments, segmentsOf, type SlotName } from './slot-name.ts';
-import { type Game, SlotWriter } from './slot-writer.ts';
+import { SlotWriter } from './slot-writer.ts';
 
 export interface SlotWriteOptions {
   /** True replaces the slot despite a conflict. False only creates it. */
@@ -54,16 +54,12 @@ const LOADS = 'loads';
 export class SlotSession {
   readonly shelf: SaveShelf;
   readonly parking: Parking;
-  game: Game = { isChosen: false };
+  game: Game = new Game(false);
   readonly #whenWhole: WhenWhole;
   readonly #queue = new TaskQueue();
   readonly #writers = new Map<string, SlotWriter>();
   /** Those that have been called, and have not yet replaced the world. */
   readonly #loads = new Set<Load>();
-  /** The slots whose load has failed since the game began. */
-  readonly #failed = new Set<SlotWriter>();
-  /** The slots that the manager has deleted or copied a save to, since it last loaded, saved or began a game. */
-  readonly #changed = new Map<SlotWriter, 'deleted' | 'received'>();
   /** The playthroughs of saves in memory, whose bytes cannot say. */
   readonly #inMemory = new WeakMap<Uint8Array, string>();
 
@@ -73,47 +69,68 @@ export class SlotSession {
     this.#whenWhole = whenWhole;
   }
 
-  get playthrough(): string {
-    return (this.game.playthrough ??= randomId());
-  }
-
   get hasLoads(): boolean {
     return this.#loads.size > 0;
   }
 
-  /** Takes its turn at the call, before `capture` runs any game code. */
+  /** A save that the game has asked for. */
   async save(slot: SlotName, capture: () => Snapshot, { overwrite }: SlotWriteOptions): Promise<SaveInfo> {
     const writer = this.writerOf(segmentsOf(slot));
     const { game } = this;
-    this.#changed.clear();
-    const info = await this.#save(writer, capture, { overwrite });
+    game.deleted.clear();
+    game.received.delete(writer);
+    const info = await this.write(writer, capture, { overwrite });
     game.isChosen = true;
     return info!;
   }
 
-  /**
-   * A save that the player has not asked for. It resolves to undefined if `capture` gives nothing, or if the
-   * slot is not this game's to write. An urgent one is for a page that may be closing.
-   */
-  async autosave(
+  /** Takes its turn at the call, before `capture` runs any game code. It writes nothing if that gives nothing. */
+  async write(
     writer: SlotWriter,
     capture: () => Snapshot | undefined,
-    isUrgent: boolean,
+    rules: SaveRules,
   ): Promise<SaveInfo | undefined> {
-    const expectsOldSave = !this.game.isChosen && !this.#failed.has(writer);
-    // A game that imports a save and reloads the page wants to come back to that save.
-    const isHeld = (): boolean =>
-      this.#changed.get(writer) === 'deleted' || (isUrgent && this.#changed.has(writer));
-    const captureUnlessHeld = (): Snapshot | undefined => {
-      const snapshot = isHeld() ? undefined : capture();
-      // The capture runs game code, which may delete the slot.
-      if (isHeld()) return undefined;
-      if (snapshot) this.#changed.delete(writer);
-      return snapshot;
+    const { overwrite, isAutomatic = false, isUrgent = false } = rules;
+    const { name } = writer;
+    const count = ++writer.count;
+    const { turn, leave } = this.#queue.reserve([idOf(name)]);
+    const runningLoad = (): Load | undefined => [...this.#loads].findLast((load) => load.writer === writer);
+
+    const start = async (): Promise<SaveInfo | undefined> => {
+      const load = overwrite && runningLoad();
+      if (load) {
+        // The world that the load is about to replace must not take the place of the save that it reads.
+        await turn;
+        if (load.hasFailed) throw barred('failed');
+      }
+      const snapshot = capture();
+      if (!snapshot) return undefined;
+      if (!overwrite && runningLoad()) throw barred('is running');
+      if (!overwrite && this.game.failedLoads.has(writer)) throw barred('failed');
+      const { game } = this;
+      const { formats } = this.shelf;
+      const isCautious = isAutomatic && !game.isChosen;
+      const draft = {
+        snapshot,
+        formats,
+        game,
+        playthrough: game.playthrough,
+        count,
+        overwrite,
+        isCautious,
+        isUrgent,
+      };
+      const ready = turn.then(() => this.parking.takeUp(name, writer.keep));
+      return writer.write(draft, ready).catch((error: unknown) => Promise.reject(storageError(error)));
     };
-    return this.#save(writer, captureUnlessHeld, { isAutomatic: true, isUrgent }).catch((error: unknown) => {
-      if (!(expectsOldSave && hasCode(error, 'conflict') && !writer.seen)) throw error;
-    }) as Promise<SaveInfo | undefined>;
+
+    try {
+      return await new Promise<SaveInfo | undefined>((resolve) => this.#whenWhole(() => resolve(start())));
+    } catch (error) {
+      throw within(describeSlot(name), error);
+    } finally {
+      leave();
+    }
   }
 
   async load<T>(slot: SlotName, options: SlotReadOptions, loader: Loader<T>): Promise<T> {
@@ -127,7 +144,7 @@ export class SlotSession {
       try {
         return await apply(save.bytes, (header) => {
           const facts = factsOf(header, save.bytes);
-          this.#begin(facts.lineage!.playthrough);
+          this.game = new Game(true, facts.lineage!.playthrough);
           noteOrder(shelf.storage, orderOf(header));
           writer.seen = options.backup ? current : { ...facts, revision: save.revision, game: this.game };
         });
@@ -164,18 +181,18 @@ export class SlotSession {
 
   /** Lets a load of these very bytes go on with the present playthrough. */
   noteInMemory(bytes: Uint8Array): Uint8Array {
-    this.#inMemory.set(bytes, this.playthrough);
+    this.#inMemory.set(bytes, this.game.playthrough);
     return bytes;
   }
 
   /** The world is now that of a save from no slot. If nothing says whose it is, it starts a playthrough. */
   noteLoaded({ lineage }: SaveHeader, bytes: Uint8Array): void {
-    this.#begin(lineage?.playthrough ?? this.#inMemory.get(bytes));
+    this.game = new Game(true, lineage?.playthrough ?? this.#inMemory.get(bytes));
   }
 
   /** A new game has nothing to do with the slots that were loaded or saved before it. */
   noteNewGame(): void {
-    this.#begin(undefined);
+    this.game = new Game(true);
     for (const load of this.#loads) load.isCancelled = true;
     this.#loads.clear();
     for (const writer of this.#writers.values()) writer.seen = undefined;
@@ -184,21 +201,7 @@ export class SlotSession {
   /** At the call of a delete of one slot, or of all under a prefix. */
   noteDeleting(name: Segments, isPrefix: boolean): void {
     const writers = isPrefix ? [...this.#writers.values()] : [this.writerOf(name)];
-    for (const writer of writers) if (startsWith(writer.name, name)) this.#changed.set(writer, 'deleted');
-  }
-
-  noteReceived(writer: SlotWriter): void {
-    if (!this.#changed.has(writer)) this.#changed.set(writer, 'received');
-  }
-
-  /** Makes a slot an autosave's. */
-  autosaveTo(slot: SlotName, keep: number): SlotWriter {
-    const writer = this.writerOf(segmentsOf(slot));
-    writer.keep = keep;
-    if (this.#changed.get(writer) === 'deleted') this.#changed.delete(writer);
-    // A closing page cannot wait for a database to open.
-    if (this.parking.isNeeded) this.inTurn([writer.name], async () => {}).catch(ignore);
-    return writer;
+    for (const writer of writers) if (startsWith(writer.name, name)) this.game.deleted.add(writer);
   }
 
   writerOf(name: Segments): SlotWriter {
@@ -233,60 +236,6 @@ export class SlotSession {
     return save;
   }
 
-  /** Failed loads no longer stand in the way. Rivals' writes still do. */
-  #begin(playthrough: string | undefined): void {
-    this.game = { isChosen: true, playthrough };
-    this.#failed.clear();
-    this.#changed.clear();
-  }
-
-  async #save(
-    writer: SlotWriter,
-    capture: () => Snapshot | undefined,
-    rules: SaveRules,
-  ): Promise<SaveInfo | undefined> {
-    const { overwrite, isAutomatic = false, isUrgent = false } = rules;
-    const { name } = writer;
-    const count = ++writer.count;
-    const { turn, leave } = this.#queue.reserve([idOf(name)]);
-    const runningLoad = (): Load | undefined => [...this.#loads].findLast((load) => load.writer === writer);
-
-    const write = async (): Promise<SaveInfo | undefined> => {
-      const load = overwrite && runningLoad();
-      if (load) {
-        // The world that the load is about to replace must not take the place of the save that it reads.
-        await turn;
-        if (load.hasFailed) throw barred('failed');
-      }
-      const snapshot = capture();
-      if (!snapshot) return undefined;
-      if (!overwrite && runningLoad()) throw barred('is running');
-      if (!overwrite && this.#failed.has(writer)) throw barred('failed');
-      const { game, playthrough, shelf } = this;
-      const isCautious = isAutomatic && !game.isChosen;
-      const draft = {
-        snapshot,
-        formats: shelf.formats,
-        game,
-        playthrough,
-        count,
-        overwrite,
-        isCautious,
-        isUrgent,
-      };
-      const ready = turn.then(() => this.parking.takeUp(name, writer.keep));
-      return writer.write(draft, ready).catch((error: unknown) => Promise.reject(storageError(error)));
-    };
-
-    try {
-      return await new Promise<SaveInfo | undefined>((resolve) => this.#whenWhole(() => resolve(write())));
-    } catch (error) {
-      throw within(describeSlot(name), error);
-    } finally {
-      leave();
-    }
-  }
-
   /** A load keeps its slot's turn until the world is replaced, so the calls after it find that world. */
   #load<T>(
     writer: SlotWriter | undefined,
@@ -308,7 +257,7 @@ export class SlotSession {
         return await work(apply);
       } catch (error) {
         load.hasFailed = !hasCode(error, 'not-found');
-        if (writer && load.hasFailed && !load.isCancelled) this.#failed.add(writer);
+        if (writer && load.hasFailed && !load.isCancelled) this.game.failedLoads.add(writer);
         throw error;
       } finally {
         this.#loads.delete(load);

@@ -2,19 +2,12 @@ import type { FormatSet } from '../formats/format-set.ts';
 import type { Lineage } from '../snapshot/header.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { randomId } from '../storage/random-id.ts';
+import type { Game } from './game.ts';
 import { descend, hasWrite } from './lineage.ts';
 import { nextOrder } from './order.ts';
 import type { Claim, Parking } from './parking.ts';
 import { infoOf, type SaveInfo } from './save-info.ts';
 import { factsOf, type Plan, type SaveShelf, type Version } from './save-shelf.ts';
-
-/** The game that is being played, from one load or new game to the next. */
-export interface Game {
-  /** Whether a load, a save or a new game has said that this is the game to go on with. */
-  isChosen: boolean;
-  /** Undefined until it is first needed. */
-  playthrough?: string | undefined;
-}
 
 /** A captured world on its way to a slot. */
 export interface Draft {

@@ -194,7 +194,7 @@ export class Slots {
     );
     // A manager is not its own rival.
     writer.seen &&= stored;
-    this.#session.noteReceived(writer);
+    this.#session.game.received.add(writer);
     return stored!;
   }
 

@@ -13,7 +13,7 @@ interface Schema {
 }
 export type HeadKey = [key: string[], revision: string];
 type Store<Name extends keyof Schema> = IDBPObjectStore<Schema, (keyof Schema)[], Name, 'readwrite'>;
-type Work<T> = (heads: Store<'heads'>, bodies: Store<'bodies'>, job: Job) => Promise<T>;
+export type Work<T> = (heads: Store<'heads'>, bodies: Store<'bodies'>, job: Job) => Promise<T>;
 
 /** An urgent transaction is one that writes, and does not wait for answers. */
 type Mode = 'readonly' | 'readwrite' | 'urgent';

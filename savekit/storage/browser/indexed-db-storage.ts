@@ -8,7 +8,7 @@ import {
   type StoredSave,
   type WriteOptions,
 } from '../storage.ts';
-import { Database, type HeadKey } from './database.ts';
+import { Database, type HeadKey, type Work } from './database.ts';
 import { LocalNotes } from './local-notes.ts';
 import { requestPersistence } from './persistence.ts';
 
@@ -55,29 +55,13 @@ export function indexedDbStorage(
 
   /** A closing page gets no answers. So this is one request, which holds the whole save and replaces nothing. */
   async function addUrgently(save: StoredSave): Promise<void> {
+    const add: Work<void> = async (heads) => {
+      const adding = heads.add(save);
+      heads.transaction.commit();
+      await adding;
+    };
     notes.write(save);
-    await database.transact(
-      'urgent',
-      async (heads) => {
-        const adding = heads.add(save);
-        heads.transaction.commit();
-        await adding;
-      },
-      save.size,
-    );
-    notes.delete(save.key);
-  }
-
-  /** The notes are asked first, as one goes once the database has its save. */
-  async function withNotes<T>(
-    noted: T[],
-    keyOf: (each: T) => StorageKey,
-    stored: Promise<T[]>,
-  ): Promise<T[]> {
-    if (noted.length === 0) return stored;
-    return [
-      ...new Map([...noted, ...(await stored)].map((each) => [JSON.stringify(keyOf(each)), each])).values(),
-    ];
+    await database.transact('urgent', add, save.size).finally(() => notes.delete(save.key));
   }
 
   const storage: SaveStorage = {
@@ -94,14 +78,16 @@ export function indexedDbStorage(
         return { ...head, bytes: (await bodies.get(head.revision)) ?? head.bytes };
       }),
 
-    list: (prefix) =>
-      withNotes(
-        notes.keys(prefix).flatMap((key) => notes.read(key) ?? []),
-        ({ key }) => key,
-        database.transact('readonly', (heads) =>
-          heads.index('key').getAll(IDBKeyRange.bound(prefix, endOf(prefix))),
-        ),
-      ),
+    async list(prefix) {
+      // The notes come first, as one goes once the database has its save.
+      const noted = notes.list(prefix);
+      const range = (): IDBKeyRange => IDBKeyRange.bound(prefix, endOf(prefix));
+      const stored = await database.transact('readonly', (heads) => heads.index('key').getAll(range()));
+      return [
+        ...stored,
+        ...noted.filter((note) => !stored.some(({ revision }) => revision === note.revision)),
+      ];
+    },
 
     async write(key, view, options) {
       if (persist) void requestPersistence();
@@ -124,12 +110,11 @@ export function indexedDbStorage(
     },
   };
   nameListers.set(storage, async (prefix) => {
-    const noted = notes.keys(prefix);
-    const stored = database.transact('readonly', async (heads) => {
-      const found = await heads.getAllKeys(IDBKeyRange.bound([prefix], [endOf(prefix)]));
-      return (found as HeadKey[]).map(([key]): StorageKey => key);
-    });
-    return childrenAmong(await withNotes(noted, (key) => key, stored), prefix);
+    const noted = notes.list(prefix).map(({ key }) => key);
+    const found = await database.transact('readonly', (heads) =>
+      heads.getAllKeys(IDBKeyRange.bound([prefix], [endOf(prefix)])),
+    );
+    return [...new Set(childrenAmong([...noted, ...(found as HeadKey[]).map(([key]) => key)], prefix))];
   });
   return storage;
 }

@@ -1,7 +1,7 @@
 import { fromBase64, toBase64 } from '#platform';
 import type { StorageKey, StoredSave } from '../storage.ts';
 
-// As text this takes about half of localStorage, and the rest is the game's.
+// For all copies together. As text this takes about half of localStorage, and the rest is the game's.
 const MOST_BYTES = 2_000_000;
 
 /** localStorage is missing in a worker, forbidden in some frames, and may be full. Nothing depends on it. */
@@ -15,7 +15,7 @@ function attempt<T>(use: (storage: Storage) => T): T | undefined {
 
 /**
  * What a database keeps in localStorage, which answers at once and so also in a closing page: the order of
- * its last save, and a copy of each urgent write until that has landed. WebKit lands none.
+ * its last save, and a copy of each urgent write until its page hears how it went. WebKit lands none from a closing page.
  */
 export class LocalNotes {
   readonly #start: string;
@@ -33,7 +33,8 @@ export class LocalNotes {
   }
 
   write({ key, bytes, revision }: StoredSave): void {
-    if (bytes.length > MOST_BYTES) return;
+    const size = this.list(key.slice(0, 1)).reduce((sum, save) => sum + save.size, bytes.length);
+    if (size > MOST_BYTES) return;
     attempt((storage) => storage.setItem(this.#itemOf(key), `${revision} ${toBase64(bytes)}`));
   }
 
@@ -45,8 +46,8 @@ export class LocalNotes {
     });
   }
 
-  /** The keys that start with or equal `prefix`. */
-  keys(prefix: StorageKey): StorageKey[] {
+  /** The copies whose keys start with or equal `prefix`. There are none but for a moment after an exit. */
+  list(prefix: StorageKey): StoredSave[] {
     // Without its bracket, the text ends in the quote that closes a whole segment.
     const start = this.#itemOf(prefix).slice(0, -1);
     const keys = attempt((storage) =>
@@ -54,7 +55,7 @@ export class LocalNotes {
         .filter((item) => item.startsWith(start))
         .map((item) => JSON.parse(item.slice(this.#start.length)) as StorageKey),
     );
-    return keys ?? [];
+    return keys?.flatMap((key) => this.read(key) ?? []) ?? [];
   }
 
   delete(key: StorageKey): void {

@@ -14,6 +14,25 @@ test('a profile’s slots are listed with their dates and meta', async () => {
   expect(log).toEqual([[['Alice', 'Slot 1'], expect.any(Number), { place: 'Crypt' }]]);
 });
 
+test('a menu follows the slots', async () => {
+  const { saves } = newGame();
+  const showSlots = vi.fn();
+  await example('Slots');
+  await saves.saveGame('Slot 1');
+  await vi.waitFor(() => expect(showSlots.mock.calls).toMatchObject([[[{ name: ['Slot 1'] }]]]));
+});
+
+test('the game from before a new one is loaded', async () => {
+  const { saves, player } = newGame();
+  const slot = 'Slot 1';
+  player.health = 7;
+  await saves.saveGame(slot);
+  saves.newGame();
+  for (let count = 0; count < 3; count++) await saves.saveGame(slot);
+  await example('Kept saves');
+  expect(player.health).toBe(7);
+});
+
 test('a profile is a prefix of whole segments', async () => {
   const { saves } = newGame();
   vi.useFakeTimers({ toFake: ['Date'] });
