@@ -1,9 +1,10 @@
 import { type IDBPDatabase, type IDBPObjectStore, openDB } from 'idb';
+import { describeError } from '../../../engine/failures.ts';
 import { SaveError } from '../../errors.ts';
 import { ignore, storageError } from '../storage-errors.ts';
 import { revisionConflict, type StoredSave } from '../storage.ts';
 import { abortOnLeaving, pauseForLeaving } from './leaving.ts';
-import { type Job, Watchdog } from './watchdog.ts';
+import { databaseLost, type Job, Watchdog } from './watchdog.ts';
 
 // A head holds the first bytes of a save. A longer save also has a body, under its revision, so that
 // neither a list nor a move to the backups touches more than the head.
@@ -40,11 +41,11 @@ export class Database {
       } catch (error) {
         const kind = (error as Error | null)?.name;
         if (kind === 'ConstraintError') throw revisionConflict();
-        const isFull = kind === 'QuotaExceededError';
-        const isFinal = isFull || error instanceof SaveError;
+        if (kind === 'QuotaExceededError') throw storageError(error, true);
         // Browsers drop the connections of pages in the background.
-        if (!isFinal || job.isOver) this.#disconnect();
-        if (isFinal || retries === RETRIES) throw storageError(error, isFull);
+        if (job.isOver || !(error instanceof SaveError)) this.#disconnect();
+        if (error instanceof SaveError) throw error;
+        if (retries === RETRIES) throw databaseLost(`keeps failing (${describeError(error)})`, error);
       }
     }
   }

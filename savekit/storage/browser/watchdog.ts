@@ -12,12 +12,16 @@ export interface Job {
 const TICK_SECONDS = 0.5;
 const SLOWEST_BYTES_PER_SECOND = 2_000_000;
 
-function noAnswer(): SaveError {
+/** A database that has got into this state may never work in that page again. */
+export function databaseLost(problem: string, cause?: unknown): SaveError {
   return new SaveError(
     'unavailable',
-    "The browser's database does not answer. Reload the page. Until then, saveSceneTreeInMemory can still export the running game.",
+    `The browser's database ${problem}. Reload the page. Until then, saveSceneTreeInMemory can still export the running game.`,
+    { cause },
   );
 }
+
+const noAnswer = (): SaveError => databaseLost('does not answer');
 
 /** Fails all jobs once none of them has ended for too long. A long queue that moves is no failure. */
 export class Watchdog {

@@ -8,6 +8,9 @@ import { hasCode, ignore, storageError } from '../storage-errors.ts';
 
 // Antivirus on Windows can hold a file for a minute. Elsewhere these errors are seldom passing ones.
 const PATIENCE_MS = process.platform === 'win32' ? 60_000 : 2000;
+const HELD = ['EPERM', 'EACCES', 'EBUSY'];
+// A list must not wait for each file that its user may not read.
+const HELD_AT_OPENING = process.platform === 'win32' ? HELD : ['EBUSY'];
 // Node refuses to read more than 2 GiB in one call.
 const MOST_PER_READ = 2 ** 30;
 
@@ -28,12 +31,12 @@ export function ifMissing(error: unknown): undefined {
 }
 
 /** Repeats a step while another program holds the file. */
-export async function patiently<T>(step: () => Promise<T>): Promise<T> {
+export async function patiently<T>(step: () => Promise<T>, codes: string[] = HELD): Promise<T> {
   for (let waited = 0, pause = 5; ; waited += pause, pause = Math.min(pause * 2, 250)) {
     try {
       return await step();
     } catch (error) {
-      if (waited >= PATIENCE_MS || !hasCode(error, 'EPERM', 'EACCES', 'EBUSY')) throw error;
+      if (waited >= PATIENCE_MS || !hasCode(error, ...codes)) throw error;
       await sleep(pause);
     }
   }
@@ -51,7 +54,7 @@ export async function despiteRivals<T>(operation: () => Promise<T>): Promise<T> 
 }
 
 function withFile<T>(path: string, flags: string, use: (file: FileHandle) => Promise<T>): Promise<T> {
-  return patiently(() => open(path, flags)).then((file) => closeAfter(file, use));
+  return patiently(() => open(path, flags), HELD_AT_OPENING).then((file) => closeAfter(file, use));
 }
 
 export async function closeAfter<T>(file: FileHandle, use: (file: FileHandle) => Promise<T>): Promise<T> {
