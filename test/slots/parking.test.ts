@@ -1,6 +1,7 @@
 // The rules by which a parked save is taken up. test/browsers has the same in real pages.
 import { setImmediate as turn } from 'node:timers/promises';
 import { afterEach, expect, test, vi } from 'vitest';
+import { Random } from '../../engine/random.ts';
 import { autosave, encrypted, jsonFormat, memoryStorage, type SaveStorage } from '../../savekit/index.ts';
 import { faultyStorage } from '../../savekit/testing/index.ts';
 import { type GameOptions, goldInBackups, makeGame } from './game.ts';
@@ -147,3 +148,45 @@ test.each(['by itself', 'by another tab'])(
     expect(await found()).toEqual([3, 2]);
   },
 );
+
+test('whatever tabs do side by side, a new game erases no long one, and only conflicts fail', async () => {
+  for (let seed = 0; seed < 20; seed++) {
+    const random = new Random(seed);
+    const roll = (count: number) => Math.floor(random.next() * count);
+    const { openTab, visitor, parked } = site();
+    const veteran = visitor();
+    veteran.tree.time = 360_000;
+    const { playthrough } = await veteran.save('a', 0);
+    const codes = new Set(['conflict']);
+    const open = () => {
+      const tab = openTab();
+      tab.auto.failed.connect(({ code }) => codes.add(code));
+      tab.slots.changed.connect(() => void tab.slots.list());
+      return tab;
+    };
+    const tabs = [open(), open(), open()];
+    for (let gold = 1; gold < 60; gold++) {
+      const at = roll(tabs.length);
+      const tab = tabs[at]!;
+      tab.tree.step(1);
+      const actions = [
+        () => tab.save('a', gold),
+        () => tab.save('a', gold, { overwrite: true }),
+        () => tab.saves.loadGame('a'),
+        () => tab.saves.newGame(),
+        () => tab.auto.saveNow(),
+        () => tab.hide(gold),
+        () => ((tabs[at] = open()), tab.close(gold)),
+      ];
+      Promise.resolve(actions[roll(actions.length)]!()).catch(({ code }) => codes.add(code));
+      for (let turns = roll(4); turns > 0; turns--) await turn();
+    }
+    for (const tab of tabs) await tab.slots.list();
+    const saves = [...(await visitor().slots.list()), ...(await visitor().slots.backups('a'))];
+    expect(
+      saves.map((save) => save.playthrough),
+      `seed ${seed}`,
+    ).toContain(playthrough);
+    expect([[...codes], await parked(), saves.length <= 10], `seed ${seed}`).toEqual([['conflict'], 0, true]);
+  }
+});

@@ -35,7 +35,7 @@ export interface Engine {
 
 const chromium: Engine = {
   name: 'Chromium',
-  missing: chromiumPath ? undefined : NO_CHROMIUM,
+  missing: process.platform === 'win32' ? 'It needs Linux or macOS.' : chromiumPath ? undefined : NO_CHROMIUM,
   async launch({ home, url, start }) {
     const flags = [
       '--headless',
@@ -140,9 +140,15 @@ const webkit: Engine = {
     start(miniBrowser!, [url], { env });
     const press = (...args: string[]) =>
       promisify(execFile)('xdotool', args, { env: { ...process.env, ...env } });
+    // The search fails if a helper's window goes while it looks.
+    const focus = (retries = 5): Promise<unknown> =>
+      press('search', '--sync', '--onlyvisible', '--class', 'MiniBrowser', 'windowfocus', '--sync').catch(
+        (error) => (retries > 0 ? focus(retries - 1) : Promise.reject(error)),
+      );
+    let focusing: Promise<unknown> | undefined;
     return {
       async openTab(address) {
-        await press('search', '--sync', '--onlyvisible', '--class', 'MiniBrowser', 'windowfocus', '--sync');
+        await (focusing ??= focus());
         await press('key', 'ctrl+t', 'ctrl+l', 'type', '--delay=2', address);
         await press('key', 'Return');
       },

@@ -35,12 +35,13 @@ export async function startProfile(engine: Engine, { hasSmallQuota = false } = {
     };
     // In a process group of its own, so that its helpers end with it.
     const child = spawn(program, args, { stdio: 'ignore', ...options, env, detached: true });
-    children.add(child.on('exit', () => children.delete(child)));
-    return child;
-  }
-
-  function kill() {
-    for (const { pid } of children) process.kill(-pid!, 'SIGKILL');
+    // Its input ends with this process, also if that is killed.
+    const guard = spawn('sh', ['-c', `read line; kill -s KILL -- -${child.pid}`], { detached: true });
+    children.add(child);
+    return child.on('exit', () => {
+      children.delete(child);
+      guard.kill();
+    });
   }
 
   async function launch() {
@@ -51,7 +52,7 @@ export async function startProfile(engine: Engine, { hasSmallQuota = false } = {
 
   async function stop() {
     const exits = [...children].map((child) => once(child, 'exit'));
-    kill();
+    for (const { pid } of children) process.kill(-pid!, 'SIGKILL');
     await Promise.all(exits);
   }
 
@@ -69,12 +70,10 @@ export async function startProfile(engine: Engine, { hasSmallQuota = false } = {
     crash: () => stop().then(launch),
     async close() {
       await stop();
-      process.off('exit', kill);
       await blank.close();
       rmSync(home, { recursive: true, force: true, maxRetries: 10 });
     },
   };
-  process.on('exit', kill);
   await launch().catch(async (error) => {
     await profile.close();
     throw error;
