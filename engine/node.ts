@@ -1,6 +1,6 @@
 import { ENGINE_FIELDS } from '../base/protocol.ts';
 import { defer } from './call-queue.ts';
-import { Failures } from './failures.ts';
+import { Failures } from '../base/failures.ts';
 import * as hierarchy from './hierarchy.ts';
 import {
   access,

@@ -1,4 +1,4 @@
-import type { Failures } from './failures.ts';
+import type { Failures } from '../base/failures.ts';
 import type { NodeState } from './node-state.ts';
 import type { SceneChange } from './tree-core.ts';
 

@@ -1,4 +1,4 @@
-import { Failures } from './failures.ts';
+import { Failures } from '../base/failures.ts';
 import { extrasOf, type NodeState, SETTLED } from './node-state.ts';
 import { Node, stateOf } from './node.ts';
 import { misuse } from './paths.ts';

@@ -1,4 +1,4 @@
-import { Failures } from '../engine/failures.ts';
+import { Failures } from '../base/failures.ts';
 import { assertEditable, destroy } from '../engine/hierarchy.ts';
 import { branchOf, FREED, type NodeState } from '../engine/node-state.ts';
 import { type Node, stateOf } from '../engine/node.ts';

@@ -1,4 +1,4 @@
-import { describeError } from '../engine/failures.ts';
+import { describeError } from '../base/failures.ts';
 
 export const ERROR_CODES = [
   'not-found',

@@ -1,5 +1,5 @@
 import { escapeUnit } from '../errors.ts';
-import { describeError } from '../../engine/failures.ts';
+import { describeError } from '../../base/failures.ts';
 import { SaveError } from '../errors.ts';
 import { utf8 } from '../formats/byte-views.ts';
 import { roomToIndent } from '../formats/json/json-meter.ts';

@@ -1,6 +1,12 @@
 import { fromBase64, toBase64 } from '#platform';
 import { quote, SaveError } from '../errors.ts';
-import { type JsonValue, MAX_META_DEPTH, type SaveHeader } from '../snapshot/header.ts';
+import {
+  type Counter,
+  type JsonValue,
+  type Lineage,
+  MAX_META_DEPTH,
+  type SaveHeader,
+} from '../snapshot/header.ts';
 import { MAX_ID } from '../snapshot/id-set.ts';
 import {
   DEFAULT_GROUP,
@@ -85,23 +91,42 @@ export function decodeBase64(text: string): Uint8Array | undefined {
     : undefined;
 }
 
-export function headerToFields({
-  savedAt,
-  createdAt,
-  playTime,
-  gameVersion,
-  meta,
-  thumbnail,
-}: SaveHeader): Fields {
+/** `hash` is the checksum of all but the header. Only a header with a lineage needs it. */
+export function headerToFields(
+  { savedAt, createdAt, playTime, gameVersion, lineage, meta, thumbnail }: SaveHeader,
+  hash: number | undefined,
+): Fields {
   const date = (time: number): string => new Date(time).toISOString();
   return {
     savedAt: date(savedAt),
     createdAt: date(createdAt),
     playTime,
     gameVersion,
+    lineage: lineage && {
+      playthrough: lineage.playthrough,
+      order: lineage.order,
+      counters: lineage.counters,
+      hash,
+    },
     meta,
     thumbnail: thumbnail && toBase64(thumbnail),
   };
+}
+
+/** The last millisecond that a `Date` can hold. Far more orders than saves lie between it and an inexact number. */
+const MAX_ORDER = 8.64e15;
+
+/** A lineage that an edit has broken counts as none: the game is still there. */
+function lineageFromFields(value: unknown): Lineage | undefined {
+  const { playthrough, order, counters, hash } = isFields(value) ? value : ({} as Fields);
+  const isId = (id: unknown): id is string => isText(id) && /^[\w-]{1,32}$/.test(id);
+  const isCounter = (counter: unknown): counter is Counter =>
+    Array.isArray(counter) && counter.length === 2 && isId(counter[0]) && Number.isSafeInteger(counter[1]);
+  const hasCounters = Array.isArray(counters) && counters.length > 0 && counters.every(isCounter);
+  const hasOrder = isNumber(order) && Number.isInteger(order) && Math.abs(order) <= MAX_ORDER;
+  return isId(playthrough) && hasOrder && hasCounters && isNumber(hash)
+    ? { playthrough, order, counters, hash }
+    : undefined;
 }
 
 export function headerFromFields(value: unknown): SaveHeader {
@@ -114,6 +139,7 @@ export function headerFromFields(value: unknown): SaveHeader {
     createdAt: date('createdAt'),
     playTime: need(info.playTime, isNumber, 'info.playTime', 'a number'),
     gameVersion: need(info.gameVersion, isText, 'info.gameVersion', 'text'),
+    lineage: lineageFromFields(info.lineage),
     meta: need(info.meta, isMeta, 'info.meta', `nested at most ${MAX_META_DEPTH} deep`),
     thumbnail:
       info.thumbnail === undefined

@@ -97,6 +97,14 @@ export class FormatSet {
     );
   }
 
+  /** The format that a sound save is of. */
+  formatOf(bytes: Uint8Array): Format {
+    return this.#read(
+      bytes,
+      (format) => (format.readHeader?.(bytes) ?? format.decode(bytes, this.limits)) && format,
+    );
+  }
+
   /** The formats to try on a save: one that is sure of its first bytes, or else all that it may be of. */
   #candidates(head: Uint8Array): Format[] {
     if (head.length === 0) throw new SaveError('corrupt', 'The save is empty.');

@@ -15,6 +15,8 @@ export interface Notes {
   lastReading?: Reading;
   /** While the node waits outside the tree, where its `saveToDict` may not work: what that last gave. */
   storedReading?: Reading;
+  /** While its parent waits and has yet to run `_ready`: how many unsaved siblings came just before it. */
+  gap?: number;
   /** If it has saved children that this build cannot make: all that it had at the load, in their order. */
   savedChildren?: NodeState[];
   /** Of a scene's instance: the destroyed nodes that this build does not place, for a build that does. */

@@ -10,6 +10,7 @@ import type { Ledger } from './ledger.ts';
 import { MissingNode } from './missing-node.ts';
 import { peekDict } from './read-node.ts';
 import type { RememberedLevel } from './remembered-levels.ts';
+import { wiredHolderOf } from './signals.ts';
 
 /**
  * What some nodes and values hold and refer to. An assignment leaves no trace, so only a search can tell.
@@ -39,7 +40,11 @@ export class Reach {
     this.#ledger = ledger;
     this.#groups = ledger.ofTree.map(({ group }) => group);
     this.#catalogue = catalogueOf(ledger.core.tree.project);
-    this.#values = new ValueSearch(this.#catalogue, (node) => this.#refer(stateOf(node as Node)));
+    this.#values = new ValueSearch(
+      this.#catalogue,
+      (node) => this.#refer(stateOf(node as Node)),
+      (instance) => this.#values.add(wiredHolderOf(instance)),
+    );
     this.#without = new Map(without.flatMap(branchOf).map((state) => [state, false]));
     this.#follows = follows;
     this.#catalogue.planAll();

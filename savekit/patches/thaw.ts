@@ -1,5 +1,5 @@
 import { Copier } from '../../base/copy-value.ts';
-import { Failures } from '../../engine/failures.ts';
+import { Failures } from '../../base/failures.ts';
 import type { Template } from '../../engine/scene.ts';
 import type { ProjectCatalogue } from '../model/catalogue.ts';
 import { MemoryBudget } from '../snapshot/memory-budget.ts';

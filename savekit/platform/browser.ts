@@ -36,9 +36,6 @@ export function nextTask(): Promise<void> {
   });
 }
 
-/** A page's Content Security Policy would report even the attempt to run generated code. Bundlers drop the text of that code. */
-export const compile: undefined = undefined;
-
 /** For a browser that does not say. It is what Firefox and Chromium give a page on a desktop. */
 const USUAL_HEAP = 2 ** 32;
 /** Charges are reckoned with pointers of eight bytes, and Chromium's have four. */

@@ -7,7 +7,7 @@ import type { RememberedLevel } from '../model/remembered-levels.ts';
 import { freeze } from '../patches/freeze.ts';
 import { SavedPart, type SavedNode, Thawed } from '../patches/thaw.ts';
 import { groupBy } from '../snapshot/group-by.ts';
-import type { Records } from '../snapshot/records.ts';
+import { linkReference, type Records } from '../snapshot/records.ts';
 
 /** Thawed data holds nothing live, so a token stands for each link. */
 function thawWithTokens(ledger: Ledger, records: Records, links: readonly unknown[]): Thawed {
@@ -18,6 +18,16 @@ function thawWithTokens(ledger: Ledger, records: Records, links: readonly unknow
     links.map(() => ({})),
     true,
   );
+}
+
+/** A link that nothing uses would keep its target alive, and shared. */
+function withRecords(level: RememberedLevel, records: Records, links: readonly unknown[]): RememberedLevel {
+  const used = new Set(records.references);
+  return {
+    ...level,
+    records,
+    links: links.map((target, link) => (used.has(linkReference(link)) ? target : null)),
+  };
 }
 
 export interface Folded {
@@ -99,7 +109,7 @@ export function foldIn(
   for (const node of part.nodes)
     if (frozen.rows.has(node)) nodes[frozen.rows.get(node)!] = capture.states[node.row];
   return {
-    level: { ...level, records: frozen.records, links },
+    level: withRecords(level, frozen.records, links),
     nodes,
     objects: frozen.objects.map((object) => liveObjects.get(object)),
   };
@@ -160,5 +170,5 @@ export function cutOut(
     if (object instanceof SavedPart ? living.has(capture.states[object.node.row]!) : isShared(live))
       linkTo(object, live);
   });
-  return { ...level, records: freeze(thawed, [], { substitutes }).records, links };
+  return withRecords(level, freeze(thawed, [], { substitutes }).records, links);
 }

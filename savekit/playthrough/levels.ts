@@ -1,5 +1,5 @@
 import { fingerprint } from '../../base/fingerprint.ts';
-import { Failures } from '../../engine/failures.ts';
+import { Failures } from '../../base/failures.ts';
 import { addChild, assertCanFree, assertEditable, destroy } from '../../engine/hierarchy.ts';
 import { ADDED_LATE, isWithin, type NodeState, QUEUED, RETIRED } from '../../engine/node-state.ts';
 import { type Node, stateOf } from '../../engine/node.ts';

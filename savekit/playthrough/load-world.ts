@@ -1,5 +1,5 @@
 import { Copier } from '../../base/copy-value.ts';
-import { Failures } from '../../engine/failures.ts';
+import { Failures } from '../../base/failures.ts';
 import type { NodeState } from '../../engine/node-state.ts';
 import { Node } from '../../engine/node.ts';
 import { openScene } from '../../engine/scene-swap.ts';

@@ -1,15 +1,14 @@
 import { isNode, isObject } from '../../base/protocol.ts';
-import type { Failures } from '../../engine/failures.ts';
+import type { Failures } from '../../base/failures.ts';
 import { destroy } from '../../engine/hierarchy.ts';
 import { branchOf, isWithin, type NodeState, RETIRED } from '../../engine/node-state.ts';
 import { type Node, stateOf } from '../../engine/node.ts';
 import type { Ledger } from '../model/ledger.ts';
 import { Reach } from '../model/reach.ts';
 import type { RememberedLevel } from '../model/remembered-levels.ts';
-import { eachSignal } from '../restore/succession.ts';
+import { eachSignal, wiredHolderOf } from '../model/signals.ts';
 import { groupBy } from '../snapshot/group-by.ts';
 import { homeOf } from '../values/components.ts';
-import { contentOf } from '../values/content.ts';
 import { resourceStateOf, SaveKitResource } from '../values/resource.ts';
 import type { Context } from './context.ts';
 import { foldIn } from './fold.ts';
@@ -21,16 +20,15 @@ export function isHeldByUnsavedCode(object: object, reach: Reach, top: NodeState
   const { serial, wasBooted } = resourceStateOf(object);
   const holder = homeOf(object)?.holder;
   let hasListeners = false;
-  let isWired = contentOf(object).some((value) => value === holder);
   eachSignal(object, (signal) => {
     for (const { owner, maker, source } of signal.allConnections()) {
       const by = owner ?? maker;
       hasListeners ||= by ? !!by.tree && !isWithin(by, top) : source === 'play';
-      isWired ||= source === 'start-up' && !maker;
     }
   });
   // A component that is wired to its holder must come back as that node's own.
-  if (holder && isWired && isNode(holder) && isWithin(stateOf(holder as Node), top)) return false;
+  if (holder && wiredHolderOf(object) && isNode(holder) && isWithin(stateOf(holder as Node), top))
+    return false;
   return hasListeners || reach.shown.has(object) || (!holder && (wasBooted || serial < top.tree!.bootEnd));
 }
 

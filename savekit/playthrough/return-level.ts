@@ -1,8 +1,10 @@
 import { isNode, isObject } from '../../base/protocol.ts';
-import { Failures } from '../../engine/failures.ts';
+import { Failures } from '../../base/failures.ts';
 import { branchOf, FREED, isWithin, type NodeState, RETIRED } from '../../engine/node-state.ts';
-import { stateOf } from '../../engine/node.ts';
+import { type Node, stateOf } from '../../engine/node.ts';
 import { quote } from '../errors.ts';
+import type { Ledger } from '../model/ledger.ts';
+import { wiredHolderOf } from '../model/signals.ts';
 import { Reach } from '../model/reach.ts';
 import type { RememberedLevel } from '../model/remembered-levels.ts';
 import { Resolved } from '../restore/resolved.ts';
@@ -10,12 +12,12 @@ import { Restoration, type RestoreOptions } from '../restore/restoration.ts';
 import { checkRoomToRestore } from '../restore/room.ts';
 import { verifyLevel } from '../snapshot/verify.ts';
 import { MissingList } from '../values/missing-list.ts';
-import { type Context } from './context.ts';
+import type { Context } from './context.ts';
 import { foldIn } from './fold.ts';
 import { announceLoad, asLoadHook, firstFailure, Hooked } from './hooks.ts';
 import { OwedStartUp } from './owed-start-up.ts';
 import { withoutRolls } from './rolls.ts';
-import { claimedBy, drop, dropLapsedWaits } from './waiting.ts';
+import { claimedBy, drop, dropLapsedWaits, isHeldByGame, waitingRootOf } from './waiting.ts';
 
 export function resolveLevel(
   { ledger }: Context,
@@ -59,23 +61,15 @@ function planReturn(context: Context, level: RememberedLevel): ReturnPlan | null
       waited: new Set(),
     };
   const { referred } = world();
-  const folded = foldIn(ledger, level, { tops, needed: referred, isShared, isFleeting: true });
+  const { waited, rebuilt } = sortWaiting(ledger, level, referred);
+  // A node that is built anew fills the components that its own constructor wires.
+  const staysShared = (object: object): boolean => {
+    const holder = wiredHolderOf(object);
+    return !(holder && isNode(holder) && rebuilt.has(stateOf(holder as Node))) && isShared(object);
+  };
+  const folded = foldIn(ledger, level, { tops, needed: referred, isShared: staysShared, isFleeting: true });
   if (!folded) return null;
   const { nodes, objects } = folded;
-  const root = nodes[0];
-  const inside = new Set(tops.flatMap(branchOf));
-  // A root is built anew, and so is all below it that waited only with it.
-  const waited = new Set(
-    root ? [...referred].filter((state) => state !== root && inside.has(state)).flatMap(branchOf) : inside,
-  );
-  const rebuilt = new Set(
-    [...inside].filter(
-      (state) => !waited.has(state) && (state === root || !state.parent || !waited.has(state.parent)),
-    ),
-  );
-  for (const state of nodes)
-    if (state && waited.has(state) && isWiredToOldLevel(state, rebuilt, context.core.bootEnd))
-      rebuilt.add(state);
   return {
     resolved: resolveLevel(context, folded.level),
     options: { links: folded.level.links, nodes, objects, rebuilt, pinned: referred, isShared },
@@ -83,9 +77,29 @@ function planReturn(context: Context, level: RememberedLevel): ReturnPlan | null
   };
 }
 
+/** Of the nodes that wait for a level: those whose `_ready` is done with, and those that are built anew. Some are both. */
+function sortWaiting(
+  ledger: Ledger,
+  level: RememberedLevel,
+  referred: ReadonlySet<NodeState>,
+): Record<'waited' | 'rebuilt', Set<NodeState>> {
+  const tops = claimedBy(level);
+  const root = waitingRootOf(level);
+  const inside = new Set(tops.flatMap(branchOf));
+  // A root is built anew, and so is all below it that waited only with it.
+  const waited = new Set(
+    root ? [...referred].filter((state) => state !== root && inside.has(state)).flatMap(branchOf) : inside,
+  );
+  const rebuilt = new Set([...inside].filter((state) => !waited.has(state)));
+  const travellers = new Set([...waited].filter((state) => isHeldByGame(ledger, state)).flatMap(branchOf));
+  for (const state of waited)
+    if (state.groups.has(ledger.group) && !travellers.has(state) && isWiredToOldLevel(state, rebuilt))
+      rebuilt.add(state);
+  return { waited, rebuilt };
+}
+
 /** Whether its start-up code has got hold of a node that is now built anew, so that it must run again to get the new one. */
-function isWiredToOldLevel(state: NodeState, rebuilt: ReadonlySet<NodeState>, bootEnd: number): boolean {
-  if ((state.serial < bootEnd && !state.template?.parent) || state.origin?.arrival === 'booted') return false;
+function isWiredToOldLevel(state: NodeState, rebuilt: ReadonlySet<NodeState>): boolean {
   const { reached, firstReached } = state.extras ?? {};
   return !!reached?.some((each, i) => {
     const now = stateOf(each.node);
@@ -152,7 +166,7 @@ export function copyLevel(
 ): NodeState | undefined {
   const { ledger, globals, activities } = context;
   const resolved = resolveLevel(context, level);
-  if (resolved.specs[0]!.kind.role === 'held') return claimedBy(level)[0];
+  if (resolved.specs[0]!.kind.role === 'held') return waitingRootOf(level);
   const failures = new Failures();
   const restoration = new Restoration(
     ledger,

@@ -1,5 +1,5 @@
 import { CallQueue } from '../../engine/call-queue.ts';
-import { Failures } from '../../engine/failures.ts';
+import { Failures } from '../../base/failures.ts';
 import type { Context } from './context.ts';
 
 /** Start-up code that runs again rolls for what the save then overrules, and a restart changes how much of it runs. */

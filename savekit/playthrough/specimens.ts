@@ -1,4 +1,4 @@
-import { Failures } from '../../engine/failures.ts';
+import { Failures } from '../../base/failures.ts';
 import { Project } from '../../engine/project.ts';
 import { coreOf, SceneTree } from '../../engine/scene-tree.ts';
 import { Lifecycle } from '../../engine/lifecycle.ts';

@@ -1,5 +1,5 @@
 import { serials } from '../../base/protocol.ts';
-import { Failures } from '../../engine/failures.ts';
+import { Failures } from '../../base/failures.ts';
 import { stateOf } from '../../engine/node.ts';
 import { Random } from '../../engine/random.ts';
 import { wiring } from '../../engine/wiring.ts';

@@ -12,6 +12,11 @@ export function claimedBy({ records, links }: RememberedLevel): NodeState[] {
   return records.claims.flatMap((link) => (links[link] instanceof Node ? stateOf(links[link]) : []));
 }
 
+/** A level's root, if that waits. Its row is then the only one. */
+export function waitingRootOf(level: RememberedLevel): NodeState | undefined {
+  return level.records.rowCount === 1 ? claimedBy(level)[0] : undefined;
+}
+
 /** Outside the tree a node may lack what its `saveToDict` reads, so a branch that is about to wait is read once more. */
 export function readDictionaries(ledger: Ledger, tops: readonly NodeState[]): Map<NodeState, Reading> {
   const readings = new Map<NodeState, Reading>();

@@ -1,4 +1,4 @@
-import type { Failures } from '../../engine/failures.ts';
+import type { Failures } from '../../base/failures.ts';
 import { detach, link, linkAs } from '../../engine/hierarchy.ts';
 import * as S from '../../engine/node-state.ts';
 import type { NodeState } from '../../engine/node-state.ts';

@@ -1,5 +1,5 @@
 import { build } from '../../engine/build-scene.ts';
-import type { Failures } from '../../engine/failures.ts';
+import type { Failures } from '../../base/failures.ts';
 import { destroy, linkAs } from '../../engine/hierarchy.ts';
 import { settleName } from '../../engine/lifecycle.ts';
 import { birthUnder } from '../../engine/names.ts';
@@ -182,7 +182,7 @@ export class Creator {
     this.#bound.bind(row, top, CREATED);
     noteComponents(top.node, top.serial);
     // The children that a constructor makes. Those of a scene are found by their own rows.
-    if (top.family) for (const child of [...S.childrenOf(top)]) if (!child.owner) this.#offer(child);
+    if (top.family) for (const child of S.childrenOf(top).filter(({ owner }) => !owner)) this.#offer(child);
   }
 
   /** It may have moved to a row before its maker's. The maker knows its own, so that one stays. */

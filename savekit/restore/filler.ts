@@ -1,9 +1,9 @@
-import type { Failures } from '../../engine/failures.ts';
-import { FREED, type NodeState } from '../../engine/node-state.ts';
+import type { Failures } from '../../base/failures.ts';
+import { FREED, type NodeState, OWED_READY } from '../../engine/node-state.ts';
 import { pathOf } from '../../engine/paths.ts';
 import { baselineOf } from '../model/baselines.ts';
 import { part, POSITION } from '../model/engine-fields.ts';
-import { holderOfObject, LOOSE_HOLDER } from '../snapshot/records-index.ts';
+import { GAP, holderOfObject, LOOSE_HOLDER } from '../snapshot/records-index.ts';
 import { BY_TRANSFORM, CODED, NOTHING } from '../snapshot/records.ts';
 import { REFERENCE } from '../snapshot/tags.ts';
 import { Binding } from '../values/binding.ts';
@@ -150,6 +150,10 @@ export class Filler implements LoaderHost {
       loader.reader.objects,
       (row) => (nodes[row] ?? this.missing.byRow.get(row))?.node,
     );
+    for (const row of this.#bound.hasWaitingRows ? this.#bound.rowsWhere((each) => !nodes[each]!.tree) : []) {
+      const gap = loader.reader.index.column(row, GAP);
+      if (gap > 0 && (nodes[row]!.parent?.flags ?? 0) & OWED_READY) ledger.notesOf(nodes[row]!).gap = gap;
+    }
     if (adoptsIds) loader.inPlace.adoptIds();
     if (this.#globals) ledger.noteResources(loader.resources);
   }

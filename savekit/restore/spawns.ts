@@ -1,4 +1,4 @@
-import type { Failures } from '../../engine/failures.ts';
+import type { Failures } from '../../base/failures.ts';
 import { destroy, detach, linkAs } from '../../engine/hierarchy.ts';
 import * as S from '../../engine/node-state.ts';
 import type { NodeState } from '../../engine/node-state.ts';
@@ -26,6 +26,8 @@ const EXACT = [M.BY_PLACEMENT, M.BY_ORIGIN];
 export class Spawns {
   /** The nodes that have been replaced, and that anything may still hold. */
   readonly successions: Succession[] = [];
+  /** Placeholders that the world has come to hold, as they have replaced other nodes. */
+  readonly known: Set<NodeState> = new Set();
   readonly #bound: RowNodes;
   readonly #host: SpawnHost;
   readonly #failures: Failures;
@@ -144,7 +146,11 @@ export class Spawns {
     this.#referred ??= new Set(bound.resolved.index.records.references);
     const exposed = new Set(
       replaced.flatMap(([row, old]) =>
-        this.#referred!.has(row) || !(old.flags & S.OWED_READY) || old.tree || old.serial < bound.firstSerial
+        this.#referred!.has(row) ||
+        this.known.has(old) ||
+        !(old.flags & S.OWED_READY) ||
+        old.tree ||
+        old.serial < bound.firstSerial
           ? old
           : [],
       ),

@@ -1,48 +1,13 @@
 import { groupBy } from '../snapshot/group-by.ts';
 import { childrenOf, FREED, isWithin, type NodeState } from '../../engine/node-state.ts';
-import { Node, redirectNode, stateOf } from '../../engine/node.ts';
+import { type Node, redirectNode } from '../../engine/node.ts';
 import { Signal } from '../../engine/signal.ts';
 import { type Connection, hasEnded } from '../../engine/wiring.ts';
-import { componentOf, componentsOf } from '../values/components.ts';
-import { resourceStateOf, SaveKitResource } from '../values/resource.ts';
+import { eachSignal } from '../model/signals.ts';
+import { componentOf } from '../values/components.ts';
 
 /** A node, and the one that takes its place. */
 export type Succession = readonly [old: NodeState, next: NodeState];
-
-type AnySignal = Signal<any>;
-
-const NODE_SIGNALS = [
-  'treeEntered',
-  'ready',
-  'treeExiting',
-  'treeExited',
-  'childEnteredTree',
-  'childExitingTree',
-] as const;
-const RESOURCE_SIGNALS = ['saved', 'loaded', 'changed'] as const;
-
-/** Visits the signals that a node or object has made, and those of its components, each with the keys that lead to it. */
-export function eachSignal(
-  holder: object,
-  visit: (signal: AnySignal, keys: readonly string[]) => void,
-  keys: readonly string[] = [],
-): void {
-  const lazy =
-    holder instanceof Node
-      ? stateOf(holder).extras
-      : holder instanceof SaveKitResource
-        ? resourceStateOf(holder)
-        : null;
-  for (const key of lazy ? (holder instanceof Node ? NODE_SIGNALS : RESOURCE_SIGNALS) : []) {
-    const signal: unknown = Reflect.get(lazy!, key);
-    if (signal) visit(signal as AnySignal, [...keys, key]);
-  }
-  for (const key of Object.keys(holder)) {
-    const value: unknown = Object.getOwnPropertyDescriptor(holder, key)!.value;
-    if (value instanceof Signal) visit(value, [...keys, key]);
-  }
-  componentsOf(holder)?.forEach((component, key) => eachSignal(component, visit, [...keys, key]));
-}
 
 /**
  * Moves the connections that `moves` picks from the signals of one holder to those of another.

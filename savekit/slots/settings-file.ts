@@ -1,4 +1,4 @@
-import { describeError } from '../../engine/failures.ts';
+import { describeError } from '../../base/failures.ts';
 import { quote, SaveError } from '../errors.ts';
 import { roomToIndent } from '../formats/json/json-meter.ts';
 import { textIn } from '../formats/json/parse-json.ts';

@@ -1,4 +1,4 @@
-import { describeError } from '../../engine/failures.ts';
+import { describeError } from '../../base/failures.ts';
 import { SaveError } from '../errors.ts';
 
 /** Whether a `SaveError` or a system error has one of these codes. */

@@ -1,4 +1,4 @@
-import { describeError } from '../../engine/failures.ts';
+import { describeError } from '../../base/failures.ts';
 import { internalsOf } from '../manager-internals.ts';
 import type { LoadReport } from '../restore/report.ts';
 import type { SaveManager } from '../save-manager.ts';

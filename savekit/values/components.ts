@@ -33,14 +33,14 @@ export function noteComponents(holder: object, serial: number): void {
   const places: [prefix: string, container: object][] = [['', holder]];
   for (const [prefix, container] of places) {
     for (const [step, value] of entriesOf(container)) {
-      if (!isObject(value) || typeof step === 'object') continue;
+      if (!isObject(value) || !(typeof step === 'string' || typeof step === 'number')) continue;
       if (isContainer(value) && !searched.has(value)) {
         searched.add(value);
-        places.push([`${prefix}${String(step)}/`, value]);
+        places.push([`${prefix}${step}/`, value]);
       }
       if (!(value instanceof SaveKitResource) || resourceStateOf(value).serial < serial || homes.has(value))
         continue;
-      const key = prefix + String(step);
+      const key = prefix + step;
       homes.set(value, { holder, key });
       components.set(holder, (components.get(holder) ?? new Map<string, object>()).set(key, value));
       noteComponents(value, resourceStateOf(value).serial);

@@ -1,4 +1,4 @@
-import type { Failures } from '../../engine/failures.ts';
+import type { Failures } from '../../base/failures.ts';
 import { Cursor } from '../snapshot/cursor.ts';
 import type { Places } from '../snapshot/places.ts';
 import { holderOfObject } from '../snapshot/records-index.ts';

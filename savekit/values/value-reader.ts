@@ -1,5 +1,5 @@
 import { setOwn } from '../../base/copy-value.ts';
-import type { Failures } from '../../engine/failures.ts';
+import type { Failures } from '../../base/failures.ts';
 import { codecOrder } from '../snapshot/codec-order.ts';
 import { Cursor } from '../snapshot/cursor.ts';
 import type { Places } from '../snapshot/places.ts';

@@ -16,9 +16,11 @@ export class ValueSearch {
   holdsMath = false;
   readonly #catalogue: Catalogue;
   readonly #onNode: (node: object) => void;
+  readonly #onInstance: (instance: object) => void;
   readonly #waiting: object[] = objectList();
 
-  constructor(catalogue: Catalogue, onNode: (node: object) => void) {
+  constructor(catalogue: Catalogue, onNode: (node: object) => void, onInstance: (instance: object) => void) {
+    this.#onInstance = onInstance;
     this.#catalogue = catalogue;
     this.#onNode = onNode;
   }
@@ -59,6 +61,7 @@ export class ValueSearch {
     else if (object instanceof SavedCoded) this.add(object.data);
     else {
       const plan = catalogue.planOf(object.constructor);
+      this.#onInstance(object);
       if (plan) this.addFields(object, plan);
       else this.add(catalogue.codecs.byPrototype.get(prototype)?.save(object));
     }

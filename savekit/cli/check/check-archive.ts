@@ -1,4 +1,4 @@
-import { describeError } from '../../../engine/failures.ts';
+import { describeError } from '../../../base/failures.ts';
 import { birthUnder } from '../../../engine/names.ts';
 import { instantiateBranch } from '../../branches.ts';
 import { internalsOf } from '../../manager-internals.ts';

@@ -1,4 +1,4 @@
-import { describeError } from '../../../engine/failures.ts';
+import { describeError } from '../../../base/failures.ts';
 import { Project } from '../../../engine/project.ts';
 import type { Template } from '../../../engine/scene.ts';
 import { catalogueOf, type ProjectCatalogue } from '../../model/catalogue.ts';

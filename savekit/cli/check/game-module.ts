@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { format } from 'node:util';
-import { describeError } from '../../../engine/failures.ts';
+import { describeError } from '../../../base/failures.ts';
 import { quote, SaveError } from '../../errors.ts';
 import { internalsOf } from '../../manager-internals.ts';
 import type { SaveManager } from '../../save-manager.ts';

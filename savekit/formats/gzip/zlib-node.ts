@@ -1,6 +1,6 @@
 import type { Transform } from 'node:stream';
 import zlib from 'node:zlib';
-import { describeError } from '../../../engine/failures.ts';
+import { describeError } from '../../../base/failures.ts';
 import { SaveError } from '../../errors.ts';
 import { bytesOf } from '../../snapshot/typed-arrays.ts';
 import { join, runInSlices } from '../steps.ts';

@@ -35,14 +35,22 @@ function* isIntact(bytes: Uint8Array): Steps<boolean> {
   );
 }
 
-/** Other line ends, indentation or order are no edit: the game would write the same file again. */
-function* isEdited(document: Fields, snapshot: Snapshot, size: number, budget: MemoryBudget): Steps<boolean> {
+/**
+ * Undefined unless it has been edited, and else its header, with the hash of what it holds now. Other line ends,
+ * indentation or order are no edit: the game would write the same file again.
+ */
+function* headerIfEdited(
+  document: Fields,
+  snapshot: Snapshot,
+  size: number,
+  budget: MemoryBudget,
+): Steps<SaveHeader | undefined> {
   chargeForWriting(snapshot, size, budget);
-  const start =
-    document.savekit === 1
-      ? preamble(yield* checksumOfVersion1(document))
-      : startOf(yield* writeJson(snapshot, { bytes: Infinity, nodes: Infinity }));
-  return /"checksum": "(\w*)"/.exec(start)![1] !== document.checksum;
+  const rewritten =
+    document.savekit === 1 ? null : yield* writeJson(snapshot, { bytes: Infinity, nodes: Infinity });
+  const start = rewritten ? startOf(rewritten) : preamble(yield* checksumOfVersion1(document));
+  if (/"checksum": "(\w*)"/.exec(start)![1] === document.checksum) return undefined;
+  return (rewritten && readHeader(rewritten)) ?? snapshot.header;
 }
 
 function* readJson(bytes: Uint8Array, limits: Limits): Steps<Snapshot> {
@@ -58,9 +66,10 @@ function* readJson(bytes: Uint8Array, limits: Limits): Steps<Snapshot> {
     readDocument(document, limits, budget, isAsWritten),
     (part) => PARSED + part * (1 - PARSED),
   );
-  if (isAsWritten || !(yield* isEdited(document as Fields, snapshot, bytes.length, budget))) return snapshot;
+  const header = !isAsWritten && (yield* headerIfEdited(document as Fields, snapshot, bytes.length, budget));
+  if (!header) return snapshot;
   checkSorts();
-  return { ...snapshot, edited: true };
+  return { ...snapshot, header, edited: true };
 }
 
 function readHeader(head: Uint8Array): SaveHeader | undefined {

@@ -62,9 +62,6 @@ export function* writeJson(snapshot: Snapshot, limits: Limits): Steps<Uint8Array
   const { levels } = snapshot;
   const out = new TextOutput();
   const tables = new JsonTables();
-  out.text(
-    `"nodeCount": ${countNodes(snapshot)},\n"info": ${JSON.stringify(headerToFields(snapshot.header))},\n`,
-  );
   out.text(`"state": ${JSON.stringify(stateToFields(snapshot))}`);
   yield* writeSection(snapshot.records, out, tables, limits, snapshot.currentScene);
   for (const [i, { key, within, leftAt, records }] of levels.entries()) {
@@ -81,7 +78,9 @@ export function* writeJson(snapshot: Snapshot, limits: Limits): Steps<Uint8Array
   }
   tables.write(out);
   out.text('\n}\n');
-  const start = utf8(preamble(yield* checksumOf(out.chunks())));
-  checkJsonSize(start.length + out.size, limits);
-  return yield* join([start, ...out.chunks()]);
+  const info = headerToFields(snapshot.header, snapshot.header.lineage && (yield* checksumOf(out.chunks())));
+  const head = utf8(`"nodeCount": ${countNodes(snapshot)},\n"info": ${JSON.stringify(info)},\n`);
+  const start = utf8(preamble(yield* checksumOf([head, ...out.chunks()])));
+  checkJsonSize(start.length + head.length + out.size, limits);
+  return yield* join([start, head, ...out.chunks()]);
 }

@@ -1,4 +1,4 @@
-import { describeError } from '../../../engine/failures.ts';
+import { describeError } from '../../../base/failures.ts';
 import type { SaveError } from '../../errors.ts';
 import { ignore, storageError } from '../../storage/storage-errors.ts';
 import { markLasting } from '../retry.ts';
