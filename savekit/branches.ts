@@ -111,7 +111,8 @@ function restore(context: Context, restoration: Restoration, failures: Failures)
     activities.enter({ kind: 'return', ledger, phase: 'change', restoration }, (activity) => {
       const report = restoration.run();
       const top = restoration.bound.nodes[0];
-      for (const outer of activities.stack) if (top && outer !== activity) outer.restoration?.guests.add(top);
+      for (const outer of activities.stack)
+        if (top && outer !== activity) outer.restoration?.broughtIn.add(top);
       activities.beginHooks(activity, failures);
       announceLoad(context, restoration, top ? new Hooked(top, 'load') : null, failures);
       return report;

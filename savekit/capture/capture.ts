@@ -31,7 +31,7 @@ export interface CaptureScope {
   /** Whether `precision` applies. */
   readonly rounds?: boolean;
   /** For records that are restored at once: `objects` has every math value too, and any node can be linked to. */
-  readonly isFleeting?: boolean;
+  readonly isRestoredAtOnce?: boolean;
 }
 
 /** Turns branches of the tree into records, in one synchronous walk. */
@@ -72,7 +72,7 @@ export class Capture implements WriterHost {
     this.#ledger = ledger;
     this.#needed = new Set([...needed, ...(held ?? [])]);
     this.#rows = new RowWriter(values, ledger, { without, needed: this.#needed, held, claim });
-    values.numbersMath = scope.isFleeting ?? false;
+    values.numbersMath = scope.isRestoredAtOnce ?? false;
     try {
       if (loose) values.writeLoose(loose);
       for (const top of tops) this.#addTop(top);
@@ -164,7 +164,7 @@ export class Capture implements WriterHost {
     const isWaiting = !state.tree && (outermost.flags & WAITING || outermost.node instanceof MissingNode);
     if (isWaiting && this.rowOf(outermost) >= 0) return this.#rows.addLate(state);
     if (isInside && !isWorld) return this.#pathTo(relativePath(this.#top!, state));
-    if (!isWaiting && state.tree !== this.#ledger.core && !this.#scope.isFleeting)
+    if (!isWaiting && state.tree !== this.#ledger.core && !this.#scope.isRestoredAtOnce)
       return this.#refuseOutside(reference);
     if (this.#isShared) return this.#linkTo(state.node);
     if (!isWaiting || !isWorld) return this.#pathTo(isWorld ? pathOf(state) : this.#outerPath(state));

@@ -43,7 +43,7 @@ interface FoldScope {
   readonly needed: Iterable<NodeState>;
   /** Whether the world holds an object, which then stays a link. */
   readonly isShared: (object: object) => boolean;
-  readonly isFleeting: boolean;
+  readonly isRestoredAtOnce: boolean;
 }
 
 /**
@@ -53,7 +53,7 @@ interface FoldScope {
 export function foldIn(
   ledger: Ledger,
   level: RememberedLevel,
-  { tops, needed, isShared, isFleeting }: FoldScope,
+  { tops, needed, isShared, isRestoredAtOnce }: FoldScope,
 ): Folded | null {
   const inside = new Set<unknown>(tops.flatMap(branchOf).map(({ node }) => node));
   const isOwn = (target: unknown): target is object =>
@@ -65,7 +65,7 @@ export function foldIn(
     loose: [own],
     needed: [...needed, ...linked],
     isShared,
-    isFleeting,
+    isRestoredAtOnce,
   });
   const whole = thawWithTokens(ledger, level.records, level.links);
   const part = thawWithTokens(ledger, capture.records(), capture.links);
@@ -103,7 +103,7 @@ export function foldIn(
       replaced.get(node.maker) ?? node.maker,
     ];
 
-  const frozen = freeze(whole, [], { substitutes, numbersMath: isFleeting });
+  const frozen = freeze(whole, [], { substitutes, numbersMath: isRestoredAtOnce });
   const liveObjects = new Map(part.objects.map((object, number) => [object, capture.objects[number]]));
   const nodes: (NodeState | undefined)[] = [];
   for (const node of part.nodes)

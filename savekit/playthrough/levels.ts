@@ -223,7 +223,7 @@ export class Levels {
     chunk.flags |= ADDED_LATE;
     this.#markAsChunk(chunk, key);
     const isOverruled = activities.answer('addBranch', ledger) === 'overruled';
-    for (const { restoration } of activities.stack) restoration?.guests.add(chunk);
+    for (const { restoration } of activities.stack) restoration?.broughtIn.add(chunk);
     if (isOverruled) addChild(host, chunk);
     else withRolls(this.#context, () => addChild(host, chunk));
     const failures = new Failures();

@@ -104,7 +104,7 @@ function foldUnreferred(
       tops,
       needed: [],
       isShared: (object) => isElsewhere(object) || rest.has(object),
-      isFleeting: false,
+      isRestoredAtOnce: false,
     });
     if (folded) remember(ledger, folded.level);
     return folded !== null;

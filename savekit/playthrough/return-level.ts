@@ -67,7 +67,12 @@ function planReturn(context: Context, level: RememberedLevel): ReturnPlan | null
     const holder = wiredHolderOf(object);
     return !(holder && isNode(holder) && rebuilt.has(stateOf(holder as Node))) && isShared(object);
   };
-  const folded = foldIn(ledger, level, { tops, needed: referred, isShared: staysShared, isFleeting: true });
+  const folded = foldIn(ledger, level, {
+    tops,
+    needed: referred,
+    isShared: staysShared,
+    isRestoredAtOnce: true,
+  });
   if (!folded) return null;
   const { nodes, objects } = folded;
   return {
@@ -145,7 +150,7 @@ export function returnLevel(
       withoutRolls(context, () => restoration.run());
       const top = bound.nodes[0];
       owed.freeStrays([top!], (state) => bound.rowOf(state) >= 0, own);
-      if (top) outer?.guests.add(top);
+      if (top) outer?.broughtIn.add(top);
       activities.beginHooks(activity, own);
       // A chunk that comes back within another restore gets its `afterLoad` from that.
       const hasOwnHooks = top && !(outer?.hasHooks && isWithin(top, outer.bound.nodes[0]!));

@@ -43,7 +43,7 @@ export function welcome(
     return withoutRolls(context, enter);
 
   // Its dictionaries are due, and after a restart its first `_ready`, which spawns again what it has already.
-  const capture = new Capture(ledger, { tops, isShared: () => true, isFleeting: true });
+  const capture = new Capture(ledger, { tops, isShared: () => true, isRestoredAtOnce: true });
   const inside = new Set(waited);
   const owed = new OwedStartUp(context, (state) => inside.has(state));
   const options = { pinned: inside, keepsValues: true, afterStartUp: () => owed.undo() };
@@ -69,7 +69,7 @@ function welcomeBooted(context: Context, state: NodeState, failures: Failures): 
   const copy = [...ledger.waiting.keys()].find((top) => isCopy(top) && top.serial >= context.core.bootEnd);
   if (!copy || activities.answer('unload', ledger) === 'overruled') return;
   endWait(ledger, copy);
-  const capture = new Capture(ledger, { tops: [copy], isShared: () => false, isFleeting: true });
+  const capture = new Capture(ledger, { tops: [copy], isShared: () => false, isRestoredAtOnce: true });
   const options = { live: { tops: [state] }, objects: capture.objects, rebuilt: new Set(branchOf(copy)) };
   const restoration = restorationOf(context, capture, options, failures);
   activities.enter({ kind: 'return', ledger, phase: 'change', restoration }, () => restoration.run());

@@ -35,7 +35,7 @@ export class Creator {
   /** What came along with the new nodes, from their scenes and constructors. */
   readonly extras: NodeState[] = [];
   /** What constructors have made for rows that have older nodes, each with that node. */
-  readonly doubles: Succession[] = [];
+  readonly duplicates: Succession[] = [];
   /** Nodes that were made for rows which then turned out to have one among the extras. */
   readonly #discarded: NodeState[] = [];
   readonly #bound: RowNodes;
@@ -74,17 +74,18 @@ export class Creator {
         else waiting.pop();
     }
     for (const state of this.extras) if (!state.owner && this.#bound.rowOf(state) < 0) this.#offer(state);
-    this.#findDoubles();
+    this.#findDuplicates();
   }
 
   /** Frees what came along and has no place in the save, before any of it enters the tree. */
   dropExtras(): void {
     const bound = this.#bound;
-    const doubles = new Set(this.doubles.flatMap(([double]) => S.branchOf(double)));
+    const duplicates = new Set(this.duplicates.flatMap(([duplicate]) => S.branchOf(duplicate)));
     const unbound = this.extras
       .splice(0)
       .filter(
-        (state) => bound.rowOf(state) < 0 && !state.tree && !(state.flags & S.FREED) && !doubles.has(state),
+        (state) =>
+          bound.rowOf(state) < 0 && !state.tree && !(state.flags & S.FREED) && !duplicates.has(state),
       );
     const twins = unbound.filter(
       (state) => state.owner && S.placedIn(state.owner, state.template) !== state && !this.#takesPlace(state),
@@ -125,7 +126,7 @@ export class Creator {
       .map((row) => nodes[row]!);
   }
 
-  #findDoubles(): void {
+  #findDuplicates(): void {
     const bound = this.#bound;
     const unbound = this.extras.filter((state) => !state.owner && bound.rowOf(state) < 0);
     if (unbound.length === 0) return;
@@ -133,7 +134,7 @@ export class Creator {
     const matcher = new Matcher(bound, [...older]);
     for (const state of unbound) {
       const row = matcher.find(state, [BY_ORIGIN], (each) => older.has(each));
-      if (older.delete(row)) this.doubles.push([state, bound.nodes[row]!]);
+      if (older.delete(row)) this.duplicates.push([state, bound.nodes[row]!]);
     }
   }
 

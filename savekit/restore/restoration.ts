@@ -64,9 +64,9 @@ export class Restoration {
   /** Whether any start-up or exit code has run. */
   hasRunGameCode = false;
   /** Nodes from elsewhere that start-up code has brought in, such as a player or a chunk. They take over no rows, and stay unless it is the world. */
-  readonly guests: Set<NodeState> = new Set();
+  readonly broughtIn: Set<NodeState> = new Set();
   readonly #options: RestoreOptions;
-  readonly #failures: Failures;
+  readonly failures: Failures;
   readonly #absences: Absences;
   readonly #arranger: Arranger;
   readonly #creator: Creator;
@@ -83,7 +83,7 @@ export class Restoration {
   constructor(ledger: Ledger, resolved: Resolved, options: RestoreOptions, failures: Failures) {
     const bound = (this.bound = new RowNodes(resolved, ledger));
     this.#options = options;
-    this.#failures = failures;
+    this.failures = failures;
     this.#absences = new Absences(bound);
     this.#arranger = new Arranger(bound, failures);
     this.#creator = new Creator(bound, this.#absences, failures);
@@ -200,14 +200,15 @@ export class Restoration {
 
   /** For a node that game code adds. Returns the node that is to enter the tree, if any is. */
   admit(child: NodeState, parent: NodeState, isFirstEntry: boolean): NodeState | null {
-    const { bound, guests } = this;
+    const { bound, broughtIn } = this;
     if (bound.rowOf(child) >= 0) return child;
     const isOwn = child.serial >= bound.firstSerial;
     // To a load of the whole world, no node is from elsewhere.
-    if (!isOwn && !bound.isWorld) guests.add(child);
+    if (!isOwn && !bound.isWorld) broughtIn.add(child);
     let above: NodeState | null = parent;
-    while (guests.size > 0 && above && !guests.has(above) && bound.rowOf(above) < 0) above = above.parent;
-    return (isFirstEntry || bound.isWorld) && this.#isFilled && !guests.has(above!)
+    while (broughtIn.size > 0 && above && !broughtIn.has(above) && bound.rowOf(above) < 0)
+      above = above.parent;
+    return (isFirstEntry || bound.isWorld) && this.#isFilled && !broughtIn.has(above!)
       ? this.#spawns.meet(child, parent)
       : child;
   }
@@ -244,7 +245,7 @@ export class Restoration {
     this.#removed = pathsOf(outgoing);
     for (const state of onRemove?.hasConnections ? outgoing : []) {
       core.gameCalls++;
-      if (!(state.flags & S.FREED)) this.#failures.attempt(() => onRemove!.emit(state.node));
+      if (!(state.flags & S.FREED)) this.failures.attempt(() => onRemove!.emit(state.node));
     }
     // A level exits as it does in a scene change, with the player in it.
     this.#free(outgoing.filter((state) => state === core.currentScene));
@@ -273,10 +274,10 @@ export class Restoration {
       .flatMap((old, row): Succession[] =>
         old && rebuilt.has(old) && this.bound.nodes[row] ? [[old, this.bound.nodes[row]]] : [],
       )
-      .concat(this.#creator.doubles);
+      .concat(this.#creator.duplicates);
     for (const pair of pairs) handOverConnections(pair);
     for (const old of [...rebuilt, ...pairs.map(([each]) => each)])
-      if (!(old.flags & S.FREED)) destroy(old, this.#failures, S.RETIRED, this.bound.ledger.core);
+      if (!(old.flags & S.FREED)) destroy(old, this.failures, S.RETIRED, this.bound.ledger.core);
     pairs.forEach(forward);
     for (const [, next] of pairs) this.#spawns.known.add(next);
     this.#redirect(pairs);
@@ -302,7 +303,7 @@ export class Restoration {
 
   #runStartUp(): void {
     this.#attach(this.#arranger.entering.splice(0));
-    do this.bound.ledger.core.flush(this.#failures);
+    do this.bound.ledger.core.flush(this.failures);
     while (this.#afterStartUp());
   }
 
@@ -313,7 +314,7 @@ export class Restoration {
   }
 
   #attach(tops: readonly NodeState[]): void {
-    if (tops.length > 0) new Lifecycle(this.bound.ledger.core, this.#failures, false).attach(tops);
+    if (tops.length > 0) new Lifecycle(this.bound.ledger.core, this.failures, false).attach(tops);
   }
 
   /** Undoes what game code has done to the structure. That runs game code too, so it goes on until nothing is left to undo. */
@@ -436,7 +437,7 @@ export class Restoration {
       (!(flags & S.ADDED_LATE) || origin?.arrival === 'spawned');
     const isSpared = (state: NodeState): boolean =>
       (booted.size > 0 && isPartOfBooted(state)) ||
-      (this.guests.has(state) && !this.bound.isWorld) ||
+      (this.broughtIn.has(state) && !this.bound.isWorld) ||
       (!!spared && S.isWithin(state, spared));
     return this.#absences.judge(states, isSpared);
   }
@@ -451,7 +452,7 @@ export class Restoration {
     for (const state of states) {
       // A title screen may wire the game for good.
       const isMenu = core.tree.project.menus.has(state.template?.instanceOf?.path ?? '');
-      if (!(state.flags & S.FREED)) destroy(state, this.#failures, isMenu ? 0 : S.RETIRED, core);
+      if (!(state.flags & S.FREED)) destroy(state, this.failures, isMenu ? 0 : S.RETIRED, core);
     }
     // The game holds these, and will add them again.
     for (const [state, putBack] of this.bound.isWorld ? this.bound.ledger.booted : []) {

@@ -34,7 +34,7 @@ export class Spawns {
   /** Those that have found no row yet, with the names that they asked for. */
   readonly #unmatched = new Map<NodeState, string>();
   /** The pinned rows whose nodes have been spawned again. */
-  readonly #doubled = new Set<number>();
+  readonly #duplicated = new Set<number>();
   #matcher: M.Matcher | undefined;
   #referred: Set<number> | undefined;
 
@@ -79,7 +79,7 @@ export class Spawns {
     const isExact = rules.includes(M.BY_ORIGIN);
     const isOpen = (row: number): boolean =>
       how[row] !== TAKEN_OVER &&
-      !this.#doubled.has(row) &&
+      !this.#duplicated.has(row) &&
       (isExact || how[row] === CREATED || bound.spawnerOf(row) >= 0 || how[row] === PINNED);
     const accepts = (row: number): boolean => {
       // It cannot take the place of its own parent or spawner.
@@ -102,14 +102,14 @@ export class Spawns {
   }
 
   /** Something outside refers to the row's node, so the spawned one goes, and leaves it what it was given. */
-  #giveWay(row: number, double: NodeState): void {
+  #giveWay(row: number, duplicate: NodeState): void {
     const bound = this.#bound;
-    const pairs = withNamesakes([double, bound.nodes[row]!]);
-    this.#doubled.add(row);
+    const pairs = withNamesakes([duplicate, bound.nodes[row]!]);
+    this.#duplicated.add(row);
     for (const [old, next] of pairs) {
-      handOverConnections([old, next], double);
+      handOverConnections([old, next], duplicate);
       for (const [key, value] of Object.entries(old.node))
-        if (!isPublic(key) && value instanceof Node && !S.isWithin(stateOf(value), double))
+        if (!isPublic(key) && value instanceof Node && !S.isWithin(stateOf(value), duplicate))
           Reflect.set(next.node, key, value);
     }
     this.#retire(
