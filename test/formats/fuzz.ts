@@ -71,7 +71,7 @@ const KEYS = [
   '$class',
 ];
 
-function mutateBinary(original: Uint8Array, roll: Roll): Uint8Array {
+export function mutateBinary(original: Uint8Array, roll: Roll): Uint8Array {
   const bodyStart = 16 + new DataView(original.buffer).getUint32(12, true) + 4;
   const body = [...original.subarray(bodyStart, -4)];
   for (let count = 1 + roll(3); count > 0; count--) {
@@ -93,8 +93,8 @@ function mutateBinary(original: Uint8Array, roll: Roll): Uint8Array {
   return bytes;
 }
 
-function mutateJson(original: Uint8Array, roll: Roll): Uint8Array {
-  const { savekit: _version, checksum: _checksum, ...save } = JSON.parse(textOf(original));
+export function mutateJson(original: Uint8Array, roll: Roll): Uint8Array {
+  const { savekit: version, checksum: _checksum, ...save } = JSON.parse(textOf(original));
   for (let count = 1 + roll(3); count > 0; count--) {
     const holders: any[] = [save];
     for (const holder of holders)
@@ -111,12 +111,12 @@ function mutateJson(original: Uint8Array, roll: Roll): Uint8Array {
     else if (Array.isArray(holder)) holder.splice(Number(key), 1);
     else delete holder[key];
   }
-  return withChecksum(JSON.stringify(save).slice(1));
+  return withChecksum(JSON.stringify(save).slice(1), version);
 }
 
-function withChecksum(rest: string): Uint8Array {
+function withChecksum(rest: string, version = 2): Uint8Array {
   return bytesOf(
-    `{\n"savekit": 2,\n"checksum": "${crc32(bytesOf(rest)).toString(16).padStart(8, '0')}",\n${rest}`,
+    `{\n"savekit": ${version},\n"checksum": "${crc32(bytesOf(rest)).toString(16).padStart(8, '0')}",\n${rest}`,
   );
 }
 

@@ -218,7 +218,10 @@ class RandomRecords {
     this.nodes.push(node);
     table?.ids.forEach((id, entry) => {
       const parent = table.parents[entry] < 0 ? node : placed[table.parents[entry]];
-      if (!parent || any.oneIn(calm * 2)) return void (any.oneIn(4) || (node.destroyed ??= []).push(id));
+      if (!parent || any.oneIn(calm * 2)) {
+        if (!any.oneIn(4)) (node.destroyed ??= []).push(id);
+        return;
+      }
       const usual = table.kinds[table.kindIndexes[entry]];
       const child = this.plan(any.oneIn(calm) ? { ...usual, groups: ['other'] } : usual, depth + 1);
       Object.assign(child, { owner: node, placed: any.oneIn(calm * 3) ? `not ${id}` : id });
@@ -322,7 +325,8 @@ class RandomRecords {
     const choice = any.roll(isFlat || this.entries.length > 60 ? 8 : 12);
     if (choice < 3) out.primitive(any.pick(PRIMITIVES));
     else if (choice === 3) this.writeMath();
-    else if (choice === 4) any.oneIn(2) ? out.asset(any.pick(TEXTS)) : out.absent();
+    else if (choice === 4 && any.oneIn(2)) out.asset(any.pick(TEXTS));
+    else if (choice === 4) out.absent();
     else if (choice === 5 && this.shareable.length > 0) out.object(any.pick(this.shareable));
     else if (choice < 8) {
       const others = [R.GONE, R.pathReference(out.positionOf('/root/Hud'))];

@@ -1,9 +1,10 @@
 import { crc32 } from 'node:zlib';
-import { binaryFormat, jsonFormat } from 'savekit';
+import { binaryFormat, jsonFormat, SaveError } from 'savekit';
 import { expect, test } from 'vitest';
 import { indexOf } from '../../savekit/snapshot/scanner.ts';
 import { bytesOf as frozen } from '../frozen/files.ts';
-import { bytesOf, textOf } from './game.ts';
+import { mutateBinary, mutateJson } from './fuzz.ts';
+import { bytesOf, dice, textOf } from './game.ts';
 import { portraitOf } from './portrait.ts';
 
 const LIMITS = { bytes: 1e8, nodes: 1e6 };
@@ -50,11 +51,11 @@ test('another order of the keys of its format is no edit', () => {
 
 test('nor is another layout of a long list, or of a number that lies between two texts', () => {
   const items = `${Array(512).fill('687.6409301757813').join()},\n1`;
-  const rest = world.slice(world.indexOf('"nodeCount"')).replace('{"wishes":3}', `[${items}]`);
+  const rest = world.slice(world.indexOf('"nodeCount"')).replace('[[[[["bottom"]]]]]', `[${items}]`);
   const checksum = crc32(rest).toString(16).padStart(8, '0');
   const save = JSON.parse(`{"savekit":1,"checksum":"${checksum}",${rest}`);
   expect(json.decode(bytesOf(JSON.stringify(save)), LIMITS).edited).toBe(false);
-  save.objects[1][0] = 687.640930175781;
+  save.objects[11][0] = 687.640930175781;
   expect(json.decode(bytesOf(JSON.stringify(save)), LIMITS).edited).toBe(true);
 });
 
@@ -71,4 +72,23 @@ test("many instances share their scene's list of destroyed nodes", () => {
   expect(indexOf(snapshot.records).destroyed.get(last)!.ids).toEqual(ids.slice(0, -1));
   expect(binaryFormat().encode(snapshot, LIMITS).length).toBeLessThan(100_000);
   expect(json.encode(snapshot, LIMITS).length).toBeLessThan(500_000);
+});
+
+test.each([
+  ['world.json', json, mutateJson],
+  ['world.sav', binaryFormat(), mutateBinary],
+] as const)('a changed %s is refused with a typed error, or can be written again', (name, format, mutate) => {
+  const roll = dice(1);
+  const outcomes = new Set<string>();
+  for (let run = 0; run < 200; run++) {
+    let snapshot;
+    try {
+      snapshot = format.decode(mutate(new Uint8Array(frozen(name)), roll), LIMITS);
+    } catch (error) {
+      expect(error, `run ${run}`).toBeInstanceOf(SaveError);
+    }
+    if (snapshot) format.decode(format.encode(snapshot, LIMITS), LIMITS);
+    outcomes.add(snapshot ? 'read' : 'refused');
+  }
+  expect(outcomes.size).toBe(2);
 });
