@@ -1,4 +1,4 @@
-import type { Failures } from './failures.ts';
+import type { Failures } from '../base/failures.ts';
 import { FREED, type NodeState, RETIRED } from './node-state.ts';
 import { startUp } from './start-up.ts';
 import type { TreeCore } from './tree-core.ts';

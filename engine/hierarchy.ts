@@ -1,5 +1,5 @@
 import { strayDeletions } from './call-queue.ts';
-import { Failures } from './failures.ts';
+import { Failures } from '../base/failures.ts';
 import { Family } from './family.ts';
 import { Lifecycle } from './lifecycle.ts';
 import { validName } from './names.ts';

@@ -1,4 +1,4 @@
-import type { Failures } from './failures.ts';
+import type { Failures } from '../base/failures.ts';
 import { birthUnder } from './names.ts';
 import {
   childrenOf,

@@ -1,4 +1,4 @@
-import type { Failures } from './failures.ts';
+import type { Failures } from '../base/failures.ts';
 import { destroy, linkAs } from './hierarchy.ts';
 import { Lifecycle } from './lifecycle.ts';
 import { ADDED_LATE, type NodeState } from './node-state.ts';

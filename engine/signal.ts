@@ -1,6 +1,6 @@
 import { IS_WIRING, serials } from '../base/protocol.ts';
 import { defer } from './call-queue.ts';
-import { Failures } from './failures.ts';
+import { Failures } from '../base/failures.ts';
 import { access, type NodeState } from './node-state.ts';
 import type { Node } from './node.ts';
 import { pathOf } from './paths.ts';

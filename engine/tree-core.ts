@@ -1,5 +1,5 @@
 import { type CallFilter, CallQueue, strayCalls, strayDeletions } from './call-queue.ts';
-import type { Failures } from './failures.ts';
+import type { Failures } from '../base/failures.ts';
 import type { GroupSet } from './group-set.ts';
 import { HAS_PHYSICS, HAS_PROCESS, type NodeState, PROCESS_OFF } from './node-state.ts';
 import type { SceneKeeper, TreeObserver } from './observer.ts';

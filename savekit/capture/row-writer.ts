@@ -199,7 +199,7 @@ export class RowWriter {
       tag,
       kind.slot!,
       parent,
-      gap,
+      tag.notes?.gap ?? gap,
       placed?.name === state.name ? '' : state.name,
       placed?.id,
     );

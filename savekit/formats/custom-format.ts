@@ -1,4 +1,4 @@
-import { describeError } from '../../engine/failures.ts';
+import { describeError } from '../../base/failures.ts';
 import { hookFailed, SaveError } from '../errors.ts';
 import type { JsonValue } from '../snapshot/header.ts';
 import type { Limits } from '../snapshot/limits.ts';

@@ -1,5 +1,5 @@
 import { startUp } from '../../engine/start-up.ts';
-import type { Failures } from '../../engine/failures.ts';
+import type { Failures } from '../../base/failures.ts';
 import type { TreeCore } from '../../engine/tree-core.ts';
 import { SaveError } from '../errors.ts';
 import type { Ledger } from '../model/ledger.ts';

@@ -1,4 +1,4 @@
-import type { Failures } from '../../engine/failures.ts';
+import type { Failures } from '../../base/failures.ts';
 import { destroy } from '../../engine/hierarchy.ts';
 import { branchOf, DISPLACED, FREED, type NodeState, RETIRED } from '../../engine/node-state.ts';
 import { originOf, stepOf, stepsFromAnchor } from '../../engine/origin.ts';

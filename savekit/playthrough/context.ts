@@ -1,4 +1,4 @@
-import { Failures } from '../../engine/failures.ts';
+import { Failures } from '../../base/failures.ts';
 import type { Node } from '../../engine/node.ts';
 import type { RandomState } from '../../engine/random.ts';
 import type { SceneTree } from '../../engine/scene-tree.ts';

@@ -1,4 +1,4 @@
-import type { Failures } from '../../engine/failures.ts';
+import type { Failures } from '../../base/failures.ts';
 import { destroy, detach } from '../../engine/hierarchy.ts';
 import { branchOf, FREED, isWithin, type NodeState, RETIRED, TAKEN_OUT } from '../../engine/node-state.ts';
 import { Capture } from '../capture/capture.ts';

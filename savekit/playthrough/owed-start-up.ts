@@ -1,4 +1,4 @@
-import type { Failures } from '../../engine/failures.ts';
+import type { Failures } from '../../base/failures.ts';
 import { destroy } from '../../engine/hierarchy.ts';
 import { branchOf, FREED, isWithin, type NodeState, RETIRED } from '../../engine/node-state.ts';
 import { startUp } from '../../engine/start-up.ts';
@@ -28,14 +28,19 @@ export class OwedStartUp {
     if (this.#undo && startUp.depth > this.#depth) return;
     if (!starter || !(this.#hasWaited(starter) || this.#spawned.has(starter))) return this.undo();
     if (this.#undo) return;
-    const { ledger, globals } = this.#context;
+    const { ledger, globals, tree } = this.#context;
     const { nodes, objects } = new Reach(ledger, [], false).searchWorld(globals);
     // The nodes that have waited get their dictionaries from the restore.
     const dicts = [
       ...nodes.flatMap((state) => (this.#hasWaited(state) || !state.tree ? [] : state.node)),
       ...objects,
     ];
-    this.#undo = journal([...nodes.map(({ node }) => node), ...objects], ledger.tables.catalogue, dicts);
+    const putBack = journal([...nodes.map(({ node }) => node), ...objects], ledger.tables.catalogue, dicts);
+    const { state: rolls } = tree.random;
+    this.#undo = () => {
+      putBack();
+      tree.random.state = rolls;
+    };
     this.#depth = startUp.depth;
   }
 

@@ -1,10 +1,10 @@
-import type { Failures } from '../../engine/failures.ts';
+import type { Failures } from '../../base/failures.ts';
 import { branchOf, DISPLACED, FREED, type NodeState } from '../../engine/node-state.ts';
 import type { TreeObserver } from '../../engine/observer.ts';
 import { noteReach } from '../../engine/start-up.ts';
 import type { TreeCore } from '../../engine/tree-core.ts';
 import { wiring } from '../../engine/wiring.ts';
-import { eachSignal } from '../restore/succession.ts';
+import { eachSignal } from '../model/signals.ts';
 import { noteComponents } from '../values/components.ts';
 import { Activities } from './activity.ts';
 import type { Context } from './context.ts';

@@ -1,4 +1,4 @@
-import type { Failures } from '../../engine/failures.ts';
+import type { Failures } from '../../base/failures.ts';
 import { branchOf, type NodeState, OWED_READY, WAITING } from '../../engine/node-state.ts';
 import { pathOf } from '../../engine/paths.ts';
 import { Capture } from '../capture/capture.ts';

@@ -1,5 +1,5 @@
 import { CallQueue, strayCalls } from '../../engine/call-queue.ts';
-import type { Failures } from '../../engine/failures.ts';
+import type { Failures } from '../../base/failures.ts';
 import { destroy } from '../../engine/hierarchy.ts';
 import { Lifecycle } from '../../engine/lifecycle.ts';
 import * as S from '../../engine/node-state.ts';
@@ -278,6 +278,7 @@ export class Restoration {
     for (const old of [...rebuilt, ...pairs.map(([each]) => each)])
       if (!(old.flags & S.FREED)) destroy(old, this.#failures, S.RETIRED, this.bound.ledger.core);
     pairs.forEach(forward);
+    for (const [, next] of pairs) this.#spawns.known.add(next);
     this.#redirect(pairs);
   }
 

@@ -1,5 +1,5 @@
 import { build } from '../../engine/build-scene.ts';
-import type { Failures } from '../../engine/failures.ts';
+import type { Failures } from '../../base/failures.ts';
 import { addChild, destroy, detach } from '../../engine/hierarchy.ts';
 import { branchOf, FREED, type NodeState, placedIn, RETIRED } from '../../engine/node-state.ts';
 import { birthUnder } from '../../engine/names.ts';

@@ -1,4 +1,4 @@
-import { describeError } from '../../engine/failures.ts';
+import { describeError } from '../../base/failures.ts';
 import type { SaveManager } from '../save-manager.ts';
 import { adviceFor } from './advice.ts';
 import { DifferenceError, lineOf } from './difference-error.ts';

@@ -1,5 +1,5 @@
 import { Group, type Object3D, type Vector3 } from 'three';
-import { Failures } from '../../engine/failures.ts';
+import { Failures } from '../../base/failures.ts';
 import { FULL_SIZE, Node3D, ORIGIN, UPRIGHT } from '../../engine/node-3d.ts';
 import { branchOf, type NodeState } from '../../engine/node-state.ts';
 import { type Node, stateOf } from '../../engine/node.ts';

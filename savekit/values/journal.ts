@@ -39,7 +39,8 @@ function note(holder: object, catalogue: Catalogue): (() => unknown) | undefined
     return () => {
       holder.clear();
       for (const [key, item] of entries)
-        void (holder instanceof Map ? holder.set(key, item) : holder.add(key));
+        if (holder instanceof Map) holder.set(key, item);
+        else holder.add(key);
     };
   }
   if (holder instanceof Date) return holder.setTime.bind(holder, holder.getTime());

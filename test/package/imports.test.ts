@@ -5,7 +5,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { temporaryFolder, tool } from './support.ts';
 
 // Read from the disk, so that a new folder or top-level file fails until the linter has a rule for it.
-const parts = ['engine', 'demo', ...readdirSync('savekit').map((name) => `savekit/${name}`)];
+const parts = ['base', 'engine', 'demo', ...readdirSync('savekit').map((name) => `savekit/${name}`)];
 const { imports } = JSON.parse(readFileSync('package.json', 'utf8'));
 const folder = temporaryFolder();
 
@@ -60,10 +60,11 @@ test('the linter allows no cycle between folders', () => {
 });
 
 test.each([
-  ['engine', []],
+  ['base', []],
+  ['engine', ['base']],
   ['demo', []],
-  ['savekit/formats', ['engine', 'savekit/errors.ts', 'savekit/platform', 'savekit/snapshot']],
-  ['savekit/storage', ['engine', 'savekit/errors.ts', 'savekit/platform']],
+  ['savekit/formats', ['base', 'engine', 'savekit/errors.ts', 'savekit/platform', 'savekit/snapshot']],
+  ['savekit/storage', ['base', 'savekit/errors.ts', 'savekit/platform']],
 ])('the linter lets %s reach only %j by a path', (part, others) => {
   expect([...reachOf(part)].sort()).toEqual(others);
 });

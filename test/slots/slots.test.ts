@@ -113,6 +113,7 @@ describe.each([
     await first.save('a', 2);
     const damaged = await damage(first, 'a', change);
     const game = makeGame({ storage: first.storage });
+    await game.saves.loadGame('a', { backup: true });
     await game.save('a', 3);
     expect(await game.goldIn('a', true)).toBe(1);
     for (const gold of [4, 5, 6]) await game.save('a', gold);
@@ -227,6 +228,7 @@ test('a slot is one readable file, also after a change of format, and a copy of 
   game.saves.format = jsonFormat({ extension: '.save' });
   await game.save(['MyGame', 'Slot 1'], 2);
   expect(filesIn(folder)).toEqual([
+    '.extension.save',
     '.saves-backups/MyGame/Slot 1/1-keep-1.json',
     'From a friend.json',
     'MyGame/Slot 1.save',

@@ -1,4 +1,4 @@
-import { describeError } from '../../../engine/failures.ts';
+import { describeError } from '../../../base/failures.ts';
 import { quote, SaveError, within } from '../../errors.ts';
 import { isCount, isFields, isText, isTexts } from '../../formats/envelope.ts';
 import { textIn } from '../../formats/json/parse-json.ts';

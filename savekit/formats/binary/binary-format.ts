@@ -12,7 +12,7 @@ import { type Format, type FormatOptions, formatFromSteps } from '../format.ts';
 import { roomToParse } from '../json/json-meter.ts';
 import { readDocument } from '../json/read-document.ts';
 import { scan } from '../scan.ts';
-import { runInSlices, type Steps } from '../steps.ts';
+import { checksumOf, runInSlices, type Steps } from '../steps.ts';
 import { FileTables } from '../tables/file-tables.ts';
 import { documentOfBinary } from '../v1/binary-document.ts';
 import { readTables, writeTables } from './binary-tables.ts';
@@ -42,10 +42,12 @@ function* writeBinary(snapshot: Snapshot): Steps<Uint8Array> {
   const front = new FrameOutput(4096);
   front.text(JSON.stringify({ ...E.stateToFields(snapshot), currentScene, levels: keys }));
   writeTables(front, tables, names.items);
+  const body = [...front.chunks(), ...content.chunks()];
+  const checksum = yield* checksumOf(body);
   const head = utf8(
-    JSON.stringify({ ...E.headerToFields(snapshot.header), nodeCount: countNodes(snapshot) }),
+    JSON.stringify({ ...E.headerToFields(snapshot.header, checksum), nodeCount: countNodes(snapshot) }),
   );
-  return yield* container.write(head, [...front.chunks(), ...content.chunks()]);
+  return yield* container.write(head, body, checksum);
 }
 
 function readHead(head: Uint8Array): { info: E.Fields; header: SaveHeader; nodeCount: number } {
