@@ -123,6 +123,7 @@ export class RandomSnapshots {
         createdAt: 4,
         playTime: 1.5,
         gameVersion: '1',
+        lineage: undefined,
         meta: undefined,
         thumbnail: undefined,
       },
