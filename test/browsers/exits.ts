@@ -83,14 +83,20 @@ export function exitTests(profile: () => Profile) {
     expect([[], ['done', 'done']]).toContainEqual(await tab.evaluate(() => Promise.all(entry.written)));
   });
 
-  test('a save that is too large for localStorage destroys nothing, and lands where the browser allows', async () => {
+  test('a save that fits localStorage lands, and a larger one destroys nothing', async () => {
     const { tab } = await openGame(profile());
-    await tab.navigate(async () => {
-      await entry.game.save('a', 1);
-      entry.startAutosave();
-      Object.assign(entry.game.player, { gold: 2, cargo: entry.noise(2_100_000) });
-      location.reload();
-    });
-    expect([[1], [2, 1]]).toContainEqual(await goldIn(tab));
+    await tab.evaluate(() => entry.game.save('a', 1));
+    for (const size of [1_950_000, 2_100_000]) {
+      await tab.navigate(async (gold) => {
+        await entry.game.saves.loadGame('a');
+        entry.startAutosave();
+        Object.assign(entry.game.player, { gold, cargo: entry.noise(gold) });
+        location.reload();
+      }, size);
+    }
+    expect([
+      [1_950_000, 1],
+      [2_100_000, 1_950_000],
+    ]).toContainEqual(await goldIn(tab));
   });
 }
