@@ -53,6 +53,7 @@ export function generate(seed: number, allowed: readonly Feature[] = FEATURES): 
 function makeGame(maker: Maker): Game {
   const classes: Record<string, ClassPlan> = {};
   const scenes: Record<string, ScenePlan> = {};
+  maker.favourite = maker.below(4);
   maker.levels = LEVELS.slice(0, maker.has('levels') ? 2 + maker.below(2) : 1);
   for (const name of CLASSES.slice(0, 2 + maker.below(4))) {
     const plan = (classes[name] = makeClass(maker));
@@ -124,13 +125,16 @@ function makeScene(maker: Maker, unsavedShare: number): ScenePlan {
   return {
     type: isBare ? undefined : pickClass(maker),
     unsaved: isBare ?? maker.chance(unsavedShare * 0.6),
-    children: makeChildren(maker, 3),
+    children: makeChildren(maker, 3, maker.chance(0.8) ? 1 : 0),
   };
 }
 
-function makeChildren(maker: Maker, most: number): ScenePlan['children'] {
-  const favourite = maker.pick(maker.types);
-  return NAMES.slice(0, maker.below(most + 1)).map((name) => {
+function makeChildren(maker: Maker, most: number, least = 1): ScenePlan['children'] {
+  // Instances of one scene side by side are the hardest to tell apart.
+  const favourite = maker.pick(
+    maker.has('scenes') && maker.scenes[0] && maker.chance(0.5) ? maker.scenes : maker.types,
+  );
+  return NAMES.slice(0, most && least + maker.below(most - least + 1)).map((name) => {
     const isFolder = maker.chance(maker.has('unsaved') * 0.25);
     const type = maker.weighted([
       [3, favourite],

@@ -22,6 +22,8 @@ export class Maker {
   /** Whether the script follows a spawn, whose nodes are `made`. */
   hasMade = false;
   depth = 0;
+  /** Play comes back to this node, since most faults take several steps on one. */
+  favourite = 0;
   readonly #random: Random;
   readonly #features: ReadonlySet<Feature>;
   readonly #recipes: Record<string, Recipe>;
@@ -82,9 +84,10 @@ export class Maker {
   /** A node that play could pick. */
   anyNode(): Target {
     return this.weighted<Target>([
-      [12, this.below(12)],
+      [7, this.below(12)],
+      [5, this.favourite],
       [2, 'level'],
-      [this.has('unsaved') * 2, -1 - this.below(6)],
+      [this.has('unsaved') * 3, -1 - this.below(6)],
       [this.has('hero'), 'hero'],
       [this.has('references') * 2, 'globalFriend'],
     ]);
@@ -99,7 +102,7 @@ export class Maker {
       [ownWeight, undefined],
       [isPlay * 5, this.anyNode()],
       [isPlay * 2, 'root'],
-      [4 - 3 * isPlay, `./${this.pick(NAMES)}`],
+      [4 - 3 * isPlay, `./${this.chance(0.5) ? 'A' : this.pick(NAMES)}`],
       [2 - isPlay, 'children'],
       [1, 'parent'],
       [1, 'level'],

@@ -63,7 +63,7 @@ function spawnOne(scope: Scope, step: Step, parent: Node): Node[] {
 export const NODE_STEPS: Record<string, StepKind> = {
   spawn: {
     phases: ANYWHERE,
-    weight: (maker) => (maker.depth > 1 ? 1 : maker.isPlay || maker.phase === 'ready' ? 7 : 3),
+    weight: (maker) => (maker.depth > 1 ? 1 : maker.phase === 'ready' ? 14 : maker.isPlay ? 7 : 3),
     make(maker) {
       // A crowd that a restore does not spawn again leaves the most records open.
       const crowdShare = maker.phase === 'ready' && maker.depth > 0 && !maker.hasMade ? 0.5 : 0.02;

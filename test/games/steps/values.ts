@@ -74,10 +74,10 @@ export const VALUE_STEPS: Record<string, StepKind> = {
   },
   link: {
     phases: ANYWHERE,
-    weight: (maker) => maker.has('references') * (maker.isPlay ? 7 : 3),
+    weight: (maker) => maker.has('references') * (maker.isPlay || maker.hasMade ? 9 : 3),
     make: (maker) => ({
-      on: maker.hasMade ? undefined : maker.holder(),
-      to: maker.chance(0.12) ? 'nothing' : maker.target(),
+      on: maker.hasMade ? undefined : maker.isPlay && maker.chance(0.4) ? 'globals' : maker.holder(),
+      to: maker.chance(0.12) ? 'nothing' : maker.target(maker.isPlay ? 20 : 6),
       privately: maker.chance(maker.has('dicts') * 0.4),
       unsaved: maker.chance(maker.has('unsaved') * 0.2),
     }),
