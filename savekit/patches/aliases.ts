@@ -2,6 +2,9 @@ import type { ProjectCatalogue } from '../model/catalogue.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
 import type { Default, Kind, Layout, Records, SceneTable } from '../snapshot/records.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
+import { linkCountOf } from '../snapshot/verify.ts';
+import { freeze } from './freeze.ts';
+import { Thawed } from './thaw.ts';
 
 /** Gives the same for the same, and the very object that it was given if nothing in that changes. */
 function renamer<T extends object>(rename: (value: T) => Partial<T>): (value: T) => T {
@@ -17,7 +20,13 @@ function renamer<T extends object>(rename: (value: T) => Partial<T>): (value: T)
   };
 }
 
-/** Replaces the names that `formerly` and `renamed` declare, in the remembered levels too. It reads no rows. */
+function withoutTables(records: Records, catalogue: ProjectCatalogue): Records {
+  const links = Array.from({ length: linkCountOf(records) }, () => ({}));
+  const thawed = new Thawed(records, catalogue, '', links, true);
+  return freeze(thawed, thawed.loose, { tables: [] }).records;
+}
+
+/** Replaces the names that `formerly` and `renamed` declare, in the remembered levels too. As a rule it reads no rows. */
 export function withPresentNames(snapshot: Snapshot, catalogue: ProjectCatalogue): Snapshot {
   const { project } = catalogue;
   const scene = (path: string): string => project.presentName('scene', path);
@@ -43,13 +52,20 @@ export function withPresentNames(snapshot: Snapshot, catalogue: ProjectCatalogue
     home: scene(each.home),
   }));
   const table = renamer<SceneTable>(({ path, kinds }) => ({ path: scene(path), kinds: kinds.map(kind) }));
-  const records = renamer<Records>(({ kinds, layouts, tables, assets, listedScenes }) => ({
+  const outline = renamer<Records>(({ kinds, layouts, tables, assets, listedScenes }) => ({
     listedScenes: listedScenes.map(scene),
     kinds: kinds.map(kind),
     layouts: layouts.map(layout),
     tables: tables.map(table),
     assets: assets.map(asset),
   }));
+  // Rows find their table by its scene's path, so scenes that a patch has merged must do without.
+  const records = (saved: Records): Records =>
+    outline(
+      new Set(saved.tables.map(({ path }) => scene(path))).size < saved.tables.length
+        ? withoutTables(saved, catalogue)
+        : saved,
+    );
   const { tree } = snapshot;
   return {
     ...snapshot,

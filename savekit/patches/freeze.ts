@@ -20,15 +20,17 @@ interface FreezeOptions {
   readonly substitutes?: ReadonlyMap<unknown, unknown>;
   /** Whether `objects` has every math value too. */
   readonly numbersMath?: boolean;
+  /** The default is those that it was read with. */
+  readonly tables?: readonly R.SceneTable[];
 }
 
 /** Turns thawed data back into records. Whatever is among its links is written as that link. */
 export function freeze(
   thawed: Thawed,
   loose: readonly unknown[] = [],
-  { substitutes, numbersMath = false }: FreezeOptions = {},
+  { substitutes, numbersMath = false, tables = thawed.records.tables }: FreezeOptions = {},
 ): Frozen {
-  const { tables, bytes } = thawed.records;
+  const { bytes } = thawed.records;
   const nodes = thawed.nodes.filter((node) => !node.isRemoved);
   const rows = new Map(nodes.map((node, row) => [node, row]));
   const rowOf = (node: SavedNode | null): number => rows.get(node!) ?? -1;

@@ -9,6 +9,7 @@ import { chargeForValues, type Overheads } from '../snapshot/records-size.ts';
 import * as R from '../snapshot/records.ts';
 import { indexOf } from '../snapshot/scanner.ts';
 import { REFERENCE } from '../snapshot/tags.ts';
+import { OMITTED } from '../values/field-loader.ts';
 import { FixedMath } from '../values/math.ts';
 import { fillInDefaults, keepIdentities, makeSavedObject, readStandIn } from '../values/stand-in-reader.ts';
 import { SavedAsset, SavedCoded, SavedObject } from '../values/stand-ins.ts';
@@ -153,7 +154,7 @@ export class Thawed implements ReaderHost {
         const fixed = this.catalogue.fix(value);
         const isSame =
           fixed instanceof FixedMath ? fixed.matches(node.props[key]) : Object.is(fixed, node.props[key]);
-        if (isSame && node.unchanged.has(key) && !node.dict) delete node.props[key];
+        if (isSame && node.unchanged.has(key) && !node.dict) node.props[key] = OMITTED;
       }
     }
   }

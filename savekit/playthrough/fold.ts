@@ -94,6 +94,7 @@ export function foldIn(
     if (mark.link >= 0) mark.isRemoved = (mark.link = positions[mark.link]!) < 0 && !branch;
     if (!branch) return mark;
     replaced.set(mark, putInPlace(branch, mark));
+    substitutes.set(mark, branch[0]);
     return branch;
   });
   if (whole.nodes[0]!.isRemoved) return null;

@@ -47,8 +47,12 @@ export class WorldLoad {
     const index = indexOf(snapshot.records);
     const scene = context.core.currentScene?.node.sceneFilePath ?? '';
     this.#context = context;
-    this.#isElsewhere =
-      !context.ownsWorld && (currentScene < 0 ? '' : index.kindOf(currentScene).scene) !== scene;
+    // Version 1 gave a level with nothing saved in it no row, and only listed its scene.
+    const isHere =
+      currentScene < 0
+        ? scene === '' || index.destroyedByScene.has(scene)
+        : index.kindOf(currentScene).scene === scene;
+    this.#isElsewhere = !context.ownsWorld && !isHere;
     this.#resolution = resolveSnapshot(
       context,
       snapshot,

@@ -65,6 +65,7 @@ export class Creator {
     const budget = new MemoryBudget();
     budget.keepFree(nodes.length * LINKED_SIZE);
     for (const row of this.#open) {
+      budget.watch();
       budget.charge(NODE_SIZE);
       // A node that has left its instance can come before it, and is taken from it all the same.
       for (let each = row; isOpen(each) && !tried[each]; each = resolved.index.column(each, OWNER))

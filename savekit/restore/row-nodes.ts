@@ -40,7 +40,7 @@ export class RowNodes {
     this.hasSpawnedRows = origins.some(
       (origin) => origin?.arrival === 'spawned' || origin?.arrival === 'booted',
     );
-    this.hasWaitingRows = origins.some((origin, row) => origin && row > 0 && resolved.parentOf(row) < 0);
+    this.hasWaitingRows = this.nodes.some((_, row) => row > 0 && resolved.parentOf(row) < 0);
   }
 
   get isWorld(): boolean {

@@ -41,6 +41,11 @@ export class MemoryBudget {
     this.#allCharged += heap + buffers;
   }
 
+  /** For each call of the game's code, which may take any amount. Every hundredth or so looks at the memory. */
+  watch(): void {
+    unchecked += STRIDE >> 7;
+  }
+
   /** Later charges must leave this much of the heap free, as for a large table that will grow in one step. */
   keepFree(heap: number): void {
     if (heap > this.#kept) this.#kept = heap;

@@ -4,6 +4,7 @@ import { objectList } from '../snapshot/object-list.ts';
 import type { RecordsWriter } from '../snapshot/records-writer.ts';
 import { DICT, INSTANCE, KEPT, type Layout, NOTHING } from '../snapshot/records.ts';
 import { checkKeys, kept, type Reading, readWithDict, Refusal } from './dictionaries.ts';
+import { OMITTED } from './field-loader.ts';
 import type { SaveDict, SaveHooks } from './hooks.ts';
 import type { Baseline, Plan } from './plan.ts';
 import { SavedObject } from './stand-ins.ts';
@@ -92,7 +93,7 @@ export class RecordWriter {
     const record = out.startRecord(fields.length);
     let rest: SaveDict | undefined;
     fields.forEach((key, position) => {
-      if (!Object.hasOwn(props, key)) return;
+      if (!Object.hasOwn(props, key) || props[key] === OMITTED) return;
       out.field(record, position);
       if (props[key] === NOTHING) out.absent();
       else this.#values.write(props[key]);

@@ -111,7 +111,7 @@ describeInBrowser('the demo’s production build, under a Content Security Polic
     );
     await save(markup);
     await click('New game');
-    expect(nodesOf(await world())).toContainEqual(expect.objectContaining({ placed: 'Coin1' }));
+    expect(nodesOf(await world()).filter((node) => node.destroyed)).toEqual([]);
 
     await visit();
     expect(comparable(await world())).not.toBe(comparable(saved));
@@ -187,7 +187,15 @@ describeInBrowser('the demo’s production build, under a Content Security Polic
 
   test('drags and smashes crates, rewinds, and has quick save and quick load', async () => {
     const { page, run, says, press, world } = await open();
-    const crates = (json) => nodesOf(json).filter((node) => node.class === 'Crate');
+    // The three that the scene places have no line while they are as it made them.
+    const crates = (json) =>
+      nodesOf(json).reduce(
+        (count, node) =>
+          count +
+          Number(node.class === 'Crate') -
+          (node.destroyed ?? []).filter((id) => id.startsWith('Crate')).length,
+        3,
+      );
     await press('c');
     const { x, y } = (await page.locator('#scene').boundingBox())!;
     await page.mouse.move(x + 143, y + 195); // the first crate
@@ -196,21 +204,21 @@ describeInBrowser('the demo’s production build, under a Content Security Polic
     await page.mouse.up();
     await run(2);
     const saved = await world();
-    expect(crates(saved)).toHaveLength(4);
+    expect(crates(saved)).toBe(4);
     expect(named(saved, 'Crate1').props.position[2]).toBeLessThan(2);
     await page.keyboard.press('k');
     await says('Saved “Quick save”');
 
     await press('x');
     await run(2);
-    expect(crates(await world())).toHaveLength(3);
+    expect(crates(await world())).toBe(3);
     await page.focus('#rewind');
     await page.keyboard.press('Home');
     const rewound = await world();
     expect(JSON.parse(rewound).state.time).toBe(0);
-    expect(named(rewound, 'Crate1').props).toBeUndefined();
+    expect(named(rewound, 'Crate1')).toBeUndefined();
     await page.press('#rewind', 'ArrowRight');
-    expect(crates(await world())).toHaveLength(4);
+    expect(crates(await world())).toBe(4);
 
     await page.keyboard.press('l');
     await says('Loaded “Quick save”');

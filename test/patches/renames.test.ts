@@ -185,3 +185,43 @@ test('a blueprint from an earlier release is renamed and migrated too', () => {
   );
   expect(instantiateBranch<any>(game.saves, bytes, game.tree.root).node.health).toBe(20);
 });
+
+test.each(SITUATIONS)(
+  'two scenes that a patch has merged keep the state of their instances: %s',
+  (_, { start, save }) => {
+    const hut = (...names) => ({
+      children: names.map((name) => ({ name, type: Holder, groups: ['saveable'] })),
+    });
+    const old = start((project) => {
+      project.defineScene('res://hut', hut('Bed', 'Pot'));
+      project.defineScene('res://shed', hut('Pot'));
+      return [
+        { name: 'Hut', scene: 'res://hut' },
+        { name: 'Shed', scene: 'res://shed' },
+      ];
+    }).go('forest');
+    old.at('Hut/Bed').free();
+    old.at('Shed/Pot').link = 'soup';
+    const game = start((project) => {
+      project.defineScene('res://house', hut('Bed', 'Pot'), { formerly: ['res://hut', 'res://shed'] });
+      return ['Hut', 'Shed'].map((name) => ({ name, scene: 'res://house' }));
+    });
+    game.load(save(old)).load(game.save()).go('forest');
+    expect([game.names('Hut'), game.names('Shed'), game.at('Shed/Pot').link]).toEqual([
+      ['Pot'],
+      ['Bed', 'Pot'],
+      'soup',
+    ]);
+  },
+);
+
+test('the first saveable node that a patch places in unsaved scenery stays', () => {
+  const withPond = (children) => {
+    const game = release((project) => void project.defineScene('res://pond', { name: 'Pond', children }));
+    game.tree.root.addChild(game.tree.project.instantiate('res://pond'));
+    return game;
+  };
+  const game = withPond([{ name: 'Frog', type: Holder, groups: ['saveable'] }]);
+  expect(game.saves.loadSceneTreeFromMemory(withPond([]).save()).removed).toEqual([]);
+  expect(game.tree.root.getNodeOrNull('Pond/Frog')).not.toBeNull();
+});

@@ -105,7 +105,7 @@ describe.each([
     ['zeroed', (bytes: Uint8Array) => new Uint8Array(bytes.length)],
     [
       'from a newer build',
-      (bytes: Uint8Array) => bytesOf(textOf(bytes)!.replace(/("savekit": ?)1/, '$1999')),
+      (bytes: Uint8Array) => bytesOf(textOf(bytes)!.replace(/("savekit": ?)\d+/, '$1999')),
     ],
   ])('a file that is %s is set aside for good, and never replaces the backup', async (_, change) => {
     const first = newGame();

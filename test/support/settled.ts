@@ -106,8 +106,11 @@ function differencesOf(restoration: Restoration): string[] {
   return differences;
 }
 
+/** What the check has found. A throw from within the load could be taken for the failure that a test expects. */
+export const unsettled: string[] = [];
+
 /** From now on, each restore that game code has not broken is compared with its records, just before `loadFromDict`. */
-export function checkEveryRestore(onDifferences: (message: string) => void): void {
+export function checkEveryRestore(): void {
   const { run } = Object.getOwnPropertyDescriptors(Restoration.prototype);
   Restoration.prototype.run = function (this: Restoration, ...args) {
     const { filler, bound, failures } = this;
@@ -118,7 +121,7 @@ export function checkEveryRestore(onDifferences: (message: string) => void): voi
         failures.errors.length === 0 && rowCount + objectCount + records.bytes.length / 50 <= MAX_SIZE;
       const differences = isChecked ? differencesOf(this) : [];
       if (differences.length > 0)
-        onDifferences(
+        unsettled.push(
           `A restore has left the world unlike its records: ${differences.slice(0, 5).join('; ')}`,
         );
       loadDicts();

@@ -1,11 +1,8 @@
 import { afterEach } from 'vitest';
-import { checkEveryRestore } from './settled.ts';
+import { checkEveryRestore, unsettled } from './settled.ts';
 
-const messages: string[] = [];
-checkEveryRestore((message) => messages.push(message));
-
-// A throw from within the load could be taken for the failure that a test expects.
+checkEveryRestore();
 afterEach(() => {
-  const [first] = messages.splice(0);
+  const [first] = unsettled.splice(0);
   if (first) throw new Error(first);
 });
