@@ -119,7 +119,6 @@ export class RandomSnapshots {
     ]);
     return {
       header: {
-        lineage: undefined,
         savedAt: 5,
         createdAt: 4,
         playTime: 1.5,

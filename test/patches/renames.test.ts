@@ -217,7 +217,7 @@ test.each(SITUATIONS)(
 
 test('the first saveable node that a patch places in unsaved scenery stays', () => {
   const withPond = (children) => {
-    const game = release((project) => void project.defineScene('res://pond', { name: 'Pond', children }));
+    const game = release((project) => project.defineScene('res://pond', { name: 'Pond', children }));
     game.tree.root.addChild(game.tree.project.instantiate('res://pond'));
     return game;
   };
