@@ -1,3 +1,4 @@
+import { isReserved, methodAt } from './methods.ts';
 import { ENGINE_FIELDS, engineFieldsOf, isNode } from './protocol.ts';
 
 export type Class<T extends object = object> = new () => T;
@@ -7,6 +8,9 @@ type DataKey<T> = { [K in keyof T]: T[K] extends (...args: never[]) => unknown ?
 
 /** Completes to the public fields, and also takes the name of a `private` one. */
 export type FieldName<T> = DataKey<T> | (string & {});
+
+/** Completes to the public methods, and also takes the name of a `private` one. */
+export type MethodName<T> = (Exclude<keyof T, DataKey<T>> & string) | (string & {});
 
 /** The engine checks the names in these options, and otherwise stores them unread. */
 export interface RegisterOptions<T = object> {
@@ -18,14 +22,16 @@ export interface RegisterOptions<T = object> {
   also?: readonly FieldName<T>[];
   /** Saves round these numbers, vectors and the like to a multiple of the given step. */
   precision?: { readonly [Field in FieldName<T>]?: number };
+  /** The only methods that a save may name. A branch can name no others. */
+  methods?: readonly MethodName<T>[];
   /** Names that the class had in earlier releases. */
   formerly?: readonly string[];
-  /** From the names that fields had in earlier releases to their present ones. */
+  /** From the names that fields, signals and methods had in earlier releases to their present ones. */
   renamed?: Readonly<Record<string, FieldName<T>>>;
 }
 
 const NAME_LISTS = ['only', 'never', 'also'] as const;
-const OPTIONS: readonly string[] = [...NAME_LISTS, 'precision', 'formerly', 'renamed'];
+const OPTIONS: readonly string[] = [...NAME_LISTS, 'precision', 'methods', 'formerly', 'renamed'];
 
 /** The getter and setter pairs that a game's classes declare, from the base class down. */
 export function accessorsOf(instance: object): string[] {
@@ -72,10 +78,16 @@ export class ClassInfo {
       if (!(step! > 0 && Number.isFinite(step)))
         this.#refuse(`the precision of "${field}" must be more than 0.`);
     }
+    if (!Array.isArray(options.methods ?? [])) this.#refuse('methods must be an array of method names.');
+    for (const method of options.methods ?? []) {
+      if (isReserved(method))
+        this.#refuse(`methods names "${method}", but a save cannot name a hook or a _ method.`);
+      if (!this.#hasMethod(method)) this.#refuse(`methods names "${method}", but it has no such method.`);
+    }
     for (const [old, field] of Object.entries(options.renamed ?? {})) {
-      this.#checkField('renamed', field);
-      if (fieldsOf(this.spare).includes(old))
-        this.#refuse(`renamed gives "${old}" as an old name, but it is still a field.`);
+      if (!this.#hasMethod(field)) this.#checkField('renamed', field);
+      if (fieldsOf(this.spare).includes(old) || (this.#hasMethod(field) && this.#hasMethod(old)))
+        this.#refuse(`renamed gives "${old}" as an old name, but it is still a field or method.`);
     }
     const both = options.never?.find(
       (field) => options.only?.includes(field) || options.also?.includes(field),
@@ -92,6 +104,10 @@ export class ClassInfo {
     if (hidden)
       this.#refuse(`its field "${hidden}" hides the engine's. Set it in the constructor, or rename it.`);
     return (this.#spare = spare);
+  }
+
+  #hasMethod(name: string): boolean {
+    return (methodAt(this.type.prototype, name) ?? methodAt(this.spare, name)) !== undefined;
   }
 
   #checkField(option: string, field: string): void {

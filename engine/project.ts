@@ -32,7 +32,11 @@ export class Project extends Registry {
     super();
     this.id = requireText(id, "A project's id");
     this.version = version;
-    for (const [name, type] of Object.entries({ Node, Node2D, Node3D, Timer })) this.register(type, name);
+    // Of the engine's methods, a save may name only these.
+    this.register(Node, 'Node', { methods: ['queueFree', 'setProcess'] });
+    this.register(Node2D, 'Node2D', { methods: [] });
+    this.register(Node3D, 'Node3D', { methods: [] });
+    this.register(Timer, 'Timer', { methods: ['start', 'stop'] });
   }
 
   /** Scenes can be defined in any order: each is checked when it is first used. */
