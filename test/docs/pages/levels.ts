@@ -58,3 +58,78 @@ test('a node that needs no save keeps its last record', async () => {
   saves.loadSceneTreeFromMemory(saves.saveSceneTreeInMemory());
   expect(restored).toEqual([second]);
 });
+
+/** A game in the village, which places these nodes. */
+function inVillage(children: Record<string, new () => Node>) {
+  const game = newGame({ globals: { questGiver: null } });
+  const placed = Object.entries(children).map(([name, type]) => ({ name, type, groups: ['saveable'] }));
+  for (const [name, type] of Object.entries(children)) if (type !== Player) game.project.register(type, name);
+  game.project.defineScene('res://village', { children: placed });
+  game.project.defineScene('res://forest', {});
+  game.saves.newGame('res://village');
+  return game;
+}
+
+function visit(tree: SceneTree, ...scenes: string[]) {
+  for (const scene of scenes) {
+    tree.changeScene(`res://${scene}`);
+    tree.step(0);
+  }
+  return tree.currentScene!;
+}
+
+test('a guarded gift is given once', async () => {
+  const { Shrine } = await example('Leaving and returning');
+  const { tree, player } = inVillage({ Shrine });
+  visit(tree, 'forest', 'village');
+  expect(player.health).toBe(110);
+});
+
+test('a companion is not in his level again, also when that starts afresh', async () => {
+  const { tree, player } = inVillage({ Dog: Player });
+  await example('Taking nodes along');
+  expect(visit(tree, 'forest', 'village').getChildCount()).toBe(0);
+  tree.reloadCurrentScene();
+  tree.step(0);
+  expect([tree.currentScene!.getChildCount(), player.getChildCount()]).toEqual([0, 1]);
+});
+
+test('a hero in a variable is one hero', async () => {
+  async function boot() {
+    const { hero, Stage } = await example('Taking nodes along', 2);
+    const { project, tree } = newTree();
+    project.register(Player, 'Player');
+    project.register(Stage, 'Stage');
+    project.defineScene('res://village', { type: Stage });
+    project.defineScene('res://title', {}, { menu: true });
+    const saves = new SaveManager(tree);
+    saves.newGame('res://village');
+    return { hero, tree, saves };
+  }
+  const [first, second] = [await boot(), await boot()];
+  visit(first.tree, 'title');
+  first.hero.health = 30;
+  second.saves.loadSceneTreeFromMemory(first.saves.saveSceneTreeInMemory());
+  for (const { hero, tree, saves } of [first, second]) {
+    expect(
+      visit(tree, 'village')
+        .getChildren()
+        .map((child) => child === hero),
+    ).toEqual([true]);
+    expect(hero.health).toBe(30);
+    saves.newGame('res://village');
+    expect([hero.health, hero.isInsideTree()]).toEqual([100, true]);
+  }
+});
+
+test('a waiting node keeps its edits, and is let go once nothing refers to it', async () => {
+  const { tree, saves } = inVillage({ Mira: Player });
+  await example('Referring to a level that is away');
+  const mira = saves.globals.questGiver;
+  expect(visit(tree, 'village').getNode('Mira')).toBe(mira);
+  visit(tree, 'forest');
+  saves.globals.questGiver = null;
+  visit(tree, 'forest');
+  expect(mira.isFreed()).toBe(true);
+  expect(visit(tree, 'village').getNode<Player>('Mira').health).toBe(50);
+});
