@@ -157,9 +157,8 @@ function makeChildren(maker: Maker, most: number, least = 1): ScenePlan['childre
 
 /** So many nodes from one `_ready` that short fingerprints of them would collide. */
 function makeForest(maker: Maker): Game {
-  const ready = [
-    { do: 'spawn', type: 'Gem', count: 100_000 + maker.below(20_000), steps: [{ do: 'keep', on: 'made' }] },
-  ];
+  const name = `T${maker.below(1000)}x`;
+  const ready = [{ do: 'spawn', type: 'Gem', name, count: 100_000, steps: [{ do: 'keep', on: 'made' }] }];
   return {
     classes: { Gem: {}, Farm: { ready } },
     levels: { a: { type: 'Farm' } },

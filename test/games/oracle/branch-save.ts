@@ -38,7 +38,10 @@ export class BranchSave {
     const top = this.#top;
     // A resource that has been shared since keeps what it holds now.
     if (this.#resources.some(sharingAround(this.#world, top))) this.#facts.clear();
+    // Such a script could take away the node that is to be loaded into.
+    this.#world.runner.muted = ['beforeLoad'];
     this.#check(top, () => (loadBranch(this.#world.saves, this.#bytes, top), top));
+    this.#world.runner.muted = [];
   }
 
   /** What the branch shares with the rest is not its own to restore, and nor is its root's transform. */

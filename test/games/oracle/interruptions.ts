@@ -61,7 +61,12 @@ function makeSave(maker: Maker): object {
 function makeDetour(maker: Maker): Step[] {
   const play = maker.with({ depth: 0 });
   if (!maker.chance(maker.has('quickloads') * 0.65)) return [maker.step({ restart: DETOURS.restart })];
-  return maker.list(0, 5, () => (maker.chance(0.15) ? maker.step(DETOURS) : play.step()));
+  // A load has the most to undo where play has freed nodes or spent their wiring.
+  const { free, emit, go } = STEPS;
+  const losses = { free, emit, go, add: STEPS.add };
+  return maker.list(0, 5, () =>
+    maker.chance(0.15) ? maker.step(DETOURS) : play.step(maker.chance(0.3) && losses),
+  );
 }
 
 export const INTERRUPTIONS: Record<string, Interruption> = {
@@ -109,11 +114,11 @@ export const INTERRUPTIONS: Record<string, Interruption> = {
   },
   /** Tries something that fails. */
   fail: {
-    weight: (maker) => maker.has('failures') * 5,
+    weight: (maker) => maker.has('failures') * 7,
     make(maker) {
       const { go, unloadChunk } = STEPS;
       const trying = maker.chance(0.75) && [maker.with({ depth: 0 }).step({ go, unloadChunk })];
-      return { cause: maker.pick(Object.keys(SABOTAGES)), trying };
+      return { cause: maker.chance(0.7) && maker.pick(Object.keys(SABOTAGES)), trying };
     },
     run(match, action) {
       failAt(match.subject, action);

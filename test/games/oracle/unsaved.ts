@@ -33,7 +33,7 @@ export function unsavedFactsOf(world: World, top: Node): Facts {
     if (!wires.isEmpty)
       for (const name of SIGNALS) note(node, `${name ?? 'own'}Handlers`, listeners(signalOf(node, name)));
     if (!node._list) continue;
-    note(node, '_node', show(node._node));
+    for (const field of ['_atEntry', '_node']) note(node, field, show(node[field]));
     if (node._list.some(show)) note(node, '_list', node._list.map(show).join());
     if (node.part && node.part._owner !== node)
       note(node, 'partOwner', node.part._owner ? labelOf(node.part._owner) : 'unset');

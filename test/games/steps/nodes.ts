@@ -36,7 +36,10 @@ function takeAway({ world, phase }: Scope, node: Node, edit: () => unknown): voi
 }
 
 function makeEdit(maker: Maker): object {
-  return { on: maker.target(maker.isPlay ? 30 : 1), unsaved: maker.chance(maker.has('unsaved') * 0.4) };
+  return {
+    on: maker.target(maker.isPlay ? 30 : 1),
+    unsaved: maker.chance(maker.has('unsaved') * (maker.isPlay ? 0.7 : 0.3)),
+  };
 }
 
 function nameFor({ world, phase }: Scope, step: Step): string | undefined {
@@ -102,7 +105,7 @@ export const NODE_STEPS: Record<string, StepKind> = {
   },
   free: {
     phases: IN_GAME,
-    weight: (maker) => maker.has('edits') * (maker.isPlay ? 6 : 2),
+    weight: (maker) => maker.has('edits') * (maker.isPlay ? 9 : 3),
     make: (maker) => ({ ...makeEdit(maker), queued: maker.chance(maker.has('deferring') * 0.4) }),
     run(scope, step) {
       for (const node of edited(scope, step)) {

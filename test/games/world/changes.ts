@@ -10,7 +10,7 @@ export class Changes {
   /** A load puts these back as start-up code left them. */
   readonly rewired: string[] = [];
   readonly unsavedSpawns = new WeakSet<Node>();
-  /** Whether scripts have edited the tree in the running restore. */
+  /** Whether scripts have edited the tree in the running action. */
   hasEdited = false;
   /** Whether enter or exit code has undone the same work of the running restore twice. */
   hasFought = false;
@@ -51,11 +51,12 @@ export class Changes {
   }
 
   beginRestore(): void {
-    this.hasEdited = this.hasFought = false;
+    this.hasFought = false;
     this.#contested.clear();
   }
 
   endAction(): void {
+    this.hasEdited = false;
     this.#contested.clear();
   }
 }

@@ -126,6 +126,7 @@ export function makeNodeClass(world: World, plan: ClassPlan, Part: any): NodeCla
   if (plan.saves === 'dict') Base = withDictionary(Base, world);
   class Scripted extends Base {
     fired = new Signal();
+    _atEntry = null;
     _node = null;
     _list = [];
 

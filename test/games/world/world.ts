@@ -132,6 +132,7 @@ export class World {
     else if (this.firstLevel) this.tree.changeScene(this.firstLevel);
     this.settle();
     this.runner.muted = [];
+    this.wires.heard = [];
     return this;
   }
 
