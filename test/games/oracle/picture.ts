@@ -161,14 +161,22 @@ export function differencesOf(expected: Facts, actual: Facts): Difference[] {
   return differences;
 }
 
-export function failWith(world: World, check: string, differences: readonly Difference[]): void {
+/** Of long values, it shows the part where they begin to differ. */
+function describe({ place, expected = '', actual = '' }: Difference): string {
+  let same = 0;
+  while (same < actual.length && actual[same] === expected[same]) same++;
+  const from = Math.max(same - 80, 0);
+  const [was, is] = [expected, actual].map(
+    (text) =>
+      (from ? '...' : '') + text.slice(from, from + 160) + (text.length > from + 160 ? '...' : '') ||
+      '(nothing)',
+  );
+  return `\n  ${place} is ${is}, not ${was}`;
+}
+
+export function failWith({ runner }: World, check: string, differences: readonly Difference[]): void {
   if (differences.length === 0) return;
-  const brief = (text = '(nothing)'): string =>
-    text.length > 200 ? `${text.slice(0, 200)}...` : text || '(nothing)';
-  const lines = differences
-    .slice(0, 4)
-    .map(({ place, expected, actual }) => `\n  ${place} is ${brief(actual)}, not ${brief(expected)}`);
-  world.runner.fail(check, differences[0].place.split('.').at(-1)!, lines.join(''));
+  runner.fail(check, differences[0].place.split('.').at(-1)!, differences.slice(0, 4).map(describe).join(''));
 }
 
 export function assertHolds(world: World, check: string, expected: Facts, actual: Facts): void {
