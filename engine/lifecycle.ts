@@ -18,7 +18,7 @@ import { pathOf } from './paths.ts';
 import type { Project } from './project.ts';
 import { resolveProcessMode, setProcessing } from './settings.ts';
 import type { Signal } from './signal.ts';
-import { beginStay, endStay, startUp } from './start-up.ts';
+import { beginReady, beginStay, endStay, startUp } from './start-up.ts';
 import type { TreeCore } from './tree-core.ts';
 
 type Phase = 'enter' | 'ready' | 'exit' | 'exited';
@@ -176,6 +176,7 @@ export class Lifecycle {
       this.#core.gameCalls++;
       state.extras.prepare();
     }
+    beginReady(state);
     if (state.node._ready) this.#call(state, '_ready');
     this.#emit(state.extras?.ready);
     startUp.running = outer;

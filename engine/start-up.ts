@@ -47,6 +47,17 @@ export function noteListing(parent: NodeState): undefined {
   if (startUp.running && startUp.isOwnCode) parent.flags |= CHILDREN_SEEN;
 }
 
+/** A node has itself among those that it has reached, to mark where its `_ready` began. */
+export function beginReady(state: NodeState): void {
+  state.extras?.reached?.push(state);
+}
+
+/** What its `_ready`, and the calls that this deferred, have got hold of. */
+export function reachedByReady(state: NodeState): NodeState[] {
+  const { reached, firstReached = -1 } = state.extras ?? {};
+  return reached?.slice(reached.indexOf(state) + 1, firstReached < 0 ? undefined : firstReached) ?? [];
+}
+
 export function beginStay({ extras }: NodeState): void {
   if (!extras) return;
   extras.spawnCounts = null;

@@ -11,6 +11,7 @@ import { IdSet } from '../snapshot/id-set.ts';
 import { objectList } from '../snapshot/object-list.ts';
 import type { KindSlot, RecordsWriter } from '../snapshot/records-writer.ts';
 import { type Kind, linkReference } from '../snapshot/records.ts';
+import { noteComponents } from '../values/components.ts';
 import type { ValueWriter } from '../values/value-writer.ts';
 import { kindOf, type NodeKind } from './kinds.ts';
 import { writeNodeRecord } from './node-record.ts';
@@ -127,7 +128,7 @@ export class RowWriter {
         return this.#counts(entry, template) && (entry instanceof GroupSet || this.rowOf(entry) < 0);
       });
       const ids = [...lost.map(({ id }) => id), ...(this.#ledger.find(state)!.notes?.keptDestroyed ?? [])];
-      if (ids.length > 0) this.#out.destroyed(row, { ids, isExact: true });
+      if (ids.length > 0) this.#out.destroyed(row, { ids: [...new Set(ids)], isExact: true });
     }
   }
 
@@ -162,6 +163,7 @@ export class RowWriter {
       this.#counts(entry, template.instanceOf!.placed[index]!);
     return (
       this.#tables.holdsSaveable(template) ||
+      !!this.#ledger.find(state)?.notes?.keptDestroyed ||
       (!!(state.flags & S.LOST_PLACED) && !!state.extras?.placed?.some(hasLost))
     );
   }
@@ -190,6 +192,8 @@ export class RowWriter {
     const tag = this.#ledger.tag(state);
     const isHeld = this.#scope.held?.has(state) === true;
     values.top = state.node;
+    // It may never have entered a tree, where components are noted as a rule.
+    if (state.flags & S.OWED_READY) noteComponents(state.node, state.serial);
     const kind = isHeld ? kindOf(state, 'held', this.#tables, this.#justSaveable) : this.#kindOf(state, tag);
     if (kind.capture !== this.#number)
       [kind.slot, kind.capture] = [this.#out.slotOf(kind.kind), this.#number];
@@ -213,7 +217,11 @@ export class RowWriter {
           kind.plan,
           template ? baselineOf(kind.plan, template) : kind.baseline!,
         );
-      if (template?.instanceOf && (state.flags & S.LOST_PLACED || tag.notes?.keptDestroyed))
+      // The placed nodes below a held one have no rows either.
+      if (
+        template?.instanceOf &&
+        (state.flags & S.LOST_PLACED || tag.notes?.keptDestroyed || this.#scope.held?.size)
+      )
         this.#instances.push(row);
     }
     this.#out.endRow();

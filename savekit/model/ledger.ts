@@ -19,7 +19,7 @@ export interface Notes {
   gap?: number;
   /** If it has saved children that this build cannot make: all that it had at the load, in their order. */
   savedChildren?: NodeState[];
-  /** Of a scene's instance: the destroyed nodes that this build does not place, for a build that does. */
+  /** Of a scene's instance: the destroyed nodes that this build does not place as saveable. */
   keptDestroyed?: readonly string[];
 }
 

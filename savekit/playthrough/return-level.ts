@@ -1,7 +1,8 @@
 import { isNode, isObject } from '../../base/protocol.ts';
 import { Failures } from '../../base/failures.ts';
-import { branchOf, FREED, isWithin, type NodeState, RETIRED } from '../../engine/node-state.ts';
+import { branchOf, isWithin, type NodeState, RETIRED } from '../../engine/node-state.ts';
 import { type Node, stateOf } from '../../engine/node.ts';
+import { reachedByReady } from '../../engine/start-up.ts';
 import { quote } from '../errors.ts';
 import type { Ledger } from '../model/ledger.ts';
 import { wiredHolderOf } from '../model/signals.ts';
@@ -98,22 +99,16 @@ function sortWaiting(
   const rebuilt = new Set([...inside].filter((state) => !waited.has(state)));
   const travellers = new Set([...waited].filter((state) => isHeldByGame(ledger, state)).flatMap(branchOf));
   for (const state of waited)
-    if (state.groups.has(ledger.group) && !travellers.has(state) && isWiredToOldLevel(state, rebuilt))
+    if (state.groups.has(ledger.group) && !travellers.has(state) && isWiredToOldLevel(state))
       rebuilt.add(state);
   return { waited, rebuilt };
 }
 
-/** Whether its start-up code has got hold of a node that is now built anew, so that it must run again to get the new one. */
-function isWiredToOldLevel(state: NodeState, rebuilt: ReadonlySet<NodeState>): boolean {
-  const { reached, firstReached } = state.extras ?? {};
-  return !!reached?.some((each, i) => {
-    const now = stateOf(each.node);
-    // What each entry looks up, it looks up again.
-    const isOwn = now.origin?.arrival === 'spawned' && now.origin.maker === state.origin;
-    return (
-      (i < firstReached! || firstReached! < 0 || now.flags & FREED) &&
-      ((now.flags & RETIRED && !isOwn) || rebuilt.has(now))
-    );
+/** Whether its `_ready` has got hold of a node that went with the level, so that it must run again to get the new one. */
+function isWiredToOldLevel(state: NodeState): boolean {
+  return reachedByReady(state).some(({ node }) => {
+    const { flags, origin } = stateOf(node);
+    return flags & RETIRED && !(origin?.arrival === 'spawned' && origin.maker === state.origin);
   });
 }
 

@@ -62,7 +62,10 @@ function findLate(bound: RowNodes): Uint8Array {
   const { resolved, nodes } = bound;
   const { specs, index } = resolved;
   const cursor = new Cursor(index.records);
-  const isLate = (row: number): boolean => !!specs[row]?.kind.late && !nodes[row]?.parent && bound.isNew(row);
+  const isCopyOfBooted = (row: number): boolean =>
+    index.origins[row]?.arrival === 'booted' && !!nodes[row] && !bound.ledger.booted.has(nodes[row]);
+  const isLate = (row: number): boolean =>
+    !!specs[row]?.kind.late && !nodes[row]?.parent && (bound.isNew(row) || isCopyOfBooted(row));
   const waits = Uint8Array.from(specs, (_, row) => Number(row > 0 && isLate(row)));
   for (const row of bound.rowsWhere((each) => bound.isNew(each) && !!specs[each]!.binding)) {
     index.eachValue(row, cursor, (tag) => {

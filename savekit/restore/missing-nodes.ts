@@ -2,6 +2,7 @@ import { link } from '../../engine/hierarchy.ts';
 import { type NodeState, WAITING } from '../../engine/node-state.ts';
 import { stateOf } from '../../engine/node.ts';
 import { originOf, setOrigin } from '../../engine/origin.ts';
+import type { Template } from '../../engine/scene.ts';
 import { MissingNode } from '../model/missing-node.ts';
 import { groupBy } from '../snapshot/group-by.ts';
 import { ID, OWNER } from '../snapshot/records-index.ts';
@@ -44,10 +45,13 @@ export class MissingNodes {
     const { resolved, ledger } = bound;
     const { index, catalogue } = resolved;
     const nodeAt = (row: number): NodeState | null => bound.nodeAt(row) ?? this.byRow.get(row) ?? null;
-    for (const [row, { ids }] of index.destroyed) {
+    for (const [row, destroyed] of index.destroyed) {
       const scene = bound.nodes[row]?.template?.instanceOf;
-      const unknown = scene ? ids.filter((id) => !scene.byId.has(id)) : [];
-      if (unknown.length > 0) ledger.notesOf(bound.nodes[row]!).keptDestroyed = unknown;
+      // A node that joins the group in its `_ready` has not had that, so nothing else shows that it counts.
+      const isUntold = (template?: Template): boolean =>
+        !template || (destroyed.isExact && !ledger.tables.holdsSaveable(template));
+      const kept = scene ? destroyed.ids.filter((id) => isUntold(scene.byId.get(id))) : [];
+      if (kept.length > 0) ledger.notesOf(bound.nodes[row]!).keptDestroyed = kept;
     }
     if (this.byRow.size === 0) return;
     ledger.keepsMissingNodes = true;

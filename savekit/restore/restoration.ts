@@ -20,6 +20,7 @@ import { Filler, type FillOptions } from './filler.ts';
 import { type LoadReport, reportWith } from './report.ts';
 import type { Resolved } from './resolved.ts';
 import { type LiveNodes, reuseLive } from './reuse.ts';
+import { Rounds } from './rounds.ts';
 import { PINNED, REUSED, RowNodes, UNCHANGED } from './row-nodes.ts';
 import { orderSiblings } from './sibling-order.ts';
 import { Spares } from './spares.ts';
@@ -48,9 +49,6 @@ export interface RestoreOptions extends FillOptions {
   /** Runs whenever start-up code has come to an end. */
   readonly afterStartUp?: () => void;
 }
-
-/** How often game code may undo a round's work in the same way, before the restore leaves it at that. */
-const MAX_REPEATS = 8;
 
 /**
  * One load of records into a tree: the world, a level or a branch. Making it finds the live nodes to reuse, and
@@ -321,7 +319,7 @@ export class Restoration {
   #settle(): void {
     const { bound } = this;
     const arranger = this.#arranger;
-    const repeats = new Map<string, number>();
+    const rounds = new Rounds(bound);
     this.#distrustAll();
     for (;;) {
       this.#spares.free((state) => bound.rowOf(state) >= 0);
@@ -334,9 +332,7 @@ export class Restoration {
       // Start-up code has freed the node that the branch is added to.
       if (isTopOut && !this.#options.parent!.tree) return this.#giveUp([]);
       if (misplaced.length === 0 && absent.length === 0 && !isTopOut) break;
-      const count = repeats.get(misplaced.join()) ?? 0;
-      if (count === MAX_REPEATS) return this.#giveUp(absent);
-      repeats.set(misplaced.join(), count + 1);
+      if (rounds.isFutile(misplaced)) return this.#giveUp(absent);
       arranger.detachMovers();
       this.#free(absent);
       if (isTopOut) arranger.placeTop(this.#options.parent!);

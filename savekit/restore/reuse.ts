@@ -29,7 +29,9 @@ export function reuseLive(bound: RowNodes, { tops, barred, trustsIds }: LiveNode
   const dependants = groupBy(candidates, (state) => originOf(state).maker);
   const isOpen = (row: number): boolean => !bound.nodes[row];
   const offer = (state: NodeState, rules: readonly M.Rule[]): boolean => {
-    const row = unbound(state) ? matcher.find(state, rules, isOpen) : -1;
+    const isGuess = rules[0] === M.BY_TURN || rules[0] === M.BY_SPAWNER;
+    const accepts = (row: number): boolean => !isGuess || bound.isOfSameSort(row, state);
+    const row = unbound(state) ? matcher.find(state, rules, isOpen, accepts) : -1;
     if (row >= 0) bound.bind(row, state, REUSED);
     return row >= 0;
   };

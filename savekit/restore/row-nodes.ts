@@ -71,6 +71,11 @@ export class RowNodes {
     return this.how[row]! >= CREATED;
   }
 
+  /** Whether both are saved, or neither is. */
+  isOfSameSort(row: number, state: NodeState): boolean {
+    return !!this.resolved.specs[row]!.binding === state.groups.has(this.ledger.group);
+  }
+
   rowsWhere(test: (row: number) => boolean): number[] {
     const rows: number[] = [];
     for (let row = 0; row < this.nodes.length; row++) if (this.nodes[row] && test(row)) rows.push(row);

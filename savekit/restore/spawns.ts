@@ -75,7 +75,7 @@ export class Spawns {
 
   #find(state: NodeState, parent: NodeState | null, rules: readonly M.Rule[], wantedName?: string): number {
     const bound = this.#bound;
-    const { nodes, how, resolved, ledger } = bound;
+    const { nodes, how } = bound;
     const isExact = rules.includes(M.BY_ORIGIN);
     const isOpen = (row: number): boolean =>
       how[row] !== TAKEN_OVER &&
@@ -84,7 +84,7 @@ export class Spawns {
     const accepts = (row: number): boolean => {
       // It cannot take the place of its own parent or spawner.
       if (S.isWithin(parent, nodes[row]!) || state.origin?.maker?.node === nodes[row]) return false;
-      const isSameSort = !state.tree || !!resolved.specs[row]!.binding === state.groups.has(ledger.group);
+      const isSameSort = !state.tree || bound.isOfSameSort(row, state);
       return isExact || (isSameSort && [-1, M.spawnerOf(state, bound)].includes(bound.spawnerOf(row)));
     };
     this.#matcher ??= new M.Matcher(

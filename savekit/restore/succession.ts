@@ -33,16 +33,20 @@ export function moveConnections(old: object, next: object, moves: (connection: C
 
 /** Where a constructor has made the same connection on both sides: the older of the two, whose maker is no more. */
 function doubledAmong(own: readonly Connection[], moving: readonly Connection[]): Set<Connection> {
-  const constructed = groupBy(
-    own.filter(({ maker }) => !maker),
-    ({ handler }) => String(handler),
+  const codeOf = ({ handler }: Connection): string => handler.name + String(handler);
+  const byCode = groupBy(
+    own.filter(({ source }) => source === 'start-up'),
+    codeOf,
   );
-  return new Set(
-    moving.flatMap((each) => {
-      const twin = each.maker ? undefined : constructed.get(String(each.handler))?.shift();
-      return !twin ? [] : twin.serial < each.serial ? twin : each;
-    }),
-  );
+  const doubled = new Set<Connection>();
+  for (const each of moving.filter(({ source }) => source === 'start-up')) {
+    // A constructor that start-up code has called counts as that code.
+    const twin = byCode
+      .get(codeOf(each))
+      ?.find((other) => !doubled.has(other) && !(other.maker && each.maker));
+    if (twin) doubled.add(twin.serial < each.serial ? twin : each);
+  }
+  return doubled;
 }
 
 /** Hands on what others have connected to a node that is about to be freed. */

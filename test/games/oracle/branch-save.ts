@@ -1,6 +1,6 @@
 import { instantiateBranch, loadBranch, saveBranch, SaveKitResource } from 'savekit';
 import { Node } from 'savekit/engine';
-import { isWithin } from '../world/nodes.ts';
+import { branchOf, isWithin } from '../world/nodes.ts';
 import type { World } from '../world/world.ts';
 import { Runaway } from './fault.ts';
 import { ANYTHING, assertHolds, type Facts, pictureOf, reachedFrom } from './picture.ts';
@@ -31,7 +31,7 @@ export class BranchSave {
   }
 
   instantiate(parent: Node): void {
-    this.#check(undefined, () => instantiateBranch(this.#world.saves, this.#bytes, parent).node);
+    this.#check(undefined, () => instantiateBranch(this.#world.saves, this.#bytes, parent).node, parent);
   }
 
   load(): void {
@@ -57,10 +57,12 @@ export class BranchSave {
   }
 
   /** A copy's root is not known before its `afterLoad` scripts have changed it, so such a copy goes unchecked. */
-  #check(top: Node | undefined, load: () => Node): void {
+  #check(top: Node | undefined, load: () => Node, host = top!): void {
     const world = this.#world;
+    const outsiders = new Set(branchOf(world.tree.root).filter((node) => !top || !isWithin(node, top)));
     const look = (): void => {
-      if (top && !world.changes.hasFought)
+      // Start-up code may take in a node from outside the branch, which then stays.
+      if (top && !world.changes.hasFought && !branchOf(top).some((node) => outsiders.has(node)))
         assertHolds(world, 'branch', this.#facts, pictureOf(world, top, {}));
     };
     world.returns?.noteCopy();
@@ -69,7 +71,7 @@ export class BranchSave {
       world.runner.watch('afterLoad', look, () => (top = load()));
     } catch (error) {
       // A root that cannot be kept in the tree leaves nothing to give back.
-      throw world.changes.hasFought ? new Runaway() : error;
+      throw world.changes.hasFought || !host.isInsideTree() ? new Runaway() : error;
     }
   }
 }

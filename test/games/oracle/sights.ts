@@ -56,6 +56,12 @@ export class Sights {
     });
   }
 
+  hasLookedAround(top: Node): boolean {
+    return branchOf(top).some((node) =>
+      [...(this.#seen.get(node)?.values() ?? [])].some(({ isFirm }) => !isFirm),
+    );
+  }
+
   outlookOf(top: Node): Outlook {
     const outlook: Outlook = new Map();
     for (const node of branchOf(top))
@@ -66,7 +72,14 @@ export class Sights {
 
   #note({ self, world }: Scope, step: Step, option: string, sight: Sight): void {
     if (!this.#seen.has(self)) this.#seen.set(self, new Map());
-    this.#seen.get(self)!.set(`${world.runner.nameOf(step)} ${option}`, sight);
+    const name = `${world.runner.nameOf(step)} ${option}`;
+    const earlier = this.#seen.get(self)!.get(name);
+    if (
+      earlier &&
+      (option === 'made' ? earlier.nodes.some((node) => node.isFreed()) : earlier.value !== sight.value)
+    )
+      world.changes.noteLasting('enter code ran again, to another end');
+    this.#seen.get(self)!.set(name, sight);
   }
 }
 

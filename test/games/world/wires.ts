@@ -86,10 +86,10 @@ export class Wires {
       }
   }
 
-  /** For a branch that the game frees. No load ends what its unsaved nodes, or a menu's, connected without an owner. */
-  noteEnd(top: Node, isMenu = false): void {
+  /** For a branch that the game frees. No load puts right what its unsaved nodes connected without an owner, or any of a menu or of start-up code. */
+  noteEnd(top: Node, isAny = this.#world.runner.isInStartUp): void {
     const outlives = ({ step, maker }: Wire): boolean =>
-      step.noOwner && (isMenu || !isSaved(maker)) && isWithin(maker, top);
+      step.noOwner && (isAny || !isSaved(maker)) && isWithin(maker, top);
     if (this.#wires.some(outlives))
       this.#world.changes.noteLasting('a connection outlived its unsaved maker');
   }
