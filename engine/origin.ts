@@ -57,7 +57,8 @@ export function nameAtBirth({ name, template }: Pick<NodeState, 'name' | 'templa
 
 /** Call it before a node's parent or name changes. */
 export function displace(state: NodeState): void {
-  if (state.birth === 0) return;
+  // Until it enters a tree, only a node that a scene places has a place of its own.
+  if (state.birth === 0 && !state.owner) return;
   originOf(state);
   state.flags |= DISPLACED;
   if (state.owner) state.owner.flags |= LOST_PLACED;

@@ -78,7 +78,8 @@ export class Capture implements WriterHost {
       for (const top of tops) this.#addTop(top);
       const resolved = this.#resolveReferences(0);
       if (values.holdsMath) this.#keepAliasesOfParts();
-      const hasRow = (holder: object): boolean => isNode(holder) && this.rowOf(stateOf(holder as Node)) >= 0;
+      const hasRow = (holder: object): boolean =>
+        isNode(holder) && !this.isGone(holder) && this.rowOf(stateOf(holder as Node)) >= 0;
       writeIdentities(values, { hasRow, nextId: () => ledger.nextId++, bootEnd: ledger.core.bootEnd });
       this.#resolveReferences(resolved);
       this.#rows.finish();

@@ -100,16 +100,18 @@ function isTraveller(state: NodeState, level: NodeState): boolean {
   return false;
 }
 
-/** Code that cannot run again had got hold of nodes that the load has made again. Its connections and fields move to the new ones. */
+/** Code that cannot run again had got hold of nodes that have died, and that the load has again. Its connections and fields move to the new ones. */
 export function reconnect({ core, ledger, globals }: Context, { bound }: Restoration): void {
-  if (!bound.how.some((_, row) => bound.isNew(row))) return;
+  const survivors = [...core.reachers].filter(({ serial }) => serial < bound.firstSerial);
+  const lists = [ledger.atStart, ...survivors.map(({ extras }) => extras!.reached!)];
+  const types = new Set(lists.flatMap(deadAmong).map(({ type }) => type));
+  if (types.size === 0) return;
   const rowOf = rowFinder(
     bound,
-    bound.rowsWhere((row) => bound.isNew(row)),
+    bound.rowsWhere((row) => types.has(bound.nodes[row]!.type)),
   );
   const successors = new Map<unknown, unknown>();
-  const survivors = [...core.reachers].filter(({ serial }) => serial < bound.firstSerial);
-  for (const reached of [ledger.atStart, ...survivors.map(({ extras }) => extras!.reached!)]) {
+  for (const reached of lists) {
     reached.forEach((each, i) => {
       const dead = stateOf(each.node);
       const next = dead.flags & FREED ? bound.nodeAt(rowOf(dead) ?? -1) : null;

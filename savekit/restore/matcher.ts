@@ -105,11 +105,14 @@ export const BY_TURN: Rule = {
   ofRow(row, bound) {
     const origin = bound.resolved.index.origins[row];
     return origin?.arrival === 'spawned' && origin.name !== ''
-      ? `${origin.maker} ${origin.nthOfClass}`
+      ? `${origin.maker} ${origin.name.slice(0, origin.name.lastIndexOf('/') + 1)}${origin.nthOfClass}`
       : undefined;
   },
-  ofNode: (state, bound) =>
-    state.origin?.arrival === 'spawned' ? [`${spawnerOf(state, bound)} ${state.origin.nthOfClass}`] : [],
+  ofNode(state, bound) {
+    if (state.origin?.arrival !== 'spawned') return [];
+    const between = stepsFromAnchor(state.origin, (maker) => bound.rowOf(maker) >= 0);
+    return [`${spawnerOf(state, bound)} ${between}${state.origin.nthOfClass}`];
+  },
 };
 
 /** The last resort: its spawner alone. */

@@ -203,12 +203,13 @@ export class Restoration {
     const isOwn = child.serial >= bound.firstSerial;
     // To a load of the whole world, no node is from elsewhere.
     if (!isOwn && !bound.isWorld) broughtIn.add(child);
-    let above: NodeState | null = parent;
-    while (broughtIn.size > 0 && above && !broughtIn.has(above) && bound.rowOf(above) < 0)
-      above = above.parent;
-    return (isFirstEntry || bound.isWorld) && this.#isFilled && !broughtIn.has(above!)
-      ? this.#spawns.meet(child, parent)
-      : child;
+    const isForeign = (state: NodeState | null): boolean => {
+      for (; state && bound.rowOf(state) < 0; state = state.parent) if (broughtIn.has(state)) return true;
+      return false;
+    };
+    const mayTakeOver =
+      (isFirstEntry || bound.isWorld) && this.#isFilled && !(broughtIn.size > 0 && isForeign(parent));
+    return mayTakeOver ? this.#spawns.meet(child, parent) : child;
   }
 
   /** For `getNode`: a node that has yet to enter the tree, or one that play has moved or destroyed. */

@@ -159,7 +159,7 @@ export class Match {
   /** Compares the load with the best that any save system could equal. The README explains each case. */
   async #judgeLoad({ isRestart, wasTold, run, restart }: Load): Promise<Judge> {
     const { subject, twin } = this;
-    if (subject.hero?.isInsideTree() === false && subject.sights.hasLookedAround(subject.hero))
+    if (twin.hero?.isInsideTree() === false && subject.sights.hasLookedAround(subject.hero!))
       subject.changes.noteLasting('the hero has had his `_ready` in a level that is gone');
     const hasLasting = !isRestart && subject.changes.lasting.length > 0;
     const { tellings } = subject.runner;

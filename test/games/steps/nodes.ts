@@ -110,7 +110,7 @@ export const NODE_STEPS: Record<string, StepKind> = {
     run(scope, step) {
       for (const node of edited(scope, step)) {
         if (node.isFreed()) continue;
-        scope.world.wires.noteEnd(node);
+        scope.world.wires.noteEnd(node, START_UP.includes(scope.phase));
         takeAway(scope, node, () => (step.queued ? node.queueFree() : node.free()));
       }
     },

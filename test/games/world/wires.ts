@@ -87,7 +87,7 @@ export class Wires {
   }
 
   /** For a branch that the game frees. No load puts right what its unsaved nodes connected without an owner, or any of a menu or of start-up code. */
-  noteEnd(top: Node, isAny = this.#world.runner.isInStartUp): void {
+  noteEnd(top: Node, isAny = false): void {
     const outlives = ({ step, maker }: Wire): boolean =>
       step.noOwner && (isAny || !isSaved(maker)) && isWithin(maker, top);
     if (this.#wires.some(outlives))
