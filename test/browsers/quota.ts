@@ -34,4 +34,31 @@ export function quotaTests(profile: () => Profile) {
     });
     expect(names).toEqual([['a']]);
   });
+
+  test('that is filled to the brim still lets a later page delete, and then save', async () => {
+    const site = await temporarySite(PAGE);
+    await profile().limitQuota(site);
+    let tab = await profile().open(site);
+    await tab.evaluate(async (quota) => {
+      const { storage } = entry.game;
+      for (let size = quota / 4, count = 0; size > 500 && count < 100; count++) {
+        const bytes = new TextEncoder().encode(entry.noise(size));
+        const code = await entry.codeOf(
+          storage.write(['saves', 'filler', `${count}`], bytes, { extension: '.json' }),
+        );
+        if (code !== 'done') size >>= 2;
+      }
+    }, QUOTA_BYTES);
+    // WebKit can let a write overshoot, and then opens the database only after a restart.
+    if (profile().engine.name === 'WebKit')
+      tab = await profile()
+        .crash()
+        .then(() => profile().open(site));
+    else await tab.reload();
+    await tab.evaluate(async () => {
+      await entry.game.slots.deleteAll('filler');
+      await entry.game.save('a', 1);
+    });
+    expect(await tab.evaluate(() => entry.game.slots.list())).toMatchObject([{ name: ['a'] }]);
+  });
 }

@@ -1,5 +1,6 @@
 import { childrenAmong, nameListers } from '../child-names.ts';
 import { randomId } from '../random-id.ts';
+import { hasCode } from '../storage-errors.ts';
 import {
   checkRevision,
   HEAD_BYTES,
@@ -100,12 +101,17 @@ export function indexedDbStorage(
     },
 
     async delete(key, revision) {
-      notes.delete(key);
-      await database.transact('readwrite', async (heads, bodies) => {
+      const remove: Work<void> = async (heads, bodies) => {
         const found = (await heads.index('key').getKey([...key])) as HeadKey | undefined;
         if (!found) return;
         checkRevision(found[1], revision ?? found[1]);
         await Promise.all([heads.delete(found), bodies.delete(found[1])]);
+      };
+      notes.delete(key);
+      await database.transact('readwrite', remove).catch((error: unknown) => {
+        // In Firefox a delete needs room too, but the one that follows a refusal is exempt from the quota.
+        if (hasCode(error, 'storage-full')) return database.transact('readwrite', remove);
+        throw error;
       });
     },
   };
