@@ -17,6 +17,7 @@ import {
   QUEUED,
   WALK,
 } from './node-state.ts';
+import { noteTimerLeaving } from './ongoing.ts';
 import { displace, endOrigin, noteSpawn } from './origin.ts';
 import { misuse, pathOf } from './paths.ts';
 import { noteReach, startUp } from './start-up.ts';
@@ -106,6 +107,7 @@ export function detach(child: NodeState, failures: Failures): void {
   const { parent } = child;
   if (!parent) return;
   displace(child);
+  if (child.extras?.tick) noteTimerLeaving(child, parent);
   // The children of an exiting node are outside the tree already, but are still owed `treeExited`.
   const tree = child.tree ?? (parent.flags & EXITING ? parent.tree : null);
   const lifecycle = tree && new Lifecycle(tree, failures);

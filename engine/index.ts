@@ -1,5 +1,6 @@
 export type { FieldName, RegisterOptions } from '../base/class-info.ts';
 export type { AssetOptions } from '../base/registry.ts';
+export { Callable, callable, type Listener } from './callable.ts';
 export { Node2D } from './node-2d.ts';
 export { Node3D } from './node-3d.ts';
 export type { ProcessMode } from './node-state.ts';
@@ -10,3 +11,12 @@ export { SceneTree, type SceneTreeOptions } from './scene-tree.ts';
 export type { NodeDefinition } from './scene.ts';
 export { type ConnectOptions, Signal } from './signal.ts';
 export { Timer } from './timer.ts';
+export type { Ease, Transition } from './tween/easing.ts';
+export { DelayedCall, Tween, type TweenPauseMode, type TweenProcessMode } from './tween/tween.ts';
+export type {
+  AwaitTweener,
+  CallbackTweener,
+  MethodTweener,
+  PropertyTweener,
+  Tweener,
+} from './tween/tweeners.ts';

@@ -223,7 +223,8 @@ export class Lifecycle {
   }
 
   #emit<Args extends unknown[]>(signal: Signal<Args> | null | undefined, ...args: Args): void {
-    if (!signal?.hasConnections) return;
+    // A tween may be waiting for it.
+    if (!signal?.hasConnections) return signal?.emit(...args);
     const { isOwnCode } = startUp;
     this.#core.noteGameCall(null);
     startUp.isOwnCode = false;

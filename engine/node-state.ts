@@ -3,6 +3,7 @@ import { serials } from '../base/protocol.ts';
 import type { Family } from './family.ts';
 import { GroupSet } from './group-set.ts';
 import type { Node, NodeClass } from './node.ts';
+import type { Ongoing } from './ongoing.ts';
 import type { Origin } from './origin.ts';
 import type { Template } from './scene.ts';
 import type { Signal } from './signal.ts';
@@ -58,6 +59,7 @@ class NodeExtras {
   tick: ((delta: number) => void) | null = null;
   /** The same, for `_ready`. */
   prepare: (() => void) | null = null;
+  ongoing: Ongoing | null = null;
   /** Of a scene's instance, by template: its placed node, or the groups that it had when it was freed. */
   placed: (NodeState | GroupSet | undefined)[] | null = null;
   /** How many nodes of each name, and of each class, this node's start-up code has added. */

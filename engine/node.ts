@@ -1,5 +1,7 @@
 import { ENGINE_FIELDS } from '../base/protocol.ts';
 import { defer } from './call-queue.ts';
+import { noteRedirect } from './callable-index.ts';
+import { invoke, isListener, type Listener } from './callable.ts';
 import { Failures } from '../base/failures.ts';
 import * as hierarchy from './hierarchy.ts';
 import {
@@ -19,6 +21,8 @@ import type { SceneTree } from './scene-tree.ts';
 import { canProcess, setGroups, setProcessing, setProcessMode, setProcessPriority } from './settings.ts';
 import { lateSignal, type Signal } from './signal.ts';
 import { noteListing, noteLookUp, startUp } from './start-up.ts';
+import { begin, DelayedCall, Tween } from './tween/tween.ts';
+import { needSeconds } from './tween/tweeners.ts';
 
 export type NodeClass<T extends Node = Node> = new () => T;
 
@@ -42,6 +46,7 @@ export function parentOf(node: Node): Node | null {
 /** From now on the engine takes `node`, which has been freed, to mean another. */
 export function redirectNode(node: Node, to: NodeState): void {
   writeState(node, to);
+  noteRedirect(node);
 }
 
 /** A member of a scene tree, with Godot 4's behaviour. A misuse throws and names the node. */
@@ -271,9 +276,23 @@ export class Node {
   }
 
   /** Runs `action` at the next flush, unless the node is freed first. */
-  callDeferred(action: () => unknown): void {
-    if (typeof action !== 'function') throw misuse(this.#state, 'callDeferred needs a function.');
-    defer(this.#state, action);
+  callDeferred(action: Listener): void {
+    if (!isListener(action)) throw misuse(this.#state, 'callDeferred needs a function.');
+    defer(this.#state, typeof action === 'function' ? action : () => invoke(action, []));
+  }
+
+  /** Runs `action` after some seconds in which the node may process, unless it is freed first. */
+  callLater(seconds: number, action: Listener): DelayedCall {
+    needSeconds(seconds, 'A delay');
+    if (!isListener(action)) throw misuse(this.#state, 'callLater needs a callable or a function.');
+    const call = begin(new DelayedCall(), this.#state);
+    call.tweenCallback(action).setDelay(seconds);
+    return call;
+  }
+
+  /** A tween that starts by itself, runs while the node may process, and ends when the node is freed. */
+  createTween(): Tween {
+    return begin(new Tween(), this.#state);
   }
 
   #given(node: Node): NodeState {

@@ -1,6 +1,7 @@
 import type { Failures } from '../base/failures.ts';
 import type { NodeState } from './node-state.ts';
 import type { SceneChange } from './tree-core.ts';
+import type { Tween } from './tween/tween.ts';
 
 /** How a layer above the engine follows a tree, and steers it while it restores one. */
 export interface TreeObserver {
@@ -16,6 +17,10 @@ export interface TreeObserver {
   noteEntry(state: NodeState): void;
   /** Game code is about to run. `starter` is the node whose `_ready` it is, or that deferred it in its start-up. */
   noteGameCall(starter: NodeState | null): void;
+  /** A tween of a node inside the tree has been given a step, or a handler for one of its signals. */
+  noteTween(tween: Tween): void;
+  /** A timer inside the tree has been given a handler. */
+  noteTimer(state: NodeState): void;
   noteFreed(states: readonly NodeState[]): void;
   /** Whether a running restore has a record of the node, which therefore cannot be freed. */
   protects(state: NodeState): boolean;

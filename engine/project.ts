@@ -1,11 +1,13 @@
 import { type AssetOptions, Registry, requireText } from '../base/registry.ts';
 import { build } from './build-scene.ts';
+import { Callable } from './callable.ts';
 import { validName } from './names.ts';
 import { Node2D } from './node-2d.ts';
 import { Node3D } from './node-3d.ts';
 import { Node, type NodeClass } from './node.ts';
 import { type NodeDefinition, Scene } from './scene.ts';
 import { Timer } from './timer.ts';
+import { DelayedCall, Tween } from './tween/tween.ts';
 
 export interface ProjectOptions {
   /** The game's version. Saves carry it. */
@@ -37,6 +39,10 @@ export class Project extends Registry {
     this.register(Node2D, 'Node2D', { methods: [] });
     this.register(Node3D, 'Node3D', { methods: [] });
     this.register(Timer, 'Timer', { methods: ['start', 'stop'] });
+    // A game may have classes of its own with the plain names.
+    this.register(Callable, 'engine.Callable', { methods: [] });
+    this.register(Tween, 'engine.Tween', { methods: ['kill', 'pause', 'play', 'stop'] });
+    this.register(DelayedCall, 'engine.DelayedCall', { methods: ['cancel'] });
   }
 
   /** Scenes can be defined in any order: each is checked when it is first used. */

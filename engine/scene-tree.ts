@@ -9,6 +9,7 @@ import { canProcess, resolveProcessMode } from './settings.ts';
 import { Signal } from './signal.ts';
 import { noteGroupListing, noteLookUp } from './start-up.ts';
 import { TreeCore, wantsProcess } from './tree-core.ts';
+import type { TweenProcessMode } from './tween/tween.ts';
 import { wiring } from './wiring.ts';
 
 export interface SceneTreeOptions {
@@ -95,11 +96,11 @@ export class SceneTree {
       core.physicsLag -= this.physicsDelta;
       core.isInPass = true;
       core.pass(core.physics.list(core.orderVersion), this.#physicsProcess, failures);
-      this.#endPass(failures);
+      this.#endPass('physics', this.physicsDelta, failures);
     }
     core.flush(failures);
     this.#processPass(delta, failures);
-    this.#endPass(failures);
+    this.#endPass('idle', delta, failures);
     this.#changeScene(failures);
     this.#stepping = false;
     failures.attempt(() => this.stepped.emit(delta));
@@ -161,10 +162,16 @@ export class SceneTree {
     if (core.timersAtPassStart.size > 0) core.timersAtPassStart.clear();
   }
 
-  #endPass(failures: Failures): void {
+  #endPass(mode: TweenProcessMode, delta: number, failures: Failures): void {
     const core = this.#core;
     core.isInPass = false;
     core.flush(failures);
+    if (core.tweens.size > 0) {
+      core.isInPass = true;
+      core.tweens.run(this, mode, delta, failures);
+      core.isInPass = false;
+      core.flush(failures);
+    }
     core.deletions.flush(failures, core);
     core.flush(failures);
     core.settle(failures);

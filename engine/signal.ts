@@ -1,11 +1,22 @@
 import { IS_WIRING, serials } from '../base/protocol.ts';
 import { defer } from './call-queue.ts';
+import { type Callable, invoke, isListener, type Listener } from './callable.ts';
+import { CallableIndex } from './callable-index.ts';
 import { Failures } from '../base/failures.ts';
 import { access, type NodeState } from './node-state.ts';
 import type { Node } from './node.ts';
+import { noteChange } from './ongoing.ts';
 import { pathOf } from './paths.ts';
 import { startUp } from './start-up.ts';
-import { type Connection, type Handler, hasEnded, wiring } from './wiring.ts';
+import {
+  type Connection,
+  type Handler,
+  hasEnded,
+  isRemadeAtStart,
+  markOf,
+  ownerOf,
+  wiring,
+} from './wiring.ts';
 
 export interface ConnectOptions {
   /** The connection ends when this node is freed. */
@@ -16,10 +27,31 @@ export interface ConnectOptions {
   deferred?: boolean;
 }
 
+/** The names of the signals of an object. */
+export type SignalName<T> = { [Key in keyof T]: T[Key] extends Signal<any> ? Key : never }[keyof T] & string;
+
+/** What few signals have. */
+class SignalExtras {
+  /** Told of each new connection. */
+  onConnect: (() => void) | null = null;
+  /** Whether its holder's constructor is running, if the holder can tell. */
+  isConstructing: (() => boolean) | null = null;
+  callables: CallableIndex | null = null;
+  /** The marks of the saved connections that start-up code makes and play has ended, each with its target if known. */
+  spent: Map<string, NodeState | null> | null = null;
+}
+
 let makeLate: (signal: Signal<any>) => void;
 
 /** An event that handlers connect to. They run in the order of their connection. */
 export class Signal<Args extends unknown[] = []> {
+  /** @internal How often it has been emitted. */
+  get emits(): number {
+    return this.#emits;
+  }
+
+  #emits = 0;
+  #extras: SignalExtras | null = null;
   #connections: Map<Handler, Connection> | null = null;
   /** Those that a restart would make again, and that play has spent or cut. */
   #ended: Connection[] | null = null;
@@ -42,23 +74,43 @@ export class Signal<Args extends unknown[] = []> {
     return this.#connections !== null && this.#connections.size > 0;
   }
 
-  connect(
-    handler: (...args: Args) => unknown,
-    { owner, once = false, deferred = false }: ConnectOptions = {},
-  ): void {
+  /** @internal */
+  get extras(): SignalExtras {
+    return (this.#extras ??= new SignalExtras());
+  }
+
+  /** @internal Whether a callable has ever been connected, or a save has said that one had. */
+  get knowsCallables(): boolean {
+    return this.#extras !== null && (this.#extras.callables ?? this.#extras.spent) !== null;
+  }
+
+  /** A callable's connection ends when its target is freed, and is saved if both ends are. */
+  connect(listener: Listener<Args>, { owner, once = false, deferred = false }: ConnectOptions = {}): void {
     const state = owner ? access.stateOf(owner) : null;
-    if (typeof handler !== 'function') throw new TypeError('Signal.connect needs a function.');
+    if (!isListener(listener)) throw new TypeError('Signal.connect needs a function or a callable.');
     const connections = (this.#connections ??= new Map<Handler, Connection>());
-    const known = connections.get(handler);
+    const handler = listener as Handler;
+    const known = this.#find(handler);
+    // A load may have brought back what its start-up code or hooks connect.
+    const isRedone = typeof handler !== 'function' && wiring.isInLoadHook;
     if (known && !hasEnded(known) && !known.isRevived) {
-      throw new Error(`${state ? `${pathOf(state)}: ` : ''}${describe(handler)} is already connected.`);
+      if (!isRedone)
+        throw new Error(`${state ? `${pathOf(state)}: ` : ''}${describe(handler)} is already connected.`);
+      if (startUp.running)
+        connections.set(known.handler, {
+          ...known,
+          maker: startUp.running,
+          source: 'start-up',
+          isLoaded: false,
+        });
+      return;
     }
     if (connections.size >= this.#sweepAt) this.#sweep(connections);
     if (known) this.#end(known, known.isRevived);
     const source = this.#sourceFor(state);
-    if (source === 'play' && state) wiring.changes++;
+    if (source === 'play' && ownerOf({ handler, owner: state })) wiring.changes++;
     if (startUp.running) wiring.startUpConnections++;
-    connections.set(handler, {
+    const connection: Connection = {
       handler,
       owner: state,
       maker: startUp.running,
@@ -69,23 +121,43 @@ export class Signal<Args extends unknown[] = []> {
       step: wiring.steps,
       endedAt: 0,
       isRevived: false,
-    });
+      isLoaded: false,
+    };
+    this.#add(connection);
+    const spent = typeof handler !== 'function' && startUp.running && this.#extras?.spent;
+    // A level that comes back finds ended what play had ended. One that starts afresh does not.
+    if (spent && isRedone && spent.has(markOf(handler))) this.#end(connection, true);
+    else if (spent) spent.delete(markOf(handler));
+    this.#extras?.onConnect?.();
   }
 
-  disconnect(handler: (...args: Args) => unknown): void {
-    const connection = this.#connections?.get(handler);
+  /** It takes the connected function, or a callable that equals the connected one. */
+  disconnect(listener: Listener<Args>): void {
+    const handler = listener as Handler;
+    const connection = this.#find(handler);
     // Start-up and exit code cut what they will make again by themselves.
-    if (connection) this.#end(connection, !startUp.running && startUp.exits === 0);
-    else if (!this.#dropped?.delete(handler)) throw new Error(`${describe(handler)} is not connected.`);
+    if (connection) return this.#end(connection, !startUp.running && startUp.exits === 0);
+    // A load connects saved callables last, and a freed target may have taken its connection along.
+    const isExcused = typeof handler === 'object' && (wiring.isInLoadHook || !handler.isValid());
+    if (!isExcused && !this.#dropped?.delete(handler))
+      throw new Error(`${describe(handler)} is not connected.`);
   }
 
-  isConnected(handler: (...args: Args) => unknown): boolean {
-    const connection = this.#connections?.get(handler);
+  isConnected(listener: Listener<Args>): boolean {
+    const connection = this.#find(listener as Handler);
     return connection !== undefined && !hasEnded(connection);
+  }
+
+  /** The callables that are connected, in order. */
+  getCallables(): Callable<Args>[] {
+    return [...(this.#connections?.values() ?? [])].flatMap((each) =>
+      typeof each.handler === 'function' || hasEnded(each) ? [] : each.handler,
+    );
   }
 
   /** Calls the handlers connected now. If one throws, the others still run, and then `emit` throws. */
   emit(...args: Args): void {
+    this.#emits++;
     if (!this.#connections?.size) return;
     let failures: Failures | undefined;
     for (const connection of this.#take()) {
@@ -100,6 +172,7 @@ export class Signal<Args extends unknown[] = []> {
 
   /** @internal An emit, as a call for each handler. */
   callsFor(...args: Args): (() => void)[] {
+    this.#emits++;
     return this.#take().map((connection) => () => call(connection, args));
   }
 
@@ -109,24 +182,50 @@ export class Signal<Args extends unknown[] = []> {
     return this.#ended ? all.sort((a, b) => a.serial - b.serial) : all;
   }
 
-  /** @internal Makes these the connections that stand. Of two with one handler, the first counts. */
-  rewire(wanted: readonly Connection[]): void {
-    const connections = new Map<Handler, Connection>();
+  /** @internal Makes these the connections that stand, and those that play has ended. Of two with one handler, the first counts. */
+  rewire(wanted: readonly Connection[], ended: readonly Connection[] = []): void {
+    const before = this.#connections;
+    const connections = (this.#connections = new Map<Handler, Connection>());
+    if (this.#extras?.callables) this.#extras.callables = new CallableIndex(connections);
     for (const each of wanted) {
-      if (connections.has(each.handler)) continue;
+      if (this.#find(each.handler)) continue;
       each.isRevived ||= each.endedAt > 0;
       each.endedAt = 0;
-      connections.set(each.handler, each);
+      this.#add(each);
     }
-    for (const handler of this.#connections?.keys() ?? [])
+    for (const handler of before?.keys() ?? [])
       if (!connections.has(handler)) (this.#dropped ??= new WeakSet()).add(handler);
-    this.#connections = connections;
-    this.#ended = null;
+    for (const each of ended) each.endedAt ||= serials.next++;
+    this.#ended = ended.length > 0 ? [...ended] : null;
+    if (this.knowsCallables) noteChange(this);
+  }
+
+  #find(handler: Handler): Connection | undefined {
+    return typeof handler === 'function'
+      ? this.#connections?.get(handler)
+      : this.#extras?.callables?.find(handler);
+  }
+
+  #add(connection: Connection): void {
+    const { handler } = connection;
+    this.#connections!.set(handler, connection);
+    if (typeof handler === 'function') return;
+    (this.extras.callables ??= new CallableIndex(this.#connections!)).add(handler);
+    noteChange(this);
+  }
+
+  #remove({ handler }: Connection): void {
+    this.#connections!.delete(handler);
+    if (typeof handler === 'function') return;
+    this.#extras!.callables!.remove(handler);
+    noteChange(this);
   }
 
   #sourceFor(owner: NodeState | null): Connection['source'] {
     if (startUp.running) return 'start-up';
-    const isConstructing = owner ? owner.birth === 0 : this.#entriesAtBirth === wiring.entries;
+    const isConstructing = owner
+      ? owner.birth === 0
+      : (this.#extras?.isConstructing?.() ?? this.#entriesAtBirth === wiring.entries);
     return isConstructing ? 'start-up' : wiring.isInLoadHook ? 'hook' : 'play';
   }
 
@@ -142,8 +241,8 @@ export class Signal<Args extends unknown[] = []> {
   }
 
   #end(connection: Connection, isByPlay: boolean): void {
-    this.#connections!.delete(connection.handler);
-    if (!isByPlay || (connection.source !== 'start-up' && connection.serial >= wiring.bootEnd)) return;
+    this.#remove(connection);
+    if (!isByPlay || !isRemadeAtStart(connection)) return;
     connection.endedAt = serials.next++;
     connection.isRevived = false;
     wiring.changes++;
@@ -153,7 +252,7 @@ export class Signal<Args extends unknown[] = []> {
 
   /** A signal that is never emitted must not keep freed nodes alive. */
   #sweep(connections: Map<Handler, Connection>): void {
-    for (const old of connections.values()) if (hasEnded(old)) connections.delete(old.handler);
+    for (const old of connections.values()) if (hasEnded(old)) this.#remove(old);
     this.#ended &&= this.#ended.filter((old) => !hasEnded(old) && !old.maker?.node.isFreed());
     this.#sweepAt = 16 + 2 * Math.max(connections.size, this.#ended?.length ?? 0);
   }
@@ -166,13 +265,21 @@ export function lateSignal<Args extends unknown[]>(): Signal<Args> {
   return signal;
 }
 
-function call(connection: Connection, args: unknown[]): void {
-  const handler = connection.handler as (...args: unknown[]) => unknown;
-  if (hasEnded(connection)) return;
-  if (connection.deferred) defer(connection.owner, () => handler(...args));
-  else handler(...args);
+/** A signal that tells its holder of each new connection. */
+export function watchedSignal(onConnect: () => void, isConstructing: (() => boolean) | null = null): Signal {
+  const signal = new Signal();
+  Object.assign(signal.extras, { onConnect, isConstructing });
+  return signal;
 }
 
-function describe(handler: { name: string }): string {
-  return handler.name ? `The handler "${handler.name}"` : 'The handler';
+function call(connection: Connection, args: unknown[]): void {
+  const handler = connection.handler as Listener<unknown[]>;
+  if (hasEnded(connection)) return;
+  if (connection.deferred) defer(ownerOf(connection), () => invoke(handler, args));
+  else invoke(handler, args);
+}
+
+function describe(handler: Handler): string {
+  const name = typeof handler === 'function' ? handler.name : handler?.method;
+  return name ? `The handler "${name}"` : 'The handler';
 }

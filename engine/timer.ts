@@ -1,7 +1,7 @@
 import { extrasOf } from './node-state.ts';
 import { Node, stateOf } from './node.ts';
 import { misuse } from './paths.ts';
-import { Signal } from './signal.ts';
+import { type Signal, watchedSignal } from './signal.ts';
 
 export function isWaitTime(value: unknown): boolean {
   return typeof value === 'number' && value > 0;
@@ -9,7 +9,7 @@ export function isWaitTime(value: unknown): boolean {
 
 /** Counts game time down in the process pass, and emits `timeout` at most once per step. */
 export class Timer extends Node {
-  readonly timeout: Signal = new Signal();
+  readonly timeout: Signal = watchedSignal(() => stateOf(this).tree?.observer?.noteTimer(stateOf(this)));
   oneShot = false;
   /** Starts the timer when it gets ready, and then turns false. */
   autostart = false;

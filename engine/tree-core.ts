@@ -5,6 +5,7 @@ import { HAS_PHYSICS, HAS_PROCESS, type NodeState, PROCESS_OFF } from './node-st
 import type { SceneKeeper, TreeObserver } from './observer.ts';
 import { Roster } from './roster.ts';
 import type { SceneTree } from './scene-tree.ts';
+import { TweenList } from './tween/tween-list.ts';
 import { wiring } from './wiring.ts';
 
 export function wantsProcess(state: NodeState): boolean {
@@ -33,6 +34,7 @@ export class TreeCore {
     (state) => state.extras?.processPriority ?? 0,
   );
   readonly physics: Roster = new Roster((state) => state.tree === this && (state.flags & HAS_PHYSICS) !== 0);
+  readonly tweens: TweenList = new TweenList();
   readonly #groups = new Map<string, Roster>();
 
   currentScene: NodeState | null = null;
@@ -84,6 +86,7 @@ export class TreeCore {
     for (const name of state.groups.names) this.#join(state, name);
     if (isInProcessPass(state)) this.processing.join(state);
     if (state.flags & HAS_PHYSICS) this.physics.join(state);
+    state.extras?.ongoing?.tweens.forEach((tween) => this.tweens.add(tween));
   }
 
   /** Call it once the node is outside the tree. */
@@ -92,6 +95,7 @@ export class TreeCore {
     for (const name of state.groups.names) this.#leave(name);
     if (isInProcessPass(state)) this.processing.noteDeparture();
     if (state.flags & HAS_PHYSICS) this.physics.noteDeparture();
+    state.extras?.ongoing?.tweens.forEach((tween) => this.tweens.remove(tween));
     if (this.#passes > 0) this.#exitedDuringPass.add(state);
     if (this.currentScene === state) this.currentScene = null;
   }

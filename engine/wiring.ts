@@ -1,6 +1,7 @@
+import { type Callable, isGone, nodeIn } from './callable.ts';
 import { FREED, type NodeState, RETIRED } from './node-state.ts';
 
-export type Handler = (...args: never[]) => unknown;
+export type Handler = ((...args: never[]) => unknown) | Callable<any>;
 
 export interface Connection {
   readonly handler: Handler;
@@ -18,6 +19,8 @@ export interface Connection {
   endedAt: number;
   /** Whether a load has brought it back, which the game cannot know. */
   isRevived: boolean;
+  /** Whether a load has made it from its record, as no code of this process had. */
+  readonly isLoaded: boolean;
 }
 
 /** What signals, which belong to no tree, need to know of all trees. */
@@ -35,6 +38,22 @@ export const wiring = {
   isInLoadHook: false,
 };
 
-export function hasEnded({ owner, maker }: Connection): boolean {
+export function hasEnded({ handler, owner, maker }: Connection): boolean {
+  if (typeof handler !== 'function' && isGone(handler.target)) return true;
   return owner ? (owner.flags & FREED) !== 0 : maker !== null && (maker.flags & RETIRED) !== 0;
+}
+
+/** The node that it was given as its owner, or else the one that its callable names. */
+export function ownerOf({ handler, owner }: Pick<Connection, 'handler' | 'owner'>): NodeState | null {
+  return owner ?? (typeof handler === 'function' ? null : nodeIn(handler.target));
+}
+
+/** Whether a restart may make it again: a constructor, start-up code or boot code made it. */
+export function isRemadeAtStart({ source, serial }: Connection): boolean {
+  return source === 'start-up' || serial < wiring.bootEnd;
+}
+
+/** What a save notes of a callable's connection that play has ended. It is the same in every process. */
+export function markOf({ method, target }: Callable<any>): string {
+  return `${method}@${nodeIn(target)?.birth ?? 0}`;
 }

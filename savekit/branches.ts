@@ -59,7 +59,7 @@ export function captureBranch(context: Context, node: Node, options: HeaderOptio
   activities.ask('saveBranch', ledger);
   const failures = finishMoment(context, top);
   inside(context, node);
-  const capture = (): Capture => new Capture(ledger, { tops: [top], rounds: true });
+  const capture = (): Capture => new Capture(ledger, { tops: [top], rounds: true, isBranch: true });
   const records = activities
     .enter({ kind: 'save', ledger, phase: 'change' }, () => captureWithHooks(context, top, failures, capture))
     .records();
@@ -153,6 +153,7 @@ export function restoreBranch(
       isNewcomer ? new Set(branchOf(top).map((state) => state.node)) : undefined,
     ),
     adoptsIds: false,
+    isBranch: true,
     keepsTopPlace: !rootTransform,
     onRemove: signals.nodeRemoved,
   };
@@ -203,6 +204,7 @@ export function instantiateBranch<T extends Node = Node>(
     outside: context.globals,
     isShared: sharedOutside(context, () => restoration.bound.nodes[0]!),
     adoptsIds: false,
+    isBranch: true,
   };
   const restoration: Restoration = new Restoration(context.ledger, resolved, options, failures);
   const report = restore(context, restoration, failures);

@@ -1,11 +1,13 @@
 import { isNode } from '../../base/protocol.ts';
 import { FREED, type NodeState, QUEUED, WAITING } from '../../engine/node-state.ts';
 import { type Node, stateOf } from '../../engine/node.ts';
+import { ongoing } from '../../engine/ongoing.ts';
 import { pathOf, relativePath } from '../../engine/paths.ts';
 import { catalogueOf } from '../model/catalogue.ts';
 import { POSITION } from '../model/engine-fields.ts';
 import type { Ledger } from '../model/ledger.ts';
 import { MissingNode } from '../model/missing-node.ts';
+import { OngoingReader } from '../model/ongoing/read-ongoing.ts';
 import { objectList } from '../snapshot/object-list.ts';
 import { RecordsWriter } from '../snapshot/records-writer.ts';
 import * as R from '../snapshot/records.ts';
@@ -28,6 +30,8 @@ export interface CaptureScope {
   readonly isShared?: (object: object) => boolean;
   /** The nodes of that level that wait outside it, and so only get a row that marks their place. */
   readonly held?: ReadonlySet<NodeState>;
+  /** Whether it is saved as a branch, which can name less. */
+  readonly isBranch?: boolean;
   /** Whether `precision` applies. */
   readonly rounds?: boolean;
   /** For records that are restored at once: `objects` has every math value too, and any node can be linked to. */
@@ -38,6 +42,7 @@ export interface CaptureScope {
 export class Capture implements WriterHost {
   /** What its links stand for. */
   readonly links: unknown[] = [];
+  readonly ongoing: OngoingReader | undefined;
   readonly #scope: CaptureScope;
   readonly #isShared: CaptureScope['isShared'];
   readonly #top: NodeState | undefined;
@@ -68,6 +73,8 @@ export class Capture implements WriterHost {
     const claim = (state: NodeState): number =>
       out.claims[out.claims.push(this.links.push(state.node) - 1) - 1]!;
     this.#scope = scope;
+    if (ongoing.isInUse)
+      this.ongoing = new OngoingReader(ledger, { top: tops[0] ?? null, isBranch: scope.isBranch });
     this.#isShared = scope.isShared;
     this.#ledger = ledger;
     this.#needed = new Set([...needed, ...(held ?? [])]);

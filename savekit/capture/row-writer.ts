@@ -5,6 +5,7 @@ import { originOf, stepsFromAnchor } from '../../engine/origin.ts';
 import { baselineOf } from '../model/baselines.ts';
 import { type Ledger, type Tag, withName } from '../model/ledger.ts';
 import { MissingNode } from '../model/missing-node.ts';
+import { isSaved } from '../model/ongoing/timers.ts';
 import type { SceneTables } from '../model/scene-tables.ts';
 import { groupBy } from '../snapshot/group-by.ts';
 import { IdSet } from '../snapshot/id-set.ts';
@@ -72,8 +73,8 @@ export class RowWriter {
     return this.#ledger.rowOf(state, this.states);
   }
 
-  isSaveable({ groups }: NodeState): boolean {
-    return groups === this.#justSaveable || groups.has(this.#ledger.group);
+  isSaveable(state: NodeState): boolean {
+    return state.groups === this.#justSaveable || isSaved(state, this.#ledger);
   }
 
   /** Adds the rows of a branch, whose top gets no parent. */
@@ -223,7 +224,8 @@ export class RowWriter {
 
   #kindOf(state: NodeState, tag: Tag): NodeKind {
     const known = tag.kind as NodeKind | null;
-    if (known?.tables === this.#tables && tag.groups === state.groups) return known;
+    // Whether a timer is saved does not follow from its groups.
+    if (known?.tables === this.#tables && tag.groups === state.groups && !state.extras?.tick) return known;
     const role: Kind['role'] = this.isSaveable(state) ? 'saved' : 'structure';
     const kind = kindOf(state, role, this.#tables, this.#justSaveable);
     tag.groups = state.groups;

@@ -6,6 +6,7 @@ import { type SplitName, splitName } from '../snapshot/records-writer.ts';
 import type { Reading } from '../values/dictionaries.ts';
 import { resourceStateOf, type SaveKitResource } from '../values/resource.ts';
 import { catalogueOf } from './catalogue.ts';
+import type { LeftOut } from './ongoing/left-out.ts';
 import { type RememberedLevel, RememberedLevels } from './remembered-levels.ts';
 import { SceneTables } from './scene-tables.ts';
 
@@ -76,6 +77,12 @@ export class Ledger {
   hasHadWaits = false;
   /** Whether any node may have `savedChildren`. */
   keepsMissingNodes = false;
+  /** Whether any holder may have connections that are left over. */
+  keepsConnections = false;
+  /** What has been found running that saves cannot hold, once for each class and problem. */
+  readonly leftOut: Map<string, LeftOut> = new Map();
+  /** Whether boot code may still be running. */
+  isBooting = true;
   /** Why the world is not whole, after a load that game code broke. */
   damage: SaveError | null = null;
   /** Nodes that saved paths start from, as their own paths are not the same each time. A name starts with `@`. */
@@ -110,7 +117,11 @@ export class Ledger {
 
   /** Those of all the managers on this tree. */
   get ofTree(): Ledger[] {
-    return [...ledgers.get(this.core)!.values()];
+    return Ledger.allOf(this.core);
+  }
+
+  static allOf(core: TreeCore): Ledger[] {
+    return [...(ledgers.get(core)?.values() ?? [])];
   }
 
   get tables(): SceneTables {

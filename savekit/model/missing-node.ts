@@ -24,6 +24,7 @@ export class MissingNode extends Node {
   /** The values that the save held for it. */
   props: SaveDict = {};
   dict: SaveDict | undefined = undefined;
+  ongoing: SaveDict | undefined = undefined;
 }
 
 /** A node's parent or, for the top of a missing branch, the live node that it was under. */

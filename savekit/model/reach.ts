@@ -1,6 +1,7 @@
 import { isNode, isObject } from '../../base/protocol.ts';
 import { branchOf, childrenOf, FREED, type NodeState } from '../../engine/node-state.ts';
 import { type Node, stateOf } from '../../engine/node.ts';
+import { ongoing } from '../../engine/ongoing.ts';
 import { contentOf } from '../values/content.ts';
 import type { Plan } from '../values/plan.ts';
 import { resources, SaveKitResource } from '../values/resource.ts';
@@ -8,6 +9,8 @@ import { ValueSearch } from '../values/value-search.ts';
 import { catalogueOf, type ProjectCatalogue } from './catalogue.ts';
 import type { Ledger } from './ledger.ts';
 import { MissingNode } from './missing-node.ts';
+import { OngoingReader } from './ongoing/read-ongoing.ts';
+import { isSaved } from './ongoing/timers.ts';
 import { peekDict } from './read-node.ts';
 import type { RememberedLevel } from './remembered-levels.ts';
 import { wiredHolderOf } from './signals.ts';
@@ -26,11 +29,12 @@ export class Reach {
   /** The resources in any field of any node that it has passed, saved or not. */
   readonly shown: Set<object> = new Set();
   readonly #ledger: Ledger;
-  readonly #groups: readonly string[];
+  readonly #ledgers: readonly Ledger[];
   readonly #catalogue: ProjectCatalogue;
   readonly #values: ValueSearch;
   /** The nodes that are left out, each with whether it has been read after all. */
   readonly #without: Map<NodeState, boolean>;
+  readonly #ongoing: OngoingReader | undefined;
   readonly #follows: boolean;
   readonly #tops: NodeState[] = [];
   #parts: Set<unknown> | undefined;
@@ -38,13 +42,18 @@ export class Reach {
   /** If it `follows`, a node that is left out is read after all once something refers to it. */
   constructor(ledger: Ledger, without: readonly NodeState[], follows: boolean) {
     this.#ledger = ledger;
-    this.#groups = ledger.ofTree.map(({ group }) => group);
+    this.#ledgers = ledger.ofTree;
     this.#catalogue = catalogueOf(ledger.core.tree.project);
     this.#values = new ValueSearch(
       this.#catalogue,
       (node) => this.#refer(stateOf(node as Node)),
-      (instance) => this.#values.add(wiredHolderOf(instance)),
+      (instance) => {
+        this.#values.add(wiredHolderOf(instance));
+        if (this.#ongoing) this.#readOngoing(instance, this.#catalogue.planOf(instance.constructor));
+      },
     );
+    const isLeaving = (maker: NodeState): boolean => !maker.tree || this.#without.has(maker);
+    if (ongoing.isInUse) this.#ongoing = new OngoingReader(ledger, { top: null, isLeaving });
     this.#without = new Map(without.flatMap(branchOf).map((state) => [state, false]));
     this.#follows = follows;
     this.#catalogue.planAll();
@@ -115,15 +124,20 @@ export class Reach {
     const ledger = this.#ledger;
     for (const child of (ledger.keepsMissingNodes && ledger.find(state)?.notes?.savedChildren) || [])
       if (child.node instanceof MissingNode) this.#refer(child);
-    if (node instanceof MissingNode) return this.#values.add([node.props, node.dict]);
-    const plan = this.#groups.some((group) => state.groups.has(group)) && this.#planOf(state);
+    if (node instanceof MissingNode) return this.#values.add([node.props, node.dict, node.ongoing]);
+    const plan = this.#ledgers.some((each) => isSaved(state, each)) && this.#planOf(state);
     if (plan) {
       this.nodes.push(state);
       this.#values.addFields(node, plan, () => peekDict(state, plan, ledger.tag(state)));
+      this.#readOngoing(node, plan);
     }
     if (resources.lastSerial < 0) return;
     for (const value of contentOf(node))
       if (isObject(value) && !isNode(value) && value instanceof SaveKitResource) this.shown.add(value);
+  }
+
+  #readOngoing(holder: object, plan: Plan | undefined): void {
+    if (plan) this.#values.add(this.#ongoing?.read(holder, plan));
   }
 
   #planOf(state: NodeState): Plan | undefined {

@@ -1,7 +1,10 @@
 import { Node, stateOf } from '../../engine/node.ts';
 import { Signal } from '../../engine/signal.ts';
+import { Tween, TWEEN_SIGNALS } from '../../engine/tween/tween.ts';
+import { derived } from '../snapshot/derived.ts';
 import { componentsOf, homeOf } from '../values/components.ts';
 import { contentOf } from '../values/content.ts';
+import type { Plan } from '../values/plan.ts';
 import { resourceStateOf, SaveKitResource } from '../values/resource.ts';
 
 type AnySignal = Signal<any>;
@@ -16,20 +19,54 @@ const NODE_SIGNALS = [
 ] as const;
 const RESOURCE_SIGNALS = ['saved', 'loaded', 'changed'] as const;
 
+const NONE: readonly never[] = [];
+
+/** The names of the signals that a holder makes at their first use, and the object that has those that it has made. */
+function lateSignalsOf(holder: object): { names: readonly string[]; made: object | null } {
+  if (holder instanceof Node) return { names: NODE_SIGNALS, made: stateOf(holder).extras };
+  if (holder instanceof Tween) return { names: TWEEN_SIGNALS, made: holder._signals };
+  if (holder instanceof SaveKitResource) return { names: RESOURCE_SIGNALS, made: resourceStateOf(holder) };
+  return { names: NONE, made: null };
+}
+
+/** The signal that a save means by a name. None of the game's getters runs. */
+export function signalAt(holder: object, name: string): AnySignal | undefined {
+  const isLate = lateSignalsOf(holder).names.includes(name) && !Object.hasOwn(holder, name);
+  const value: unknown = isLate
+    ? Reflect.get(holder, name)
+    : Object.getOwnPropertyDescriptor(holder, name)?.value;
+  return value instanceof Signal ? value : undefined;
+}
+
+/** The names of the fields in which a new instance has signals. */
+export const signalFieldsOf: (plan: Plan) => readonly string[] = derived(({ ownKeys, info }: Plan) =>
+  ownKeys.filter((key) => signalAt(info.spare, key)),
+);
+
+/** Those of a holder's own signals that a save may have something to say about, with their names. */
+export function signalsWithCallables(holder: object, plan: Plan): readonly [string, AnySignal][] {
+  let found: [string, AnySignal][] | undefined;
+  const { names, made } = lateSignalsOf(holder);
+  for (const key of made ? names : NONE) {
+    const signal = Reflect.get(made!, key) as AnySignal | null | undefined;
+    if (signal?.knowsCallables) (found ??= []).push([key, signal]);
+  }
+  for (const key of signalFieldsOf(plan)) {
+    const signal: unknown = Reflect.get(holder, key);
+    if (signal instanceof Signal && signal.knowsCallables) (found ??= []).push([key, signal]);
+  }
+  return found ?? NONE;
+}
+
 /** Visits the signals that a node or object has made, and those of its components, each with the keys that lead to it. */
 export function eachSignal(
   holder: object,
   visit: (signal: AnySignal, keys: readonly string[]) => void,
   keys: readonly string[] = [],
 ): void {
-  const lazy =
-    holder instanceof Node
-      ? stateOf(holder).extras
-      : holder instanceof SaveKitResource
-        ? resourceStateOf(holder)
-        : null;
-  for (const key of lazy ? (holder instanceof Node ? NODE_SIGNALS : RESOURCE_SIGNALS) : []) {
-    const signal: unknown = Reflect.get(lazy!, key);
+  const { names, made } = lateSignalsOf(holder);
+  for (const key of made ? names : []) {
+    const signal: unknown = Reflect.get(made!, key);
     if (signal) visit(signal as AnySignal, [...keys, key]);
   }
   for (const key of Object.keys(holder)) {
@@ -45,7 +82,9 @@ export function wiredHolderOf(object: object): object | undefined {
   if (!holder) return undefined;
   let isWired = contentOf(object).includes(holder);
   eachSignal(object, (signal) => {
-    isWired ||= signal.allConnections().some(({ source, maker }) => source === 'start-up' && !maker);
+    isWired ||= signal
+      .allConnections()
+      .some(({ source, maker, isLoaded }) => source === 'start-up' && !maker && !isLoaded);
   });
   return isWired ? holder : undefined;
 }

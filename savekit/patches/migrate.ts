@@ -122,7 +122,7 @@ function newObjectsIn(all: readonly Thawed[], known: Set<unknown>): object[] {
   const seen = new Set<object>();
   const holders = all.flatMap(({ loose, nodes }) => [
     loose,
-    nodes.flatMap(({ props, dict }) => [props, dict]),
+    nodes.flatMap(({ props, dict, ongoing }) => [props, dict, ongoing]),
   ]);
   walkObjects(holders, (object) => hasIdentity(object) && isFirstSight(seen, object));
   return [...seen].filter((object) => isFirstSight(known, object));

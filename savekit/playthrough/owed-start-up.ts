@@ -2,6 +2,8 @@ import type { Failures } from '../../base/failures.ts';
 import { destroy } from '../../engine/hierarchy.ts';
 import { branchOf, FREED, isWithin, type NodeState, RETIRED } from '../../engine/node-state.ts';
 import { startUp } from '../../engine/start-up.ts';
+import { noteOngoing } from '../model/ongoing/note-ongoing.ts';
+import { isSaved } from '../model/ongoing/timers.ts';
 import { Reach } from '../model/reach.ts';
 import { journal } from '../values/journal.ts';
 import type { Context } from './context.ts';
@@ -36,8 +38,11 @@ export class OwedStartUp {
       ...objects,
     ];
     const putBack = journal([...nodes.map(({ node }) => node), ...objects], ledger.tables.catalogue, dicts);
+    // The restore sees to the tweens of the nodes that have waited.
+    const putBackTweens = noteOngoing(nodes.filter((state) => !this.#hasWaited(state)));
     const { state: rolls } = tree.random;
     this.#undo = () => {
+      putBackTweens();
       putBack();
       tree.random.state = rolls;
     };
@@ -68,7 +73,7 @@ export class OwedStartUp {
     const { ledger, core } = this.#context;
     for (const state of this.#spawned) {
       const isStray =
-        state.groups.has(ledger.group) && !hasRow(state) && !tops.some((top) => top && isWithin(state, top));
+        isSaved(state, ledger) && !hasRow(state) && !tops.some((top) => top && isWithin(state, top));
       if (isStray && !(state.flags & FREED)) destroy(state, failures, RETIRED, core);
     }
   }

@@ -1,8 +1,10 @@
 import { CHILDREN_SEEN, branchOf, FREED, isWithin, type NodeState } from '../../engine/node-state.ts';
 import { stateOf } from '../../engine/node.ts';
 import type { Signal } from '../../engine/signal.ts';
-import { type Connection, hasEnded, wiring } from '../../engine/wiring.ts';
+import { type Connection, hasEnded, ownerOf, wiring } from '../../engine/wiring.ts';
 import type { Ledger } from '../model/ledger.ts';
+import { isSavedConnection } from '../model/ongoing/handlers.ts';
+import { isSaved as isSavedNode } from '../model/ongoing/timers.ts';
 import type { Restoration } from '../restore/restoration.ts';
 import type { RowNodes } from '../restore/row-nodes.ts';
 import { eachSignal } from '../model/signals.ts';
@@ -21,11 +23,12 @@ function isBaseline({ source, serial, endedAt, maker }: Connection, { core, grou
 /** Gives the signals of the tree, and of the nodes and resources that a load reuses, the connections that a restart would. */
 export function resetWiring({ ledger, tree }: Context, { bound, filler }: Restoration): void {
   if (ledger.wiringSeen === wiring.changes) return;
-  const isSaved = (state: NodeState | null): boolean => !!state?.groups.has(ledger.group);
+  const isSaved = (state: NodeState | null): boolean => !!state && isSavedNode(state, ledger);
   const reset = (signal: Signal<any>, isOfTree: boolean): void => {
     const all = signal.allConnections();
     const wanted = all.filter((each) => {
-      const { endedAt, owner, maker, source } = each;
+      const { endedAt, maker, source } = each;
+      const owner = ownerOf(each);
       if (hasEnded(each)) return false;
       if (endedAt > 0) return isBaseline(each, ledger) && (!isOfTree || isSaved(owner ?? maker));
       if (isBaseline(each, ledger) || source === 'hook') return true;
@@ -120,7 +123,10 @@ export function reconnect({ core, ledger, globals }: Context, { bound }: Restora
           dead.node,
           next.node,
           (connection) =>
-            isBaseline(connection, ledger) && !(connection.maker && connection.maker.flags & FREED),
+            isBaseline(connection, ledger) &&
+            !(connection.maker && connection.maker.flags & FREED) &&
+            // The new node has those of its record.
+            !isSavedConnection(connection, ledger),
         );
       successors.set(dead.node, next.node);
     });

@@ -1,4 +1,5 @@
 import { branchOf, type NodeState, OWED_READY } from '../../engine/node-state.ts';
+import { wiring } from '../../engine/wiring.ts';
 import { Capture } from '../capture/capture.ts';
 import { SaveError } from '../errors.ts';
 import type { SaveHeader } from '../snapshot/header.ts';
@@ -17,6 +18,8 @@ function captureWorld({ core, ledger, globals, ownsWorld }: Context, rounds: boo
     ledger.era++;
     ledger.nextId = 0;
   }
+  // No constructor is running, so what is connected from now on is play's.
+  wiring.entries++;
   const level = core.currentScene;
   return new Capture(ledger, {
     tops: [

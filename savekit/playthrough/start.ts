@@ -51,6 +51,7 @@ export class Start {
       this.#failure = within('newGame cannot put the nodes back as they started', error);
     }
     this.#shapeVersion = isFinal ? null : core.shapeVersion;
+    ledger.isBooting = !isFinal;
   }
 
   /** Start-up is over at the first step, save or load. Nodes that it added until then, and the calls that it deferred, belong to the start. */
@@ -65,6 +66,7 @@ export class Start {
       if (isAsMarked && this.#snapshot) this.#noteBootEnd();
       else this.mark(true);
       this.#shapeVersion = null;
+      this.#context.ledger.isBooting = false;
     });
   }
 

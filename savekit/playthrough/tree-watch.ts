@@ -3,7 +3,10 @@ import { branchOf, DISPLACED, FREED, type NodeState } from '../../engine/node-st
 import type { TreeObserver } from '../../engine/observer.ts';
 import { noteReach } from '../../engine/start-up.ts';
 import type { TreeCore } from '../../engine/tree-core.ts';
+import type { Tween } from '../../engine/tween/tween.ts';
 import { wiring } from '../../engine/wiring.ts';
+import { Ledger } from '../model/ledger.ts';
+import { checkNewcomer, checkTimer, checkTween } from '../model/ongoing/left-out.ts';
 import { eachSignal } from '../model/signals.ts';
 import { noteComponents } from '../values/components.ts';
 import { Activities } from './activity.ts';
@@ -15,10 +18,14 @@ export class TreeWatch implements TreeObserver {
   readonly activities: Activities;
   /** That of the manager which owns the levels. */
   world: Context | null = null;
+  readonly #core: TreeCore;
 
   private constructor(core: TreeCore) {
     this.activities = new Activities(core);
+    this.#core = core;
     for (const state of branchOf(core.root)) this.noteEntry(state);
+    // Boot code has made these, and nothing could warn it.
+    for (const tween of core.tweens.all()) tween.isFromStartUp = true;
   }
 
   static of(core: TreeCore): TreeWatch {
@@ -43,8 +50,17 @@ export class TreeWatch implements TreeObserver {
     this.#endOwedCode();
   }
 
-  noteEntry({ node, serial }: NodeState): void {
-    noteComponents(node, serial);
+  noteEntry(state: NodeState): void {
+    noteComponents(state.node, state.serial);
+    if (state.extras?.ongoing || state.extras?.tick) checkNewcomer(state, Ledger.allOf(this.#core));
+  }
+
+  noteTween(tween: Tween): void {
+    for (const ledger of Ledger.allOf(this.#core)) checkTween(tween, ledger);
+  }
+
+  noteTimer(state: NodeState): void {
+    for (const ledger of Ledger.allOf(this.#core)) checkTimer(state, ledger);
   }
 
   noteGameCall(starter: NodeState | null): void {

@@ -3,6 +3,7 @@ import { branchOf, type NodeState, OWED_READY, WAITING } from '../../engine/node
 import { pathOf } from '../../engine/paths.ts';
 import { Capture } from '../capture/capture.ts';
 import { SaveError } from '../errors.ts';
+import { noteOngoing } from '../model/ongoing/note-ongoing.ts';
 import { Reach } from '../model/reach.ts';
 import { Resolved } from '../restore/resolved.ts';
 import { Restoration, type RestoreOptions } from '../restore/restoration.ts';
@@ -81,7 +82,8 @@ export function noteBooted({ ledger }: Context, state: NodeState): void {
   if (ledger.booted.has(state) || !state.groups.has(ledger.group)) return;
   const { nodes, objects } = new Reach(ledger, [], false).search([], [state]);
   const holders = [...nodes.map(({ node }) => node), ...objects];
-  ledger.booted.set(state, journal(holders, ledger.tables.catalogue, holders));
+  const undos = [noteOngoing(nodes), journal(holders, ledger.tables.catalogue, holders)];
+  ledger.booted.set(state, () => undos.forEach((undo) => undo()));
 }
 
 function restorationOf(

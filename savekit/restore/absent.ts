@@ -1,7 +1,18 @@
-import { ADDED_LATE, DISPLACED, type NodeState, placedIn } from '../../engine/node-state.ts';
+import {
+  ADDED_LATE,
+  DISPLACED,
+  FREED,
+  isWithin,
+  type NodeState,
+  OWED_READY,
+  placedIn,
+} from '../../engine/node-state.ts';
+import { originOf, stepOf } from '../../engine/origin.ts';
 import type { Template } from '../../engine/scene.ts';
+import { isAddedByPlay, isTimerOfSaved } from '../model/ongoing/timers.ts';
 import { groupBy } from '../snapshot/group-by.ts';
 import { OWNER } from '../snapshot/records-index.ts';
+import { endedTimersAt } from './ongoing/ongoing-records.ts';
 import type { RowNodes } from './row-nodes.ts';
 
 /** What becomes of a node that has no row. */
@@ -39,8 +50,9 @@ export class Absences {
         fates.absent.push(state);
       // What a new node builds or spawns is part of its start.
       else if (added.size > 0 && added.has(makerOf(state))) added.add(state);
-      else if (!isSaveable) continue;
-      else if (!this.#isInKnownInstance(state)) fates.absent.push(state);
+      else if (!isSaveable) {
+        if (state.extras && this.#isEndedTimer(state, added.has(state.parent))) fates.absent.push(state);
+      } else if (!this.#isInKnownInstance(state)) fates.absent.push(state);
       else if (state.extras?.laterGroups.has(this.#group) && !state.template!.groups.has(this.#group))
         fates.untagged.push(state);
       else if (state.flags & DISPLACED) fates.absent.push(state);
@@ -64,6 +76,18 @@ export class Absences {
         !placedIn(instance, template) &&
         this.#bound.ledger.tables.holdsSaveable(template) &&
         !this.isGone(row, template),
+    );
+  }
+
+  /** Whether play added the timer after the save, or had removed it before. One that the save never knew stays. */
+  #isEndedTimer(state: NodeState, isParentNew: boolean): boolean {
+    const bound = this.#bound;
+    const row = bound.rowOf(state.parent);
+    // Start-up code may use it, so it goes only after that.
+    if (state.flags & OWED_READY || !isTimerOfSaved(state, bound.ledger)) return false;
+    if (!bound.resolved.specs[row]?.binding) return isParentNew && !startsAgain(state, bound);
+    return (
+      !startsAgain(state, bound) || endedTimersAt(bound.resolved.index, row).includes(stepOf(originOf(state)))
     );
   }
 
@@ -106,4 +130,15 @@ export class Absences {
 function makerOf({ flags, origin, template, parent }: NodeState): NodeState | null | undefined {
   if (flags & ADDED_LATE) return origin?.arrival === 'spawned' ? origin.maker?.node : undefined;
   return template?.parent ? undefined : parent;
+}
+
+/** Whether a restart from the save would have the node too, as far as these records have a say. Null stands for boot code. */
+export function startsAgain(state: NodeState | null, bound: RowNodes): boolean {
+  for (let each = state; each; each = each.flags & ADDED_LATE ? (makerOf(each) ?? null) : each.parent) {
+    if (each.flags & FREED) return false;
+    if (bound.rowOf(each) >= 0) return true;
+    if (isAddedByPlay(each, bound.ledger)) return !bound.isWorld && !isWithin(each, bound.nodes[0]!);
+    if (each.origin?.arrival === 'spawned' && !makerOf(each)) return false;
+  }
+  return true;
 }

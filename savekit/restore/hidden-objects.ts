@@ -1,6 +1,6 @@
 import { Cursor } from '../snapshot/cursor.ts';
 import { holderOfObject, LOOSE_HOLDER } from '../snapshot/records-index.ts';
-import { DICT } from '../snapshot/records.ts';
+import { KEPT } from '../snapshot/records.ts';
 import { OBJECT } from '../snapshot/tags.ts';
 import type { Binding } from '../values/binding.ts';
 import type { Resolved } from './resolved.ts';
@@ -14,7 +14,7 @@ export function hiddenObjects({ index, specs, values }: Resolved): Uint8Array {
     if (!binding && index.layoutOf(holder)) return;
     index.eachValue(holder, cursor, (tag, position) => {
       const isSeen =
-        !binding || (binding.slots[position] ?? (position === binding.slots.length + DICT ? 0 : -1)) >= 0;
+        !binding || (binding.slots[position] ?? (position === binding.slots.length + KEPT ? -1 : 0)) >= 0;
       if (tag !== OBJECT || !isSeen || !hidden[cursor.target]) return;
       // The globals come first. Of each level's list of links, the game sees only the items.
       if (holder !== LOOSE_HOLDER || position === 0) hidden[cursor.target] = 0;

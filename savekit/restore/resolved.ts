@@ -2,6 +2,7 @@ import { ruleOf } from '../../engine/field-rules.ts';
 import { GroupSet } from '../../engine/group-set.ts';
 import { Node, type NodeClass } from '../../engine/node.ts';
 import type { Scene, Template } from '../../engine/scene.ts';
+import { Timer } from '../../engine/timer.ts';
 import { quote } from '../errors.ts';
 import { type ProjectCatalogue, sceneAt } from '../model/catalogue.ts';
 import { NODE_3D, POSITION, ROTATION_3D, unmadePart } from '../model/engine-fields.ts';
@@ -154,7 +155,9 @@ export class Resolved {
       if (!plan) return null;
     }
     let groups = kind.groups ? GroupSet.of(kind.groups) : template ? null : GroupSet.EMPTY;
-    if (kind.layout && !template && !groups!.has(this.#group)) groups = groups!.with(this.#group);
+    // A timer is saved without the tag.
+    const needsTag = kind.layout && !template && !(kind.groups && plan!.info.spare instanceof Timer);
+    if (needsTag && !groups!.has(this.#group)) groups = groups!.with(this.#group);
     const binding = kind.layout && this.values.bind(plan!, kind.layout);
     if (binding) this.#bindings.add(binding);
     return {

@@ -17,6 +17,7 @@ import { Arranger } from './arrange.ts';
 import { Creator } from './create.ts';
 import { enterInOrder } from './entry-order.ts';
 import { Filler, type FillOptions } from './filler.ts';
+import { OngoingLoader, type OngoingOptions } from './ongoing/ongoing-loader.ts';
 import { type LoadReport, reportWith } from './report.ts';
 import type { Resolved } from './resolved.ts';
 import { type LiveNodes, reuseLive } from './reuse.ts';
@@ -26,7 +27,7 @@ import { Spares } from './spares.ts';
 import { Spawns } from './spawns.ts';
 import { forward, handOverConnections, moveConnections, type Succession } from './succession.ts';
 
-export interface RestoreOptions extends FillOptions {
+export interface RestoreOptions extends FillOptions, OngoingOptions {
   /** The nodes that rows may reuse, and that go if they are saveable and have none. */
   readonly live?: LiveNodes;
   /** Without `live`: where row 0 goes, unless it is there already. */
@@ -123,6 +124,8 @@ export class Restoration {
       this.#create();
       filler.fill();
       for (const state of added) filler.reset(state);
+      const ongoing = new OngoingLoader(bound, filler.loader, this.#options);
+      ongoing.begin();
       this.#replaceRebuilt();
       this.#isFilled = true;
       this.#options.afterFill?.();
@@ -131,9 +134,11 @@ export class Restoration {
       this.hasRunGameCode = core.gameCalls !== gameCalls;
       if (this.hasRunGameCode) this.#settle();
       this.isSettling = false;
+      ongoing.match(added);
       this.#redirect(this.#spawns.successions);
       // The last word: whatever start-up code did to the values is undone.
       if (core.gameCalls !== callsBeforeStartUp || filler.isUnfinished) filler.fillAgain();
+      ongoing.finish(added);
       this.#options.afterFill?.();
       filler.keepTheRest(this.#options.adoptsIds);
       filler.loadDicts();

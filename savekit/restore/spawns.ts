@@ -3,6 +3,7 @@ import { destroy, detach, linkAs } from '../../engine/hierarchy.ts';
 import * as S from '../../engine/node-state.ts';
 import type { NodeState } from '../../engine/node-state.ts';
 import { Node, stateOf } from '../../engine/node.ts';
+import { isSaved } from '../model/ongoing/timers.ts';
 import { noteComponents } from '../values/components.ts';
 import { isPublic } from '../values/saved-fields.ts';
 import { bornBelow } from './create.ts';
@@ -84,7 +85,7 @@ export class Spawns {
     const accepts = (row: number): boolean => {
       // It cannot take the place of its own parent or spawner.
       if (S.isWithin(parent, nodes[row]!) || state.origin?.maker?.node === nodes[row]) return false;
-      const isSameSort = !state.tree || !!resolved.specs[row]!.binding === state.groups.has(ledger.group);
+      const isSameSort = !state.tree || !!resolved.specs[row]!.binding === isSaved(state, ledger);
       return isExact || (isSameSort && [-1, M.spawnerOf(state, bound)].includes(bound.spawnerOf(row)));
     };
     this.#matcher ??= new M.Matcher(

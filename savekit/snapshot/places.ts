@@ -72,6 +72,7 @@ export class Places {
 
   #stepInto(holder: number, position: number): string {
     const index = this.#index;
+    if (position - R.ONGOING === index.layoutOf(holder)?.fields.length) return '.(ongoing)';
     const object = holderOfObject(holder);
     const shape = holder < 0 ? index.shapeOf(object) : R.INSTANCE;
     if (shape === R.ARRAY || shape === R.SET) return `[${position}]`;

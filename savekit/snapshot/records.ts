@@ -82,10 +82,14 @@ export interface Destroyed {
   readonly byScene?: { readonly scene: string; readonly ids: readonly string[] };
 }
 
-/** After a record's fields come two more, each omitted or a plain object: its dictionary, and fields that its layout lacks. */
+/**
+ * After a record's fields come three more, each omitted or a plain object: its dictionary, fields that its layout
+ * lacks, and what is ongoing there, such as tweens and connections.
+ */
 export const DICT = 0;
 export const KEPT = 1;
-export const RECORD_TAIL = 2;
+export const ONGOING = 2;
+export const RECORD_TAIL = 3;
 
 /** The shapes of objects. These two have a value for each of their keys. */
 export const PLAIN = 0;

@@ -44,7 +44,7 @@ export function matchSaved(
   const isRecord = ({ plan, slots, baseline }: Binding, object: object): boolean => {
     if (plan.info.type !== object.constructor || slots.length !== plan.slots.length) return false;
     const record = cursor.openRecord(slots.length);
-    if (cursor.has(record, slots.length + R.DICT) || cursor.has(record, slots.length + R.KEPT)) return false;
+    if ([R.DICT, R.KEPT, R.ONGOING].some((tail) => cursor.has(record, slots.length + tail))) return false;
     return slots.every((slot, position) => {
       const tag = cursor.field(record, position);
       const [base, value] = [baseline.values[slot], peek(object, plan.keys[slot]!)];

@@ -2,7 +2,7 @@ import { setOwn } from '../../base/copy-value.ts';
 import { isObject } from '../../base/protocol.ts';
 import { objectList } from '../snapshot/object-list.ts';
 import type { RecordsWriter } from '../snapshot/records-writer.ts';
-import { DICT, INSTANCE, KEPT, type Layout, NOTHING } from '../snapshot/records.ts';
+import { DICT, INSTANCE, KEPT, type Layout, NOTHING, ONGOING } from '../snapshot/records.ts';
 import { checkKeys, kept, type Reading, readWithDict, Refusal } from './dictionaries.ts';
 import { OMITTED } from './field-loader.ts';
 import type { SaveDict, SaveHooks } from './hooks.ts';
@@ -11,7 +11,7 @@ import { SavedObject } from './stand-ins.ts';
 import type { ValueWriter, WriterHost } from './value-writer.ts';
 
 /** What a save held for a node or object, as plain data. */
-export type StandIn = Pick<SavedObject, 'type' | 'props' | 'dict' | 'layout' | 'bases'>;
+export type StandIn = Pick<SavedObject, 'type' | 'props' | 'dict' | 'ongoing' | 'layout' | 'bases'>;
 
 /** Writes the records of objects of registered classes, and the fields that a game has given its nodes. */
 export class RecordWriter {
@@ -73,6 +73,8 @@ export class RecordWriter {
       );
     if (reading || kept.byHolder)
       this.#writeTail(record, plan.slots.length, reading?.dict, kept.byHolder?.get(target));
+    if (this.#host.ongoing)
+      this.#writeOngoing(record, plan.slots.length, this.#host.ongoing.read(target, plan));
   }
 
   /** The layout that a stand-in is written with. */
@@ -88,7 +90,7 @@ export class RecordWriter {
   }
 
   /** Writes values that came from a save, into the fields that the layout has and beside them. */
-  writeStandIn({ fields }: Layout, { props, dict }: StandIn): void {
+  writeStandIn({ fields }: Layout, { props, dict, ongoing }: StandIn): void {
     const out = this.#out;
     const record = out.startRecord(fields.length);
     let rest: SaveDict | undefined;
@@ -100,6 +102,7 @@ export class RecordWriter {
     });
     for (const key of Object.keys(props)) if (!fields.includes(key)) setOwn((rest ??= {}), key, props[key]);
     this.#writeTail(record, fields.length, dict && { ...dict }, rest);
+    this.#writeOngoing(record, fields.length, ongoing && { ...ongoing });
   }
 
   #writeSavedObject(value: SavedObject): true {
@@ -140,6 +143,12 @@ export class RecordWriter {
     this.#out.field(record, slot - plan.engineCount + plan.engineSlotCount);
     if (value === NOTHING) this.#out.absent();
     else this.#values.write(value, base, this.stepOf(plan, slot));
+  }
+
+  #writeOngoing(record: number, fieldCount: number, ongoing: object | undefined): void {
+    if (!ongoing) return;
+    this.#out.field(record, fieldCount + ONGOING);
+    this.#values.writeUnshared(ongoing);
   }
 
   #writeTail(

@@ -1,6 +1,6 @@
 import { setOwn } from '../../base/copy-value.ts';
 import { holderOfObject } from '../snapshot/records-index.ts';
-import { BY_TRANSFORM, DICT, KEPT, NOTHING } from '../snapshot/records.ts';
+import { BY_TRANSFORM, DICT, KEPT, NOTHING, ONGOING } from '../snapshot/records.ts';
 import * as T from '../snapshot/tags.ts';
 import type { Catalogue } from './catalogue.ts';
 import type { SaveDict } from './hooks.ts';
@@ -20,12 +20,13 @@ export function readStandIn(target: StandIn, reader: ValueReader, holder: number
     const tag = cursor.field(record, position);
     if (tag !== T.OMITTED) setOwn(target.props, key, reader.value(cursor, tag));
   });
-  const [dict, rest] = [DICT, KEPT].map((tail) =>
+  const [dict, rest, ongoing] = [DICT, KEPT, ONGOING].map((tail) =>
     cursor.field(record, length + tail) === T.OBJECT
       ? (reader.objects[cursor.target] as SaveDict)
       : undefined,
   );
   target.dict = dict;
+  target.ongoing = ongoing;
   for (const key in rest) setOwn(target.props, key, rest[key]);
 }
 

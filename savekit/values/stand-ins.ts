@@ -20,6 +20,8 @@ export class SavedObject {
   props: SaveDict;
   /** What its `saveToDict` gave, if it has one. */
   dict: SaveDict | undefined = undefined;
+  /** Its tweens and saved connections or, of a tween, its steps. */
+  ongoing: SaveDict | undefined = undefined;
   /** @internal While it is set, `props` has only what the record did not omit, and it is written back as it was. */
   layout: Layout | null = null;
   /** @internal The bases that its class had. */

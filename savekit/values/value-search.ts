@@ -57,7 +57,7 @@ export class ValueSearch {
     else if (prototype === Map.prototype || prototype === Set.prototype)
       for (const item of contentOf(object)) this.add(item);
     else if (catalogue.math.of(object)) this.holdsMath = true;
-    else if (object instanceof SavedObject) this.add([object.props, object.dict]);
+    else if (object instanceof SavedObject) this.add([object.props, object.dict, object.ongoing]);
     else if (object instanceof SavedCoded) this.add(object.data);
     else {
       const plan = catalogue.planOf(object.constructor);

@@ -11,6 +11,7 @@ import { type TypedArray, typeOfArray } from '../snapshot/typed-arrays.ts';
 import type { Catalogue } from './catalogue.ts';
 import { explain } from './dictionaries.ts';
 import { areSame, FixedMath, type MathType } from './math.ts';
+import type { Plan } from './plan.ts';
 import { Problems, stepsAlong } from './problems.ts';
 import { RecordWriter } from './record-writer.ts';
 import { SavedAsset, SavedCoded } from './stand-ins.ts';
@@ -27,6 +28,8 @@ export interface WriterHost {
   isGone(value: object): boolean;
   /** The path of a node. */
   placeOf(holder: object): string;
+  /** Gives what is ongoing at a node or object, in a game that has such things. */
+  readonly ongoing?: { read(holder: object, plan: Plan): object | undefined } | undefined;
 }
 
 /**

@@ -65,6 +65,7 @@ const NODE_KEYS = new Map<string, readonly [(value: unknown) => boolean, string]
     props: OBJECT,
     dict: OBJECT,
     kept: OBJECT,
+    ongoing: OBJECT,
     role: [
       (role: unknown) => role === 'saved' || role === 'structure' || role === 'held',
       'saved, structure or held',

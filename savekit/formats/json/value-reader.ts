@@ -10,7 +10,7 @@ import { type DocumentTables, fieldsOf } from './document-tables.ts';
 import type { NodeTree } from './node-tree.ts';
 import * as J from './tags.ts';
 
-const INSTANCE_KEYS = ['$class', 'identity', 'props', 'dict', 'kept'];
+const INSTANCE_KEYS = ['$class', 'identity', 'props', 'dict', 'kept', 'ongoing'];
 
 /** A value's place: its holder, and its position there or -1 for the holder itself. */
 export interface Problem {
@@ -64,8 +64,8 @@ export class ValueReader {
     for (let i = 0; i < items.length; i++) this.#value(i, items[i]);
   }
 
-  /** The `props`, `dict` and `kept` of a row or an instance. */
-  record(holder: number, layout: R.Layout, { props, dict, kept }: Fields): void {
+  /** The `props`, `dict`, `kept` and `ongoing` of a row or an instance. */
+  record(holder: number, layout: R.Layout, { props, dict, kept, ongoing }: Fields): void {
     const out = this.#out;
     const count = layout.fields.length;
     const record = out.startRecord(count);
@@ -80,6 +80,7 @@ export class ValueReader {
     else kept = { ...(props as Fields), ...(isFields(kept) && kept) };
     if (dict !== undefined) this.#tail(record, count + R.DICT, dict);
     if (kept !== undefined) this.#tail(record, count + R.KEPT, kept);
+    if (ongoing !== undefined) this.#tail(record, count + R.ONGOING, ongoing);
   }
 
   refuse(holder: number, text: string, position = -1): void {

@@ -79,7 +79,7 @@ export class ValueWriter {
     }
   }
 
-  /** The `props`, `dict` and `kept` of a row or an instance, each after a comma. */
+  /** The `props`, `dict`, `kept` and `ongoing` of a row or an instance, each after a comma. */
   record(holder: number, layout: R.Layout, depth: number): void {
     const index = this.#index;
     const out = this.#out;
@@ -107,6 +107,7 @@ export class ValueWriter {
     else if (hasDict && !isOnlyDict) out.text(',"props":{}');
     if (hasDict) this.#entry(',"dict":', cursor, depth);
     if (cursor.has(record, count + R.KEPT)) this.#entry(',"kept":', cursor, depth);
+    if (cursor.has(record, count + R.ONGOING)) this.#entry(',"ongoing":', cursor, depth);
   }
 
   /** Writes an object of the table, and pauses within a long one. */

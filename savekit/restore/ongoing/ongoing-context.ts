@@ -1,0 +1,17 @@
+import type { NodeState } from '../../../engine/node-state.ts';
+import type { Loader } from '../../values/loader.ts';
+import type { RowNodes } from '../row-nodes.ts';
+import type { LoadedNames } from './loaded-names.ts';
+
+/** What the loading of tweens and that of connections share. */
+export interface OngoingContext {
+  readonly bound: RowNodes;
+  readonly loader: Loader;
+  readonly names: LoadedNames;
+  /** Whether the saved target is only a copy of something unsaved, and the live one is that very thing. */
+  standsFor(saved: object | null, live: object | null): boolean;
+  /** The name that a method, signal or field of some class has now. */
+  presentWord(word: string): string;
+  /** Whether a restart from this save would run the node's start-up code. Null stands for boot code or a constructor. */
+  startsAgain(maker: NodeState | null): boolean;
+}
