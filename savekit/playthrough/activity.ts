@@ -128,6 +128,11 @@ export class Activities {
     else work();
   }
 
+  /** Runs `work` when the restores have ended, ahead of the unloads that wait for that. */
+  firstAfterRestores(work: () => void): void {
+    this.#beforeHooks.unshift(work);
+  }
+
   /** Ends the changing phase of an activity. */
   beginHooks(activity: Activity, failures: Failures): void {
     activity.phase = 'after';

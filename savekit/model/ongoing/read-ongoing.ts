@@ -96,14 +96,15 @@ export class OngoingReader {
   }
 
   #isSaved(tween: Tween): boolean {
-    let verdict = this.#verdicts.get(tween);
-    if (verdict !== undefined) return verdict;
+    const known = this.#verdicts.get(tween);
+    if (known !== undefined) return known;
     const state = tween._state;
-    verdict = tween.isValid() && !tween.hasFinished && (!state || isSaved(state, this.#ledger));
+    let verdict = tween.isValid() && !tween.hasFinished && (!state || isSaved(state, this.#ledger));
     if (verdict && this.#scope.isBranch) verdict = this.#isInside(tween.node!);
     const problem = verdict && state && problemOfTween(tween, this.#ledger, this.#naming);
     if (problem && this.#scope.top) warnOfTween(tween, this.#ledger, problem);
-    this.#verdicts.set(tween, (verdict &&= !problem));
+    verdict &&= !problem;
+    this.#verdicts.set(tween, verdict);
     return verdict;
   }
 
