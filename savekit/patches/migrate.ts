@@ -26,6 +26,28 @@ export interface SaveData {
 /** Edits a save from an earlier build. It runs on a copy, before anything is loaded. */
 export type Migration = (save: SaveData) => void;
 
+/** Those of a class and its subclasses, by its present or a former name. Without one, all that have not been removed. */
+export function recordsOfClass(
+  records: readonly SavedRecord[],
+  type: string | undefined,
+  catalogue: ProjectCatalogue,
+): SavedRecord[] {
+  const present = (name: string): string => catalogue.project.presentName('class', name);
+  const isA = ({ type: name, bases }: SavedRecord, wanted: string): boolean => {
+    const base = catalogue.project.classNamed(present(wanted))?.type;
+    const own = catalogue.project.classNamed(present(name))?.type;
+    if (own) return own === base || (base !== undefined && own.prototype instanceof base);
+    // Of a class that this build lacks, only the save knows the bases.
+    return [name, ...(bases ?? [])].some((each) => present(each) === present(wanted));
+  };
+  const verdicts = new Map<string, boolean>();
+  return records.filter((record) => {
+    if (record.isRemoved || type === undefined) return !record.isRemoved;
+    if (!verdicts.has(record.type)) verdicts.set(record.type, isA(record, type));
+    return verdicts.get(record.type);
+  });
+}
+
 export function migrate(
   snapshot: Snapshot,
   migrations: readonly Migration[],
@@ -39,14 +61,6 @@ export function migrate(
   const all = [main, ...levels];
   const claims = showWaitingInPlace(main, levels);
   const marks = new Set(claims.map(([mark]) => mark));
-  const present = (name: string): string => catalogue.project.presentName('class', name);
-  const isA = ({ type: name, bases }: SavedRecord, wanted: string): boolean => {
-    const base = catalogue.project.classNamed(present(wanted))?.type;
-    const own = catalogue.project.classNamed(present(name))?.type;
-    if (own) return own === base || (base !== undefined && own.prototype instanceof base);
-    // Of a class that this build lacks, only the save knows the bases.
-    return [name, ...(bases ?? [])].some((each) => present(each) === present(wanted));
-  };
   const records: SavedRecord[] = all.flatMap(({ nodes, objects }) => [
     ...(isWorld && nodes === main.nodes ? nodes.slice(1) : nodes.filter((node) => !marks.has(node))),
     ...objects.filter((object) => object instanceof SavedObject),
@@ -54,14 +68,7 @@ export function migrate(
   const save: SaveData = {
     gameVersion: snapshot.header.gameVersion,
     globals: (main.loose[0] as SaveDict | undefined) ?? {},
-    records(type) {
-      const verdicts = new Map<string, boolean>();
-      return records.filter((record) => {
-        if (record.isRemoved || type === undefined) return !record.isRemoved;
-        if (!verdicts.has(record.type)) verdicts.set(record.type, isA(record, type));
-        return verdicts.get(record.type);
-      });
-    },
+    records: (type) => recordsOfClass(records, type, catalogue),
   };
   const links = new Set(main.loose);
   let known: Set<unknown> | undefined;
@@ -122,7 +129,7 @@ function newObjectsIn(all: readonly Thawed[], known: Set<unknown>): object[] {
   const seen = new Set<object>();
   const holders = all.flatMap(({ loose, nodes }) => [
     loose,
-    nodes.flatMap(({ props, dict }) => [props, dict]),
+    nodes.flatMap(({ props, dict, ongoing }) => [props, dict, ongoing]),
   ]);
   walkObjects(holders, (object) => hasIdentity(object) && isFirstSight(seen, object));
   return [...seen].filter((object) => isFirstSight(known, object));

@@ -13,6 +13,7 @@ import type { Restoration } from '../restore/restoration.ts';
 import { carriedOutOf, freeCarriedOut } from './carried-out.ts';
 import type { Context } from './context.ts';
 import { leaveLevel } from './leave-level.ts';
+import { type LevelView, peekLevel } from './peek-level.ts';
 import { copyLevel, returnLevel } from './return-level.ts';
 import { withRolls } from './rolls.ts';
 import { beginWait, drop } from './waiting.ts';
@@ -49,6 +50,12 @@ export class Levels {
   /** A chunk's key belongs to the level that it was unloaded from. */
   has(key: string): boolean {
     return this.#find(key, this.#context.core.currentScene) !== undefined;
+  }
+
+  /** What is remembered of a level or chunk, for a map or a quest marker. None of its nodes is built. Null unless it is remembered. */
+  peek(key: string): LevelView | null {
+    const level = this.#find(key, this.#context.core.currentScene);
+    return level ? peekLevel(this.#context, level) : null;
   }
 
   /** Makes a level, with its unloaded chunks, start afresh at the next visit. Returns whether it was remembered. */
