@@ -58,6 +58,18 @@ export class CallQueue {
     }
   }
 
+  /** Runs `work`, and gives the calls that it has pushed in a queue of their own. */
+  divert(work: () => void): CallQueue {
+    const diverted = new CallQueue();
+    const { length } = this.#calls;
+    try {
+      work();
+    } finally {
+      diverted.#calls = this.#calls.splice(length);
+    }
+    return diverted;
+  }
+
   /** Appends the calls that still wait in another queue. */
   takeOver(other: CallQueue): void {
     for (const call of other.#calls.slice(other.#next)) this.#calls.push(call);

@@ -12,8 +12,8 @@ function storyOf(state: NodeState): string {
   return origin.name === '' ? `?${state.birth}` : stepsFromAnchor(origin, () => false) + stepOf(origin);
 }
 
-/** The stories of the nodes that have moved and still exist, in the tree, waiting or in a remembered level. Each starts with one of `starts`. */
-export function carriedOutOf(ledger: Ledger, starts: readonly string[], except?: NodeState): Set<string> {
+/** The stories of the nodes that have moved and still exist, in the tree, waiting or in a remembered level. Each starts with one of `starts`, and was made `before` that serial number. */
+export function carriedOutOf(ledger: Ledger, starts: readonly string[], before = Infinity): Set<string> {
   const { core, waiting, levels } = ledger;
   const isWanted = (story: string): boolean =>
     story[0] === '?' || starts.some((start) => story.startsWith(`${start}/`));
@@ -22,14 +22,9 @@ export function carriedOutOf(ledger: Ledger, starts: readonly string[], except?:
     core.root,
     ...[...waiting].flatMap(([top, level]) => (level || isHeldByGame(ledger, top) ? top : [])),
   ];
-  const own = new Set(except ? branchOf(except) : []);
   const stories = tops
     .flatMap(branchOf)
-    .flatMap((state) =>
-      state.flags & DISPLACED && !own.has(state) && state.serial < (except?.serial ?? Infinity)
-        ? storyOf(state)
-        : [],
-    );
+    .flatMap((state) => (state.flags & DISPLACED && state.serial < before ? storyOf(state) : []));
   for (const { records } of levels.all()) {
     if (!records.strings.some((text) => text[0] !== '?' && isWanted(text))) continue;
     for (const origin of indexOf(records).origins)
@@ -40,7 +35,7 @@ export function carriedOutOf(ledger: Ledger, starts: readonly string[], except?:
 
 /** A level that has started afresh loses the nodes that had been carried out of it, which would otherwise exist twice. */
 export function freeCarriedOut(ledger: Ledger, top: NodeState, failures: Failures): void {
-  const stories = top.flags & FREED ? null : carriedOutOf(ledger, [stepOf(originOf(top))], top);
+  const stories = top.flags & FREED ? null : carriedOutOf(ledger, [stepOf(originOf(top))], top.serial);
   for (const state of stories?.size ? branchOf(top).slice(1) : []) {
     const isFresh = state.serial > top.serial && !(state.flags & FREED) && state.groups.has(ledger.group);
     if (isFresh && (stories!.has(storyOf(state)) || stories!.has(`?${state.birth}`)))

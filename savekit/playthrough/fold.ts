@@ -1,5 +1,5 @@
 import { isNode, isObject } from '../../base/protocol.ts';
-import { branchOf, FREED, type NodeState } from '../../engine/node-state.ts';
+import { branchOf, FREED, type NodeState, QUEUED } from '../../engine/node-state.ts';
 import { type Node, stateOf } from '../../engine/node.ts';
 import { Capture } from '../capture/capture.ts';
 import type { Ledger } from '../model/ledger.ts';
@@ -50,11 +50,9 @@ interface FoldScope {
  * A level with the present state of some of its waiting branches in place of the rows that mark their places, and
  * with the objects that it no longer shares. Null if its root has gone elsewhere. It changes nothing.
  */
-export function foldIn(
-  ledger: Ledger,
-  level: RememberedLevel,
-  { tops, needed, isShared, isRestoredAtOnce }: FoldScope,
-): Folded | null {
+export function foldIn(ledger: Ledger, level: RememberedLevel, scope: FoldScope): Folded | null {
+  const { needed, isShared, isRestoredAtOnce } = scope;
+  const tops = scope.tops.filter(({ flags }) => !(flags & QUEUED));
   const inside = new Set<unknown>(tops.flatMap(branchOf).map(({ node }) => node));
   const isOwn = (target: unknown): target is object =>
     isObject(target) && (isNode(target) ? inside.has(target) : !isShared(target));

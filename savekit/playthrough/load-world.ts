@@ -2,7 +2,6 @@ import { Copier } from '../../base/copy-value.ts';
 import { Failures } from '../../base/failures.ts';
 import type { NodeState } from '../../engine/node-state.ts';
 import { Node } from '../../engine/node.ts';
-import { openScene } from '../../engine/scene-swap.ts';
 import { quote, SaveError } from '../errors.ts';
 import { RememberedLevels } from '../model/remembered-levels.ts';
 import type { LoadReport } from '../restore/report.ts';
@@ -70,10 +69,10 @@ export class WorldLoad {
     return this.#complete(this.#restoration(new Failures()).preview());
   }
 
-  /** `onLoaded` runs once the world is whole, before `afterLoad`. `firstScene` is the level that a new game starts in. */
-  run(onLoaded?: () => void, firstScene?: NodeState): LoadReport {
+  /** `onLoaded` runs once the world is whole, before `afterLoad`. `openLevel` opens the level that a new game starts in. */
+  run(onLoaded?: () => void, openLevel?: (failures: Failures) => void): LoadReport {
     const { activities, ledger } = this.#context;
-    if (activities.ask('load', ledger) === 'now') return asLoadHook(() => this.#run(onLoaded, firstScene));
+    if (activities.ask('load', ledger) === 'now') return asLoadHook(() => this.#run(onLoaded, openLevel));
     // A deferred call runs after a first visit's start-up code, but within a return's.
     const later: LoadReport = {
       created: [],
@@ -82,11 +81,11 @@ export class WorldLoad {
       unresolved: [],
       edited: false,
     };
-    activities.whenAllowed('load', ledger, () => Object.assign(later, this.run(onLoaded, firstScene)));
+    activities.whenAllowed('load', ledger, () => Object.assign(later, this.run(onLoaded, openLevel)));
     return later;
   }
 
-  #run(onLoaded: (() => void) | undefined, firstScene: NodeState | undefined): LoadReport {
+  #run(onLoaded: (() => void) | undefined, openLevel?: (failures: Failures) => void): LoadReport {
     const context = this.#context;
     const { core, ledger, signals, tree, activities } = context;
     const failures = new Failures();
@@ -105,10 +104,8 @@ export class WorldLoad {
       activity.phase = 'change';
       report = this.#restore(restoration);
       activities.beginHooks(activity, failures);
-      if (firstScene) {
-        this.#rewindRandom();
-        openScene(core, firstScene, failures);
-      }
+      if (openLevel) this.#rewindRandom();
+      openLevel?.(failures);
       if (!noteDamage()) onLoaded?.();
       announceLoad(context, restoration, hooked, failures);
     };
@@ -119,9 +116,9 @@ export class WorldLoad {
       failures.attempt(() => tree.sceneChanged.emit(currentScene.node));
     noteDamage();
     // A new game goes on from what its first level has rolled.
-    if (!firstScene) this.#rewindRandom();
+    if (!openLevel) this.#rewindRandom();
     failures.attempt(() => signals.afterLoad.emit(report));
-    if (!firstScene) this.#rewindRandom();
+    if (!openLevel) this.#rewindRandom();
     const damage = noteDamage();
     endRestore(context);
     if (damage) throw damage;

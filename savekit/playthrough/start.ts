@@ -1,5 +1,8 @@
 import { serials } from '../../base/protocol.ts';
 import { Failures } from '../../base/failures.ts';
+import { type CallQueue, strayCalls } from '../../engine/call-queue.ts';
+import type { NodeState } from '../../engine/node-state.ts';
+import { openScene } from '../../engine/scene-swap.ts';
 import { stateOf } from '../../engine/node.ts';
 import { Random } from '../../engine/random.ts';
 import { wiring } from '../../engine/wiring.ts';
@@ -109,12 +112,17 @@ export class Start {
       missing.scenes.add(scenePath);
       throw missing.toError();
     }
-    let scene;
+    let scene!: NodeState;
+    let calls: CallQueue;
     try {
-      scene = stateOf(project.instantiate(scenePath));
+      // What its constructors defer must not run with the old world's calls.
+      calls = strayCalls.divert(() => (scene = stateOf(project.instantiate(scenePath))));
     } catch (error) {
       throw hookFailed(`while ${quote(scenePath)} was built`, error);
     }
-    return new WorldLoad(context, start, true).run(onLoaded, scene);
+    return new WorldLoad(context, start, true).run(onLoaded, (failures) => {
+      strayCalls.takeOver(calls);
+      openScene(context.core, scene, failures);
+    });
   }
 }

@@ -6,7 +6,7 @@ import type { TreeCore } from '../../engine/tree-core.ts';
 import { wiring } from '../../engine/wiring.ts';
 import { eachSignal } from '../model/signals.ts';
 import { noteComponents } from '../values/components.ts';
-import { Activities } from './activity.ts';
+import { Activities, type Activity } from './activity.ts';
 import type { Context } from './context.ts';
 import { noteBooted, welcome } from './welcome.ts';
 
@@ -32,8 +32,7 @@ export class TreeWatch implements TreeObserver {
     enter: (state: NodeState) => void,
     failures: Failures,
   ): void {
-    const { restoration, owed } =
-      this.activities.stack.findLast((each) => each.restoration?.isSettling) ?? {};
+    const { restoration, owed } = this.#settling ?? {};
     owed?.noteArrival(child);
     if (this.world && isFirstEntry && child.origin?.arrival === 'booted') noteBooted(this.world, child);
     const state = restoration ? restoration.admit(child, parent, isFirstEntry) : child;
@@ -71,15 +70,22 @@ export class TreeWatch implements TreeObserver {
   }
 
   findAbsent(parent: NodeState, name: string): NodeState | undefined {
-    const found = this.activities.stack
-      .findLast((each) => each.restoration?.isSettling)
-      ?.restoration!.findAbsent(parent, name);
+    const found = this.#settling?.restoration!.findAbsent(parent, name);
     this.#endOwedCode();
     return found;
   }
 
+  noteOutsideParent(parent: NodeState): void {
+    this.#settling?.restoration!.bringInAround(parent);
+    this.#endOwedCode();
+  }
+
   settle(failures: Failures): void {
     this.activities.drain(failures);
+  }
+
+  get #settling(): Activity | undefined {
+    return this.activities.stack.findLast((each) => each.restoration?.isSettling);
   }
 
   /** The game code that asked for a node goes on, and what that does counts. */

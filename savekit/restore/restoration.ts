@@ -234,6 +234,16 @@ export class Restoration {
     return state;
   }
 
+  /** The same for a node that start-up code adds a child to, if it is one of those that have yet to enter. */
+  bringInAround(state: NodeState): void {
+    const { bound } = this;
+    const rows: number[] = [];
+    for (let row = bound.rowOf(state); row > 0 && !bound.nodes[row]!.tree; row = bound.resolved.parentOf(row))
+      rows.push(row);
+    if (rows.length === 0 || bound.resolved.parentOf(rows.at(-1)!) < 0) return;
+    for (const row of rows.reverse()) if (!bound.nodes[row]!.parent) this.bringIn(row);
+  }
+
   /** Frees the live nodes that the records lack, and takes out those that move. Returns the ones that a patch has added. */
   #clear(): NodeState[] {
     const { core, group } = this.bound.ledger;
@@ -413,9 +423,10 @@ export class Restoration {
     // Start-up code may have handed a node to anything.
     const isFarKnown = pairs.length > 0;
     const { core, waiting, levels } = bound.ledger;
-    const tops = [bound.nodes[0], ...(isFarKnown ? [core.root, ...waiting.keys()] : [])].filter(
-      (top) => !!top,
-    );
+    const own = bound
+      .rowsWhere((row) => row === 0 || !bound.nodes[row]!.parent)
+      .map((row) => bound.nodes[row]!);
+    const tops = isFarKnown ? [...new Set([...own, core.root, ...waiting.keys()])] : own;
     if (isFarKnown) levels.replaceLinks(successors);
     this.filler.references.replaceLinks(successors);
     replaceFrom(

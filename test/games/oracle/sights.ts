@@ -99,7 +99,8 @@ export function firstOtherSight(expected: Outlook, actual: Outlook): string | un
       label === 'gone' && is.labels[index] !== 'gone';
     // A node that has been replaced since is still the one that the code saw.
     const isSame = (label: string, index: number): boolean =>
-      label === is.labels[index] || (is.labels[index] === 'gone' && label === is.labelsThen[index]);
+      label !== 'gone' &&
+      (label === is.labels[index] || (is.labels[index] === 'gone' && label === is.labelsThen[index]));
     // A spawn whose node is gone may take over the record of one that play has put in its place.
     if (was.isFirm ? was.labels.some(isRegained) && !was.labels.some(isLost) : !was.labels.every(isSame))
       return name;

@@ -44,7 +44,9 @@ function makeEdit(maker: Maker): object {
 
 function nameFor({ world, phase }: Scope, step: Step): string | undefined {
   if (step.unsaved) return `Unsaved ${world.runner.nameOf(step)}`;
-  if (step.name === 'random') return ALONE.includes(phase) ? 'A' : `R${world.roll()}x`;
+  // A name that a restore rolls again by chance would mean that very node.
+  if (step.name === 'random')
+    return ALONE.includes(phase) ? 'A' : `R${world.roll()}${world.saves?.isLoading ? 'y' : 'x'}`;
   // An unnamed node is called after its class, which a patch renames.
   return step.name ?? (world.shared.hasPatch ? (step.type ?? 'Node') : undefined);
 }
