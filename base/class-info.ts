@@ -1,7 +1,8 @@
+import { ownLineage } from './class-source.ts';
 import { isReserved, methodAt } from './methods.ts';
 import { ENGINE_FIELDS, engineFieldsOf, isNode } from './protocol.ts';
 
-export type Class<T extends object = object> = new () => T;
+export type Class<T extends object = object> = new (...args: never[]) => T;
 
 type DataKey<T> = { [K in keyof T]: T[K] extends (...args: never[]) => unknown ? never : K }[keyof T] &
   string;
@@ -14,6 +15,8 @@ export type MethodName<T> = (Exclude<keyof T, DataKey<T>> & string) | (string & 
 
 /** The engine checks the names in these options, and otherwise stores them unread. */
 export interface RegisterOptions<T = object> {
+  /** Makes an instance from its saved fields, for a constructor that needs arguments. The load then sets all the fields. */
+  create?: (saved: T & Record<string, any>) => T;
   /** Of the fields that this class adds, save just these. */
   only?: readonly FieldName<T>[];
   /** Neither write nor read these fields. */
@@ -31,7 +34,9 @@ export interface RegisterOptions<T = object> {
 }
 
 const NAME_LISTS = ['only', 'never', 'also'] as const;
-const OPTIONS: readonly string[] = [...NAME_LISTS, 'precision', 'methods', 'formerly', 'renamed'];
+const OPTIONS: readonly string[] = [...NAME_LISTS, 'create', 'precision', 'methods', 'formerly', 'renamed'];
+
+const ERROR_FIELDS = ['message', 'stack', 'cause'];
 
 /** The getter and setter pairs that a game's classes declare, from the base class down. */
 export function accessorsOf(instance: object): string[] {
@@ -47,7 +52,10 @@ export function accessorsOf(instance: object): string[] {
       ...pairs,
     ];
   }
-  return pairs;
+  // An error's own fields are not enumerable, and a new one may lack them.
+  return instance instanceof Error
+    ? [...ERROR_FIELDS.filter((key) => !pairs.includes(key)), ...pairs]
+    : pairs;
 }
 
 export function fieldsOf(instance: object): string[] {
@@ -59,51 +67,97 @@ export class ClassInfo {
   readonly type: Class;
   readonly name: string;
   readonly options: RegisterOptions;
+  /** Whether its constructor, or that of a base, has a parameter. */
+  readonly takesArguments: boolean;
+  /** Whether any instance has been a component, so that those of other classes need no look-up. */
+  hasBeenComponent = false;
+  /** If it `isHollow`: the keys that new instances have been seen with. */
+  readonly bornKeys: Set<string> = new Set();
   #spare: object | undefined;
+  #isHollow = false;
 
   constructor(type: Class, name: string, options: RegisterOptions) {
     this.type = type;
     this.name = name;
     this.options = options;
+    this.takesArguments = options.create !== undefined || ownLineage(type).some(({ length }) => length > 0);
+    if (typeof (options.create ?? Object) !== 'function') this.refuse('create must be a function.');
     for (const option of Object.keys(options)) {
-      if (!OPTIONS.includes(option)) this.#refuse(`"${option}" is not an option. Use ${OPTIONS.join(', ')}.`);
+      if (!OPTIONS.includes(option)) this.refuse(`"${option}" is not an option. Use ${OPTIONS.join(', ')}.`);
     }
     for (const option of NAME_LISTS) {
       const fields = options[option] ?? [];
-      if (!Array.isArray(fields)) this.#refuse(`${option} must be an array of field names.`);
+      if (!Array.isArray(fields)) this.refuse(`${option} must be an array of field names.`);
       for (const field of fields) this.#checkField(option, field);
     }
     for (const [field, step] of Object.entries(options.precision ?? {})) {
       this.#checkField('precision', field);
       if (!(step! > 0 && Number.isFinite(step)))
-        this.#refuse(`the precision of "${field}" must be more than 0.`);
+        this.refuse(`the precision of "${field}" must be more than 0.`);
     }
-    if (!Array.isArray(options.methods ?? [])) this.#refuse('methods must be an array of method names.');
+    if (!Array.isArray(options.methods ?? [])) this.refuse('methods must be an array of method names.');
     for (const method of options.methods ?? []) {
       if (isReserved(method))
-        this.#refuse(`methods names "${method}", but a save cannot name a hook or a _ method.`);
-      if (!this.#hasMethod(method)) this.#refuse(`methods names "${method}", but it has no such method.`);
+        this.refuse(`methods names "${method}", but a save cannot name a hook or a _ method.`);
+      if (!this.#hasMethod(method) && !this.isHollow)
+        this.refuse(`methods names "${method}", but it has no such method.`);
     }
     for (const [old, field] of Object.entries(options.renamed ?? {})) {
       if (!this.#hasMethod(field)) this.#checkField('renamed', field);
       if (fieldsOf(this.spare).includes(old) || (this.#hasMethod(field) && this.#hasMethod(old)))
-        this.#refuse(`renamed gives "${old}" as an old name, but it is still a field or method.`);
+        this.refuse(`renamed gives "${old}" as an old name, but it is still a field or method.`);
     }
     const both = options.never?.find(
       (field) => options.only?.includes(field) || options.also?.includes(field),
     );
-    if (both) this.#refuse(`"${both}" is listed both as saved and in never.`);
+    if (both) this.refuse(`"${both}" is listed both as saved and in never.`);
   }
 
   /** An instance that stays outside the game, and shows the class's fields and their defaults. */
   get spare(): object {
     if (this.#spare) return this.#spare;
-    const spare = new this.type();
+    const spare = this.#makeSpare();
     const reserved = isNode(spare) ? ['name', ...engineFieldsOf(spare)] : [];
     const hidden = reserved.find((key) => Object.hasOwn(spare, key));
     if (hidden)
-      this.#refuse(`its field "${hidden}" hides the engine's. Set it in the constructor, or rename it.`);
+      this.refuse(`its field "${hidden}" hides the engine's. Set it in the constructor, or rename it.`);
     return (this.#spare = spare);
+  }
+
+  /** Whether `create` needs real values, so that the spare instance has only the fields that the options name. */
+  get isHollow(): boolean {
+    return this.spare && this.#isHollow;
+  }
+
+  /** A new instance. `saved` is asked for only if the class has `create`. */
+  make(saved: () => object): object {
+    const { create } = this.options;
+    if (!create) return new this.type();
+    const made = create(saved());
+    if (made?.constructor !== this.type)
+      throw new TypeError(`The create option of "${this.name}" must return an instance of just that class.`);
+    if (this.#isHollow) for (const key of Object.keys(made)) this.bornKeys.add(key);
+    return made;
+  }
+
+  #makeSpare(): object {
+    const { type, options } = this;
+    try {
+      return this.make(() => ({}));
+    } catch (error) {
+      if (!options.create) throw error;
+    }
+    const base: Function = Object.getPrototypeOf(ownLineage(type).at(-1));
+    const hollow: Record<string, unknown> = Reflect.construct(base.prototype ? base : Object, [], type);
+    const named = NAME_LISTS.map((option) => options[option] ?? []).flat();
+    for (const key of [
+      ...named,
+      ...Object.keys(options.precision ?? {}),
+      ...Object.values(options.renamed ?? {}),
+    ])
+      if (!(key in hollow) && !engineFieldsOf(hollow).includes(key)) hollow[key] = undefined;
+    this.#isHollow = true;
+    return hollow;
   }
 
   #hasMethod(name: string): boolean {
@@ -113,13 +167,13 @@ export class ClassInfo {
   #checkField(option: string, field: string): void {
     const fields = fieldsOf(this.spare);
     if (fields.includes(field)) return;
-    this.#refuse(
+    this.refuse(
       `${option} names "${field}", but a new instance has no such field. It has: ${fields.join(', ')}. ` +
         'A field needs an initial value, and a getter needs a setter.',
     );
   }
 
-  #refuse(problem: string): never {
+  refuse(problem: string): never {
     throw new Error(`The class "${this.name}" cannot be registered: ${problem}`);
   }
 }

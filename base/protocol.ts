@@ -22,6 +22,11 @@ export function isObject(value: unknown): value is object {
   return typeof value === 'object' && value !== null;
 }
 
+/** Whether a field of this name is saved unless an option says otherwise. */
+export function isPublic(key: string): boolean {
+  return key[0] !== '_' && key[0] !== '#';
+}
+
 /** False of functions and signals, which belong to the instance whose constructor made them. */
 export function isData(value: unknown): boolean {
   return typeof value !== 'function' && !(isObject(value) && IS_WIRING in value);

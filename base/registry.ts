@@ -1,8 +1,19 @@
+import { AssetPart } from './asset-parts.ts';
 import { type Class, ClassInfo, type RegisterOptions } from './class-info.ts';
+import { problemOfClass } from './class-problems.ts';
+import { keysOfPath } from './memento.ts';
+import { isNode } from './protocol.ts';
+
+type AnyClass<T extends object = object> = abstract new (...args: never[]) => T;
 
 export interface AssetOptions {
   /** Paths that it had in earlier releases. */
   formerly?: readonly string[];
+}
+
+export interface AssetTableOptions extends AssetOptions {
+  /** From the keys that entries had in earlier releases to their present ones, with `/` between the keys of nested ones. */
+  renamed?: Readonly<Record<string, string>>;
 }
 
 /** A game's classes and assets, each under a permanent name. */
@@ -19,18 +30,23 @@ export class Registry {
   readonly #classesByName = new Map<string, ClassInfo>();
   readonly #unregistered = new Map<Class, ClassInfo>();
   readonly #assets = new Map<string, object>();
-  readonly #assetPaths = new Map<object, string>();
+  /** For an asset, its path. */
+  readonly #content = new Map<object, string | AssetPart>();
+  /** By the path of an asset that has parts. */
+  readonly #wholes = new Map<string, AssetPart>();
 
-  /** Makes a class known under a permanent name. It is built with no arguments. */
-  register(type: abstract new () => object, name: string): void;
-  register<T extends object>(type: abstract new () => T, name: string, options?: RegisterOptions<T>): void;
-  register(type: abstract new () => object, name: string, options: RegisterOptions = {}): void {
+  /** Makes a class known under a permanent name. A load builds it with no arguments, or through `create`. */
+  register(type: AnyClass, name: string): void;
+  register<T extends object>(type: AnyClass<T>, name: string, options?: RegisterOptions<T>): void;
+  register(type: AnyClass, name: string, options: RegisterOptions = {}): void {
     if (typeof type !== 'function') throw new TypeError(`register needs a class, not ${typeof type}.`);
     requireText(name, `The name for the class ${type.name}`);
     if (this.#classesByName.has(name)) throw new Error(`A class is already registered as "${name}".`);
     const known = this.#classesByType.get(type);
     if (known) throw new Error(`The class for "${name}" is already registered as "${known.name}".`);
     const info = new ClassInfo(type as Class, name, options);
+    const problem = problemOfClass(info, [info, ...this.lineageOf(type)]);
+    if (problem) info.refuse(problem);
     this.noteFormerNames('class', this.#classesByName, name, options.formerly);
     this.#classesByType.set(type, info);
     this.#classesByName.set(name, info);
@@ -38,17 +54,33 @@ export class Registry {
   }
 
   /** Marks an object as content. It is never copied, and is saved as its path. */
-  defineAsset<T extends object>(path: string, asset: T, { formerly }: AssetOptions = {}): T {
-    requireText(path, "An asset's path");
-    if (Object(asset) !== asset) throw new TypeError(`The asset "${path}" must be an object.`);
-    if (this.#assets.has(path)) throw new Error(`The asset "${path}" is already defined.`);
-    const known = this.#assetPaths.get(asset);
-    if (known) throw new Error(`The object for "${path}" is already the asset "${known}".`);
-    this.noteFormerNames('asset', this.#assets, path, formerly);
-    this.revision++;
-    this.#assets.set(path, asset);
-    this.#assetPaths.set(asset, path);
+  defineAsset<T extends object>(path: string, asset: T, options: AssetOptions = {}): T {
+    this.#addAsset(path, asset, options);
+    const whole = new AssetPart(asset, null, path);
+    this.#eachInside(whole, (part) => this.#content.set(part.object, part));
+    if (whole.inner) this.#wholes.set(path, whole);
     return asset;
+  }
+
+  /** Makes a table of constants an asset, and so each object in it at any depth, under its keys: `res://items/Sword`. */
+  defineAssets<T extends object>(path: string, table: T, options: AssetTableOptions = {}): T {
+    this.#addAsset(path, table, options);
+    this.#eachInside(
+      new AssetPart(table, null, path),
+      (part) => this.#addAsset(part.path, part.object, {}),
+      true,
+    );
+    for (const [old, key] of Object.entries(options.renamed ?? {})) {
+      if (!this.#assets.has(`${path}/${key}`))
+        throw new Error(`renamed names "${key}", but the table "${path}" has no such entry.`);
+      const formerly = [path, ...(options.formerly ?? [])].map((each) => `${each}/${old}`);
+      for (const each of formerly) {
+        if (this.#assets.has(each))
+          throw new Error(`renamed gives "${old}" as an old key, but "${path}" still has it.`);
+        this.formerNames.asset.set(each, `${path}/${key}`);
+      }
+    }
+    return table;
   }
 
   /** @internal The names of everything that is registered or defined. */
@@ -58,20 +90,61 @@ export class Registry {
 
   /** @internal In the order of their definition. */
   assets(): IterableIterator<object> {
-    return this.#assetPaths.keys();
+    return this.#assets.values();
   }
 
+  /** @internal The objects inside the assets, which a save may name by their paths too. */
+  assetParts(): AssetPart[] {
+    return [...this.#content.values()].filter((each) => typeof each !== 'string');
+  }
+
+  /** The asset at a path, or the object inside one. */
   assetAt(path: string): object | undefined {
-    return this.#assets.get(path);
+    const asset = this.#assets.get(path);
+    if (asset || this.#wholes.size === 0) return asset;
+    for (const end of endsOfPrefixes(path)) {
+      const whole = this.#wholes.get(path.slice(0, end));
+      const part =
+        whole &&
+        keysOfPath(path.slice(end + 1)).reduce<AssetPart | undefined>(
+          (each, key) => each?.inner?.get(key),
+          whole,
+        );
+      if (part) return part.object;
+    }
+    return undefined;
   }
 
   pathOfAsset(value: object): string | undefined {
-    return this.#assetPaths.get(value);
+    const known = this.#content.get(value);
+    return typeof known === 'string' ? known : undefined;
   }
 
-  /** @internal A name that is no former one comes back as it is. */
+  /** @internal The path of an asset, or what is known of an object inside one. */
+  asContent(value: object): string | AssetPart | undefined {
+    return this.#content.get(value);
+  }
+
+  /** @internal A name that is no former one comes back as it is. What lies in an asset goes with it. */
   presentName(sort: keyof Registry['formerNames'], name: string): string {
-    return this.formerNames[sort].get(name) ?? name;
+    const former = this.formerNames[sort];
+    if (former.has(name) || sort !== 'asset' || former.size === 0 || this.assetAt(name))
+      return former.get(name) ?? name;
+    const end = endsOfPrefixes(name).find((each) => former.has(name.slice(0, each)));
+    return end === undefined ? name : former.get(name.slice(0, end)) + name.slice(end);
+  }
+
+  /** @internal */
+  get classCount(): number {
+    return this.#classesByName.size;
+  }
+
+  /** @internal The class and its bases, as far as they are registered, the nearest first. */
+  lineageOf(type: Function): ClassInfo[] {
+    const lineage: ClassInfo[] = [];
+    for (let each = type; each; each = Object.getPrototypeOf(each))
+      if (this.classOf(each)) lineage.push(this.classOf(each)!);
+    return lineage;
   }
 
   /** @internal */
@@ -107,6 +180,39 @@ export class Registry {
       throw new Error(`The name "${taken}" is or was that of another ${sort}, so saves could mean either.`);
     for (const old of formerly) former.set(old, name);
   }
+
+  #addAsset(path: string, asset: object, { formerly }: AssetOptions): void {
+    requireText(path, "An asset's path");
+    if (Object(asset) !== asset) throw new TypeError(`The asset "${path}" must be an object.`);
+    if (this.#assets.has(path)) throw new Error(`The asset "${path}" is already defined.`);
+    const known = this.pathOfAsset(asset);
+    if (known) throw new Error(`The object for "${path}" is already the asset "${known}".`);
+    this.noteFormerNames('asset', this.#assets, path, formerly);
+    this.revision++;
+    this.#assets.set(path, asset);
+    this.#content.set(asset, path);
+  }
+
+  /** Lets `name` name each object that has no name yet, the nearest first. A table names functions and others' parts too. */
+  #eachInside(whole: AssetPart, name: (part: AssetPart) => unknown, isTable = false): void {
+    const parts = [whole];
+    for (const part of parts) {
+      part.memento?.eachObject((value, key) => {
+        const isFree = isTable
+          ? !this.pathOfAsset(value)
+          : !this.#content.has(value) && typeof value === 'object';
+        if (isFree && !isNode(value)) name(parts[parts.push(new AssetPart(value, part, key)) - 1]!);
+      });
+    }
+  }
+}
+
+/** No asset's own path is longer. */
+const MAX_PREFIX = 2000;
+
+/** Where the paths end that a path may lie within, the longest first. */
+function endsOfPrefixes(path: string): number[] {
+  return Array.from(path.slice(0, MAX_PREFIX).matchAll(/\//g), ({ index }) => index).reverse();
 }
 
 export function requireText(value: string, what: string): string {

@@ -3,7 +3,7 @@ import { GroupSet } from './group-set.ts';
 import { link, linkAs } from './hierarchy.ts';
 import { Node3D } from './node-3d.ts';
 import { enlistPlaced, type NodeState, placedIn } from './node-state.ts';
-import { stateOf } from './node.ts';
+import { type Node, stateOf } from './node.ts';
 import type { Project } from './project.ts';
 import type { Template } from './scene.ts';
 
@@ -14,13 +14,16 @@ function isCopiedIn(node: object, key: string): boolean {
 
 /** Builds the detached branch of a template. `owner` is the root of the instance that it is placed in. */
 export function build(project: Project, template: Template, owner: NodeState | null): NodeState {
-  const node = new template.type();
+  let copier: Copier | undefined;
+  const info = project.classOf(template.type);
+  const node = info?.options.create
+    ? (info.make(() => Object.fromEntries((copier = new Copier(project)).copy([...template.props]))) as Node)
+    : new template.type();
   const state = stateOf(node);
   state.name = template.name;
   state.template = template;
   state.owner = owner;
   if (owner && template.parent && !placedIn(owner, template)) enlistPlaced(state);
-  let copier: Copier | undefined;
   for (const [key, value] of template.props) {
     const needsCopy = typeof value === 'object' && !isCopiedIn(node, key);
     const copy = needsCopy ? (copier ??= new Copier(project)).copy(value) : value;

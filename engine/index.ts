@@ -1,5 +1,5 @@
-export type { FieldName, RegisterOptions } from '../base/class-info.ts';
-export type { AssetOptions } from '../base/registry.ts';
+export type { FieldName, MethodName, RegisterOptions } from '../base/class-info.ts';
+export type { AssetOptions, AssetTableOptions } from '../base/registry.ts';
 export { Callable, callable, type Listener } from './callable.ts';
 export { Node2D } from './node-2d.ts';
 export { Node3D } from './node-3d.ts';

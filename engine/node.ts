@@ -24,7 +24,7 @@ import { noteListing, noteLookUp, startUp } from './start-up.ts';
 import { begin, DelayedCall, Tween } from './tween/tween.ts';
 import { needSeconds } from './tween/tweeners.ts';
 
-export type NodeClass<T extends Node = Node> = new () => T;
+export type NodeClass<T extends Node = Node> = new (...args: never[]) => T;
 
 /** The key of the method by which a spatial node stays in place under a new parent. */
 export const KEEP_PLACE: unique symbol = Symbol('keepPlace');

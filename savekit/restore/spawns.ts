@@ -4,7 +4,7 @@ import * as S from '../../engine/node-state.ts';
 import type { NodeState } from '../../engine/node-state.ts';
 import { Node, stateOf } from '../../engine/node.ts';
 import { noteComponents } from '../values/components.ts';
-import { isPublic } from '../values/saved-fields.ts';
+import { isPublic } from '../../base/protocol.ts';
 import { bornBelow } from './create.ts';
 import * as M from './matcher.ts';
 import { CREATED, PINNED, type RowNodes, TAKEN_OVER } from './row-nodes.ts';

@@ -1,5 +1,5 @@
 import { Euler, Matrix4, type Object3D, Quaternion, Vector3 } from 'three';
-import { setOwn } from '../../base/copy-value.ts';
+import { setOwn } from '../../base/built-ins.ts';
 import type { SaveDict } from '../values/hooks.ts';
 
 /** `never` names keys of `userData`. */

@@ -1,4 +1,4 @@
-import { setOwn } from '../../base/copy-value.ts';
+import { setOwn } from '../../base/built-ins.ts';
 import { isData } from '../../base/protocol.ts';
 import { hookFailed, SaveError } from '../errors.ts';
 import { keyStep } from '../snapshot/places.ts';
@@ -6,7 +6,7 @@ import { isPlainObject } from '../snapshot/plain-object.ts';
 import { NOTHING } from '../snapshot/records.ts';
 import type { SaveDict, SaveHooks } from './hooks.ts';
 import type { Plan } from './plan.ts';
-import { isPublic } from './saved-fields.ts';
+import { isPublic } from '../../base/protocol.ts';
 
 /** The values of a record, outside the bytes. */
 export interface Reading {

@@ -1,4 +1,4 @@
-import { setOwn } from '../../base/copy-value.ts';
+import { setOwn } from '../../base/built-ins.ts';
 import { Cursor } from '../snapshot/cursor.ts';
 import { DICT, KEPT, NOTHING } from '../snapshot/records.ts';
 import * as T from '../snapshot/tags.ts';

@@ -1,4 +1,4 @@
-import { setOwn } from '../../base/copy-value.ts';
+import { setOwn } from '../../base/built-ins.ts';
 import { isPlainObject } from '../snapshot/plain-object.ts';
 import { bytesOf } from '../snapshot/typed-arrays.ts';
 import type { Catalogue } from './catalogue.ts';

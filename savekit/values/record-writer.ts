@@ -1,4 +1,4 @@
-import { setOwn } from '../../base/copy-value.ts';
+import { setOwn } from '../../base/built-ins.ts';
 import { isObject } from '../../base/protocol.ts';
 import { objectList } from '../snapshot/object-list.ts';
 import type { RecordsWriter } from '../snapshot/records-writer.ts';

@@ -1,5 +1,5 @@
 import { type Class, type ClassInfo, fieldsOf } from '../../base/class-info.ts';
-import { engineFieldsOf, isData } from '../../base/protocol.ts';
+import { engineFieldsOf, isData, isPublic } from '../../base/protocol.ts';
 import type { Registry } from '../../base/registry.ts';
 
 /** What the options of a class and of its bases add up to. */
@@ -11,10 +11,6 @@ export interface FieldChoice {
   readonly renamed: Map<string, string>;
   /** The names of its registered bases, the nearest first. */
   readonly bases: readonly string[];
-}
-
-export function isPublic(key: string): boolean {
-  return key[0] !== '_' && key[0] !== '#';
 }
 
 function inheritedFields(project: Registry, type: Class): string[] {

@@ -1,4 +1,4 @@
-import { setOwn } from '../../base/copy-value.ts';
+import { setOwn } from '../../base/built-ins.ts';
 import { holderOfObject } from '../snapshot/records-index.ts';
 import { BY_TRANSFORM, DICT, KEPT, NOTHING, ONGOING } from '../snapshot/records.ts';
 import * as T from '../snapshot/tags.ts';

@@ -1,4 +1,4 @@
-import { setOwn } from '../../base/copy-value.ts';
+import { setOwn } from '../../base/built-ins.ts';
 import type { Failures } from '../../base/failures.ts';
 import { codecOrder } from '../snapshot/codec-order.ts';
 import { Cursor } from '../snapshot/cursor.ts';

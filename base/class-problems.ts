@@ -1,0 +1,71 @@
+import { isBuiltIn, isPlatformClass } from './built-ins.ts';
+import { accessorsOf, type ClassInfo, fieldsOf } from './class-info.ts';
+import { fieldsFromArguments, hasPrivateFields, ownLineage } from './class-source.ts';
+import { describeError } from './failures.ts';
+import { ENGINE_FIELDS, isData, isPublic } from './protocol.ts';
+
+const DICTIONARY = 'saveToDict and loadFromDict';
+
+/** The platform's class that a game's class is or extends, if that keeps content where no field shows it. */
+export function opaqueBaseOf(type: Function): Function | undefined {
+  const last = ownLineage(type).at(-1);
+  const base: Function = last ? Object.getPrototypeOf(last) : type;
+  const isOpen = base.name === 'Object' || base.name === 'EventTarget' || base.name.endsWith('Error');
+  return base.prototype && isPlatformClass(base) && !(last && isOpen) ? base : undefined;
+}
+
+/** The field in which the constructor keeps an argument, so that a load, which has none to pass, would lose it. */
+export function lostArgumentOf(info: ClassInfo, lineage: readonly ClassInfo[]): string | undefined {
+  if (!info.takesArguments || info.options.create || 'saveToDict' in info.spare) return undefined;
+  const listed = lineage.flatMap(({ options }) => [options.also, options.only, options.never].flat());
+  const accessors = accessorsOf(info.spare);
+  return fieldsFromArguments(info.type).find((key) => {
+    if (listed.includes(key)) return false;
+    // A getter and setter pair is saved, and mostly stands for such a field.
+    return isPublic(key) ? !isData(Reflect.get(info.spare, key)) : accessors.length === 0;
+  });
+}
+
+export function lostArgumentRemedy({ type }: ClassInfo, key: string): string {
+  const create = `register the class with create: (saved) => new ${type.name}(…).`;
+  return key[0] === '_'
+    ? `Register the class with also: ['${key}']. If a save cannot hold that value, ${create}`
+    : `Keep the argument in a saved field too, and ${create}`;
+}
+
+/** Why instances of a class could not come back right, with the remedy. `lineage` has it and its registered bases. */
+export function problemOfClass(info: ClassInfo, lineage: readonly ClassInfo[]): string | undefined {
+  const { type, options } = info;
+  if (isBuiltIn(type.prototype)) return `${type.name} is built in, and saves hold it as it is. Leave it out.`;
+  const isNodeClass = ENGINE_FIELDS in type.prototype;
+  const base = opaqueBaseOf(type);
+  if (base === type) return `a save cannot see what a ${type.name} holds. Use registerCodec for it.`;
+  const hasPrivate = !isNodeClass && hasPrivateFields(type);
+  if (!info.takesArguments && !base && !hasPrivate) return undefined;
+  let spare: object;
+  try {
+    ({ spare } = info);
+  } catch (error) {
+    // Without arguments to blame, it may only be too early to build one.
+    if (!info.takesArguments) return undefined;
+    return (
+      `its constructor threw without arguments (${describeError(error)}). ` +
+      `Register it with create: (saved) => new ${type.name}(…), which is given its saved fields.`
+    );
+  }
+  if ('saveToDict' in spare && spare.saveToDict) return undefined;
+  if (base) return `it extends ${base.name}, whose content is not in its fields. Give it ${DICTIONARY}.`;
+  const also = lineage.flatMap((each) => [each.options.also, each.options.only].flat());
+  const hasState = fieldsOf(spare).some(
+    (key) => (isPublic(key) || also.includes(key)) && isData(spare[key as never]),
+  );
+  if (hasPrivate && !hasState && !info.isHollow)
+    return `all its state is #private, where a save cannot see it. Give it getter and setter pairs, or ${DICTIONARY}.`;
+  if (hasState && Object.isFrozen(spare) && !options.create)
+    return `its constructor freezes it, so a load could not fill it. Register it with create: (saved) => new ${type.name}(…).`;
+  // Any other object may be a component, which its holder's constructor makes again.
+  const lost = isNodeClass && lostArgumentOf(info, lineage);
+  return lost
+    ? `its constructor keeps an argument in ${lost}, which is not saved. ${lostArgumentRemedy(info, lost)}`
+    : undefined;
+}

@@ -1,0 +1,62 @@
+import { isPlatformClass } from './built-ins.ts';
+import { ENGINE_FIELDS } from './protocol.ts';
+
+/** What only the source text of a class can tell. Each pattern errs on the side of finding nothing. */
+
+/** The class and its bases, as far as they are neither the engine's nor the platform's. */
+export function ownLineage(type: Function): Function[] {
+  const lineage: Function[] = [];
+  for (let each = type; each.prototype; each = Object.getPrototypeOf(each)) {
+    if (Object.hasOwn(each.prototype, ENGINE_FIELDS) || isPlatformClass(each)) break;
+    lineage.push(each);
+  }
+  return lineage;
+}
+
+const TEXT_OR_COMMENT = /\/\/.*|\/\*[^]*?\*\/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/g;
+
+function codeOf(type: Function): string {
+  return Function.prototype.toString.call(type).replace(TEXT_OR_COMMENT, ' ');
+}
+
+/** Also as esbuild and TypeScript write them for older targets. */
+export function hasPrivateFields(type: Function): boolean {
+  const use =
+    /this\.#[\w$]+(?![\w$]|\s*\()|__private[GS]et\(this|__classPrivateField[GS]et\(this[^()]*\)(?!\.call)/;
+  return ownLineage(type).some((each) => use.test(codeOf(each)));
+}
+
+/** The text from just after an opening bracket to the one that closes it. */
+function enclosed(code: string, from: number): string {
+  let end = from;
+  for (let depth = 1; depth > 0 && end < code.length; end++)
+    depth += '([{'.includes(code[end]!) ? 1 : ')]}'.includes(code[end]!) ? -1 : 0;
+  return code.slice(from, end - 1);
+}
+
+/** The fields, `#private` ones too, that a constructor fills from an argument that has no default. */
+export function fieldsFromArguments(type: Function): string[] {
+  const fields: string[] = [];
+  for (const each of ownLineage(type)) {
+    const code = codeOf(each);
+    const start = /(?<![.\w$])constructor\s*\(/.exec(code);
+    if (!start) continue;
+    const list = enclosed(code, start.index + start[0].length);
+    const body = enclosed(code, code.indexOf('{', start.index + start[0].length + list.length) + 1);
+    const names = list.split(',', each.length).map((name) => name.trim().replaceAll('$', '\\$'));
+    const usesOne = (text: string): boolean =>
+      names.some(
+        (name) =>
+          /^[\w\\$]+$/.test(name) &&
+          // A minifier gives inner functions the same short names.
+          (name.length > 2 || !/=>|function/.test(text)) &&
+          new RegExp(`(?<![.\\w$#])${name}(?![\\w$]|\\s*(:|=>))`).test(text),
+      );
+    for (const [, field, value] of body.matchAll(/this\.(#?[\w$]+)\s*=(?!=)((?:\([^()]*\)|[^;,\n])*)/g))
+      if (usesOne(value!)) fields.push(field!);
+    const call = body.indexOf('super(');
+    const passed = call < 0 ? '' : enclosed(body, call + 'super('.length);
+    if (!usesOne(passed) && !passed.includes('...')) break;
+  }
+  return fields;
+}
