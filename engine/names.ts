@@ -1,19 +1,10 @@
 import { fingerprint } from '../base/fingerprint.ts';
 import type { Template } from './scene.ts';
 
-const FORBIDDEN = /[.:@/"%]/g;
+export { validName } from '../base/tree-terms.ts';
+
 /** Of a longer number only the last digits count, so that it stays exact. */
 export const MAX_DIGITS = 15;
-
-/** Replaces the characters that Godot forbids in a node's name. */
-export function validName(name: string): string {
-  for (let at = 0; at < name.length; at++) {
-    // Letters and digits come after the forbidden characters, less two, and most names have nothing else.
-    const code = name.charCodeAt(at);
-    if (code < 48 || code === 58 || code === 64) return name.replace(FORBIDDEN, '_');
-  }
-  return name;
-}
 
 /** Where the number at the end of a name starts; the name's length if there is none. */
 export function numberStart(name: string): number {

@@ -1,12 +1,8 @@
 import { fingerprint } from '../base/fingerprint.ts';
+import type { Arrival } from '../base/tree-terms.ts';
 import { ADDED_LATE, DISPLACED, extrasOf, LOST_PLACED, type NodeState } from './node-state.ts';
 
-/**
- * How a node first came into a tree: as part of its maker, which is its scene's instance or its parent;
- * added to its maker, by play; spawned by its maker's start-up code; as a chunk; or made by boot code, and
- * added by start-up code only later.
- */
-export type Arrival = 'built' | 'added' | 'spawned' | 'chunk' | 'booted';
+export type { Arrival };
 
 /** Where a node came from. It is the same whenever the same code runs, so it finds the node in another process. */
 export interface Origin {

@@ -1,4 +1,6 @@
-export type RandomState = readonly [number, number, number, number];
+import type { RandomState } from '../base/tree-terms.ts';
+
+export type { RandomState };
 
 /** A seeded generator (sfc32) whose whole state can be read and written. */
 export class Random {

@@ -33,7 +33,6 @@ export class SceneTree {
   readonly physicsDelta: number;
   /** Seconds of game time. It stands still while the tree is paused. */
   time = 0;
-  paused = false;
   readonly nodeAdded: Signal<[node: Node]> = new Signal();
   readonly nodeRemoved: Signal<[node: Node]> = new Signal();
   /** Just before `changeScene` or `reloadCurrentScene` takes effect, with the path that comes next. */
@@ -44,6 +43,7 @@ export class SceneTree {
   readonly stepped: Signal<[delta: number]> = new Signal();
   readonly #core: TreeCore;
   #stepping = false;
+  #paused = false;
 
   constructor(project: Project, { seed = 0, physicsStepsPerSecond = 60 }: SceneTreeOptions = {}) {
     if (!(physicsStepsPerSecond > 0 && Number.isFinite(physicsStepsPerSecond))) {
@@ -59,6 +59,15 @@ export class SceneTree {
     root.birth = 1;
     extrasOf(root).processMode = 'pausable';
     resolveProcessMode(root);
+  }
+
+  get paused(): boolean {
+    return this.#paused;
+  }
+
+  set paused(paused: boolean) {
+    if (!this.#core.isStepped) for (const listener of this.#core.beforePause) listener();
+    this.#paused = paused;
   }
 
   /** The root of the current level: a child of `root`. */
@@ -85,6 +94,7 @@ export class SceneTree {
     const failures = new Failures();
     while (core.beforeNextStep.length > 0) failures.attempt(core.beforeNextStep.shift()!);
     this.#stepping = true;
+    core.isStepped ||= delta > 0;
     wiring.steps++;
     wiring.entries++;
     // It comes from a save that was made at the end of a step, just before the change.

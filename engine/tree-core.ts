@@ -1,3 +1,4 @@
+import type { SceneChange } from '../base/tree-terms.ts';
 import { type CallFilter, CallQueue, strayCalls, strayDeletions } from './call-queue.ts';
 import type { Failures } from '../base/failures.ts';
 import type { GroupSet } from './group-set.ts';
@@ -15,12 +16,7 @@ export function isInProcessPass(state: NodeState): boolean {
   return wantsProcess(state) || Boolean(state.extras?.tick);
 }
 
-export interface SceneChange {
-  readonly path: string;
-  readonly isReload: boolean;
-  /** Whether `sceneChanging` has been emitted for it. */
-  readonly isAnnounced: boolean;
-}
+export type { SceneChange };
 
 /** The workings of a `SceneTree`, and the seams that layers above the engine use. */
 export class TreeCore {
@@ -68,6 +64,10 @@ export class TreeCore {
   sceneKeeper: SceneKeeper | null = null;
   /** Each is called once, at the start of the next step. */
   readonly beforeNextStep: (() => void)[] = [];
+  /** Whether any step has let time pass. Until then, play time is real time. */
+  isStepped = false;
+  /** Until then, these are told before the tree is paused or goes on. */
+  readonly beforePause: (() => void)[] = [];
 
   #passes = 0;
   readonly #exitedDuringPass = new Set<NodeState>();

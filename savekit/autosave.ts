@@ -1,7 +1,7 @@
-import { Signal } from '../engine/signal.ts';
+import type { Emitter } from '../base/emitter.ts';
 import { hookFailed, SaveError } from './errors.ts';
-import { internalsOf } from './manager-internals.ts';
-import type { SaveManager } from './save-manager.ts';
+import { frontOf } from './front/front.ts';
+import type { Saves } from './front/saves.ts';
 import type { JsonValue } from './snapshot/header.ts';
 import type { Snapshot } from './snapshot/snapshot.ts';
 import { autosaveSlot } from './slots/autosave-slot.ts';
@@ -9,7 +9,7 @@ import type { SaveInfo } from './slots/save-info.ts';
 import type { SlotName } from './slots/slot-name.ts';
 
 export interface AutosaveOptions {
-  /** Seconds of game time between writes. The default is 60. */
+  /** Seconds of play between writes. The default is 60. */
   every?: number;
   /** How many earlier versions `slots.backups` has. At least 1; the default is 2. */
   keep?: number;
@@ -22,9 +22,9 @@ export interface AutosaveOptions {
 }
 
 export interface Autosave {
-  readonly saved: Signal<[info: SaveInfo]>;
+  readonly saved: Emitter<[info: SaveInfo]>;
   /** While nothing is connected, failures go to the console. */
-  readonly failed: Signal<[error: SaveError]>;
+  readonly failed: Emitter<[error: SaveError]>;
   /** Writes without waiting for the time, under the same rules. Resolves to whether it wrote. */
   saveNow(): Promise<boolean>;
   /** Ends autosaving with a last write, unless `save` is false. Resolves to whether it wrote. */
@@ -39,21 +39,20 @@ const SLACK = 1e-9;
  * It waits during a load and in a menu scene. Until a load, a save or `newGame`, it leaves an existing slot
  * alone, and one that the manager has deleted stays deleted.
  */
-export function autosave(saves: SaveManager, slot: SlotName, options: AutosaveOptions = {}): Autosave {
+export function autosave(saves: Saves, slot: SlotName, options: AutosaveOptions = {}): Autosave {
   const { every = 60, keep = 2, when, meta, thumbnail } = options;
   if (!(every > 0)) throw new RangeError(`autosave: every must be more than 0 seconds, not ${every}.`);
   if (!(Number.isSafeInteger(keep) && keep >= 1)) {
     throw new RangeError(`autosave: keep must be a whole number of at least 1, not ${keep}.`);
   }
-  const { tree } = saves;
-  const internals = internalsOf(saves);
-  const { session } = internals;
+  const front = frontOf(saves);
+  const { session, world, clock } = front;
   const writeSlot = autosaveSlot(session, slot, keep);
   const page = globalThis.document as Document | undefined;
-  const saved = new Signal<[info: SaveInfo]>();
-  const failed = new Signal<[error: SaveError]>();
+  const saved = front.makeSignal<[info: SaveInfo]>();
+  const failed = front.makeSignal<[error: SaveError]>();
   const writes = new Set<Promise<boolean>>();
-  // Counted here, because a load sets `tree.time` back or forth.
+  // Counted here, because a load sets the clock back or forth.
   let elapsed = 0;
   /** Since the last write. */
   let hasStepped = false;
@@ -73,7 +72,7 @@ export function autosave(saves: SaveManager, slot: SlotName, options: AutosaveOp
 
   function isAllowed(): boolean {
     try {
-      return !session.hasLoads && !saves.isLoading && !internals.isInMenu() && (when?.() ?? true);
+      return !session.hasLoads && !saves.isLoading && !world.isInMenu && (when?.() ?? true);
     } catch (error) {
       // One report per period, not one per frame.
       elapsed = 0;
@@ -87,7 +86,7 @@ export function autosave(saves: SaveManager, slot: SlotName, options: AutosaveOp
       if (!mayWrite()) return undefined;
       if (!isUrgent) elapsed = 0;
       hasStepped = false;
-      return internals.capture({ meta: meta?.(), thumbnail: thumbnail?.() });
+      return front.capture({ meta: meta?.(), thumbnail: thumbnail?.() });
     };
     let info: SaveInfo | undefined;
     try {
@@ -107,16 +106,11 @@ export function autosave(saves: SaveManager, slot: SlotName, options: AutosaveOp
 
   function onStep(delta: number): void {
     hasStepped = true;
-    if (!tree.paused && !internals.isInMenu()) elapsed += delta;
+    if (!world.isPaused && !world.isInMenu) elapsed += delta;
     // On a slow disk, writes must not pile up.
     if (elapsed < every - SLACK || writes.size > 0 || !isAllowed()) return;
     elapsed = 0;
     void write({ mayWrite: () => true });
-  }
-
-  // Nothing is written in a menu, and the player may well quit from there.
-  function onSceneChanging(path: string): void {
-    if (tree.currentScene && tree.project.menus.has(path)) void write();
   }
 
   // A checkpoint goes on with the same game, and a player who keeps dying must still be saved.
@@ -132,8 +126,9 @@ export function autosave(saves: SaveManager, slot: SlotName, options: AutosaveOp
     if (isHidden && (!wasHidden || hasStepped)) void write({ isUrgent: true });
   }
 
-  tree.stepped.connect(onStep);
-  tree.sceneChanging.connect(onSceneChanging);
+  const stopTicking = clock.onTick(onStep, every);
+  // Nothing is written in a menu, and the player may well quit from there.
+  const stopWatching = world.beforeMenu?.(() => void write());
   saves.afterLoad.connect(onLoad);
   page?.addEventListener('visibilitychange', onHiding);
   page?.defaultView?.addEventListener('pagehide', onHiding);
@@ -144,8 +139,8 @@ export function autosave(saves: SaveManager, slot: SlotName, options: AutosaveOp
     saveNow: () => (stopped ? Promise.resolve(false) : write()),
     stop({ save = true } = {}) {
       if (stopped) return stopped;
-      tree.stepped.disconnect(onStep);
-      tree.sceneChanging.disconnect(onSceneChanging);
+      stopTicking();
+      stopWatching?.();
       saves.afterLoad.disconnect(onLoad);
       page?.removeEventListener('visibilitychange', onHiding);
       page?.defaultView?.removeEventListener('pagehide', onHiding);

@@ -1,32 +1,28 @@
 import { SaveError } from './errors.ts';
-import { internalsOf } from './manager-internals.ts';
-import { whenWhole } from './playthrough/context.ts';
-import { makeHeader } from './playthrough/header.ts';
-import { WorldLoad } from './playthrough/load-world.ts';
-import { saveWorld } from './playthrough/save-world.ts';
-import type { LoadReport } from './restore/report.ts';
-import type { SaveManager } from './save-manager.ts';
+import { frontOf } from './front/front.ts';
+import type { Saves } from './front/saves.ts';
+import type { LoadReport } from './snapshot/load-report.ts';
 import type { Snapshot } from './snapshot/snapshot.ts';
 
 export interface Checkpoint {
-  /** `tree.time` when it was taken. */
+  /** The play time when it was taken, which is `tree.time` in a tree that steps. */
   readonly time: number;
   /** Loads it, as often as you like. */
   restore(): LoadReport;
 }
 
 /** Holds the whole playthrough in memory, unrounded. Checkpoints share their remembered levels. */
-export function checkpoint(saves: SaveManager<object>): Checkpoint {
-  const { context, session, start } = internalsOf(saves);
+export function checkpoint(saves: Saves): Checkpoint {
+  const front = frontOf(saves);
+  const { session, world, clock } = front;
   let snapshot: Snapshot | undefined;
   let playthrough: string;
   let failure: unknown = new SaveError('conflict', 'The checkpoint is taken when start-up code has ended.');
   let hasTried = false;
-  whenWhole(context, () => {
+  world.whenWhole(() => {
     hasTried = true;
     try {
-      start.settle();
-      snapshot = saveWorld(context, makeHeader(context, {}, 0), true);
+      snapshot = front.captureToKeep();
       ({ playthrough } = session.game);
     } catch (error) {
       failure = error;
@@ -34,10 +30,10 @@ export function checkpoint(saves: SaveManager<object>): Checkpoint {
   });
   if (hasTried && !snapshot) throw failure;
   return {
-    time: context.tree.time,
+    time: clock.time,
     restore() {
       if (!snapshot) throw failure;
-      return new WorldLoad(context, snapshot, true).run(() => (session.game.playthrough = playthrough));
+      return front.load(snapshot, () => (session.game.playthrough = playthrough), true);
     },
   };
 }
@@ -45,7 +41,7 @@ export function checkpoint(saves: SaveManager<object>): Checkpoint {
 export interface HistoryOptions {
   /** How many checkpoints are kept. The default is 100. */
   limit?: number;
-  /** Seconds of game time between checkpoints. Without it, only `record` takes one. */
+  /** Seconds of play between checkpoints. Without it, only `record` takes one. */
   every?: number;
 }
 
@@ -64,12 +60,12 @@ export interface History {
 }
 
 /** A bounded list of checkpoints, for rewind and undo. Any other load, or a new game, clears it. */
-export function history(saves: SaveManager<object>, { limit = 100, every }: HistoryOptions = {}): History {
+export function history(saves: Saves, { limit = 100, every }: HistoryOptions = {}): History {
   if (!(Number.isInteger(limit) && limit > 0))
     throw new RangeError(`history: limit must be a whole number above 0, not ${limit}.`);
   if (every !== undefined && !(every > 0))
     throw new RangeError(`history: every must be more than 0 seconds, not ${every}.`);
-  const { tree } = saves;
+  const { world, clock } = frontOf(saves);
   const checkpoints: Checkpoint[] = [];
   /** How many checkpoints lie before the present. */
   let past = 0;
@@ -112,10 +108,10 @@ export function history(saves: SaveManager<object>, { limit = 100, every }: Hist
   function onStep(): void {
     const last = checkpoints[isAtCheckpoint ? past : past - 1];
     // The slack keeps sixty steps of 1/60 from falling short of a second.
-    if (every !== undefined && !tree.paused && (!last || tree.time - last.time >= every - 1e-9)) record();
+    if (every !== undefined && !world.isPaused && (!last || clock.time - last.time >= every - 1e-9)) record();
   }
 
-  tree.stepped.connect(onStep);
+  const stopTicking = every === undefined ? undefined : clock.onTick(onStep, every);
   saves.beforeLoad.connect(onLoad);
   return {
     checkpoints,
@@ -129,8 +125,8 @@ export function history(saves: SaveManager<object>, { limit = 100, every }: Hist
     },
     stop() {
       clear();
-      if (!tree.stepped.isConnected(onStep)) return;
-      tree.stepped.disconnect(onStep);
+      if (!saves.beforeLoad.isConnected(onLoad)) return;
+      stopTicking?.();
       saves.beforeLoad.disconnect(onLoad);
     },
   };

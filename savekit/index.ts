@@ -21,13 +21,10 @@ export { SavedAsset, SavedCoded, SavedObject } from './values/stand-ins.ts';
 export type { Migration, SaveData, SavedRecord } from './patches/migrate.ts';
 export type { ChunkOptions, Levels } from './playthrough/levels.ts';
 export type { LoadReport } from './restore/report.ts';
-export {
-  type LoadOptions,
-  type NewGameOptions,
-  SaveManager,
-  type SaveManagerOptions,
-  type SaveOptions,
-} from './save-manager.ts';
+export { type NewGameOptions, SaveManager, type SaveManagerOptions } from './save-manager.ts';
+export type { LoadOptions } from './front/front.ts';
+export type { SaveOptions, Saves } from './front/saves.ts';
+export type { Emitter } from '../base/emitter.ts';
 export { type Autosave, autosave, type AutosaveOptions } from './autosave.ts';
 export { defaultStorage, fileStorage, requestPersistence } from '#storage';
 export { indexedDbStorage } from './storage/browser/indexed-db-storage.ts';

@@ -12,7 +12,6 @@ export interface Internals {
   readonly start: Start;
   formats(): FormatSet;
   capture(options: HeaderOptions): Snapshot;
-  isInMenu(): boolean;
 }
 
 export const internals: WeakMap<object, Internals> = new WeakMap();

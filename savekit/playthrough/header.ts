@@ -1,46 +1,9 @@
-import { SaveError } from '../errors.ts';
-import { type JsonValue, MAX_META_DEPTH, type SaveHeader } from '../snapshot/header.ts';
-import { keyStep } from '../snapshot/places.ts';
-import { isPlainObject } from '../snapshot/plain-object.ts';
+import type { SaveHeader } from '../snapshot/header.ts';
+import { type HeaderOptions, headerWith } from '../snapshot/make-header.ts';
 import type { Context } from './context.ts';
 
-export interface HeaderOptions {
-  /** Plain JSON data for the save menu, such as the place and the hero's name. */
-  meta?: JsonValue | undefined;
-  /** An image, in any encoding. */
-  thumbnail?: Uint8Array | undefined;
-}
+export type { HeaderOptions };
 
-function copyMeta(value: unknown, place: string, depth: number): JsonValue {
-  if (value === null || typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value))
-    return value as JsonValue;
-  if (depth === MAX_META_DEPTH && typeof value === 'object')
-    throw new SaveError(
-      'unsaveable',
-      `meta contains itself, or is nested more than ${MAX_META_DEPTH} deep, at ${place}.`,
-    );
-  if (typeof value === 'object' && Object.getPrototypeOf(value) === Array.prototype)
-    return Array.from(value as unknown[], (item, i) => copyMeta(item, `${place}[${i}]`, depth + 1));
-  if (!isPlainObject(value)) {
-    throw new SaveError('unsaveable', `${place} is not plain JSON data, which is all that meta can hold.`);
-  }
-  const entries = Object.entries(value).filter(([, item]) => item !== undefined);
-  return Object.fromEntries(
-    entries.map(([key, item]) => [key, copyMeta(item, place + keyStep(key), depth + 1)]),
-  );
-}
-
-/** A slot sets `createdAt` to that of the save that it replaces. */
-export function makeHeader({ tree }: Context, { meta, thumbnail }: HeaderOptions, now: number): SaveHeader {
-  if (thumbnail !== undefined && !(thumbnail instanceof Uint8Array)) {
-    throw new SaveError('unsaveable', 'thumbnail must be a Uint8Array, such as the bytes of a PNG.');
-  }
-  return {
-    savedAt: now,
-    createdAt: now,
-    playTime: tree.time,
-    gameVersion: String(tree.project.version),
-    meta: meta === undefined ? undefined : copyMeta(meta, 'meta', 0),
-    thumbnail: thumbnail && new Uint8Array(thumbnail),
-  };
+export function makeHeader({ tree }: Context, options: HeaderOptions, now: number): SaveHeader {
+  return headerWith(options, now, tree.time, tree.project.version);
 }

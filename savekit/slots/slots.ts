@@ -1,4 +1,4 @@
-import type { Signal } from '../../engine/signal.ts';
+import type { Emitter } from '../../base/emitter.ts';
 import type { SaveHeader } from '../snapshot/header.ts';
 import { storageError } from '../storage/storage-errors.ts';
 import { HEAD_BYTES, type StorageKey, type StoredSave } from '../storage/storage.ts';
@@ -17,17 +17,17 @@ const DELETES_AT_ONCE = 64;
 /** A manager's saves as a whole. Each method sees the saves that were called before it. */
 export class Slots {
   readonly #session: SlotSession;
-  readonly #changed: Signal<[name: string[]]>;
+  readonly #changed: Emitter<[name: string[]]>;
   #isListening = false;
 
-  /** @internal The signal is handed in, as its class knows of nodes. */
-  constructor(session: SlotSession, changed: Signal<[name: string[]]>) {
+  /** @internal The signal is handed in, as a scene tree has its own kind. */
+  constructor(session: SlotSession, changed: Emitter<[name: string[]]>) {
     this.#session = session;
     this.#changed = changed;
   }
 
   /** After each write and delete of a slot: by any manager with this storage, and in a browser by any tab. */
-  get changed(): Signal<[name: string[]]> {
+  get changed(): Emitter<[name: string[]]> {
     if (!this.#isListening) audienceOf(this.#session.shelf.storage).add(this.#changed);
     this.#isListening = true;
     return this.#changed;

@@ -1,4 +1,4 @@
-import type { Arrival } from '../../engine/origin.ts';
+import type { Arrival } from '../../base/tree-terms.ts';
 import type { TypedArray } from './typed-arrays.ts';
 
 /** In place of a value: there is none, so leave the field as it is. */

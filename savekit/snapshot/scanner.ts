@@ -1,4 +1,4 @@
-import { validName } from '../../engine/names.ts';
+import { validName } from '../../base/tree-terms.ts';
 import * as C from './codes.ts';
 import { codecOrder } from './codec-order.ts';
 import { Cursor, FIRST_OBJECT, FIRST_REFERENCE, START } from './cursor.ts';

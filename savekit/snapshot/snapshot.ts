@@ -1,5 +1,4 @@
-import type { RandomState } from '../../engine/random.ts';
-import type { SceneChange } from '../../engine/tree-core.ts';
+import type { RandomState, SceneChange } from '../../base/tree-terms.ts';
 import type { SaveHeader } from './header.ts';
 import type { Records } from './records.ts';
 

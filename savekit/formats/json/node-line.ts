@@ -1,5 +1,5 @@
 import { quote } from '../../errors.ts';
-import type { Arrival } from '../../../engine/origin.ts';
+import type { Arrival } from '../../../base/tree-terms.ts';
 import { ARRIVALS, type Kind } from '../../snapshot/records.ts';
 import { type Fields, isBoolean, isCount, isFields, isText, isTexts } from '../envelope.ts';
 

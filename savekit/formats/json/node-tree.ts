@@ -1,4 +1,4 @@
-import { validName } from '../../../engine/names.ts';
+import { validName } from '../../../base/tree-terms.ts';
 import { quote } from '../../errors.ts';
 import { isFirstSight } from '../../snapshot/first-sight.ts';
 import { entryOf } from '../../snapshot/next-placed.ts';

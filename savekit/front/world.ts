@@ -1,0 +1,31 @@
+import type { SaveHeader } from '../snapshot/header.ts';
+import type { LoadReport } from '../snapshot/load-report.ts';
+import type { Snapshot } from '../snapshot/snapshot.ts';
+
+/** The steps of a game whose frame loop savekit can see. */
+export interface Steps {
+  /** Seconds of game time. */
+  readonly time: number;
+  /** Whether any step has let time pass. */
+  readonly haveBegun: boolean;
+  /** Returns the function that ends the listening. */
+  listen(onStep: (delta: number) => void): () => void;
+}
+
+/** What a front saves: a scene tree, or entries alone. */
+export interface World {
+  readonly version: string;
+  readonly steps?: Steps;
+  readonly isPaused: boolean;
+  readonly isLoading: boolean;
+  readonly isInMenu?: boolean;
+  /** Tells when the game is about to leave for a menu. Returns the function that ends the listening. */
+  beforeMenu?(listener: () => void): () => void;
+  /** Runs an action as soon as the world can be captured, which is mostly at once. */
+  whenWhole(action: () => void): void;
+  /** Captures with all hooks. A snapshot that `isKept` stays in memory, and is not rounded. */
+  capture(header: () => SaveHeader, isKept: boolean): Snapshot;
+  /** `onLoaded` runs once the world is whole, before `afterLoad`. `isOwn` says that this process captured the snapshot. */
+  load(snapshot: Snapshot, onLoaded: () => void, isOwn: boolean): LoadReport;
+  preview(snapshot: Snapshot): LoadReport;
+}

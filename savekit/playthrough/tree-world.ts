@@ -1,0 +1,79 @@
+import type { Signal } from '../../engine/signal.ts';
+import type { Steps, World } from '../front/world.ts';
+import type { LoadReport } from '../restore/report.ts';
+import type { SaveHeader } from '../snapshot/header.ts';
+import type { Snapshot } from '../snapshot/snapshot.ts';
+import { type Context, isLoading, whenWhole } from './context.ts';
+import { WorldLoad } from './load-world.ts';
+import { saveWorld } from './save-world.ts';
+import type { Start } from './start.ts';
+
+function listen<Args extends unknown[]>(signal: Signal<Args>, handler: (...args: Args) => void): () => void {
+  signal.connect(handler);
+  return () => signal.disconnect(handler);
+}
+
+/** A scene tree, as slots, autosave and checkpoints see it. */
+export class TreeWorld implements World {
+  readonly steps: Steps;
+  readonly #context: Context;
+  readonly #start: Start;
+
+  constructor(context: Context, start: Start) {
+    const { tree, core } = context;
+    this.#context = context;
+    this.#start = start;
+    this.steps = {
+      get time() {
+        return tree.time;
+      },
+      get haveBegun() {
+        return core.isStepped;
+      },
+      listen: (onStep) => listen(tree.stepped, onStep),
+    };
+  }
+
+  get version(): string {
+    return this.#context.tree.project.version;
+  }
+
+  get isPaused(): boolean {
+    return this.#context.tree.paused;
+  }
+
+  get isLoading(): boolean {
+    return isLoading(this.#context);
+  }
+
+  get isInMenu(): boolean {
+    const { ownsWorld, tree, core } = this.#context;
+    return ownsWorld && tree.project.menus.has(core.currentScene?.node.sceneFilePath ?? '');
+  }
+
+  beforeMenu(listener: () => void): () => void {
+    const { tree } = this.#context;
+    return listen(tree.sceneChanging, (path) => {
+      if (tree.currentScene && tree.project.menus.has(path)) listener();
+    });
+  }
+
+  whenWhole(action: () => void): void {
+    whenWhole(this.#context, action);
+  }
+
+  capture(header: () => SaveHeader, isKept: boolean): Snapshot {
+    this.#start.settle();
+    return saveWorld(this.#context, header(), isKept);
+  }
+
+  load(snapshot: Snapshot, onLoaded: () => void, isOwn: boolean): LoadReport {
+    const load = new WorldLoad(this.#context, snapshot, isOwn);
+    this.#start.settle();
+    return load.run(onLoaded);
+  }
+
+  preview(snapshot: Snapshot): LoadReport {
+    return new WorldLoad(this.#context, snapshot).preview();
+  }
+}
