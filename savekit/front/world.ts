@@ -6,7 +6,7 @@ import type { Snapshot } from '../snapshot/snapshot.ts';
 export interface Steps {
   /** Seconds of game time. */
   readonly time: number;
-  /** Whether any step has let time pass. */
+  /** Whether any game time has passed. */
   readonly haveBegun: boolean;
   /** Returns the function that ends the listening. */
   listen(onStep: (delta: number) => void): () => void;

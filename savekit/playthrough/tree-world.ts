@@ -28,7 +28,8 @@ export class TreeWorld implements World {
         return tree.time;
       },
       get haveBegun() {
-        return core.isStepped;
+        // A game may also set the time itself.
+        return core.isStepped || tree.time > 0;
       },
       listen: (onStep) => listen(tree.stepped, onStep),
     };
