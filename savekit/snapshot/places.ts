@@ -17,8 +17,8 @@ export function mapStep(position: number, key: unknown): string {
   return Number.isInteger(key) ? `.get(${key as number})` : `.values()[${position >> 1}]`;
 }
 
-export function looseName(position: number): string {
-  return position === 0 ? 'globals' : '(shared with a level)';
+export function looseName(position: number, isLinks: boolean): string {
+  return position <= 0 ? 'globals' : isLinks ? '(shared with a level)' : 'entries';
 }
 
 /** What a build may know better than the records. */
@@ -34,9 +34,11 @@ export class Places {
   readonly #paths: Map<number, string>;
   /** For each object: the holder and the position of its first mention. */
   #mentions: Int32Array | undefined;
+  readonly #entriesAt: number;
 
   constructor(index: RecordsIndex, topPath: string, rows?: RowNames) {
     this.#index = index;
+    this.#entriesAt = index.entriesAt;
     this.#paths = new Map([[0, topPath]]);
     this.#rows = rows ?? { nameOf: (row) => index.nameOf(row), parentOf: (row) => index.column(row, PARENT) };
   }
@@ -67,7 +69,7 @@ export class Places {
       const at = holderOfObject(holder) * 2;
       [holder, position] = [this.#findMentions()[at]!, this.#findMentions()[at + 1]!];
     }
-    return (holder < 0 ? looseName(position) : this.ofRow(holder) + this.#stepInto(holder, position)) + steps;
+    return (holder < 0 ? looseName(position, position < this.#entriesAt) : this.ofRow(holder) + this.#stepInto(holder, position)) + steps;
   }
 
   #stepInto(holder: number, position: number): string {

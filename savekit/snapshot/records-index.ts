@@ -116,6 +116,15 @@ export class RecordsIndex {
     return this.objects[object * OBJECT_SIZE + DETAIL]!;
   }
 
+  /** The position of the entries among the loose values, or `looseCount` if there are none. Their starts come next. */
+  get entriesAt(): number {
+    const cursor = this.open(LOOSE_HOLDER);
+    let at = 0;
+    while (at < this.looseCount && !(cursor.next() === T.OBJECT && at > 0 && this.shapeOf(cursor.target) === R.PLAIN))
+      at++;
+    return at;
+  }
+
   /** The layout of a holder that is a record. */
   layoutOf(holder: number): R.Layout | null {
     if (holder >= 0) return this.kindOf(holder).layout;

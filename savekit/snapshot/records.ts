@@ -117,6 +117,8 @@ export const BY_HOLDER = 2;
 export const BY_TRANSFORM = 3;
 /** Like `BY_ID`, for an object that boot code made. */
 export const BY_BOOT_ID = 4;
+/** The name of an entry, and the path of the place that the object had at its start, or `''` for none. */
+export const BY_ENTRY = 5;
 export const isById = (how: number): boolean => how === BY_ID || how === BY_BOOT_ID;
 
 /** A reference is a row, this, or one of the two below. */

@@ -27,6 +27,7 @@ const IDENTITY_TAGS = [
   (1 << T.REFERENCE) | (1 << T.OBJECT),
   1 << T.REFERENCE,
   1 << T.NUMBER,
+  1 << T.STRING,
 ];
 /** Bytes of memory, for each kind, and for each entry that becomes an object of the index. */
 const KIND_SIZE = 64;

@@ -43,7 +43,10 @@ export interface Snapshot {
   readonly tree: TreeState | null;
   /** A row, or -1. */
   readonly currentScene: number;
-  /** In a world, the loose values are the globals, and then an array of links for each level. */
+  /**
+   * In a world, the loose values are the globals, and then an array of links for each level. If it has entries, two
+   * objects follow, with the value of each and with the outline of its start.
+   */
   readonly records: Records;
   readonly levels: readonly Level[];
   /** The keys of forgotten levels and chunks, some of whose nodes live on elsewhere. */

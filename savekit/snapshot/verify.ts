@@ -40,14 +40,16 @@ export function verifySnapshot(snapshot: Snapshot, limits: Limits): Snapshot {
   const index = indexOf(records);
   verifyOutline(records, 0);
   if (!isWorld) verifyOneBranch(index);
-  if (index.looseCount !== (isWorld ? levels.length + 1 : 0))
+  const { entriesAt, looseCount } = index;
+  if (entriesAt !== (isWorld ? levels.length + 1 : 0) || (looseCount > entriesAt && looseCount !== entriesAt + 2))
     throw corrupt('it lacks its globals or its links.');
   if (!isWorld && levels.length > 0) throw corrupt('a branch cannot hold levels.');
   const cursor = index.open(LOOSE_HOLDER);
-  for (let i = 0; i < index.looseCount; i++) {
-    if (cursor.next() !== OBJECT || index.shapeOf(cursor.target) !== (i === 0 ? R.PLAIN : R.ARRAY))
-      throw corrupt(i === 0 ? 'globals must be an object.' : 'links must be an array.');
-    if (i > 0) verifyOutline(levels[i - 1]!.records, index.lengthOf(cursor.target));
+  for (let i = 0; i < looseCount; i++) {
+    const isLinks = i > 0 && i < entriesAt;
+    if (cursor.next() !== OBJECT || index.shapeOf(cursor.target) !== (isLinks ? R.ARRAY : R.PLAIN))
+      throw corrupt(isLinks ? 'links must be an array.' : `${i === 0 ? 'globals' : 'starts'} must be an object.`);
+    if (isLinks) verifyOutline(levels[i - 1]!.records, index.lengthOf(cursor.target));
   }
   if (new Set(levels.map(({ key, within }) => JSON.stringify([key, within]))).size < levels.length)
     throw corrupt('two levels have the same key.');

@@ -83,7 +83,7 @@ export class Loader implements ReaderHost {
 
   decode(codec: string, data: unknown): unknown {
     const known = this.#resolved.catalogue.codecs.byName.get(codec);
-    return known ? known.load(data) : new SavedCoded(codec, data);
+    return known && !this.#resolved.dormant?.[this.reader.current] ? known.load(data) : new SavedCoded(codec, data);
   }
 
   makeInstance(object: number): object {

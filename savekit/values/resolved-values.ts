@@ -27,6 +27,8 @@ export class ResolvedValues {
   readonly bindings: (Binding | null)[];
   /** The places of what this build has no use for. */
   readonly leftOver: string[] = [];
+  /** By object: 1 if it is loaded as a stand-in although this build has its class, as nothing in the game will hold it. */
+  dormant: Uint8Array | null = null;
   readonly #cursor: Cursor;
   readonly #budget = new MemoryBudget();
 
@@ -63,7 +65,7 @@ export class ResolvedValues {
   }
 
   bindingOf(object: number): Binding | null {
-    return this.index.shapeOf(object) === R.INSTANCE ? this.bindings[this.index.detailOf(object)]! : null;
+    return this.index.shapeOf(object) === R.INSTANCE && !this.dormant?.[object] ? this.bindings[this.index.detailOf(object)]! : null;
   }
 
   /** Whether any record of a binding may hold values that have no slot. */

@@ -1,6 +1,6 @@
 import { setOwn } from '../../base/copy-value.ts';
 import { holderOfObject } from '../snapshot/records-index.ts';
-import { BY_TRANSFORM, DICT, KEPT, NOTHING } from '../snapshot/records.ts';
+import { BY_ENTRY, BY_TRANSFORM, DICT, KEPT, NOTHING } from '../snapshot/records.ts';
 import * as T from '../snapshot/tags.ts';
 import type { Catalogue } from './catalogue.ts';
 import type { SaveDict } from './hooks.ts';
@@ -61,7 +61,7 @@ export function keepIdentities(
 ): void {
   for (const { object, how, tag, first, second } of identities) {
     const standIn = objects[object];
-    if (how === BY_TRANSFORM || !(standIn instanceof SavedObject)) continue;
+    if (how === BY_TRANSFORM || how === BY_ENTRY || !(standIn instanceof SavedObject)) continue;
     const value =
       tag === T.OBJECT ? objects[first as number] : tag === T.REFERENCE ? nodeAt(first as number) : first;
     if (value !== null && value !== undefined) (standIn.identities ??= []).push([how, value, second]);

@@ -27,6 +27,8 @@ export interface WriterHost {
   isGone(value: object): boolean;
   /** The path of a node. */
   placeOf(holder: object): string;
+  /** For an object that is written as a plain one with just some of its keys: those. */
+  keysOf?: ((value: object) => string[] | undefined) | undefined;
 }
 
 /**
@@ -55,6 +57,7 @@ export class ValueWriter {
   /** By number: the object that first held it, or else its `top`, or the position of its loose value. */
   readonly #holders: (number | object)[] = objectList();
   readonly #host: WriterHost;
+  #looseValues: readonly unknown[] = [];
   #loose = 0;
   #drained = 0;
 
@@ -75,7 +78,7 @@ export class ValueWriter {
   }
 
   writeLoose(values: readonly unknown[]): void {
-    this.out.startLoose(values.length);
+    this.out.startLoose((this.#looseValues = values).length);
     for (; this.#loose < values.length; this.#loose++) this.write(values[this.#loose]);
     this.drain();
   }
@@ -162,7 +165,7 @@ export class ValueWriter {
     for (; typeof holder === 'number' && holder >= 0; holder = this.#holders[holder]!)
       chain.push(this.objects[holder]);
     if (typeof holder === 'object') chain.push(holder);
-    const start = typeof holder === 'object' ? this.#host.placeOf(holder) : looseName(~holder);
+    const start = typeof holder === 'object' ? this.#host.placeOf(holder) : looseName(~holder, Array.isArray(this.#looseValues[~holder]));
     return start + stepsAlong(chain.reverse(), this.catalogue);
   }
 
@@ -211,6 +214,8 @@ export class ValueWriter {
   #writeEntry(value: object): void {
     const { out, catalogue } = this;
     const prototype: object | null = Object.getPrototypeOf(value);
+    const keys = this.#host.keysOf?.(value);
+    if (keys) return this.#writePlain(value, prototype === null ? R.BARE : R.PLAIN, keys);
     if (prototype === Object.prototype) return this.#writePlain(value, R.PLAIN);
     if (prototype === Array.prototype) return this.#writeArray(value as unknown[]);
     if (prototype === null) return this.#writePlain(value, R.BARE);
@@ -248,8 +253,7 @@ export class ValueWriter {
     return typeof value === 'object' && value !== null && this.#host.isGone(value);
   }
 
-  #writePlain(value: object, shape: number): void {
-    const keys = Object.keys(value);
+  #writePlain(value: object, shape: number, keys: readonly string[] = Object.keys(value)): void {
     this.out.startPlain(shape, keys);
     for (let i = 0; i < keys.length; i++) this.write((value as Record<string, unknown>)[keys[i]!]);
     for (const key of Object.getOwnPropertySymbols(value)) {

@@ -23,6 +23,8 @@ const HEAD_KEYS = [
   'currentScene',
   'globals',
   'globalFields',
+  'entries',
+  'starts',
 ];
 const SAVE_KEYS = [...HEAD_KEYS, ...SECTION_KEYS, 'links', 'levels', 'scenes'];
 
@@ -87,8 +89,12 @@ export function* readDocument(
 
   let currentScene = -1;
   const links = E.need(document.links ?? [], E.isList, 'links', 'an array');
+  const entries =
+    document.entries === undefined
+      ? []
+      : [E.need(document.entries, E.isFields, 'entries', 'an object'), document.starts ?? {}];
   const records = yield* isWorld
-    ? read(document, '/root', [document.globals ?? {}, ...links])
+    ? read(document, '/root', [document.globals ?? {}, ...links, ...entries])
     : read(document, '.');
   const levels: Level[] = [];
   for (const [i, fields] of levelFields.entries()) {

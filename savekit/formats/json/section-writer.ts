@@ -48,15 +48,18 @@ export class SectionWriter {
       values.value(loose, loose.next());
     }
     const globals = loose.target;
+    const { entriesAt } = index;
+    if (entriesAt < index.looseCount) this.#writeLoose('entries', entriesAt);
     out.text(',\n"nodes": [');
     for (let at = 0; at < index.rowCount; yield) at = this.#writeSomeLines(at);
     out.text('\n]');
-    for (let i = 1; i < index.looseCount; i++) {
+    for (let i = 1; i < entriesAt; i++) {
       out.text(i === 1 ? ',\n"links": [' : ',');
       values.value(loose, loose.next());
-      if (i === index.looseCount - 1) out.text(']');
+      if (i === entriesAt - 1) out.text(']');
       if (i % ITEMS_PER_STEP === 0) yield;
     }
+    if (entriesAt < index.looseCount) this.#writeLoose('starts', entriesAt + 1);
     // Writing one object can add more.
     for (let i = 0, size = out.size; i < values.tabled.length; i++) {
       out.text(`${i === 0 ? ',\n"objects": {' : ','}\n"${i + 1}":`);
@@ -71,6 +74,13 @@ export class SectionWriter {
     );
     this.#writeTables();
     if (index.looseCount > 0) this.#writeGlobalSorts(globals);
+  }
+
+  #writeLoose(key: string, position: number): void {
+    const cursor = this.#index.open(I.LOOSE_HOLDER);
+    while (position-- > 0) cursor.next();
+    this.#out.text(`,\n"${key}": `);
+    this.#values.value(cursor, cursor.next());
   }
 
   /** Goes on until a chunk is full, and returns where it has got to. */

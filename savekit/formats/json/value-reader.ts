@@ -265,7 +265,7 @@ export class ValueReader {
     const { [J.IDENTITY_KEYS[how] ?? '']: first, field = null } = isFields(data) ? data : {};
     const isSound = R.isById(how)
       ? isCount(first) && field === null
-      : isText(field) && (how !== R.BY_CLASS || isText(first));
+      : isText(field) && ((how !== R.BY_CLASS && how !== R.BY_ENTRY) || isText(first));
     if (how < 0 || !isSound) J.mistake('has an identity that the game did not write.');
     if (how === R.BY_TRANSFORM && isFields(first) && first.$node !== undefined) this.#rowOf(first.$node);
     // A holder only helps to find an object again, so a player may delete it.

@@ -1,0 +1,155 @@
+import { setOwn } from '../../base/copy-value.ts';
+import { isNode } from '../../base/protocol.ts';
+import { hookFailed, quote } from '../errors.ts';
+import { isPlainObject } from '../snapshot/plain-object.ts';
+import { RecordsWriter } from '../snapshot/records-writer.ts';
+import { linkReference } from '../snapshot/records.ts';
+import type { SaveDict } from '../values/hooks.ts';
+import { writeIdentities } from '../values/identities.ts';
+import { ValueWriter } from '../values/value-writer.ts';
+import { type Binding, type Copy, type Declared, type Kept, trackedObjectOf } from './entry.ts';
+import { marksFor, writeMarks } from './marks.ts';
+import { isKeyed, keysToSave, type Place } from './places.ts';
+import type { EntryTable } from './table.ts';
+
+/** What a binding gives, less the actions that a store keeps beside its state. */
+export function boundValue(name: string, binding: Binding<unknown>, start?: Place): unknown {
+  let value: unknown;
+  try {
+    value = binding.save();
+    if (value instanceof Promise) throw new Error('It cannot be async.');
+  } catch (error) {
+    throw hookFailed(`in save of the entry ${quote(name)}`, error);
+  }
+  const actions = start?.fixtures;
+  if (!actions || !isPlainObject(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).filter(([key, item]) => !(typeof item === 'function' && actions.has(key))),
+  );
+}
+
+export function valueOf(entry: Omit<Declared, 'copy'>): unknown {
+  return entry.binding ? boundValue(entry.name, entry.binding, entry.places[0]) : trackedObjectOf(entry);
+}
+
+/** The share that some entries have in one capture. */
+export class EntryWriter {
+  /** The loose values that follow the globals and links. */
+  readonly loose: readonly SaveDict[];
+  readonly keysOf: ((value: object) => string[] | undefined) | undefined;
+  readonly #table: EntryTable;
+  readonly #placed: [name: string, places: readonly Place[]][] = [];
+
+  constructor(table: EntryTable, entries: readonly (Omit<Declared, 'copy'> | Kept)[]) {
+    const [values, starts]: [SaveDict, SaveDict] = [{}, {}];
+    const views = new Map<unknown, Place>();
+    this.#table = table;
+    // Components mount in any order, and equal games must give equal saves.
+    for (const entry of entries.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
+      const { name, places, outline } = entry;
+      setOwn(values, name, 'value' in entry ? table.present(entry.value) : valueOf(entry));
+      setOwn(starts, name, outline);
+      if ('binding' in entry) continue;
+      this.#placed.push([name, places]);
+      const top = places[0]?.object as object;
+      if (!('value' in entry) && isKeyed(top, table.host.catalogue, true)) views.set(top, places[0]!);
+    }
+    this.loose = entries.length > 0 ? [values, starts] : [];
+    this.keysOf =
+      views.size > 0 || table.hasFixtures
+        ? (value) => {
+            const home = table.hasFixtures ? table.homes.get(value) : undefined;
+            const place = views.get(value) ?? (home?.fixtures ? home : undefined);
+            return place && keysToSave(place);
+          }
+        : undefined;
+  }
+
+  /** Writes the object that has the state of a kept one. Returns false if there is none. */
+  writeSuccessor(values: ValueWriter, value: object): boolean {
+    const { kept, successors, dormant, present } = this.#table;
+    if (kept.size === 0 || !successors.has(value)) return false;
+    const holder = values.objects[values.current];
+    // What the game itself holds is the object with the present state.
+    if (!holder || (values.has(holder) && !dormant.has(holder))) return false;
+    values.write(present(value));
+    return true;
+  }
+
+  /** Call it when all else is written. */
+  writeMarks(values: ValueWriter): void {
+    const { kept, present } = this.#table;
+    for (const [name, places] of this.#placed)
+      writeMarks(values, marksFor(name, places, values, kept.has(name) ? present : (value) => value));
+  }
+}
+
+export function isFreed(value: object): boolean {
+  return isNode(value) && (value as { isFreed(): boolean }).isFreed();
+}
+
+/** Captures entries in records that have no nodes. It links to those, and to the objects that `isLink` picks. */
+export function writeEntries(
+  table: EntryTable,
+  entries: readonly (Omit<Declared, 'copy'> | Kept)[],
+  { isLink, rounds, start }: WriteOptions,
+): Copy {
+  const { host } = table;
+  const writer = new EntryWriter(table, entries);
+  const out = new RecordsWriter(() => undefined);
+  const links = new Map<object, number>();
+  const values: ValueWriter = new ValueWriter(
+    out,
+    host.catalogue,
+    {
+      writeOuter(value) {
+        if (writer.writeSuccessor(values, value)) return true;
+        if (!isLink?.(value)) return false;
+        if (!links.has(value)) links.set(value, links.size);
+        out.reference(linkReference(links.get(value)!));
+        return true;
+      },
+      isGone: isFreed,
+      placeOf: () => '',
+      keysOf: writer.keysOf,
+    },
+    rounds,
+  );
+  const loose: object[] = [{}, ...writer.loose];
+  try {
+    values.writeLoose(loose);
+    start?.(out);
+    writer.writeMarks(values);
+    writeIdentities(values, { hasRow: () => false, nextId: () => host.nextId(), bootEnd: 0 });
+  } catch (error) {
+    throw values.explain(error);
+  }
+  values.finish();
+  return {
+    records: out.build(!rounds),
+    get objects() {
+      return values.objects.map((object) => (values.has(object) && !loose.includes(object) ? object : undefined));
+    },
+    links: [...links.keys()],
+  };
+}
+
+interface WriteOptions {
+  readonly isLink?: (value: object) => boolean;
+  /** Whether `precision` applies. */
+  readonly rounds?: boolean;
+  /** Writes rows. */
+  readonly start?: (out: RecordsWriter) => void;
+}
+
+/** Captures one entry, and links to what the rest of the game has placed. */
+export function copyOf(table: EntryTable, entry: Omit<Declared, 'copy'> | Kept): Copy {
+  const own = new Set(entry.places);
+  const top = 'binding' in entry ? undefined : table.present(entry.places[0]?.object);
+  const foreign = new Set(entry.places.flatMap(({ isForeign, object }) => (isForeign ? [object] : [])));
+  const isLink = (value: object): boolean => {
+    const home = table.homes.get(value);
+    return isNode(value) || (value !== top && (home ? !own.has(home) : foreign.has(value)));
+  };
+  return { ...writeEntries(table, [entry], { isLink }) };
+}

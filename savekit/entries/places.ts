@@ -1,0 +1,145 @@
+import { isData, isNode, isObject } from '../../base/protocol.ts';
+import { isPlainObject } from '../snapshot/plain-object.ts';
+import type { Catalogue } from '../values/catalogue.ts';
+import { peek } from '../values/content.ts';
+import { isPublic } from '../values/saved-fields.ts';
+import { SavedObject } from '../values/stand-ins.ts';
+
+/** Where an entry held an object at its start. The object is known by this from then on, wherever play moves it. */
+export class Place {
+  /** Undefined where a save no longer has it. In records it is a number. */
+  object: unknown;
+  readonly parent: Place | null;
+  readonly key: string;
+  /** By key, the places of the objects that it held. One that it only shared has another parent. */
+  held: Map<string, Place> | null = null;
+  /** The keys that it had, unless it is a collection. */
+  keys: readonly string[] | null = null;
+  /** Those of its keys that held no state, such as methods, each with its value. */
+  fixtures: Map<string, unknown> | null = null;
+  /** Whether the object was part of the game before this entry, which then only refers to it. */
+  isForeign = false;
+
+  constructor(object: unknown, parent: Place | null, key: string) {
+    this.object = object;
+    this.parent = parent;
+    this.key = key;
+    if (parent) (parent.held ??= new Map()).set(key, this);
+  }
+
+  /** The keys that lead to it, each after a slash. */
+  get path(): string {
+    let path = '';
+    for (let { parent, key } = this as Place; parent; { parent, key } = parent)
+      path = `/${key.replace(/[%/]/g, encodeURIComponent)}${path}`;
+    return path;
+  }
+
+  /** Whether it is the place of what its parent holds under that key, and that is not only shared or referred to there. */
+  isAt(parent: Place, key: string): boolean {
+    return this.parent === parent && this.key === key && !this.isForeign;
+  }
+
+  /** Whether a save leaves the key out, and a load leaves it alone. */
+  skips(key: string): boolean {
+    const start = this.fixtures?.get(key);
+    if (start === undefined || start === ALWAYS) return start === ALWAYS;
+    const now = peek(this.object as object, key);
+    return now === start || isPlatformObject(now);
+  }
+}
+
+/** In `fixtures`: the key is skipped whatever it holds. */
+export const ALWAYS: unique symbol = Symbol('always');
+
+export function keysOfPath(path: string): string[] {
+  return path
+    .split('/')
+    .slice(1)
+    .map((key) => key.replace(/%2[5F]/g, decodeURIComponent));
+}
+
+/** Such as a canvas, its context or a sound. A game's own class that extends one has no tag of its own. */
+export function isPlatformObject(value: unknown): boolean {
+  const prototype: object | null = isObject(value) ? Object.getPrototypeOf(value) : null;
+  const tag: unknown = prototype && Object.getOwnPropertyDescriptor(prototype, Symbol.toStringTag)?.value;
+  return (
+    typeof tag === 'string' &&
+    /^(HTML|SVG|Canvas|Offscreen|WebGL|GPU|Audio|ImageBitmap)|(Node|Worker|Socket|Window|Observer)$/.test(tag)
+  );
+}
+
+/** Whether it is saved as its own keys, as a plain object is, and an entry's object of an unregistered class. */
+export function isKeyed(object: object, catalogue: Catalogue, isTop: boolean): boolean {
+  if (isPlainObject(object)) return true;
+  const isOrdinary = Object.prototype.toString.call(object) === '[object Object]';
+  return isTop && isOrdinary && !catalogue.math.of(object) && !catalogue.planOf(object.constructor);
+}
+
+/** Tells `visit` of each value that a key or position leads to. */
+export function eachHeld(
+  holder: object,
+  catalogue: Catalogue,
+  visit: (value: unknown, key: unknown) => void,
+  keys?: readonly string[] | null,
+): void {
+  if (keys) for (const key of keys) visit(peek(holder, key), key);
+  else if (Array.isArray(holder)) holder.forEach(visit);
+  else if (holder instanceof Set) [...holder].forEach(visit);
+  else if (holder instanceof Map) holder.forEach((value, key) => isObject(key) || visit(value, key));
+  else if (holder instanceof SavedObject) eachHeld(holder.props, catalogue, visit);
+  else eachHeld(holder, catalogue, visit, savedKeysOf(holder, catalogue) ?? []);
+}
+
+function savedKeysOf(object: object, catalogue: Catalogue): readonly string[] | undefined {
+  return isPlainObject(object) ? Object.keys(object) : catalogue.planOf(object.constructor)?.keys;
+}
+
+/**
+ * The places of an object and of all that it holds now, parents first. It does not go into an object that
+ * `isForeign` picks.
+ */
+export function placesIn(
+  top: object,
+  catalogue: Catalogue,
+  never: readonly string[],
+  isForeign: (place: Place) => boolean,
+  entersFrozen = false,
+): Place[] {
+  const places = [new Place(top, null, '')];
+  const known = new Map<unknown, Place>([[top, places[0]!]]);
+  for (const place of places) {
+    const holder = place.object as object;
+    place.isForeign = !!place.parent && isForeign(place);
+    if (place.isForeign || (!entersFrozen && Object.isFrozen(holder))) continue;
+    if (isKeyed(holder, catalogue, !place.parent)) noteKeys(place, place.parent ? [] : never);
+    else place.keys = savedKeysOf(holder, catalogue) ?? null;
+    const visit = (value: unknown, key: unknown): void => {
+      if (!isObject(value) || isNode(value) || catalogue.project.pathOfAsset(value) !== undefined) return;
+      const shared = known.get(value);
+      if (shared) (place.held ??= new Map()).set(String(key), shared);
+      else known.set(value, places[places.push(new Place(value, place, String(key))) - 1]!);
+    };
+    eachHeld(holder, catalogue, visit, place.keys);
+  }
+  return places;
+}
+
+function noteKeys(place: Place, never: readonly string[]): void {
+  const holder = place.object as object;
+  const isPlain = isPlainObject(holder);
+  const fix = (key: string, value: unknown): unknown => (place.fixtures ??= new Map()).set(key, value);
+  for (const key of never) fix(key, ALWAYS);
+  place.keys = Object.keys(holder).filter((key) => {
+    const field = Object.getOwnPropertyDescriptor(holder, key)!;
+    if (never.includes(key) || (field.get && !field.set) || !(isPlain || isPublic(key))) fix(key, ALWAYS);
+    else if (!isData(field.value) || isPlatformObject(field.value)) fix(key, field.value);
+    return !place.fixtures?.has(key);
+  });
+}
+
+/** The keys that a save has of a placed object that `isKeyed`. */
+export function keysToSave(place: Place): string[] {
+  const isPlain = isPlainObject(place.object);
+  return Object.keys(place.object as object).filter((key) => !place.skips(key) && (isPlain || isPublic(key)));
+}

@@ -1,0 +1,49 @@
+import type { Catalogue } from '../values/catalogue.ts';
+import type { Declared, Kept } from './entry.ts';
+import type { Place } from './places.ts';
+
+/** What entries need of the game around them. */
+export interface EntryHost {
+  readonly catalogue: Catalogue;
+  /** A number that it has not given before in this playthrough. */
+  nextId(): number;
+  /** The nodes and values that saves hold beside the entries. */
+  others(): object[];
+}
+
+/** The entries of one game, and what is known of their objects. */
+export class EntryTable {
+  readonly host: EntryHost;
+  readonly declared: Map<string, Declared> = new Map();
+  readonly kept: Map<string, Kept> = new Map();
+  /** The place of each object that a declared entry had from its start. */
+  readonly homes: WeakMap<object, Place> = new WeakMap();
+  /** The objects that only kept entries hold, and that the game has never seen. */
+  readonly dormant: WeakSet<object> = new WeakSet();
+  /**
+   * For the objects of an entry that the game has let go of, and those that a load has made while entries were kept:
+   * the key of the place that each had, or null. An entry that comes later must not take them for other ones.
+   */
+  readonly formerKeys: WeakMap<object, string | null> = new WeakMap();
+  /** For an object in a kept entry: the one that has its state by now. */
+  readonly successors: WeakMap<object, object> = new WeakMap();
+  /** For the dormant copy that an entry left when the game let go of it: the object that it was made from. */
+  readonly originals: WeakMap<object, object> = new WeakMap();
+  /** Whether any place has keys that a save leaves out. */
+  hasFixtures = false;
+
+  constructor(host: EntryHost) {
+    this.host = host;
+  }
+
+  succeed(old: object, next: object): void {
+    if (old === next) return;
+    this.successors.delete(next);
+    this.successors.set(old, next);
+  }
+
+  readonly present = (value: unknown): unknown => {
+    for (let next; (next = this.successors.get(value as object));) value = next;
+    return value;
+  };
+}
