@@ -16,12 +16,8 @@ const NODE_SIGNALS = [
 ] as const;
 const RESOURCE_SIGNALS = ['saved', 'loaded', 'changed'] as const;
 
-/** Visits the signals that a node or object has made, and those of its components, each with the keys that lead to it. */
-export function eachSignal(
-  holder: object,
-  visit: (signal: AnySignal, keys: readonly string[]) => void,
-  keys: readonly string[] = [],
-): void {
+/** Visits the signals that every node or resource has, as far as this one has made them. */
+export function eachBuiltInSignal(holder: object, visit: (signal: AnySignal, key: string) => void): void {
   const lazy =
     holder instanceof Node
       ? stateOf(holder).extras
@@ -30,8 +26,17 @@ export function eachSignal(
         : null;
   for (const key of lazy ? (holder instanceof Node ? NODE_SIGNALS : RESOURCE_SIGNALS) : []) {
     const signal: unknown = Reflect.get(lazy!, key);
-    if (signal) visit(signal as AnySignal, [...keys, key]);
+    if (signal) visit(signal as AnySignal, key);
   }
+}
+
+/** Visits the signals that a node or object has made, and those of its components, each with the keys that lead to it. */
+export function eachSignal(
+  holder: object,
+  visit: (signal: AnySignal, keys: readonly string[]) => void,
+  keys: readonly string[] = [],
+): void {
+  eachBuiltInSignal(holder, (signal, key) => visit(signal, [...keys, key]));
   for (const key of Object.keys(holder)) {
     const value: unknown = Object.getOwnPropertyDescriptor(holder, key)!.value;
     if (value instanceof Signal) visit(value, [...keys, key]);

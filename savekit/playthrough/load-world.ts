@@ -28,10 +28,11 @@ export class WorldLoad {
   readonly #resolution: Resolution;
   /** For a manager that does not own the world: whether the save was made in another level. */
   readonly #isElsewhere: boolean;
+  readonly #objects: RestoreOptions['objects'];
   #isRebuilt = false;
 
-  /** `isOwn` says that this process captured the snapshot. */
-  constructor(context: Context, saved: Snapshot, isOwn = false) {
+  /** `isOwn` says that this process captured the snapshot. It then fills the `objects` that it is given. */
+  constructor(context: Context, saved: Snapshot, isOwn = false, objects?: RestoreOptions['objects']) {
     if (saved.scope !== 'world')
       throw new SaveError(
         'unknown-format',
@@ -47,6 +48,7 @@ export class WorldLoad {
     const index = indexOf(snapshot.records);
     const scene = context.core.currentScene?.node.sceneFilePath ?? '';
     this.#context = context;
+    this.#objects = objects;
     // Version 1 gave a level with nothing saved in it no row, and only listed its scene.
     const isHere =
       currentScene < 0
@@ -167,6 +169,7 @@ export class WorldLoad {
         outgoing: ownsWorld && level ? [level, ...waiting] : waiting,
         spared: this.#isElsewhere ? level : null,
         adoptsIds: true,
+        objects: this.#objects,
         globals,
         outside: globals,
         afterFill: () => this.#takeOnTheRest(restoration, fills++ === 0),

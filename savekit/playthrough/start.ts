@@ -1,5 +1,6 @@
 import { serials } from '../../base/protocol.ts';
 import { Failures } from '../../base/failures.ts';
+import type { NodeState } from '../../engine/node-state.ts';
 import { stateOf } from '../../engine/node.ts';
 import { Random } from '../../engine/random.ts';
 import { wiring } from '../../engine/wiring.ts';
@@ -13,6 +14,34 @@ import { makeHeader } from './header.ts';
 import { WorldLoad } from './load-world.ts';
 import { snapshotOf } from './save-world.ts';
 
+/** A game's first `newGame`, about to run. */
+export interface FirstNewGame {
+  readonly context: Context;
+  readonly start: Snapshot;
+  /** The live objects that `start` was captured from, by their numbers. */
+  readonly objects: readonly object[];
+  /** Whether no step, save or load has come before it. */
+  readonly isUnplayed: boolean;
+  /** It fills the `objects` that it is given, in place of new ones. */
+  run(objects?: readonly object[]): LoadReport;
+}
+
+/** The testing helpers set this while they build a game, and then run its first `newGame`. */
+export const newGameWatch: { run: ((call: FirstNewGame) => LoadReport) | null } = { run: null };
+
+/** Captures what `newGame` puts back. */
+export function captureStart(context: Context, isRestoredAtOnce: boolean): [Snapshot, Capture] {
+  const { core, ledger, globals, activities } = context;
+  const scope = { tops: [core.root], without: core.currentScene, loose: [globals], isRestoredAtOnce };
+  const capture = activities.enter(
+    { kind: 'save', ledger, phase: 'change' },
+    () => new Capture(ledger, scope),
+  );
+  const snapshot = snapshotOf(context, capture, makeHeader(context, {}, 0), true);
+  const tree = snapshot.tree && { ...snapshot.tree, nextScene: null };
+  return [{ ...snapshot, levels: [], forgotten: [], tree }, capture];
+}
+
 /** How the game started: the globals, the clock, the generator and the nodes beside the level. */
 export class Start {
   readonly #context: Context;
@@ -20,6 +49,8 @@ export class Start {
   #failure: unknown;
   /** The tree's shape at the last mark, until start-up is over. */
   #shapeVersion: number | null = null;
+  #watch = newGameWatch.run;
+  #objects: readonly object[] = [];
 
   constructor(context: Context) {
     this.#context = context;
@@ -28,24 +59,15 @@ export class Start {
   /** Notes the present state. It is only needed by `newGame`, so a failure waits for that. */
   mark(isFinal: boolean): void {
     const context = this.#context;
-    const { core, ledger, globals, activities } = context;
+    const { core, ledger, activities } = context;
     // Start-up code that a load runs again is not at the start.
     if (activities.stack.some(({ restoration }) => restoration) && this.#snapshot) return;
     this.#noteBootEnd();
     try {
-      const scope = { tops: [core.root], without: core.currentScene, loose: [globals] };
-      const capture = activities.enter(
-        { kind: 'save', ledger, phase: 'change' },
-        () => new Capture(ledger, scope),
-      );
+      const [snapshot, capture] = captureStart(context, this.#watch !== null);
+      this.#snapshot = snapshot;
       ledger.atStart = capture.savedNodes();
-      const snapshot = snapshotOf(context, capture, makeHeader(context, {}, 0), true);
-      this.#snapshot = {
-        ...snapshot,
-        levels: [],
-        forgotten: [],
-        tree: snapshot.tree && { ...snapshot.tree, nextScene: null },
-      };
+      if (this.#watch) this.#objects = capture.objects;
     } catch (error) {
       this.#snapshot = undefined;
       this.#failure = within('newGame cannot put the nodes back as they started', error);
@@ -89,13 +111,13 @@ export class Start {
 
   newGame(scenePath: string | undefined, seed: number | undefined, onLoaded: () => void): LoadReport {
     const context = this.#context;
-    const { project } = context.tree;
     if (!context.ownsWorld && scenePath !== undefined) {
       throw new SaveError(
         'conflict',
         'A manager with world: false leaves levels to the first. Call newGame with no scene.',
       );
     }
+    const isUnplayed = this.#shapeVersion !== null;
     this.settle();
     if (!this.#snapshot) throw this.#failure;
     const { tree } = this.#snapshot;
@@ -103,18 +125,25 @@ export class Start {
       tree && seed !== undefined
         ? { ...this.#snapshot, tree: { ...tree, random: new Random(seed).state } }
         : this.#snapshot;
-    if (scenePath === undefined) return new WorldLoad(context, start, true).run(onLoaded);
+    const scene = scenePath === undefined ? undefined : this.#build(scenePath);
+    const run: FirstNewGame['run'] = (objects) =>
+      new WorldLoad(context, start, true, objects).run(onLoaded, scene);
+    const watch = this.#watch;
+    this.#watch = null;
+    return watch ? watch({ context, start: this.#snapshot, objects: this.#objects, isUnplayed, run }) : run();
+  }
+
+  #build(scenePath: string): NodeState {
+    const { project } = this.#context.tree;
     if (!project.hasScene(project.presentName('scene', scenePath))) {
       const missing = new MissingList();
       missing.scenes.add(scenePath);
       throw missing.toError();
     }
-    let scene;
     try {
-      scene = stateOf(project.instantiate(scenePath));
+      return stateOf(project.instantiate(scenePath));
     } catch (error) {
       throw hookFailed(`while ${quote(scenePath)} was built`, error);
     }
-    return new WorldLoad(context, start, true).run(onLoaded, scene);
   }
 }

@@ -1,17 +1,25 @@
 import { isData } from '../../base/protocol.ts';
 import { Node } from '../../engine/node.ts';
-import { catalogueOf, type ProjectCatalogue } from '../model/catalogue.ts';
+import { Signal } from '../../engine/signal.ts';
+import type { Context } from '../playthrough/context.ts';
+import type { Catalogue } from '../values/catalogue.ts';
+import { peek } from '../values/content.ts';
 import type { SaveHooks } from '../values/hooks.ts';
-import { internalsOf } from '../manager-internals.ts';
-import type { SaveManager } from '../save-manager.ts';
 import type { Finding, Holding } from './worlds/difference.ts';
 
-/** The likely cause of a difference between two running games, and its remedy. */
-export function adviceFor(saves: SaveManager<object>, finding: Finding): string {
-  const { change, place, worldNode, holder } = finding;
+const WIRING =
+  'A restart has only the connections that start-up code and afterLoad make, and a quickload keeps those that have no saved owner. ' +
+  'Connect in _ready, give what play connects an owner, and check isConnected in afterLoad.';
+
+/** The cause of a difference that lies in the tree itself, and its remedy. */
+export function adviceAboutTree(
+  { ledger, tree }: Context,
+  { place, node, field, worldNode }: Finding,
+): string | undefined {
   if (place === 'tree.paused')
     return 'A save does not hold tree.paused. Keep it in a saved field and set it in afterLoad, or save at another moment.';
-  const { group, ofTree } = internalsOf(saves).context.ledger;
+  if (node === 'tree' && Reflect.get(tree, field) instanceof Signal) return WIRING;
+  const { group, ofTree } = ledger;
   if (worldNode && !worldNode.isSaved) {
     const ignore = `pass ignore: ['${worldNode.types[0]}']`;
     const { source } = worldNode;
@@ -20,18 +28,27 @@ export function adviceFor(saves: SaveManager<object>, finding: Finding): string 
       ? `The node is not saved. Add it to the group "${group}", rebuild it in afterLoad, or ${ignore}.`
       : `The manager of "${other}" saves this node, and this test does not load its save. Keep the test from changing the node, or ${ignore}.`;
   }
+  return undefined;
+}
+
+/** The likely cause of a difference between two running games, and its remedy. */
+export function adviceFor(catalogue: Catalogue, finding: Finding, isSameSession: boolean): string {
+  const { change, holder, key } = finding;
+  if (holder && key !== undefined && peek(holder, key) instanceof Signal) return WIRING;
   if (change === 'shared')
     return 'One copy has one object where the other has two. Define a constant as an asset, and look up a shared object again in afterLoad.';
   for (let holding: Holding | undefined = finding; holding; holding = holding.outer) {
-    const advice = adviceIfUnsaved(catalogueOf(saves.tree.project), holding);
+    const advice = adviceIfUnsaved(catalogue, holding);
     if (advice) return advice;
   }
   if ((holder as SaveHooks | undefined)?.saveToDict)
     return 'Check that saveToDict gives all of its state, and that loadFromDict reads all of it.';
+  if (isSameSession)
+    return 'Look for state that a load leaves as play left it: a #private field, a closure that keeps a node or a count, or a connection with no owner. Reset it in afterLoad.';
   return "Look for state that a load does not bring back: a #private field, a closure, a connection that is made outside start-up code, the order of a signal's handlers (start-up code connects them again in tree order), or a hook that changes saved state.";
 }
 
-function adviceIfUnsaved(catalogue: ProjectCatalogue, { holder, key }: Holding): string | undefined {
+function adviceIfUnsaved(catalogue: Catalogue, { holder, key }: Holding): string | undefined {
   const plan = holder && catalogue.planOf(holder.constructor);
   if (!plan || key === undefined) return undefined;
   const ignore = `pass ignore: ['${plan.info.name}.${key}']`;

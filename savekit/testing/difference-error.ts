@@ -8,11 +8,16 @@ export function plain({ change, node, field, place, a, b }: Difference): Differe
   return { change, node, field, place, a, b };
 }
 
-export function lineOf({ place, a, b }: Difference): string {
-  return `  ${place}: ${a}, but loaded ${b}`;
+/** What the two sides of a difference are called. */
+export type Sides = readonly [a: string, b: string];
+
+export const ORIGINAL_AND_LOADED: Sides = ['original', 'loaded'];
+
+export function lineOf({ place, a, b }: Difference, sides: Sides): string {
+  return `  ${place}: ${a}, but ${sides[1]} ${b}`;
 }
 
-/** What `assertResumes` and `assertLoadsFourWays` throw. In each difference, `a` is the original and `b` the loaded game. */
+/** What `assertResumes` and `assertLoadsFourWays` throw. In each difference, `a` is what was expected and `b` what the load gave. */
 export class DifferenceError extends Error {
   override readonly name = 'DifferenceError';
   /** Those of the first difference. */
@@ -21,8 +26,8 @@ export class DifferenceError extends Error {
   readonly differences: readonly Difference[];
   /** From `assertResumes`: the step after which the copies differ, as `play` counts. */
   declare readonly step?: number;
-  /** From `assertLoadsFourWays`. */
-  declare readonly way?: string;
+  /** Which of the helper's ways of loading failed. */
+  declare readonly way: string;
 
   /** @internal */
   constructor(
@@ -30,15 +35,16 @@ export class DifferenceError extends Error {
     { found, count }: Pick<Comparison, 'found' | 'count'>,
     advice: readonly string[],
     details: Pick<DifferenceError, 'step' | 'way'>,
+    sides: Sides = ORIGINAL_AND_LOADED,
   ) {
+    const width = Math.max(...sides.map(({ length }) => length)) + 1;
     const [first, ...others] = found.slice(0, MOST_LISTED + 1);
     const lines = [
       `${first!.place} differs ${when}.`,
-      `  original: ${first!.a}`,
-      `  loaded:   ${first!.b}`,
+      ...[first!.a, first!.b].map((text, i) => `  ${`${sides[i]}:`.padEnd(width)} ${text}`),
       ...advice,
       ...(count > 1 ? [`Other differences (${count - 1}):`] : []),
-      ...others.map(lineOf),
+      ...others.map((each) => lineOf(each, sides)),
     ];
     super(lines.join('\n'));
     this.node = first!.node;

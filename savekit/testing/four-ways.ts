@@ -1,14 +1,14 @@
 import { describeError } from '../../base/failures.ts';
-import { internalsOf } from '../manager-internals.ts';
 import type { LoadReport } from '../restore/report.ts';
 import type { SaveManager } from '../save-manager.ts';
+import { confirmedSuspicions } from './audit/confirm.ts';
+import { AuditError } from './audit/finding.ts';
 import { DifferenceError } from './difference-error.ts';
-import { ignoringInSaves, type MakeGame, savedWorldOf, startGame } from './game.ts';
+import { ignoringInSaves, type MakeGame, startGame, type TestGame } from './game.ts';
 import { refuseUnknown } from './refuse-unknown.ts';
 import { Comparison } from './worlds/compare.ts';
 
 const WAYS = ['in the same session', 'in a fresh game', 'from another level', 'twice'] as const;
-const EMPTY_LEVEL = 'savekit://elsewhere';
 
 export type Way = (typeof WAYS)[number];
 
@@ -27,34 +27,40 @@ export interface FourWaysOptions<Saves extends SaveManager<object> = SaveManager
 
 /**
  * Saves a game and loads it in the same session, in a fresh game, from another level, and twice.
- * Rejects with a `DifferenceError` unless each load gives the saved state.
+ * Rejects with a `DifferenceError` unless each load gives the saved state, or with an `AuditError`.
  */
 export async function assertLoadsFourWays<Saves extends SaveManager<object>>(
   makeGame: MakeGame<Saves>,
   { arrange, disturb, check, otherLevel, ignore, ...unknown }: FourWaysOptions<Saves> = {},
 ): Promise<void> {
   refuseUnknown(unknown, 'arrange, disturb, check, otherLevel or ignore');
+  const arranged = async (): Promise<TestGame<Saves>> => {
+    const game = await startGame(makeGame);
+    await arrange?.(game.saves);
+    return game;
+  };
   for (const way of WAYS) {
-    const original = await startGame(makeGame);
-    await arrange?.(original);
-    if (otherLevel !== undefined && otherLevel === original.tree.currentScene?.sceneFilePath)
+    const original = await arranged();
+    if (otherLevel === original.level)
       throw new RangeError(`otherLevel must not be the saved scene, "${otherLevel}".`);
-    const bytes = original.saveSceneTreeInMemory();
-    const expected = savedWorldOf(original, internalsOf(original).formats().decode(bytes));
+    const bytes = original.save();
+    const expected = original.saved(bytes);
     const ignoring = ignoringInSaves([original], ignore);
-    const saves = way === 'in a fresh game' || way === 'twice' ? await startGame(makeGame) : original;
+    const game = way === 'in a fresh game' || way === 'twice' ? await startGame(makeGame) : original;
     await explaining(`Before loading ${way}`, async () => {
-      if (saves === original) await disturb?.(saves);
-      if (way === 'from another level') leaveLevel(saves, otherLevel);
+      if (game === original) await disturb?.(game.saves);
+      if (way === 'from another level') game.leaveLevel(otherLevel);
     });
     await explaining(`Loaded ${way}`, async () => {
-      if (way === 'twice') saves.loadSceneTreeFromMemory(bytes);
-      const report = saves.loadSceneTreeFromMemory(bytes);
-      const comparison = new Comparison(expected, savedWorldOf(saves), ignoring);
+      if (way === 'twice') game.load(bytes);
+      const report = game.load(bytes);
+      const comparison = new Comparison(expected, game.saved(), ignoring);
       if (comparison.count > 0) throw new DifferenceError('from the save', comparison, [], { way });
-      await check?.(saves, way, report);
+      await check?.(game.saves, way, report);
     });
   }
+  const findings = await confirmedSuspicions(arranged, () => startGame(makeGame), ignore);
+  if (findings.length > 0) throw new AuditError(findings);
 }
 
 async function explaining(when: string, action: () => Promise<void>): Promise<void> {
@@ -67,12 +73,4 @@ async function explaining(when: string, action: () => Promise<void>): Promise<vo
       ? error
       : new Error(message, { cause: error });
   }
-}
-
-function leaveLevel({ tree }: SaveManager<object>, path: string = EMPTY_LEVEL): void {
-  if (path === tree.currentScene?.sceneFilePath) return;
-  if (path === EMPTY_LEVEL && !tree.project.hasScene(path))
-    tree.project.defineScene(path, { name: 'Elsewhere' });
-  tree.changeScene(path);
-  tree.step(0);
 }

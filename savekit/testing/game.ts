@@ -1,22 +1,62 @@
-import { internalsOf } from '../manager-internals.ts';
+import type { LoadReport } from '../restore/report.ts';
 import { SaveManager } from '../save-manager.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
+import type { Catalogue } from '../values/catalogue.ts';
+import type { Suspicion } from './audit/finding.ts';
+import type { Holdings } from './audit/holdings.ts';
+import { watchingNewGame } from './tree/first-new-game.ts';
+import { TreeGame } from './tree/tree-game.ts';
 import type { CompareOptions } from './worlds/compare.ts';
+import type { Finding } from './worlds/difference.ts';
 import { Ignored } from './worlds/ignored.ts';
-import { LiveWorld } from './worlds/live-world.ts';
-import { SavedWorld } from './worlds/saved-world.ts';
+import type { SavedWorld } from './worlds/saved-world.ts';
+import type { World } from './worlds/world.ts';
 
 /** Builds a game as its start-up does, with a tree of its own, and returns its manager. */
 export type MakeGame<Saves extends SaveManager<object> = SaveManager> = () => Saves | Promise<Saves>;
 
+/** All that the helpers need of a game. What is particular to a scene tree lies behind it. */
+export interface TestGame<Saves = unknown> {
+  /** What the test's own functions are given. */
+  readonly saves: Saves;
+  readonly catalogue: Catalogue;
+  /** The path of the current level, or `''`. */
+  readonly level: string;
+  step(delta: number): void;
+  /** Goes to another level, by default an empty one. */
+  leaveLevel(path?: string): void;
+  /** Calls `listener` whenever a level is about to be left. */
+  beforeLeaving(listener: () => void): void;
+  save(): Uint8Array;
+  load(bytes: Uint8Array): LoadReport;
+  /** Takes a checkpoint, and returns what restores it. */
+  checkpoint(): () => void;
+  /** Runs the save hooks. */
+  capture(): Snapshot;
+  /** What a save holds: by default, one that is made now. */
+  saved(save?: Snapshot | Uint8Array): SavedWorld;
+  /** The running game with all of its fields, saved or not. */
+  live(ignored?: Ignored): World;
+  /** The remedy for a difference, if its cause is particular to this sort of game. */
+  adviceFor(finding: Finding): string | undefined;
+  /** The same for the rules of an audit. */
+  readonly auditRules: readonly ((holdings: Holdings) => Suspicion[])[];
+}
+
+export function testGameOf<Saves extends SaveManager<object>>(saves: Saves): TestGame<Saves> {
+  return new TreeGame(saves);
+}
+
 const started = new WeakSet<object>();
 
+/** In a game that `keepsObjects`, the first `newGame` replaces no object, so that it shows what a load breaks. */
 export async function startGame<Saves extends SaveManager<object>>(
   makeGame: MakeGame<Saves>,
-): Promise<Saves> {
+  { keepsObjects = false } = {},
+): Promise<TestGame<Saves>> {
   if (typeof makeGame !== 'function')
     throw new TypeError('Pass a function that builds the game and returns its SaveManager.');
-  const saves: unknown = await makeGame();
+  const saves: unknown = await watchingNewGame(makeGame, keepsObjects);
   if (!(saves instanceof SaveManager))
     throw new TypeError(
       'The function that builds the game must return its SaveManager, from this copy of savekit.',
@@ -25,23 +65,12 @@ export async function startGame<Saves extends SaveManager<object>>(
   if (started.has(saves.tree))
     throw new TypeError('The function that builds the game must make a new SceneTree at each call.');
   started.add(saves.tree);
-  return saves as Saves;
-}
-
-export function captureOf(saves: SaveManager<object>): Snapshot {
-  return internalsOf(saves).capture({});
-}
-
-export function savedWorldOf(saves: SaveManager<object>, snapshot: Snapshot = captureOf(saves)): SavedWorld {
-  return new SavedWorld(snapshot, saves.tree.project);
+  return testGameOf(saves as Saves);
 }
 
 /** `ignore`, for comparing saves that these games have just made. */
-export function ignoringInSaves(
-  games: readonly SaveManager<object>[],
-  ignore?: readonly string[],
-): CompareOptions {
+export function ignoringInSaves(games: readonly TestGame[], ignore?: readonly string[]): CompareOptions {
   const ignored = new Ignored(ignore);
-  const nodes = ignored.isEmpty ? [] : games.flatMap((saves) => new LiveWorld(saves).nodes);
+  const nodes = ignored.isEmpty ? [] : games.flatMap((game) => game.live().nodes);
   return { ignore, ignoredPaths: new Set(Array.from(ignored.nodesAmong(nodes), ({ path }) => path)) };
 }

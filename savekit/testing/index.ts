@@ -1,4 +1,6 @@
-export { assertResumes, type ResumeOptions } from './assert-resumes.ts';
+export { assertResumes, type ResumeOptions, type ResumeWay } from './assert-resumes.ts';
+export { audit, type AuditOptions } from './audit/audit.ts';
+export { AuditError, type AuditFinding } from './audit/finding.ts';
 export { DifferenceError } from './difference-error.ts';
 export { type FaultyStorage, faultyStorage } from './faulty-storage.ts';
 export { assertLoadsFourWays, type FourWaysOptions, type Way } from './four-ways.ts';

@@ -1,6 +1,5 @@
-import type { Project } from '../../engine/project.ts';
-import { catalogueOf } from '../model/catalogue.ts';
 import { mathTypeOf } from '../model/math-types.ts';
+import type { Catalogue } from '../values/catalogue.ts';
 import { FixedMath } from '../values/math.ts';
 import { type Fields, isObject, isSameMath } from './worlds/world.ts';
 
@@ -8,8 +7,8 @@ import { type Fields, isObject, isSameMath } from './worlds/world.ts';
  * Gives the original the loaded copy's value of each field that `precision` has rounded. The game
  * asked for that loss, and play would otherwise grow it without bound.
  */
-export function adoptRounding(project: Project, original: object, loaded: object): void {
-  const precision = catalogueOf(project).planOf(original.constructor)?.choice.precision;
+export function adoptRounding(catalogue: Catalogue, original: object, loaded: object): void {
+  const precision = catalogue.planOf(original.constructor)?.choice.precision;
   for (const [key, step] of precision ?? []) {
     const [ours, theirs] = [(original as Fields)[key], (loaded as Fields)[key]];
     const isNear = (a: number, b: number): boolean => Object.is(a, b) || Math.abs(a - b) < step;

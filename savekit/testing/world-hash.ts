@@ -2,7 +2,7 @@ import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 import stringify from 'fast-json-stable-stringify';
 import type { SaveManager } from '../save-manager.ts';
-import { savedWorldOf } from './game.ts';
+import { testGameOf } from './game.ts';
 import { refuseUnknown } from './refuse-unknown.ts';
 import { isObject, itemAt, type Look, mathText, MISSING, numberText, type World } from './worlds/world.ts';
 
@@ -113,7 +113,7 @@ export function worldHash(
   { clock = true, ...unknown }: WorldHashOptions = {},
 ): string {
   refuseUnknown(unknown, 'clock');
-  const world = savedWorldOf(saves);
+  const world = testGameOf(saves).saved();
   const { currentScene, nextScene } = world.tree;
   return bytesToHex(new CanonicalText(world, clock ? world.tree : { currentScene, nextScene }).hash.digest());
 }

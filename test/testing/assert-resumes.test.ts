@@ -164,7 +164,9 @@ describe('a planted mistake is named', () => {
         },
       ),
       play: onStep(2, (hero) => hero.rang.connect(() => hero.rings++)),
-      field: 'rings',
+      field: 'rang',
+      advice:
+        /original: Signal with 1 connection: a function\n {2}loaded: {3}Signal with 0.*Connect in _ready/s,
     },
     'an afterLoad that overwrites': {
       game: gameOf(
@@ -556,9 +558,15 @@ test('play gets each step once for each copy, counting on across the load', asyn
   const steps = new Map();
   const play = (saves, step) => steps.set(saves, [...(steps.get(saves) ?? []), step]);
   await assertResumes(adventure, { saveAt: 2, steps: 3, play });
-  expect([...steps.values()]).toEqual([
-    [0, 1, 2, 3, 4],
-    [2, 3, 4],
+  const [whole, resumed] = ['01234', '234'];
+  const sameSession = [whole + resumed + resumed, resumed, resumed];
+  expect([...steps.values()].map((each) => each.join(''))).toEqual([
+    whole,
+    resumed,
+    ...sameSession,
+    ...sameSession,
+    whole,
+    whole,
   ]);
 });
 
@@ -573,6 +581,8 @@ test('a test that could not fail is refused', async () => {
   await expect(assertResumes(() => same.tree)).rejects.toThrow(/must return its SaveManager/);
   await expect(assertResumes(same)).rejects.toThrow(/Pass a function/);
   await expect(assertResumes(adventure, { steps: 0 })).rejects.toThrow(/steps must be/);
+  for (const ways of [[], ['quick'], 'restart'])
+    await expect(assertResumes(adventure, { ways })).rejects.toThrow(/ways must be/);
   await expect(assertResumes(adventure, { saveAt: [] })).rejects.toThrow(/saveAt/);
   await expect(assertResumes(adventure, { input() {} })).rejects.toThrow(/"input" is not an option/);
   await expect(assertResumes(adventure, { ignore: 'hp' })).rejects.toThrow(/ignore must be an array/);

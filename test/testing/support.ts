@@ -110,3 +110,10 @@ export function lookAlikes(areDeep = true) {
     otherDeep: chain(areDeep ? 20_000 : 1, 2),
   };
 }
+
+/** What a helper rejects with, or undefined if it passes. */
+export const failureOf = (outcome) =>
+  outcome.then(
+    () => undefined,
+    (error) => error,
+  );

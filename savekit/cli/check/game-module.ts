@@ -32,7 +32,7 @@ export async function importGame(path: string, name?: string): Promise<() => Pro
     );
   }
   return async () => {
-    const saves = await startGame(makeGame as MakeGame);
+    const { saves } = await startGame(makeGame as MakeGame);
     // Visiting levels sets off the game's autosave, which must not reach real saves.
     Object.assign(internalsOf(saves).session.shelf, { storage: memoryStorage() });
     return saves;

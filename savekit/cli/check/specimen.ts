@@ -1,8 +1,8 @@
 import { Node, type NodeClass, type NodeDefinition, Project, SceneTree } from '../../../engine/index.ts';
+import { internalsOf } from '../../manager-internals.ts';
 import { SaveManager } from '../../save-manager.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
 import { memoryStorage } from '../../storage/memory-storage.ts';
-import { captureOf } from '../../testing/game.ts';
 import { BASES, type ClassRecord, type FieldRecord, type Release, type SceneRecord } from './release.ts';
 import { valueOf } from './samples.ts';
 
@@ -70,5 +70,5 @@ export function specimenOf(release: Release): Snapshot {
   for (const path of Object.keys(release.scenes))
     addSaved(tree.root.addChild(project.instantiate(path)), new Node());
   Object.assign(saves.globals, valuesOf(release.globals), { [OBJECTS]: objects });
-  return { ...captureOf(saves), migrations: release.migrations };
+  return { ...internalsOf(saves).capture({}), migrations: release.migrations };
 }

@@ -13,8 +13,8 @@ export function describe(world: World, given: unknown, depth = 0): string {
   if (typeof value === 'number') return numberText(value);
   if (!isObject(value)) return typeof value === 'bigint' ? `${value}n` : String(value);
 
-  const { label, keys, values, items } = world.look(value);
-  if (!items && !keys) return label;
+  const { label, note = '', keys, values, items } = world.look(value);
+  if (!items && !keys) return label + note;
   const isMap = label === 'Map';
   const count = items ? items.length / (isMap ? 2 : 1) : keys!.length;
   const inner = (part: unknown): string => describe(world, part, depth + 1);

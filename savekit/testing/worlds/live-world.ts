@@ -11,6 +11,7 @@ import { Node2D, Node3D, Project, SceneTree, Signal } from '../../../engine/inde
 import { branchOf, FREED, type NodeState } from '../../../engine/node-state.ts';
 import { Node, stateOf } from '../../../engine/node.ts';
 import { coreOf } from '../../../engine/scene-tree.ts';
+import type { Connection } from '../../../engine/wiring.ts';
 import { catalogueOf, type ProjectCatalogue } from '../../model/catalogue.ts';
 import {
   DERIVED,
@@ -25,9 +26,11 @@ import {
 import { mathTypeOf } from '../../model/math-types.ts';
 import { FixedMath, makeMath } from '../../values/math.ts';
 import { SaveKitResource } from '../../values/resource.ts';
-import { internalsOf } from '../../manager-internals.ts';
+import { eachBuiltInSignal } from '../../model/signals.ts';
+import type { Context } from '../../playthrough/context.ts';
 import { SaveManager } from '../../save-manager.ts';
 import { bytesOf } from '../../snapshot/typed-arrays.ts';
+import { Ignored } from './ignored.ts';
 import { lineageOf } from './lineage.ts';
 import { assetLook, commonLook, type Fields, isObject, type Look, type World, WorldNode } from './world.ts';
 
@@ -41,10 +44,12 @@ export const UNMADE_PARTS: ReadonlySet<unknown> = new Set(
 /** Each of these has a uuid of its own, so no two would be equal. Most of three's classes extend the first. */
 const WITH_UUID = [EventDispatcher, AnimationClip, AnimationObjectGroup, InterleavedBuffer, Shape, Skeleton];
 /** These are no game state. */
-const OPAQUE = [Signal, SceneTree, Project, SaveManager, EventTarget, ...WITH_UUID];
+const OPAQUE = [SceneTree, Project, SaveManager, EventTarget, ...WITH_UUID];
 const LIBRARY_PROTOTYPES: unknown[] = [Node, Node2D, Node3D, SaveKitResource, Object].map(
   (type) => type.prototype,
 );
+
+const MOST_HANDLERS = 4;
 
 interface ClassShape {
   readonly types: readonly string[];
@@ -77,13 +82,18 @@ export class LiveWorld implements World {
   readonly #states = new Map<NodeState, WorldNode>();
   readonly #groupTexts = new Map<object, string>();
   readonly #shapes = new Map<unknown, ClassShape>();
+  readonly #treeSignals = new Set<unknown>();
+  readonly #ignored: ReadonlySet<WorldNode>;
 
-  constructor(saves: SaveManager<object>) {
-    const { tree } = saves;
-    const { group } = internalsOf(saves).context.ledger;
+  /** The connections of nodes that are `ignored` do not count. */
+  constructor(
+    { tree, globals, ledger }: Pick<Context, 'tree' | 'globals' | 'ledger'>,
+    ignored: Ignored = new Ignored(),
+  ) {
+    const { group } = ledger;
     const { root, physicsLag, nextScene } = coreOf(tree);
     this.#catalogue = catalogueOf(tree.project);
-    this.globals = saves.globals as Fields;
+    this.globals = globals;
     this.tree = {
       paused: tree.paused,
       time: tree.time,
@@ -91,7 +101,7 @@ export class LiveWorld implements World {
       random: tree.random.state.join(),
       currentScene: tree.currentScene,
       nextScene,
-      levels: saves.levels.list().sort(),
+      levels: [...new Set(ledger.levels.all().map(({ key }) => key))].sort(),
     };
     for (const state of branchOf(root)) {
       const parent = state.parent ? this.#states.get(state.parent)! : '/root';
@@ -106,6 +116,21 @@ export class LiveWorld implements World {
       this.nodes.push(node);
     }
     this.tops.push(this.nodes[0]!);
+    this.#ignored = ignored.nodesAmong(this.nodes);
+    for (const [key, signal] of Object.entries(tree)) {
+      if (!(signal instanceof Signal)) continue;
+      this.#treeSignals.add(signal);
+      this.tree[key] = signal;
+    }
+  }
+
+  /** Those that count. A node outside the tree may have yet to run its start-up code, and what a test connects to the tree is no node's. */
+  connectionsOf(signal: Signal<any>): Connection[] {
+    return signal.allConnections().filter(({ endedAt, owner, maker }) => {
+      const state = owner ?? maker;
+      const node = state && this.#states.get(state);
+      return endedAt === 0 && (state ? node && !this.#ignored.has(node) : !this.#treeSignals.has(signal));
+    });
   }
 
   resolve(value: object): unknown {
@@ -125,6 +150,7 @@ export class LiveWorld implements World {
   look(value: object): Look {
     const { project } = this.#catalogue;
     if (value instanceof Node) return this.#nodeLook(value);
+    if (value instanceof Signal) return this.#signalLook(value);
     const asset = project.pathOfAsset(value);
     if (asset !== undefined) return assetLook(asset);
     if (typeof value === 'function')
@@ -174,6 +200,23 @@ export class LiveWorld implements World {
     };
   }
 
+  /** Start-up code or a hook may connect another function to the same effect, so only the count is compared. */
+  #signalLook(signal: Signal<any>): Look {
+    const handlers = this.connectionsOf(signal).map(({ handler, owner, maker }) => {
+      const state = owner ?? maker;
+      return (handler.name || 'a function') + (state ? ` of ${this.#states.get(state)!.path}` : '');
+    });
+    const { length } = handlers;
+    return {
+      label: `Signal with ${length} connection${length === 1 ? '' : 's'}`,
+      note:
+        length > 0
+          ? `: ${handlers.slice(0, MOST_HANDLERS).join(', ')}${length > MOST_HANDLERS ? ', …' : ''}`
+          : '',
+      types: ['Signal'],
+    };
+  }
+
   #groupsText({ groups }: NodeState): string {
     if (!this.#groupTexts.has(groups)) this.#groupTexts.set(groups, groups.names.join(', '));
     return this.#groupTexts.get(groups)!;
@@ -188,6 +231,11 @@ export class LiveWorld implements World {
       keys.push(key);
       values.push(this.#readGetter(value, key));
     }
+    eachBuiltInSignal(value, (signal, key) => {
+      if (this.connectionsOf(signal).length === 0) return;
+      keys.push(key);
+      values.push(signal);
+    });
     return { keys, values };
   }
 

@@ -11,6 +11,8 @@ export type Fields = Record<string, unknown>;
 export interface Look {
   /** Objects with different labels differ. For one that holds no others, it is the whole value. */
   readonly label: string;
+  /** Shown after the label, and not compared. */
+  readonly note?: string;
   /** Its class and the bases of that. */
   readonly types?: readonly string[];
   /** What it has besides fields. Each key is written as a step of a path. */

@@ -1,6 +1,6 @@
 import { memoryStorage, SaveManager, type SaveManagerOptions } from 'savekit';
 import { Node } from 'savekit/engine';
-import { assertLoadsFourWays, faultyStorage } from 'savekit/testing';
+import { assertLoadsFourWays, audit, faultyStorage } from 'savekit/testing';
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { example } from '../example.ts';
@@ -48,6 +48,19 @@ test('assertLoadsFourWays passes a gate that is saved, and fails one that is not
   }
   await check([]);
   await expect(check(['locked'])).rejects.toThrow(/^Loaded in the same session/);
+});
+
+test('audit names a forgotten tag', async () => {
+  class Chest extends Node {
+    gold = 5;
+  }
+  const { project, tree, saves } = newGame();
+  project.register(Chest, 'Chest');
+  tree.root.addChild(new Chest()).gold = 0;
+  const warnings: string[] = [];
+  const console = { warn: (text: string) => warnings.push(text) };
+  await example('audit');
+  expect(warnings).toEqual([expect.stringMatching(/^\/root\/Chest: .*Add it to the group/)]);
 });
 
 test('a faulty storage fails the next write, and only that', async () => {

@@ -1,0 +1,50 @@
+import { ADDED_LATE } from '../../../engine/node-state.ts';
+import { Node, stateOf } from '../../../engine/node.ts';
+import { pathOf } from '../../../engine/paths.ts';
+import { Signal } from '../../../engine/signal.ts';
+import { type Connection, hasEnded } from '../../../engine/wiring.ts';
+import type { Context } from '../../playthrough/context.ts';
+import type { Catalogue } from '../../values/catalogue.ts';
+import { peek } from '../../values/content.ts';
+import type { Suspicion } from '../audit/finding.ts';
+import { fieldOf, type Held, type Holdings, pathTo } from '../audit/holdings.ts';
+
+/** The functions that play has connected to what is saved, and that a restart would therefore lack. */
+export function playConnections({ tree, core, ledger }: Context, holdings: Holdings): Suspicion[] {
+  const top: Held = { value: tree, holder: null, key: 'tree', node: null };
+  const ofTree = Object.entries(tree).map(([key, value]) => fieldOf(top, key, value));
+  return [...holdings.wiring(), ...ofTree].flatMap((held) => {
+    if (!(held.value instanceof Signal)) return [];
+    const standing = held.value
+      .allConnections()
+      .filter((each) => each.endedAt === 0 && !hasEnded(each) && each.serial >= core.bootEnd);
+    return [
+      ...standing.filter(({ source }) => source === 'play'),
+      ...bySpawner(held, standing, holdings.catalogue),
+    ]
+      .filter(({ owner }) => (owner ? owner.groups.has(ledger.group) : held.holder !== top))
+      .map(({ handler, owner }) => ({
+        held,
+        isGuess: true,
+        path: pathTo(held),
+        problem: `Play has connected ${handler.name ? `the function ${handler.name}` : 'a function'}${owner ? ` of ${pathOf(owner)}` : ''} to it. A save cannot hold a function, so a restart loses the connection.`,
+        remedy: 'Connect it in _ready, or make it again in afterLoad from a saved field.',
+      }));
+  });
+}
+
+/** What play connects to a node just after making it looks like the constructor's work, but a new instance lacks it. */
+function bySpawner(
+  { holder, key }: Held,
+  standing: readonly Connection[],
+  catalogue: Catalogue,
+): Connection[] {
+  const node = holder!.value;
+  if (!(node instanceof Node && stateOf(node).flags & ADDED_LATE)) return [];
+  const isEarly = ({ source, maker, owner }: Connection): boolean =>
+    source === 'start-up' && !maker && !owner;
+  const ofSpare = peek(catalogue.planOf(node.constructor)?.info.spare ?? {}, String(key));
+  return ofSpare instanceof Signal
+    ? standing.filter(isEarly).slice(ofSpare.allConnections().filter(isEarly).length)
+    : [];
+}
