@@ -1,17 +1,18 @@
-const encoder = new TextEncoder();
-const decoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
+// These are made at their first use, as jsdom has them only once `savekit/testing` is imported.
+let encoder: TextEncoder | undefined;
+let decoder: TextDecoder | undefined;
 
 export function utf8(text: string): Uint8Array {
-  return encoder.encode(text);
+  return (encoder ??= new TextEncoder()).encode(text);
 }
 
 /** Returns how many bytes it wrote. */
 export function writeUtf8(text: string, target: Uint8Array): number {
-  return encoder.encodeInto(text, target).written;
+  return (encoder ??= new TextEncoder()).encodeInto(text, target).written;
 }
 
 export function textOf(bytes: Uint8Array): string {
-  return decoder.decode(bytes);
+  return (decoder ??= new TextDecoder('utf-8', { fatal: true, ignoreBOM: true })).decode(bytes);
 }
 
 export function dataViewOf(bytes: Uint8Array): DataView {

@@ -4,6 +4,7 @@ import type { JsonValue } from '../snapshot/header.ts';
 import type { Limits } from '../snapshot/limits.ts';
 import { MemoryBudget } from '../snapshot/memory-budget.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
+import { isBytes } from '../snapshot/typed-arrays.ts';
 import { corrupt } from '../snapshot/verify.ts';
 import { textOf } from './byte-views.ts';
 import { type Format, formatFromSteps } from './format.ts';
@@ -32,7 +33,7 @@ export function customFormat(custom: CustomFormat): Format {
     yield;
     try {
       const bytes = custom.encode(save);
-      if (!(bytes instanceof Uint8Array)) throw new TypeError('It must return a Uint8Array.');
+      if (!isBytes(bytes)) throw new TypeError('It must return a Uint8Array.');
       // Encoders often use their buffer again.
       return new Uint8Array(bytes);
     } catch (error) {

@@ -3,6 +3,7 @@ import type { SaveHeader } from '../snapshot/header.ts';
 import type { Limits } from '../snapshot/limits.ts';
 import { outOfMemory } from '../snapshot/memory-budget.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
+import { isBytes } from '../snapshot/typed-arrays.ts';
 import { checkByteCount } from '../snapshot/verify.ts';
 import {
   decodeInBackground,
@@ -59,7 +60,7 @@ export class FormatSet {
   }
 
   decode(bytes: Uint8Array): Snapshot {
-    if (!(bytes instanceof Uint8Array))
+    if (!isBytes(bytes))
       throw new TypeError(
         'A save must be a Uint8Array. Wrap an ArrayBuffer in one, and pass text through a TextEncoder.',
       );

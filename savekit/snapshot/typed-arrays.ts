@@ -24,6 +24,11 @@ export function viewOf(type: number, buffer: ArrayBuffer, byteOffset?: number, l
   return new (TYPED_ARRAYS[type] as Uint8ArrayConstructor)(buffer, byteOffset, length);
 }
 
+/** Also of one from another realm, such as a frame or a test runner's sandbox. */
+export function isBytes(value: unknown): value is Uint8Array {
+  return ArrayBuffer.isView(value) && (value as Uint8Array)[Symbol.toStringTag] === 'Uint8Array';
+}
+
 export function bytesOf(view: ArrayBufferView): Uint8Array {
   return new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
 }

@@ -1,3 +1,5 @@
+import './jsdom.ts';
+
 export { assertResumes, type ResumeOptions, type ResumeWay } from './assert-resumes.ts';
 export { audit, type AuditOptions } from './audit/audit.ts';
 export { AuditError, type AuditFinding } from './audit/finding.ts';

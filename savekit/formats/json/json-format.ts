@@ -23,12 +23,12 @@ const MARK = /^\s*\{\s*"savekit"\s*:\s*\d+\s*,\s*"checksum"/;
 const LIKENESS = /^\s*(\{|$)|"\0*s\0*a\0*v\0*e\0*k\0*i\0*t\0*"[\s\0]*:|^\0*(\ufffd\ufffd)?\0*\{\0+[\s"]/; // oxlint-disable-line no-control-regex
 const PARSED = 0.5;
 
-const lenient = new TextDecoder();
-const startOf = (bytes: Uint8Array): string => lenient.decode(bytes.subarray(0, 256));
+const startOf = (bytes: Uint8Array, length = 256): string =>
+  new TextDecoder().decode(bytes.subarray(0, length));
 
 /** Whether the bytes are exactly those that the game wrote. */
 function* isIntact(bytes: Uint8Array): Steps<boolean> {
-  const start = lenient.decode(bytes.subarray(0, PREAMBLE_LENGTH));
+  const start = startOf(bytes, PREAMBLE_LENGTH);
   const version = /"savekit": (\d),/.exec(start)?.[1];
   return (
     !!version && start === preamble(yield* checksumOf([bytes.subarray(PREAMBLE_LENGTH)]), Number(version))
@@ -55,7 +55,7 @@ function* headerIfEdited(
 
 function* readJson(bytes: Uint8Array, limits: Limits): Steps<Snapshot> {
   checkJsonSize(bytes.length, limits);
-  const [, version, nodeCount] = HEAD.exec(lenient.decode(bytes.subarray(0, 128))) ?? [];
+  const [, version, nodeCount] = HEAD.exec(startOf(bytes, 128)) ?? [];
   if (version) checkVersion(Number(version));
   if (nodeCount) checkNodeCount(Number(nodeCount), limits);
   const isAsWritten = yield* isIntact(bytes);

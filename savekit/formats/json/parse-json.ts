@@ -8,13 +8,11 @@ const QUOTE = 34;
 const COLON = 58;
 const BACKSLASH = 92;
 
-const strict = new TextDecoder('utf-8', { fatal: true });
-
 export function textIn(bytes: Uint8Array): string {
   // Without a byte order mark, UTF-16 can pass for UTF-8 with a zero beside each letter.
   const isWide = (bytes[0] === 0) !== (bytes[1] === 0);
   try {
-    if (!isWide) return strict.decode(bytes);
+    if (!isWide) return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
   } catch (error) {
     if (!(error instanceof TypeError)) throw error;
   }

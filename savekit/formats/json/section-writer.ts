@@ -5,17 +5,17 @@ import { kindText, writeEntries } from './json-tables.ts';
 import { HAS_LINE, IN_PLACE, LinePlan, USUAL_KIND } from './line-plan.ts';
 import { describeSorts, sortOf } from './sorts.ts';
 import { keyText } from './tags.ts';
-import { Phrase, type TextOutput } from './text-output.ts';
+import { asciiPhrase, Phrase, type TextOutput } from './text-output.ts';
 import type { UsedTables } from './used-tables.ts';
 import { ValueWriter } from './value-writer.ts';
 
 const ITEMS_PER_STEP = 256;
-const ID = new Phrase('\n{"id":');
-const PARENT = new Phrase(',"parent":');
-const NAME = new Phrase(',"name":');
-const OWNER = new Phrase(',"owner":');
-const PLACED = new Phrase(',"placed":');
-const BY = new Phrase(',"by":');
+const ID = asciiPhrase('\n{"id":');
+const PARENT = asciiPhrase(',"parent":');
+const NAME = asciiPhrase(',"name":');
+const OWNER = asciiPhrase(',"owner":');
+const PLACED = asciiPhrase(',"placed":');
+const BY = asciiPhrase(',"by":');
 
 /** Writes the keys that the world and each level have, each after a comma. */
 export class SectionWriter {

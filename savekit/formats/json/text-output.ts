@@ -15,11 +15,16 @@ export class Phrase {
   readonly length: number;
   readonly words: number[] = [];
 
-  constructor(text: string) {
-    const bytes = utf8(`${text}   `);
+  constructor(text: string, encode: (text: string) => Uint8Array = utf8) {
+    const bytes = encode(`${text}   `);
     this.length = bytes.length - 3;
     for (let at = 0; at < this.length; at += 4) this.words.push(dataViewOf(bytes).getInt32(at, true));
   }
+}
+
+/** For a constant. An import must not need `TextEncoder`, which jsdom has only once `savekit/testing` is imported. */
+export function asciiPhrase(text: string): Phrase {
+  return new Phrase(text, (ascii) => Uint8Array.from(ascii, (letter) => letter.charCodeAt(0)));
 }
 
 /** The text of the numbers that have come again and again, and by the same slots the last that have come once. */

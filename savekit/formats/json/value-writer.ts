@@ -10,7 +10,7 @@ import { piecesOf, type Steps } from '../steps.ts';
 import { Identities } from './identities.ts';
 import { sortOf } from './sorts.ts';
 import { IDENTITY_KEYS, isPlainNumber, keyText, numberData, OWN } from './tags.ts';
-import { Phrase, type TextOutput } from './text-output.ts';
+import { asciiPhrase, type TextOutput } from './text-output.ts';
 import type { UsedTables } from './used-tables.ts';
 
 /** Deeper or longer objects go into the table, which bounds the recursion and keeps lines short. */
@@ -26,7 +26,7 @@ const OPEN_LIST = 91;
 const CLOSE_LIST = 93;
 const OPEN = 123;
 const CLOSE = 125;
-const PROPS = new Phrase(',"props":{');
+const PROPS = asciiPhrase(',"props":{');
 /** By shape. */
 const COLLECTIONS = ['{"$Object":', '{"$bare":', '{"$Map":', '{"$Array":', '{"$Set":'];
 const MATH_TAGS = MATH_NAMES.map((name) => `{"$${name}":`);

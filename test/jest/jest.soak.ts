@@ -1,0 +1,4 @@
+import { describeJest } from './suite.ts';
+
+// Babel has to translate the whole package first.
+describeJest('CommonJS');

@@ -1,0 +1,3 @@
+import { describeJest } from './suite.ts';
+
+describeJest('ES modules');
