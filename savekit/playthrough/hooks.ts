@@ -116,9 +116,9 @@ export function captureWithHooks(
 }
 
 /** Runs code that a restart runs too, so that a later load leaves what it connects alone. */
-export function asLoadHook<T>(work: () => T): T {
+export function asLoadHook<T>(work: () => T, isHook = true): T {
   const { isInLoadHook } = wiring;
-  wiring.isInLoadHook = true;
+  wiring.isInLoadHook = isHook;
   try {
     return work();
   } finally {
@@ -141,4 +141,27 @@ export function announceLoad(
   announce(signals.nodeCreated, () => restoration.createdNodes(), failures);
   announce(signals.nodeLoaded, () => restoration.loadedNodes(), failures);
   hooked?.run('afterLoad', failures);
+}
+
+/** The nodes that have come back with a level, and want to know for how long they were away. */
+export function returnersOf({ bound, broughtIn }: Restoration): NodeState[] {
+  const [top] = bound.nodes;
+  const others = new Set([...broughtIn].flatMap(branchOf).filter((state) => bound.rowOf(state) < 0));
+  return (top ? branchOf(top) : []).filter(
+    (state) => (state.node as SaveHooks).afterReturn && !others.has(state),
+  );
+}
+
+/** What they do is play: a restart does not do it again. */
+export function announceReturn(states: readonly NodeState[], secondsAway: number): void {
+  const failures = new Failures();
+  for (const state of states) {
+    try {
+      if (!(state.flags & FREED))
+        asLoadHook(() => (state.node as SaveHooks).afterReturn!(secondsAway), false);
+    } catch (error) {
+      failures.errors.push(hookFailed(`in afterReturn of ${pathOf(state)}`, error));
+    }
+  }
+  failures.rethrow();
 }

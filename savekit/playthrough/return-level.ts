@@ -15,8 +15,9 @@ import { verifyLevel } from '../snapshot/verify.ts';
 import { MissingList } from '../values/missing-list.ts';
 import type { Context } from './context.ts';
 import { foldIn } from './fold.ts';
-import { announceLoad, asLoadHook, firstFailure, Hooked } from './hooks.ts';
+import { announceLoad, announceReturn, asLoadHook, firstFailure, Hooked, returnersOf } from './hooks.ts';
 import { OwedStartUp } from './owed-start-up.ts';
+import { secondsSince } from './peek-level.ts';
 import { withoutRolls } from './rolls.ts';
 import { claimedBy, drop, dropLapsedWaits, isHeldByGame, waitingRootOf } from './waiting.ts';
 
@@ -146,6 +147,8 @@ export function returnLevel(
       const top = bound.nodes[0];
       owed.freeStrays([top!], (state) => bound.rowOf(state) >= 0, own);
       if (top) outer?.broughtIn.add(top);
+      const returners = returnersOf(restoration);
+      activities.firstAfterRestores(() => announceReturn(returners, secondsSince(level, context) ?? 0));
       activities.beginHooks(activity, own);
       // A chunk that comes back within another restore gets its `afterLoad` from that.
       const hasOwnHooks = top && !(outer?.hasHooks && isWithin(top, outer.bound.nodes[0]!));
