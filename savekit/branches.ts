@@ -59,7 +59,7 @@ export function captureBranch(context: Context, node: Node, options: HeaderOptio
   activities.ask('saveBranch', ledger);
   const failures = finishMoment(context, top);
   inside(context, node);
-  const capture = (): Capture => new Capture(ledger, { tops: [top], rounds: true });
+  const capture = (): Capture => new Capture(ledger, { tops: [top], rounds: true, isBranch: true });
   const records = activities
     .enter({ kind: 'save', ledger, phase: 'change' }, () => captureWithHooks(context, top, failures, capture))
     .records();
@@ -90,7 +90,7 @@ function upgradeBranch(context: Context, snapshot: Snapshot): Snapshot {
  * that is made at most once, and only when an answer needs it. The components of `newcomers` need none.
  */
 function sharedOutside(
-  { ledger, globals }: Context,
+  { ledger, outside }: Context,
   top: () => NodeState | null,
   newcomers?: ReadonlySet<object>,
 ): (object: object) => boolean {
@@ -101,7 +101,7 @@ function sharedOutside(
   };
   return (object) =>
     !(newcomers && isInborn(object)) &&
-    (reach ??= new Reach(ledger, top() ? [top()!] : [], false).searchWorld(globals)).has(object);
+    (reach ??= new Reach(ledger, top() ? [top()!] : [], false).searchWorld(outside())).has(object);
 }
 
 /** Runs a restoration with the hooks after it. */
@@ -128,7 +128,7 @@ export function restoreBranch(
   { rootTransform }: LoadBranchOptions,
   isNewcomer = false,
 ): LoadReport {
-  const { activities, ledger, globals, signals } = context;
+  const { activities, ledger, outside, signals } = context;
   const top = inside(context, node);
   const snapshot = upgradeBranch(context, saved);
   const { resolved } = resolveSnapshot(context, snapshot, indexOf(snapshot.records), pathOf(top), false);
@@ -146,13 +146,14 @@ export function restoreBranch(
   new Hooked(top, 'load').run('beforeLoad', failures);
   const options = {
     live: { tops: [top] },
-    outside: globals,
+    outside,
     isShared: sharedOutside(
       context,
       () => top,
       isNewcomer ? new Set(branchOf(top).map((state) => state.node)) : undefined,
     ),
     adoptsIds: false,
+    isBranch: true,
     keepsTopPlace: !rootTransform,
     onRemove: signals.nodeRemoved,
   };
@@ -200,9 +201,10 @@ export function instantiateBranch<T extends Node = Node>(
   context.activities.ask('addBranch', context.ledger);
   const options = {
     parent: host,
-    outside: context.globals,
+    outside: context.outside,
     isShared: sharedOutside(context, () => restoration.bound.nodes[0]!),
     adoptsIds: false,
+    isBranch: true,
   };
   const restoration: Restoration = new Restoration(context.ledger, resolved, options, failures);
   const report = restore(context, restoration, failures);

@@ -1,4 +1,4 @@
-import { describeError } from '../base/failures.ts';
+import { describeError, type Failures } from '../base/failures.ts';
 
 export const ERROR_CODES = [
   'not-found',
@@ -66,4 +66,18 @@ export function quote(text: string): string {
 
 export function hookFailed(when: string, cause: unknown): SaveError {
   return new SaveError('hook-failed', `The game's code threw ${when}: ${describeError(cause)}`, { cause });
+}
+
+/** The first thing that went wrong, if anything did. */
+export function firstFailure({ errors, firstPlace }: Failures, when: string): SaveError | null {
+  if (errors.length === 0) return null;
+  const [first] = errors;
+  return first instanceof SaveError && (first.code === 'hook-failed' || first.code === 'too-large')
+    ? first
+    : hookFailed(firstPlace ?? when, first);
+}
+
+export function damagedBy(damage: SaveError): SaveError {
+  const message = `Saving is refused until a load or newGame succeeds, as the last load was cut short. ${damage.message}`;
+  return new SaveError('hook-failed', message, { cause: damage });
 }

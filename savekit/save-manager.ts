@@ -73,7 +73,7 @@ export class SaveManager<Globals extends object = SaveDict> extends Saves {
   constructor(tree: SceneTree, options: SaveManagerOptions<Globals> = {}) {
     const { group = DEFAULT_GROUP, world = true } = options;
     const core = coreOf(tree);
-    super(tree.project.id, options, () => new Signal());
+    super(tree.project.id, options, <Args extends unknown[]>() => new Signal<Args>());
     const front = frontOf(this);
     const initialGlobals: SaveDict = new Copier(tree.project).copy({ ...options.globals });
     this.tree = tree;
@@ -88,6 +88,8 @@ export class SaveManager<Globals extends object = SaveDict> extends Saves {
       ownsWorld: world,
       globals: this.globals,
       initialGlobals,
+      entries: front.entries,
+      outside: () => [this.globals, ...front.entries.values()],
       migrations: [...(options.migrations ?? [])],
       allowMissing: options.allowMissing ?? false,
       limits: front.formats.limits,
@@ -159,7 +161,8 @@ export class SaveManager<Globals extends object = SaveDict> extends Saves {
   }
 
   /** Makes the present state the one that `newGame` goes back to, for a game whose start-up outlasts its first step. */
-  markStart(): void {
+  override markStart(): void {
     this.#start.end();
+    super.markStart();
   }
 }

@@ -2,10 +2,18 @@ import { Failures } from '../../base/failures.ts';
 import { isNode, isObject } from '../../base/protocol.ts';
 import { requireText } from '../../base/registry.ts';
 import { firstFailure, quote, SaveError } from '../errors.ts';
+import type { Records } from '../snapshot/records.ts';
 import type { ResolvedValues } from '../values/resolved-values.ts';
 import { EntryLoad } from './entry-load.ts';
-import { boundValue, copyOf, EntryWriter, valueOf } from './entry-writer.ts';
-import { type Binding, type Declared, type Start, trackedObjectOf, type TrackOptions } from './entry.ts';
+import { boundValue, copyOf, valueOf } from './entry-writer.ts';
+import {
+  type Binding,
+  type Declared,
+  type Start,
+  trackedObjectOf,
+  type TrackOptions,
+  type Written,
+} from './entry.ts';
 import { Keeping } from './keeping.ts';
 import { outlineText } from './outline.ts';
 import { type Place, placesIn } from './places.ts';
@@ -15,6 +23,8 @@ import { type EntryHost, EntryTable } from './table.ts';
 /** The state that a game has declared by `track` and `bind`. */
 export class Entries {
   readonly table: EntryTable;
+  /** What a new game loads. It has no entries, but its nodes may hold objects that are placed in one. */
+  startOfWorld: { records: Records; objects: readonly object[] } | undefined;
   readonly #keeping: Keeping;
   /** The names that are in use, also where a running load has yet to let the entry in or out. */
   readonly #names = new Map<string, Declared>();
@@ -25,19 +35,20 @@ export class Entries {
   /** While a load runs: the declarations and releases that its game code has asked for. */
   #waiting: ((failures: Failures) => void)[] | null = null;
 
-  constructor(host: EntryHost) {
-    this.table = new EntryTable(host);
+  constructor(getHost: () => EntryHost) {
+    this.table = new EntryTable(getHost);
     this.#keeping = new Keeping(this.table);
-  }
-
-  get isEmpty(): boolean {
-    return this.table.declared.size + this.table.kept.size === 0;
   }
 
   track(name: string, object: object, { never = [] }: TrackOptions = {}): () => void {
     const { catalogue } = this.table.host;
     this.#checkName(name);
-    if (!isObject(object) || Object.isFrozen(object) || isNode(object) || catalogue.project.pathOfAsset(object))
+    if (
+      !isObject(object) ||
+      Object.isFrozen(object) ||
+      isNode(object) ||
+      catalogue.project.pathOfAsset(object)
+    )
       throw new TypeError(
         `track needs an object that a load can write into, for ${quote(name)}. Use bind for any other value.`,
       );
@@ -69,13 +80,15 @@ export class Entries {
   markStart(): void {
     for (const entry of this.table.declared.values()) {
       const { name, binding } = entry;
-      const start = binding ? this.#boundStarts.get(name) : this.#trackedStarts.get(trackedObjectOf(entry))!.get(name);
+      const start = binding
+        ? this.#boundStarts.get(name)
+        : this.#trackedStarts.get(trackedObjectOf(entry))!.get(name);
       entry.copy = start!.copy = copyOf(this.table, entry);
     }
   }
 
   /** The declared entries and the kept ones, for a capture. */
-  all(): ConstructorParameters<typeof EntryWriter>[1] {
+  all(): Written[] {
     this.#keeping.settle();
     return [...this.table.declared.values(), ...this.table.kept.values()];
   }
@@ -87,11 +100,15 @@ export class Entries {
 
   /** Throws if the save does not fit the declared entries, and changes nothing. */
   plan(resolved: ResolvedValues): EntryLoad {
-    return new EntryLoad(this.table, resolved, this.table.declared.values());
+    const load = new EntryLoad(this.table, resolved, this.table.declared.values());
+    const { records, objects } = this.startOfWorld ?? {};
+    if (records === resolved.index.records)
+      objects!.forEach((live, object) => this.table.homes.has(live) && load.seed(object, live, false));
+    return load;
   }
 
-  /** Runs a load, in which `fill` gives the objects their values. With `isNewGame`, every entry ends as it started. */
-  load(load: EntryLoad, failures: Failures, fill: () => void, isNewGame = false): void {
+  /** Runs a load, in which `fill` gives the objects their values. */
+  load(load: EntryLoad, failures: Failures, fill: () => void): void {
     const { declared, kept } = this.table;
     const waiting: ((failures: Failures) => void)[] = (this.#waiting = []);
     const made = new Map<object, unknown>();
@@ -102,19 +119,20 @@ export class Entries {
       this.#keeping.forget();
       this.#released.clear();
       // What the save has no word on is as in a new game.
-      for (const entry of declared.values()) if (load.saved.byName.get(entry.name)?.outline !== entry.outline) start(entry);
+      for (const entry of declared.values())
+        if (load.saved.byName.get(entry.name)?.outline !== entry.outline) start(entry);
       load.match();
       fill();
       this.#keeping.noteLoaded(load);
-      for (const entry of isNewGame ? load.targets : []) start(entry);
-      for (const name of isNewGame ? [] : load.saved.byName.keys()) if (!declared.has(name)) kept.set(name, load.keep(name));
+      for (const name of load.saved.byName.keys()) if (!declared.has(name)) kept.set(name, load.keep(name));
       for (const entry of declared.values()) {
         const { name, binding } = entry;
         const saved = load.saved.byName.get(name);
         if (!binding) continue;
         if (saved?.outline && starts.has(entry))
           failures.attempt(() => addKeys(load.valueOf(name), starts.get(entry), saved.outline));
-        if (this.#names.get(name) === entry) this.#give(entry, saved ? load.valueOf(name) : starts.get(entry), failures);
+        if (this.#names.get(name) === entry)
+          this.#give(entry, saved ? load.valueOf(name) : starts.get(entry), failures);
         else if (declared.delete(name) && saved) kept.set(name, load.keep(name));
       }
     } finally {

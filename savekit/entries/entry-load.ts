@@ -46,7 +46,8 @@ export class EntryLoad {
     this.#resolved = resolved;
     this.targets = [...entries].filter(({ name }) => saved.byName.has(name));
     const names = new Set(this.targets.map(({ name }) => name));
-    resolved.dormant = names.size < saved.byName.size ? saved.dormantObjects((name) => !names.has(name)) : null;
+    resolved.dormant =
+      names.size < saved.byName.size ? saved.dormantObjects((name) => !names.has(name)) : null;
     for (const entry of this.targets) if (!entry.binding) this.#matchTop(entry);
   }
 
@@ -84,7 +85,8 @@ export class EntryLoad {
         let keys: Set<string> | null = null;
         for (const [key, child] of place.held ?? []) {
           const isOwnMath = math.of(child.object as object) && child.isAt(place, key);
-          if (isOwnMath && !saved.held?.has(key) && shapeAt(outline, shape, key)) (keys ??= new Set()).add(key);
+          if (isOwnMath && !saved.held?.has(key) && shapeAt(outline, shape, key))
+            (keys ??= new Set()).add(key);
         }
         const added = shape && place.keys && text !== entry.outline ? addedKeys(place.keys, shape) : [];
         this.#fillings.set(object, { place, added, math: keys });
@@ -101,7 +103,8 @@ export class EntryLoad {
     }
     for (const [object, live] of this.seeds) reader.objects[object] = live;
     for (const object of this.#untouched) reader.untouched.add(object);
-    for (const object of this.#fillings.keys()) if (reader.index.shapeOf(object) <= R.SET) reader.untouched.add(object);
+    for (const object of this.#fillings.keys())
+      if (reader.index.shapeOf(object) <= R.SET) reader.untouched.add(object);
   }
 
   /** The live holders of records, for the loader's search. */
@@ -124,10 +127,15 @@ export class EntryLoad {
           reader.untouched.add(object);
         }
         if (!math) continue;
-        eachHeld(holder, catalogue, (value, key) => {
-          const placed = math.has(String(key)) && (place.held!.get(String(key))!.object as object);
-          if (placed && !this.#claimed.has(placed)) keepMath(catalogue.math, holder, key, value, placed);
-        }, place.keys);
+        eachHeld(
+          holder,
+          catalogue,
+          (value, key) => {
+            const placed = math.has(String(key)) && (place.held!.get(String(key))!.object as object);
+            if (placed && !this.#claimed.has(placed)) keepMath(catalogue.math, holder, key, value, placed);
+          },
+          place.keys,
+        );
       } catch (error) {
         failures.add(error, () => `while ${places.ofObject(object)} was loaded`);
       }
@@ -138,7 +146,7 @@ export class EntryLoad {
     }
   }
 
-  /** Before a second filling: takes the proxies that a tracked one has made in place of the objects behind them. */
+  /** Lets a second filling go through the proxies that a tracked proxy has made of the loaded objects. */
   followProxies(): void {
     const { objects } = this.#loader.reader;
     const holders = new Set(this.#fillings.keys());
@@ -176,7 +184,11 @@ export class EntryLoad {
       parseOutline(outline),
       marks.map(([object, , path]) => [objects[object], name, path]),
       (holder, visit) =>
-        eachHeld(holder as object, this.#resolved.catalogue, (child, key) => isObject(child) && visit(child, String(key))),
+        eachHeld(
+          holder as object,
+          this.#resolved.catalogue,
+          (child, key) => isObject(child) && visit(child, String(key)),
+        ),
     );
     return { name, value, outline, places: [...shapes.keys()] };
   }

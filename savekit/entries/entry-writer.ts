@@ -7,7 +7,7 @@ import { linkReference } from '../snapshot/records.ts';
 import type { SaveDict } from '../values/hooks.ts';
 import { writeIdentities } from '../values/identities.ts';
 import { ValueWriter } from '../values/value-writer.ts';
-import { type Binding, type Copy, type Declared, type Kept, trackedObjectOf } from './entry.ts';
+import { type Binding, type Copy, type Declared, trackedObjectOf, type Written } from './entry.ts';
 import { marksFor, writeMarks } from './marks.ts';
 import { isKeyed, keysToSave, type Place } from './places.ts';
 import type { EntryTable } from './table.ts';
@@ -40,7 +40,7 @@ export class EntryWriter {
   readonly #table: EntryTable;
   readonly #placed: [name: string, places: readonly Place[]][] = [];
 
-  constructor(table: EntryTable, entries: readonly (Omit<Declared, 'copy'> | Kept)[]) {
+  constructor(table: EntryTable, entries: readonly Written[]) {
     const [values, starts]: [SaveDict, SaveDict] = [{}, {}];
     const views = new Map<unknown, Place>();
     this.#table = table;
@@ -91,7 +91,7 @@ export function isFreed(value: object): boolean {
 /** Captures entries in records that have no nodes. It links to those, and to the objects that `isLink` picks. */
 export function writeEntries(
   table: EntryTable,
-  entries: readonly (Omit<Declared, 'copy'> | Kept)[],
+  entries: readonly Written[],
   { isLink, rounds, start }: WriteOptions,
 ): Copy {
   const { host } = table;
@@ -128,7 +128,9 @@ export function writeEntries(
   return {
     records: out.build(!rounds),
     get objects() {
-      return values.objects.map((object) => (values.has(object) && !loose.includes(object) ? object : undefined));
+      return values.objects.map((object) =>
+        values.has(object) && !loose.includes(object) ? object : undefined,
+      );
     },
     links: [...links.keys()],
   };
@@ -143,7 +145,7 @@ interface WriteOptions {
 }
 
 /** Captures one entry, and links to what the rest of the game has placed. */
-export function copyOf(table: EntryTable, entry: Omit<Declared, 'copy'> | Kept): Copy {
+export function copyOf(table: EntryTable, entry: Written): Copy {
   const own = new Set(entry.places);
   const top = 'binding' in entry ? undefined : table.present(entry.places[0]?.object);
   const foreign = new Set(entry.places.flatMap(({ isForeign, object }) => (isForeign ? [object] : [])));

@@ -46,6 +46,9 @@ export interface Kept extends Placed {
   readonly value: unknown;
 }
 
+/** What a capture needs of an entry. */
+export type Written = Omit<Declared, 'copy'> | Kept;
+
 export function trackedObjectOf({ places }: Placed): object {
   return places[0]!.object as object;
 }

@@ -112,7 +112,12 @@ export class Keeping {
       const [top] = entry.places;
       // A search does not go into an object whose class is not registered.
       if (!entry.binding && top!.keys)
-        eachHeld(top!.object as object, this.#table.host.catalogue, (value) => values.push(value), keysToSave(top!));
+        eachHeld(
+          top!.object as object,
+          this.#table.host.catalogue,
+          (value) => values.push(value),
+          keysToSave(top!),
+        );
     }
     return values;
   }

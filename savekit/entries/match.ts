@@ -36,7 +36,10 @@ export function findPlaces<T>(
   }
   for (const place of found) {
     const shape = shapes.get(place);
-    eachChild(place.object as T, (child, key) => shapeAt(outline, shape, key) && put(child, placeAt(place, key)));
+    eachChild(
+      place.object as T,
+      (child, key) => shapeAt(outline, shape, key) && put(child, placeAt(place, key)),
+    );
   }
   return shapes;
 }

@@ -37,8 +37,8 @@ export function outlineText(places: readonly Place[]): string {
 export function parseOutline(text: string): Outline {
   new MemoryBudget().keepFree(text.length * PARSED_SIZE);
   try {
-    const outline = JSON.parse(text) as Outline;
-    if (Array.isArray(outline) && outline.length > 0 && outline.every(isObject)) return outline;
+    const outline: unknown = JSON.parse(text);
+    if (Array.isArray(outline) && outline.length > 0 && outline.every(isObject)) return outline as Outline;
   } catch {
     // The same answer as for JSON of another form.
   }

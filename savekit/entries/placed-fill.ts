@@ -17,9 +17,12 @@ export function canHold(resolved: ResolvedValues, object: number, live: object, 
   const { index, catalogue } = resolved;
   const shape = index.shapeOf(object);
   if (shape <= R.BARE)
-    return isTop ? isKeyed(live, catalogue, true) || !!catalogue.planOf(live.constructor) : isKeyed(live, catalogue, false);
+    return isTop
+      ? isKeyed(live, catalogue, true) || !!catalogue.planOf(live.constructor)
+      : isKeyed(live, catalogue, false);
   if (shape === R.INSTANCE) return resolved.bindingOf(object)?.plan.info.type === live.constructor;
-  if (shape === R.SHARED_MATH) return catalogue.math.of(live)?.tag === index.open(holderOfObject(object)).next();
+  if (shape === R.SHARED_MATH)
+    return catalogue.math.of(live)?.tag === index.open(holderOfObject(object)).next();
   if (shape !== R.TYPED) return TYPES[shape] === live.constructor;
   const array = index.records.arrays[index.detailOf(object)]!;
   const type = 'outer' in array ? array.type : typeOfArray(array);
@@ -56,7 +59,13 @@ export function fillKeys(reader: ValueReader, object: number, place: Place, stay
 }
 
 /** Puts a placed vector or the like back where a load has put an equal one. */
-export function keepMath(math: MathTypes, holder: object, key: unknown, loaded: unknown, placed: object): void {
+export function keepMath(
+  math: MathTypes,
+  holder: object,
+  key: unknown,
+  loaded: unknown,
+  placed: object,
+): void {
   const type = math.of(placed);
   if (loaded === placed || !type || !isObject(loaded) || math.of(loaded) !== type) return;
   type.write(placed, FixedMath.of(type, loaded).floats, 0);

@@ -29,7 +29,8 @@ export function restart(
     if (known || !entry.binding) load.seed(object, known ?? original, !entry.binding);
   });
   loadValues(resolved, load, links, failures);
-  if (entry.binding) objects.forEach((original, i) => original && made.set(original, load.loader.reader.objects[i]));
+  if (entry.binding)
+    objects.forEach((original, i) => original && made.set(original, load.loader.reader.objects[i]));
   return load;
 }
 
@@ -39,9 +40,11 @@ export function addKeys(value: unknown, start: unknown, outlineText: string): vo
   const seen = new Set();
   const steps = [[value, start, outline.at(-1)] as const];
   for (const [target, source, shape] of steps) {
-    if (!isPlainObject(target) || !isPlainObject(source) || !shape || seen.size === seen.add(target).size) continue;
+    if (!isPlainObject(target) || !isPlainObject(source) || !shape || seen.size === seen.add(target).size)
+      continue;
     const [to, from] = [target as SaveDict, source as SaveDict];
     for (const key of Object.keys(from)) steps.push([to[key], from[key], shapeAt(outline, shape, key)]);
-    for (const key of addedKeys(Object.keys(from), shape)) if (!Object.hasOwn(to, key)) setOwn(to, key, from[key]);
+    for (const key of addedKeys(Object.keys(from), shape))
+      if (!Object.hasOwn(to, key)) setOwn(to, key, from[key]);
   }
 }

@@ -75,7 +75,8 @@ export class SavedEntries {
     };
     dormant[this.holder] = 0;
     for (const [name, { object }] of this.byName) if (!isKept(name)) wake(object);
-    for (const holder of holders) index.eachValue(holder, cursor, (tag) => tag === T.OBJECT && wake(cursor.target));
+    for (const holder of holders)
+      index.eachValue(holder, cursor, (tag) => tag === T.OBJECT && wake(cursor.target));
     return dormant;
   }
 }

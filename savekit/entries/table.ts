@@ -13,7 +13,7 @@ export interface EntryHost {
 
 /** The entries of one game, and what is known of their objects. */
 export class EntryTable {
-  readonly host: EntryHost;
+  readonly #getHost: () => EntryHost;
   readonly declared: Map<string, Declared> = new Map();
   readonly kept: Map<string, Kept> = new Map();
   /** The place of each object that a declared entry had from its start. */
@@ -32,8 +32,12 @@ export class EntryTable {
   /** Whether any place has keys that a save leaves out. */
   hasFixtures = false;
 
-  constructor(host: EntryHost) {
-    this.host = host;
+  constructor(getHost: () => EntryHost) {
+    this.#getHost = getHost;
+  }
+
+  get host(): EntryHost {
+    return this.#getHost();
   }
 
   succeed(old: object, next: object): void {

@@ -1,4 +1,5 @@
 import type { Emitter } from '../../base/emitter.ts';
+import type { Binding, TrackOptions } from '../entries/entry.ts';
 import type { Format } from '../formats/format.ts';
 import type { SaveInfo } from '../slots/save-info.ts';
 import type { SlotName } from '../slots/slot-name.ts';
@@ -53,6 +54,24 @@ export abstract class Saves {
   /** Seconds of play in this playthrough: `tree.time`, or real time in a game that never calls `step`. */
   get playTime(): number {
     return this.#front.clock.time;
+  }
+
+  /**
+   * Saves an object and all that it holds from now on. Loads write into this very object. If a load has already brought
+   * state for its name, it takes that at once. Returns the function that lets go of it and keeps its state.
+   */
+  track(name: string, object: object, options?: TrackOptions): () => void {
+    return this.#front.entries.track(name, object, options);
+  }
+
+  /** Like `track`, for state that lives elsewhere: in a store, an ECS world or a variable. */
+  bind<T>(name: string, binding: Binding<T>): () => void {
+    return this.#front.entries.bind(name, binding);
+  }
+
+  /** Makes the present state the one that `newGame` goes back to. */
+  markStart(): void {
+    this.#front.entries.markStart();
   }
 
   /** Captures at the call, and resolves once the write is durable. */

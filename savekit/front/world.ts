@@ -1,3 +1,4 @@
+import type { EntryHost } from '../entries/table.ts';
 import type { SaveHeader } from '../snapshot/header.ts';
 import type { LoadReport } from '../snapshot/load-report.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
@@ -13,7 +14,7 @@ export interface Steps {
 }
 
 /** What a front saves: a scene tree, or entries alone. */
-export interface World {
+export interface World extends EntryHost {
   readonly version: string;
   readonly steps?: Steps;
   readonly isPaused: boolean;

@@ -1,10 +1,9 @@
-import type { ProjectCatalogue } from '../model/catalogue.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
 import type { Default, Kind, Layout, Records, SceneTable } from '../snapshot/records.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { linkCountOf } from '../snapshot/verify.ts';
 import { freeze } from './freeze.ts';
-import { Thawed } from './thaw.ts';
+import { type PatchCatalogue, Thawed } from './thaw.ts';
 
 /** Gives the same for the same, and the very object that it was given if nothing in that changes. */
 function renamer<T extends object>(rename: (value: T) => Partial<T>): (value: T) => T {
@@ -20,14 +19,14 @@ function renamer<T extends object>(rename: (value: T) => Partial<T>): (value: T)
   };
 }
 
-function withoutTables(records: Records, catalogue: ProjectCatalogue): Records {
+function withoutTables(records: Records, catalogue: PatchCatalogue): Records {
   const links = Array.from({ length: linkCountOf(records) }, () => ({}));
   const thawed = new Thawed(records, catalogue, '', links, true);
   return freeze(thawed, thawed.loose, { tables: [] }).records;
 }
 
 /** Replaces the names that `formerly` and `renamed` declare, in the remembered levels too. As a rule it reads no rows. */
-export function withPresentNames(snapshot: Snapshot, catalogue: ProjectCatalogue): Snapshot {
+export function withPresentNames(snapshot: Snapshot, catalogue: PatchCatalogue): Snapshot {
   const { project } = catalogue;
   const scene = (path: string): string => project.presentName('scene', path);
   const type = (name: string): string => project.presentName('class', name);

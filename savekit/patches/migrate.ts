@@ -1,6 +1,4 @@
 import { hookFailed, SaveError, within } from '../errors.ts';
-import type { ProjectCatalogue } from '../model/catalogue.ts';
-import { NODE_3D } from '../model/engine-fields.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { walkObjects } from '../values/content.ts';
@@ -8,8 +6,7 @@ import type { SaveDict } from '../values/hooks.ts';
 import { SavedObject, savedObjectEdits } from '../values/stand-ins.ts';
 import { type Claim, hasIdentity, linkNewlyShared, showWaitingInPlace } from './across-levels.ts';
 import { freeze } from './freeze.ts';
-import { type SavedNode, Thawed } from './thaw.ts';
-import { offerBothTurns } from './turns.ts';
+import { type PatchCatalogue, type SavedNode, Thawed } from './thaw.ts';
 
 /** A node or an object in a save. Only a node has a `path`, a `parent`, a `scene`, a `placedId` and `unchanged`. */
 export type SavedRecord = SavedObject &
@@ -19,6 +16,8 @@ export type SavedRecord = SavedObject &
 export interface SaveData {
   readonly gameVersion: string;
   readonly globals: SaveDict;
+  /** What `track` and `bind` have saved, by name. */
+  readonly entries: SaveDict;
   /** The nodes and objects of a class and its subclasses, by its present or a former name, in every level. Without one, all. */
   records(type?: string): SavedRecord[];
 }
@@ -26,10 +25,36 @@ export interface SaveData {
 /** Edits a save from an earlier build. It runs on a copy, before anything is loaded. */
 export type Migration = (save: SaveData) => void;
 
+/** Those of a class and its subclasses, by its present or a former name. Without one, all that have not been removed. */
+export function recordsOfClass(
+  records: readonly SavedRecord[],
+  type: string | undefined,
+  catalogue: PatchCatalogue,
+): SavedRecord[] {
+  const present = (name: string): string => catalogue.project.presentName('class', name);
+  const isA = ({ type: name, bases }: SavedRecord, wanted: string): boolean => {
+    const base = catalogue.project.classNamed(present(wanted))?.type;
+    const own = catalogue.project.classNamed(present(name))?.type;
+    if (own) return own === base || (base !== undefined && own.prototype instanceof base);
+    // Of a class that this build lacks, only the save knows the bases.
+    return [name, ...(bases ?? [])].some((each) => present(each) === present(wanted));
+  };
+  const verdicts = new Map<string, boolean>();
+  return records.filter((record) => {
+    if (record.isRemoved || type === undefined) return !record.isRemoved;
+    if (!verdicts.has(record.type)) verdicts.set(record.type, isA(record, type));
+    return verdicts.get(record.type);
+  });
+}
+
+/** Prepares a node's record for one migration, and returns what tidies it afterwards. */
+export type NodeView = (node: SavedNode, catalogue: PatchCatalogue) => (() => void) | undefined;
+
 export function migrate(
   snapshot: Snapshot,
   migrations: readonly Migration[],
-  catalogue: ProjectCatalogue,
+  catalogue: PatchCatalogue,
+  nodeView?: NodeView,
 ): Snapshot {
   const isWorld = snapshot.scope === 'world';
   const main = new Thawed(snapshot.records, catalogue, isWorld ? '/root' : '.', []);
@@ -39,14 +64,6 @@ export function migrate(
   const all = [main, ...levels];
   const claims = showWaitingInPlace(main, levels);
   const marks = new Set(claims.map(([mark]) => mark));
-  const present = (name: string): string => catalogue.project.presentName('class', name);
-  const isA = ({ type: name, bases }: SavedRecord, wanted: string): boolean => {
-    const base = catalogue.project.classNamed(present(wanted))?.type;
-    const own = catalogue.project.classNamed(present(name))?.type;
-    if (own) return own === base || (base !== undefined && own.prototype instanceof base);
-    // Of a class that this build lacks, only the save knows the bases.
-    return [name, ...(bases ?? [])].some((each) => present(each) === present(wanted));
-  };
   const records: SavedRecord[] = all.flatMap(({ nodes, objects }) => [
     ...(isWorld && nodes === main.nodes ? nodes.slice(1) : nodes.filter((node) => !marks.has(node))),
     ...objects.filter((object) => object instanceof SavedObject),
@@ -54,26 +71,15 @@ export function migrate(
   const save: SaveData = {
     gameVersion: snapshot.header.gameVersion,
     globals: (main.loose[0] as SaveDict | undefined) ?? {},
-    records(type) {
-      const verdicts = new Map<string, boolean>();
-      return records.filter((record) => {
-        if (record.isRemoved || type === undefined) return !record.isRemoved;
-        if (!verdicts.has(record.type)) verdicts.set(record.type, isA(record, type));
-        return verdicts.get(record.type);
-      });
-    },
+    entries: main.entries,
+    records: (type) => recordsOfClass(records, type, catalogue),
   };
   const links = new Set(main.loose);
   let known: Set<unknown> | undefined;
 
   for (let index = snapshot.migrations; index < migrations.length; index++) {
     const edits = savedObjectEdits.count;
-    const settlers = all.flatMap(({ nodes }) =>
-      nodes.flatMap(
-        ({ type, props }) =>
-          ((catalogue.planNamed(type)?.engineCount ?? NODE_3D) === NODE_3D && offerBothTurns(props)) || [],
-      ),
-    );
+    const settlers = all.flatMap(({ nodes }) => nodes.flatMap((node) => nodeView?.(node, catalogue) ?? []));
     try {
       const result: unknown = migrations[index]!(save);
       if (result instanceof Promise) throw new Error('A migration cannot be async.');
@@ -98,11 +104,13 @@ export function migrate(
     if (kept.length > 0)
       linkNewlyShared(
         main,
-        save.globals,
+        [save.globals, save.entries],
         kept.map(({ thawed }) => thawed),
       );
     for (const thawed of all) thawed.omitUnchanged();
-    const frozen = freeze(main, isWorld ? [save.globals, ...kept.map(({ thawed }) => thawed.links)] : []);
+    const loose = [save.globals, ...kept.map(({ thawed }) => thawed.links)];
+    if (Object.keys(main.entries).length > 0) loose.push(main.entries, main.starts);
+    const frozen = freeze(main, isWorld ? loose : []);
     return {
       ...snapshot,
       migrations: migrations.length,
@@ -120,16 +128,17 @@ export function migrate(
 /** The objects that the save leads to and that are not `known`, which they join. */
 function newObjectsIn(all: readonly Thawed[], known: Set<unknown>): object[] {
   const seen = new Set<object>();
-  const holders = all.flatMap(({ loose, nodes }) => [
+  const holders = all.flatMap(({ loose, entries, nodes }) => [
     loose,
-    nodes.flatMap(({ props, dict }) => [props, dict]),
+    entries,
+    nodes.flatMap(({ props, dict, ongoing }) => [props, dict, ongoing]),
   ]);
   walkObjects(holders, (object) => hasIdentity(object) && isFirstSight(seen, object));
   return [...seen].filter((object) => isFirstSight(known, object));
 }
 
 /** A load and a save would have given it the fields that its maker left out. */
-function withDefaults(object: SavedObject, catalogue: ProjectCatalogue): SavedObject {
+function withDefaults(object: SavedObject, catalogue: PatchCatalogue): SavedObject {
   const plan = object.dict
     ? undefined
     : catalogue.planNamed(catalogue.project.presentName('class', object.type));

@@ -4,7 +4,8 @@ import type { RandomState } from '../../engine/random.ts';
 import type { SceneTree } from '../../engine/scene-tree.ts';
 import type { Signal } from '../../engine/signal.ts';
 import type { TreeCore } from '../../engine/tree-core.ts';
-import { SaveError } from '../errors.ts';
+import type { Entries } from '../entries/entries.ts';
+import { damagedBy } from '../errors.ts';
 import type { Ledger } from '../model/ledger.ts';
 import type { Migration } from '../patches/migrate.ts';
 import type { LoadReport } from '../restore/report.ts';
@@ -35,6 +36,9 @@ export interface Context {
   readonly ownsWorld: boolean;
   readonly globals: SaveDict;
   readonly initialGlobals: SaveDict;
+  readonly entries: Entries;
+  /** Gives the values that no node holds, for a search: the globals and the entries. */
+  readonly outside: () => object;
   readonly migrations: readonly Migration[];
   readonly allowMissing: boolean;
   readonly limits: Limits;
@@ -67,7 +71,5 @@ export function endRestore({ core }: Context): void {
 }
 
 export function assertWhole({ ledger: { damage } }: Context): void {
-  if (!damage) return;
-  const message = `Saving is refused until a load or newGame succeeds, as the last load was cut short. ${damage.message}`;
-  throw new SaveError('hook-failed', message, { cause: damage });
+  if (damage) throw damagedBy(damage);
 }

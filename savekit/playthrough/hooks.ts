@@ -5,12 +5,14 @@ import { pathOf } from '../../engine/paths.ts';
 import type { Signal } from '../../engine/signal.ts';
 import { wiring } from '../../engine/wiring.ts';
 import type { Capture } from '../capture/capture.ts';
-import { hookFailed, SaveError } from '../errors.ts';
+import { firstFailure, hookFailed } from '../errors.ts';
 import { forgetReadings } from '../model/ledger.ts';
 import type { Restoration } from '../restore/restoration.ts';
 import type { SaveHooks } from '../values/hooks.ts';
 import { resourceStateOf } from '../values/resource.ts';
 import type { Context } from './context.ts';
+
+export { firstFailure };
 
 type Hook = 'beforeSave' | 'afterSave' | 'beforeLoad' | 'afterLoad';
 
@@ -50,15 +52,6 @@ export class Hooked {
       }
     }
   }
-}
-
-/** The first thing that went wrong, if anything did. */
-export function firstFailure({ errors, firstPlace }: Failures, when: string): SaveError | null {
-  if (errors.length === 0) return null;
-  const [first] = errors;
-  return first instanceof SaveError && (first.code === 'hook-failed' || first.code === 'too-large')
-    ? first
-    : hookFailed(firstPlace ?? when, first);
 }
 
 function announce(signal: Signal<[Node]>, nodes: () => readonly Node[], failures: Failures): void {
@@ -116,9 +109,9 @@ export function captureWithHooks(
 }
 
 /** Runs code that a restart runs too, so that a later load leaves what it connects alone. */
-export function asLoadHook<T>(work: () => T): T {
+export function asLoadHook<T>(work: () => T, isHook = true): T {
   const { isInLoadHook } = wiring;
-  wiring.isInLoadHook = true;
+  wiring.isInLoadHook = isHook;
   try {
     return work();
   } finally {
@@ -141,4 +134,27 @@ export function announceLoad(
   announce(signals.nodeCreated, () => restoration.createdNodes(), failures);
   announce(signals.nodeLoaded, () => restoration.loadedNodes(), failures);
   hooked?.run('afterLoad', failures);
+}
+
+/** The nodes that have come back with a level, and want to know for how long they were away. */
+export function returnersOf({ bound, broughtIn }: Restoration): NodeState[] {
+  const [top] = bound.nodes;
+  const others = new Set([...broughtIn].flatMap(branchOf).filter((state) => bound.rowOf(state) < 0));
+  return (top ? branchOf(top) : []).filter(
+    (state) => (state.node as SaveHooks).afterReturn && !others.has(state),
+  );
+}
+
+/** What they do is play: a restart does not do it again. */
+export function announceReturn(states: readonly NodeState[], secondsAway: number): void {
+  const failures = new Failures();
+  for (const state of states) {
+    try {
+      if (!(state.flags & FREED))
+        asLoadHook(() => (state.node as SaveHooks).afterReturn!(secondsAway), false);
+    } catch (error) {
+      failures.errors.push(hookFailed(`in afterReturn of ${pathOf(state)}`, error));
+    }
+  }
+  failures.rethrow();
 }

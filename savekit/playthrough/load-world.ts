@@ -3,6 +3,7 @@ import { Failures } from '../../base/failures.ts';
 import type { NodeState } from '../../engine/node-state.ts';
 import { Node } from '../../engine/node.ts';
 import { openScene } from '../../engine/scene-swap.ts';
+import type { EntryLoad } from '../entries/entry-load.ts';
 import { quote, SaveError } from '../errors.ts';
 import { RememberedLevels } from '../model/remembered-levels.ts';
 import type { LoadReport } from '../restore/report.ts';
@@ -28,10 +29,11 @@ export class WorldLoad {
   readonly #resolution: Resolution;
   /** For a manager that does not own the world: whether the save was made in another level. */
   readonly #isElsewhere: boolean;
+  readonly #objects: RestoreOptions['objects'];
   #isRebuilt = false;
 
-  /** `isOwn` says that this process captured the snapshot. */
-  constructor(context: Context, saved: Snapshot, isOwn = false) {
+  /** `isOwn` says that this process captured the snapshot. It then fills the `objects` that it is given. */
+  constructor(context: Context, saved: Snapshot, isOwn = false, objects?: RestoreOptions['objects']) {
     if (saved.scope !== 'world')
       throw new SaveError(
         'unknown-format',
@@ -47,6 +49,7 @@ export class WorldLoad {
     const index = indexOf(snapshot.records);
     const scene = context.core.currentScene?.node.sceneFilePath ?? '';
     this.#context = context;
+    this.#objects = objects;
     // Version 1 gave a level with nothing saved in it no row, and only listed its scene.
     const isHere =
       currentScene < 0
@@ -64,6 +67,7 @@ export class WorldLoad {
     const { specs, templates } = this.#resolution.resolved;
     if (specs[0]?.type !== Node || templates[0])
       throw new SaveError('corrupt', 'The save is damaged: its first node must be the root, a plain Node.');
+    context.entries.plan(this.#resolution.resolved.values);
   }
 
   preview(): LoadReport {
@@ -101,9 +105,10 @@ export class WorldLoad {
       // What the old world had deferred must not reach into the new one.
       core.flush(failures);
       core.announcements = [];
-      const restoration = (activity.restoration = this.#restoration(failures));
+      const entries = context.entries.plan(this.#resolution.resolved.values);
+      const restoration = (activity.restoration = this.#restoration(failures, entries));
       activity.phase = 'change';
-      report = this.#restore(restoration);
+      context.entries.load(entries, failures, () => (report = this.#restore(restoration)));
       activities.beginHooks(activity, failures);
       if (firstScene) {
         this.#rewindRandom();
@@ -154,7 +159,7 @@ export class WorldLoad {
   }
 
   /** Finds the live nodes to reuse, and then once more without the level if that has to be built anew. */
-  #restoration(failures: Failures): Restoration {
+  #restoration(failures: Failures, entries?: EntryLoad): Restoration {
     const context = this.#context;
     const { core, ledger, ownsWorld, globals } = context;
     dropLapsedWaits(ledger);
@@ -167,8 +172,10 @@ export class WorldLoad {
         outgoing: ownsWorld && level ? [level, ...waiting] : waiting,
         spared: this.#isElsewhere ? level : null,
         adoptsIds: true,
+        objects: this.#objects,
         globals,
-        outside: globals,
+        entries,
+        outside: context.outside,
         afterFill: () => this.#takeOnTheRest(restoration, fills++ === 0),
         onRemove: context.signals.nodeRemoved,
       };

@@ -15,8 +15,9 @@ import { verifyLevel } from '../snapshot/verify.ts';
 import { MissingList } from '../values/missing-list.ts';
 import type { Context } from './context.ts';
 import { foldIn } from './fold.ts';
-import { announceLoad, asLoadHook, firstFailure, Hooked } from './hooks.ts';
+import { announceLoad, announceReturn, asLoadHook, firstFailure, Hooked, returnersOf } from './hooks.ts';
 import { OwedStartUp } from './owed-start-up.ts';
+import { secondsSince } from './peek-level.ts';
 import { withoutRolls } from './rolls.ts';
 import { claimedBy, drop, dropLapsedWaits, isHeldByGame, waitingRootOf } from './waiting.ts';
 
@@ -44,12 +45,12 @@ interface ReturnPlan {
 
 /** One set of records for the level and all that waits for it. Null if the game has freed or taken its root. It changes nothing. */
 function planReturn(context: Context, level: RememberedLevel): ReturnPlan | null {
-  const { ledger, globals } = context;
+  const { ledger, outside } = context;
   const tops = claimedBy(level);
   let reach: Reach | undefined;
   const world = (): Reach =>
     (reach ??= new Reach(ledger, tops, false)
-      .searchWorld(globals, [level])
+      .searchWorld(outside(), [level])
       .search([...ledger.waiting.keys()].flatMap((top) => (tops.includes(top) ? [] : top.node))));
   const isShared = (object: object): boolean => world().has(object);
   if (
@@ -132,7 +133,7 @@ export function returnLevel(
   const options = {
     ...plan.options,
     parent,
-    outside: context.globals,
+    outside: context.outside,
     adoptsIds: true,
     afterFill,
     afterStartUp: () => owed.undo(),
@@ -146,6 +147,8 @@ export function returnLevel(
       const top = bound.nodes[0];
       owed.freeStrays([top!], (state) => bound.rowOf(state) >= 0, own);
       if (top) outer?.broughtIn.add(top);
+      const returners = returnersOf(restoration);
+      activities.firstAfterRestores(() => announceReturn(returners, secondsSince(level, context) ?? 0));
       activities.beginHooks(activity, own);
       // A chunk that comes back within another restore gets its `afterLoad` from that.
       const hasOwnHooks = top && !(outer?.hasHooks && isWithin(top, outer.bound.nodes[0]!));
@@ -164,14 +167,14 @@ export function copyLevel(
   level: RememberedLevel,
   parent: NodeState,
 ): NodeState | undefined {
-  const { ledger, globals, activities } = context;
+  const { ledger, outside, activities } = context;
   const resolved = resolveLevel(context, level);
   if (resolved.specs[0]!.kind.role === 'held') return waitingRootOf(level);
   const failures = new Failures();
   const restoration = new Restoration(
     ledger,
     resolved,
-    { parent, links: level.links, outside: globals, adoptsIds: false },
+    { parent, links: level.links, outside, adoptsIds: false },
     failures,
   );
   activities.enter({ kind: 'return', ledger, phase: 'change', restoration }, () => restoration.run());

@@ -1,5 +1,7 @@
 import { branchOf, type NodeState, OWED_READY } from '../../engine/node-state.ts';
+import { wiring } from '../../engine/wiring.ts';
 import { Capture } from '../capture/capture.ts';
+import { EntryWriter } from '../entries/entry-writer.ts';
 import { SaveError } from '../errors.ts';
 import type { SaveHeader } from '../snapshot/header.ts';
 import { MAX_ID } from '../snapshot/id-set.ts';
@@ -10,13 +12,15 @@ import { captureWithHooks, finishMoment, firstFailure } from './hooks.ts';
 import { dropLapsedWaits, isHeldByGame } from './waiting.ts';
 
 /** Captures the whole tree, the globals, and what remembered levels share with them. */
-function captureWorld({ core, ledger, globals, ownsWorld }: Context, rounds: boolean): Capture {
+function captureWorld({ core, ledger, globals, entries, ownsWorld }: Context, rounds: boolean): Capture {
   dropLapsedWaits(ledger);
   if (ledger.nextId > MAX_ID / 2) {
     // Ids start again rather than overflow. Loads then know nodes by their origins.
     ledger.era++;
     ledger.nextId = 0;
   }
+  // No constructor is running, so what is connected from now on is play's.
+  wiring.entries++;
   const level = core.currentScene;
   return new Capture(ledger, {
     tops: [
@@ -24,6 +28,7 @@ function captureWorld({ core, ledger, globals, ownsWorld }: Context, rounds: boo
       ...[...ledger.waiting].flatMap(([top, own]) => (!own && isHeldByGame(ledger, top) ? top : [])),
     ],
     loose: [globals, ...ledger.levels.all().map(({ links }) => links)],
+    entries: new EntryWriter(entries.table, entries.all()),
     // A further manager must be able to tell whether it loads in the level that it saved in.
     needed: level && (ownsWorld || level.template) ? [level] : [],
     rounds,

@@ -1,6 +1,7 @@
 import type { Failures } from '../../base/failures.ts';
 import { FREED, type NodeState, OWED_READY } from '../../engine/node-state.ts';
 import { pathOf } from '../../engine/paths.ts';
+import type { EntryLoad } from '../entries/entry-load.ts';
 import { baselineOf } from '../model/baselines.ts';
 import { part, POSITION } from '../model/engine-fields.ts';
 import { GAP, holderOfObject, LOOSE_HOLDER } from '../snapshot/records-index.ts';
@@ -23,6 +24,8 @@ export interface FillOptions {
   readonly links?: readonly unknown[];
   /** The live object that the first loose value is loaded into. */
   readonly globals?: SaveDict;
+  /** The entries of a world. */
+  readonly entries?: EntryLoad | undefined;
   /** For what was captured just now: the live nodes by row, and the live objects by number. */
   readonly nodes?: readonly (NodeState | undefined)[];
   readonly objects?: readonly (object | undefined)[];
@@ -43,6 +46,7 @@ export class Filler implements LoaderHost {
   readonly bootEnd: number;
   readonly #bound: RowNodes;
   readonly #globals: SaveDict | undefined;
+  readonly #entries: EntryLoad | undefined;
   readonly #hasLiveObjects: boolean;
   readonly #keepsValues: boolean;
   readonly #keepsTopPlace: boolean;
@@ -52,6 +56,7 @@ export class Filler implements LoaderHost {
   constructor(bound: RowNodes, options: FillOptions, failures: Failures) {
     this.#bound = bound;
     this.#globals = options.globals;
+    this.#entries = options.entries;
     this.#hasLiveObjects = options.objects !== undefined;
     this.#keepsValues = options.keepsValues ?? false;
     this.#keepsTopPlace = options.keepsTopPlace ?? false;
@@ -90,6 +95,7 @@ export class Filler implements LoaderHost {
   fill(): void {
     const { loader } = this;
     const globals = this.#globals;
+    this.#entries?.begin(loader);
     loader.inPlace.find(this.#holders);
     if (globals) {
       for (const key of Object.keys(globals)) delete globals[key];
@@ -97,7 +103,9 @@ export class Filler implements LoaderHost {
     }
     loader.reader.make();
     this.#findParts();
-    loader.fill(this.#hasLiveObjects);
+    loader.fill(this.#hasLiveObjects || !!this.#entries?.seeds.size);
+    this.#entries?.fill(this.#failures);
+    this.#entries?.followProxies();
     this.#fillRows();
   }
 
@@ -119,6 +127,7 @@ export class Filler implements LoaderHost {
     // Codecs must not see what start-up code has done to the nodes.
     if (loader.hasLateCodecs) this.#fillRows();
     loader.fillAgain();
+    this.#entries?.fill(this.#failures);
     this.#fillRows();
   }
 
@@ -218,6 +227,7 @@ export class Filler implements LoaderHost {
   readonly #holders: Holders = (visit) => {
     const { nodes, resolved } = this.#bound;
     if (this.#globals) visit(holderOfObject(this.#globalsNumber()), this.#globals);
+    this.#entries?.holders(visit);
     for (let row = 0; row < nodes.length; row++)
       if (nodes[row] && resolved.specs[row]!.binding) visit(row, nodes[row]!.node);
   };

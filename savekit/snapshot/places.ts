@@ -69,11 +69,16 @@ export class Places {
       const at = holderOfObject(holder) * 2;
       [holder, position] = [this.#findMentions()[at]!, this.#findMentions()[at + 1]!];
     }
-    return (holder < 0 ? looseName(position, position < this.#entriesAt) : this.ofRow(holder) + this.#stepInto(holder, position)) + steps;
+    return (
+      (holder < 0
+        ? looseName(position, position < this.#entriesAt)
+        : this.ofRow(holder) + this.#stepInto(holder, position)) + steps
+    );
   }
 
   #stepInto(holder: number, position: number): string {
     const index = this.#index;
+    if (position - R.ONGOING === index.layoutOf(holder)?.fields.length) return '.(ongoing)';
     const object = holderOfObject(holder);
     const shape = holder < 0 ? index.shapeOf(object) : R.INSTANCE;
     if (shape === R.ARRAY || shape === R.SET) return `[${position}]`;

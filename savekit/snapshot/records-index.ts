@@ -120,7 +120,10 @@ export class RecordsIndex {
   get entriesAt(): number {
     const cursor = this.open(LOOSE_HOLDER);
     let at = 0;
-    while (at < this.looseCount && !(cursor.next() === T.OBJECT && at > 0 && this.shapeOf(cursor.target) === R.PLAIN))
+    while (
+      at < this.looseCount &&
+      !(cursor.next() === T.OBJECT && at > 0 && this.shapeOf(cursor.target) === R.PLAIN)
+    )
       at++;
     return at;
   }

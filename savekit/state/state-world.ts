@@ -20,7 +20,15 @@ import type { Catalogue } from '../values/catalogue.ts';
 import type { ResolvedValues } from '../values/resolved-values.ts';
 import type { Content } from './content.ts';
 
-const ROOT: Kind = { role: 'structure', layout: null, type: 'Node', scene: '', home: '', groups: null, late: false };
+const ROOT: Kind = {
+  role: 'structure',
+  layout: null,
+  type: 'Node',
+  scene: '',
+  home: '',
+  groups: null,
+  late: false,
+};
 const OVERHEADS = { row: 0, object: 0, instance: 32, largestTable: 1 / 3, isPlain: false };
 
 /** A save without nodes still has a tree's root, so that a game which moves to the engine keeps its saves. */
@@ -92,7 +100,10 @@ export class StateWorld implements World {
       emit(this.#saves.beforeSave, failures);
       const options = { rounds: !isKept, start: writeRoot };
       if (failures.errors.length === 0)
-        snapshot = this.#snapshotOf(header(), writeEntries(this.#entries.table, this.#entries.all(), options).records);
+        snapshot = this.#snapshotOf(
+          header(),
+          writeEntries(this.#entries.table, this.#entries.all(), options).records,
+        );
     } finally {
       emit(this.#saves.afterSave, failures);
       this.#phase = phase;
@@ -158,7 +169,6 @@ export class StateWorld implements World {
     const resolved = resolveValues(upgraded(saved, this.migrations, catalogue).records, catalogue);
     resolved.check();
     if (!resolved.missing.isEmpty && !this.#allowMissing) throw resolved.missing.toError();
-    this.#content.checkMath(resolved.index);
     chargeForValues(resolved.index, OVERHEADS, new MemoryBudget());
     this.#entries.plan(resolved);
     return resolved;

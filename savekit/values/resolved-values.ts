@@ -65,7 +65,9 @@ export class ResolvedValues {
   }
 
   bindingOf(object: number): Binding | null {
-    return this.index.shapeOf(object) === R.INSTANCE && !this.dormant?.[object] ? this.bindings[this.index.detailOf(object)]! : null;
+    return this.index.shapeOf(object) === R.INSTANCE && !this.dormant?.[object]
+      ? this.bindings[this.index.detailOf(object)]!
+      : null;
   }
 
   /** Whether any record of a binding may hold values that have no slot. */

@@ -11,6 +11,7 @@ import { type TypedArray, typeOfArray } from '../snapshot/typed-arrays.ts';
 import type { Catalogue } from './catalogue.ts';
 import { explain } from './dictionaries.ts';
 import { areSame, FixedMath, type MathType } from './math.ts';
+import type { Plan } from './plan.ts';
 import { Problems, stepsAlong } from './problems.ts';
 import { RecordWriter } from './record-writer.ts';
 import { SavedAsset, SavedCoded } from './stand-ins.ts';
@@ -29,6 +30,8 @@ export interface WriterHost {
   placeOf(holder: object): string;
   /** For an object that is written as a plain one with just some of its keys: those. */
   keysOf?: ((value: object) => string[] | undefined) | undefined;
+  /** Gives what is ongoing at a node or object, in a game that has such things. */
+  readonly ongoing?: { read(holder: object, plan: Plan): object | undefined } | undefined;
 }
 
 /**
@@ -165,7 +168,10 @@ export class ValueWriter {
     for (; typeof holder === 'number' && holder >= 0; holder = this.#holders[holder]!)
       chain.push(this.objects[holder]);
     if (typeof holder === 'object') chain.push(holder);
-    const start = typeof holder === 'object' ? this.#host.placeOf(holder) : looseName(~holder, Array.isArray(this.#looseValues[~holder]));
+    const start =
+      typeof holder === 'object'
+        ? this.#host.placeOf(holder)
+        : looseName(~holder, Array.isArray(this.#looseValues[~holder]));
     return start + stepsAlong(chain.reverse(), this.catalogue);
   }
 
