@@ -58,17 +58,22 @@ export function signalsWithCallables(holder: object, plan: Plan): readonly [stri
   return found ?? NONE;
 }
 
+/** Visits the signals that every node, tween or resource has, as far as this one has made them. */
+export function eachBuiltInSignal(holder: object, visit: (signal: AnySignal, key: string) => void): void {
+  const { names, made } = lateSignalsOf(holder);
+  for (const key of made ? names : NONE) {
+    const signal: unknown = Reflect.get(made!, key);
+    if (signal) visit(signal as AnySignal, key);
+  }
+}
+
 /** Visits the signals that a node or object has made, and those of its components, each with the keys that lead to it. */
 export function eachSignal(
   holder: object,
   visit: (signal: AnySignal, keys: readonly string[]) => void,
   keys: readonly string[] = [],
 ): void {
-  const { names, made } = lateSignalsOf(holder);
-  for (const key of made ? names : []) {
-    const signal: unknown = Reflect.get(made!, key);
-    if (signal) visit(signal as AnySignal, [...keys, key]);
-  }
+  eachBuiltInSignal(holder, (signal, key) => visit(signal, [...keys, key]));
   for (const key of Object.keys(holder)) {
     const value: unknown = Object.getOwnPropertyDescriptor(holder, key)!.value;
     if (value instanceof Signal) visit(value, [...keys, key]);

@@ -1,7 +1,7 @@
 import { Copier } from '../../base/copy-value.ts';
 import { Failures } from '../../base/failures.ts';
-import type { Template } from '../../engine/scene.ts';
-import type { ProjectCatalogue } from '../model/catalogue.ts';
+import type { Registry } from '../../base/registry.ts';
+import { type Mark, marksIn } from '../entries/marks.ts';
 import { MemoryBudget } from '../snapshot/memory-budget.ts';
 import { Places } from '../snapshot/places.ts';
 import * as I from '../snapshot/records-index.ts';
@@ -9,11 +9,26 @@ import { chargeForValues, type Overheads } from '../snapshot/records-size.ts';
 import * as R from '../snapshot/records.ts';
 import { indexOf } from '../snapshot/scanner.ts';
 import { REFERENCE } from '../snapshot/tags.ts';
+import type { Catalogue } from '../values/catalogue.ts';
+import type { SaveDict } from '../values/hooks.ts';
 import { OMITTED } from '../values/field-loader.ts';
 import { FixedMath } from '../values/math.ts';
 import { fillInDefaults, keepIdentities, makeSavedObject, readStandIn } from '../values/stand-in-reader.ts';
 import { SavedAsset, SavedCoded, SavedObject } from '../values/stand-ins.ts';
 import { identitiesIn, type ReaderHost, ValueReader } from '../values/value-reader.ts';
+
+/** What a scene gives a node. */
+interface Template {
+  readonly props: Iterable<readonly [string, unknown]>;
+}
+
+/** A game's scenes. One without the engine has none. */
+interface Scenes {
+  hasScene(path: string): boolean;
+  sceneAt(path: string): { readonly root: Template; readonly byId: ReadonlyMap<string, Template> };
+}
+
+export type PatchCatalogue = Catalogue<Registry & Partial<Scenes>>;
 
 /** With room for what is then done with the data: writing it back after a migration, or showing it. */
 const OVERHEADS: Overheads = { row: 900, object: 80, instance: 100, largestTable: 1.75, isPlain: true };
@@ -97,12 +112,16 @@ export class SavedPart {
 export class Thawed implements ReaderHost {
   readonly records: R.Records;
   readonly index: I.RecordsIndex;
-  readonly catalogue: ProjectCatalogue;
+  readonly catalogue: PatchCatalogue;
   readonly places: Places;
   /** Parents come first. */
   nodes: SavedNode[] = [];
   readonly objects: readonly unknown[];
   readonly loose: unknown[];
+  /** By name: the value of each entry, and the outline of its start. */
+  readonly entries: SaveDict;
+  readonly starts: SaveDict;
+  readonly marks: readonly Mark[];
   readonly links: unknown[];
   readonly #reader: ValueReader;
   readonly #isRaw: boolean;
@@ -110,7 +129,7 @@ export class Thawed implements ReaderHost {
   /** Unless it `isRaw`, the omitted fields are filled in. Raw records can be written again exactly as they were. */
   constructor(
     records: R.Records,
-    catalogue: ProjectCatalogue,
+    catalogue: PatchCatalogue,
     topPath: string,
     links: unknown[],
     isRaw = false,
@@ -145,6 +164,8 @@ export class Thawed implements ReaderHost {
     failures.rethrow();
     for (const node of nodes) this.#fillNode(node);
     this.loose = reader.loose();
+    [this.entries = {}, this.starts = {}] = this.loose.slice(index.entriesAt) as (SaveDict | undefined)[];
+    this.marks = marksIn(identities).map(([object, ...rest]) => [reader.objects[object] as object, ...rest]);
   }
 
   /** Lets the fields that still have the values of their scenes go on following those. */
@@ -221,7 +242,7 @@ export class Thawed implements ReaderHost {
 
   #templateOf({ kind: { home }, scene, placedId }: SavedNode): Template | undefined {
     const { project } = this.catalogue;
-    const placed = project.hasScene(home) ? project.sceneAt(home).byId.get(placedId!) : undefined;
-    return placed ?? (project.hasScene(scene) ? project.sceneAt(scene).root : undefined);
+    const placed = project.hasScene?.(home) ? project.sceneAt!(home).byId.get(placedId!) : undefined;
+    return placed ?? (project.hasScene?.(scene) ? project.sceneAt!(scene).root : undefined);
   }
 }

@@ -30,8 +30,8 @@ export class OwedStartUp {
     if (this.#undo && startUp.depth > this.#depth) return;
     if (!starter || !(this.#hasWaited(starter) || this.#spawned.has(starter))) return this.undo();
     if (this.#undo) return;
-    const { ledger, globals, tree } = this.#context;
-    const { nodes, objects } = new Reach(ledger, [], false).searchWorld(globals);
+    const { ledger, outside, tree } = this.#context;
+    const { nodes, objects } = new Reach(ledger, [], false).searchWorld(outside());
     // The nodes that have waited get their dictionaries from the restore.
     const dicts = [
       ...nodes.flatMap((state) => (this.#hasWaited(state) || !state.tree ? [] : state.node)),

@@ -87,7 +87,7 @@ export function noteBooted({ ledger }: Context, state: NodeState): void {
 }
 
 function restorationOf(
-  { ledger, globals }: Context,
+  { ledger, outside }: Context,
   capture: Capture,
   options: Partial<RestoreOptions>,
   failures: Failures,
@@ -97,7 +97,7 @@ function restorationOf(
   return new Restoration(
     ledger,
     resolved,
-    { nodes: capture.states, links: capture.links, outside: globals, adoptsIds: true, ...options },
+    { nodes: capture.states, links: capture.links, outside, adoptsIds: true, ...options },
     failures,
   );
 }

@@ -42,8 +42,8 @@ export interface RestoreOptions extends FillOptions, OngoingOptions {
   readonly spared?: NodeState | null;
   /** Whether the save's ids are this playthrough's. */
   readonly adoptsIds: boolean;
-  /** The manager's globals, whether or not they are loaded. */
-  readonly outside: object;
+  /** Gives the manager's globals and entries, whether or not they are loaded. */
+  readonly outside: () => object;
   readonly onRemove?: Signal<[Node]>;
   /** Runs when the values are filled in: before any start-up code, and again after the last word. */
   readonly afterFill?: () => void;
@@ -435,7 +435,7 @@ export class Restoration {
     if (isFarKnown) levels.replaceLinks(successors);
     this.filler.references.replaceLinks(successors);
     replaceFrom(
-      [this.#options.outside, ...tops.flatMap(S.branchOf).map((state) => state.node)],
+      [this.#options.outside(), ...tops.flatMap(S.branchOf).map((state) => state.node)],
       successors,
       bound.resolved.catalogue,
     );

@@ -1,4 +1,4 @@
-import type { Arrival } from '../../engine/origin.ts';
+import type { Arrival } from '../../base/tree-terms.ts';
 import type { TypedArray } from './typed-arrays.ts';
 
 /** In place of a value: there is none, so leave the field as it is. */
@@ -121,6 +121,8 @@ export const BY_HOLDER = 2;
 export const BY_TRANSFORM = 3;
 /** Like `BY_ID`, for an object that boot code made. */
 export const BY_BOOT_ID = 4;
+/** The name of an entry, and the path of the place that the object had at its start, or `''` for none. */
+export const BY_ENTRY = 5;
 export const isById = (how: number): boolean => how === BY_ID || how === BY_BOOT_ID;
 
 /** A reference is a row, this, or one of the two below. */

@@ -1,4 +1,4 @@
-import { validName } from '../../engine/names.ts';
+import { validName } from '../../base/tree-terms.ts';
 import * as C from './codes.ts';
 import { codecOrder } from './codec-order.ts';
 import { Cursor, FIRST_OBJECT, FIRST_REFERENCE, START } from './cursor.ts';
@@ -27,6 +27,7 @@ const IDENTITY_TAGS = [
   (1 << T.REFERENCE) | (1 << T.OBJECT),
   1 << T.REFERENCE,
   1 << T.NUMBER,
+  1 << T.STRING,
 ];
 /** Bytes of memory, for each kind, and for each entry that becomes an object of the index. */
 const KIND_SIZE = 64;
