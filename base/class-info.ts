@@ -69,6 +69,8 @@ export class ClassInfo {
   readonly options: RegisterOptions;
   /** Whether its constructor, or that of a base, has a parameter. */
   readonly takesArguments: boolean;
+  /** Whether it is one of the engine's classes that are not nodes. Their names start with `engine.`. */
+  readonly isEngines: boolean;
   /** Whether any instance has been a component, so that those of other classes need no look-up. */
   hasBeenComponent = false;
   /** If it `isHollow`: the keys that new instances have been seen with. */
@@ -80,6 +82,7 @@ export class ClassInfo {
     this.type = type;
     this.name = name;
     this.options = options;
+    this.isEngines = name.startsWith('engine.');
     this.takesArguments = options.create !== undefined || ownLineage(type).some(({ length }) => length > 0);
     if (typeof (options.create ?? Object) !== 'function') this.refuse('create must be a function.');
     for (const option of Object.keys(options)) {

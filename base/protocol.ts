@@ -7,6 +7,9 @@ export const ENGINE_FIELDS: unique symbol = Symbol('engineFields');
 /** On the prototype of a class whose instances connect things, and hold no data. */
 export const IS_WIRING: unique symbol = Symbol('isWiring');
 
+/** On the prototype of a class whose instances are loaded in place wherever they are held. */
+export const IS_RESOURCE: unique symbol = Symbol('isResource');
+
 const NO_FIELDS: readonly string[] = [];
 
 /** The engine's own state that a node has, under the names that options and saves use. */

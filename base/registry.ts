@@ -45,7 +45,7 @@ export class Registry {
     const known = this.#classesByType.get(type);
     if (known) throw new Error(`The class for "${name}" is already registered as "${known.name}".`);
     const info = new ClassInfo(type as Class, name, options);
-    const problem = problemOfClass(info, [info, ...this.lineageOf(type)]);
+    const problem = !info.isEngines && problemOfClass(info, [info, ...this.lineageOf(type)]);
     if (problem) info.refuse(problem);
     this.noteFormerNames('class', this.#classesByName, name, options.formerly);
     this.#classesByType.set(type, info);

@@ -25,7 +25,16 @@ export interface MissingContent {
   readonly assets: readonly string[];
 }
 
+/** One thing that a save cannot hold. */
+export interface SaveProblem {
+  readonly path: string;
+  readonly problem: string;
+  readonly remedy: string;
+}
+
 interface SaveErrorDetails {
+  /** With `unsaveable`, for the values of a game. */
+  problems?: readonly SaveProblem[];
   cause?: unknown;
   /** With `missing-content`. */
   missing?: MissingContent;
@@ -38,6 +47,7 @@ export class SaveError extends Error {
   override readonly name = 'SaveError';
   readonly code: SaveErrorCode;
   declare readonly missing?: MissingContent;
+  declare readonly problems?: readonly SaveProblem[];
   declare readonly hasBackup?: boolean;
 
   constructor(code: SaveErrorCode, message: string, { cause, ...details }: SaveErrorDetails = {}) {

@@ -17,7 +17,7 @@ export { type Codec, registerCodec } from './values/codecs.ts';
 export type { SaveDict, SaveHooks, SaveKitDeserializer, SaveKitSerializer } from './values/hooks.ts';
 export { SaveKitResource } from './values/resource.ts';
 export { MissingNode } from './model/missing-node.ts';
-export { SavedAsset, SavedCoded, SavedObject } from './values/stand-ins.ts';
+export { SavedAsset, SavedCoded, SavedMethod, SavedObject } from './values/stand-ins.ts';
 export type { Migration, SaveData, SavedRecord } from './patches/migrate.ts';
 export type { LevelView } from './playthrough/peek-level.ts';
 export type { ChunkOptions, Levels } from './playthrough/levels.ts';

@@ -1,5 +1,6 @@
 import { readSaveFile, writeSaveFile } from '#storage';
 import { Copier } from '../base/copy-value.ts';
+import { serials } from '../base/protocol.ts';
 import type { Node } from '../engine/node.ts';
 import { coreOf, type SceneTree } from '../engine/scene-tree.ts';
 import { Signal } from '../engine/signal.ts';
@@ -7,7 +8,9 @@ import { quote, SaveError, within } from './errors.ts';
 import { frontOf, type LoadOptions, type StorageOptions } from './front/front.ts';
 import { Saves } from './front/saves.ts';
 import { internals } from './manager-internals.ts';
+import { noteComponents } from './values/components.ts';
 import type { SaveDict } from './values/hooks.ts';
+import { catalogueOf } from './model/catalogue.ts';
 import { Ledger } from './model/ledger.ts';
 import type { Migration } from './patches/migrate.ts';
 import { type Context, promiseWhenWhole } from './playthrough/context.ts';
@@ -78,6 +81,7 @@ export class SaveManager<Globals extends object = SaveDict> extends Saves {
     const initialGlobals: SaveDict = new Copier(tree.project).copy({ ...options.globals });
     this.tree = tree;
     this.globals = new Copier(tree.project).copy(initialGlobals) as Globals;
+    noteComponents(this.globals, serials.next++, catalogueOf(tree.project), 'made');
     const watch = TreeWatch.of(core);
     const context: Context = (this.#context = {
       tree,

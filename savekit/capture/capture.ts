@@ -13,7 +13,7 @@ import { objectList } from '../snapshot/object-list.ts';
 import { RecordsWriter } from '../snapshot/records-writer.ts';
 import * as R from '../snapshot/records.ts';
 import { writeIdentities } from '../values/identities.ts';
-import { SaveKitResource } from '../values/resource.ts';
+import { isResource } from '../values/object-state.ts';
 import { ValueWriter, type WriterHost } from '../values/value-writer.ts';
 import type { NodeKind } from './kinds.ts';
 import { RowWriter } from './row-writer.ts';
@@ -47,6 +47,7 @@ export class Capture implements WriterHost {
   readonly links: unknown[] = [];
   readonly ongoing: OngoingReader | undefined;
   readonly keysOf: WriterHost['keysOf'];
+  readonly isBranch: boolean;
   readonly #scope: CaptureScope;
   readonly #isShared: CaptureScope['isShared'];
   readonly #top: NodeState | undefined;
@@ -77,6 +78,7 @@ export class Capture implements WriterHost {
     const claim = (state: NodeState): number =>
       out.claims[out.claims.push(this.links.push(state.node) - 1) - 1]!;
     this.#scope = scope;
+    this.isBranch = scope.isBranch ?? false;
     this.keysOf = scope.entries?.keysOf;
     if (ongoing.isInUse)
       this.ongoing = new OngoingReader(ledger, { top: tops[0] ?? null, isBranch: scope.isBranch });
@@ -105,8 +107,8 @@ export class Capture implements WriterHost {
     ledger.lastSize = out.at;
   }
 
-  get resources(): SaveKitResource[] {
-    return this.#values.records.identified.filter((object) => object instanceof SaveKitResource);
+  get resources(): object[] {
+    return this.#values.records.identified.filter(isResource);
   }
 
   /** The live objects, by their numbers in the records. */
@@ -204,9 +206,8 @@ export class Capture implements WriterHost {
     const [state, holder] = [this.#referred[reference]!, this.#holders[reference]!];
     if (typeof holder !== 'number') values.top = holder;
     values.problems.add(
-      () =>
-        `${values.placeOf(typeof holder === 'number' ? holder : -1, state.node)} refers to ${pathOf(state)}, ` +
-        'which is outside the tree. Add that node to the tree, or free it.',
+      () => values.placeOf(typeof holder === 'number' ? holder : -1, state.node),
+      `refers to ${pathOf(state)}, which is in another tree. Move that node into this one.`,
     );
     return R.GONE;
   }

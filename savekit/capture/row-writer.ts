@@ -194,7 +194,7 @@ export class RowWriter {
     const isHeld = this.#scope.held?.has(state) === true;
     values.top = state.node;
     // It may never have entered a tree, where components are noted as a rule.
-    if (state.flags & S.OWED_READY) noteComponents(state.node, state.serial);
+    if (state.flags & S.OWED_READY) noteComponents(state.node, state.serial, values.catalogue, 'met');
     const kind = isHeld ? kindOf(state, 'held', this.#tables, this.#justSaveable) : this.#kindOf(state, tag);
     if (kind.capture !== this.#number)
       [kind.slot, kind.capture] = [this.#out.slotOf(kind.kind), this.#number];

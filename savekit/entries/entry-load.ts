@@ -5,6 +5,7 @@ import { isFirstSight } from '../snapshot/first-sight.ts';
 import { holderOfObject } from '../snapshot/records-index.ts';
 import * as R from '../snapshot/records.ts';
 import { matchSaved } from '../values/as-saved.ts';
+import { canHold } from '../values/can-hold.ts';
 import type { SaveDict } from '../values/hooks.ts';
 import type { Holders } from '../values/in-place.ts';
 import type { Loader } from '../values/loader.ts';
@@ -12,7 +13,7 @@ import type { ResolvedValues } from '../values/resolved-values.ts';
 import { type Declared, type Kept, trackedObjectOf } from './entry.ts';
 import { findPlaces } from './match.ts';
 import { addedKeys, parseOutline, shapeAt } from './outline.ts';
-import { canHold, fillKeys, keepMath } from './placed-fill.ts';
+import { canHoldTop, fillKeys, keepMath } from './placed-fill.ts';
 import { eachHeld, type Place } from './places.ts';
 import { SavedEntries } from './saved-entries.ts';
 import type { EntryTable } from './table.ts';
@@ -197,7 +198,7 @@ export class EntryLoad {
     const { index, catalogue } = this.#resolved;
     const { object } = this.saved.byName.get(entry.name)!;
     const live = trackedObjectOf(entry);
-    if (object >= 0 && canHold(this.#resolved, object, live, true))
+    if (object >= 0 && canHoldTop(this.#resolved, object, live))
       return void this.seed(object, live, true, entry.places[0]);
     // A math value that nothing else holds has no number.
     if (object < 0 && catalogue.math.of(live)) return;

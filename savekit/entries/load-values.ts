@@ -39,5 +39,5 @@ export function loadValues(
   load.fill(failures);
   keepIdentities(loader.identities, loader.reader.objects, none);
   loader.inPlace.adoptIds();
-  loader.loadDicts();
+  loader.finish();
 }

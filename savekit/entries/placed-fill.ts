@@ -2,31 +2,18 @@ import { setOwn } from '../../base/built-ins.ts';
 import { isObject } from '../../base/protocol.ts';
 import { holderOfObject } from '../snapshot/records-index.ts';
 import * as R from '../snapshot/records.ts';
-import { typeOfArray } from '../snapshot/typed-arrays.ts';
+import { canHold } from '../values/can-hold.ts';
 import type { SaveDict } from '../values/hooks.ts';
 import { FixedMath, type MathTypes } from '../values/math.ts';
 import type { ResolvedValues } from '../values/resolved-values.ts';
 import type { ValueReader } from '../values/value-reader.ts';
 import { ALWAYS, isKeyed, keysToSave, type Place } from './places.ts';
 
-/** By shape. */
-const TYPES = [undefined, undefined, Map, Array, Set, Date];
-
-/** Whether a live object can take the state of a saved one. */
-export function canHold(resolved: ResolvedValues, object: number, live: object, isTop = false): boolean {
+/** Whether the object of an entry can take the state of a saved one. */
+export function canHoldTop(resolved: ResolvedValues, object: number, live: object): boolean {
   const { index, catalogue } = resolved;
-  const shape = index.shapeOf(object);
-  if (shape <= R.BARE)
-    return isTop
-      ? isKeyed(live, catalogue, true) || !!catalogue.planOf(live.constructor)
-      : isKeyed(live, catalogue, false);
-  if (shape === R.INSTANCE) return resolved.bindingOf(object)?.plan.info.type === live.constructor;
-  if (shape === R.SHARED_MATH)
-    return catalogue.math.of(live)?.tag === index.open(holderOfObject(object)).next();
-  if (shape !== R.TYPED) return TYPES[shape] === live.constructor;
-  const array = index.records.arrays[index.detailOf(object)]!;
-  const type = 'outer' in array ? array.type : typeOfArray(array);
-  return type === typeOfArray(live) && array.length === (live as Uint8Array).length;
+  if (index.shapeOf(object) > R.BARE) return canHold(resolved, object, live);
+  return isKeyed(live, catalogue, true) || !!catalogue.planOf(live.constructor);
 }
 
 /**

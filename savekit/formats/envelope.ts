@@ -155,7 +155,7 @@ export function headerFromFields(value: unknown): SaveHeader {
 
 type State = Pick<
   Snapshot,
-  'scope' | 'group' | 'migrations' | 'nextId' | 'tree' | 'unsetGlobals' | 'forgotten'
+  'scope' | 'group' | 'migrations' | 'nextId' | 'tree' | 'unsetGlobals' | 'globalKeys' | 'forgotten'
 >;
 
 export function stateToFields({
@@ -165,6 +165,7 @@ export function stateToFields({
   nextId,
   tree,
   unsetGlobals,
+  globalKeys,
   forgotten,
 }: State): Fields {
   const next = tree?.nextScene;
@@ -177,6 +178,7 @@ export function stateToFields({
     ...(next && { [next.isReload ? 'reloadScene' : 'nextScene']: next.path }),
     ...(next?.isAnnounced && { announced: true }),
     ...(unsetGlobals.length > 0 && { unsetGlobals }),
+    ...(!!globalKeys?.length && { globalKeys }),
     ...(forgotten.length > 0 && { forgotten }),
   };
 }
@@ -191,6 +193,9 @@ export function stateFromFields(value: unknown): State {
     nextId: need(state.nextId, isCount, 'state.nextId', 'a count'),
     tree: state.time === undefined ? null : treeFromFields(state),
     unsetGlobals: need(state.unsetGlobals ?? [], isTexts, 'state.unsetGlobals', 'a list of names'),
+    ...(state.globalKeys !== undefined && {
+      globalKeys: need(state.globalKeys, isTexts, 'state.globalKeys', 'a list of paths'),
+    }),
     forgotten: need(state.forgotten ?? [], isTexts, 'state.forgotten', 'a list of keys'),
   };
 }

@@ -4,7 +4,7 @@ import type { TreeCore } from '../../engine/tree-core.ts';
 import type { SaveError } from '../errors.ts';
 import { type SplitName, splitName } from '../snapshot/records-writer.ts';
 import type { Reading } from '../values/dictionaries.ts';
-import { resourceStateOf, type SaveKitResource } from '../values/resource.ts';
+import { findState } from '../values/object-state.ts';
 import { catalogueOf } from './catalogue.ts';
 import type { LeftOut } from './ongoing/left-out.ts';
 import { type RememberedLevel, RememberedLevels } from './remembered-levels.ts';
@@ -90,7 +90,7 @@ export class Ledger {
   readonly anchorNames: WeakMap<NodeState, string> = new WeakMap();
   /** How many bytes the last capture of the world took. */
   lastSize = 0;
-  readonly #resources = new Map<number, SaveKitResource>();
+  readonly #resources = new Map<number, object>();
   #tables: SceneTables | undefined;
   #ownsWorld = false;
 
@@ -175,17 +175,17 @@ export class Ledger {
     if (chunks?.delete(state) && chunks.size === 0) this.chunks.delete(state.birth);
   }
 
-  resourceWith(id: number): SaveKitResource | undefined {
+  resourceWith(id: number): object | undefined {
     const resource = this.#resources.get(id);
-    return resource && resourceStateOf(resource).id === id ? resource : undefined;
+    return resource && findState(resource)!.id === id ? resource : undefined;
   }
 
   /**
    * Notes all the resources of the world. Earlier ones stay for a while, so that loading an older save
    * brings back the very object that the player has dropped since.
    */
-  noteResources(resources: readonly SaveKitResource[]): void {
+  noteResources(resources: readonly object[]): void {
     if (this.#resources.size > SPARE_RESOURCES + 2 * resources.length) this.#resources.clear();
-    for (const resource of resources) this.#resources.set(resourceStateOf(resource).id, resource);
+    for (const resource of resources) this.#resources.set(findState(resource)!.id, resource);
   }
 }

@@ -118,14 +118,39 @@ const MATH_TYPES: MathType[] = MATH_NAMES.map((name, i) => ({
   tag: MATH + i,
   size: MATH_SIZES[name],
 }));
-const BY_PROTOTYPE = new Map<unknown, MathType>(MATH_TYPES.map((each) => [each.type.prototype, each]));
+const BY_PROTOTYPE = new WeakMap<object, MathType | null>(
+  MATH_TYPES.map((each) => [each.type.prototype, each]),
+);
+
+const fieldsOf = (value: object): string =>
+  Object.keys(value)
+    .filter((key) => !/^is[A-Z]|^_on/.test(key))
+    .sort()
+    .join();
+
+/** A game may have a second copy of three, as its own or an add-on's. Its classes have the same fields and most of the same methods. */
+function typeOfAnotherCopy(value: object, prototype: object): MathType | null {
+  const methods = new Set(Object.getOwnPropertyNames(prototype));
+  const isLike = ({ type }: MathType): boolean => {
+    const ours = Object.getOwnPropertyNames(type.prototype);
+    return (
+      ours.filter((name) => methods.has(name)).length > ours.length * 0.7 &&
+      fieldsOf(new type()) === fieldsOf(value)
+    );
+  };
+  const like = methods.has('clone') ? MATH_TYPES.find(isLike) : undefined;
+  return like ? { ...like, type: value.constructor as MathType['type'], isOfAnotherCopy: true } : null;
+}
 
 export function mathTypeOfTag(tag: number): MathType {
   return MATH_TYPES[tag - MATH]!;
 }
 
 export function mathTypeOf(value: object): MathType | undefined {
-  return BY_PROTOTYPE.get(Object.getPrototypeOf(value));
+  const prototype: object | null = Object.getPrototypeOf(value);
+  let type = prototype && BY_PROTOTYPE.get(prototype);
+  if (type === undefined) BY_PROTOTYPE.set(prototype!, (type = typeOfAnotherCopy(value, prototype!)));
+  return type ?? undefined;
 }
 
 export const MATH_TYPES_OF_THREE: MathTypes = { of: mathTypeOf, ofTag: mathTypeOfTag };

@@ -14,6 +14,10 @@ export class MissingNode extends Node {
   /** @internal */
   bases: Layout['bases'] = null;
   /** @internal */
+  keys: Layout['keys'] = undefined;
+  /** @internal */
+  extraKeys: readonly string[] = [];
+  /** @internal */
   placedId: string | undefined = undefined;
   /** @internal */
   destroyed: Destroyed | undefined = undefined;

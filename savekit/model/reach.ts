@@ -4,7 +4,7 @@ import { type Node, stateOf } from '../../engine/node.ts';
 import { ongoing } from '../../engine/ongoing.ts';
 import { contentOf } from '../values/content.ts';
 import type { Plan } from '../values/plan.ts';
-import { resources, SaveKitResource } from '../values/resource.ts';
+import { isResource, resources } from '../values/object-state.ts';
 import { ValueSearch } from '../values/value-search.ts';
 import { catalogueOf, type ProjectCatalogue } from './catalogue.ts';
 import type { Ledger } from './ledger.ts';
@@ -48,7 +48,7 @@ export class Reach {
       this.#catalogue,
       (node) => this.#refer(stateOf(node as Node)),
       (instance) => {
-        this.#values.add(wiredHolderOf(instance));
+        this.#values.add(wiredHolderOf(instance, this.#catalogue));
         if (this.#ongoing) this.#readOngoing(instance, this.#catalogue.planOf(instance.constructor));
       },
     );
@@ -56,7 +56,6 @@ export class Reach {
     if (ongoing.isInUse) this.#ongoing = new OngoingReader(ledger, { top: null, isLeaving });
     this.#without = new Map(without.flatMap(branchOf).map((state) => [state, false]));
     this.#follows = follows;
-    this.#catalogue.planAll();
   }
 
   get objects(): ReadonlySet<object> {
@@ -65,7 +64,7 @@ export class Reach {
 
   /** Whether it has met the object, as a value or as a part of the transform of a node that was read. */
   has(object: object): boolean {
-    if (this.#values.objects.has(object) || this.#catalogue.classResources.has(object)) return true;
+    if (this.#values.objects.has(object) || this.#catalogue.constants.has(object)) return true;
     if (!this.#catalogue.math.of(object)) return false;
     return (this.#parts ??= new Set(this.nodes.flatMap(partsOf))).has(object);
   }
@@ -76,6 +75,8 @@ export class Reach {
     for (const { links } of apart) for (const target of links) own.set(target, (own.get(target) ?? 0) + 1);
     for (const [target, count] of this.#ledger.levels.linked())
       if (count > (own.get(target) ?? 0)) this.#values.add(target);
+    // A level only links to a class's constant, so what play has put into one is the world's.
+    for (const { object } of this.#catalogue.constants.changed()) this.#values.add(object);
     this.#tops.push(this.#ledger.core.root);
     return this.search([globals]);
   }
@@ -132,8 +133,7 @@ export class Reach {
       this.#readOngoing(node, plan);
     }
     if (resources.lastSerial < 0) return;
-    for (const value of contentOf(node))
-      if (isObject(value) && !isNode(value) && value instanceof SaveKitResource) this.shown.add(value);
+    for (const value of contentOf(node)) if (isResource(value)) this.shown.add(value);
   }
 
   #readOngoing(holder: object, plan: Plan | undefined): void {

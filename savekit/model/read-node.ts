@@ -1,5 +1,6 @@
 import type { NodeState } from '../../engine/node-state.ts';
-import { checkKeys, type Reading, readValues, readWithDict, refreshed } from '../values/dictionaries.ts';
+import { type Reading, readValues, readWithDict, refreshed } from '../values/dictionaries.ts';
+import { readExtras } from '../values/extra-fields.ts';
 import type { SaveHooks } from '../values/hooks.ts';
 import { FixedMath } from '../values/math.ts';
 import type { Plan } from '../values/plan.ts';
@@ -11,15 +12,19 @@ import { mathTypeOf } from './math-types.ts';
 export function readNode(state: NodeState, plan: Plan, tag: Tag): Reading | undefined {
   const node = state.node as SaveHooks;
   const stored = tag.notes?.storedReading;
-  if (stored) return { values: refreshed(node, plan, stored), dict: stored.dict };
+  if (stored)
+    return {
+      values: refreshed(node, plan, stored),
+      dict: stored.dict,
+      extras: stored.extras && readExtras(node, plan),
+    };
   if (typeof node.needsSave !== 'function') return node.saveToDict && readWithDict(node, plan);
   const notes = (tag.notes ??= {});
   if (node.needsSave() === false && notes.lastReading) return notes.lastReading;
   forgetReadings(state);
-  if (!node.saveToDict) checkKeys(node, plan);
   const reading = node.saveToDict
     ? readWithDict(node, plan)
-    : { values: readValues(node, plan), dict: undefined };
+    : { values: readValues(node, plan), dict: undefined, extras: readExtras(node, plan) };
   for (let slot = POSITION; slot < plan.engineCount; slot++) {
     const value = reading.values[slot];
     if (value instanceof Object) reading.values[slot] = FixedMath.of(mathTypeOf(value)!, value).make();

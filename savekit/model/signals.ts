@@ -2,10 +2,12 @@ import { Node, stateOf } from '../../engine/node.ts';
 import { Signal } from '../../engine/signal.ts';
 import { Tween, TWEEN_SIGNALS } from '../../engine/tween/tween.ts';
 import { derived } from '../snapshot/derived.ts';
+import type { Catalogue } from '../values/catalogue.ts';
 import { componentsOf, homeOf } from '../values/components.ts';
 import { contentOf } from '../values/content.ts';
+import { findState } from '../values/object-state.ts';
 import type { Plan } from '../values/plan.ts';
-import { resourceStateOf, SaveKitResource } from '../values/resource.ts';
+import { SaveKitResource, signalsOf } from '../values/resource.ts';
 
 type AnySignal = Signal<any>;
 
@@ -25,7 +27,7 @@ const NONE: readonly never[] = [];
 function lateSignalsOf(holder: object): { names: readonly string[]; made: object | null } {
   if (holder instanceof Node) return { names: NODE_SIGNALS, made: stateOf(holder).extras };
   if (holder instanceof Tween) return { names: TWEEN_SIGNALS, made: holder._signals };
-  if (holder instanceof SaveKitResource) return { names: RESOURCE_SIGNALS, made: resourceStateOf(holder) };
+  if (holder instanceof SaveKitResource) return { names: RESOURCE_SIGNALS, made: signalsOf(holder) };
   return { names: NONE, made: null };
 }
 
@@ -82,10 +84,14 @@ export function eachSignal(
 }
 
 /** The holder of a component that knows it, or that a constructor has connected to. Such a one is no use without its holder. */
-export function wiredHolderOf(object: object): object | undefined {
+export function wiredHolderOf(object: object, catalogue: Catalogue): object | undefined {
   const holder = homeOf(object)?.holder;
   if (!holder) return undefined;
-  let isWired = contentOf(object).includes(holder);
+  // A closure, a private field or a list of listeners may lead to the holder where nothing can see it.
+  const mayHide = (value: unknown): boolean => value === holder || typeof value === 'function';
+  const { isInborn, isResource } = findState(object)!;
+  let isWired = contentOf(object).some(isInborn && !isResource ? mayHide : (value) => value === holder);
+  isWired ||= isInborn && !!catalogue.planOrNone(object.constructor)?.hidesListeners;
   eachSignal(object, (signal) => {
     isWired ||= signal
       .allConnections()

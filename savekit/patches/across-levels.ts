@@ -1,6 +1,6 @@
 import { isFirstSight } from '../snapshot/first-sight.ts';
 import { walkObjects } from '../values/content.ts';
-import { SavedAsset } from '../values/stand-ins.ts';
+import { SavedAsset, SavedMethod } from '../values/stand-ins.ts';
 import { SavedNode, SavedPart, SavedPath, type Thawed } from './thaw.ts';
 
 /** A level's mark of where a waiting node belongs, and that node's record in the world. */
@@ -58,5 +58,5 @@ export function linkNewlyShared(main: Thawed, globals: object, levels: readonly 
 }
 
 export function hasIdentity(object: object): boolean {
-  return ![SavedNode, SavedAsset, SavedPath, SavedPart].some((type) => object instanceof type);
+  return ![SavedNode, SavedAsset, SavedMethod, SavedPath, SavedPart].some((type) => object instanceof type);
 }

@@ -105,7 +105,7 @@ export function freeze(
   }
   writeMarks(values, thawed.marks);
   const hasRow = (holder: object): boolean => rows.has(holder as SavedNode);
-  writeIdentities(values, { hasRow, nextId: () => spareId++, bootEnd: 0 });
+  writeIdentities(values, { hasRow, nextId: () => spareId++, bootEnd: 0, kept: thawed.identities });
   // Otherwise a placed node that is removed would look like one that a patch has added.
   const lost = groupBy(
     thawed.nodes.filter((node) => node.isRemoved && node.owner),

@@ -14,7 +14,7 @@ import type { SaveDict } from '../values/hooks.ts';
 import { OMITTED } from '../values/field-loader.ts';
 import { FixedMath } from '../values/math.ts';
 import { fillInDefaults, keepIdentities, makeSavedObject, readStandIn } from '../values/stand-in-reader.ts';
-import { SavedAsset, SavedCoded, SavedObject } from '../values/stand-ins.ts';
+import { type KeptIdentity, SavedAsset, SavedCoded, SavedMethod, SavedObject } from '../values/stand-ins.ts';
 import { identitiesIn, type ReaderHost, ValueReader } from '../values/value-reader.ts';
 
 /** What a scene gives a node. */
@@ -122,6 +122,8 @@ export class Thawed implements ReaderHost {
   readonly entries: SaveDict;
   readonly starts: SaveDict;
   readonly marks: readonly Mark[];
+  /** What the records say of the objects that are not stand-ins. */
+  readonly identities: Map<object, KeptIdentity[]> = new Map();
   readonly links: unknown[];
   readonly #reader: ValueReader;
   readonly #isRaw: boolean;
@@ -147,9 +149,10 @@ export class Thawed implements ReaderHost {
     this.#isRaw = isRaw;
     for (let row = 0; row < index.rowCount; row++)
       nodes.push(new SavedNode(index, row, places.ofRow(row), nodes[index.column(row, I.PARENT)] ?? null));
+    if (isRaw) reader.takeImmutables();
     reader.make();
     const identities = identitiesIn(index);
-    keepIdentities(identities, reader.objects, (row) => nodes[row]);
+    keepIdentities(identities, reader.objects, (row) => nodes[row], this.identities);
     for (const { object, how, tag, first, second } of identities) {
       const node =
         how === R.BY_TRANSFORM &&
@@ -187,6 +190,10 @@ export class Thawed implements ReaderHost {
 
   asset(path: string): unknown {
     return new SavedAsset(path);
+  }
+
+  method(name: string): unknown {
+    return new SavedMethod(name);
   }
 
   decode(codec: string, data: unknown): unknown {

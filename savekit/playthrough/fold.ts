@@ -68,6 +68,7 @@ export function foldIn(ledger: Ledger, level: RememberedLevel, scope: FoldScope)
   const whole = thawWithTokens(ledger, level.records, level.links);
   const part = thawWithTokens(ledger, capture.records(), capture.links);
   const folded = part.loose[0] as unknown[];
+  part.identities.forEach((identities, object) => whole.identities.set(object, identities));
 
   const links: unknown[] = [];
   const tokens: unknown[] = [];

@@ -9,7 +9,7 @@ import { firstFailure, hookFailed } from '../errors.ts';
 import { forgetReadings } from '../model/ledger.ts';
 import type { Restoration } from '../restore/restoration.ts';
 import type { SaveHooks } from '../values/hooks.ts';
-import { resourceStateOf } from '../values/resource.ts';
+import { type SaveKitResource, signalsOf } from '../values/resource.ts';
 import type { Context } from './context.ts';
 
 export { firstFailure };
@@ -97,7 +97,7 @@ export function captureWithHooks(
       const { resources } = (result = capture());
       announce(context.signals.nodeSaved, () => result!.savedNodes().map((state) => state.node), failures);
       for (const resource of resources) {
-        const { saved } = resourceStateOf(resource);
+        const { saved } = signalsOf(resource as SaveKitResource);
         if (saved) failures.attempt(() => saved.emit());
       }
     }
@@ -127,10 +127,11 @@ export function announceLoad(
   failures: Failures,
 ): void {
   for (const resource of restoration.filler.loader.resources) {
-    const { loaded, changed } = resourceStateOf(resource);
+    const { loaded, changed } = signalsOf(resource as SaveKitResource);
     if (loaded) failures.attempt(() => loaded.emit());
     if (changed) failures.attempt(() => changed.emit());
   }
+  restoration.filler.loader.runAfterLoad(failures);
   announce(signals.nodeCreated, () => restoration.createdNodes(), failures);
   announce(signals.nodeLoaded, () => restoration.loadedNodes(), failures);
   hooked?.run('afterLoad', failures);

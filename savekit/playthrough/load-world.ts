@@ -1,4 +1,3 @@
-import { Copier } from '../../base/copy-value.ts';
 import { Failures } from '../../base/failures.ts';
 import type { NodeState } from '../../engine/node-state.ts';
 import { Node } from '../../engine/node.ts';
@@ -13,6 +12,7 @@ import type { Activity } from './activity.ts';
 import { type Context, endRestore } from './context.ts';
 import { announceLoad, asLoadHook, firstFailure, Hooked } from './hooks.ts';
 import { type Resolution, resolveSnapshot, upgrade } from './prepare.ts';
+import { completeGlobals, restoreConstants } from './put-back.ts';
 import { needsRebuilding, partsOfLevel, reconnect, resetWiring } from './rewire.ts';
 import { beginWait, dropLapsedWaits, remember } from './waiting.ts';
 
@@ -104,6 +104,7 @@ export class WorldLoad {
       // What the old world had deferred must not reach into the new one.
       core.flush(failures);
       core.announcements = [];
+      restoreConstants(context, this.#snapshot);
       const entries = context.entries.plan(this.#resolution.resolved.values);
       const restoration = (activity.restoration = this.#restoration(failures, entries));
       activity.phase = 'change';
@@ -186,12 +187,10 @@ export class WorldLoad {
 
   /** What a world has beside its nodes. */
   #takeOnTheRest(restoration: Restoration, isBeforeStartUp: boolean): void {
-    const { core, ledger, globals, initialGlobals, ownsWorld, tree } = this.#context;
-    const { levels, forgotten, currentScene, unsetGlobals } = this.#snapshot;
+    const { core, ledger, ownsWorld } = this.#context;
+    const { levels, forgotten, currentScene } = this.#snapshot;
     const { bound, filler } = restoration;
-    const copier = new Copier(tree.project);
-    for (const [key, value] of Object.entries(initialGlobals))
-      if (!Object.hasOwn(globals, key) && !unsetGlobals.includes(key)) globals[key] = copier.copy(value);
+    completeGlobals(this.#context, this.#snapshot);
     this.#rewindRandom();
     if (isBeforeStartUp) resetWiring(this.#context, restoration);
     if (!ownsWorld) return;

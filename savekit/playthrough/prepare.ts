@@ -47,7 +47,7 @@ function fitChecker(catalogue: ProjectCatalogue): (records: Records) => boolean 
     layouts.every(layoutFits) &&
     tables.every(tableFits) &&
     assets.every((path) => project.assetAt(path)) &&
-    codecs.every((name) => catalogue.codecs.byName.has(name));
+    codecs.every((name) => catalogue.codecs.named(name));
 }
 
 export interface Resolution {
@@ -68,7 +68,12 @@ export function resolveSnapshot(
   const { catalogue } = context.ledger.tables;
   const missing = new MissingList();
   const options = { group: context.ledger.group, missing, edited: snapshot.edited };
-  const resolved = new Resolved(index, catalogue, { ...options, topPath, skipped });
+  const resolved = new Resolved(index, catalogue, {
+    ...options,
+    topPath,
+    skipped,
+    isBranch: snapshot.scope === 'branch',
+  });
   const fits = fitChecker(catalogue);
   const levels = checksLevels
     ? snapshot.levels.filter(({ records }) => snapshot.edited || !fits(records))

@@ -3,21 +3,22 @@ import type { Failures } from '../../base/failures.ts';
 import { destroy } from '../../engine/hierarchy.ts';
 import { branchOf, isWithin, type NodeState, RETIRED } from '../../engine/node-state.ts';
 import { type Node, stateOf } from '../../engine/node.ts';
+import { catalogueOf } from '../model/catalogue.ts';
 import type { Ledger } from '../model/ledger.ts';
 import { Reach } from '../model/reach.ts';
 import type { RememberedLevel } from '../model/remembered-levels.ts';
 import { eachSignal, wiredHolderOf } from '../model/signals.ts';
 import { groupBy } from '../snapshot/group-by.ts';
 import { homeOf } from '../values/components.ts';
-import { resourceStateOf, SaveKitResource } from '../values/resource.ts';
+import { findState, isResource } from '../values/object-state.ts';
 import type { Context } from './context.ts';
 import { foldIn } from './fold.ts';
 import { dropLapsedWaits, isHeldByGame, remember } from './waiting.ts';
 
 /** Whether a resource of a level is also held where no save looks: it is older than the level, or a node or listener outside has it. */
 export function isHeldByUnsavedCode(object: object, reach: Reach, top: NodeState): boolean {
-  if (!(object instanceof SaveKitResource)) return false;
-  const { serial, wasBooted } = resourceStateOf(object);
+  if (!isResource(object)) return false;
+  const { serial, wasBooted } = findState(object)!;
   const holder = homeOf(object)?.holder;
   let hasListeners = false;
   eachSignal(object, (signal) => {
@@ -27,7 +28,12 @@ export function isHeldByUnsavedCode(object: object, reach: Reach, top: NodeState
     }
   });
   // A component that is wired to its holder must come back as that node's own.
-  if (holder && wiredHolderOf(object) && isNode(holder) && isWithin(stateOf(holder as Node), top))
+  if (
+    holder &&
+    wiredHolderOf(object, catalogueOf(top.tree!.tree.project)) &&
+    isNode(holder) &&
+    isWithin(stateOf(holder as Node), top)
+  )
     return false;
   return hasListeners || reach.shown.has(object) || (!holder && (wasBooted || serial < top.tree!.bootEnd));
 }
@@ -95,7 +101,7 @@ function foldUnreferred(
       isObject(target) &&
       (isNode(target)
         ? !inside.has(target)
-        : target instanceof SaveKitResource && (world.shown.has(target) || !homeOf(target))),
+        : isResource(target) && (world.shown.has(target) || !homeOf(target))),
   );
   const rest = new Reach(ledger, tops, false).search(staying);
   if (tops.flatMap(branchOf).some((state) => rest.referred.has(state))) return false;

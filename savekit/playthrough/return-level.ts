@@ -66,7 +66,7 @@ function planReturn(context: Context, level: RememberedLevel): ReturnPlan | null
   const { waited, rebuilt } = sortWaiting(ledger, level, referred);
   // A node that is built anew fills the components that its own constructor wires.
   const staysShared = (object: object): boolean => {
-    const holder = wiredHolderOf(object);
+    const holder = wiredHolderOf(object, ledger.tables.catalogue);
     return !(holder && isNode(holder) && rebuilt.has(stateOf(holder as Node))) && isShared(object);
   };
   const folded = foldIn(ledger, level, {

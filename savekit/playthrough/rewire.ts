@@ -39,7 +39,7 @@ export function resetWiring({ ledger, tree }: Context, { bound, filler }: Restor
   const reused = bound
     .rowsWhere((row) => !bound.isNew(row) && !!bound.resolved.specs[row]!.binding)
     .map((row) => bound.nodes[row]!.node);
-  for (const holder of [...reused, ...filler.loader.resources])
+  for (const holder of [...reused, ...filler.loader.inPlace.filled])
     eachSignal(holder, (signal) => reset(signal, false));
   eachSignal(tree, (signal) => reset(signal, true));
   ledger.wiringSeen = wiring.changes;

@@ -9,6 +9,7 @@ import type { Snapshot, TreeState } from '../snapshot/snapshot.ts';
 import { checkNodeCount, countNodes } from '../snapshot/verify.ts';
 import { assertWhole, type Context } from './context.ts';
 import { captureWithHooks, finishMoment, firstFailure } from './hooks.ts';
+import { keysOfGlobals } from './put-back.ts';
 import { dropLapsedWaits, isHeldByGame } from './waiting.ts';
 
 /** Captures the whole tree, the globals, and what remembered levels share with them. */
@@ -68,6 +69,7 @@ export function snapshotOf(
     levels: ledger.levels.all().map(({ key, within, leftAt, records }) => ({ key, within, leftAt, records })),
     forgotten: [...ledger.forgotten],
     unsetGlobals: Object.keys(initialGlobals).filter((key) => !Object.hasOwn(globals, key)),
+    globalKeys: keysOfGlobals(context),
     edited: false,
   };
 }

@@ -1,7 +1,7 @@
 import { serials } from '../../base/protocol.ts';
 import { Failures } from '../../base/failures.ts';
 import { type CallQueue, strayCalls } from '../../engine/call-queue.ts';
-import type { NodeState } from '../../engine/node-state.ts';
+import { branchOf, type NodeState } from '../../engine/node-state.ts';
 import { openScene } from '../../engine/scene-swap.ts';
 import { stateOf } from '../../engine/node.ts';
 import { Random } from '../../engine/random.ts';
@@ -11,6 +11,7 @@ import { EntryWriter } from '../entries/entry-writer.ts';
 import { hookFailed, quote, SaveError, within } from '../errors.ts';
 import type { LoadReport } from '../restore/report.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
+import { noteComponents } from '../values/components.ts';
 import { MissingList } from '../values/missing-list.ts';
 import type { Context } from './context.ts';
 import { makeHeader } from './header.ts';
@@ -119,7 +120,13 @@ export class Start {
   }
 
   #noteBootEnd(): void {
-    const { core, ownsWorld } = this.#context;
+    const { core, ownsWorld, globals, ledger } = this.#context;
+    const { catalogue } = ledger.tables;
+    // What boot code has handed to the globals and the nodes is theirs.
+    for (const holder of catalogue.hasWiredClasses
+      ? [globals, ...branchOf(core.root).map(({ node }) => node)]
+      : [])
+      noteComponents(holder, 0, catalogue, 'started');
     if (ownsWorld || core.bootEnd === 0) wiring.bootEnd = core.bootEnd = serials.next;
   }
 

@@ -8,9 +8,9 @@ import { wiring } from '../../engine/wiring.ts';
 import { Ledger } from '../model/ledger.ts';
 import { checkNewcomer, checkTimer, checkTween } from '../model/ongoing/left-out.ts';
 import { eachSignal } from '../model/signals.ts';
-import { noteComponents } from '../values/components.ts';
 import { Activities, type Activity } from './activity.ts';
 import type { Context } from './context.ts';
+import { StartingNodes } from './starting-nodes.ts';
 import { noteBooted, welcome } from './welcome.ts';
 
 /** Follows a tree for all its managers, and passes on what happens to the restores that are running. */
@@ -19,11 +19,14 @@ export class TreeWatch implements TreeObserver {
   /** That of the manager which owns the levels. */
   world: Context | null = null;
   readonly #core: TreeCore;
+  readonly #starting: StartingNodes;
 
   private constructor(core: TreeCore) {
     this.activities = new Activities(core);
     this.#core = core;
+    this.#starting = new StartingNodes(core.tree.project);
     for (const state of branchOf(core.root)) this.noteEntry(state);
+    this.#starting.settle();
     // Boot code has made these, and nothing could warn it.
     for (const tween of core.tweens.all()) tween.isFromStartUp = true;
   }
@@ -50,7 +53,7 @@ export class TreeWatch implements TreeObserver {
   }
 
   noteEntry(state: NodeState): void {
-    noteComponents(state.node, state.serial);
+    this.#starting.noteEntry(state);
     if (state.extras?.ongoing || state.extras?.tick) checkNewcomer(state, Ledger.allOf(this.#core));
   }
 
@@ -97,6 +100,7 @@ export class TreeWatch implements TreeObserver {
   }
 
   settle(failures: Failures): void {
+    this.#starting.settle();
     this.activities.drain(failures);
   }
 

@@ -5,11 +5,13 @@ import { settleName } from '../../engine/lifecycle.ts';
 import { birthUnder } from '../../engine/names.ts';
 import * as S from '../../engine/node-state.ts';
 import type { NodeState } from '../../engine/node-state.ts';
-import { stateOf } from '../../engine/node.ts';
+import { type Node, stateOf } from '../../engine/node.ts';
 import type { Project } from '../../engine/project.ts';
 import type { Template } from '../../engine/scene.ts';
 import { MemoryBudget } from '../snapshot/memory-budget.ts';
 import { OWNER } from '../snapshot/records-index.ts';
+import { baselineOf } from '../model/baselines.ts';
+import type { CreateArguments } from '../values/create-arguments.ts';
 import { noteComponents } from '../values/components.ts';
 import type { Absences } from './absent.ts';
 import { BY_NAME, BY_ORIGIN, Matcher } from './matcher.ts';
@@ -55,7 +57,8 @@ export class Creator {
     this.#isAlone = new Uint8Array(bound.nodes.length);
   }
 
-  createRows(): void {
+  /** `args` gives the `create` of a class its saved fields, which may ask for the node of a later row. */
+  createRows(args: CreateArguments): void {
     const { nodes, resolved } = this.#bound;
     const isOpen = (row: number): boolean =>
       row >= 0 && !nodes[row] && !!resolved.specs[row] && resolved.specs[row].kind.role !== 'held';
@@ -64,15 +67,20 @@ export class Creator {
     const waiting: number[] = [];
     const budget = new MemoryBudget();
     budget.keepFree(nodes.length * LINKED_SIZE);
-    for (const row of this.#open) {
-      budget.watch();
-      budget.charge(NODE_SIZE);
+    const create = (row: number): void => {
+      const outer = waiting.length;
       // A node that has left its instance can come before it, and is taken from it all the same.
       for (let each = row; isOpen(each) && !tried[each]; each = resolved.index.column(each, OWNER))
         tried[waiting[waiting.push(each) - 1]!] = 1;
-      while (waiting.length > 0)
-        if (isOpen(waiting.at(-1)!)) this.#create(waiting.pop()!);
+      while (waiting.length > outer)
+        if (isOpen(waiting.at(-1)!)) this.#create(waiting.pop()!, args);
         else waiting.pop();
+    };
+    args.needRow = create;
+    for (const row of this.#open) {
+      budget.watch();
+      budget.charge(NODE_SIZE);
+      create(row);
     }
     for (const state of this.extras) if (!state.owner && this.#bound.rowOf(state) < 0) this.#offer(state);
     this.#findDuplicates();
@@ -158,18 +166,29 @@ export class Creator {
     return state;
   }
 
-  #create(row: number): void {
+  #construct(row: number, args: CreateArguments): Node {
+    const { type, binding } = this.#bound.resolved.specs[row]!;
+    const info = binding?.plan.info ?? this.#project.classOf(type);
+    if (!info?.options.create) return new type();
+    return info.make(() =>
+      binding ? args.of(row, binding, baselineOf(binding.plan, null, binding.baseline)) : {},
+    ) as Node;
+  }
+
+  #create(row: number, args: CreateArguments): void {
     const bound = this.#bound;
     const template = bound.resolved.templates[row];
     const owner = bound.nodeIn(row, OWNER);
     let state = template?.parent ? S.placedIn(owner, template) : undefined;
     if (!state || state.serial < bound.firstSerial || bound.rowOf(state) >= 0) {
-      const first = this.extras.length;
+      let first = this.extras.length;
       try {
-        state = template ? this.#build(template, owner) : stateOf(new bound.resolved.specs[row]!.type());
+        state = template ? this.#build(template, owner) : stateOf(this.#construct(row, args));
       } catch (error) {
         return this.#failures.add(error, () => `while ${bound.resolved.places.ofRow(row)} was built`);
       }
+      // Its `create` may have asked for other nodes.
+      if (!template) first = this.extras.length;
       this.#isAlone[row] = 1;
       if (state.family) {
         state.birth = bound.birthOf(row);
@@ -182,7 +201,7 @@ export class Creator {
 
   #bind(row: number, top: NodeState): void {
     this.#bound.bind(row, top, CREATED);
-    noteComponents(top.node, top.serial);
+    noteComponents(top.node, top.serial, this.#bound.resolved.catalogue, 'made');
     // The children that a constructor makes. Those of a scene are found by their own rows.
     if (top.family) for (const child of S.childrenOf(top).filter(({ owner }) => !owner)) this.#offer(child);
   }

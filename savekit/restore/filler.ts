@@ -8,6 +8,7 @@ import { GAP, holderOfObject, LOOSE_HOLDER } from '../snapshot/records-index.ts'
 import { BY_TRANSFORM, CODED, NOTHING } from '../snapshot/records.ts';
 import { REFERENCE } from '../snapshot/tags.ts';
 import { Binding } from '../values/binding.ts';
+import { noteComponents } from '../values/components.ts';
 import { loadDict } from '../values/dictionaries.ts';
 import type { Age } from '../values/field-loader.ts';
 import type { SaveDict, SaveHooks } from '../values/hooks.ts';
@@ -122,6 +123,11 @@ export class Filler implements LoaderHost {
     const { loader } = this;
     loader.isFilled = true;
     this.references.hasLooseEnds = false;
+    const { nodes, resolved } = this.#bound;
+    for (const row of resolved.catalogue.hasWiredClasses
+      ? this.#bound.rowsWhere((each) => this.#bound.isNew(each))
+      : [])
+      noteComponents(nodes[row]!.node, nodes[row]!.serial, resolved.catalogue, 'started');
     loader.inPlace.findAgain(this.#holders);
     this.#findParts();
     // Codecs must not see what start-up code has done to the nodes.
@@ -170,12 +176,12 @@ export class Filler implements LoaderHost {
   /** Objects come first, and then nodes in tree order. */
   loadDicts(): void {
     const { nodes, resolved, ledger } = this.#bound;
-    this.loader.loadDicts();
+    this.loader.finish();
     for (let row = 0; this.#hasDicts && row < nodes.length; row++) {
       const state = nodes[row];
       const binding = resolved.specs[row]?.binding;
       if (!state || !binding || !(state.node as SaveHooks).loadFromDict || state.flags & FREED) continue;
-      const { values, dict } = this.loader.fields.read(row, binding);
+      const { values, dict, extras } = this.loader.fields.read(row, binding);
       try {
         if (state.tree) loadDict(state.node as SaveHooks, binding.plan, { values, dict });
         // Outside the tree it may lack what it needs, so the dictionary waits with it.
@@ -183,6 +189,7 @@ export class Filler implements LoaderHost {
           ledger.notesOf(state).storedReading = {
             values: values.map((value) => (value === NOTHING ? value : null)),
             dict,
+            extras,
           };
       } catch (error) {
         this.#failures.add(error, () => `in loadFromDict of ${pathOf(state)}`);

@@ -271,7 +271,7 @@ export class Restoration {
   #create(): void {
     const { bound } = this;
     const creator = this.#creator;
-    creator.createRows();
+    creator.createRows(this.filler.loader.arguments);
     for (let row = 0; row < bound.nodes.length; row++) if (bound.nodes[row]) this.#describe(row);
     if (creator.extras.length > 0) this.#arranger.detachMovers();
     creator.dropExtras();

@@ -123,7 +123,7 @@ export class Spawns {
     const replaced: [row: number, old: NodeState][] = [];
     const replace = (row: number, state: NodeState): void => {
       replaced.push([row, bound.nodes[row]!]);
-      noteComponents(state.node, state.serial);
+      noteComponents(state.node, state.serial, bound.resolved.catalogue, 'met');
       bound.bind(row, state, TAKEN_OVER);
       state.birth = bound.birthOf(row);
     };

@@ -37,6 +37,7 @@ export const OBJECT = 10;
 export const NEXT_REFERENCE = 11;
 /** A math value that turned out to be held twice, and has become an object. `Records.moved` says which. */
 export const MOVED = 12;
+export const METHOD = 13;
 /** To each of these four add the way in which the numbers are written. */
 export const NUMBER = 16;
 export const VECTOR3 = 20;

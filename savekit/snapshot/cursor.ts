@@ -17,7 +17,7 @@ const movedByRecords = new WeakMap<Records, Map<number, number>>();
 /** Reads values one after another. It trusts the bytes, so it is for records that have been indexed. */
 export class Cursor extends ByteInput {
   readonly records: Records;
-  /** What `next` has read: a primitive, or an asset's path. */
+  /** What `next` has read: a primitive, an asset's path or a method's name. */
   value: unknown = undefined;
   /** An object's number, or a reference. */
   target = 0;
@@ -120,6 +120,9 @@ export class Cursor extends ByteInput {
       case C.BIGINT:
         this.value = BigInt(records.strings[this.uint()]!);
         return T.BIGINT;
+      case C.METHOD:
+        this.value = records.strings[this.uint()];
+        return T.METHOD;
       case C.ASSET:
         this.value = records.assets[this.uint()];
         return T.ASSET;

@@ -64,6 +64,8 @@ export class RecordsIndex {
   readonly isShared: Uint8Array;
   /** For each layout that has a record, by position: a bit for each tag that was written there. */
   readonly fieldTags: Map<R.Layout, Int32Array> = new Map();
+  /** The names of methods, by the `fieldTags` of the layouts in whose fields they stand. All others are under null. */
+  readonly methods: Map<Int32Array | null, Set<string>> = new Map();
   /** A bit for each shape that an object has. */
   shapes = 0;
 

@@ -162,7 +162,7 @@ class Scale {
       if (tag === T.NUMBER) size += cursor.value === ((cursor.value as number) | 0) ? 0 : H.BOXED_NUMBER;
       else if (tag >= T.MATH) size += mathSize(tag);
       else if (tag === T.BIGINT) size += 24 + (cursor.value as bigint).toString(16).length / 2;
-      else if (tag === T.ASSET || (tag === T.REFERENCE && R.isPath(cursor.target)))
+      else if (tag === T.ASSET || tag === T.METHOD || (tag === T.REFERENCE && R.isPath(cursor.target)))
         size += this.#overheads.object;
     });
     this.#isFractions = isNumbers && size > 0;

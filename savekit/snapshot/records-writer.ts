@@ -63,6 +63,7 @@ export class RecordsWriter extends ValueOutput {
   readonly codecs: Listing<string> = new Listing();
   readonly arrays: (TypedArray | R.View)[] = objectList();
   readonly claims: number[] = [];
+  immutables: R.Records['immutables'];
   readonly #tableOf: (scene: string) => R.SceneTable | undefined;
   readonly #tables = new Listing<R.SceneTable>();
   readonly #kinds = new Map<string, KindSlot>();
@@ -250,6 +251,7 @@ export class RecordsWriter extends ValueOutput {
       references: Int32Array.from(this.references),
       moved: Int32Array.from(this.moved),
       claims: this.claims,
+      immutables: this.immutables,
       bytes: compact ? this.bytes.slice(0, this.at) : this.bytes.subarray(0, this.at),
       rowCount: this.rowCount,
       objectCount: this.objectCount,

@@ -23,6 +23,8 @@ export interface Layout {
   readonly bases: readonly string[] | null;
   readonly fields: readonly string[];
   readonly defaults: readonly Default[];
+  /** The paths of the defaults that are plain objects, and of the keys in those. For a field without one, that is unknown. */
+  readonly keys?: readonly string[] | undefined;
 }
 
 /** What many rows have in common. */
@@ -83,13 +85,14 @@ export interface Destroyed {
 }
 
 /**
- * After a record's fields come three more, each omitted or a plain object: its dictionary, fields that its layout
- * lacks, and what is ongoing there, such as tweens and connections.
+ * After a record's fields come four more, each omitted or a plain object: its dictionary, fields that its class no
+ * longer has, what is ongoing there, such as tweens and connections, and the fields that play has added.
  */
 export const DICT = 0;
 export const KEPT = 1;
 export const ONGOING = 2;
-export const RECORD_TAIL = 3;
+export const EXTRA = 3;
+export const RECORD_TAIL = 4;
 
 /** The shapes of objects. These two have a value for each of their keys. */
 export const PLAIN = 0;
@@ -123,6 +126,11 @@ export const BY_TRANSFORM = 3;
 export const BY_BOOT_ID = 4;
 /** The name of an entry, and the path of the place that the object had at its start, or `''` for none. */
 export const BY_ENTRY = 5;
+/** These two only say something of the object. True, and null: it is frozen. */
+export const FROZEN = 6;
+/** Of a class's constant: true or the keys that play has not changed, and null. */
+export const UNCHANGED = 7;
+export const hasField = (how: number): boolean => !isById(how) && how < FROZEN;
 export const isById = (how: number): boolean => how === BY_ID || how === BY_BOOT_ID;
 
 /** A reference is a row, this, or one of the two below. */
@@ -170,6 +178,8 @@ export interface Records {
   readonly claims: readonly number[];
   /** How many links its references need, from a reader that has not decoded those yet. */
   readonly linkCount?: number;
+  /** Of records that this process has captured: by number, the live objects that nothing can change. */
+  readonly immutables?: ReadonlyMap<number, object> | undefined;
   readonly bytes: Uint8Array;
   readonly rowCount: number;
   readonly objectCount: number;

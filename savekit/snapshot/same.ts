@@ -21,3 +21,8 @@ export function isSameKind(a: Kind, b: Kind): boolean {
     isSameList(a.groups, b.groups)
   );
 }
+
+/** Down to `NaN` and the sign of a zero. */
+export function isSameValues(a: readonly unknown[], b: readonly unknown[]): boolean {
+  return a.length === b.length && a.every((value, i) => Object.is(value, b[i]));
+}

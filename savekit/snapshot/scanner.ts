@@ -28,6 +28,8 @@ const IDENTITY_TAGS = [
   1 << T.REFERENCE,
   1 << T.NUMBER,
   1 << T.STRING,
+  1 << T.BOOLEAN,
+  (1 << T.BOOLEAN) | (1 << T.STRING),
 ];
 /** Bytes of memory, for each kind, and for each entry that becomes an object of the index. */
 const KIND_SIZE = 64;
@@ -270,7 +272,7 @@ export class Scanner extends Cursor {
       const tag = this.#skip();
       if (tag === T.OBJECT) index.mentions[this.target]!--;
       const isSound =
-        (IDENTITY_TAGS[how]! & (1 << tag)) !== 0 && this.#skip() === (R.isById(how) ? T.NIL : T.STRING);
+        (IDENTITY_TAGS[how]! & (1 << tag)) !== 0 && this.#skip() === (R.hasField(how) ? T.STRING : T.NIL);
       need(isSound, "an object's identity is wrong.");
     } else if (head === C.DESTROYED) {
       const row = this.#below(this.#row);
@@ -325,7 +327,7 @@ export class Scanner extends Cursor {
     for (let at = start, end = this.at; at < end; at++) {
       for (let bits = bytes[at]! | 0; bits !== 0; bits &= bits - 1) {
         const position = ((at - start) << 3) + 31 - Math.clz32(bits & -bits);
-        const tag = this.#skip();
+        const tag = this.#skip(tags);
         if (position >= fieldCount) {
           need(position < tags.length && tag === T.OBJECT, 'a dictionary is not a plain object.');
           this.#budget.charge(SLOT * 2);
@@ -345,7 +347,7 @@ export class Scanner extends Cursor {
   }
 
   /** Checks a value without making it, and returns its tag. */
-  #skip(): number {
+  #skip(fieldTags: Int32Array | null = null): number {
     const { records } = this;
     const code = this.bytes[this.at++];
     if (code === undefined) throw corrupt('it is cut short.');
@@ -384,6 +386,13 @@ export class Scanner extends Cursor {
         if (this.#isNew(string, DIGITS))
           need(/^-?\d+$/.test(records.strings[string]!), 'a bigint is not a whole number.');
         return T.BIGINT;
+      }
+      case C.METHOD: {
+        const { methods } = this.index;
+        const name = this.#text();
+        if (!methods.has(fieldTags)) methods.set(fieldTags, new Set());
+        if (isFirstSight(methods.get(fieldTags)!, name)) this.#budget.charge(NOTE_SIZE);
+        return T.METHOD;
       }
       case C.ASSET:
         this.#below(records.assets.length);

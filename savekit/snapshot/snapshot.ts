@@ -53,6 +53,8 @@ export interface Snapshot {
   readonly forgotten: readonly string[];
   /** Globals that have an initial value, but had been deleted. */
   readonly unsetGlobals: readonly string[];
+  /** Like a layout's `keys`, for the initial globals. */
+  readonly globalKeys?: readonly string[] | undefined;
   /** Whether someone has changed the file since it was written. */
   readonly edited: boolean;
 }

@@ -14,6 +14,8 @@ export const ASSET = 7;
 export const OBJECT = 8;
 /** Something that the records do not hold as a value: a node, or what a level shares with the world. */
 export const REFERENCE = 9;
+/** The name of a method. */
+export const METHOD = 10;
 /** The first math type. */
 export const MATH = 12;
 

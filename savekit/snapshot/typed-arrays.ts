@@ -1,3 +1,5 @@
+import { prototypeOf } from '../../base/built-ins.ts';
+
 export const TYPED_ARRAYS = [
   Int8Array,
   Uint8Array,
@@ -16,7 +18,7 @@ export type TypedArray = InstanceType<(typeof TYPED_ARRAYS)[number]>;
 
 /** The position of its exact type in `TYPED_ARRAYS`, or -1. */
 export function typeOfArray(value: object): number {
-  const prototype: unknown = Object.getPrototypeOf(value);
+  const prototype = prototypeOf(value);
   return TYPED_ARRAYS.findIndex((type) => type.prototype === prototype);
 }
 

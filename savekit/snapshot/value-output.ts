@@ -86,6 +86,10 @@ export class ValueOutput extends ByteOutput {
     this.#indexed(C.ASSET, this.assets.positionOf(path));
   }
 
+  method(name: string): void {
+    this.#indexed(C.METHOD, this.positionOf(name));
+  }
+
   /** The first `count` of `numbers`. */
   math(tag: number, count: number): void {
     const way = wayOf(this.numbers, count);

@@ -25,4 +25,4 @@ export { memoryStorage } from '../storage/memory-storage.ts';
 export type { SaveStorage } from '../storage/storage.ts';
 export { type Codec, registerCodec } from '../values/codecs.ts';
 export type { SaveDict, SaveKitDeserializer, SaveKitSerializer } from '../values/hooks.ts';
-export { SavedAsset, SavedCoded, SavedObject } from '../values/stand-ins.ts';
+export { SavedAsset, SavedCoded, SavedMethod, SavedObject } from '../values/stand-ins.ts';

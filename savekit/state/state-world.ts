@@ -16,6 +16,7 @@ import { chargeForValues } from '../snapshot/records-size.ts';
 import type { RecordsWriter } from '../snapshot/records-writer.ts';
 import type { Kind, Records } from '../snapshot/records.ts';
 import { DEFAULT_GROUP, type Snapshot } from '../snapshot/snapshot.ts';
+import { restoreAssetParts } from '../values/asset-parts.ts';
 import type { Catalogue } from '../values/catalogue.ts';
 import type { ResolvedValues } from '../values/resolved-values.ts';
 import type { Content } from './content.ts';
@@ -126,8 +127,10 @@ export class StateWorld implements World {
     this.#phase = 'loading';
     this.#nextId = saved.nextId;
     failures.attempt(() => {
+      restoreAssetParts(saved.records.assets, this.catalogue);
       const load = this.#entries.plan(resolved);
       this.#entries.load(load, failures, () => loadValues(resolved, load, [], failures));
+      load.loader.runAfterLoad(failures);
     });
     this.#phase = 'idle';
     if (!(this.#damage = firstFailure(failures, 'during the load'))) onLoaded();

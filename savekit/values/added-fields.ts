@@ -3,8 +3,11 @@ import { isNode, isObject } from '../../base/protocol.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
 import { isPlainObject } from '../snapshot/plain-object.ts';
 import { NOTHING } from '../snapshot/records.ts';
+import type { Binding } from './binding.ts';
 import type { Catalogue } from './catalogue.ts';
+import { homeOf } from './components.ts';
 import { contentOf, peek } from './content.ts';
+import { gainKey, valueAt } from './default-keys.ts';
 import { applyDict, readValues, toDict } from './dictionaries.ts';
 import type { Baseline, Plan } from './plan.ts';
 import { replaceFrom } from './replace.ts';
@@ -13,6 +16,8 @@ import { replaceFrom } from './replace.ts';
 export class AddedFields {
   readonly #catalogue: Catalogue;
   readonly #constants = new Map<object, Set<object>>();
+  /** By object: the keys that it has gained, with their values, which a second filling gives it again. */
+  readonly #gained = new Map<object, Map<string, unknown>>();
   readonly #isClaimed: (object: object) => boolean;
 
   constructor(catalogue: Catalogue, isClaimed: (object: object) => boolean) {
@@ -30,7 +35,8 @@ export class AddedFields {
     isNew: boolean,
   ): void {
     const { keys, engineCount, spareValues, orphanSlots, info } = plan;
-    const donor = isNew ? target : new info.type();
+    const donor = isNew ? target : this.#donorOf(plan);
+    if (!donor) return;
     // A constructor may have handed its instance, or its other fields, to the new value.
     const successors = new Map<unknown, unknown>([[donor, target]]);
     for (const [key, value] of Object.entries(donor)) {
@@ -64,13 +70,53 @@ export class AddedFields {
     }
   }
 
+  /** Gives the plain objects among `values` the keys that a patch has added to the defaults. */
+  gainKeys(
+    target: object,
+    { plan, gains }: Binding,
+    values: readonly unknown[],
+    { props }: Baseline,
+    isNew: boolean,
+  ): void {
+    const catalogue = this.#catalogue;
+    const mayGain = (object: object): boolean =>
+      !catalogue.project.asContent(object) && !catalogue.constants.has(object);
+    for (const [field, ...keys] of gains) {
+      const key = keys.at(-1)!;
+      const startIn = (holder: object): unknown => valueAt(peek(holder, field!), keys);
+      const isOfScene = props?.has(field!);
+      const ofScene = valueAt(props?.get(field!), keys.slice(0, -1));
+      if (isOfScene && !(isPlainObject(ofScene) && Object.hasOwn(ofScene, key))) continue;
+      const start = (): unknown => {
+        if (isNew) return startIn(target);
+        const value = isOfScene ? valueAt(ofScene, [key]) : startIn(plan.info.spare);
+        const donor = Object(value) === value && !isOfScene && this.#donorOf(plan);
+        if (!donor) return new Copier(catalogue.project).copy(value);
+        const holder = [startIn(donor)];
+        replaceFrom([holder], new Map([[donor, target]]), catalogue, this.#constantsOf(plan.info.spare));
+        return holder[0];
+      };
+      const valueFor = (holder: object): unknown => {
+        const gained = this.#gained.get(holder) ?? new Map<string, unknown>();
+        if (!gained.has(key)) this.#gained.set(holder, gained.set(key, start()));
+        return gained.get(key);
+      };
+      gainKey(values[plan.slotOf.get(field!)!], keys, valueFor, mayGain);
+    }
+  }
+
+  /** An instance to take defaults from. One that needs arguments would wire itself to them. */
+  #donorOf({ info }: Plan): object | undefined {
+    return info.options.create ? undefined : new info.type();
+  }
+
   /** All that a spare instance leads to. What another instance has of it is shared by the class. */
   #constantsOf(spare: object): Set<object> {
     if (!this.#constants.has(spare)) this.#constants.set(spare, this.#catalogue.dataIn(spare));
     return this.#constants.get(spare)!;
   }
 
-  /** Whether the field's present value stays. A resource is reset in place. */
+  /** Whether the field's present value stays. A resource or a component is reset in place. */
   #keeps(current: unknown, start: unknown, successors: ReadonlySet<unknown>): boolean {
     // A child that the constructor made belongs to the donor.
     if (
@@ -82,7 +128,8 @@ export class AddedFields {
       return false;
     const plan = this.#catalogue.planOf(start.constructor);
     // A closure or a private field in the donor's value may lead to the donor, and cannot be changed.
-    if (!plan?.isLoadedInPlace) return plan !== undefined && this.#areAlike(current, start, successors);
+    if (!plan) return false;
+    if (!plan.isResource && !homeOf(current)) return this.#areAlike(current, start, successors);
     if (this.#isClaimed(current)) return false;
     const values = readValues(start, plan);
     replaceFrom([values], new Map([[start, current]]), this.#catalogue, this.#constantsOf(plan.info.spare));

@@ -1,3 +1,4 @@
+import { prototypeOf } from '../../base/built-ins.ts';
 import { isObject } from '../../base/protocol.ts';
 import { Cursor } from '../snapshot/cursor.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
@@ -6,6 +7,7 @@ import * as R from '../snapshot/records.ts';
 import * as T from '../snapshot/tags.ts';
 import type { Binding } from './binding.ts';
 import { peek } from './content.ts';
+import { extraKeysOf } from './extra-fields.ts';
 import { FixedMath, isMath } from './math.ts';
 import type { ResolvedValues } from './resolved-values.ts';
 import type { ValueReader } from './value-reader.ts';
@@ -44,7 +46,11 @@ export function matchSaved(
   const isRecord = ({ plan, slots, baseline }: Binding, object: object): boolean => {
     if (plan.info.type !== object.constructor || slots.length !== plan.slots.length) return false;
     const record = cursor.openRecord(slots.length);
-    if ([R.DICT, R.KEPT, R.ONGOING].some((tail) => cursor.has(record, slots.length + tail))) return false;
+    if (
+      extraKeysOf(object, plan) ||
+      [R.DICT, R.KEPT, R.ONGOING, R.EXTRA].some((tail) => cursor.has(record, slots.length + tail))
+    )
+      return false;
     return slots.every((slot, position) => {
       const tag = cursor.field(record, position);
       const [base, value] = [baseline.values[slot], peek(object, plan.keys[slot]!)];
@@ -53,7 +59,7 @@ export function matchSaved(
     });
   };
   const isBuiltIn = (number: number, shape: number, object: object): boolean => {
-    if (Object.getPrototypeOf(object) !== PROTOTYPES[shape]) return false;
+    if (prototypeOf(object) !== PROTOTYPES[shape]) return false;
     const keys = shape <= R.BARE ? Object.keys(object) : [];
     const items = itemsOf(shape, object);
     return (

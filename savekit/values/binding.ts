@@ -1,4 +1,6 @@
 import { type Layout, NOTHING } from '../snapshot/records.ts';
+import { addedPaths } from './default-keys.ts';
+import { mayBeExtra } from './extra-fields.ts';
 import type { SaveHooks } from './hooks.ts';
 import { FixedMath } from './math.ts';
 import type { Baseline, Plan } from './plan.ts';
@@ -6,6 +8,8 @@ import type { Baseline, Plan } from './plan.ts';
 /** In place of a slot: the class no longer has the field, or has it and does not save it. */
 export const LEFT_OVER = -1;
 export const NOT_SAVED = -2;
+/** It is one that play had added, and is added again. */
+export const EXTRA_FIELD = -3;
 
 const NO_LAYOUT: Layout = { name: '', bases: null, fields: [], defaults: [] };
 const bindings = new WeakMap<Layout, Binding>();
@@ -21,6 +25,8 @@ export class Binding {
   readonly isDirect: boolean;
   /** Under the defaults of the save. It is the plan's own while those are this build's. */
   readonly baseline: Baseline;
+  /** The keys that lead to each place that a patch has added within a default. */
+  readonly gains: readonly string[][];
   readonly readsDict: boolean;
   readonly writesDict: boolean;
 
@@ -47,7 +53,14 @@ export class Binding {
       const isSame = saved instanceof FixedMath && now instanceof FixedMath && saved.matches(now.make());
       if (saved !== NOTHING && !isSame) values[slot] = saved;
     });
+    this.gains = layout.keys
+      ? addedPaths(
+          plan.layout.keys ?? [],
+          layout.keys.map((path) => plan.presentPath(path)),
+        )
+      : [];
     this.isDirect =
+      this.gains.length === 0 &&
       this.slots.length === plan.slots.length &&
       plan.slots.every((slot, position) => this.slots[position] === slot) &&
       plan.accessorStart === plan.keys.length &&
@@ -64,5 +77,11 @@ export class Binding {
   /** The same for a key of a record's kept fields or dictionary, which no renaming has reached. */
   slotForStray(key: string): number {
     return this.slotFor(this.plan.choice.renamed.get(key) ?? key);
+  }
+
+  /** The same for a field that play had added. */
+  slotForExtra(key: string): number {
+    const slot = this.slotForStray(key);
+    return slot === LEFT_OVER && mayBeExtra(this.plan, key) ? EXTRA_FIELD : slot;
   }
 }

@@ -1,15 +1,15 @@
+import { prototypeOf } from '../../base/built-ins.ts';
 import type { ClassInfo } from '../../base/class-info.ts';
-import { fingerprint } from '../../base/fingerprint.ts';
 import type { Registry } from '../../base/registry.ts';
 import { hookFailed } from '../errors.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
 import { type Default, NOTHING } from '../snapshot/records.ts';
 import { type Codecs, codecsOf } from './codecs.ts';
+import { Constants } from './constants.ts';
 import { walkObjects } from './content.ts';
 import type { SaveDict } from './hooks.ts';
-import { FixedMath, type MathTypes } from './math.ts';
+import { FixedMath, type MathType, type MathTypes } from './math.ts';
 import { Plan } from './plan.ts';
-import { SaveKitResource } from './resource.ts';
 import { SavedAsset } from './stand-ins.ts';
 
 /** What this layer needs done with nodes, of which it knows nothing. The engine's fields take a plan's first slots. */
@@ -35,17 +35,16 @@ export class Catalogue<Content extends Registry = Registry> {
   readonly math: MathTypes;
   readonly nodes: NodeAccess;
   readonly revision: number;
-  /** The resources of spare instances, with their class and field. One that the game holds too is its class's. */
-  readonly classResources: Map<object, readonly [name: string, key: string]> = new Map();
   readonly #plans = new Map<unknown, Plan>();
-  /** Version 1 knew the resource of a class by a fingerprint. */
-  readonly #byOldId = new Map<number, object>();
-  #isComplete = false;
+  /** By tag: the types of the game's own copy of the math library, as its defaults show them. */
+  readonly #ownMath: (MathType | undefined)[] = [];
+  #constants: Constants | undefined;
+  #hasWiredClasses = false;
 
   constructor(project: Content, math: MathTypes, nodes: NodeAccess) {
     this.project = project;
     this.codecs = codecsOf(project);
-    this.math = math;
+    this.math = { of: math.of, ofTag: (tag) => this.#ownMath[tag] ?? math.ofTag(tag) };
     this.nodes = nodes;
     this.revision = project.revision;
   }
@@ -59,26 +58,37 @@ export class Catalogue<Content extends Registry = Registry> {
     return this.planOf(this.project.classNamed(name)?.type);
   }
 
-  /** Plans every class, which completes `classResources`. */
-  planAll(): void {
-    for (const name of this.#isComplete ? [] : this.project.contents.class) {
-      try {
-        this.planNamed(name);
-      } catch {
-        // A class that cannot be built is reported when it is first saved or loaded.
-      }
+  /** Also undefined for a class that cannot be built. That is reported when it is first saved or loaded. */
+  planOrNone(type: unknown): Plan | undefined {
+    try {
+      return this.planOf(type);
+    } catch {
+      return undefined;
     }
-    this.#isComplete = true;
   }
 
-  classResourceWith(oldId: number): object | undefined {
-    return this.#byOldId.get(oldId);
+  /** Any class may have one, so this plans them all. */
+  get constants(): Constants {
+    if (this.#constants) return this.#constants;
+    const constants = (this.#constants = new Constants());
+    for (const name of this.project.contents.class) {
+      const info = this.project.classNamed(name)!;
+      const plan = info.isEngines ? undefined : this.planOrNone(info.type);
+      if (plan) constants.add(plan);
+      this.#hasWiredClasses ||= !!plan?.mayBeWired;
+    }
+    return constants;
+  }
+
+  /** Whether objects of any class may be wired in ways that a save does not hold. */
+  get hasWiredClasses(): boolean {
+    return this.constants && this.#hasWiredClasses;
   }
 
   /** Whether a save would hold the object's content: it is a collection or of a registered class, and no asset. */
   isGameData(object: object): boolean {
-    const prototype: unknown = Object.getPrototypeOf(object);
-    const isKnown = COLLECTIONS.includes(prototype) || this.project.classOf(object.constructor) !== undefined;
+    const isKnown =
+      COLLECTIONS.includes(prototypeOf(object)) || this.project.classOf(object.constructor) !== undefined;
     return isKnown && this.project.pathOfAsset(object) === undefined;
   }
 
@@ -98,6 +108,7 @@ export class Catalogue<Content extends Registry = Registry> {
     if (Object(value) !== value) return typeof value === 'symbol' ? NOTHING : value;
     if (this.project.pathOfAsset(value as object) !== undefined) return value;
     const type = this.math.of(value as object);
+    if (type?.isOfAnotherCopy) this.#ownMath[type.tag] ??= type;
     return type ? FixedMath.of(type, value as object) : NOTHING;
   }
 
@@ -124,14 +135,6 @@ export class Catalogue<Content extends Registry = Registry> {
       throw hookFailed(`while a ${info.name} was built with no arguments`, error);
     }
     this.#plans.set(info.type, plan);
-    plan.spareValues.forEach((value, slot) => {
-      if (!(value instanceof SaveKitResource)) return;
-      const key = plan.keys[slot]!;
-      const olderKeys = [...plan.choice.renamed].flatMap(([old, now]) => (now === key ? old : []));
-      for (const name of [info.name, ...(info.options.formerly ?? [])])
-        for (const each of [key, ...olderKeys]) this.#byOldId.set(fingerprint(0, `${name}.${each}`), value);
-      if (!this.classResources.has(value)) this.classResources.set(value, [info.name, key]);
-    });
     return plan;
   }
 }

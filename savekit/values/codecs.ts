@@ -1,6 +1,7 @@
 import type { Registry } from '../../base/registry.ts';
+import { BUILT_IN_BY_NAME, BUILT_IN_CODECS, BUILT_IN_PREFIX, type NamedCodec } from './built-in-codecs.ts';
 
-/** Saves a class that the game does not own, or that cannot be built with no arguments. */
+/** Saves a class that the game does not own, or whose content is not in its fields. */
 export interface Codec<T, Data> {
   /** Returns any saveable value that does not lead back to `value`. */
   save(value: T): Data;
@@ -8,13 +9,20 @@ export interface Codec<T, Data> {
   load(data: Data): T;
 }
 
-interface NamedCodec extends Codec<object, unknown> {
-  readonly name: string;
-}
+const BUILT_IN_BY_PROTOTYPE = new Map<unknown, NamedCodec>(BUILT_IN_CODECS);
 
+/** A game's own. One for a built-in class comes before savekit's. */
 export class Codecs {
   readonly byName: Map<string, NamedCodec> = new Map();
   readonly byPrototype: Map<unknown, NamedCodec> = new Map();
+
+  named(name: string): NamedCodec | undefined {
+    return this.byName.get(name) ?? BUILT_IN_BY_NAME.get(name);
+  }
+
+  forPrototype(prototype: unknown): NamedCodec | undefined {
+    return this.byPrototype.get(prototype) ?? BUILT_IN_BY_PROTOTYPE.get(prototype);
+  }
 }
 
 const codecsByProject = new WeakMap<Registry, Codecs>();
@@ -36,7 +44,12 @@ export function registerCodec<T extends object, Data>(
   if (!name || typeof codec.save !== 'function' || typeof codec.load !== 'function') {
     throw new TypeError('registerCodec needs a name, and a codec with save and load functions.');
   }
-  if (byName.has(name) || byPrototype.has(type.prototype) || project.classOf(type)) {
+  if (
+    byName.has(name) ||
+    name.startsWith(BUILT_IN_PREFIX) ||
+    byPrototype.has(type.prototype) ||
+    project.classOf(type)
+  ) {
     throw new Error(`The codec "${name}" cannot be registered: its name or its class is registered already.`);
   }
   const named: NamedCodec = {

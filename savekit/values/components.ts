@@ -1,59 +1,267 @@
-import { isObject } from '../../base/protocol.ts';
-import { isPlainObject } from '../snapshot/plain-object.ts';
-import { resources, resourceStateOf, SaveKitResource } from './resource.ts';
+import { dataAt, isMap, isPlainObject } from '../../base/built-ins.ts';
+import { fingerprint } from '../../base/fingerprint.ts';
+import { stepOf } from '../../base/memento.ts';
+import { isData, isNode, isObject, serials } from '../../base/protocol.ts';
+import { derived } from '../snapshot/derived.ts';
+import { isFirstSight } from '../snapshot/first-sight.ts';
+import { isSameValues } from '../snapshot/same.ts';
+import type { Catalogue } from './catalogue.ts';
+import { contentOf } from './content.ts';
+import type { SaveDict } from './hooks.ts';
+import { ensureState, findState, type ObjectState, resources } from './object-state.ts';
+import type { Plan } from './plan.ts';
 
-/** A component is an object that is loaded in place, and that came with its holder. This says whose, and where: `health`, or `slots/0`. */
+/** A component is an object that came with its holder, and that a load fills in place. This says whose it is, and where. */
 export interface Home {
   readonly holder: object;
   readonly key: string;
 }
 
-const homes = new WeakMap<object, Home>();
-/** Many holders can share one large table. */
-const searched = new WeakSet<object>();
-const components = new WeakMap<object, Map<string, object>>();
+/** How many holders a component can have above it. */
+const MAX_DEPTH = 16;
+/** How many values of a holder are looked at before its tables are taken for ones that many may share. */
+const OWN_VALUES = 64;
 
 export function homeOf(object: object): Home | undefined {
-  return homes.get(object);
+  const state = findState(object);
+  return state?.holder ? (state as Home) : undefined;
 }
 
 /** The component that a holder came with, whatever its field holds now. */
 export function componentOf(holder: object, key: string): object | undefined {
-  return components.get(holder)?.get(key);
+  return findState(holder)?.components?.get(key);
 }
 
 /** The components of a holder, by their keys. */
 export function componentsOf(holder: object): ReadonlyMap<string, object> | undefined {
-  return components.get(holder);
+  return findState(holder)?.components ?? undefined;
 }
 
-/** Call it before play can have changed the fields of a holder, whose serial number is `serial`. */
-export function noteComponents(holder: object, serial: number): void {
-  if (resources.lastSerial < serial || components.has(holder)) return;
-  const places: [prefix: string, container: object][] = [['', holder]];
-  for (const [prefix, container] of places) {
-    for (const [step, value] of entriesOf(container)) {
-      if (!isObject(value) || !(typeof step === 'string' || typeof step === 'number')) continue;
-      if (isContainer(value) && !searched.has(value)) {
-        searched.add(value);
-        places.push([`${prefix}${step}/`, value]);
-      }
-      if (!(value instanceof SaveKitResource) || resourceStateOf(value).serial < serial || homes.has(value))
-        continue;
-      const key = prefix + step;
-      homes.set(value, { holder, key });
-      components.set(holder, (components.get(holder) ?? new Map<string, object>()).set(key, value));
-      noteComponents(value, resourceStateOf(value).serial);
+/** An object of a class, and the keys that lead to it from a holder through arrays, maps and plain objects. */
+interface Found {
+  readonly key: string;
+  /** The first of those. */
+  readonly field: string;
+  readonly value: object;
+}
+
+/** No getter runs. `searched` has the containers that need no second look. */
+export function instancesIn(
+  holder: object,
+  searched: WeakSet<object>,
+  isWanted: (value: object) => unknown,
+): Found[] {
+  const found: Found[] = [];
+  const containers: Found[] = [];
+  let count = 0;
+  const look = (value: unknown, step: unknown, within?: Found): void => {
+    if (!isObject(value) || !(typeof step === 'string' || typeof step === 'number')) return;
+    const isContainer = Array.isArray(value) || isPlainObject(value) || isMap(value);
+    if (!isContainer && !isWanted(value)) return;
+    const key = within ? `${within.key}/${stepOf(String(step))}` : stepOf(step as string);
+    (isContainer ? containers : found).push({ key, field: within?.field ?? (step as string), value });
+  };
+  for (const key of Object.keys(holder)) look(dataAt(holder, key), key);
+  for (const each of containers) {
+    const { value } = each;
+    const keys = Array.isArray(value) || isMap(value) ? null : Object.keys(value);
+    count += 1 + (keys?.length ?? (value as unknown[]).length ?? (value as Map<unknown, unknown>).size);
+    if (count > OWN_VALUES && (searched.has(value) || !searched.add(value))) continue;
+    if (keys) for (const key of keys) look(dataAt(value, key), key, each);
+    else (value as unknown[]).forEach((item, step) => look(item, step, each));
+  }
+  return found;
+}
+
+/** What a class's constructor puts at a key. */
+interface Made {
+  readonly value: object;
+  readonly start: readonly unknown[];
+  /** Whether another key leads to it too, as `state` does to one of `states`. */
+  readonly isAlias: boolean;
+}
+
+/** By key, the objects of registered classes that a new instance has. */
+const madeBy = derived(({ info, catalogue: { project } }: Plan): Map<string, Made> => {
+  const isOwn = (value: object): unknown =>
+    !isNode(value) && project.classOf(value.constructor)?.isEngines === false;
+  const found = instancesIn(info.spare, new WeakSet(), isOwn);
+  const seen = new Set<object>();
+  const aliased = new Set(found.flatMap(({ value }) => (isFirstSight(seen, value) ? [] : value)));
+  return new Map(
+    found.map(({ key, value }) => [key, { value, start: startOf(value), isAlias: aliased.has(value) }]),
+  );
+});
+
+/** Whether the constructor of a class gives its instances objects of registered classes. */
+export function makesComponents(plan: Plan): boolean {
+  return madeBy(plan).size > 0;
+}
+
+/** The first primitives that an object leads to. */
+function startOf(object: object): unknown[] {
+  const values: unknown[] = [object];
+  for (let i = 0; i < values.length && values.length < OWN_VALUES; i++) {
+    const value = values[i];
+    if (isObject(value) && !isNode(value) && !((value as unknown[]).length > OWN_VALUES))
+      for (const inner of contentOf(value)) values.push(inner);
+  }
+  return values.filter((value) => Object(value) !== value);
+}
+
+/**
+ * `made`: the holder comes straight from its constructor. `met`: game code has had it since, but it has yet to
+ * start. `started`: its start-up code, or the boot code, has run.
+ */
+export type Moment = 'made' | 'met' | 'started';
+
+const searched = { met: new WeakSet<object>(), started: new WeakSet<object>() };
+
+/** Finds the components of a holder, whose serial number is `serial`. A holder without a class stands for the globals. */
+export function noteComponents(holder: object, serial: number, catalogue: Catalogue, moment: Moment): void {
+  const plan = catalogue.planOrNone(holder.constructor);
+  const isGlobals = !plan && isPlainObject(holder);
+  const takesResources = moment !== 'started' && resources.lastSerial > serial && !isGlobals;
+  const mayHaveInborn = moment !== 'started' && (isGlobals || !!plan?.makesComponents);
+  if (!takesResources && !mayHaveInborn && !(catalogue.hasWiredClasses && (plan || isGlobals))) return;
+  if (moment === 'started')
+    componentsOf(holder)?.forEach((component) => {
+      noteBorn(component, catalogue.planOf(component.constructor), true);
+      noteComponents(component, serial, catalogue, moment);
+    });
+  const own = mayHaveInborn ? ensureState(holder, serial) : undefined;
+  if (own?.isNoted) return;
+  if (own) own.isNoted = true;
+  const made = own && plan && madeBy(plan);
+  const found = instancesIn(
+    holder,
+    moment === 'started' ? searched.started : searched.met,
+    (value) => !isNode(value) && (takesResources || catalogue.project.classOf(value.constructor)),
+  );
+  // Play may have pointed such a key at another of them by now.
+  if (found.length > 1 && made)
+    found.sort((a, b) => Number(!!made.get(a.key)?.isAlias) - Number(!!made.get(b.key)?.isAlias));
+  for (const { key, field, value } of found) {
+    const known = findState(value);
+    if (known?.isLoaded || known?.isInborn || known?.holder === holder) continue;
+    let verdict: Verdict | undefined;
+    if (known?.isResource) verdict = takesResources && known.serial > serial ? 'inborn' : undefined;
+    else if (plan || isGlobals) {
+      const isSaved = !plan || plan.choice.saved.get(field) !== false || 'saveToDict' in holder;
+      const usual = own && isGlobals ? { value: null, start: [] } : made?.get(key);
+      verdict = judge(value, holder, catalogue, usual, isSaved, moment);
     }
+    if (!verdict || (known?.holder && verdict !== 'inborn') || !mayHold(holder, value)) continue;
+    const state = setHome(value, holder, key, moment === 'started' ? serials.next++ : serial, catalogue);
+    state.isInborn = verdict === 'inborn';
+    state.isSure = verdict !== 'doubtful';
+    if (!state.isSure) state.mark = fingerprint(0, startOf(value).map(String).join('\n'));
+    noteComponents(value, state.serial, catalogue, moment === 'started' ? 'met' : moment);
   }
 }
 
-function isContainer(value: object): boolean {
-  return Array.isArray(value) || value instanceof Map || isPlainObject(value);
+type Verdict = 'inborn' | 'sure' | 'doubtful';
+
+/**
+ * Nothing tells when a plain object was made, so this goes by what it is like. `usual` is what a new holder has
+ * in its place. Undefined means that it is no component.
+ */
+function judge(
+  value: object,
+  holder: object,
+  catalogue: Catalogue,
+  usual: { value: object | null; start: readonly unknown[] } | undefined,
+  isInSavedField: boolean,
+  moment: Moment,
+): Verdict | undefined {
+  const plan = catalogue.planOrNone(value.constructor);
+  const isUsual = !!usual && (usual.value?.constructor ?? value.constructor) === value.constructor;
+  if (!plan || plan.info.isEngines || !(isUsual || plan.mayBeWired) || value === usual?.value)
+    return undefined;
+  if (catalogue.project.asContent(value) || catalogue.constants.has(value) || Object.isFrozen(value))
+    return undefined;
+  if (isUsual && (moment === 'made' || plan.mayHaveListeners)) return 'inborn';
+  const content = contentOf(value);
+  if (content.includes(holder)) return isUsual ? 'inborn' : 'sure';
+  if (isUsual) return isSameValues(startOf(value), usual.start) ? 'inborn' : 'doubtful';
+  if (!isInSavedField) return undefined;
+  if (content.some((inner) => isObject(inner) && !isData(inner))) return 'sure';
+  return plan.mayHaveListeners || plan.lostArgument ? 'doubtful' : undefined;
 }
 
-/** No getter runs. */
-function entriesOf(container: object): Iterable<[unknown, unknown]> {
-  if (container instanceof Map || Array.isArray(container)) return container.entries();
-  return Object.keys(container).map((key) => [key, Object.getOwnPropertyDescriptor(container, key)!.value]);
+/** Homes form a tree of bounded depth. */
+function mayHold(holder: object, component: object): boolean {
+  let above: object | null | undefined = holder;
+  for (let depth = 0; above && above !== component && depth < MAX_DEPTH; depth++)
+    above = findState(above)?.holder;
+  return !above;
+}
+
+function setHome(
+  component: object,
+  holder: object,
+  key: string,
+  serial: number,
+  catalogue: Catalogue,
+): ObjectState {
+  const state = ensureState(component, serial);
+  const components = (ensureState(holder, serial).components ??= new Map<string, object>());
+  const plan = catalogue.planOrNone(component.constructor);
+  const earlier = components.get(key);
+  if (state.holder) findState(state.holder)!.components!.delete(state.key);
+  if (earlier) findState(earlier)!.holder = null;
+  components.set(key, component);
+  state.holder = holder;
+  state.key = key;
+  if (plan) plan.info.hasBeenComponent = true;
+  if (!state.isLoaded) noteBorn(component, plan);
+  return state;
+}
+
+/** The key under which a save knows a component. */
+export function savedKeyOf({ key, mark }: ObjectState): string {
+  return mark === 0 ? key : `${key}@${mark}`;
+}
+
+export function splitKey(savedKey: string): [key: string, mark: number] {
+  const at = savedKey.indexOf('@');
+  return at < 0 ? [savedKey, 0] : [savedKey.slice(0, at), Number(savedKey.slice(at + 1)) | 0];
+}
+
+/** For an object that has been given a component's record: later saves say of it what that one did. */
+export function adoptHome(
+  object: object,
+  holder: object,
+  key: string,
+  mark: number,
+  catalogue: Catalogue,
+): void {
+  let state = findState(object);
+  if (!state?.holder && mayHold(holder, object)) {
+    ensureState(object, serials.next++).isLoaded = true;
+    (state = setHome(object, holder, key, 0, catalogue)).isSure = true;
+  }
+  if (state?.holder === holder && state.isSure) state.mark = mark;
+}
+
+/** Notes the primitive fields that an object starts with. `isLater` leaves the saved ones, which a load may have set. */
+export function noteBorn(object: object, plan: Plan | undefined, isLater = false): void {
+  for (const key of (isLater ? plan?.unsavedKeys : plan?.ownKeys) ?? []) {
+    const value: unknown = (object as SaveDict)[key];
+    if (Object(value) !== value && !Object.is(value, bornValue(object, plan!, key)))
+      (ensureState(object, serials.next++).born ??= {})[key] = value;
+  }
+}
+
+export function bornValue(object: object, { info }: Plan, key: string): unknown {
+  const born = findState(object)?.born;
+  return (born && Object.hasOwn(born, key) ? born : (info.spare as SaveDict))[key];
+}
+
+/** Puts the unsaved primitive fields of a component back as they started, as a restart would. */
+export function resetUnsaved(component: object, plan: Plan): void {
+  for (const key of plan.unsavedKeys) {
+    const [now, start] = [dataAt(component, key), bornValue(component, plan, key)];
+    if (Object(now) !== now && Object(start) !== start) Reflect.set(component, key, start);
+  }
 }

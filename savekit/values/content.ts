@@ -1,10 +1,11 @@
+import { isMap, isSet } from '../../base/built-ins.ts';
 import { isNode, isObject } from '../../base/protocol.ts';
 
 /** The values in an object's own data fields, and the items of a map or set. No getter runs. */
 export function contentOf(holder: object): unknown[] {
   if (ArrayBuffer.isView(holder)) return [];
-  if (holder instanceof Map) return [...holder.keys(), ...holder.values()];
-  if (holder instanceof Set || Array.isArray(holder)) return [...holder];
+  if (isMap(holder)) return [...holder.keys(), ...holder.values()];
+  if (Array.isArray(holder) || isSet(holder)) return [...holder];
   return Object.keys(holder).map((key) => Object.getOwnPropertyDescriptor(holder, key)!.value);
 }
 

@@ -1,28 +1,20 @@
 import { setOwn } from '../../base/built-ins.ts';
-import { isData } from '../../base/protocol.ts';
 import { hookFailed, SaveError } from '../errors.ts';
 import { keyStep } from '../snapshot/places.ts';
 import { isPlainObject } from '../snapshot/plain-object.ts';
 import { NOTHING } from '../snapshot/records.ts';
+import { extraKeysOf, readExtras } from './extra-fields.ts';
 import type { SaveDict, SaveHooks } from './hooks.ts';
 import type { Plan } from './plan.ts';
-import { isPublic } from '../../base/protocol.ts';
+import { Refusal } from './problems.ts';
 
 /** The values of a record, outside the bytes. */
 export interface Reading {
   /** By slot. `NOTHING` is a field that is not saved. */
   readonly values: unknown[];
   readonly dict: SaveDict | undefined;
-}
-
-/** Something wrong with a node or object as a whole. The writer adds the place. */
-export class Refusal extends Error {
-  readonly step: string;
-
-  constructor(problem: string, step = '') {
-    super(problem);
-    this.step = step;
-  }
+  /** The fields that play has added. */
+  readonly extras?: SaveDict | undefined;
 }
 
 /** What to throw for an error that came while the node or object at `place` was read. */
@@ -41,18 +33,6 @@ export function readValues(target: object, plan: Plan, values: unknown[] = []): 
   if (engineCount > 0) plan.catalogue.nodes.read(target, plan, values);
   for (let slot = engineCount; slot < keys.length; slot++) values[slot] = (target as SaveDict)[keys[slot]!];
   return values;
-}
-
-export function checkKeys(target: object, plan: Plan): void {
-  if (plan.info.options.only) return;
-  for (const key of Object.keys(target)) {
-    if (plan.choice.saved.has(key) || !isPublic(key) || !isData((target as SaveDict)[key])) continue;
-    throw new Refusal(
-      `is not a field of a new ${plan.info.name}, so a load could not reset it. ` +
-        'Give it an initial value in the class, or start its name with _.',
-      keyStep(key),
-    );
-  }
 }
 
 /** Values by name, as games see them: the parts of a transform are the node's own. */
@@ -76,6 +56,8 @@ export function applyDict(target: object, plan: Plan, data: SaveDict): void {
   if (engineCount > 0) plan.catalogue.nodes.apply(target, plan, data);
   for (let slot = engineCount; slot < keys.length; slot++)
     if (Object.hasOwn(data, keys[slot]!)) (target as SaveDict)[keys[slot]!] = data[keys[slot]!];
+  for (const key of extraKeysOf(target, plan) ?? [])
+    if (Object.hasOwn(data, key)) (target as SaveDict)[key] = data[key];
 }
 
 /**
@@ -85,25 +67,51 @@ export function applyDict(target: object, plan: Plan, data: SaveDict): void {
 export function readWithDict(target: SaveHooks, plan: Plan): Reading {
   const values: unknown[] = plan.keys.map(() => NOTHING);
   let offered: SaveDict | undefined;
+  let extras: SaveDict | undefined;
   const given: unknown = target.saveToDict!({
-    defaultSaveToDict: () => {
-      checkKeys(target, plan);
-      return { ...(offered = toDict(target, plan, readValues(target, plan, values))) };
+    defaultSaveToDict(fields) {
+      const all = {
+        ...toDict(target, plan, readValues(target, plan, values)),
+        ...(extras = readExtras(target, plan)),
+      };
+      const picked = fields ? pick(all, fields, plan) : all;
+      offered = { ...offered, ...picked };
+      return picked;
     },
   });
-  if (!isPlainObject(given)) throw new Refusal('has a saveToDict that does not return a plain object.');
+  if (!isPlainObject(given))
+    throw new Refusal('has a saveToDict that does not return a plain object. Return one.');
   const dict: SaveDict = { ...given };
-  if (offered) {
-    for (const [key, slot] of plan.slotOf) {
-      if (Object.hasOwn(offered, key) && Object.hasOwn(dict, key) && Object.is(dict[key], offered[key]))
-        delete dict[key];
-      else values[slot] = NOTHING;
-    }
-  }
+  const takesBack = (key: string): boolean =>
+    !!offered &&
+    Object.hasOwn(offered, key) &&
+    Object.hasOwn(dict, key) &&
+    Object.is(dict[key], offered[key]) &&
+    delete dict[key];
+  if (offered) for (const [key, slot] of plan.slotOf) if (!takesBack(key)) values[slot] = NOTHING;
+  for (const key in extras) if (!takesBack(key)) delete extras[key];
   const stray = target.loadFromDict ? undefined : Object.keys(dict).find((key) => !plan.slotOf.has(key));
   if (stray !== undefined)
-    throw new Refusal('comes from saveToDict, but there is no loadFromDict to read it.', keyStep(stray));
-  return { values, dict };
+    throw new Refusal(
+      'comes from saveToDict, but there is no loadFromDict to read it. Add one.',
+      keyStep(stray),
+    );
+  return { values, dict, extras };
+}
+
+function pick(all: SaveDict, fields: readonly string[], plan: Plan): SaveDict {
+  const unknown = fields.find((key) => !Object.hasOwn(all, key));
+  if (unknown !== undefined)
+    throw new Refusal(
+      `is listed for defaultSaveToDict, but is not a saved field. List only these: ${Object.keys(all).join(', ')}.`,
+      keyStep(unknown),
+    );
+  // These are two views of one turn.
+  const isTurn = (key: string): boolean =>
+    plan.engineCount > 0 && (key === 'rotation' || key === 'quaternion');
+  return Object.fromEntries(
+    Object.entries(all).filter(([key]) => fields.includes(key) || (isTurn(key) && fields.some(isTurn))),
+  );
 }
 
 /** The present values of the fields that a reading has. */
@@ -114,6 +122,10 @@ export function refreshed(target: object, plan: Plan, { values }: Reading): unkn
 
 /** Calls `loadFromDict` with the dictionary of a reading, and the automatic fields that it has. */
 export function loadDict(target: SaveHooks, plan: Plan, reading: Reading): void {
-  const data = { ...toDict(target, plan, refreshed(target, plan, reading)), ...reading.dict };
+  const data = {
+    ...toDict(target, plan, refreshed(target, plan, reading)),
+    ...readExtras(target, plan),
+    ...reading.dict,
+  };
   target.loadFromDict?.({ defaultLoadFromDict: (given) => applyDict(target, plan, given) }, data);
 }

@@ -1,15 +1,21 @@
 import { setOwn } from '../../base/built-ins.ts';
 import { Cursor } from '../snapshot/cursor.ts';
-import { DICT, KEPT, NOTHING } from '../snapshot/records.ts';
+import { DICT, EXTRA, KEPT, NOTHING, ONGOING } from '../snapshot/records.ts';
 import * as T from '../snapshot/tags.ts';
 import { AddedFields } from './added-fields.ts';
-import { type Binding, LEFT_OVER } from './binding.ts';
+import { type Binding, EXTRA_FIELD, LEFT_OVER } from './binding.ts';
 import type { Catalogue } from './catalogue.ts';
+import { bornValue, noteBorn } from './components.ts';
 import { peek } from './content.ts';
 import { kept, type Reading } from './dictionaries.ts';
+import { fillExtras } from './extra-fields.ts';
 import type { SaveDict } from './hooks.ts';
 import { FixedMath, isMath } from './math.ts';
+import { ownMethod } from './method-values.ts';
+import { findState } from './object-state.ts';
 import type { Baseline, Plan } from './plan.ts';
+import type { ResolvedValues } from './resolved-values.ts';
+import { SavedMethod } from './stand-ins.ts';
 import type { ValueReader } from './value-reader.ts';
 
 /** Whether an object comes straight from its constructor, was in the game before, or has been filled already. */
@@ -20,6 +26,7 @@ export const OMITTED: unique symbol = Symbol('omitted');
 
 /** A record as this build reads it. */
 export interface LoadedRecord extends Reading {
+  readonly binding: Binding;
   /** The values that the class has no field for. */
   readonly rest: SaveDict | undefined;
 }
@@ -33,12 +40,18 @@ export class FieldLoader {
   isKeeping = false;
   readonly #reader: ValueReader;
   readonly #catalogue: Catalogue;
+  readonly #isBranch: boolean;
   readonly #added: AddedFields;
 
-  constructor(reader: ValueReader, catalogue: Catalogue, isClaimed: (object: object) => boolean) {
+  constructor(
+    reader: ValueReader,
+    { catalogue, isBranch }: ResolvedValues,
+    isClaimed: (object: object) => boolean,
+  ) {
     this.cursor = new Cursor(reader.index.records);
     this.#reader = reader;
     this.#catalogue = catalogue;
+    this.#isBranch = isBranch;
     this.#added = new AddedFields(catalogue, isClaimed);
   }
 
@@ -59,18 +72,23 @@ export class FieldLoader {
     if (
       kept.byHolder ||
       cursor.has(record, keys.length + offset + DICT) ||
-      cursor.has(record, keys.length + offset + KEPT)
+      cursor.has(record, keys.length + offset + KEPT) ||
+      cursor.has(record, keys.length + offset + EXTRA)
     )
       return false;
     for (let slot = engineCount; slot < keys.length; slot++) {
       const tag = cursor.field(record, slot + offset);
       let value = tag === T.OMITTED ? bases[slot] : tag < T.MATH ? this.#reader.value(cursor, tag) : null;
-      if (typeof value === 'symbol') return false;
+      if (tag === T.METHOD && value instanceof SavedMethod)
+        value = ownMethod(target, value.name, plan.methods, this.#isBranch) ?? NOTHING;
+      if (value === NOTHING) return false;
       if (tag >= T.MATH) value = this.#math(target, keys[slot]!, tag, age);
       else if (tag === T.OMITTED && value instanceof FixedMath)
         value = mathFor(target, keys[slot]!, value, age);
       (target as SaveDict)[keys[slot]!] = value;
     }
+    if (age !== 'new' && countKeys(target) !== plan.ownKeys.length)
+      fillExtras(target, plan, undefined, false);
     return true;
   }
 
@@ -80,7 +98,7 @@ export class FieldLoader {
     const { plan, layout, slots, readsDict, writesDict } = binding;
     const values: unknown[] = plan.keys.map(() => OMITTED);
     let rest: SaveDict | undefined;
-    if (holder === null) return { values, dict: undefined, rest };
+    if (holder === null) return { binding, values, dict: undefined, rest };
     const { length } = layout.fields;
     const record = this.#reader.index.open(holder, cursor).openRecord(length);
     let hasFields = false;
@@ -101,6 +119,9 @@ export class FieldLoader {
     }
     const dict = this.#tail(record, length + DICT);
     const strays = this.#tail(record, length + KEPT);
+    this.#tail(record, length + ONGOING);
+    const added = this.#tail(record, length + EXTRA);
+    let extras: SaveDict | undefined;
     if (dict && !readsDict && !writesDict)
       values.forEach((value, slot) => value === NOTHING && (values[slot] = OMITTED));
     // A class that saves only a dictionary has no automatic fields, new ones included.
@@ -112,23 +133,39 @@ export class FieldLoader {
         else if (slot === LEFT_OVER) setOwn((rest ??= {}), key, entries[key]);
       }
     }
+    for (const key in added) {
+      const slot = binding.slotForExtra(key);
+      if (slot >= 0) values[slot] = added[key];
+      else if (slot === EXTRA_FIELD || slot === LEFT_OVER)
+        setOwn(slot === EXTRA_FIELD ? (extras ??= {}) : (rest ??= {}), key, added[key]);
+    }
     // A patch may have moved automatic fields into the dictionary.
-    return { values, dict: dict ?? rest, rest };
+    return { binding, values, dict: dict ?? rest, rest, extras };
   }
 
   /** Sets the game's own fields. It throws what a setter throws. */
-  fill(target: object, plan: Plan, baseline: Baseline, { values, rest }: LoadedRecord, age: Age): void {
+  fill(target: object, plan: Plan, baseline: Baseline, record: LoadedRecord, age: Age): void {
+    const { binding, values, rest, extras } = record;
+    // A dictionary that passes on only some fields says nothing of the others.
+    const hasAllFields =
+      !record.dict || !binding.writesDict || (values.length > 0 && !values.includes(NOTHING));
     const { keys, engineCount, accessorStart } = plan;
     let added: number[] | undefined;
     if (rest) (kept.byHolder ??= new WeakMap()).set(target, rest);
     else kept.byHolder?.delete(target);
     for (let slot = engineCount; slot < keys.length; slot++) {
+      const saved = values[slot];
+      if (saved instanceof SavedMethod)
+        values[slot] = ownMethod(target, saved.name, plan.methods, this.#isBranch) ?? OMITTED;
       if (values[slot] !== OMITTED) continue;
-      const base = baseline.values[slot];
+      const base = this.#baseOf(target, binding, baseline, slot, age);
       values[slot] = base instanceof FixedMath ? mathFor(target, keys[slot]!, base, age) : base;
-      if (base === NOTHING && age !== 'filled') (added ??= []).push(slot);
+      if (base === NOTHING && baseline.values[slot] === NOTHING && age !== 'filled')
+        (added ??= []).push(slot);
     }
+    if (binding.gains.length > 0) this.#added.gainKeys(target, binding, values, baseline, age === 'new');
     if (added) this.#added.fill(target, added, values, plan, baseline, age === 'new');
+    if (extras || hasAllFields) fillExtras(target, plan, extras, this.#isBranch);
     if (age === 'new' && plan.orphanSlots.length > 0) {
       // Start-up code is about to add these, and the second filling then sets the fields.
       for (const slot of plan.orphanSlots) values[slot] = NOTHING;
@@ -150,6 +187,28 @@ export class FieldLoader {
     writeData(target, plan, values);
   }
 
+  /** The value of a field that a record omits. One that the save's class lacked starts as in a new game. */
+  #baseOf(
+    target: object,
+    { plan, slots }: Binding,
+    { values, props }: Baseline,
+    slot: number,
+    age: Age,
+  ): unknown {
+    const key = plan.keys[slot]!;
+    const base = values[slot];
+    if (props?.has(key)) return base;
+    const method = plan.choice.defaultMethods.get(key);
+    if (method !== undefined) return (target as SaveDict)[method];
+    const { takesArguments, hasBeenComponent } = plan.info;
+    const isPrimitive = Object(base) !== base && base !== NOTHING && slot < plan.accessorStart;
+    if (!(takesArguments || hasBeenComponent) || !isPrimitive || slots.includes(slot)) return base;
+    // It may follow from the constructor's arguments, which the spare instance did not have.
+    if (age === 'new' && !findState(target)?.holder) noteBorn(target, plan);
+    const start = bornValue(target, plan, key);
+    return takesArguments && (start === undefined || Number.isNaN(start)) ? NOTHING : start;
+  }
+
   #math(target: object, key: string, tag: number, age: Age): unknown {
     const present = age === 'filled' && peek(target, key);
     const isRight = present && isMath(present, this.#catalogue.math.ofTag(tag), this.cursor.numbers);
@@ -169,6 +228,12 @@ export class FieldLoader {
       ? (this.#reader.objects[this.cursor.target] as SaveDict)
       : undefined;
   }
+}
+
+function countKeys(target: object): number {
+  let count = 0;
+  for (const _ in target) count++;
+  return count;
 }
 
 function writeData(

@@ -2,8 +2,8 @@
 export type SaveDict = Record<string, any>;
 
 export interface SaveKitSerializer {
-  /** The automatic fields of the node or object that is being saved. */
-  defaultSaveToDict(): SaveDict;
+  /** The automatic fields of the node or object that is being saved: all, or just those that are listed. */
+  defaultSaveToDict(fields?: readonly string[]): SaveDict;
 }
 
 export interface SaveKitDeserializer {

@@ -1,10 +1,11 @@
 import { fingerprint } from '../../base/fingerprint.ts';
 import { isNode, isObject } from '../../base/protocol.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
-import { BY_BOOT_ID, BY_CLASS, BY_HOLDER, BY_ID } from '../snapshot/records.ts';
-import { homeOf } from './components.ts';
-import { resourceStateOf, type SaveKitResource } from './resource.ts';
-import { SavedObject } from './stand-ins.ts';
+import * as R from '../snapshot/records.ts';
+import { savedKeyOf } from './components.ts';
+import { unchangedIn } from './constants.ts';
+import { findState } from './object-state.ts';
+import { type KeptIdentity, SavedObject } from './stand-ins.ts';
 import type { ValueWriter } from './value-writer.ts';
 
 export interface IdentityHost {
@@ -14,51 +15,60 @@ export interface IdentityHost {
   nextId(): number;
   /** The serial number below which boot code made things. */
   readonly bootEnd: number;
+  /** For data that has been read from a save: what that said of each object. */
+  readonly kept?: ReadonlyMap<object, readonly KeptIdentity[]>;
 }
 
-/** Says for each object that is loaded in place how a load knows it. Call it when all else is written. */
+/** Says how a load knows each object that it must not make anew, and which are frozen. Call it when all else is written. */
 export function writeIdentities(values: ValueWriter, host: IdentityHost): void {
   const { out, catalogue, records } = values;
-  const write = (object: object, how: number, first: unknown, second: unknown): void => {
+  const write = (object: object, how: number, first: unknown, second: unknown = null): void => {
     if (isObject(first) && values.numberOf(first) < 0 && !host.hasRow(first)) return;
-    out.startIdentity(values.numberOf(object), how);
+    const number = values.numberMath(object);
+    values.drain();
+    out.startIdentity(number, how);
     values.write(first);
     values.write(second);
   };
+  const constants = catalogue.constants.byObject;
+  for (const object of values.writtenAmong(constants)) {
+    const constant = constants.get(object)!;
+    const unchanged = unchangedIn(constant);
+    write(object, R.BY_CLASS, constant.className, constant.path);
+    if (unchanged !== undefined) write(object, R.UNCHANGED, unchanged);
+  }
+  for (const object of host.kept ? values.writtenAmong(host.kept) : [])
+    for (const identity of host.kept!.get(object)!) write(object, ...identity);
+
   const taken = new Set<number>();
   const lacksId = new Set(
     records.identified.filter((object) => {
-      const id = object instanceof SavedObject ? -1 : resourceStateOf(object as SaveKitResource).id;
-      return id === 0 || (id > 0 && !isFirstSight(taken, id));
+      const state = findState(object);
+      return state?.isResource && (state.id === 0 || !isFirstSight(taken, state.id));
     }),
   );
   for (const object of records.identified) {
-    if (object instanceof SavedObject) {
-      for (const identity of object.identities!) write(object, ...identity);
-      continue;
-    }
-    const ofClass = catalogue.classResources.get(object);
-    if (ofClass) {
-      write(object, BY_CLASS, ...ofClass);
-      continue;
-    }
-    const state = resourceStateOf(object as SaveKitResource);
-    const home = homeOf(object);
+    if (object instanceof SavedObject) for (const identity of object.identities!) write(object, ...identity);
+    const state = findState(object);
+    if (!state || constants.has(object)) continue;
+    const { holder } = state;
     // Playthroughs count from the same start, so the count is mixed with the class and where it was met.
-    while (lacksId.has(object)) {
+    while (state.isResource && lacksId.has(object)) {
       state.id = fingerprint(
         values.numberOf(object),
         catalogue.planOf(object.constructor)!.info.name + host.nextId(),
       );
       if (isFirstSight(taken, state.id)) break;
     }
-    write(
-      object,
-      !home && (state.wasBooted || state.serial < host.bootEnd) ? BY_BOOT_ID : BY_ID,
-      state.id,
-      null,
-    );
-    if (home && (isNode(home.holder) || values.has(home.holder)))
-      write(object, BY_HOLDER, home.holder, home.key);
+    if (state.isResource)
+      write(
+        object,
+        !holder && (state.wasBooted || state.serial < host.bootEnd) ? R.BY_BOOT_ID : R.BY_ID,
+        state.id,
+      );
+    if (holder && (isNode(holder) || values.has(holder)))
+      write(object, R.BY_HOLDER, holder, savedKeyOf(state));
   }
+  // Giving a math value a number meets it again.
+  for (const object of new Set(values.frozen)) write(object, R.FROZEN, true);
 }

@@ -1,13 +1,15 @@
+import { isMap, isSet } from '../../base/built-ins.ts';
 import { isNode, isObject, serials } from '../../base/protocol.ts';
 import { Cursor } from '../snapshot/cursor.ts';
 import { holderOfObject } from '../snapshot/records-index.ts';
 import * as R from '../snapshot/records.ts';
 import * as T from '../snapshot/tags.ts';
 import { matchSaved } from './as-saved.ts';
-import { componentOf, homeOf } from './components.ts';
+import { adoptHome, componentOf, homeOf, noteComponents, resetUnsaved, splitKey } from './components.ts';
+import { ConstantLoader } from './constant-loader.ts';
 import { peek } from './content.ts';
+import { findState, isResource } from './object-state.ts';
 import type { ResolvedValues } from './resolved-values.ts';
-import { resourceStateOf, SaveKitResource } from './resource.ts';
 import type { Identity, ValueReader } from './value-reader.ts';
 
 /** What the search for live objects asks of the load that it is part of. */
@@ -25,11 +27,20 @@ export interface InPlaceHost {
 /** Tells of each holder in the records that has a live object. */
 export type Holders = (visit: (holder: number, live: object) => void) => void;
 
-/** Finds the live objects that a load fills in place, so that whatever holds them stays right. */
+/** An object that the records say is a component. */
+interface Component {
+  readonly object: number;
+  readonly holder: number;
+  readonly key: string;
+}
+
+/**
+ * Finds the live objects that a load fills in place, so that whatever holds them stays right: constants by their
+ * class, components by their holder, and other resources by their id or by where they are held.
+ */
 export class InPlace {
-  /** The numbers of the objects that are loaded in place. */
-  readonly numbers: number[] = [];
-  /** Those that the load links to, but that are not its own. */
+  readonly constants: ConstantLoader;
+  /** The objects that the load links to, but that are not its own. */
   readonly shared: Set<number> = new Set();
   /** Each object that has had to give its record to another, with that one. */
   readonly replaced: Map<object, object> = new Map();
@@ -38,16 +49,19 @@ export class InPlace {
   readonly #host: InPlaceHost;
   readonly #objects: unknown[];
   readonly #cursor: Cursor;
+  readonly #resources: number[] = [];
   readonly #claimed = new Set<unknown>();
   readonly #loadStart = serials.next;
-  /** Those that still want a live object. */
+  /** The resources that still want a live object. */
   readonly #open = new Set<number>();
   /** Those that need no filling, each with the objects in it. */
   readonly #unchanged = new Map<number, Map<number, object>>();
   readonly #ids = new Map<number, Identity>();
-  readonly #ofClasses: Identity[] = [];
-  /** By holder. */
-  readonly #components = new Map<number, Identity[]>();
+  /** By their objects, and by their holders. */
+  readonly #components = new Map<number, Component>();
+  readonly #componentsOf = new Map<number, Component[]>();
+  #hasBegun = false;
+  #hasFound = false;
   #hasStartUpRun = false;
   /** While `findAnew` runs: what it returns. */
   #changed: number[] | null = null;
@@ -63,18 +77,37 @@ export class InPlace {
     this.#host = host;
     this.#objects = reader.objects;
     this.#cursor = new Cursor(resolved.index.records);
-    if (!resolved.bindings.some((binding) => binding?.plan.isLoadedInPlace)) return;
-    for (let object = 0; object < resolved.index.objectCount; object++)
-      if (resolved.bindingOf(object)?.plan.isLoadedInPlace) this.numbers.push(object);
+    this.constants = new ConstantLoader(resolved, reader, identities);
+    if (resolved.bindings.some((binding) => binding?.plan.isResource))
+      for (let object = 0; object < resolved.index.objectCount; object++)
+        if (resolved.bindingOf(object)?.plan.isResource) this.#resources.push(object);
     for (const identity of identities) {
-      const { object, how, tag, first } = identity;
+      const { object, how, tag, first, second } = identity;
       if (R.isById(how) && tag === T.NUMBER) this.#ids.set(object, identity);
-      else if (how === R.BY_CLASS) this.#ofClasses.push(identity);
-      else if (how === R.BY_HOLDER && (tag === T.OBJECT || (tag === T.REFERENCE && (first as number) >= 0))) {
-        const holder = tag === T.OBJECT ? holderOfObject(first as number) : (first as number);
-        if (!this.#components.get(holder)?.push(identity)) this.#components.set(holder, [identity]);
-      }
+      if (
+        how !== R.BY_HOLDER ||
+        !(tag === T.OBJECT || (first as number) >= 0) ||
+        this.#components.has(object)
+      )
+        continue;
+      const holder = tag === T.OBJECT ? holderOfObject(first as number) : (first as number);
+      const component = { object, holder, key: second as string };
+      this.#components.set(object, component);
+      if (!this.#componentsOf.get(holder)?.push(component)) this.#componentsOf.set(holder, [component]);
     }
+  }
+
+  /** The resources and components that the load has filled. */
+  get filled(): object[] {
+    const numbers = [
+      ...this.#resources,
+      ...[...this.#components.keys()].filter((each) => !isResource(this.#objects[each])),
+    ];
+    return numbers.flatMap((object) =>
+      this.#objects[object] && this.#resolved.bindingOf(object) && !this.shared.has(object)
+        ? (this.#objects[object] as object)
+        : [],
+    );
   }
 
   isClaimed(object: object): boolean {
@@ -83,39 +116,57 @@ export class InPlace {
 
   /** Whether it was there before the load. */
   isOlder(object: object): boolean {
-    return object instanceof SaveKitResource && resourceStateOf(object).serial < this.#loadStart;
+    const isKnown = this.#claimed.size > 0 || this.constants.found.size > 0;
+    return isKnown && this.#isOlder(object);
   }
 
-  /** The first search: by class, as a holder's component, by id, and then by where it is held. */
+  /** The first search. */
   find(holders: Holders): void {
-    const { catalogue } = this.#resolved;
-    for (const object of this.numbers) {
-      if (this.#objects[object]) this.#claimed.add(this.#objects[object]);
-      else this.#open.add(object);
+    const { constants } = this.#resolved.catalogue;
+    this.#begin();
+    if (this.#components.size > 0) {
+      for (const holder of this.#componentsOf.keys()) this.#findComponents(holder, this.#liveAt(holder));
+      holders((holder, live) => holder < 0 && this.#findComponents(holder, live));
     }
-    for (const { object, first, second } of this.#ofClasses) {
-      const plan = catalogue.planNamed(catalogue.project.presentName('class', String(first)));
-      const key = plan?.choice.renamed.get(String(second)) ?? String(second);
-      this.#offer(object, plan?.spareValues[plan.slotOf.get(key) ?? -1]);
-    }
-    for (const holder of this.#components.keys())
-      if (holder >= 0) this.#findComponents(holder, this.#host.nodeAt(holder));
     for (const [object, { first }] of this.#ids) {
-      const live = catalogue.classResourceWith(first as number) ?? this.#host.resourceWith(first as number);
+      const live = constants.withOldId(first as number) ?? this.#host.resourceWith(first as number);
       if (this.#open.has(object) && live && !this.#isBereft(object, live)) this.#offer(object, live);
     }
     this.#findByPlace(holders);
+    this.#hasFound = true;
+  }
+
+  /** For an instance that is about to be made. Its holder comes first, as that may bring it along. */
+  findEarly(object: number, needRow: (row: number) => void): unknown {
+    this.#begin();
+    const holder = this.#components.size > 0 ? this.#components.get(object)?.holder : undefined;
+    if (holder !== undefined && holder < 0) this.#reader.makeOne(holderOfObject(holder));
+    if (this.#hasFound) return this.#objects[object];
+    // A node's `create` asks for it, before the search.
+    if (holder !== undefined && holder >= 0) needRow(holder);
+    if (holder !== undefined) this.#findComponents(holder, this.#liveAt(holder));
+    if (this.#ids.has(object))
+      this.#offer(object, this.#host.resourceWith(this.#ids.get(object)!.first as number));
+    return this.#objects[object];
+  }
+
+  /** For an instance that the load has made. What its constructor made takes the records of its components. */
+  noteMade(object: number, made: object): void {
+    if (this.#open.size > 0) this.#open.delete(object);
+    if (this.#componentsOf.size === 0 || !this.#componentsOf.has(holderOfObject(object))) return;
+    noteComponents(made, findState(made)?.serial ?? this.#loadStart, this.#resolved.catalogue, 'made');
+    this.#findComponents(holderOfObject(object), made);
   }
 
   /** For a node that has taken over a row. Returns the objects that have changed hands, which need filling. */
   findAnew(row: number, node: object): number[] {
-    if (this.numbers.length === 0) return [];
+    if (this.#resources.length + this.#components.size === 0) return [];
     const before = this.replaced.size;
     const changed: number[] = [];
     this.#changed = changed;
     this.#findComponents(row, node);
     // Version 1 does not say which objects are components.
-    if (this.replaced.size === before && !this.#components.has(row))
+    if (this.replaced.size === before && !this.#componentsOf.has(row) && this.#resources.length > 0)
       this.#findByPlace((visit) => visit(row, node), true);
     this.#changed = null;
     return changed;
@@ -125,22 +176,60 @@ export class InPlace {
   findAgain(holders: Holders): void {
     this.#hasStartUpRun = true;
     for (const [object, pairs] of this.#unchanged) this.#recheck(object, pairs);
-    for (const object of this.numbers) {
-      const live = this.#objects[object] as SaveKitResource | null;
+    for (const holder of this.#componentsOf.keys()) this.#findComponents(holder, this.#liveAt(holder));
+    for (const object of this.#resources) {
+      const live = this.#objects[object] as object | null;
       this.#claimed.add(live);
-      const standsIn = live && this.#wasBooted(object) && resourceStateOf(live).serial >= this.#host.bootEnd;
-      if (live && (standsIn || !this.isOlder(live))) this.#open.add(object);
+      const standsIn = live && this.#wasBooted(object) && findState(live)!.serial >= this.#host.bootEnd;
+      if (live && (standsIn || !this.#isOlder(live))) this.#open.add(object);
     }
     this.#findByPlace(holders);
   }
 
-  /** Gives the objects the ids of their records. */
+  /** Gives the resources the ids of their records. */
   adoptIds(): void {
     for (const [object, { first }] of this.#ids) {
       const live = this.#objects[object];
-      if (live instanceof SaveKitResource)
-        Object.assign(resourceStateOf(live), { id: first, wasBooted: this.#wasBooted(object) });
+      if (isResource(live))
+        Object.assign(findState(live)!, { id: first, wasBooted: this.#wasBooted(object) });
     }
+  }
+
+  /** Makes components of the objects that the load had to make for such records. */
+  adoptHomes(): void {
+    const { catalogue } = this.#resolved;
+    for (const component of this.#components.values()) {
+      const [live, holder] = [this.#objects[component.object], this.#liveAt(component.holder)];
+      if (!holder || !this.#resolved.bindingOf(component.object) || !live || this.#isConstant(live)) continue;
+      const [key, mark] = this.#keyOf(component, holder);
+      if (mark !== 0 || !this.#claimed.has(live)) adoptHome(live, holder, key, mark, catalogue);
+    }
+  }
+
+  /** Takes the objects that are known without a search. */
+  #begin(): void {
+    if (this.#hasBegun) return;
+    this.#hasBegun = true;
+    for (const object of this.#resources) {
+      if (this.#objects[object]) this.#claimed.add(this.#objects[object]);
+      else this.#open.add(object);
+    }
+    this.constants.claim(!this.#host.isShared);
+    this.#reader.hasContent ||= this.constants.writesAny;
+    for (const [object, { constant }] of this.constants.found) this.#offer(object, constant.object);
+  }
+
+  #liveAt(holder: number): object | undefined {
+    return holder >= 0
+      ? this.#host.nodeAt(holder)
+      : ((this.#objects[holderOfObject(holder)] as object | null) ?? undefined);
+  }
+
+  #isOlder(object: object): boolean {
+    return (
+      (findState(object)?.serial ?? Infinity) < this.#loadStart ||
+      this.#resolved.catalogue.constants.has(object)
+    );
   }
 
   #wasBooted(object: number): boolean {
@@ -154,14 +243,24 @@ export class InPlace {
     return this.#components.size === 0 && !this.#resolved.index.isShared[object];
   }
 
+  #keyOf({ key }: Component, holder: object): [key: string, mark: number] {
+    return splitKey(this.#resolved.catalogue.planOf(holder.constructor)?.presentPath(key) ?? key);
+  }
+
   #findComponents(holder: number, live: object | undefined): void {
-    const renamed = live && this.#resolved.catalogue.planOf(live.constructor)?.choice.renamed;
-    for (const { object, second } of (live && this.#components.get(holder)) ?? []) {
-      const own = componentOf(
-        live!,
-        String(second).replace(/^[^/]+/, (key) => renamed?.get(key) ?? key),
-      );
-      if (own && !this.shared.has(object)) this.#offer(object, own, true);
+    const components = live && this.#componentsOf.get(holder);
+    if (!components) return;
+    // Nothing has looked at a holder that is neither a node nor a component, and has not been saved.
+    if (holder < 0 && !this.#hasFound) noteComponents(live, -1, this.#resolved.catalogue, 'met');
+    for (const component of components) {
+      const { object } = component;
+      const [key, mark] = this.#keyOf(component, live);
+      const own = componentOf(live, key);
+      const state = own && own !== this.#objects[object] && findState(own);
+      if (!state || !(state.isSure || state.mark === mark) || this.shared.has(object)) continue;
+      // What the load was given stays, unless the holder has surely made its own.
+      const present = this.#objects[object] as object | null;
+      if (state.isInborn || !present || !this.#isOlder(present)) this.#offer(object, own, true);
     }
   }
 
@@ -182,7 +281,7 @@ export class InPlace {
         key = T.isPrimitive(tag) ? cursor.value : R.NOTHING;
         if (!isObject(item)) return;
         const present = this.#objects[target];
-        const isOpen = replacesNew ? isObject(present) && !this.isOlder(present) : this.#open.has(target);
+        const isOpen = replacesNew ? isResource(present) && !this.#isOlder(present) : this.#open.has(target);
         if (isOpen && !this.#isConstant(item) && this.#mayPlay(target, item))
           this.#offer(target, item, replacesNew);
         if (!visited.has(target)) found.push([holderOfObject(target), item]);
@@ -204,40 +303,37 @@ export class InPlace {
       const keys = index.keyLists[index.detailOf(object)]!;
       return (position) => peek(live, keys[position]!) ?? peek(live, `_${keys[position]!}`);
     }
-    if (shape === R.MAP && live instanceof Map) return (position, key) => position % 2 === 1 && live.get(key);
+    if (shape === R.MAP && isMap(live)) return (position, key) => position % 2 === 1 && live.get(key);
     const items =
-      shape === R.SET && live instanceof Set
-        ? [...live]
-        : shape === R.ARRAY && Array.isArray(live)
-          ? live
-          : [];
+      shape === R.SET && isSet(live) ? [...live] : shape === R.ARRAY && Array.isArray(live) ? live : [];
     return (position) => items[position];
   }
 
   /** After start-up code, an older object in a field is mostly one that the save overrules. */
   #mayPlay(object: number, live: object): boolean {
-    if (!(live instanceof SaveKitResource)) return false;
-    if (!this.#hasStartUpRun || !this.isOlder(live)) return true;
+    if (!isResource(live)) return false;
+    if (!this.#hasStartUpRun || !this.#isOlder(live)) return true;
     return (
-      this.#isSame(object, live) ||
-      (this.#wasBooted(object) && resourceStateOf(live).serial < this.#host.bootEnd)
+      this.#isSame(object, live) || (this.#wasBooted(object) && findState(live)!.serial < this.#host.bootEnd)
     );
   }
 
-  #isSame(object: number, live: SaveKitResource): boolean {
+  #isSame(object: number, live: object): boolean {
     return (
-      resourceStateOf(live).id === this.#ids.get(object)?.first ||
-      this.#resolved.catalogue.classResources.has(live)
+      findState(live)!.id === this.#ids.get(object)?.first || this.#resolved.catalogue.constants.has(live)
     );
   }
 
   #offer(object: number, live: unknown, replaces = false): void {
     if (!(replaces || this.#open.has(object)) || !this.#suits(object, live)) return;
     const { isShared } = this.#host;
-    const isSame = this.#isSame(object, live);
-    if (!isShared || !this.isOlder(live)) this.#claim(object, live);
-    else if (isSame && !this.#hasStartUpRun && this.#keepUnchanged(object, live)) return;
-    else if (!isShared(live)) this.#claim(object, live);
+    const { isInborn, isResource: isSharable } = findState(live)!;
+    // Like its holder, a plain component is loaded whoever else refers to it.
+    if (!isShared || !this.#isOlder(live) || (isInborn && !isSharable))
+      return this.#claim(object, live, true);
+    const isSame = isSharable && this.#isSame(object, live);
+    if (isSame && !this.#hasStartUpRun && this.#keepUnchanged(object, live)) return;
+    if (!isShared(live)) this.#claim(object, live, true);
     // Something has kept the very object that was saved, and the live one wins.
     else if (isSame) this.#leaveAlone(object, live);
   }
@@ -262,7 +358,7 @@ export class InPlace {
     const live = pairs.get(object)!;
     if (matchSaved(this.#resolved, this.#reader, object, live) || isShared(live)) return;
     for (const [at, each] of pairs) {
-      if (!(each instanceof SaveKitResource)) this.#objects[at] = null;
+      if (!isResource(each) && !homeOf(each)) this.#objects[at] = null;
       else if (isShared(each)) continue;
       this.#reader.untouched.delete(at);
     }
@@ -270,18 +366,13 @@ export class InPlace {
   }
 
   #isConstant(object: object): boolean {
-    const { classResources, project } = this.#resolved.catalogue;
-    return classResources.has(object) || project.pathOfAsset(object) !== undefined || Object.isFrozen(object);
+    const { constants, project } = this.#resolved.catalogue;
+    return constants.has(object) || project.pathOfAsset(object) !== undefined || Object.isFrozen(object);
   }
 
-  #suits(object: number, live: unknown): live is SaveKitResource {
+  #suits(object: number, live: unknown): live is object {
     const type = this.#resolved.bindingOf(object)?.plan.info.type;
-    return (
-      live instanceof SaveKitResource &&
-      live.constructor === type &&
-      !this.#claimed.has(live) &&
-      !Object.isFrozen(live)
-    );
+    return isObject(live) && live.constructor === type && !this.#claimed.has(live) && !Object.isFrozen(live);
   }
 
   #leaveAlone(object: number, live: object): void {
@@ -290,12 +381,14 @@ export class InPlace {
     this.#reader.untouched.add(object);
   }
 
-  #claim(object: number, live: object): void {
+  #claim(object: number, live: object, isFilled = false): void {
     const old = this.#objects[object];
     if (isObject(old) && old !== live) this.replaced.set(old, live);
     this.#objects[object] = live;
     this.#claimed.add(live);
     this.#open.delete(object);
+    const plan = isFilled ? this.#resolved.bindingOf(object)!.plan : undefined;
+    if (plan?.unsavedKeys.length && homeOf(live) && this.#isOlder(live)) resetUnsaved(live, plan);
     this.#changed?.push(object);
     this.#findComponents(holderOfObject(object), live);
   }

@@ -1,4 +1,5 @@
-import { setOwn } from '../../base/built-ins.ts';
+import { isBuiltIn, prototypeOf } from '../../base/built-ins.ts';
+import { Memento } from '../../base/memento.ts';
 import { isPlainObject } from '../snapshot/plain-object.ts';
 import { bytesOf } from '../snapshot/typed-arrays.ts';
 import type { Catalogue } from './catalogue.ts';
@@ -6,6 +7,7 @@ import { type Reading, loadDict, readWithDict } from './dictionaries.ts';
 import { isNode, isObject } from '../../base/protocol.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
 import { contentOf, peek } from './content.ts';
+import { extraKeysOf, fillExtras } from './extra-fields.ts';
 import type { SaveDict, SaveHooks } from './hooks.ts';
 import { FixedMath } from './math.ts';
 import type { Plan } from './plan.ts';
@@ -34,32 +36,9 @@ function note(holder: object, catalogue: Catalogue): (() => unknown) | undefined
     const { floats } = FixedMath.of(math, holder);
     return () => math.write(holder, floats, 0);
   }
-  if (holder instanceof Map || holder instanceof Set) {
-    const entries = [...holder.entries()];
-    return () => {
-      holder.clear();
-      for (const [key, item] of entries)
-        if (holder instanceof Map) holder.set(key, item);
-        else holder.add(key);
-    };
-  }
-  if (holder instanceof Date) return holder.setTime.bind(holder, holder.getTime());
-  if (ArrayBuffer.isView(holder)) {
-    const bytes = bytesOf(holder).slice();
-    return () => holder.byteLength > 0 && bytesOf(holder).set(bytes);
-  }
-  if (!Array.isArray(holder) && !isPlainObject(holder)) return undefined;
-  const entries = Object.entries(holder);
-  const { length } = holder as unknown[];
-  return () => {
-    const keys = Object.keys(holder);
-    const isChanged = (key: string, i: number): boolean =>
-      key !== entries[i]?.[0] || !Object.is((holder as SaveDict)[key], entries[i][1]);
-    if (Object.isFrozen(holder) || (keys.length === entries.length && !keys.some(isChanged))) return;
-    for (const key of keys) Reflect.deleteProperty(holder, key);
-    if (Array.isArray(holder)) holder.length = length;
-    for (const [key, value] of entries) setOwn(holder, key, value);
-  };
+  const prototype = prototypeOf(holder);
+  const memento = prototype === null || isBuiltIn(prototype) ? new Memento(holder) : undefined;
+  return memento && (() => memento.restore());
 }
 
 function noteFields(holder: object, plan: Plan): () => void {
@@ -73,7 +52,9 @@ function noteFields(holder: object, plan: Plan): () => void {
       engine[plan.keys[slot]!] = fixed instanceof FixedMath ? fixed.make() : value;
   });
   const fields = plan.keys.slice(plan.engineCount).map((key) => [key, peek(holder, key)] as const);
+  const extras = Object.fromEntries(extraKeysOf(holder, plan)?.map((key) => [key, peek(holder, key)]) ?? []);
   return () => {
+    fillExtras(holder, plan, extras, false);
     if (plan.engineCount > 0) nodes.apply(holder, plan, engine);
     for (const [key, value] of fields)
       if (!Object.is(peek(holder, key), value)) Reflect.set(holder, key, value);

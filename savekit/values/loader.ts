@@ -1,18 +1,22 @@
+import { serials } from '../../base/protocol.ts';
 import type { Failures } from '../../base/failures.ts';
+import { hookFailed } from '../errors.ts';
 import { Cursor } from '../snapshot/cursor.ts';
 import type { Places } from '../snapshot/places.ts';
 import { holderOfObject } from '../snapshot/records-index.ts';
-import { INSTANCE } from '../snapshot/records.ts';
+import { FROZEN, INSTANCE } from '../snapshot/records.ts';
 import { REFERENCE } from '../snapshot/tags.ts';
 import type { Binding } from './binding.ts';
+import { CreateArguments } from './create-arguments.ts';
 import { loadDict } from './dictionaries.ts';
 import { type Age, FieldLoader } from './field-loader.ts';
 import type { SaveHooks } from './hooks.ts';
 import { InPlace, type InPlaceHost } from './in-place.ts';
+import { classMethod } from './method-values.ts';
+import { ensureState, isResource } from './object-state.ts';
 import type { ResolvedValues } from './resolved-values.ts';
-import { SaveKitResource } from './resource.ts';
 import { fillInDefaults, makeSavedObject, readStandIn } from './stand-in-reader.ts';
-import { SavedCoded, type SavedObject } from './stand-ins.ts';
+import { SavedCoded, SavedMethod, SavedObject } from './stand-ins.ts';
 import { identitiesIn, type Identity, type ReaderHost, ValueReader } from './value-reader.ts';
 
 export interface LoaderHost extends InPlaceHost {
@@ -25,6 +29,7 @@ export class Loader implements ReaderHost {
   readonly reader: ValueReader;
   readonly fields: FieldLoader;
   readonly inPlace: InPlace;
+  readonly arguments: CreateArguments;
   readonly identities: readonly Identity[];
   /** Whether everything has been filled once, so that what follows puts back what game code has changed. */
   isFilled = false;
@@ -43,34 +48,53 @@ export class Loader implements ReaderHost {
     this.#failures = failures;
     this.identities = identitiesIn(resolved.index);
     this.reader = new ValueReader(resolved.index, resolved.catalogue.math, this, failures);
+    this.reader.takeImmutables();
+    this.arguments = new CreateArguments(this.reader);
     this.inPlace = new InPlace(resolved, this.reader, this.identities, host);
-    this.fields = new FieldLoader(this.reader, resolved.catalogue, (object) =>
-      this.inPlace.isClaimed(object),
-    );
+    this.fields = new FieldLoader(this.reader, resolved, (object) => this.inPlace.isClaimed(object));
   }
 
   /** The resources that the load has filled. */
-  get resources(): SaveKitResource[] {
-    const { numbers, shared } = this.inPlace;
-    return numbers.flatMap((object) => {
-      const live = this.reader.objects[object];
-      return live instanceof SaveKitResource && !shared.has(object) ? live : [];
-    });
+  get resources(): object[] {
+    return this.inPlace.filled.filter(isResource);
   }
 
   /** The first filling, once the objects are made. */
   fill(hasContent: boolean): void {
     this.reader.fill(hasContent, (object) => (this.hasLateCodecs ||= this.#isLate(object)));
+    this.inPlace.constants.restoreUnchanged();
   }
 
   fillAgain(): void {
     this.reader.fill(true, (object) => this.#loadDict(object) && this.#early.add(object));
+    this.inPlace.constants.restoreUnchanged();
   }
 
-  /** Inner objects come before their holders. */
-  loadDicts(): void {
-    if (!this.#resolved.bindings.some((binding) => binding?.readsDict)) return;
-    for (let object = this.reader.objects.length - 1; object >= 0; object--) this.#loadDict(object);
+  /** Calls `afterLoad` on the objects that it has filled, inner ones first. */
+  runAfterLoad(failures: Failures): void {
+    const { objects, untouched } = this.reader;
+    if (!this.#resolved.bindings.some((binding) => binding && 'afterLoad' in binding.plan.info.spare)) return;
+    for (let object = objects.length - 1; object >= 0; object--) {
+      if (!this.#resolved.bindingOf(object) || untouched.has(object)) continue;
+      try {
+        (objects[object] as SaveHooks | null)?.afterLoad?.();
+      } catch (error) {
+        failures.errors.push(hookFailed(`in afterLoad of ${this.places.ofObject(object)}`, error));
+      }
+    }
+  }
+
+  /** The last step: the objects get their dictionaries, inner ones first, and those that were frozen are so again. */
+  finish(): void {
+    const { objects, untouched } = this.reader;
+    this.inPlace.adoptHomes();
+    if (this.#resolved.bindings.some((binding) => binding?.readsDict))
+      for (let object = objects.length - 1; object >= 0; object--) this.#loadDict(object);
+    for (const { object, how } of this.identities) {
+      const live = objects[object];
+      const isOwn = how === FROZEN && !untouched.has(object) && !this.inPlace.isOlder(live as object);
+      if (isOwn && !ArrayBuffer.isView(live) && !(live instanceof SavedObject)) Object.freeze(live);
+    }
   }
 
   reference(target: number): unknown {
@@ -81,16 +105,33 @@ export class Loader implements ReaderHost {
     return this.#resolved.catalogue.assetAt(path);
   }
 
+  method(name: string): unknown {
+    const { catalogue, isBranch } = this.#resolved;
+    return classMethod(catalogue.project, name, isBranch) ?? new SavedMethod(name);
+  }
+
   decode(codec: string, data: unknown): unknown {
-    const known = this.#resolved.catalogue.codecs.byName.get(codec);
+    const known = this.#resolved.catalogue.codecs.named(codec);
     return known && !this.#resolved.dormant?.[this.reader.current]
       ? known.load(data)
       : new SavedCoded(codec, data);
   }
 
+  find(object: number): unknown {
+    return this.inPlace.findEarly(object, this.arguments.needRow);
+  }
+
   makeInstance(object: number): object {
     const binding = this.#resolved.bindingOf(object);
-    return binding ? new binding.plan.info.type() : makeSavedObject(this.reader, object);
+    if (!binding) return makeSavedObject(this.reader, object);
+    const { plan, baseline } = binding;
+    const { info } = plan;
+    const made = info.options.create
+      ? info.make(() => this.arguments.of(holderOfObject(object), binding, baseline))
+      : new info.type();
+    if (plan.mayBeWired || plan.isResource) ensureState(made, serials.next++).isLoaded = true;
+    this.inPlace.noteMade(object, made);
+    return made;
   }
 
   fillInstance(instance: object, object: number): void {
@@ -104,6 +145,8 @@ export class Loader implements ReaderHost {
   #fillObject(target: object, holder: number, binding: Binding): void {
     const { fields } = this;
     const { plan, baseline } = binding;
+    // Its constructor has frozen it, with what `create` gave.
+    if (plan.info.takesArguments && Object.isFrozen(target)) return;
     const age: Age = this.isFilled ? 'filled' : this.inPlace.isOlder(target) ? 'used' : 'new';
     try {
       const record = this.reader.index.open(holder, fields.cursor).openRecord(binding.slots.length);

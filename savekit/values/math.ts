@@ -11,11 +11,13 @@ export interface Conversion<T> {
 export interface MathType extends Conversion<object> {
   readonly tag: number;
   readonly size: number;
+  /** Whether its class is from another copy of the library than savekit's. */
+  readonly isOfAnotherCopy?: boolean;
 }
 
 /** The math library that a game uses. */
 export interface MathTypes {
-  of(value: object): MathType | undefined;
+  of(this: void, value: object): MathType | undefined;
   ofTag(tag: number): MathType;
 }
 

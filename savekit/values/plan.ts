@@ -1,9 +1,15 @@
+import { dataAt } from '../../base/built-ins.ts';
 import { accessorsOf, type ClassInfo } from '../../base/class-info.ts';
-import { engineFieldsOf, isNode, isObject } from '../../base/protocol.ts';
+import { lostArgumentOf } from '../../base/class-problems.ts';
+import { hasPrivateFields } from '../../base/class-source.ts';
+import { keysOfPath, stepOf } from '../../base/memento.ts';
+import { type Methods, methodsOf } from '../../base/methods.ts';
+import { engineFieldsOf, IS_RESOURCE, isData, isNode, isObject } from '../../base/protocol.ts';
 import { type Layout, NOTHING } from '../snapshot/records.ts';
 import type { Catalogue } from './catalogue.ts';
+import { makesComponents } from './components.ts';
 import { contentOf } from './content.ts';
-import { SaveKitResource } from './resource.ts';
+import { keyPathsOf } from './default-keys.ts';
 import { chooseFields, type FieldChoice } from './saved-fields.ts';
 
 /** What the omitted fields of a record are. */
@@ -33,14 +39,24 @@ export class Plan {
   readonly ownSlots: Int32Array;
   /** By slot, what a new instance holds. */
   readonly spareValues: readonly unknown[];
-  /** Whether it extends a built-in class whose content is not in its fields. */
-  readonly hidesContent: boolean;
-  /** Whether a load fills the live object, rather than making another. */
-  readonly isLoadedInPlace: boolean;
+  /** The keys of a new instance that are not saved. */
+  readonly unsavedKeys: readonly string[];
+  readonly methods: Methods;
+  /** Whether a load fills the live object wherever that is held, rather than only as a component. */
+  readonly isResource: boolean;
+  /** Of a class that is neither a node's nor a resource's: whether an instance has more to it than a save holds. */
+  readonly mayBeWired: boolean;
+  /** Whether that may be a signal, a list of listeners or the like. */
+  readonly mayHaveListeners: boolean;
+  /** Whether that is anything but a signal, so that nothing can tell who listens. */
+  readonly hidesListeners: boolean;
+  /** The unsaved field in which its constructor keeps an argument. */
+  readonly lostArgument: string | undefined;
   /** The slots in which a new instance holds nodes that its start-up code has yet to add. */
   readonly orphanSlots: readonly number[];
   readonly baseline: Baseline;
   readonly layout: Layout;
+  #makesComponents: boolean | undefined;
 
   constructor(catalogue: Catalogue, info: ClassInfo) {
     const { spare } = info;
@@ -59,9 +75,26 @@ export class Plan {
     this.engineSlotCount = engineKeys.filter(isSaved).length;
     this.slotOf = new Map(this.slots.map((slot) => [this.keys[slot]!, slot]));
     this.ownSlots = Int32Array.from(this.ownKeys, (key) => (data.includes(key) ? this.slotOf.get(key)! : -1));
-    this.hidesContent =
-      ArrayBuffer.isView(spare) || [Array, Map, Set, Date].some((type) => spare instanceof type);
-    this.isLoadedInPlace = spare instanceof SaveKitResource;
+    this.unsavedKeys = this.ownKeys.filter((key) => !isSaved(key));
+    this.methods = methodsOf(catalogue.project, info.type);
+    this.isResource = IS_RESOURCE in spare;
+    const isPlainClass = this.engineCount === 0 && !this.isResource && !info.isEngines;
+    const isContainer = (value: unknown): boolean =>
+      isObject(value) && isData(value) && !catalogue.math.of(value);
+    this.hidesListeners =
+      isPlainClass &&
+      (this.unsavedKeys.some((key) => isContainer(dataAt(spare, key))) ||
+        ['addEventListener', 'on', 'subscribe'].some((method) => method in spare) ||
+        hasPrivateFields(info.type));
+    const hasSignals = this.unsavedKeys
+      .map((key) => dataAt(spare, key))
+      .some((value) => isObject(value) && !isData(value));
+    this.mayHaveListeners = this.hidesListeners || (isPlainClass && hasSignals);
+    this.mayBeWired =
+      this.mayHaveListeners || (isPlainClass && (this.unsavedKeys.length > 0 || info.isHollow));
+    this.lostArgument = isPlainClass
+      ? lostArgumentOf(info, catalogue.project.lineageOf(info.type))
+      : undefined;
 
     const values = this.keys.map((key, slot) => {
       try {
@@ -81,12 +114,31 @@ export class Plan {
       (slot) => slot >= this.engineCount && this.#holdsOrphan(values[slot]),
     );
     this.baseline = { values: this.spareValues.map((value) => catalogue.fix(value)), props: null };
+    const keys = keyPathsOf(
+      Object.fromEntries(this.keys.map((key, slot) => [key, this.spareValues[slot]])),
+      (object) => Object.isFrozen(object) || catalogue.project.asContent(object) !== undefined,
+    );
     this.layout = {
       name: info.name,
       bases: this.choice.bases,
       fields: [...this.slotOf.keys()],
       defaults: this.slots.map((slot) => catalogue.toDefault(this.baseline.values[slot])),
+      ...(keys.length > 0 && { keys }),
     };
+  }
+
+  /** Whether its constructor gives an instance objects of registered classes. */
+  get makesComponents(): boolean {
+    return (this.#makesComponents ??= !this.info.isEngines && makesComponents(this));
+  }
+
+  /** A path of an older save, with the present name of the field that it starts at. */
+  presentPath(path: string): string {
+    const { renamed } = this.choice;
+    if (renamed.size === 0) return path;
+    return path.replace(/^[^/]+/, (step) =>
+      stepOf(renamed.get(keysOfPath(step)[0]!) ?? keysOfPath(step)[0]!),
+    );
   }
 
   #holdsOrphan(value: unknown): boolean {

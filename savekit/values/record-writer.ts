@@ -1,17 +1,27 @@
 import { setOwn } from '../../base/built-ins.ts';
+import { lostArgumentRemedy } from '../../base/class-problems.ts';
 import { isObject } from '../../base/protocol.ts';
 import { objectList } from '../snapshot/object-list.ts';
+import { keyStep } from '../snapshot/places.ts';
 import type { RecordsWriter } from '../snapshot/records-writer.ts';
-import { DICT, INSTANCE, KEPT, type Layout, NOTHING, ONGOING } from '../snapshot/records.ts';
-import { checkKeys, kept, type Reading, readWithDict, Refusal } from './dictionaries.ts';
+import { DICT, EXTRA, INSTANCE, KEPT, type Layout, NOTHING, ONGOING } from '../snapshot/records.ts';
+import { Listing } from '../snapshot/value-output.ts';
+import { noteComponents } from './components.ts';
+import { kept, type Reading, readWithDict } from './dictionaries.ts';
+import { readExtras } from './extra-fields.ts';
 import { OMITTED } from './field-loader.ts';
 import type { SaveDict, SaveHooks } from './hooks.ts';
+import { holdsOtherMethod, nameOfMethod } from './method-values.ts';
+import { findState } from './object-state.ts';
 import type { Baseline, Plan } from './plan.ts';
-import { SavedObject } from './stand-ins.ts';
+import { SavedMethod, SavedObject } from './stand-ins.ts';
 import type { ValueWriter, WriterHost } from './value-writer.ts';
 
 /** What a save held for a node or object, as plain data. */
-export type StandIn = Pick<SavedObject, 'type' | 'props' | 'dict' | 'ongoing' | 'layout' | 'bases'>;
+export type StandIn = Pick<
+  SavedObject,
+  'type' | 'props' | 'dict' | 'ongoing' | 'layout' | 'bases' | 'keys' | 'extraKeys'
+>;
 
 /** Writes the records of objects of registered classes, and the fields that a game has given its nodes. */
 export class RecordWriter {
@@ -21,6 +31,9 @@ export class RecordWriter {
   readonly #out: RecordsWriter;
   readonly #host: WriterHost;
   readonly #rounds: boolean;
+  /** Whether the keys that `#writeUsualKeys` last met were those of a new instance. */
+  #hadUsualKeys = true;
+  readonly #keyLists = new Listing<readonly string[]>();
   readonly #madeLayouts = new Map<string, Layout>();
 
   constructor(values: ValueWriter, host: WriterHost, rounds: boolean) {
@@ -40,16 +53,16 @@ export class RecordWriter {
     const out = this.#out;
     const plan = this.#values.catalogue.planOf(value.constructor);
     if (!plan) return value instanceof SavedObject && this.#writeSavedObject(value);
+    const values = this.#values;
     const target = value as SaveHooks;
-    const reading = target.saveToDict ? readWithDict(target, plan) : undefined;
-    if (!reading && plan.hidesContent) {
-      throw new Refusal(
-        'extends a built-in class, whose content is not in its fields. Give it saveToDict and loadFromDict.',
-      );
-    }
+    const reading = target.saveToDict && values.attempt(() => readWithDict(target, plan));
+    // Nothing tells when play makes an object, so its components are looked for now.
+    if (plan.makesComponents) noteComponents(value, -1, plan.catalogue, 'met');
+    if (plan.lostArgument !== undefined) this.#checkArgument(value, plan, plan.lostArgument);
     out.startObject(INSTANCE, out.layouts.positionOf(plan.layout));
-    this.writeFields(out.startRecord(plan.slots.length), target, plan, plan.baseline, reading);
-    if (plan.isLoadedInPlace) this.identified.push(value);
+    const record = out.startRecord(plan.slots.length);
+    if (reading || !target.saveToDict) this.writeFields(record, target, plan, plan.baseline, reading);
+    if (plan.isResource || plan.info.hasBeenComponent) this.identified.push(value);
     return true;
   }
 
@@ -63,46 +76,62 @@ export class RecordWriter {
   ): void {
     const { keys } = plan;
     let slot = reading ? plan.engineCount : this.#writeUsualKeys(record, target, plan, bases);
+    const hasUsualKeys = this.#hadUsualKeys;
     for (; slot < keys.length; slot++)
       this.#writeField(
         record,
+        target,
         plan,
         slot,
         reading ? reading.values[slot] : (target as SaveDict)[keys[slot]!],
         bases[slot],
       );
-    if (reading || kept.byHolder)
-      this.#writeTail(record, plan.slots.length, reading?.dict, kept.byHolder?.get(target));
-    if (this.#host.ongoing)
-      this.#writeOngoing(record, plan.slots.length, this.#host.ongoing.read(target, plan));
+    if (plan.choice.functionKeys.length > 0 && !reading) this.#checkFunctions(target, plan);
+    const tail = plan.slots.length;
+    if (reading) this.#writeTail(record, tail + DICT, reading.dict);
+    if (kept.byHolder) this.#writeTail(record, tail + KEPT, kept.byHolder.get(target));
+    if (this.#host.ongoing) this.#writeTail(record, tail + ONGOING, this.#host.ongoing.read(target, plan));
+    const extras = reading
+      ? reading.extras
+      : hasUsualKeys
+        ? undefined
+        : this.#values.attempt(() => readExtras(target, plan));
+    if (extras) this.#writeTail(record, tail + EXTRA, this.#withMethodNames(target, plan, extras));
   }
 
   /** The layout that a stand-in is written with. */
-  layoutOf({ type, props, layout, bases: savedBases }: StandIn): Layout {
+  layoutOf({ type, props, layout, bases: savedBases, keys, extraKeys }: StandIn): Layout {
     if (layout) return layout;
-    const fields = Object.keys(props);
-    const key = JSON.stringify([type, fields]);
+    const fields = Object.keys(props).filter((field) => !extraKeys.includes(field));
+    const key = JSON.stringify([type, fields, keys && this.#keyLists.positionOf(keys)]);
     let made = this.#madeLayouts.get(key);
     if (made) return made;
     const bases = this.#values.catalogue.planNamed(type)?.layout.bases ?? savedBases;
-    this.#madeLayouts.set(key, (made = { name: type, bases, fields, defaults: fields.map(() => NOTHING) }));
+    this.#madeLayouts.set(
+      key,
+      (made = { name: type, bases, fields, defaults: fields.map(() => NOTHING), ...(keys && { keys }) }),
+    );
     return made;
   }
 
   /** Writes values that came from a save, into the fields that the layout has and beside them. */
-  writeStandIn({ fields }: Layout, { props, dict, ongoing }: StandIn): void {
+  writeStandIn({ fields }: Layout, { props, dict, ongoing, extraKeys }: StandIn): void {
     const out = this.#out;
     const record = out.startRecord(fields.length);
     let rest: SaveDict | undefined;
+    let extras: SaveDict | undefined;
     fields.forEach((key, position) => {
       if (!Object.hasOwn(props, key) || props[key] === OMITTED) return;
       out.field(record, position);
       if (props[key] === NOTHING) out.absent();
       else this.#values.write(props[key]);
     });
-    for (const key of Object.keys(props)) if (!fields.includes(key)) setOwn((rest ??= {}), key, props[key]);
-    this.#writeTail(record, fields.length, dict && { ...dict }, rest);
-    this.#writeOngoing(record, fields.length, ongoing && { ...ongoing });
+    for (const key of Object.keys(props))
+      if (!fields.includes(key))
+        setOwn(extraKeys.includes(key) ? (extras ??= {}) : (rest ??= {}), key, props[key]);
+    [dict && { ...dict }, rest, ongoing && { ...ongoing }, extras].forEach((tail, i) =>
+      this.#writeTail(record, fields.length + i, tail),
+    );
   }
 
   #writeSavedObject(value: SavedObject): true {
@@ -121,23 +150,25 @@ export class RecordWriter {
     const { ownKeys, ownSlots } = plan;
     let next = plan.engineCount;
     let i = 0;
+    this.#hadUsualKeys = true;
     for (const key in target) {
       if (key !== ownKeys[i]) {
-        checkKeys(target, plan);
+        this.#hadUsualKeys = false;
         break;
       }
       const slot = ownSlots[i++]!;
       if (slot < 0) continue;
       const value: unknown = (target as SaveDict)[key];
       const base = bases[slot];
-      if (value !== base || value === 0) this.#writeField(record, plan, slot, value, base);
+      if (value !== base || value === 0) this.#writeField(record, target, plan, slot, value, base);
       next = slot + 1;
     }
     return next;
   }
 
-  #writeField(record: number, plan: Plan, slot: number, value: unknown, base: unknown): void {
+  #writeField(record: number, target: object, plan: Plan, slot: number, value: unknown, base: unknown): void {
     if (value !== NOTHING && Object.is(value, base)) return;
+    if (typeof value === 'function' && this.#writeMethod(record, target, plan, slot, value)) return;
     // A world in which a node has died equals one in which the field is null.
     if (base === null && isObject(value) && this.#host.isGone(value)) return;
     this.#out.field(record, slot - plan.engineCount + plan.engineSlotCount);
@@ -145,25 +176,60 @@ export class RecordWriter {
     else this.#values.write(value, base, this.stepOf(plan, slot));
   }
 
-  #writeOngoing(record: number, fieldCount: number, ongoing: object | undefined): void {
-    if (!ongoing) return;
-    this.#out.field(record, fieldCount + ONGOING);
-    this.#values.writeUnshared(ongoing);
+  /** Returns false if it is none of the holder's own methods. */
+  #writeMethod(record: number, target: object, plan: Plan, slot: number, method: Function): boolean {
+    const name = nameOfMethod(target, method, plan.methods);
+    if (name === undefined) return false;
+    const key = plan.keys[slot]!;
+    const isAllowed = plan.methods.allows(name, !!this.#host.isBranch);
+    // Every instance starts with it, so a branch need not name it.
+    if (!isAllowed && plan.choice.defaultMethods.get(key) === name) return true;
+    if (!isAllowed)
+      this.#values.refuseHere(`is the method ${name}. ${plan.methods.whyNot(name)}`, keyStep(key));
+    this.#out.field(record, slot - plan.engineCount + plan.engineSlotCount);
+    this.#out.method(name);
+    return true;
   }
 
-  #writeTail(
-    record: number,
-    fieldCount: number,
-    dict: SaveDict | undefined,
-    rest: SaveDict | undefined,
-  ): void {
-    if (dict) {
-      this.#out.field(record, fieldCount + DICT);
-      this.#values.writeUnshared(dict);
+  #withMethodNames(target: object, { methods }: Plan, extras: SaveDict): SaveDict | undefined {
+    const entries = Object.entries(extras).map(([key, value]) => {
+      const name = typeof value === 'function' && nameOfMethod(target, value, methods);
+      if (name && !methods.allows(name, !!this.#host.isBranch))
+        this.#values.refuseHere(`is the method ${name}. ${methods.whyNot(name)}`, keyStep(key));
+      return [key, name ? new SavedMethod(name) : value];
+    });
+    return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+  }
+
+  #checkFunctions(target: object, { choice, info }: Plan): void {
+    for (const key of choice.functionKeys) {
+      if (!holdsOtherMethod(target, key, (info.spare as SaveDict)[key])) continue;
+      this.#values.refuseHere(
+        'has changed to another method, but starts as a function that a save cannot name, so it is not saved. ' +
+          `Give it only public, unbound methods of ${info.name}, from the start. If start-up code sets it, list it in never.`,
+        keyStep(key),
+      );
     }
-    if (rest) {
-      this.#out.field(record, fieldCount + KEPT);
-      this.#values.writeUnshared(rest);
-    }
+  }
+
+  /** A component or a constant is made again by the code that made it. A load has no argument for any other object. */
+  #checkArgument(object: object, { info, catalogue }: Plan, key: string): void {
+    const isUnset = key[0] === '_' && Object.is((object as SaveDict)[key], (info.spare as SaveDict)[key]);
+    if (
+      isUnset ||
+      findState(object)?.holder ||
+      findState(object)?.isLoaded ||
+      catalogue.constants.has(object)
+    )
+      return;
+    this.#values.refuseHere(
+      `is a ${info.name}, whose constructor keeps an argument in ${key}, which is not saved. ${lostArgumentRemedy(info, key)}`,
+    );
+  }
+
+  #writeTail(record: number, position: number, tail: object | undefined): void {
+    if (!tail) return;
+    this.#out.field(record, position);
+    this.#values.writeUnshared(tail);
   }
 }

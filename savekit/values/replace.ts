@@ -1,3 +1,4 @@
+import { isMap, isSet } from '../../base/built-ins.ts';
 import type { Catalogue } from './catalogue.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
 import { walkObjects } from './content.ts';
@@ -23,12 +24,12 @@ export function replaceFrom(
 
 function replaceIn(holder: object, successors: ReadonlyMap<unknown, unknown>): void {
   const next = (value: unknown): unknown => (successors.has(value) ? successors.get(value) : value);
-  if (holder instanceof Map || holder instanceof Set) {
+  if (isMap(holder) || isSet(holder)) {
     const entries = [...holder.entries()];
     if (!entries.flat().some((value) => successors.has(value))) return;
     holder.clear();
     for (const [key, value] of entries) {
-      if (holder instanceof Map) holder.set(next(key), next(value));
+      if (isMap(holder)) holder.set(next(key), next(value));
       else holder.add(next(value));
     }
     return;

@@ -8,7 +8,9 @@ import { holderOfObject, type RecordsIndex } from '../snapshot/records-index.ts'
 import * as R from '../snapshot/records.ts';
 import * as T from '../snapshot/tags.ts';
 import { Binding, LEFT_OVER } from './binding.ts';
+import { BUILT_IN_PREFIX } from './built-in-codecs.ts';
 import type { Catalogue } from './catalogue.ts';
+import { classMethod } from './method-values.ts';
 import type { MissingList } from './missing-list.ts';
 import type { Plan } from './plan.ts';
 
@@ -29,10 +31,19 @@ export class ResolvedValues {
   readonly leftOver: string[] = [];
   /** By object: 1 if it is loaded as a stand-in although this build has its class, as nothing in the game will hold it. */
   dormant: Uint8Array | null = null;
+  /** Whether the records are a branch's, which can name less. */
+  readonly isBranch: boolean;
   readonly #cursor: Cursor;
   readonly #budget = new MemoryBudget();
 
-  constructor(index: RecordsIndex, catalogue: Catalogue, places: Places, missing: MissingList) {
+  constructor(
+    index: RecordsIndex,
+    catalogue: Catalogue,
+    places: Places,
+    missing: MissingList,
+    isBranch = false,
+  ) {
+    this.isBranch = isBranch;
     this.index = index;
     this.catalogue = catalogue;
     this.places = places;
@@ -74,7 +85,12 @@ export class ResolvedValues {
   mayLeaveOver({ layout, leavesOver, readsDict }: Binding): boolean {
     const tags = this.index.fieldTags.get(layout);
     const tail = layout.fields.length;
-    return leavesOver || !!tags?.[tail + R.KEPT] || (!readsDict && !!tags?.[tail + R.DICT]);
+    return (
+      leavesOver ||
+      !!tags?.[tail + R.KEPT] ||
+      !!tags?.[tail + R.EXTRA] ||
+      (!readsDict && !!tags?.[tail + R.DICT])
+    );
   }
 
   /** Lists those of one record. */
@@ -88,13 +104,18 @@ export class ResolvedValues {
       const isThere = tag === T.OMITTED ? defaults[position] !== R.NOTHING : tag !== T.ABSENT;
       return isThere && binding.slots[position] === LEFT_OVER;
     });
-    const [dict, rest] = [R.DICT, R.KEPT].map((tail) =>
+    const [dict, rest, , extras] = [R.DICT, R.KEPT, R.ONGOING, R.EXTRA].map((tail) =>
       cursor.field(record, fields.length + tail) === T.OBJECT
         ? index.keyLists[index.detailOf(cursor.target)]!
         : [],
     );
     const strays = [...rest!, ...(binding.readsDict ? [] : dict!)];
-    for (const key of [...keys, ...strays.filter((each) => binding.slotForStray(each) === LEFT_OVER)])
+    const unwanted = extras!.filter((each) => binding.slotForExtra(each) === LEFT_OVER);
+    for (const key of [
+      ...keys,
+      ...strays.filter((each) => binding.slotForStray(each) === LEFT_OVER),
+      ...unwanted,
+    ])
       this.leaveOver(place() + keyStep(key));
   }
 
@@ -102,11 +123,13 @@ export class ResolvedValues {
   check(): void {
     const { index, places, catalogue } = this;
     const { codecs, assets } = index.records;
-    const lacksCodec = codecs.map((name) => !catalogue.codecs.byName.has(name));
+    const lacksCodec = codecs.map((name) => !catalogue.codecs.named(name));
     const isOdd = this.bindings.map((binding) => !binding || this.mayLeaveOver(binding));
     for (const name of codecs.filter((_, i) => lacksCodec[i])) this.missing.classes.add(name);
     if (isOdd.includes(true) || lacksCodec.includes(true))
       for (let object = 0; object < index.objectCount; object++) this.#checkObject(object, isOdd, lacksCodec);
+    if (codecs.some((name) => catalogue.codecs.named(name)?.takes !== undefined)) this.#checkBuiltIns();
+    if (index.methods.size > 0) this.#checkMethods();
     const isLacking = (path: string): boolean => !catalogue.project.assetAt(path);
     if (assets.some(isLacking)) {
       index.everyValue(({ value }, tag, holder, position) => {
@@ -122,6 +145,55 @@ export class ResolvedValues {
           this.missing.assets.add(path);
       });
     }
+  }
+
+  /** A wrong edit must fail before anything changes. */
+  #checkBuiltIns(): void {
+    const { index, catalogue } = this;
+    for (let object = 0; object < index.objectCount; object++) {
+      const codec =
+        index.shapeOf(object) === R.CODED &&
+        catalogue.codecs.named(index.records.codecs[index.detailOf(object)]!);
+      if (!codec || codec.takes === undefined) continue;
+      const cursor = index.open(holderOfObject(object), this.#cursor);
+      const tag = cursor.next();
+      try {
+        if (tag === T.OBJECT && index.shapeOf(cursor.target) === codec.takes) continue;
+        if (T.isPrimitive(tag) && typeof cursor.value === codec.takes && codec.load(cursor.value)) continue;
+      } catch {
+        // It is refused below.
+      }
+      throw corrupt(`${this.places.ofObject(object)} is not a ${codec.name.slice(BUILT_IN_PREFIX.length)}.`);
+    }
+  }
+
+  /** A method that is gone, or that a save may not name, is left over. */
+  #checkMethods(): void {
+    const { index, catalogue, isBranch } = this;
+    const isKnown = (name: string, layout: R.Layout | null | undefined): boolean => {
+      const methods = layout && catalogue.planNamed(layout.name)?.methods;
+      return (
+        methods?.allows(methods.presentName(name), isBranch) ||
+        !!classMethod(catalogue.project, name, isBranch)
+      );
+    };
+    const layouts = new Map<unknown, R.Layout>(
+      Array.from(index.fieldTags, ([layout, tags]) => [tags, layout]),
+    );
+    if (
+      [...index.methods].every(([tags, names]) =>
+        [...names].every((name) => isKnown(name, layouts.get(tags))),
+      )
+    )
+      return;
+    /** By the holder of a record's extra fields: that record's layout. */
+    const owners = new Map<number, R.Layout>();
+    index.everyValue(({ value, target }, tag, holder, position) => {
+      const layout = index.layoutOf(holder);
+      if (layout && position === layout.fields.length + R.EXTRA) owners.set(holderOfObject(target), layout);
+      if (tag === T.METHOD && !isKnown(value as string, layout ?? owners.get(holder)))
+        this.leaveOver(this.places.ofValue(holder, position));
+    });
   }
 
   #checkObject(object: number, isOdd: readonly boolean[], lacksCodec: readonly boolean[]): void {

@@ -1,55 +1,55 @@
-import { serials } from '../../base/protocol.ts';
+import { IS_RESOURCE } from '../../base/protocol.ts';
 import { Signal } from '../../engine/signal.ts';
 import type { SaveDict, SaveKitDeserializer, SaveKitSerializer } from './hooks.ts';
+import { startResource } from './object-state.ts';
 
-export const resources: { lastSerial: number } = { lastSerial: -1 };
+/** The signals that a resource has made so far. */
+type Signals = Partial<Record<'saved' | 'loaded' | 'changed', Signal>>;
 
-/** What savekit knows of a resource. */
-class ResourceState {
-  /** It tells one that a load's start-up code made from an older one. */
-  readonly serial: number = (resources.lastSerial = serials.next++);
-  /** 0 until it is first saved or loaded. */
-  id = 0;
-  /** Whether it stands for one that boot code had made, in the process that saved it. */
-  wasBooted = false;
-  saved: Signal | null = null;
-  loaded: Signal | null = null;
-  changed: Signal | null = null;
-}
+let readSignals: (resource: SaveKitResource) => Signals;
 
-let readState: (resource: SaveKitResource) => ResourceState;
-
-export function resourceStateOf(resource: SaveKitResource): ResourceState {
-  return readState(resource);
+export function signalsOf(resource: SaveKitResource): Signals {
+  return readSignals(resource);
 }
 
 /**
- * The base for game data that several things share, such as an inventory. Unlike other objects it is
- * loaded in place, so whatever holds it or is connected to it stays right.
+ * The base for game data that several things share, such as an inventory. It is loaded in place wherever it was
+ * made, so whatever holds it or is connected to it stays right.
  */
 export class SaveKitResource {
-  readonly #state = new ResourceState();
+  readonly #signals: Signals = {};
 
   static {
-    readState = (resource) => resource.#state;
+    readSignals = (resource) => resource.#signals;
+  }
+
+  constructor() {
+    startResource(this);
+  }
+
+  /** @internal */
+  get [IS_RESOURCE](): true {
+    return true;
   }
 
   /** Replaces the automatic fields with a dictionary of any saveable values. */
   saveToDict?(serializer: SaveKitSerializer): SaveDict;
   loadFromDict?(deserializer: SaveKitDeserializer, data: SaveDict): void;
+  /** When the world is whole, before the `afterLoad` of nodes. */
+  afterLoad?(): void;
 
   /** After a save has captured it. */
   get saved(): Signal {
-    return (this.#state.saved ??= new Signal());
+    return (this.#signals.saved ??= new Signal());
   }
 
   /** After a load has restored it. */
   get loaded(): Signal {
-    return (this.#state.loaded ??= new Signal());
+    return (this.#signals.loaded ??= new Signal());
   }
 
   /** After `loaded`. Emit it yourself when you change the resource. */
   get changed(): Signal {
-    return (this.#state.changed ??= new Signal());
+    return (this.#signals.changed ??= new Signal());
   }
 }

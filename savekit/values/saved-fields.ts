@@ -1,11 +1,17 @@
 import { type Class, type ClassInfo, fieldsOf } from '../../base/class-info.ts';
+import { methodsOf } from '../../base/methods.ts';
 import { engineFieldsOf, isData, isPublic } from '../../base/protocol.ts';
 import type { Registry } from '../../base/registry.ts';
+import { nameOfMethod } from './method-values.ts';
 
 /** What the options of a class and of its bases add up to. */
 export interface FieldChoice {
   /** Whether each field that a new instance has is saved. */
   readonly saved: Map<string, boolean>;
+  /** By key: the name of the method that a saved field starts as. */
+  readonly defaultMethods: Map<string, string>;
+  /** The fields that would be saved, but start as a function that a save cannot name. */
+  readonly functionKeys: readonly string[];
   readonly precision: Map<string, number>;
   /** From an old name to the present one. */
   readonly renamed: Map<string, string>;
@@ -33,11 +39,7 @@ export function chooseFields(project: Registry, info: ClassInfo): FieldChoice {
     for (const key of keys ?? []) if (saved.has(key)) saved.set(key, value);
   };
 
-  const lineage: ClassInfo[] = [];
-  for (let type = info.type; type; type = Object.getPrototypeOf(type)) {
-    const registered = project.classOf(type);
-    if (registered) lineage.unshift(registered);
-  }
+  const lineage = project.lineageOf(info.type).reverse();
   for (const { type, options, spare: own } of lineage) {
     if (options.only) {
       const inherited = new Set(inheritedFields(project, type));
@@ -64,11 +66,19 @@ export function chooseFields(project: Registry, info: ClassInfo): FieldChoice {
     for (const [old, key] of Object.entries(options.renamed ?? {})) renamed.set(old, key);
   }
 
-  for (const [key, field] of Object.entries(Object.getOwnPropertyDescriptors(spare))) {
-    if ('value' in field && !isData(field.value)) saved.set(key, false);
+  const defaultMethods = new Map<string, string>();
+  const functionKeys: string[] = [];
+  for (const [key, { value }] of Object.entries(Object.getOwnPropertyDescriptors(spare))) {
+    if (isData(value) || !saved.get(key)) continue;
+    const methods = typeof value === 'function' ? methodsOf(project, info.type) : undefined;
+    const name = methods && !methods.names.has(key) ? nameOfMethod(spare, value, methods) : undefined;
+    if (name !== undefined) defaultMethods.set(key, name);
+    else if (saved.set(key, false) && methods) functionKeys.push(key);
   }
   return {
     saved,
+    defaultMethods,
+    functionKeys,
     precision,
     renamed,
     bases: lineage

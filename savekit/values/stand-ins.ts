@@ -10,6 +10,18 @@ export class SavedAsset {
   }
 }
 
+/** A method, by its name: `patrol` in a field of its own holder, and else `Guard.patrol`. It stands in like a `SavedAsset`. */
+export class SavedMethod {
+  name: string;
+
+  constructor(name: string) {
+    this.name = name;
+  }
+}
+
+/** One way in which a load knows a live object, and its two values. */
+export type KeptIdentity = readonly [how: number, first: unknown, second: unknown];
+
 /** Rises when a `SavedObject` is made or removed, so that a migration which did neither needs no search. */
 export const savedObjectEdits: { count: number } = { count: 0 };
 
@@ -26,8 +38,12 @@ export class SavedObject {
   layout: Layout | null = null;
   /** @internal The bases that its class had. */
   bases: Layout['bases'] = null;
+  /** @internal The keys that the defaults of its class had. */
+  keys: Layout['keys'] = undefined;
+  /** @internal Those of `props` that play had added. */
+  extraKeys: readonly string[] = [];
   /** @internal How a load knows its live object: for each way, that and its two values. */
-  identities: [how: number, first: unknown, second: unknown][] | null = null;
+  identities: KeptIdentity[] | null = null;
   /** @internal */
   isRemoved = false;
 

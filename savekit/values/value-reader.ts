@@ -1,4 +1,4 @@
-import { setOwn } from '../../base/built-ins.ts';
+import { isMap, setOwn } from '../../base/built-ins.ts';
 import type { Failures } from '../../base/failures.ts';
 import { codecOrder } from '../snapshot/codec-order.ts';
 import { Cursor } from '../snapshot/cursor.ts';
@@ -14,7 +14,10 @@ export interface ReaderHost {
   readonly places: Places;
   reference(target: number): unknown;
   asset(path: string): unknown;
+  method(name: string): unknown;
   decode(codec: string, data: unknown): unknown;
+  /** The live object that it is, if that is found only when it is needed. */
+  find?(object: number): unknown;
   makeInstance(object: number): object;
   fillInstance(instance: object, object: number): void;
 }
@@ -53,14 +56,18 @@ export class ValueReader {
   readonly untouched: Set<number> = new Set();
   /** The object that is being filled, or -1. */
   current = -1;
-  readonly #host: ReaderHost;
+  /** Whether any object may have content before it is filled. */
+  hasContent = false;
+  readonly host: ReaderHost;
+  /** The instances that are being made. */
+  readonly #making: number[] = [];
   readonly #math: MathTypes;
   readonly #failures: Failures;
   readonly #cursor: Cursor;
 
   constructor(index: I.RecordsIndex, math: MathTypes, host: ReaderHost, failures: Failures) {
     this.index = index;
-    this.#host = host;
+    this.host = host;
     this.#math = math;
     this.#failures = failures;
     this.#cursor = new Cursor(index.records);
@@ -71,8 +78,9 @@ export class ValueReader {
   value(cursor: Cursor, tag: number): unknown {
     if (tag < T.ASSET) return tag > T.ABSENT ? cursor.value : R.NOTHING;
     if (tag === T.OBJECT) return this.objects[cursor.target];
-    if (tag === T.REFERENCE) return this.#host.reference(cursor.target);
-    if (tag === T.ASSET) return this.#host.asset(cursor.value as string);
+    if (tag === T.REFERENCE) return this.host.reference(cursor.target);
+    if (tag === T.ASSET) return this.host.asset(cursor.value as string);
+    if (tag === T.METHOD) return this.host.method(cursor.value as string);
     return makeMath(this.#math.ofTag(tag), cursor.numbers);
   }
 
@@ -82,25 +90,36 @@ export class ValueReader {
     return Array.from({ length: this.index.looseCount }, () => this.#next(cursor));
   }
 
+  /** Takes the objects that nothing can have changed, if this process captured the records. */
+  takeImmutables(): void {
+    this.index.records.immutables?.forEach((live, object) => {
+      this.objects[object] = live;
+      this.untouched.add(object);
+    });
+  }
+
   /** Makes the objects that are not there yet, empty. */
   make(): void {
-    const { objects } = this;
-    for (let object = 0; object < objects.length; object++) {
-      try {
-        objects[object] ??= this.#makeEmpty(object);
-      } catch (error) {
-        this.#fail(error, object);
-      }
+    for (let object = 0; object < this.objects.length; object++) this.makeOne(object);
+  }
+
+  makeOne(object: number): void {
+    try {
+      this.objects[object] ??= this.#makeEmpty(object);
+    } catch (error) {
+      this.#fail(error, object);
     }
   }
 
   /** `again` says that they may have content, which goes. `forCodec` is told of each object in a codec's data, before the codec runs. */
   fill(again: boolean, forCodec?: (object: number) => void): void {
     const { index } = this;
+    const isFirst = !again;
+    again ||= this.hasContent;
     const first = index.shapes & (1 << R.CODED) ? new Set(codecOrder(index, () => {})) : undefined;
     for (const object of first ?? []) {
       // A codec may throw for nodes that are not filled yet. It then gives null, and runs again.
-      this.fillOne(object, again, !again && forCodec !== undefined && index.shapeOf(object) === R.CODED);
+      this.fillOne(object, again, isFirst && forCodec !== undefined && index.shapeOf(object) === R.CODED);
       forCodec?.(object);
     }
     // A setter may read what it is given, so instances come last, and inner ones before their holders.
@@ -135,7 +154,7 @@ export class ValueReader {
         // Pushing would leave room for a dozen more items in each.
         return Array<unknown>(index.detailOf(object));
       case R.INSTANCE:
-        return this.#host.makeInstance(object);
+        return this.#makeInstance(object);
       case R.BARE:
         return Object.create(null);
       case R.MAP:
@@ -157,8 +176,19 @@ export class ValueReader {
     }
   }
 
+  /** Its holder, or its arguments, may lead back to it. It is null to them. */
+  #makeInstance(object: number): unknown {
+    if (this.#making.includes(object)) return null;
+    this.#making.push(object);
+    try {
+      return this.host.find?.(object) ?? this.host.makeInstance(object);
+    } finally {
+      this.#making.pop();
+    }
+  }
+
   #fail(error: unknown, object: number): void {
-    this.#failures.add(error, () => `while ${this.#host.places.ofObject(object)} was loaded`);
+    this.#failures.add(error, () => `while ${this.host.places.ofObject(object)} was loaded`);
   }
 
   #fill(object: number, again: boolean): void {
@@ -166,9 +196,10 @@ export class ValueReader {
     const shape = index.shapeOf(object);
     const detail = index.detailOf(object);
     const target = this.objects[object] as object;
-    if (shape === R.INSTANCE) return target ? this.#host.fillInstance(target, object) : undefined;
+    if (shape === R.INSTANCE) return target ? this.host.fillInstance(target, object) : undefined;
     // Start-up code may freeze what it was given.
-    if (again && shape <= R.ARRAY && shape !== R.MAP && Object.isFrozen(target)) return;
+    if (again && (shape <= R.BARE || shape === R.ARRAY || shape === R.SHARED_MATH) && Object.isFrozen(target))
+      return;
     const cursor = index.open(I.holderOfObject(object), this.#cursor);
     switch (shape) {
       case R.PLAIN:
@@ -205,20 +236,20 @@ export class ValueReader {
         if (again) this.#math.ofTag(cursor.next()).write(target, cursor.numbers, 0);
         return;
       default:
-        this.objects[object] = this.#host.decode(index.records.codecs[detail]!, this.#next(cursor));
+        this.objects[object] = this.host.decode(index.records.codecs[detail]!, this.#next(cursor));
     }
   }
 
   /** A key or member that was a node, and is no more, is left out. */
   #fillCollection(target: Map<unknown, unknown> | Set<unknown>, cursor: Cursor, count: number): void {
-    const isMap = target instanceof Map;
+    const isKeyed = isMap(target);
     target.clear();
-    for (let i = 0; i < count; i += isMap ? 2 : 1) {
+    for (let i = 0; i < count; i += isKeyed ? 2 : 1) {
       const tag = cursor.next();
       const key = tag === T.ABSENT ? undefined : this.value(cursor, tag);
-      const item = isMap ? this.#next(cursor) : null;
+      const item = isKeyed ? this.#next(cursor) : null;
       if (tag === T.REFERENCE && key === null) continue;
-      if (isMap) target.set(key, item);
+      if (isKeyed) target.set(key, item);
       else target.add(key);
     }
   }

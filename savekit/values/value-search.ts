@@ -1,8 +1,12 @@
+import type { AssetPart } from '../../base/asset-parts.ts';
+import { prototypeOf } from '../../base/built-ins.ts';
 import { isNode } from '../../base/protocol.ts';
 import { objectList } from '../snapshot/object-list.ts';
+import { isAsDefined } from './asset-parts.ts';
 import type { Catalogue } from './catalogue.ts';
 import { contentOf, peek } from './content.ts';
 import { kept, readWithDict } from './dictionaries.ts';
+import { extraKeysOf } from './extra-fields.ts';
 import type { SaveDict, SaveHooks } from './hooks.ts';
 import type { Plan } from './plan.ts';
 import { SavedCoded, SavedObject } from './stand-ins.ts';
@@ -17,6 +21,7 @@ export class ValueSearch {
   readonly #catalogue: Catalogue;
   readonly #onNode: (node: object) => void;
   readonly #onInstance: (instance: object) => void;
+  readonly #partVerdicts = new Map<AssetPart, boolean>();
   readonly #waiting: object[] = objectList();
 
   constructor(catalogue: Catalogue, onNode: (node: object) => void, onInstance: (instance: object) => void) {
@@ -39,6 +44,7 @@ export class ValueSearch {
     if ((holder as SaveHooks).saveToDict) this.#attempt(holder, () => this.add(dictOf()));
     for (let slot = plan.engineCount; slot < keys.length; slot++)
       this.add(slot < accessorStart ? (holder as SaveDict)[keys[slot]!] : peek(holder, keys[slot]!));
+    extraKeysOf(holder, plan)?.forEach((key) => this.add((holder as SaveDict)[key]));
   }
 
   /** Goes into everything that has been added. */
@@ -49,8 +55,13 @@ export class ValueSearch {
 
   readonly #enter = (object: object): void => {
     const catalogue = this.#catalogue;
-    const prototype: unknown = Object.getPrototypeOf(object);
-    if (catalogue.project.pathOfAsset(object) !== undefined) this.objects.delete(object);
+    const prototype = prototypeOf(object);
+    const content = catalogue.project.asContent(object);
+    if (
+      content !== undefined &&
+      (typeof content === 'string' || isAsDefined(content, catalogue, this.#partVerdicts))
+    )
+      this.objects.delete(object);
     else if (prototype === Object.prototype || prototype === null)
       for (const key in object) this.add((object as SaveDict)[key]);
     else if (prototype === Array.prototype) (object as unknown[]).forEach((item) => this.add(item));
@@ -63,7 +74,7 @@ export class ValueSearch {
       const plan = catalogue.planOf(object.constructor);
       this.#onInstance(object);
       if (plan) this.addFields(object, plan);
-      else this.add(catalogue.codecs.byPrototype.get(prototype)?.save(object));
+      else this.add(catalogue.codecs.forPrototype(prototype)?.save(object));
     }
   };
 

@@ -1,4 +1,7 @@
+import type { AssetPart } from '../../base/asset-parts.ts';
+import { prototypeOf } from '../../base/built-ins.ts';
 import { isNode } from '../../base/protocol.ts';
+import { Immutables } from '../../base/throughout.ts';
 import { SaveError } from '../errors.ts';
 import { codecOrder } from '../snapshot/codec-order.ts';
 import { EULER } from '../snapshot/math-kinds.ts';
@@ -8,13 +11,18 @@ import type { RecordsWriter } from '../snapshot/records-writer.ts';
 import * as R from '../snapshot/records.ts';
 import { Scanner } from '../snapshot/scanner.ts';
 import { type TypedArray, typeOfArray } from '../snapshot/typed-arrays.ts';
+import { isAsDefined } from './asset-parts.ts';
+import { SYMBOL_CODEC } from './built-in-codecs.ts';
 import type { Catalogue } from './catalogue.ts';
+import { fixedFunctionsOf } from './constants.ts';
 import { explain } from './dictionaries.ts';
 import { areSame, FixedMath, type MathType } from './math.ts';
+import { findClassMethod } from './method-values.ts';
 import type { Plan } from './plan.ts';
-import { Problems, stepsAlong } from './problems.ts';
+import { Problems, Refusal, stepsAlong } from './problems.ts';
 import { RecordWriter } from './record-writer.ts';
-import { SavedAsset, SavedCoded } from './stand-ins.ts';
+import { OF_FUNCTION, OF_SYMBOL, problemOfInstance } from './remedies.ts';
+import { SavedAsset, SavedCoded, SavedMethod } from './stand-ins.ts';
 import { copyTypedArrays } from './typed-arrays.ts';
 
 /** The most entries that a `Map` takes. */
@@ -26,6 +34,8 @@ export interface WriterHost {
   writeOuter(value: object): boolean;
   /** Whether it no longer exists for the game, as a freed node does not. */
   isGone(value: object): boolean;
+  /** Whether it is saved as a branch, which can name less. */
+  readonly isBranch?: boolean | undefined;
   /** The path of a node. */
   placeOf(holder: object): string;
   /** For an object that is written as a plain one with just some of its keys: those. */
@@ -45,6 +55,7 @@ export class ValueWriter {
   readonly problems: Problems = new Problems();
   /** By number. */
   readonly objects: object[] = objectList();
+  readonly frozen: object[] = objectList();
   /** The node whose values are being written, or null for the loose values. */
   top: object | null = null;
   /** The object whose entry is being written, or -1. */
@@ -60,6 +71,10 @@ export class ValueWriter {
   /** By number: the object that first held it, or else its `top`, or the position of its loose value. */
   readonly #holders: (number | object)[] = objectList();
   readonly #host: WriterHost;
+  readonly #partVerdicts = new Map<AssetPart, boolean>();
+  /** What stands for each symbol and method, and by constant the functions that it need not save. */
+  readonly #standIns = new Map<unknown, SavedCoded | SavedMethod>();
+  readonly #fixedFunctions = new Map<object, Set<unknown>>();
   #looseValues: readonly unknown[] = [];
   #loose = 0;
   #drained = 0;
@@ -80,6 +95,12 @@ export class ValueWriter {
     return this.#seen.has(value);
   }
 
+  /** Those keys of a map that have been written, in an order that is the same for equal worlds. */
+  writtenAmong(objects: ReadonlyMap<object, unknown>): object[] {
+    const [few, many] = objects.size < this.#seen.size ? [objects, this.#seen] : [this.#seen, objects];
+    return [...few.keys()].filter((object) => many.has(object));
+  }
+
   writeLoose(values: readonly unknown[]): void {
     this.out.startLoose((this.#looseValues = values).length);
     for (; this.#loose < values.length; this.#loose++) this.write(values[this.#loose]);
@@ -90,8 +111,7 @@ export class ValueWriter {
   write(value: unknown, base?: unknown, step = 0): void {
     if (typeof value === 'object' ? value !== null : typeof value === 'function')
       this.#writeObject(value as object, base, step);
-    else if (typeof value === 'symbol')
-      this.refuse(value, 'is a symbol, which cannot be saved. Use a string.');
+    else if (typeof value === 'symbol') this.#writeSymbol(value);
     else this.out.primitive(step > 0 && typeof value === 'number' ? roundTo(value, step) : value);
   }
 
@@ -140,6 +160,7 @@ export class ValueWriter {
         (array, problem) => this.#refuseObject(this.numberOf(array), problem),
       );
     }
+    if (this.frozen.length > 0) this.#noteImmutables();
     this.problems.check();
     if (out.codecs.items.length === 0) return;
     const scanner = new Scanner(out.build());
@@ -152,8 +173,23 @@ export class ValueWriter {
 
   /** For a value that is being written. It becomes null, so that the rest can be checked too. */
   refuse(value: unknown, problem: string): void {
-    this.problems.add(() => `${this.placeOf(this.current, value)} ${problem}`);
+    this.problems.add(() => this.placeOf(this.current, value), problem);
     this.out.primitive(null);
+  }
+
+  /** For the node or object that is being written, or for what `step` leads to from there. */
+  refuseHere(problem: string, step = ''): void {
+    this.#refuseObject(this.current, problem, step);
+  }
+
+  /** Reads that node or object. A refusal is noted, so that the rest can be checked too. */
+  attempt<T>(read: () => T): T | undefined {
+    try {
+      return read();
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      return void this.refuseHere(error.message, error.step);
+    }
   }
 
   /** What to throw for an error that game code threw while a node or object was read. */
@@ -176,7 +212,43 @@ export class ValueWriter {
   }
 
   #refuseObject(object: number, problem: string, step = ''): void {
-    this.problems.add(() => `${this.placeOf(object)}${step} ${problem}`);
+    this.problems.add(() => this.placeOf(object) + step, problem);
+  }
+
+  /** Lets a load in this process give back the very objects that nothing can have changed. */
+  #noteImmutables(): void {
+    const immutables = new Immutables(this.catalogue.project);
+    this.out.immutables = new Map(
+      this.frozen.flatMap((object) =>
+        this.numberOf(object) >= 0 && immutables.has(object) ? [[this.numberOf(object), object]] : [],
+      ),
+    );
+  }
+
+  #writeSymbol(symbol: symbol): void {
+    const key = Symbol.keyFor(symbol);
+    if (key === undefined) return this.refuse(symbol, OF_SYMBOL);
+    if (!this.#standIns.has(symbol)) this.#standIns.set(symbol, new SavedCoded(SYMBOL_CODEC, key));
+    this.write(this.#standIns.get(symbol));
+  }
+
+  /** One that stands elsewhere than in a field of its own holder. */
+  #writeFunction(value: Function): void {
+    const { project, constants } = this.catalogue;
+    const constant = constants.byObject.get(this.objects[this.current]!);
+    if (constant && !this.#fixedFunctions.has(constant))
+      this.#fixedFunctions.set(constant, fixedFunctionsOf(constant));
+    if (constant && this.#fixedFunctions.get(constant)!.has(value)) return this.out.primitive(undefined);
+    if (!this.#standIns.has(value)) {
+      const isBranch = !!this.#host.isBranch;
+      const found = findClassMethod(project, value, isBranch);
+      if (!found) return this.refuse(value, OF_FUNCTION);
+      const { className, name, methods } = found;
+      if (!methods.allows(name, isBranch))
+        return this.refuse(value, `is the method ${name}. ${methods.whyNot(name)}`);
+      this.#standIns.set(value, new SavedMethod(`${className}.${name}`));
+    }
+    this.write(this.#standIns.get(value));
   }
 
   #enqueue(value: object): void {
@@ -192,25 +264,24 @@ export class ValueWriter {
 
   #writeObject(value: object, base: unknown, step: number): void {
     const { out, catalogue } = this;
-    const asset = catalogue.project.pathOfAsset(value);
-    if (asset !== undefined) return out.asset(asset);
+    const content = catalogue.project.asContent(value);
+    if (typeof content === 'string') return out.asset(content);
+    if (content && isAsDefined(content, catalogue, this.#partVerdicts)) return out.asset(content.path);
     const prototype: unknown = Object.getPrototypeOf(value);
     const isPlain = prototype === Object.prototype || prototype === Array.prototype;
     if (!isPlain && isNode(value) && this.#host.writeOuter(value)) return;
     const known = this.#seen.get(value);
     if (known !== undefined)
       return known >= 0 ? out.object(known) : void this.#move(value, known, this.writeUnshared(value));
-    if (typeof value === 'function')
-      return this.refuse(
-        value,
-        'is a function, which cannot be saved. Save a name for it, or list its field in never.',
-      );
+    if (typeof value === 'function') return this.#writeFunction(value);
+    if (!isPlain && value instanceof SavedMethod) return out.method(value.name);
     if (!isPlain && value instanceof SavedAsset) return out.asset(value.path);
     if (this.#host.writeOuter(value)) return;
     if (this.#seen.size === MAX_OBJECTS)
       throw new SaveError('too-large', `A save holds at most ${MAX_OBJECTS} objects.`);
     const math = !isPlain && catalogue.math.of(value);
     if (math) this.holdsMath = true;
+    if (!Object.isExtensible(value) && Object.isFrozen(value)) this.frozen.push(value);
     if (!math || this.numbersMath) return void this.#seen.set(value, this.writeUnshared(value));
     const { at } = out;
     if (!this.writeMath(math, value, base, step)) out.omitted();
@@ -219,14 +290,14 @@ export class ValueWriter {
 
   #writeEntry(value: object): void {
     const { out, catalogue } = this;
-    const prototype: object | null = Object.getPrototypeOf(value);
+    const prototype = prototypeOf(value);
     const keys = this.#host.keysOf?.(value);
     if (keys) return this.#writePlain(value, prototype === null ? R.BARE : R.PLAIN, keys);
     if (prototype === Object.prototype) return this.#writePlain(value, R.PLAIN);
     if (prototype === Array.prototype) return this.#writeArray(value as unknown[]);
     if (prototype === null) return this.#writePlain(value, R.BARE);
     if (this.records.writeInstance(value)) return;
-    const codec = catalogue.codecs.byPrototype.get(prototype);
+    const codec = catalogue.codecs.forPrototype(prototype);
     const math = catalogue.math.of(value);
     if (math) {
       out.startObject(R.SHARED_MATH, 1);
@@ -235,6 +306,9 @@ export class ValueWriter {
       const data = codec ? codec.save(value) : (value as SavedCoded).data;
       out.startObject(R.CODED, out.codecs.positionOf(codec ? codec.name : (value as SavedCoded).type));
       this.write(data);
+      if (codec?.takes !== undefined && codec.takes !== R.PLAIN)
+        for (const key of Object.keys(value))
+          if (!(Number(key) < (value as string[]).length)) this.#refuseExtra(key);
     } else if (prototype === Map.prototype) {
       const items: unknown[] = [];
       (value as Map<unknown, unknown>).forEach((item, key) => this.#isGone(key) || items.push(key, item));
@@ -247,12 +321,7 @@ export class ValueWriter {
       );
     } else if (prototype === Date.prototype) this.#writeItems(value, R.DATE, [(value as Date).getTime()]);
     else if (typeOfArray(value) >= 0) out.startObject(R.TYPED, out.arrays.push(value as TypedArray) - 1);
-    else {
-      const remedy =
-        'Register the class or a codec for it, define it as an asset, or list its field in never.';
-      const name = value.constructor?.name || 'nameless class';
-      this.#refuseObject(this.current, `is a ${name}, which is not registered. ${remedy}`);
-    }
+    else this.refuseHere(problemOfInstance(value));
   }
 
   #isGone(value: unknown): boolean {
@@ -302,7 +371,7 @@ export class ValueWriter {
   #refuseExtra(key: string): void {
     this.#refuseObject(
       this.current,
-      'is a property of a collection or date, which saves only its content.',
+      'is a property of a built-in object, which saves only its content. Hold the two side by side in a plain object.',
       keyStep(key),
     );
   }

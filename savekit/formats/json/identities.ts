@@ -45,10 +45,12 @@ function objectFieldsOf(
   cursor: Cursor,
 ): Map<unknown, { object: number; position: number }> {
   const fields = new Map<unknown, { object: number; position: number }>();
-  const layout = index.layoutOf(holder);
-  if (layout)
+  const object = I.holderOfObject(holder);
+  const isPlain = object >= 0 && index.shapeOf(object) <= R.BARE;
+  const keys = isPlain ? index.keyLists[index.detailOf(object)] : index.layoutOf(holder)?.fields;
+  if (keys)
     index.eachValue(holder, cursor, (tag, position) => {
-      if (tag === T.OBJECT) fields.set(layout.fields[position], { object: cursor.target, position });
+      if (tag === T.OBJECT) fields.set(keys[position], { object: cursor.target, position });
     });
   return fields;
 }

@@ -66,6 +66,7 @@ const NODE_KEYS = new Map<string, readonly [(value: unknown) => boolean, string]
     dict: OBJECT,
     kept: OBJECT,
     ongoing: OBJECT,
+    extra: OBJECT,
     role: [
       (role: unknown) => role === 'saved' || role === 'structure' || role === 'held',
       'saved, structure or held',

@@ -24,6 +24,7 @@ const SORTS = [
   'Date',
   'object',
   ...MATH_NAMES,
+  'method',
 ];
 
 const bit = (sort: string): number => (sort === '' ? 0 : 1 << SORTS.indexOf(sort));
@@ -40,7 +41,7 @@ const BY_TAG = [
   'object',
   '',
   'node',
-  '',
+  'method',
   '',
   ...MATH_NAMES,
 ].map(bit);

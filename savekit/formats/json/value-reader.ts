@@ -10,7 +10,7 @@ import { type DocumentTables, fieldsOf } from './document-tables.ts';
 import type { NodeTree } from './node-tree.ts';
 import * as J from './tags.ts';
 
-const INSTANCE_KEYS = ['$class', 'identity', 'props', 'dict', 'kept', 'ongoing'];
+const INSTANCE_KEYS = ['$class', 'identity', 'props', 'dict', 'kept', 'ongoing', 'extra'];
 
 /** A value's place: its holder, and its position there or -1 for the holder itself. */
 export interface Problem {
@@ -38,8 +38,8 @@ export class ValueReader {
   readonly #views: { view: { outer: number }; outer: unknown }[] = [];
   #holder = 0;
   #position = 0;
-  /** Of the record that is being read. */
-  #layout: R.Layout | null = null;
+  /** Of the record or plain object that is being read. */
+  #keys: readonly string[] | null = null;
   readonly #positions: number[] = [];
   readonly #props: unknown[] = objectList();
 
@@ -60,17 +60,17 @@ export class ValueReader {
   /** The values of a holder that is not a record. */
   items(holder: number, items: readonly unknown[]): void {
     this.#holder = holder;
-    this.#layout = null;
+    this.#keys = null;
     for (let i = 0; i < items.length; i++) this.#value(i, items[i]);
   }
 
-  /** The `props`, `dict`, `kept` and `ongoing` of a row or an instance. */
-  record(holder: number, layout: R.Layout, { props, dict, kept, ongoing }: Fields): void {
+  /** The `props`, `dict`, `kept`, `ongoing` and `extra` of a row or an instance. */
+  record(holder: number, layout: R.Layout, { props, dict, kept, ongoing, extra }: Fields): void {
     const out = this.#out;
     const count = layout.fields.length;
     const record = out.startRecord(count);
     this.#holder = holder;
-    this.#layout = layout;
+    this.#keys = layout.fields;
     if (props === undefined) {
       for (let position = 0; dict !== undefined && position < count; position++) {
         out.field(record, position);
@@ -81,6 +81,7 @@ export class ValueReader {
     if (dict !== undefined) this.#tail(record, count + R.DICT, dict);
     if (kept !== undefined) this.#tail(record, count + R.KEPT, kept);
     if (ongoing !== undefined) this.#tail(record, count + R.ONGOING, ongoing);
+    if (extra !== undefined) this.#tail(record, count + R.EXTRA, extra);
   }
 
   refuse(holder: number, text: string, position = -1): void {
@@ -196,6 +197,8 @@ export class ValueReader {
         return out.bigint(J.bigintIn(content));
       case '$asset':
         return out.asset(J.textAfter(tag, content));
+      case '$method':
+        return out.method(J.textAfter(tag, content));
       case '$path':
         return void out.reference(R.pathReference(out.positionOf(J.textAfter(tag, content))));
       case '$link':
@@ -239,7 +242,7 @@ export class ValueReader {
         object,
         data,
         holder: this.#holder,
-        field: this.#layout?.fields[this.#position],
+        field: this.#keys?.[this.#position],
       });
   }
 
@@ -266,7 +269,9 @@ export class ValueReader {
     const { [J.IDENTITY_KEYS[how] ?? '']: first, field = null } = isFields(data) ? data : {};
     const isSound = R.isById(how)
       ? isCount(first) && field === null
-      : isText(field) && ((how !== R.BY_CLASS && how !== R.BY_ENTRY) || isText(first));
+      : !R.hasField(how)
+        ? field === null && (first === true || (how === R.UNCHANGED && isText(first)))
+        : isText(field) && ((how !== R.BY_CLASS && how !== R.BY_ENTRY) || isText(first));
     if (how < 0 || !isSound) J.mistake('has an identity that the game did not write.');
     if (how === R.BY_TRANSFORM && isFields(first) && first.$node !== undefined) this.#rowOf(first.$node);
     // A holder only helps to find an object again, so a player may delete it.
@@ -357,9 +362,10 @@ export class ValueReader {
     const keys = Object.keys(value);
     const unescape = (key: string): string =>
       J.unescapeKey(key) ?? J.mistake(`has the tag ${quote(key)} beside other keys.`);
-    this.#out.startPlain(shape, keys.some((key) => key[0] === '$') ? keys.map(unescape) : keys);
+    const ownKeys = keys.some((key) => key[0] === '$') ? keys.map(unescape) : keys;
+    this.#out.startPlain(shape, ownKeys);
     this.#holder = holder;
-    this.#layout = null;
+    this.#keys = ownKeys;
     for (let i = 0; i < keys.length; i++) this.#value(i, value[keys[i]!]);
   }
 

@@ -29,6 +29,12 @@ const CLOSE = 125;
 const PROPS = asciiPhrase(',"props":{');
 /** By shape. */
 const COLLECTIONS = ['{"$Object":', '{"$bare":', '{"$Map":', '{"$Array":', '{"$Set":'];
+const TEXT_TAGS: Record<number, string> = {
+  [T.NUMBER]: '{"$number":',
+  [T.BIGINT]: '{"$bigint":',
+  [T.ASSET]: '{"$asset":',
+  [T.METHOD]: '{"$method":',
+};
 const MATH_TAGS = MATH_NAMES.map((name) => `{"$${name}":`);
 
 /** Writes the values of one set of records as JSON text. */
@@ -69,17 +75,14 @@ export class ValueWriter {
     else if (tag === T.NIL) out.text(value === null ? 'null' : '{"$undefined":true}');
     else if (tag === T.ABSENT) out.text('{"$absent":true}');
     else {
-      out.text(
-        MATH_TAGS[tag - T.MATH] ??
-          (tag === T.NUMBER ? '{"$number":' : tag === T.ASSET ? '{"$asset":' : '{"$bigint":'),
-      );
+      out.text(MATH_TAGS[tag - T.MATH] ?? TEXT_TAGS[tag]!);
       if (tag >= T.MATH) this.#math(tag, cursor.numbers);
       else out.quoted(String(tag === T.NUMBER ? numberData(value as number) : (value as string | bigint)));
       out.char(CLOSE);
     }
   }
 
-  /** The `props`, `dict`, `kept` and `ongoing` of a row or an instance, each after a comma. */
+  /** The `props`, `dict`, `kept`, `ongoing` and `extra` of a row or an instance, each after a comma. */
   record(holder: number, layout: R.Layout, depth: number): void {
     const index = this.#index;
     const out = this.#out;
@@ -100,14 +103,14 @@ export class ValueWriter {
       isOpen = true;
       out.phrase(keys[position]!);
       sorts[position]! |= sortOf(index, cursor, tag);
-      const own = tag === T.OBJECT ? this.#identities.owns.get(cursor.target) : undefined;
-      this.value(cursor, tag, depth, mathTags[position], own?.holder === holder && own.position === position);
+      this.value(cursor, tag, depth, mathTags[position], this.#isOwn(cursor, tag, holder, position));
     }
     if (isOpen) out.char(CLOSE);
     else if (hasDict && !isOnlyDict) out.text(',"props":{}');
     if (hasDict) this.#entry(',"dict":', cursor, depth);
     if (cursor.has(record, count + R.KEPT)) this.#entry(',"kept":', cursor, depth);
     if (cursor.has(record, count + R.ONGOING)) this.#entry(',"ongoing":', cursor, depth);
+    if (cursor.has(record, count + R.EXTRA)) this.#entry(',"extra":', cursor, depth);
   }
 
   /** Writes an object of the table, and pauses within a long one. */
@@ -137,6 +140,12 @@ export class ValueWriter {
       }
       this.#endCollection(object, 0, isTagged, false);
     } else this.#object(object, 0, false, false);
+  }
+
+  /** Whether the value that a cursor has read is a component that stands where its holder made it. */
+  #isOwn({ target }: Cursor, tag: number, holder: number, position: number): boolean {
+    const own = tag === T.OBJECT ? this.#identities.owns.get(target) : undefined;
+    return own?.holder === holder && own.position === position;
   }
 
   #open(holder: number, depth: number): Cursor {
@@ -262,7 +271,7 @@ export class ValueWriter {
       const cursor = this.#cursors[depth] ?? this.#open(I.LOOSE_HOLDER, depth);
       cursor.seek(identities, at);
       this.#entry(`${i > 0 || isOwn ? ',' : ''}{"${IDENTITY_KEYS[how]}":`, cursor, depth);
-      if (!R.isById(how)) this.#entry(',"field":', cursor, depth);
+      if (R.hasField(how)) this.#entry(',"field":', cursor, depth);
       out.char(CLOSE);
     });
     if (isList) out.char(CLOSE_LIST);
@@ -297,7 +306,7 @@ export class ValueWriter {
       // Here it is not the same as null: a load leaves the entry out.
       const isGone = tag === T.REFERENCE && cursor.target === R.GONE && (shape === R.MAP || shape === R.SET);
       if (isGone) out.text('{"$node":null}');
-      else this.value(cursor, tag, depth);
+      else this.value(cursor, tag, depth, 0, !!keys && this.#isOwn(cursor, tag, I.holderOfObject(object), i));
       if (shape !== R.MAP) continue;
       this.#entry(',', cursor, depth);
       out.char(CLOSE_LIST);

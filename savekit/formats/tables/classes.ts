@@ -12,7 +12,8 @@ import { Recent } from './recent.ts';
 /** Bytes of memory, with the tables that a load makes from a class. */
 const CLASS_SIZE = 1000;
 const FIELD_SIZE = 400;
-const CLASS_KEYS = ['name', 'bases', 'engine', 'without', 'defaults', 'fields'];
+const KEY_SIZE = 100;
+const CLASS_KEYS = ['name', 'bases', 'engine', 'without', 'defaults', 'fields', 'keys'];
 
 /** The text of how a layout starts with the engine's fields, and how many those are. */
 const engineStartOf = derived(({ fields, defaults }: Layout) => {
@@ -56,7 +57,8 @@ export function classText(layout: Layout, key?: string, sortsOf?: (position: num
   const { start, fields } = piecesOf(layout);
   const name = key === layout.name ? '' : `"name":${JSON.stringify(layout.name)},`;
   const list = fields.map(({ position, before, after }) => before + (sortsOf?.(position) ?? '') + after);
-  return `{${name}${start}"fields":[${list.join()}]}`;
+  const keys = layout.keys?.length ? `,"keys":${JSON.stringify(layout.keys)}` : '';
+  return `{${name}${start}"fields":[${list.join()}]${keys}}`;
 }
 
 /** Equal layouts have equal text. */
@@ -103,7 +105,9 @@ export function readClass(value: unknown, key: string, budget: MemoryBudget): Re
   if (new Set(fields).size < fields.length) throw corrupt(`the class ${quote(name)} has a field twice.`);
   const bases =
     entry.bases === null ? null : need(entry.bases ?? [], isTexts, `${place}.bases`, 'a list of names');
-  const layout: Layout = { name, bases, fields, defaults };
+  const keys = need(entry.keys ?? [], isTexts, `${place}.keys`, 'a list of paths');
+  budget.charge(keys.length * KEY_SIZE);
+  const layout: Layout = { name, bases, fields, defaults, ...(keys.length > 0 && { keys }) };
   const text = layoutText(layout);
   return { layout: recent.get(text) ?? recent.keep(text, layout), sorts };
 }

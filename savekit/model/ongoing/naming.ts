@@ -118,7 +118,7 @@ export class Naming {
       this.#catalogue.isGameData(value) ||
       project.pathOfAsset(value) !== undefined ||
       math.of(value) !== undefined ||
-      codecs.byPrototype.has(type?.prototype) ||
+      !!codecs.forPrototype(type?.prototype) ||
       Reflect.get(globalThis, type?.name) === type
     );
   }

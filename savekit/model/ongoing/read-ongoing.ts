@@ -4,7 +4,7 @@ import type { Signal } from '../../../engine/signal.ts';
 import { isRemade, outlineOf } from '../../../engine/tween/spent.ts';
 import { Tween } from '../../../engine/tween/tween.ts';
 import { type Connection, hasEnded, isRemadeAtStart, markOf } from '../../../engine/wiring.ts';
-import { Refusal } from '../../values/dictionaries.ts';
+import { Refusal } from '../../values/problems.ts';
 import type { SaveDict } from '../../values/hooks.ts';
 import type { Plan } from '../../values/plan.ts';
 import type { Ledger } from '../ledger.ts';
@@ -193,9 +193,9 @@ export class OngoingReader {
   }
 
   #isInside(target: object): boolean {
-    const { project, classResources } = this.#ledger.tables.catalogue;
+    const { project, constants } = this.#ledger.tables.catalogue;
     const state = nodeIn(target);
     if (state) return isWithin(state, this.#scope.top!);
-    return project.pathOfAsset(target) === undefined && !classResources.has(target);
+    return project.pathOfAsset(target) === undefined && !constants.has(target);
   }
 }

@@ -141,14 +141,12 @@ export class OngoingLoader implements OngoingContext {
 
   #isInside(target: object): boolean {
     const { nodes, resolved } = this.bound;
-    const { project, classResources } = resolved.catalogue;
+    const { project, constants } = resolved.catalogue;
     const state = nodeIn(target);
     if (state) return this.bound.rowOf(state) >= 0 || isWithin(state, nodes[0]!);
     const { reader, inPlace } = this.loader;
     if (this.#outside?.size !== inPlace.shared.size)
       this.#outside = new Set(Array.from(inPlace.shared, (number) => reader.objects[number]));
-    return (
-      project.pathOfAsset(target) === undefined && !classResources.has(target) && !this.#outside.has(target)
-    );
+    return project.pathOfAsset(target) === undefined && !constants.has(target) && !this.#outside.has(target);
   }
 }

@@ -1,3 +1,4 @@
+import { prototypeOf } from '../../../base/built-ins.ts';
 import {
   AnimationClip,
   AnimationObjectGroup,
@@ -165,7 +166,7 @@ export class LiveWorld implements World {
         ? { ...common, types, ...this.#fieldsOf(value, []) }
         : common;
     const label = types[0]!;
-    const codec = this.#catalogue.codecs.byPrototype.get(Object.getPrototypeOf(value));
+    const codec = this.#catalogue.codecs.forPrototype(prototypeOf(value));
     if (codec) return { label, types, traits: { ' (data)': codec.save(value) } };
     if (
       !project.classOf(value.constructor) &&

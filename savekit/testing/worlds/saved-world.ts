@@ -2,7 +2,7 @@ import { Project } from '../../../engine/project.ts';
 import { quote } from '../../errors.ts';
 import { catalogueOf } from '../../model/catalogue.ts';
 import { mathTypeOf } from '../../model/math-types.ts';
-import { SavedAsset, SavedCoded, SavedObject } from '../../values/stand-ins.ts';
+import { SavedAsset, SavedCoded, SavedMethod, SavedObject } from '../../values/stand-ins.ts';
 import { SavedNode, SavedPart, SavedPath, Thawed } from '../../patches/thaw.ts';
 import { groupBy } from '../../snapshot/group-by.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
@@ -71,6 +71,7 @@ export class SavedWorld implements World {
     if (mathTypeOf(value)) return this.#sharedMath.has(value);
     return !(
       value instanceof SavedAsset ||
+      value instanceof SavedMethod ||
       value instanceof SavedPath ||
       value instanceof SavedPart ||
       value instanceof Unchanged

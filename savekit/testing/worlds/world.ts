@@ -1,5 +1,5 @@
 import { mathTypeOf } from '../../model/math-types.ts';
-import { SavedAsset, SavedCoded } from '../../values/stand-ins.ts';
+import { SavedAsset, SavedCoded, SavedMethod } from '../../values/stand-ins.ts';
 import { EULER, EULER_ORDERS, MATH_NAMES, MAX_MATH_SIZE } from '../../snapshot/math-kinds.ts';
 import { MATH } from '../../snapshot/tags.ts';
 import { TYPED_ARRAYS, type TypedArray } from '../../snapshot/typed-arrays.ts';
@@ -133,6 +133,8 @@ export function commonLook(value: object): Look | undefined {
   if (value instanceof Set) return { label: 'Set', items: [...value] };
   if (value instanceof Date) return { label: `Date(${value.toJSON()})` };
   if (value instanceof SavedAsset) return assetLook(value.path);
+  if (value instanceof SavedMethod)
+    return { label: `method ${quote(value.name)}`, traits: { ' (name)': value.name } };
   if (value instanceof SavedCoded)
     return { label: value.type, types: [value.type], traits: { ' (data)': value.data } };
   const type = ArrayBuffer.isView(value) && TYPED_ARRAYS.find((each) => value instanceof each);

@@ -1,0 +1,65 @@
+import { methodAt, type Methods, methodsOf } from '../../base/methods.ts';
+import { isPublic } from '../../base/protocol.ts';
+import type { Registry } from '../../base/registry.ts';
+import type { SaveDict } from './hooks.ts';
+
+/**
+ * A save names a method in a field of its own holder as `patrol`. Anywhere else, as in a list of states, it
+ * names the class too: `Guard.patrol`.
+ */
+
+/** The name under which a save may have one of a holder's methods. */
+export function nameOfMethod(holder: object, method: Function, { names }: Methods): string | undefined {
+  if (names.has(method.name) && (holder as SaveDict)[method.name] === method) return method.name;
+  for (const name of names.keys()) if ((holder as SaveDict)[name] === method) return name;
+  return undefined;
+}
+
+/** The method of a holder that a save names, if it may. */
+export function ownMethod(
+  holder: object,
+  savedName: string,
+  methods: Methods,
+  isBranch: boolean,
+): Function | undefined {
+  const name = methods.presentName(savedName);
+  return methods.allows(name, isBranch) ? methodAt(holder, name) : undefined;
+}
+
+/** The same for a name with its class. */
+export function classMethod(project: Registry, fullName: string, isBranch: boolean): Function | undefined {
+  const dot = fullName.lastIndexOf('.');
+  const type =
+    dot < 0 ? undefined : project.classNamed(project.presentName('class', fullName.slice(0, dot)))?.type;
+  return type && ownMethod(type.prototype, fullName.slice(dot + 1), methodsOf(project, type), isBranch);
+}
+
+/** A registered class whose instances inherit the function, and its name there. One that may name it comes first. */
+export function findClassMethod(
+  project: Registry,
+  method: Function,
+  isBranch: boolean,
+): { className: string; name: string; methods: Methods } | undefined {
+  const { name } = method;
+  const found = project.contents.class.flatMap((className) => {
+    const { type } = project.classNamed(className)!;
+    return methodAt(type.prototype, name) === method
+      ? { className, name, methods: methodsOf(project, type) }
+      : [];
+  });
+  return found.find(({ methods }) => methods.allows(name, isBranch)) ?? found[0];
+}
+
+/**
+ * For a field that is not saved, as it starts as a function that a save cannot name: whether play has made it
+ * another of the holder's methods. It then holds state, which would be lost.
+ */
+export function holdsOtherMethod(holder: object, key: string, start: Function): boolean {
+  const now: unknown = (holder as SaveDict)[key];
+  if (typeof now !== 'function' || now.name === start.name) return false;
+  const isBound = now.name.startsWith('bound ') && start.name.startsWith('bound ');
+  const name = isBound ? now.name.slice('bound '.length) : now.name;
+  return (
+    name !== key && (isBound ? isPublic(key) && !!methodAt(holder, name) : methodAt(holder, name) === now)
+  );
+}

@@ -1,0 +1,27 @@
+import { isOpenData } from '../../base/asset-parts.ts';
+import { isData, isPublic } from '../../base/protocol.ts';
+import { hidesState } from '../../base/throughout.ts';
+
+/** What to say of a value that no save can hold. Doing what a remedy says must never lose state. */
+
+const IF_REBUILT = 'If start-up code sets it again, keep it in a field whose name starts with _.';
+
+export const OF_FUNCTION: string =
+  'is a function, which cannot be saved. Use a method of a registered class, or a callable, ' +
+  `or put it or its object in a table for defineAssets. ${IF_REBUILT}`;
+
+export const OF_SYMBOL = 'is a symbol that only this process has. Use Symbol.for, or a string.';
+
+export function problemOfInstance(value: object): string {
+  const type: Function | undefined = value.constructor;
+  if (!isData(value)) return `is a ${type!.name}, which is not state. Keep it in a field that starts as one.`;
+  if (typeof type !== 'function' || type.prototype !== Object.getPrototypeOf(value))
+    return 'inherits from another object, or comes from no class. Put what it holds in a plain object.';
+  const start = `is a ${type.name || 'nameless class'}, which is not registered`;
+  const asAsset = 'If it never changes, define it as an asset.';
+  if (hidesState(type) || !isOpenData(value))
+    return `${start}, and whose content is not all in its fields. Give it a codec with registerCodec. ${asAsset} ${IF_REBUILT}`;
+  const unsaved = Object.entries(value).flatMap(([key, item]) => (isPublic(key) || !isData(item) ? [] : key));
+  const also = unsaved.length > 0 ? `, with also for those of ${unsaved.join(', ')} that hold state` : '';
+  return `${start}. Register the class${also}. ${asAsset}`;
+}
