@@ -18,6 +18,7 @@ export type { SaveDict, SaveHooks, SaveKitDeserializer, SaveKitSerializer } from
 export { SaveKitResource } from './values/resource.ts';
 export { MissingNode } from './model/missing-node.ts';
 export { SavedAsset, SavedCoded, SavedObject } from './values/stand-ins.ts';
+export { registerMove } from './patches/moves/register-move.ts';
 export type { Migration, SaveData, SavedRecord } from './patches/migrate.ts';
 export type { LevelView } from './playthrough/peek-level.ts';
 export type { ChunkOptions, Levels } from './playthrough/levels.ts';

@@ -45,7 +45,10 @@ export interface Context {
 /** Whether this manager is changing the tree, from the first `beforeLoad` to the last `afterLoad`. */
 export function isLoading({ activities, ledger }: Context): boolean {
   return activities.stack.some(
-    (each) => each.ledger === ledger && (each.kind === 'load' || each.kind === 'return'),
+    (each) =>
+      each.ledger === ledger &&
+      (each.kind === 'load' || each.kind === 'return') &&
+      !each.restoration?.isFirstVisit,
   );
 }
 

@@ -18,10 +18,12 @@ type Hook = 'beforeSave' | 'afterSave' | 'beforeLoad' | 'afterLoad';
 export class Hooked {
   readonly top: NodeState;
   readonly #hooks: 'save' | 'load';
+  readonly #picks: ((state: NodeState) => boolean) | undefined;
   #nodes: NodeState[] = [];
   #version = NaN;
 
-  constructor(top: NodeState, hooks: 'save' | 'load') {
+  constructor(top: NodeState, hooks: 'save' | 'load', picks?: (state: NodeState) => boolean) {
+    this.#picks = picks;
     this.top = top;
     this.#hooks = hooks;
   }
@@ -44,7 +46,8 @@ export class Hooked {
     for (const state of hook.startsWith('after') ? nodes.toReversed() : nodes) {
       const node = state.node as SaveHooks;
       try {
-        if (!(state.flags & FREED) && typeof node[hook] === 'function') node[hook]();
+        if (!(state.flags & FREED) && typeof node[hook] === 'function' && (this.#picks?.(state) ?? true))
+          node[hook]();
       } catch (error) {
         failures.errors.push(hookFailed(`in ${hook} of ${pathOf(state)}`, error));
       }

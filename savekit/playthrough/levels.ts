@@ -10,6 +10,7 @@ import type { SceneChange } from '../../engine/tree-core.ts';
 import { quote, SaveError } from '../errors.ts';
 import type { RememberedLevel } from '../model/remembered-levels.ts';
 import type { Restoration } from '../restore/restoration.ts';
+import { MOVED_HERE } from '../snapshot/snapshot.ts';
 import { carriedOutOf, freeCarriedOut } from './carried-out.ts';
 import type { Context } from './context.ts';
 import { leaveLevel } from './leave-level.ts';
@@ -44,7 +45,9 @@ export class Levels {
 
   /** The keys of what is remembered: a level's is its scene's path. */
   list(): string[] {
-    return [...new Set(this.#context.ledger.levels.all().map(({ key }) => key))];
+    return [...new Set(this.#context.ledger.levels.all().map(({ key }) => key))].filter(
+      (key) => key !== MOVED_HERE,
+    );
   }
 
   /** A chunk's key belongs to the level that it was unloaded from. */
@@ -81,12 +84,13 @@ export class Levels {
     const staying = this.#leaving.get(key);
     this.#leaving.delete(key);
     if (staying?.isInsideTree()) return staying as T;
-    const level = this.#find(key, host);
+    let level = this.#find(key, host);
     let chunk: NodeState | null | undefined;
     if (!level) chunk = this.#loaded(key, host, options.key !== undefined);
-    else if (activities.ask('addBranch', ledger) !== 'overruled') chunk = this.#recall(level, host);
+    if (!chunk) level ??= ledger.levels.find(MOVED_HERE, this.#present(path));
+    if (level && activities.ask('addBranch', ledger) !== 'overruled') chunk = this.#recall(level, key, host);
     // The save has it as unloaded, so start-up code gets one that the load frees again.
-    else if (!this.#isScene(path)) chunk = copyLevel(this.#context, level, host);
+    else if (level && !this.#isScene(path)) chunk = copyLevel(this.#context, level, host);
     return (chunk ?? this.#addFresh(path, key, host)).node as T;
   }
 
@@ -154,11 +158,13 @@ export class Levels {
       )
         beginWait(ledger, state, null);
     if (isReload) this.#forget(this.#chunksOf(path));
-    const level = isReload ? undefined : ledger.levels.find(path, '');
+    const level = isReload
+      ? undefined
+      : (ledger.levels.find(path, '') ?? ledger.levels.find(MOVED_HERE, path));
     const returned = level && returnLevel(context, level, core.root, true, failures);
-    if (returned) return returned;
-    const scene = fresh ?? stateOf(tree.project.instantiate(path));
-    openScene(core, scene, failures);
+    if (returned && level.key === path) return returned;
+    const scene = returned ?? fresh ?? stateOf(tree.project.instantiate(path));
+    if (!returned) openScene(core, scene, failures);
     if (ledger.forgotten.delete(path) || isReload) freeCarriedOut(ledger, scene, failures);
     return scene;
   }
@@ -200,12 +206,13 @@ export class Levels {
     });
   }
 
-  #recall(level: RememberedLevel, host: NodeState): NodeState | null {
+  #recall(level: RememberedLevel, key: string, host: NodeState): NodeState | null {
     const failures = new Failures();
     assertEditable(host);
     const chunk = returnLevel(this.#context, level, host, false, failures);
     // It may have been generated, or loaded under another key.
-    if (chunk) this.#markAsChunk(chunk, level.key);
+    if (chunk) this.#markAsChunk(chunk, key);
+    chunk?.node.addToGroup(this.#context.ledger.group);
     failures.rethrow();
     return chunk;
   }

@@ -30,7 +30,7 @@ export function peekLevel(context: Context, level: RememberedLevel): LevelView {
   const links = whole?.links.map((target) =>
     target instanceof Node && !target.isFreed() ? new SavedPath(pathOf(stateOf(target))) : null,
   );
-  const { nodes, objects } = whole
+  const { nodes, objects }: Pick<Thawed, 'nodes' | 'objects'> = whole
     ? new Thawed(whole.records, catalogue, level.key, links!)
     : { nodes: [], objects: [] };
   const records = [...nodes, ...objects.filter((object) => object instanceof SavedObject)];

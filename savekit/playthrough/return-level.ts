@@ -11,6 +11,7 @@ import type { RememberedLevel } from '../model/remembered-levels.ts';
 import { Resolved } from '../restore/resolved.ts';
 import { Restoration, type RestoreOptions } from '../restore/restoration.ts';
 import { checkRoomToRestore } from '../restore/room.ts';
+import { MOVED_HERE, topPathOf } from '../snapshot/snapshot.ts';
 import { verifyLevel } from '../snapshot/verify.ts';
 import { MissingList } from '../values/missing-list.ts';
 import type { Context } from './context.ts';
@@ -21,14 +22,11 @@ import { secondsSince } from './peek-level.ts';
 import { withoutRolls } from './rolls.ts';
 import { claimedBy, drop, dropLapsedWaits, isHeldByGame, waitingRootOf } from './waiting.ts';
 
-export function resolveLevel(
-  { ledger }: Context,
-  { key, records }: Pick<RememberedLevel, 'key' | 'records'>,
-): Resolved {
+export function resolveLevel({ ledger }: Context, level: RememberedLevel): Resolved {
   const missing = new MissingList();
-  const resolved = new Resolved(verifyLevel(records), ledger.tables.catalogue, {
+  const resolved = new Resolved(verifyLevel(level.records), ledger.tables.catalogue, {
     group: ledger.group,
-    topPath: key,
+    topPath: topPathOf(level),
     missing,
   });
   if (!resolved.specs[0]) throw missing.toError();
@@ -130,8 +128,10 @@ export function returnLevel(
   const own = new Failures();
   const owed = new OwedStartUp(context, (state) => plan.waited.has(bound.rowOf(state)));
   const afterFill = (): unknown => isCurrent && (core.currentScene = bound.nodes[0]!);
+  const isFirstVisit = level.key === MOVED_HERE;
   const options = {
     ...plan.options,
+    isFirstVisit,
     parent,
     outside: context.globals,
     adoptsIds: true,
@@ -143,16 +143,22 @@ export function returnLevel(
   const outer = activities.stack.findLast((each) => each.phase === 'change' && each.restoration)?.restoration;
   asLoadHook(() =>
     activities.enter({ kind: 'return', ledger, phase: 'change', restoration, owed }, (activity) => {
-      withoutRolls(context, () => restoration.run());
+      if (isFirstVisit) restoration.run();
+      else withoutRolls(context, () => restoration.run());
       const top = bound.nodes[0];
       owed.freeStrays([top!], (state) => bound.rowOf(state) >= 0, own);
       if (top) outer?.broughtIn.add(top);
-      const returners = returnersOf(restoration);
+      const returners = isFirstVisit ? [] : returnersOf(restoration);
       activities.firstAfterRestores(() => announceReturn(returners, secondsSince(level, context) ?? 0));
       activities.beginHooks(activity, own);
       // A chunk that comes back within another restore gets its `afterLoad` from that.
       const hasOwnHooks = top && !(outer?.hasHooks && isWithin(top, outer.bound.nodes[0]!));
-      announceLoad(context, restoration, hasOwnHooks ? new Hooked(top, 'load') : null, own);
+      announceLoad(
+        context,
+        restoration,
+        hasOwnHooks ? new Hooked(top, 'load', (state) => !restoration.isNewToPlayer(state)) : null,
+        own,
+      );
     }),
   );
   const failure = firstFailure(own, `while ${quote(level.key)} came back`);

@@ -40,6 +40,8 @@ export interface RestoreOptions extends FillOptions, OngoingOptions {
   readonly outgoing?: readonly NodeState[];
   /** A branch that is left alone. */
   readonly spared?: NodeState | null;
+  /** Whether only the branches of the saved rows come back, in a level that is otherwise new to the player. */
+  readonly isFirstVisit?: boolean;
   /** Whether the save's ids are this playthrough's. */
   readonly adoptsIds: boolean;
   /** The manager's globals, whether or not they are loaded. */
@@ -104,6 +106,18 @@ export class Restoration {
   /** Whether its nodes get `afterLoad`. Those that the game adds by itself do not. */
   get hasHooks(): boolean {
     return !this.#options.keepsValues;
+  }
+
+  get isFirstVisit(): boolean {
+    return this.#options.isFirstVisit ?? false;
+  }
+
+  /** Whether the node starts as on any first visit, so that what start-up code does to it stands. */
+  isNewToPlayer(state: NodeState): boolean {
+    const { bound } = this;
+    for (let each = this.isFirstVisit ? state : null; each; each = each.parent)
+      if (bound.resolved.specs[bound.rowOf(each)]?.binding) return false;
+    return this.isFirstVisit;
   }
 
   /** Runs to its end whatever game code throws, which goes into the failures. `enterTop` adds row 0 in place of the restore. */
@@ -438,6 +452,7 @@ export class Restoration {
       this.bound.rowOf(parent) < 0 &&
       (!(flags & S.ADDED_LATE) || origin?.arrival === 'spawned');
     const isSpared = (state: NodeState): boolean =>
+      this.isNewToPlayer(state) ||
       (booted.size > 0 && isPartOfBooted(state)) ||
       (this.broughtIn.has(state) && !this.bound.isWorld) ||
       (!!spared && S.isWithin(state, spared));

@@ -23,6 +23,17 @@ export interface LevelKey {
   readonly within: string | null;
 }
 
+/**
+ * In place of a key, for what a patch has moved into the scene `within` before the player's first visit. Its rows are
+ * the moved nodes, under unsaved ones.
+ */
+export const MOVED_HERE = '(moved here)';
+
+/** What the paths of a level's nodes start with. */
+export function topPathOf({ key, within }: LevelKey): string {
+  return key === MOVED_HERE ? within! : key;
+}
+
 export interface Level extends LevelKey {
   /** The `tree.time` at which it was left. Null if the save did not say. */
   readonly leftAt: number | null;

@@ -9,7 +9,7 @@ import type { Finding, Holding } from './worlds/difference.ts';
 
 const WIRING =
   'A restart has only the connections that start-up code and afterLoad make, and a quickload keeps those that have no saved owner. ' +
-  'Connect in _ready, give what play connects an owner, and check isConnected in afterLoad.';
+  'Connect in _ready or connect a callable, give what play connects an owner, and check isConnected in afterLoad.';
 
 /** The cause of a difference that lies in the tree itself, and its remedy. */
 export function adviceAboutTree(

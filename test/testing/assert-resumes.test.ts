@@ -142,11 +142,11 @@ describe('a planted mistake is named', () => {
       field: '',
       advice: /Add it to the group "saveable"/,
     },
-    'a timer outside the group': {
+    'a timer of an unregistered class': {
       game: gameOf(
         class extends Node {
           _ready() {
-            this.addChild(new Timer()).start(5);
+            this.addChild(Object.assign(new (class extends Timer {})(), { name: 'Timer' })).start(5);
           }
         },
       ),

@@ -24,7 +24,8 @@ export function forgottenTags({ ledger, core, tree }: Context, { world, catalogu
   const menu = tree.project.menus.has(level?.node.sceneFilePath ?? '') ? level : null;
   return world.nodes.flatMap((node): Suspicion[] => {
     const state = stateOf(node.source as Node);
-    if (groups.some((each) => state.groups.has(each)) || (menu && isWithin(state, menu))) return [];
+    if (node.isSaved || groups.some((each) => state.groups.has(each)) || (menu && isWithin(state, menu)))
+      return [];
     const { template } = state;
     const isSpawnedByPlay =
       state.flags & ADDED_LATE && state.serial >= core.bootEnd && state.origin?.arrival !== 'spawned';

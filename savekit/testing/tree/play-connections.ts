@@ -3,6 +3,7 @@ import { Node, stateOf } from '../../../engine/node.ts';
 import { pathOf } from '../../../engine/paths.ts';
 import { Signal } from '../../../engine/signal.ts';
 import { type Connection, hasEnded } from '../../../engine/wiring.ts';
+import { servesSaved } from '../../model/ongoing/handlers.ts';
 import type { Context } from '../../playthrough/context.ts';
 import type { Catalogue } from '../../values/catalogue.ts';
 import { peek } from '../../values/content.ts';
@@ -22,14 +23,18 @@ export function playConnections({ tree, core, ledger }: Context, holdings: Holdi
       ...standing.filter(({ source }) => source === 'play'),
       ...bySpawner(held, standing, holdings.catalogue),
     ]
-      .filter(({ owner }) => (owner ? owner.groups.has(ledger.group) : held.holder !== top))
-      .map(({ handler, owner }) => ({
-        held,
-        isGuess: true,
-        path: pathTo(held),
-        problem: `Play has connected ${handler.name ? `the function ${handler.name}` : 'a function'}${owner ? ` of ${pathOf(owner)}` : ''} to it. A save cannot hold a function, so a restart loses the connection.`,
-        remedy: 'Connect it in _ready, or make it again in afterLoad from a saved field.',
-      }));
+      .filter((each) => (each.owner ? servesSaved(each, ledger) : held.holder !== top))
+      .flatMap(({ handler, owner }) =>
+        typeof handler === 'function'
+          ? {
+              held,
+              isGuess: true,
+              path: pathTo(held),
+              problem: `Play has connected ${handler.name ? `the function ${handler.name}` : 'a function'}${owner ? ` of ${pathOf(owner)}` : ''} to it, or an async function waits for it. A save cannot hold a function, so a restart loses the connection.`,
+              remedy: `${held.holder === top ? 'Use a tween or callLater' : "Connect callable(node, 'method') in its place, wait with tweenAwait"}, or make the connection again in afterLoad from a saved field.`,
+            }
+          : [],
+      );
   });
 }
 

@@ -11,7 +11,7 @@ import { Node2D, Node3D, Project, SceneTree, Signal } from '../../../engine/inde
 import { branchOf, FREED, type NodeState } from '../../../engine/node-state.ts';
 import { Node, stateOf } from '../../../engine/node.ts';
 import { coreOf } from '../../../engine/scene-tree.ts';
-import type { Connection } from '../../../engine/wiring.ts';
+import { type Connection, ownerOf } from '../../../engine/wiring.ts';
 import { catalogueOf, type ProjectCatalogue } from '../../model/catalogue.ts';
 import {
   DERIVED,
@@ -26,6 +26,7 @@ import {
 import { mathTypeOf } from '../../model/math-types.ts';
 import { FixedMath, makeMath } from '../../values/math.ts';
 import { SaveKitResource } from '../../values/resource.ts';
+import { isSaved } from '../../model/ongoing/timers.ts';
 import { eachBuiltInSignal } from '../../model/signals.ts';
 import type { Context } from '../../playthrough/context.ts';
 import { SaveManager } from '../../save-manager.ts';
@@ -90,7 +91,6 @@ export class LiveWorld implements World {
     { tree, globals, ledger }: Pick<Context, 'tree' | 'globals' | 'ledger'>,
     ignored: Ignored = new Ignored(),
   ) {
-    const { group } = ledger;
     const { root, physicsLag, nextScene } = coreOf(tree);
     this.#catalogue = catalogueOf(tree.project);
     this.globals = globals;
@@ -110,7 +110,7 @@ export class LiveWorld implements World {
         state.name,
         parent,
         this.#shapeOf(state.node).types,
-        state.groups.has(group),
+        isSaved(state, ledger),
       );
       this.#states.set(state, node);
       this.nodes.push(node);
@@ -126,10 +126,12 @@ export class LiveWorld implements World {
 
   /** Those that count. A node outside the tree may have yet to run its start-up code, and what a test connects to the tree is no node's. */
   connectionsOf(signal: Signal<any>): Connection[] {
-    return signal.allConnections().filter(({ endedAt, owner, maker }) => {
-      const state = owner ?? maker;
+    return signal.allConnections().filter((each) => {
+      const state = ownerOf(each) ?? each.maker;
       const node = state && this.#states.get(state);
-      return endedAt === 0 && (state ? node && !this.#ignored.has(node) : !this.#treeSignals.has(signal));
+      return (
+        each.endedAt === 0 && (state ? node && !this.#ignored.has(node) : !this.#treeSignals.has(signal))
+      );
     });
   }
 
@@ -202,9 +204,13 @@ export class LiveWorld implements World {
 
   /** Start-up code or a hook may connect another function to the same effect, so only the count is compared. */
   #signalLook(signal: Signal<any>): Look {
-    const handlers = this.connectionsOf(signal).map(({ handler, owner, maker }) => {
-      const state = owner ?? maker;
-      return (handler.name || 'a function') + (state ? ` of ${this.#states.get(state)!.path}` : '');
+    const handlers = this.connectionsOf(signal).map((each) => {
+      const { handler } = each;
+      const state = ownerOf(each) ?? each.maker;
+      return (
+        (typeof handler === 'function' ? handler.name || 'a function' : handler.method) +
+        (state ? ` of ${this.#states.get(state)!.path}` : '')
+      );
     });
     const { length } = handlers;
     return {
