@@ -1,6 +1,8 @@
 import { serials } from '../../base/protocol.ts';
 import { Failures } from '../../base/failures.ts';
+import { type CallQueue, strayCalls } from '../../engine/call-queue.ts';
 import type { NodeState } from '../../engine/node-state.ts';
+import { openScene } from '../../engine/scene-swap.ts';
 import { stateOf } from '../../engine/node.ts';
 import { Random } from '../../engine/random.ts';
 import { wiring } from '../../engine/wiring.ts';
@@ -127,25 +129,33 @@ export class Start {
       tree && seed !== undefined
         ? { ...this.#snapshot, tree: { ...tree, random: new Random(seed).state } }
         : this.#snapshot;
-    const scene = scenePath === undefined ? undefined : this.#build(scenePath);
+    const open = scenePath === undefined ? undefined : this.#build(scenePath);
     const run: FirstNewGame['run'] = (objects) =>
-      new WorldLoad(context, start, true, objects).run(onLoaded, scene);
+      new WorldLoad(context, start, true, objects).run(onLoaded, open);
     const watch = this.#watch;
     this.#watch = null;
     return watch ? watch({ context, start: this.#snapshot, objects: this.#objects, isUnplayed, run }) : run();
   }
 
-  #build(scenePath: string): NodeState {
+  /** Builds the first scene, and returns what opens it. */
+  #build(scenePath: string): (failures: Failures) => void {
     const { project } = this.#context.tree;
     if (!project.hasScene(project.presentName('scene', scenePath))) {
       const missing = new MissingList();
       missing.scenes.add(scenePath);
       throw missing.toError();
     }
+    let scene!: NodeState;
+    let calls: CallQueue;
     try {
-      return stateOf(project.instantiate(scenePath));
+      // What its constructors defer must not run with the old world's calls.
+      calls = strayCalls.divert(() => (scene = stateOf(project.instantiate(scenePath))));
     } catch (error) {
       throw hookFailed(`while ${quote(scenePath)} was built`, error);
     }
+    return (failures) => {
+      strayCalls.takeOver(calls);
+      openScene(this.#context.core, scene, failures);
+    };
   }
 }
