@@ -1,5 +1,6 @@
 import { autosave, history, memoryStorage, SaveManager } from 'savekit';
 import { Project, SceneTree } from 'savekit/engine';
+import { createSaves } from 'savekit/state';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 
 beforeEach(() => void vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval', 'performance'] }));
@@ -13,7 +14,15 @@ function withTree(storage = memoryStorage()) {
   return { saves, tree, pause: (paused: boolean) => (tree.paused = paused) };
 }
 
-describe.each([['a tree that never steps', withTree]])('in %s', (_, start) => {
+function withoutTree(storage = memoryStorage()) {
+  const saves = createSaves('clock', { storage });
+  return { saves, pause: (paused: boolean) => (saves.paused = paused) };
+}
+
+describe.each([
+  ['a tree that never steps', withTree],
+  ['a game without a tree', withoutTree],
+])('in %s', (_, start) => {
   test('play time is real time, less pauses, and goes on from a load', async () => {
     const { saves, pause } = start();
     await wait(5);
