@@ -1,4 +1,5 @@
 import { readSaveFile, writeSaveFile } from '#storage';
+import type { Emitter } from '../base/emitter.ts';
 import { Copier } from '../base/copy-value.ts';
 import type { Node } from '../engine/node.ts';
 import { coreOf, type SceneTree } from '../engine/scene-tree.ts';
@@ -73,7 +74,7 @@ export class SaveManager<Globals extends object = SaveDict> extends Saves {
   constructor(tree: SceneTree, options: SaveManagerOptions<Globals> = {}) {
     const { group = DEFAULT_GROUP, world = true } = options;
     const core = coreOf(tree);
-    super(tree.project.id, options, <Args extends unknown[]>() => new Signal<Args>());
+    super(tree.project.id, options, <Args extends unknown[]>() => new Signal<Args>() as Emitter<Args>);
     const front = frontOf(this);
     const initialGlobals: SaveDict = new Copier(tree.project).copy({ ...options.globals });
     this.tree = tree;

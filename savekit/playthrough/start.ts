@@ -1,6 +1,8 @@
 import { serials } from '../../base/protocol.ts';
 import { Failures } from '../../base/failures.ts';
+import { type CallQueue, strayCalls } from '../../engine/call-queue.ts';
 import type { NodeState } from '../../engine/node-state.ts';
+import { openScene } from '../../engine/scene-swap.ts';
 import { stateOf } from '../../engine/node.ts';
 import { Random } from '../../engine/random.ts';
 import { wiring } from '../../engine/wiring.ts';
@@ -145,17 +147,24 @@ export class Start {
     return watch ? watch({ context, start: this.#snapshot, objects: this.#objects, isUnplayed, run }) : run();
   }
 
-  #build(scenePath: string): NodeState {
+  #build(scenePath: string): (failures: Failures) => void {
     const { project } = this.#context.tree;
     if (!project.hasScene(project.presentName('scene', scenePath))) {
       const missing = new MissingList();
       missing.scenes.add(scenePath);
       throw missing.toError();
     }
+    let scene!: NodeState;
+    let calls: CallQueue;
     try {
-      return stateOf(project.instantiate(scenePath));
+      // What its constructors defer must not run with the old world's calls.
+      calls = strayCalls.divert(() => (scene = stateOf(project.instantiate(scenePath))));
     } catch (error) {
       throw hookFailed(`while ${quote(scenePath)} was built`, error);
     }
+    return (failures) => {
+      strayCalls.takeOver(calls);
+      openScene(this.#context.core, scene, failures);
+    };
   }
 }
