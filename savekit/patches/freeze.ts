@@ -1,4 +1,5 @@
 import { isNode } from '../../base/protocol.ts';
+import { writeMarks } from '../entries/marks.ts';
 import { groupBy } from '../snapshot/group-by.ts';
 import { IdSet } from '../snapshot/id-set.ts';
 import { RecordsWriter, splitName } from '../snapshot/records-writer.ts';
@@ -102,6 +103,7 @@ export function freeze(
     out.reference(rowOf(node));
     out.string(key);
   }
+  writeMarks(values, thawed.marks);
   const hasRow = (holder: object): boolean => rows.has(holder as SavedNode);
   writeIdentities(values, { hasRow, nextId: () => spareId++, bootEnd: 0 });
   // Otherwise a placed node that is removed would look like one that a patch has added.

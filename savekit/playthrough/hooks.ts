@@ -5,12 +5,14 @@ import { pathOf } from '../../engine/paths.ts';
 import type { Signal } from '../../engine/signal.ts';
 import { wiring } from '../../engine/wiring.ts';
 import type { Capture } from '../capture/capture.ts';
-import { hookFailed, SaveError } from '../errors.ts';
+import { firstFailure, hookFailed } from '../errors.ts';
 import { forgetReadings } from '../model/ledger.ts';
 import type { Restoration } from '../restore/restoration.ts';
 import type { SaveHooks } from '../values/hooks.ts';
 import { resourceStateOf } from '../values/resource.ts';
 import type { Context } from './context.ts';
+
+export { firstFailure };
 
 type Hook = 'beforeSave' | 'afterSave' | 'beforeLoad' | 'afterLoad';
 
@@ -53,15 +55,6 @@ export class Hooked {
       }
     }
   }
-}
-
-/** The first thing that went wrong, if anything did. */
-export function firstFailure({ errors, firstPlace }: Failures, when: string): SaveError | null {
-  if (errors.length === 0) return null;
-  const [first] = errors;
-  return first instanceof SaveError && (first.code === 'hook-failed' || first.code === 'too-large')
-    ? first
-    : hookFailed(firstPlace ?? when, first);
 }
 
 function announce(signal: Signal<[Node]>, nodes: () => readonly Node[], failures: Failures): void {

@@ -2,6 +2,7 @@ import { Copier } from '../../base/copy-value.ts';
 import { Failures } from '../../base/failures.ts';
 import type { NodeState } from '../../engine/node-state.ts';
 import { Node } from '../../engine/node.ts';
+import type { EntryLoad } from '../entries/entry-load.ts';
 import { quote, SaveError } from '../errors.ts';
 import { RememberedLevels } from '../model/remembered-levels.ts';
 import type { LoadReport } from '../restore/report.ts';
@@ -65,6 +66,7 @@ export class WorldLoad {
     const { specs, templates } = this.#resolution.resolved;
     if (specs[0]?.type !== Node || templates[0])
       throw new SaveError('corrupt', 'The save is damaged: its first node must be the root, a plain Node.');
+    context.entries.plan(this.#resolution.resolved.values);
   }
 
   preview(): LoadReport {
@@ -102,9 +104,10 @@ export class WorldLoad {
       // What the old world had deferred must not reach into the new one.
       core.flush(failures);
       core.announcements = [];
-      const restoration = (activity.restoration = this.#restoration(failures));
+      const entries = context.entries.plan(this.#resolution.resolved.values);
+      const restoration = (activity.restoration = this.#restoration(failures, entries));
       activity.phase = 'change';
-      report = this.#restore(restoration);
+      context.entries.load(entries, failures, () => (report = this.#restore(restoration)));
       activities.beginHooks(activity, failures);
       if (openLevel) this.#rewindRandom();
       openLevel?.(failures);
@@ -153,7 +156,7 @@ export class WorldLoad {
   }
 
   /** Finds the live nodes to reuse, and then once more without the level if that has to be built anew. */
-  #restoration(failures: Failures): Restoration {
+  #restoration(failures: Failures, entries?: EntryLoad): Restoration {
     const context = this.#context;
     const { core, ledger, ownsWorld, globals } = context;
     dropLapsedWaits(ledger);
@@ -168,7 +171,8 @@ export class WorldLoad {
         adoptsIds: true,
         objects: this.#objects,
         globals,
-        outside: globals,
+        entries,
+        outside: context.outside,
         afterFill: () => this.#takeOnTheRest(restoration, fills++ === 0),
         onRemove: context.signals.nodeRemoved,
       };

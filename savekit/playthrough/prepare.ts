@@ -1,7 +1,6 @@
-import { SaveError } from '../errors.ts';
 import type { ProjectCatalogue } from '../model/catalogue.ts';
-import { withPresentNames } from '../patches/aliases.ts';
-import { migrate } from '../patches/migrate.ts';
+import { turnsOffered } from '../patches/turns.ts';
+import { upgraded } from '../patches/upgrade.ts';
 import { Resolved } from '../restore/resolved.ts';
 import { checkRoomToRestore } from '../restore/room.ts';
 import type { RecordsIndex } from '../snapshot/records-index.ts';
@@ -14,18 +13,7 @@ import type { Context } from './context.ts';
 
 /** Brings a save up to this build: its present names, and then the migrations that it has not had. */
 export function upgrade({ ledger, migrations }: Context, snapshot: Snapshot): Snapshot {
-  if (snapshot.migrations > migrations.length) {
-    throw new SaveError(
-      'too-new',
-      `A later build of the game wrote this save: it has been through ${snapshot.migrations} migrations, ` +
-        `and this build has ${migrations.length}. Update the game.`,
-    );
-  }
-  const { catalogue } = ledger.tables;
-  const renamed = withPresentNames(snapshot, catalogue);
-  return snapshot.migrations === migrations.length
-    ? renamed
-    : withPresentNames(migrate(renamed, migrations, catalogue), catalogue);
+  return upgraded(snapshot, migrations, ledger.tables.catalogue, turnsOffered);
 }
 
 /** Whether the outline of a remembered level shows that this build has all that it names, so that no row need be read. */

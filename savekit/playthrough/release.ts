@@ -37,9 +37,9 @@ function levelsWithWaits({ waiting }: Ledger): Set<RememberedLevel> {
 }
 
 /** Searches the world, and returns the waiting branches that only their own levels refer to. */
-function unreferredWaits({ ledger, globals }: Context, reach: Reach): NodeState[] {
+function unreferredWaits({ ledger, outside }: Context, reach: Reach): NodeState[] {
   const held = [...ledger.waiting.keys()].flatMap((top) => (isHeldByGame(ledger, top) ? top.node : []));
-  reach.searchWorld(globals, levelsWithWaits(ledger)).search(held);
+  reach.searchWorld(outside(), levelsWithWaits(ledger)).search(held);
   return [...ledger.waiting.keys()].filter((top) => !reach.outside.has(top));
 }
 

@@ -43,12 +43,12 @@ interface ReturnPlan {
 
 /** One set of records for the level and all that waits for it. Null if the game has freed or taken its root. It changes nothing. */
 function planReturn(context: Context, level: RememberedLevel): ReturnPlan | null {
-  const { ledger, globals } = context;
+  const { ledger, outside } = context;
   const tops = claimedBy(level);
   let reach: Reach | undefined;
   const world = (): Reach =>
     (reach ??= new Reach(ledger, tops, false)
-      .searchWorld(globals, [level])
+      .searchWorld(outside(), [level])
       .search([...ledger.waiting.keys()].flatMap((top) => (tops.includes(top) ? [] : top.node))));
   const isShared = (object: object): boolean => world().has(object);
   if (
@@ -133,7 +133,7 @@ export function returnLevel(
     ...plan.options,
     isFirstVisit,
     parent,
-    outside: context.globals,
+    outside: context.outside,
     adoptsIds: true,
     afterFill,
     afterStartUp: () => owed.undo(),
@@ -173,14 +173,14 @@ export function copyLevel(
   level: RememberedLevel,
   parent: NodeState,
 ): NodeState | undefined {
-  const { ledger, globals, activities } = context;
+  const { ledger, outside, activities } = context;
   const resolved = resolveLevel(context, level);
   if (resolved.specs[0]!.kind.role === 'held') return waitingRootOf(level);
   const failures = new Failures();
   const restoration = new Restoration(
     ledger,
     resolved,
-    { parent, links: level.links, outside: globals, adoptsIds: false },
+    { parent, links: level.links, outside, adoptsIds: false },
     failures,
   );
   activities.enter({ kind: 'return', ledger, phase: 'change', restoration }, () => restoration.run());

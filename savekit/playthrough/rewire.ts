@@ -104,7 +104,7 @@ function isTraveller(state: NodeState, level: NodeState): boolean {
 }
 
 /** Code that cannot run again had got hold of nodes that have died, and that the load has again. Its connections and fields move to the new ones. */
-export function reconnect({ core, ledger, globals }: Context, { bound }: Restoration): void {
+export function reconnect({ core, ledger, outside }: Context, { bound }: Restoration): void {
   const survivors = [...core.reachers].filter(({ serial }) => serial < bound.firstSerial);
   const lists = [ledger.atStart, ...survivors.map(({ extras }) => extras!.reached!)];
   const types = new Set(lists.flatMap(deadAmong).map(({ type }) => type));
@@ -137,5 +137,5 @@ export function reconnect({ core, ledger, globals }: Context, { bound }: Restora
   const holders = [core.root, ...ledger.waiting.keys()]
     .flatMap(branchOf)
     .filter(({ serial }) => serial < bound.firstSerial);
-  replaceFrom([globals, ...holders.map(({ node }) => node)], successors, bound.resolved.catalogue);
+  replaceFrom([outside(), ...holders.map(({ node }) => node)], successors, bound.resolved.catalogue);
 }

@@ -34,7 +34,7 @@ export function keepSpecimens(): void {
   specimens.push(
     capture,
     scanner,
-    new Restoration(ledger, resolved, { live, outside: {}, adoptsIds: true }, failures),
+    new Restoration(ledger, resolved, { live, outside: () => ({}), adoptsIds: true }, failures),
     new Lifecycle(core, failures),
   );
 }

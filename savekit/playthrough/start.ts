@@ -7,6 +7,7 @@ import { stateOf } from '../../engine/node.ts';
 import { Random } from '../../engine/random.ts';
 import { wiring } from '../../engine/wiring.ts';
 import { Capture } from '../capture/capture.ts';
+import { EntryWriter } from '../entries/entry-writer.ts';
 import { hookFailed, quote, SaveError, within } from '../errors.ts';
 import type { LoadReport } from '../restore/report.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
@@ -34,7 +35,15 @@ export const newGameWatch: { run: ((call: FirstNewGame) => LoadReport) | null } 
 /** Captures what `newGame` puts back. */
 export function captureStart(context: Context, isRestoredAtOnce: boolean): [Snapshot, Capture] {
   const { core, ledger, globals, activities } = context;
-  const scope = { tops: [core.root], without: core.currentScene, loose: [globals], isRestoredAtOnce };
+  // Each entry has a start of its own.
+  const entries = new EntryWriter(context.entries.table, []);
+  const scope = {
+    tops: [core.root],
+    without: core.currentScene,
+    loose: [globals],
+    entries,
+    isRestoredAtOnce,
+  };
   const capture = activities.enter(
     { kind: 'save', ledger, phase: 'change' },
     () => new Capture(ledger, scope),
@@ -68,6 +77,7 @@ export class Start {
     try {
       const [snapshot, capture] = captureStart(context, this.#watch !== null);
       this.#snapshot = snapshot;
+      context.entries.startOfWorld = { records: snapshot.records, objects: capture.objects };
       ledger.atStart = capture.savedNodes();
       if (this.#watch) this.#objects = capture.objects;
     } catch (error) {
