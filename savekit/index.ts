@@ -19,7 +19,7 @@ export { SaveKitResource } from './values/resource.ts';
 export { MissingNode } from './model/missing-node.ts';
 export { SavedAsset, SavedCoded, SavedObject } from './values/stand-ins.ts';
 export { registerMove } from './patches/moves/register-move.ts';
-export type { Migration, SaveData, SavedRecord } from './patches/migrate.ts';
+export type { Migration, SaveData, SavedRecord } from './patches/save-data.ts';
 export type { LevelView } from './playthrough/peek-level.ts';
 export type { ChunkOptions, Levels } from './playthrough/levels.ts';
 export type { LoadReport } from './restore/report.ts';

@@ -10,7 +10,7 @@ import { Saves } from './front/saves.ts';
 import { internals } from './manager-internals.ts';
 import type { SaveDict } from './values/hooks.ts';
 import { Ledger } from './model/ledger.ts';
-import type { Migration } from './patches/migrate.ts';
+import type { Migration } from './patches/save-data.ts';
 import { type Context, promiseWhenWhole } from './playthrough/context.ts';
 import type { HeaderOptions } from './playthrough/header.ts';
 import { Levels } from './playthrough/levels.ts';

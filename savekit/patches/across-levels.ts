@@ -1,6 +1,6 @@
 import { isFirstSight } from '../snapshot/first-sight.ts';
-import { walkObjects } from '../values/content.ts';
 import { SavedAsset } from '../values/stand-ins.ts';
+import { valuesOfNodes, walkSaved } from './saved-content.ts';
 import { SavedNode, SavedPart, SavedPath, type Thawed } from './thaw.ts';
 
 /** A level's mark of where a waiting node belongs, and that node's record in the world. */
@@ -29,30 +29,28 @@ export function showWaitingInPlace(main: Thawed, levels: readonly Thawed[]): Cla
   return claims;
 }
 
-/** Makes each object that a migration has put in several places, of the world and its levels, one of their links. */
-export function linkNewlyShared(main: Thawed, globals: object, levels: readonly Thawed[]): void {
-  const walk = (start: object, enters: (object: object) => boolean): void =>
-    walkObjects(start, (object) => hasIdentity(object) && enters(object));
-  const valuesOf = ({ nodes }: Thawed): unknown[] =>
-    nodes.flatMap((node) => (node.isRemoved ? [] : [node.props, node.dict]));
+/** Makes each object that is now held in several places, of the world and its levels, one of their links. */
+export function linkNewlyShared(main: Thawed, loose: readonly unknown[], levels: readonly Thawed[]): void {
+  const walk = (values: readonly unknown[], enters: (object: object) => boolean): void =>
+    walkSaved(values, (object) => hasIdentity(object) && enters(object));
   const owners = new Map<object, Thawed>();
   const shared = new Set<object>();
   for (const thawed of [main, ...levels]) {
-    const loose = thawed === main ? [globals, ...levels.map((level) => level.links)] : [];
-    walk([...loose, ...valuesOf(thawed)], (object) => {
+    walk([...(thawed === main ? loose : []), ...valuesOfNodes(thawed)], (object) => {
       if (!owners.has(object)) return Boolean(owners.set(object, thawed));
       if (owners.get(object) !== thawed) shared.add(object);
       return false;
     });
   }
   // What a shared object holds is shared too.
-  for (const object of Array.from(shared)) walk(object, (inner) => isFirstSight(shared, inner));
+  const withContent = new Set<object>();
+  walk([...shared], (object) => isFirstSight(withContent, object));
   for (const level of levels) {
     const seen = new Set(level.links);
-    walk(valuesOf(level), (object) => {
+    walk(valuesOfNodes(level), (object) => {
       if (!isFirstSight(seen, object)) return false;
-      if (shared.has(object)) level.links.push(object);
-      return !shared.has(object);
+      if (withContent.has(object)) level.links.push(object);
+      return !withContent.has(object);
     });
   }
 }

@@ -35,7 +35,12 @@ export function freeze(
   const nodes = thawed.nodes.filter((node) => !node.isRemoved);
   const rows = new Map(nodes.map((node, row) => [node, row]));
   const rowOf = (node: SavedNode | null): number => rows.get(node!) ?? -1;
-  const links = new Map(thawed.links.map((link, position) => [link, position]));
+  // A mark's link is emptied when its node stops waiting, so no reference may share it.
+  const marks = new Set(nodes.map(({ link }) => link));
+  const links = new Map<unknown, number>();
+  thawed.links.forEach(
+    (link, position) => (marks.has(position) && links.has(link)) || links.set(link, position),
+  );
   const parts = new Map<object, SavedPart>();
   const isGone = (value: object): boolean => {
     const record = value instanceof SavedPart ? value.node : value;

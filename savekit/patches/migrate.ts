@@ -1,51 +1,16 @@
 import { hookFailed, SaveError, within } from '../errors.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
-import type { Snapshot } from '../snapshot/snapshot.ts';
-import { walkObjects } from '../values/content.ts';
+import { type Snapshot, topPathOf } from '../snapshot/snapshot.ts';
+import { contentOf } from '../values/content.ts';
 import type { SaveDict } from '../values/hooks.ts';
 import { SavedObject, savedObjectEdits } from '../values/stand-ins.ts';
 import { type Claim, hasIdentity, linkNewlyShared, showWaitingInPlace } from './across-levels.ts';
+import { AssetEdits } from './asset-edits.ts';
 import { freeze } from './freeze.ts';
+import { recordFinder } from './record-finder.ts';
+import type { Migration, SaveData, SavedRecord } from './save-data.ts';
+import { valuesOfNodes, walkSaved } from './saved-content.ts';
 import { type PatchCatalogue, type SavedNode, Thawed } from './thaw.ts';
-
-/** A node or an object in a save. Only a node has a `path`, a `parent`, a `scene`, a `placedId` and `unchanged`. */
-export type SavedRecord = SavedObject &
-  Partial<Pick<SavedNode, 'path' | 'parent' | 'scene' | 'placedId' | 'unchanged'>>;
-
-/** A save as plain data. */
-export interface SaveData {
-  readonly gameVersion: string;
-  readonly globals: SaveDict;
-  /** What `track` and `bind` have saved, by name. */
-  readonly entries: SaveDict;
-  /** The nodes and objects of a class and its subclasses, by its present or a former name, in every level. Without one, all. */
-  records(type?: string): SavedRecord[];
-}
-
-/** Edits a save from an earlier build. It runs on a copy, before anything is loaded. */
-export type Migration = (save: SaveData) => void;
-
-/** Those of a class and its subclasses, by its present or a former name. Without one, all that have not been removed. */
-export function recordsOfClass(
-  records: readonly SavedRecord[],
-  type: string | undefined,
-  catalogue: PatchCatalogue,
-): SavedRecord[] {
-  const present = (name: string): string => catalogue.project.presentName('class', name);
-  const isA = ({ type: name, bases }: SavedRecord, wanted: string): boolean => {
-    const base = catalogue.project.classNamed(present(wanted))?.type;
-    const own = catalogue.project.classNamed(present(name))?.type;
-    if (own) return own === base || (base !== undefined && own.prototype instanceof base);
-    // Of a class that this build lacks, only the save knows the bases.
-    return [name, ...(bases ?? [])].some((each) => present(each) === present(wanted));
-  };
-  const verdicts = new Map<string, boolean>();
-  return records.filter((record) => {
-    if (record.isRemoved || type === undefined) return !record.isRemoved;
-    if (!verdicts.has(record.type)) verdicts.set(record.type, isA(record, type));
-    return verdicts.get(record.type);
-  });
-}
 
 /** Prepares a node's record for one migration, and returns what tidies it afterwards. */
 export type NodeView = (node: SavedNode, catalogue: PatchCatalogue) => (() => void) | undefined;
@@ -59,7 +24,7 @@ export function migrate(
   const isWorld = snapshot.scope === 'world';
   const main = new Thawed(snapshot.records, catalogue, isWorld ? '/root' : '.', []);
   const levels = snapshot.levels.map(
-    ({ key, records }, i) => new Thawed(records, catalogue, key, main.loose[i + 1] as unknown[]),
+    (level, i) => new Thawed(level.records, catalogue, topPathOf(level), main.loose[i + 1] as unknown[]),
   );
   const all = [main, ...levels];
   const claims = showWaitingInPlace(main, levels);
@@ -68,12 +33,16 @@ export function migrate(
     ...(isWorld && nodes === main.nodes ? nodes.slice(1) : nodes.filter((node) => !marks.has(node))),
     ...objects.filter((object) => object instanceof SavedObject),
   ]);
+  const assets = new AssetEdits(catalogue.project);
   const save: SaveData = {
     gameVersion: snapshot.header.gameVersion,
     globals: (main.loose[0] as SaveDict | undefined) ?? {},
     entries: main.entries,
-    records: (type) => recordsOfClass(records, type, catalogue),
+    records: recordFinder(records, catalogue),
+    replaceAsset: (path, replacement) => assets.replace(path, replacement),
+    removeAsset: (path) => assets.remove(path),
   };
+  const held = (): unknown[] => [...main.loose, main.entries, ...all.flatMap(valuesOfNodes)];
   const links = new Set(main.loose);
   let known: Set<unknown> | undefined;
 
@@ -83,17 +52,21 @@ export function migrate(
     try {
       const result: unknown = migrations[index]!(save);
       if (result instanceof Promise) throw new Error('A migration cannot be async.');
+      assets.applyTo(held);
     } catch (error) {
       throw hookFailed(`in migrations[${index}], and nothing was changed`, error);
     }
     for (const settle of settlers) settle();
     if (savedObjectEdits.count === edits) continue;
     known ??= new Set(all.flatMap(({ objects }) => objects));
+    const objects = new Set<object>();
+    walkSaved(held(), (object) => hasIdentity(object) && isFirstSight(objects, object));
     // What this one has made is part of the save for the next, as it is for a player who took each release.
-    for (const object of newObjectsIn(all, known))
-      if (object instanceof SavedObject) records.push(withDefaults(object, catalogue));
+    for (const object of objects)
+      if (object instanceof SavedObject && isFirstSight(known, object))
+        records.push(withDefaults(object, catalogue));
     spreadRemovals([...levels, main], claims);
-    dropRemovedItems(known, links);
+    for (const object of objects) dropRemovedFrom(object, links.has(object));
   }
 
   try {
@@ -101,15 +74,15 @@ export function migrate(
     const kept = snapshot.levels.flatMap((level, i) =>
       levels[i]!.nodes[0]!.isRemoved ? [] : { level, thawed: levels[i]! },
     );
+    const loose = [save.globals, ...kept.map(({ thawed }) => thawed.links)];
+    if (Object.keys(main.entries).length > 0) loose.push(main.entries, main.starts);
     if (kept.length > 0)
       linkNewlyShared(
         main,
-        [save.globals, save.entries],
+        loose,
         kept.map(({ thawed }) => thawed),
       );
     for (const thawed of all) thawed.omitUnchanged();
-    const loose = [save.globals, ...kept.map(({ thawed }) => thawed.links)];
-    if (Object.keys(main.entries).length > 0) loose.push(main.entries, main.starts);
     const frozen = freeze(main, isWorld ? loose : []);
     return {
       ...snapshot,
@@ -123,18 +96,6 @@ export function migrate(
       ? within('After the migrations', error)
       : hookFailed('in a migration', error);
   }
-}
-
-/** The objects that the save leads to and that are not `known`, which they join. */
-function newObjectsIn(all: readonly Thawed[], known: Set<unknown>): object[] {
-  const seen = new Set<object>();
-  const holders = all.flatMap(({ loose, entries, nodes }) => [
-    loose,
-    entries,
-    nodes.flatMap(({ props, dict, ongoing }) => [props, dict, ongoing]),
-  ]);
-  walkObjects(holders, (object) => hasIdentity(object) && isFirstSight(seen, object));
-  return [...seen].filter((object) => isFirstSight(known, object));
 }
 
 /** A load and a save would have given it the fields that its maker left out. */
@@ -160,14 +121,17 @@ function spreadRemovals(all: readonly Thawed[], claims: readonly Claim[]): void 
   for (const [mark, waiting] of claims) mark.isRemoved ||= isRemoved(waiting);
 }
 
-/** Lists lose what was removed, but `links` keep their positions. */
-function dropRemovedItems(objects: Iterable<unknown>, links: ReadonlySet<unknown>): void {
-  for (const object of objects) {
-    if (object instanceof Set) for (const item of object) if (isRemoved(item)) object.delete(item);
-    if (object instanceof Map) for (const key of object.keys()) if (isRemoved(key)) object.delete(key);
-    if (!Array.isArray(object) || !object.some(isRemoved) || links.has(object)) continue;
-    const rest = object.filter((item) => !isRemoved(item));
-    object.length = 0;
-    for (const item of rest) object.push(item);
-  }
+/** A list loses what was removed, unless it `keepsPositions`. Other holders get null. */
+function dropRemovedFrom(holder: object, keepsPositions: boolean): void {
+  if (holder instanceof SavedObject || !contentOf(holder).some(isRemoved)) return;
+  if (holder instanceof Set || holder instanceof Map) {
+    for (const [key, item] of holder.entries())
+      if (isRemoved(key)) holder.delete(key);
+      else if (holder instanceof Map && isRemoved(item)) holder.set(key, null);
+  } else if (Array.isArray(holder) && !keepsPositions) {
+    const rest = holder.filter((item) => !isRemoved(item));
+    holder.length = 0;
+    for (const item of rest) holder.push(item);
+  } else
+    for (const [key, item] of Object.entries(holder)) if (isRemoved(item)) Reflect.set(holder, key, null);
 }

@@ -173,8 +173,11 @@ export class Thawed implements ReaderHost {
     for (const node of this.nodes) {
       for (const [key, value] of this.#templateOf(node)?.props ?? []) {
         const fixed = this.catalogue.fix(value);
+        const now: unknown = node.props[key];
         const isSame =
-          fixed instanceof FixedMath ? fixed.matches(node.props[key]) : Object.is(fixed, node.props[key]);
+          fixed instanceof FixedMath
+            ? fixed.matches(now)
+            : Object.is(fixed, now instanceof SavedAsset ? this.catalogue.assetAt(now.path) : now);
         if (isSame && node.unchanged.has(key) && !node.dict) node.props[key] = OMITTED;
       }
     }
@@ -206,7 +209,11 @@ export class Thawed implements ReaderHost {
     fillInDefaults(record, this.catalogue);
     const { props } = record;
     // An earlier migration was written for the old name, and a later one for the new.
-    for (const [old, key] of this.catalogue.planNamed(record.type)?.choice.renamed ?? []) {
+    const { catalogue } = this;
+    const known = [record.type, ...(record.bases ?? [])]
+      .map((name) => catalogue.project.presentName('class', name))
+      .find((name) => catalogue.project.classNamed(name));
+    for (const [old, key] of (known && catalogue.planNamed(known)?.choice.renamed) || []) {
       if (Object.hasOwn(props, old)) props[key] = props[old];
       Object.defineProperty(props, old, {
         configurable: true,

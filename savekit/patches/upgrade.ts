@@ -1,10 +1,14 @@
 import { SaveError } from '../errors.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { withPresentNames } from './aliases.ts';
-import { migrate, type Migration, type NodeView } from './migrate.ts';
+import { migrate, type NodeView } from './migrate.ts';
+import type { Migration } from './save-data.ts';
 import type { PatchCatalogue } from './thaw.ts';
 
-/** Brings a save up to this build: its present names, and then the migrations that it has not had. */
+/** By project: what takes placed nodes to their present scenes. `registerMove` adds it, so other games' bundles lack it. */
+export const movers: WeakMap<object, (snapshot: Snapshot) => Snapshot> = new WeakMap();
+
+/** Brings a save up to this build: its present names and places, and then the migrations that it has not had. */
 export function upgraded(
   snapshot: Snapshot,
   migrations: readonly Migration[],
@@ -18,7 +22,8 @@ export function upgraded(
         `and this build has ${migrations.length}. Update the game.`,
     );
   }
-  const renamed = withPresentNames(snapshot, catalogue);
+  const named = withPresentNames(snapshot, catalogue);
+  const renamed = movers.get(catalogue.project)?.(named) ?? named;
   return snapshot.migrations === migrations.length
     ? renamed
     : withPresentNames(migrate(renamed, migrations, catalogue, nodeView), catalogue);

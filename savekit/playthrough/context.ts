@@ -7,7 +7,7 @@ import type { TreeCore } from '../../engine/tree-core.ts';
 import type { Entries } from '../entries/entries.ts';
 import { damagedBy } from '../errors.ts';
 import type { Ledger } from '../model/ledger.ts';
-import type { Migration } from '../patches/migrate.ts';
+import type { Migration } from '../patches/save-data.ts';
 import type { LoadReport } from '../restore/report.ts';
 import type { Limits } from '../snapshot/limits.ts';
 import type { SaveDict } from '../values/hooks.ts';

@@ -3,7 +3,8 @@ import { branchOf } from '../../engine/node-state.ts';
 import { Node, stateOf } from '../../engine/node.ts';
 import { pathOf } from '../../engine/paths.ts';
 import type { RememberedLevel } from '../model/remembered-levels.ts';
-import { recordsOfClass, type SavedRecord } from '../patches/migrate.ts';
+import { recordFinder } from '../patches/record-finder.ts';
+import type { FindRecords } from '../patches/save-data.ts';
 import { SavedPath, Thawed } from '../patches/thaw.ts';
 import { verifyLevel } from '../snapshot/verify.ts';
 import { SavedObject } from '../values/stand-ins.ts';
@@ -16,7 +17,7 @@ export interface LevelView {
   /** The seconds of game time since it was left. Null if it comes from a save that did not say. */
   readonly secondsAway: number | null;
   /** Its saved nodes and objects of a class and its subclasses, as a migration sees them. Without a class, all. */
-  records(type?: string): SavedRecord[];
+  readonly records: FindRecords;
 }
 
 export function secondsSince({ leftAt }: RememberedLevel, { tree }: Context): number | null {
@@ -36,7 +37,7 @@ export function peekLevel(context: Context, level: RememberedLevel): LevelView {
   const records = [...nodes, ...objects.filter((object) => object instanceof SavedObject)];
   return {
     secondsAway: secondsSince(level, context),
-    records: (type) => recordsOfClass(records, type, catalogue),
+    records: recordFinder(records, catalogue),
   };
 }
 

@@ -5,7 +5,7 @@ import { Resolved } from '../restore/resolved.ts';
 import { checkRoomToRestore } from '../restore/room.ts';
 import type { RecordsIndex } from '../snapshot/records-index.ts';
 import type { Layout, Records } from '../snapshot/records.ts';
-import type { Snapshot } from '../snapshot/snapshot.ts';
+import { type Snapshot, topPathOf } from '../snapshot/snapshot.ts';
 import { verifyLevel } from '../snapshot/verify.ts';
 import { Binding } from '../values/binding.ts';
 import { MissingList } from '../values/missing-list.ts';
@@ -74,8 +74,8 @@ export function resolveSnapshot(
     ? snapshot.levels.filter(({ records }) => snapshot.edited || !fits(records))
     : [];
   const leftOver = levels.flatMap(
-    ({ key, records }) =>
-      new Resolved(verifyLevel(records), catalogue, { ...options, topPath: key }).leftOver,
+    (level) =>
+      new Resolved(verifyLevel(level.records), catalogue, { ...options, topPath: topPathOf(level) }).leftOver,
   );
   // A game cannot go on in a level or with a branch's root that it lacks, so allowMissing ends there.
   const lacksScene =

@@ -177,6 +177,7 @@ export class Resolved {
     for (let row = 0; row < (odd.size + suspect.size > 0 || this.isPartial ? index.rowCount : 0); row++) {
       const binding = specs[row]?.binding;
       const parent = this.parentOf(row);
+      if (!specs[row] && index.kindOf(row).role !== 'held') this.#noteHolder(row);
       // A waiting node is reported with the world, which has its record.
       if (!specs[row] && index.kindOf(row).role !== 'held' && (parent < 0 || specs[parent]))
         values.leaveOver(places.ofRow(row));
@@ -193,6 +194,13 @@ export class Resolved {
         if (need) throw corrupt(`${places.ofValue(row, position)} must be ${need}.`);
       });
     }
+  }
+
+  #noteHolder(row: number): void {
+    const { layout, type, scene, home } = this.index.kindOf(row);
+    const place = (): string => this.places.ofRow(row);
+    this.values.missing.noteHolder('classes', layout?.name ?? type, place);
+    this.values.missing.noteHolder('scenes', home || scene, place);
   }
 
   /** The tags that were written for each field mostly show that no record can be wrong. */

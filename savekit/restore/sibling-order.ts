@@ -5,6 +5,18 @@ import type { RowNodes } from './row-nodes.ts';
 /** Puts siblings in their saved order. Unsaved ones keep theirs, in the gaps, and those that a patch put here follow their scene. */
 export function orderSiblings(bound: RowNodes): void {
   const { nodes, resolved, disordered } = bound;
+  for (const row of resolved.patched.rehomed) {
+    const parent = nodes[row]?.parent;
+    if (!parent || bound.rowOf(parent) >= 0) continue;
+    // Its new parent has no row to give the order.
+    parent.family!.reorder(
+      withPatched(
+        childrenOf(parent).filter((child) => child !== nodes[row]),
+        [nodes[row]!],
+      ),
+    );
+    parent.tree?.noteReorder();
+  }
   if (!disordered.includes(1)) return;
   // Each suspect's children, as a chain of rows.
   const firstChild = new Int32Array(nodes.length);

@@ -3,7 +3,7 @@ import { PlainEmitter } from '../../base/emitter.ts';
 import { type Registry, requireText } from '../../base/registry.ts';
 import { frontOf, type StorageOptions } from '../front/front.ts';
 import { Saves } from '../front/saves.ts';
-import type { Migration } from '../patches/migrate.ts';
+import type { Migration } from '../patches/save-data.ts';
 import type { LoadReport } from '../snapshot/load-report.ts';
 import { Content } from './content.ts';
 import { StateWorld } from './state-world.ts';

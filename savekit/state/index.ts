@@ -13,7 +13,7 @@ export { encrypted } from '../formats/encrypted.ts';
 export type { Format } from '../formats/format.ts';
 export { gzip } from '../formats/gzip/gzip-format.ts';
 export { jsonFormat } from '../formats/json/json-format.ts';
-export type { Migration, SaveData, SavedRecord } from '../patches/migrate.ts';
+export type { Migration, SaveData, SavedRecord } from '../patches/save-data.ts';
 export type { BackupInfo, SaveInfo } from '../slots/save-info.ts';
 export { openSettings, type Settings } from '../slots/settings.ts';
 export type { SlotName } from '../slots/slot-name.ts';

@@ -6,7 +6,7 @@ import { loadValues, resolveValues } from '../entries/load-values.ts';
 import { damagedBy, firstFailure, SaveError } from '../errors.ts';
 import type { Saves } from '../front/saves.ts';
 import type { World } from '../front/world.ts';
-import type { Migration } from '../patches/migrate.ts';
+import type { Migration } from '../patches/save-data.ts';
 import { upgraded } from '../patches/upgrade.ts';
 import type { SaveHeader } from '../snapshot/header.ts';
 import type { LoadReport } from '../snapshot/load-report.ts';

@@ -112,14 +112,18 @@ export class ResolvedValues {
       index.everyValue(({ value }, tag, holder, position) => {
         if (tag !== T.ASSET || !isLacking(value as string)) return;
         this.missing.assets.add(value as string);
+        this.missing.noteHolder('assets', value as string, () => places.ofValue(holder, position));
         this.leaveOver(places.ofValue(holder, position));
       });
     }
     for (const layout of index.fieldTags.keys()) {
       layout.defaults.forEach((value, position) => {
         const path = typeof value === 'object' && value && 'asset' in value ? value.asset : undefined;
-        if (path !== undefined && isLacking(path) && this.#omitsField(layout, position))
-          this.missing.assets.add(path);
+        const holder =
+          path !== undefined && isLacking(path) ? this.#firstToOmit(layout, position) : undefined;
+        if (holder === undefined) return;
+        this.missing.assets.add(path!);
+        this.missing.noteHolder('assets', path!, () => places.ofValue(holder, position));
       });
     }
   }
@@ -131,18 +135,25 @@ export class ResolvedValues {
     )
       return;
     const binding = this.bindingOf(object);
-    if (binding) this.listLeftOver(holderOfObject(object), binding, () => this.places.ofObject(object));
-    else this.leaveOver(this.places.ofObject(object));
+    const place = (): string => this.places.ofObject(object);
+    if (binding) return this.listLeftOver(holderOfObject(object), binding, place);
+    const name = this.index.layoutOf(holderOfObject(object))?.name;
+    this.missing.noteHolder(
+      'classes',
+      name ?? this.index.records.codecs[this.index.detailOf(object)]!,
+      place,
+    );
+    this.leaveOver(place());
   }
 
-  /** Whether any record relies on a default. */
-  #omitsField(layout: R.Layout, position: number): boolean {
+  /** The holder of a record that relies on a default. */
+  #firstToOmit(layout: R.Layout, position: number): number | undefined {
     const { index } = this;
     const cursor = this.#cursor;
     for (let holder = holderOfObject(index.objectCount - 1); holder < index.rowCount; holder++) {
       if (index.layoutOf(holder) !== layout) continue;
-      if (!cursor.has(index.open(holder, cursor).openRecord(layout.fields.length), position)) return true;
+      if (!cursor.has(index.open(holder, cursor).openRecord(layout.fields.length), position)) return holder;
     }
-    return false;
+    return undefined;
   }
 }

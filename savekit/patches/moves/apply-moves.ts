@@ -188,7 +188,9 @@ class Mover {
     const moves = this.#moves.get(old.scene);
     for (const id of (moves && old.destroyed?.ids) ?? []) {
       const template = moves!.get(id);
-      const instance = template && !this.#settled.has(template) && this.#instanceOf(template.home);
+      // A list from version 1 also has the unsaved nodes, whatever became of them.
+      const isGone = template && (old.destroyed!.isExact || this.#tables.holdsSaveable(template));
+      const instance = isGone && !this.#settled.has(template) && this.#instanceOf(template.home);
       if (!instance) continue;
       this.#settled.add(template);
       this.#forgetDestroyed(old, id);

@@ -1,5 +1,5 @@
 import type { Project } from '../../../engine/project.ts';
-import { movers } from '../aliases.ts';
+import { movers } from '../upgrade.ts';
 import { applyMoves } from './apply-moves.ts';
 import { declareMove, movesOf } from './declared-moves.ts';
 

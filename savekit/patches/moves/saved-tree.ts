@@ -125,6 +125,14 @@ export class SavedTree {
     );
   }
 
+  /** The steps by which a node was made, from its level or from whatever else play added. `''` if version 1 did not say. */
+  storyOf(node: SavedNode): string {
+    const origin = node.origin ?? this.#originByPlace(node);
+    const maker = node.origin ? node.maker : (node.owner ?? node.above);
+    const step = origin.name && stepOf(origin);
+    return maker && origin.arrival !== 'added' ? joined(this.storyOf(maker), step) : step;
+  }
+
   /** Cuts the ties that rows cannot have to other records, and lists the nodes for writing. */
   finish(): void {
     for (const thawed of this.all) thawed.nodes = this.branchOf(thawed);
@@ -136,9 +144,12 @@ export class SavedTree {
       noteDestroyed(node.owner!, node.placedId!);
       node.owner = null;
     }
+    const earlier = new Set<SavedNode | null>([null]);
+    // Only an origin can name an owner whose row comes later.
+    for (const node of nodes) if (!earlier.add(node).has(node.owner)) this.noteOrigin(node);
     const orphans = nodes.filter((node) => isAway(node, node.maker));
     const names = orphans.map(({ origin, maker }) =>
-      origin!.name && origin!.arrival !== 'added' ? `${this.#storyOf(maker!)}/${origin!.name}` : origin!.name,
+      origin!.arrival === 'added' ? origin!.name : joined(this.storyOf(maker!), origin!.name),
     );
     orphans.forEach((node, i) =>
       Object.assign(node, { origin: { ...node.origin, name: names[i] }, maker: null }),
@@ -156,13 +167,6 @@ export class SavedTree {
       nthOfName: 0,
       nthOfClass: 0,
     };
-  }
-
-  /** The steps by which a node was made, from its level or from whatever else play added. */
-  #storyOf(node: SavedNode): string {
-    const origin = node.origin ?? this.#originByPlace(node);
-    const maker = node.origin ? node.maker : (node.owner ?? node.above);
-    return (maker && origin.arrival !== 'added' ? `${this.#storyOf(maker)}/` : '') + stepOf(origin);
   }
 
   #moveTo(holder: Thawed, top: SavedNode): void {
@@ -187,6 +191,10 @@ export class SavedTree {
     const siblings = this.childrenOf(parent);
     siblings[siblings.indexOf(old)] = next;
   }
+}
+
+function joined(story: string, step: string): string {
+  return story && step && `${story}/${step}`;
 }
 
 export function noteDestroyed(instance: SavedNode, id: string): void {

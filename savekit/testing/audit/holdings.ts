@@ -1,7 +1,7 @@
 import { isData } from '../../../base/protocol.ts';
 import { keyStep, mapStep, MAX_STEPS } from '../../snapshot/places.ts';
 import type { Catalogue } from '../../values/catalogue.ts';
-import { isPublic } from '../../values/saved-fields.ts';
+import { isPublic } from '../../../base/protocol.ts';
 import type { Ignored } from '../worlds/ignored.ts';
 import { isObject, type World, WorldNode } from '../worlds/world.ts';
 

@@ -14,7 +14,7 @@ import { SavedWorld } from '../worlds/saved-world.ts';
 import { brokenByNewGame } from './first-new-game.ts';
 import { forgottenTags } from './forgotten-tags.ts';
 import { playConnections } from './play-connections.ts';
-import { unsaveableScenes } from './unsaveable-scenes.ts';
+import { unsaveableScenes, wrongMoves } from './unsaveable-scenes.ts';
 
 const EMPTY_LEVEL = 'savekit://elsewhere';
 
@@ -28,7 +28,7 @@ export class TreeGame<Saves extends SaveManager<object>> implements TestGame<Sav
     const { context } = internalsOf(saves);
     this.saves = saves;
     this.#context = context;
-    this.auditRules = [unsaveableScenes, brokenByNewGame, forgottenTags, playConnections].map(
+    this.auditRules = [unsaveableScenes, wrongMoves, brokenByNewGame, forgottenTags, playConnections].map(
       (rule) => (holdings) => rule(context, holdings),
     );
   }

@@ -1,6 +1,17 @@
 import { describeError } from '../../../base/failures.ts';
+import { movesOf } from '../../patches/moves/declared-moves.ts';
 import type { Context } from '../../playthrough/context.ts';
 import type { Suspicion } from '../audit/finding.ts';
+
+/** What would fail every load. */
+export function wrongMoves({ tree }: Context): Suspicion[] {
+  try {
+    movesOf(tree.project);
+    return [];
+  } catch (error) {
+    return [{ path: 'project', problem: describeError(error), remedy: 'Mend that call of registerMove.' }];
+  }
+}
 
 /** What will fail a save once the player gets to its scene. */
 export function unsaveableScenes({ tree: { project }, ledger }: Context): Suspicion[] {
