@@ -107,7 +107,7 @@ export function detach(child: NodeState, failures: Failures): void {
   const { parent } = child;
   if (!parent) return;
   displace(child);
-  if (child.extras?.tick) noteTimerLeaving(child, parent);
+  if (child.extras?.isTimer) noteTimerLeaving(child, parent);
   // The children of an exiting node are outside the tree already, but are still owed `treeExited`.
   const tree = child.tree ?? (parent.flags & EXITING ? parent.tree : null);
   const lifecycle = tree && new Lifecycle(tree, failures);

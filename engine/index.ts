@@ -11,12 +11,6 @@ export { SceneTree, type SceneTreeOptions } from './scene-tree.ts';
 export type { NodeDefinition } from './scene.ts';
 export { type ConnectOptions, Signal } from './signal.ts';
 export { Timer } from './timer.ts';
-export type { Ease, Transition } from './tween/easing.ts';
-export { DelayedCall, Tween, type TweenPauseMode, type TweenProcessMode } from './tween/tween.ts';
-export type {
-  AwaitTweener,
-  CallbackTweener,
-  MethodTweener,
-  PropertyTweener,
-  Tweener,
-} from './tween/tweeners.ts';
+export type { Ease, Transition } from './easing.ts';
+export { DelayedCall, Tween, type TweenPauseMode, type TweenProcessMode } from './tween.ts';
+export type { AwaitTweener, CallbackTweener, MethodTweener, PropertyTweener, Tweener } from './tweeners.ts';

@@ -59,6 +59,7 @@ class NodeExtras {
   tick: ((delta: number) => void) | null = null;
   /** The same, for `_ready`. */
   prepare: (() => void) | null = null;
+  isTimer = false;
   ongoing: Ongoing | null = null;
   /** Of a scene's instance, by template: its placed node, or the groups that it had when it was freed. */
   placed: (NodeState | GroupSet | undefined)[] | null = null;

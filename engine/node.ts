@@ -21,8 +21,8 @@ import type { SceneTree } from './scene-tree.ts';
 import { canProcess, setGroups, setProcessing, setProcessMode, setProcessPriority } from './settings.ts';
 import { lateSignal, type Signal } from './signal.ts';
 import { noteListing, noteLookUp, startUp } from './start-up.ts';
-import { begin, DelayedCall, Tween } from './tween/tween.ts';
-import { needSeconds } from './tween/tweeners.ts';
+import { begin, DelayedCall, Tween } from './tween.ts';
+import { needSeconds } from './tweeners.ts';
 
 export type NodeClass<T extends Node = Node> = new () => T;
 

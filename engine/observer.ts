@@ -1,7 +1,7 @@
 import type { Failures } from '../base/failures.ts';
 import type { NodeState } from './node-state.ts';
 import type { SceneChange } from './tree-core.ts';
-import type { Tween } from './tween/tween.ts';
+import type { Tween } from './tween.ts';
 
 /** How a layer above the engine follows a tree, and steers it while it restores one. */
 export interface TreeObserver {

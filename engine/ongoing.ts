@@ -2,7 +2,7 @@ import { ADDED_LATE, extrasOf, type NodeState } from './node-state.ts';
 import { originOf, stepOf } from './origin.ts';
 import type { Signal } from './signal.ts';
 import { startUp } from './start-up.ts';
-import type { Tween } from './tween/tween.ts';
+import type { Tween } from './tween.ts';
 
 /** A node's tweens and delayed calls, and what it remembers of those and of its timers. */
 export class Ongoing {

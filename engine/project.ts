@@ -7,7 +7,7 @@ import { Node3D } from './node-3d.ts';
 import { Node, type NodeClass } from './node.ts';
 import { type NodeDefinition, Scene } from './scene.ts';
 import { Timer } from './timer.ts';
-import { DelayedCall, Tween } from './tween/tween.ts';
+import { DelayedCall, Tween } from './tween.ts';
 
 export interface ProjectOptions {
   /** The game's version. Saves carry it. */

@@ -9,7 +9,7 @@ import { canProcess, resolveProcessMode } from './settings.ts';
 import { Signal } from './signal.ts';
 import { noteGroupListing, noteLookUp } from './start-up.ts';
 import { TreeCore, wantsProcess } from './tree-core.ts';
-import type { TweenProcessMode } from './tween/tween.ts';
+import type { TweenProcessMode } from './tween.ts';
 import { wiring } from './wiring.ts';
 
 export interface SceneTreeOptions {

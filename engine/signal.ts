@@ -242,7 +242,7 @@ export class Signal<Args extends unknown[] = []> {
 
   #end(connection: Connection, isByPlay: boolean): void {
     this.#remove(connection);
-    if (!isByPlay || !isRemadeAtStart(connection)) return;
+    if (!isByPlay || !isRemadeAtStart(connection, wiring.bootEnd)) return;
     connection.endedAt = serials.next++;
     connection.isRevived = false;
     wiring.changes++;

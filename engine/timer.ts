@@ -22,6 +22,7 @@ export class Timer extends Node {
   constructor() {
     super();
     const extras = extrasOf(stateOf(this));
+    extras.isTimer = true;
     extras.tick = (delta) => this.#tick(delta);
     extras.prepare = () => {
       if (this.autostart) this.#setCountdown(this.waitTime);

@@ -5,7 +5,7 @@ import { HAS_PHYSICS, HAS_PROCESS, type NodeState, PROCESS_OFF } from './node-st
 import type { SceneKeeper, TreeObserver } from './observer.ts';
 import { Roster } from './roster.ts';
 import type { SceneTree } from './scene-tree.ts';
-import { TweenList } from './tween/tween-list.ts';
+import { TweenList } from './tween-list.ts';
 import { wiring } from './wiring.ts';
 
 export function wantsProcess(state: NodeState): boolean {

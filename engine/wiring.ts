@@ -49,8 +49,8 @@ export function ownerOf({ handler, owner }: Pick<Connection, 'handler' | 'owner'
 }
 
 /** Whether a restart may make it again: a constructor, start-up code or boot code made it. */
-export function isRemadeAtStart({ source, serial }: Connection): boolean {
-  return source === 'start-up' || serial < wiring.bootEnd;
+export function isRemadeAtStart({ source, serial }: Connection, bootEnd: number): boolean {
+  return source === 'start-up' || serial < bootEnd;
 }
 
 /** What a save notes of a callable's connection that play has ended. It is the same in every process. */

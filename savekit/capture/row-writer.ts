@@ -233,7 +233,7 @@ export class RowWriter {
   #kindOf(state: NodeState, tag: Tag): NodeKind {
     const known = tag.kind as NodeKind | null;
     // Whether a timer is saved does not follow from its groups.
-    if (known?.tables === this.#tables && tag.groups === state.groups && !state.extras?.tick) return known;
+    if (known?.tables === this.#tables && tag.groups === state.groups && !state.extras?.isTimer) return known;
     const role: Kind['role'] = this.isSaveable(state) ? 'saved' : 'structure';
     const kind = kindOf(state, role, this.#tables, this.#justSaveable);
     tag.groups = state.groups;

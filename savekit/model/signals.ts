@@ -1,6 +1,6 @@
 import { Node, stateOf } from '../../engine/node.ts';
 import { Signal } from '../../engine/signal.ts';
-import { Tween, TWEEN_SIGNALS } from '../../engine/tween/tween.ts';
+import { Tween, TWEEN_SIGNALS } from '../../engine/tween.ts';
 import { derived } from '../snapshot/derived.ts';
 import { componentsOf, homeOf } from '../values/components.ts';
 import { contentOf } from '../values/content.ts';

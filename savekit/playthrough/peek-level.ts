@@ -30,10 +30,10 @@ export function peekLevel(context: Context, level: RememberedLevel): LevelView {
   const links = whole?.links.map((target) =>
     target instanceof Node && !target.isFreed() ? new SavedPath(pathOf(stateOf(target))) : null,
   );
-  const { nodes, objects } = whole
-    ? new Thawed(whole.records, catalogue, level.key, links!)
-    : { nodes: [], objects: [] };
-  const records = [...nodes, ...objects.filter((object) => object instanceof SavedObject)];
+  const thawed = whole && new Thawed(whole.records, catalogue, level.key, links!);
+  const records = [...(thawed?.nodes ?? []), ...(thawed?.objects ?? [])].filter(
+    (each) => each instanceof SavedObject,
+  );
   return {
     secondsAway: secondsSince(level, context),
     records: (type) => recordsOfClass(records, type, catalogue),

@@ -3,7 +3,7 @@ import { branchOf, DISPLACED, FREED, type NodeState } from '../../engine/node-st
 import type { TreeObserver } from '../../engine/observer.ts';
 import { noteReach } from '../../engine/start-up.ts';
 import type { TreeCore } from '../../engine/tree-core.ts';
-import type { Tween } from '../../engine/tween/tween.ts';
+import type { Tween } from '../../engine/tween.ts';
 import { wiring } from '../../engine/wiring.ts';
 import { Ledger } from '../model/ledger.ts';
 import { checkNewcomer, checkTimer, checkTween } from '../model/ongoing/left-out.ts';
@@ -52,7 +52,7 @@ export class TreeWatch implements TreeObserver {
 
   noteEntry(state: NodeState): void {
     noteComponents(state.node, state.serial);
-    if (state.extras?.ongoing || state.extras?.tick) checkNewcomer(state, Ledger.allOf(this.#core));
+    if (state.extras?.ongoing || state.extras?.isTimer) checkNewcomer(state, Ledger.allOf(this.#core));
   }
 
   noteTween(tween: Tween): void {

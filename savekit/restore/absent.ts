@@ -51,7 +51,8 @@ export class Absences {
       // What a new node builds or spawns is part of its start.
       else if (added.size > 0 && added.has(makerOf(state))) added.add(state);
       else if (!isSaveable) {
-        if (state.extras && this.#isEndedTimer(state, added.has(state.parent))) fates.absent.push(state);
+        if (state.extras?.isTimer && this.#isEndedTimer(state, added.has(state.parent)))
+          fates.absent.push(state);
       } else if (!this.#isInKnownInstance(state)) fates.absent.push(state);
       else if (state.extras?.laterGroups.has(this.#group) && !state.template!.groups.has(this.#group))
         fates.untagged.push(state);

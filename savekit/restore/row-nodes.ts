@@ -2,6 +2,7 @@ import { serials } from '../../base/protocol.ts';
 import { birthUnder } from '../../engine/names.ts';
 import type { NodeState } from '../../engine/node-state.ts';
 import type { Ledger } from '../model/ledger.ts';
+import { isSaved } from '../model/ongoing/timers.ts';
 import type { Resolved } from './resolved.ts';
 
 /** How a row came by its node. This one was in its place already, and needs nothing but its values. */
@@ -73,7 +74,7 @@ export class RowNodes {
 
   /** Whether both are saved, or neither is. */
   isOfSameSort(row: number, state: NodeState): boolean {
-    return !!this.resolved.specs[row]!.binding === state.groups.has(this.ledger.group);
+    return !!this.resolved.specs[row]!.binding === isSaved(state, this.ledger);
   }
 
   rowsWhere(test: (row: number) => boolean): number[] {

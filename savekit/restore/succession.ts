@@ -33,7 +33,8 @@ export function moveConnections(old: object, next: object, moves: (connection: C
 
 /** Where a constructor has made the same connection on both sides: the older of the two, whose maker is no more. */
 function doubledAmong(own: readonly Connection[], moving: readonly Connection[]): Set<Connection> {
-  const codeOf = ({ handler }: Connection): string => handler.name + String(handler);
+  const codeOf = ({ handler }: Connection): string =>
+    typeof handler === 'function' ? handler.name + String(handler) : handler.method;
   const byCode = groupBy(
     own.filter(({ source }) => source === 'start-up'),
     codeOf,

@@ -1,5 +1,6 @@
 export { adopt, defineFactory } from './adopt.ts';
 export { type AdoptedObject, adoptedNodeOf } from './adopted-object.ts';
+export { AnimatedModel, type LoopMode, type PlayOptions, registerAnimatedModel } from './animated-model.ts';
 export type { Look, Shown } from './look.ts';
 export { defineModelScene, type Placement } from './model-scene.ts';
 export { cloneModel, Model, type ModelAsset, registerModel } from './model.ts';

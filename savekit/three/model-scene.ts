@@ -5,6 +5,7 @@ import type { Project, SceneOptions } from '../../engine/project.ts';
 import type { NodeDefinition } from '../../engine/scene.ts';
 import { editorNamesIn } from './editor-names.ts';
 import { lineageOf } from './lineage.ts';
+import { clipsWithin } from './pose.ts';
 import { cloneModel, Model, type ModelAsset, registerModel } from './model.ts';
 
 export interface Placement extends NodeDefinition {
@@ -105,6 +106,7 @@ export function defineModelScene(
       });
     }
     if (spare instanceof Model && !given.scene) {
+      if (object !== top && whole) object.animations = clipsWithin(object, top.animations);
       Object.assign(props, { model: object, visible });
       parts.set(within, { object, id: given.id ?? within });
     }

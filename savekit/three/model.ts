@@ -60,5 +60,5 @@ export class Model extends Node3D implements Shown {
 
 /** Lets a project save plain `Model` nodes. `defineModelScene` does this too. */
 export function registerModel(project: Project): void {
-  if (!project.classOf(Model)) project.register(Model, 'Model');
+  if (!project.classOf(Model)) project.register(Model, 'Model', { methods: [] });
 }

@@ -1,3 +1,6 @@
+import { Callable, Node, Tween } from 'savekit/engine';
+import { stateOf } from '../../engine/node.ts';
+import { signalAt } from '../../savekit/model/signals.ts';
 import { SavedNode, SavedPart, SavedPath, Thawed } from '../../savekit/patches/thaw.ts';
 import { Restoration } from '../../savekit/restore/restoration.ts';
 import { linkCountOf } from '../../savekit/snapshot/verify.ts';
@@ -25,9 +28,45 @@ function differencesOf(restoration: Restoration): string[] {
   const mayBeGone = (value: unknown) =>
     value === link || value instanceof SavedPath || (value instanceof SavedNode && !nodes[value.row]);
 
+  /** A node may also have tweens and connections that the save never knew. */
+  function compareOngoing({ tweens, connections, steps }: any, live: any, place: string): void {
+    const own = live instanceof Node ? [...(stateOf(live).extras?.ongoing?.tweens ?? [])] : [];
+    const savedTweens = Array.isArray(tweens)
+      ? tweens.filter((each) => each === link || (each instanceof SavedObject && each.ongoing?.steps))
+      : [];
+    if (savedTweens.length > 0 && expect(own.length >= savedTweens.length, `the tweens of ${place}`) === true)
+      savedTweens.forEach((tween, i) =>
+        queue.push([tween, own.at(i - savedTweens.length), `${place} tween ${i}`]),
+      );
+    if (Array.isArray(steps) && live instanceof Tween) {
+      const progress = (list: any[]) => list.map((each) => each.elapsed ?? 0).join();
+      expect(progress(steps) === progress(live._steps.flat()), `the steps of ${place}`);
+    }
+    for (const each of Array.isArray(connections) ? connections : []) {
+      const target = each?.call?.props?.target;
+      const name = catalogue.planOf(live.constructor)!.choice.renamed.get(each?.signal) ?? each?.signal;
+      if (!(target instanceof SavedNode) || !nodes[target.row] || typeof name !== 'string' || 'owner' in each)
+        continue;
+      const isThere = signalAt(live, name)
+        ?.getCallables()
+        .some((call) => call.target === nodes[target.row].node);
+      expect(isThere, `a connection of ${place}.${name}`);
+    }
+  }
+
   function compareFields(saved: SavedObject, live: any, place: string, engineKeys: string[]): void {
     const plan = catalogue.planOf(live.constructor)!;
+    const { leftOver } = resolved;
+    // What a load refuses is reported, and a tween whose node is not in the records has ended.
+    if (live instanceof Tween && (!saved.ongoing || leftOver.length > 0)) return;
+    if (leftOver.length === 0 && saved.ongoing) compareOngoing(saved.ongoing, live, place);
     for (const key of plan.keys.slice(0, plan.accessorStart)) {
+      // A method may be renamed, and a target that is only a copy gives way to start-up code's.
+      if (
+        live instanceof Callable &&
+        (key === 'method' || leftOver.length > 0 || !(saved.props.target instanceof SavedNode))
+      )
+        continue;
       const slot = plan.slotOf.get(key) ?? -1;
       const counts = slot >= plan.engineCount || (slot >= 0 && engineKeys.includes(key));
       // A dictionary has yet to be loaded, and a scene's object is made afresh.

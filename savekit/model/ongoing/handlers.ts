@@ -2,16 +2,15 @@ import { isNode } from '../../../base/protocol.ts';
 import { nodeIn } from '../../../engine/callable.ts';
 import type { NodeState } from '../../../engine/node-state.ts';
 import type { Signal } from '../../../engine/signal.ts';
-import { Timer } from '../../../engine/timer.ts';
 import { type Connection, hasEnded } from '../../../engine/wiring.ts';
 import type { Ledger } from '../ledger.ts';
 import { MissingNode } from '../missing-node.ts';
 import { Naming } from './naming.ts';
 
-function belongsToSaves({ node, groups, parent, birth }: NodeState, { group }: Ledger): boolean {
+function belongsToSaves({ node, extras, groups, parent, birth }: NodeState, { group }: Ledger): boolean {
   if (node instanceof MissingNode) return true;
   // A class's spare instance runs its constructor too, and is never born.
-  return birth !== 0 && (groups.has(group) || (node instanceof Timer && !!parent?.groups.has(group)));
+  return birth !== 0 && (groups.has(group) || (!!extras?.isTimer && !!parent?.groups.has(group)));
 }
 
 /** False if its owner or its callable's target is unsaved, such as a menu. Saves and loads leave that connection alone. */

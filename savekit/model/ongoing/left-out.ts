@@ -2,7 +2,7 @@ import { ADDED_LATE, type NodeState } from '../../../engine/node-state.ts';
 import { type Node, stateOf } from '../../../engine/node.ts';
 import { pathOf } from '../../../engine/paths.ts';
 import { startUp } from '../../../engine/start-up.ts';
-import { DelayedCall, type Tween } from '../../../engine/tween/tween.ts';
+import { DelayedCall, type Tween } from '../../../engine/tween.ts';
 import { wiring } from '../../../engine/wiring.ts';
 import type { Ledger } from '../ledger.ts';
 import { problemOfHandlers } from './handlers.ts';

@@ -1,9 +1,9 @@
 import { methodsOf } from '../../../base/methods.ts';
 import { isNode, isObject } from '../../../base/protocol.ts';
-import { type Callable, isGone } from '../../../engine/callable.ts';
+import { Callable, isGone } from '../../../engine/callable.ts';
 import { Node } from '../../../engine/node.ts';
-import { keysOf, leadsOn } from '../../../engine/tween/property.ts';
-import { AwaitTweener, type Tweener } from '../../../engine/tween/tweeners.ts';
+import { keysOf, leadsOn } from '../../../engine/property-path.ts';
+import { AwaitTweener, type Tweener } from '../../../engine/tweeners.ts';
 import { peek } from '../../values/content.ts';
 import type { Plan } from '../../values/plan.ts';
 import type { ProjectCatalogue } from '../catalogue.ts';
@@ -49,7 +49,8 @@ export class Naming {
     const { listener, target, key } = tweener;
     if (typeof listener === 'function')
       return "calls a plain function. Pass callable(node, 'method') in its place.";
-    if (listener) return this.problemOfCall(listener as Callable<any>);
+    // One that a load has left inert is written back as it was.
+    if (listener instanceof Callable) return listener._isApproved ? this.problemOfCall(listener) : undefined;
     if (isGone(target)) return undefined;
     const isAwait = tweener instanceof AwaitTweener;
     if (this.#maySave(target) && (isAwait ? signalAt(target!, key) : this.#isSavedPath(target!, keysOf(key))))
@@ -84,7 +85,8 @@ export class Naming {
     let holder: unknown = target;
     return keys.every((key, i) => {
       if (!isObject(holder)) return key[0] !== '_';
-      if (!this.#isSaved(holder, key)) return false;
+      if (!this.#isSaved(holder, key) || (i > 0 && !leadsOn(holder, key, this.#catalogue.project)))
+        return false;
       holder = i < keys.length - 1 ? peek(holder, key) : null;
       return true;
     });

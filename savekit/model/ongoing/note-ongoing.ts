@@ -30,5 +30,5 @@ export function noteOngoing(states: readonly NodeState[]): () => void {
           signal.disconnect(each.handler);
     });
   };
-  return () => void (ongoing.isInUse && states.forEach(putBack));
+  return () => (ongoing.isInUse ? states : []).forEach(putBack);
 }

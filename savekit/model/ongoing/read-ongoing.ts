@@ -1,8 +1,8 @@
 import { Callable, nodeIn } from '../../../engine/callable.ts';
 import { branchOf, FREED, isWithin, type NodeState, RETIRED } from '../../../engine/node-state.ts';
 import type { Signal } from '../../../engine/signal.ts';
-import { isRemade, outlineOf } from '../../../engine/tween/spent.ts';
-import { Tween } from '../../../engine/tween/tween.ts';
+import { isRemade, outlineOf } from '../../../engine/spent-tweens.ts';
+import { Tween } from '../../../engine/tween.ts';
 import { type Connection, hasEnded, isRemadeAtStart, markOf } from '../../../engine/wiring.ts';
 import { Refusal } from '../../values/dictionaries.ts';
 import type { SaveDict } from '../../values/hooks.ts';
@@ -88,9 +88,11 @@ export class OngoingReader {
     const ended = new Map(ongoing.endedTweens);
     for (const tween of ongoing.tweens) {
       if (this.#isSaved(tween)) (record.tweens ??= []).push(tween);
-      else if (isRemade(tween, state)) ended.set(outlineOf(tween), (ended.get(outlineOf(tween)) ?? 0) + 1);
+      else if (isRemade(tween, this.#ledger.core.bootEnd))
+        ended.set(outlineOf(tween), (ended.get(outlineOf(tween)) ?? 0) + 1);
     }
-    if (ended.size > 0) record.endedTweens = Object.fromEntries([...ended].sort());
+    if (ended.size > 0)
+      record.endedTweens = Object.fromEntries([...ended].sort(([a], [b]) => (a < b ? -1 : 1)));
     if (ongoing.endedTimers.size > 0) record.endedTimers = [...ongoing.endedTimers].sort();
     return record;
   }
@@ -131,7 +133,7 @@ export class OngoingReader {
     const isOwn = (each: Connection): boolean =>
       each.endedAt === 0 &&
       each.maker === _making?.maker &&
-      isRemadeAtStart(each) &&
+      isRemadeAtStart(each, this.#ledger.core.bootEnd) &&
       !hasEnded(each) &&
       servesSaved(each, this.#ledger) &&
       !!problemOfHandler(each, this.#naming);
@@ -167,18 +169,18 @@ export class OngoingReader {
       const { handler, maker, owner } = each;
       if (typeof handler === 'function' || hasEnded(each) || !servesSaved(each, this.#ledger)) continue;
       if (problemOfHandler(each, this.#naming)) continue;
-      if (each.endedAt > 0) spent.set(markOf(handler), nodeIn(handler.target));
+      const isStartUp = isRemadeAtStart(each, this.#ledger.core.bootEnd) && !(maker && maker.flags & FREED);
+      if (each.endedAt > 0 && isStartUp) spent.set(markOf(handler), nodeIn(handler.target));
       if (each.endedAt > 0 || (maker && !(maker.flags & FREED) && isLeaving?.(maker))) continue;
-      const isRemade = isRemadeAtStart(each) && !(maker && maker.flags & FREED);
       const namesMaker =
-        isRemade && maker && top && isSaved(maker, this.#ledger) && this.#mayName(maker, top);
+        isStartUp && maker && top && isSaved(maker, this.#ledger) && this.#mayName(maker, top);
       (record.connections ??= []).push({
         signal: name,
         call: handler,
         ...(each.once && { once: true }),
         ...(each.deferred && { deferred: true }),
         ...(owner && { owner: owner.node }),
-        ...(isRemade && { startUp: true }),
+        ...(isStartUp && { startUp: true }),
         ...(namesMaker && { maker: maker.node }),
       });
     }

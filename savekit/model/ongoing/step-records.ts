@@ -1,8 +1,8 @@
 import { isObject } from '../../../base/protocol.ts';
 import { Callable } from '../../../engine/callable.ts';
-import { EASES, TRANSITIONS } from '../../../engine/tween/easing.ts';
-import * as T from '../../../engine/tween/tweeners.ts';
-import { areAlike, copyOf, isMathValue, type Tweenable } from '../../../engine/tween/values.ts';
+import { EASES, TRANSITIONS } from '../../../engine/easing.ts';
+import * as T from '../../../engine/tweeners.ts';
+import { areAlike, copyOf, isMathValue, type Tweenable } from '../../../engine/tween-values.ts';
 import { isPlainObject } from '../../snapshot/plain-object.ts';
 import type { SaveDict } from '../../values/hooks.ts';
 import { mathTypeOf } from '../math-types.ts';

@@ -1,18 +1,21 @@
 import { ADDED_LATE, type NodeState, OWED_READY } from '../../../engine/node-state.ts';
 import { originOf, stepOf } from '../../../engine/origin.ts';
-import { Timer } from '../../../engine/timer.ts';
+import type { Timer } from '../../../engine/timer.ts';
 import type { Ledger } from '../ledger.ts';
 import { problemOfHandlers } from './handlers.ts';
 
 /** Whether a save holds the node's fields: it has the tag, or it is a timer that goes with its parent. */
 export function isSaved(state: NodeState, ledger: Ledger): boolean {
-  return state.groups.has(ledger.group) || (state.extras !== null && isSavedTimer(state, ledger));
+  return state.groups.has(ledger.group) || (state.extras?.isTimer === true && isSavedTimer(state, ledger));
 }
 
 /** An untagged timer of a registered class, whose parent has the tag. */
-export function isTimerOfSaved({ node, parent, groups, type }: NodeState, { group, core }: Ledger): boolean {
+export function isTimerOfSaved(
+  { extras, parent, groups, type }: NodeState,
+  { group, core }: Ledger,
+): boolean {
   return (
-    node instanceof Timer &&
+    extras?.isTimer === true &&
     !groups.has(group) &&
     !!parent?.groups.has(group) &&
     core.tree.project.classOf(type) !== undefined

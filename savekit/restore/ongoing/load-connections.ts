@@ -67,12 +67,13 @@ function loadSignal(context: OngoingContext, signal: Signal<any>, { records, mar
   const live = new Set(own.toSorted((a, b) => rank(a) - rank(b)));
   const takers = findTakers(context, live, records);
   const spent = new Map<string, NodeState | null>(marks.map((mark) => [mark, null]));
-  const ended = findEnded(live, spent);
+  const ended = findEnded(context, live, spent);
 
   const wanted: Connection[] = [];
   for (const record of records) wanted.push(connectionOf(context, record, takers.get(record), wanted.at(-1)));
   // What a restart would make, and the save has never known, is left alone.
-  const isLeftAlone = (each: Connection): boolean => isRemade(each) && context.startsAgain(each.maker);
+  const isLeftAlone = (each: Connection): boolean =>
+    isRemade(context, each) && context.startsAgain(each.maker);
   const governed = new Set<Connection>(own);
   const rest = all.filter(
     (each) => !governed.has(each) || (live.has(each as CallConnection) && isLeftAlone(each)),
@@ -85,8 +86,9 @@ function loadSignal(context: OngoingContext, signal: Signal<any>, { records, mar
   if (ended.length > 0) wiring.changes++;
 }
 
-function isRemade(connection: Connection): boolean {
-  return isRemadeAtStart(connection) && !connection.isLoaded;
+/** Whether code of this process that a restart runs again has made it. */
+function isRemade({ bound }: OngoingContext, connection: Connection): boolean {
+  return isRemadeAtStart(connection, bound.ledger.core.bootEnd) && !connection.isLoaded;
 }
 
 /** Whether the save has the say in it. That goes for one that play made between saved ends, even if no save could hold it. */
@@ -94,7 +96,11 @@ function isGoverned({ bound, names }: OngoingContext, connection: Connection): c
   const { handler, source } = connection;
   if (typeof handler === 'function' || !servesSaved(connection, bound.ledger)) return false;
   if (!problemOfHandler(connection, names.naming)) return true;
-  return names.naming.isInBranch(handler.target!) && source === 'play' && !isRemadeAtStart(connection);
+  return (
+    names.naming.isInBranch(handler.target!) &&
+    source === 'play' &&
+    !isRemadeAtStart(connection, bound.ledger.core.bootEnd)
+  );
 }
 
 /** Takes out of `live` those that take over a record. */
@@ -121,12 +127,16 @@ function findTakers(
   );
   // Start-up code may bind other arguments each time.
   for (const record of open) if (!record.startUp) open.delete(record);
-  pairBy(keyOfTarget, isRemade);
+  pairBy(keyOfTarget, (each) => isRemade(context, each));
   return takers;
 }
 
 /** Takes out of `live` those that the save says play had ended, and gives their marks their targets. */
-function findEnded(live: Set<CallConnection>, spent: Map<string, NodeState | null>): CallConnection[] {
+function findEnded(
+  context: OngoingContext,
+  live: Set<CallConnection>,
+  spent: Map<string, NodeState | null>,
+): CallConnection[] {
   const ended: CallConnection[] = [];
   const end = (connection: CallConnection, mark: string): void => {
     spent.delete(mark);
@@ -135,7 +145,7 @@ function findEnded(live: Set<CallConnection>, spent: Map<string, NodeState | nul
     ended.push(connection);
   };
   const open = new Set(spent.keys());
-  for (const each of [...live].filter(isRemade)) {
+  for (const each of [...live].filter((one) => isRemade(context, one))) {
     const mark = markOf(each.handler);
     if (spent.has(mark)) end(each, mark);
     open.delete(mark);
@@ -144,7 +154,7 @@ function findEnded(live: Set<CallConnection>, spent: Map<string, NodeState | nul
   pairUp(
     live,
     open,
-    (each) => (isRemade(each) ? each.handler.method : null),
+    (each) => (isRemade(context, each) ? each.handler.method : null),
     (mark) => mark.split('@')[0]!,
     end,
   );
@@ -158,7 +168,7 @@ function connectionOf(
   taker: CallConnection | undefined,
   previous: Connection | undefined,
 ): Connection {
-  const isOwn = !!taker && isRemade(taker);
+  const isOwn = !!taker && isRemade(context, taker);
   if (taker && context.standsFor(call.target, taker.handler.target))
     Object.assign(call, { target: taker.handler.target });
   return {

@@ -1,10 +1,10 @@
 import { type Callable, nodeIn } from '../../../engine/callable.ts';
 import { type NodeState, OWED_READY } from '../../../engine/node-state.ts';
 import { ongoingOf } from '../../../engine/ongoing.ts';
-import { EASES, TRANSITIONS } from '../../../engine/tween/easing.ts';
-import { isRemade, keepSpent, outlineOf } from '../../../engine/tween/spent.ts';
-import { Tween, TWEEN_PAUSE_MODES, TWEEN_PROCESS_MODES } from '../../../engine/tween/tween.ts';
-import { AwaitTweener, isSeconds, type Tweener } from '../../../engine/tween/tweeners.ts';
+import { EASES, TRANSITIONS } from '../../../engine/easing.ts';
+import { isRemade, keepSpent, outlineOf } from '../../../engine/spent-tweens.ts';
+import { Tween, TWEEN_PAUSE_MODES, TWEEN_PROCESS_MODES } from '../../../engine/tween.ts';
+import { AwaitTweener, isSeconds, type Tweener } from '../../../engine/tweeners.ts';
 import { hasEnded, isRemadeAtStart } from '../../../engine/wiring.ts';
 import { MissingNode } from '../../model/missing-node.ts';
 import { servesSaved } from '../../model/ongoing/handlers.ts';
@@ -27,8 +27,8 @@ const isCount = (value: unknown): boolean => Number.isInteger(value) && (value a
 function isSound(tween: Tween): boolean {
   const { step, speed, loops, loopsDone } = tween;
   return (
-    [step + 1, loops, loopsDone].every(isCount) &&
-    step < tween._steps.length &&
+    [step === -1 ? 0 : step, loops, loopsDone].every(isCount) &&
+    (tween.paused ? step : Math.max(step, 0)) < tween._steps.length &&
     !tween.hasFinished &&
     [speed, tween.elapsed].every(isSeconds) &&
     Number.isFinite(speed) &&
@@ -70,7 +70,7 @@ export class TweenLoader {
     const live = [...ongoing.tweens, ...ongoing.spent].filter(
       (each) => !saved.has(each) && !(this.#keepsValues && !(isFresh(each) && !each._making!.isEntering)),
     );
-    const isOwn = (each: Tween): boolean => !!each._making && isRemade(each, state);
+    const isOwn = (each: Tween): boolean => !!each._making && isRemade(each, bound.ledger.core.bootEnd);
     const rank = (each: Tween): number => (isFresh(each) ? 0 : 2) + (each._state ? 0 : 1);
     const remade = live.filter(isOwn).sort((a, b) => rank(a) - rank(b));
     for (const tween of live.length > 0 ? saved : []) this.#preview(tween);
@@ -176,7 +176,7 @@ export class TweenLoader {
         all.filter(
           (each) =>
             typeof each.handler !== 'function' ||
-            isRemadeAtStart(each) ||
+            isRemadeAtStart(each, this.#context.bound.ledger.core.bootEnd) ||
             !servesSaved(each, this.#context.bound.ledger),
         ),
       );

@@ -1,5 +1,5 @@
 import { type Callable, isGone } from '../../../engine/callable.ts';
-import { AwaitTweener, type Tweener } from '../../../engine/tween/tweeners.ts';
+import { AwaitTweener, type Tweener } from '../../../engine/tweeners.ts';
 import type { Naming } from '../../model/ongoing/naming.ts';
 
 /** Decides whether what a file names may run. What may not stays inert, and later saves write it back. */

@@ -9,9 +9,9 @@ export interface OngoingContext {
   readonly loader: Loader;
   readonly names: LoadedNames;
   /** Whether the saved target is only a copy of something unsaved, and the live one is that very thing. */
-  standsFor(saved: object | null, live: object | null): boolean;
+  readonly standsFor: (saved: object | null, live: object | null) => boolean;
   /** The name that a method, signal or field of some class has now. */
-  presentWord(word: string): string;
+  readonly presentWord: (word: string) => string;
   /** Whether a restart from this save would run the node's start-up code. Null stands for boot code or a constructor. */
   startsAgain(maker: NodeState | null): boolean;
 }

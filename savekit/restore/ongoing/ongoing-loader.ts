@@ -2,7 +2,7 @@ import { isNode, isObject } from '../../../base/protocol.ts';
 import { Callable, nodeIn } from '../../../engine/callable.ts';
 import { isWithin, type NodeState } from '../../../engine/node-state.ts';
 import { noteChange, ongoing, ongoingOf } from '../../../engine/ongoing.ts';
-import { Tween } from '../../../engine/tween/tween.ts';
+import { Tween } from '../../../engine/tween.ts';
 import { Naming } from '../../model/ongoing/naming.ts';
 import { Cursor } from '../../snapshot/cursor.ts';
 import { holderOfObject } from '../../snapshot/records-index.ts';

@@ -1,10 +1,9 @@
-import { isObject } from '../../../base/protocol.ts';
 import { Callable } from '../../../engine/callable.ts';
 import { Cursor } from '../../snapshot/cursor.ts';
 import { isPlainObject } from '../../snapshot/plain-object.ts';
 import { holderOfObject, type RecordsIndex } from '../../snapshot/records-index.ts';
 import { ARRAY, ONGOING, PLAIN } from '../../snapshot/records.ts';
-import { OBJECT, STRING } from '../../snapshot/tags.ts';
+import { MATH, OBJECT, STRING } from '../../snapshot/tags.ts';
 import type { SaveDict } from '../../values/hooks.ts';
 
 /** An edited save can have anything in any place, so each part is read through one of these. */
@@ -60,11 +59,17 @@ export function looseTargets(
   fixed: ReadonlySet<number>,
 ): Set<unknown> {
   const loose = new Set(objects.filter((_, number) => !fixed.has(number)));
-  index.everyValue(({ target }, tag, holder) => {
-    const by = tag === OBJECT ? objects[holderOfObject(holder)] : undefined;
-    const isNamer = by instanceof Callable || (isObject(by) && typeof (by as SaveDict).do === 'string');
-    if (tag === OBJECT && !(isNamer && (by as SaveDict).target === objects[target]))
-      loose.delete(objects[target]);
+  index.everyValue(({ target }, tag, holder, position) => {
+    const number = holderOfObject(holder);
+    const by = objects[number] as SaveDict | undefined;
+    const isStep = isPlainObject(by) && typeof by.do === 'string';
+    const keys = isStep
+      ? index.keyLists[index.detailOf(number)]
+      : by instanceof Callable && index.layoutOf(holder)!.fields;
+    const isTarget = keys && keys[position] === 'target';
+    // A math value that nothing else holds has no number.
+    if (isTarget && tag >= MATH) loose.add(by!.target);
+    else if (!isTarget && tag === OBJECT) loose.delete(objects[target]);
   });
   return loose;
 }

@@ -1,7 +1,7 @@
 import { type Callable, nodeIn } from '../../../engine/callable.ts';
-import { outlineOf } from '../../../engine/tween/spent.ts';
-import type { Tween } from '../../../engine/tween/tween.ts';
-import type { Tweener } from '../../../engine/tween/tweeners.ts';
+import { outlineOf } from '../../../engine/spent-tweens.ts';
+import type { Tween } from '../../../engine/tween.ts';
+import type { Tweener } from '../../../engine/tweeners.ts';
 import { groupBy } from '../../snapshot/group-by.ts';
 
 /** Pairs items with those of `others` that have the same key, in order, and takes both out of their sets. */

@@ -1,6 +1,6 @@
-import type { Failures } from '../../base/failures.ts';
-import { RUNS_PAUSED, RUNS_UNPAUSED } from '../node-state.ts';
-import type { SceneTree } from '../scene-tree.ts';
+import type { Failures } from '../base/failures.ts';
+import { RUNS_PAUSED, RUNS_UNPAUSED } from './node-state.ts';
+import type { SceneTree } from './scene-tree.ts';
 import type { Tween, TweenProcessMode } from './tween.ts';
 
 /** The tweens of the nodes inside one tree, in the order in which they run. */

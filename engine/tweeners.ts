@@ -1,9 +1,9 @@
-import type { Registry } from '../../base/registry.ts';
-import { type Callable, invoke, isGone, type Listener, nodeIn } from '../callable.ts';
-import { FREED, type NodeState } from '../node-state.ts';
-import { Signal } from '../signal.ts';
+import type { Registry } from '../base/registry.ts';
+import { type Callable, invoke, isGone, type Listener, nodeIn } from './callable.ts';
+import { FREED, type NodeState } from './node-state.ts';
+import { Signal } from './signal.ts';
 import { type Curve, CURVES, type Ease, EASES, type Transition, TRANSITIONS } from './easing.ts';
-import { keysOf, readPath, transformPartAt, writePath } from './property.ts';
+import { keysOf, readPath, transformPartAt, writePath } from './property-path.ts';
 import {
   areAlike,
   copyOf,
@@ -13,7 +13,7 @@ import {
   type Mixer,
   mixerOf,
   type Tweenable,
-} from './values.ts';
+} from './tween-values.ts';
 
 export function isSeconds(value: unknown): value is number {
   return typeof value === 'number' && value >= 0;

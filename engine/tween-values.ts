@@ -1,5 +1,5 @@
 import type { Euler, Quaternion, Vector3 } from 'three';
-import { isObject } from '../../base/protocol.ts';
+import { isObject } from '../base/protocol.ts';
 
 /** One of three's vectors, turns, colours or matrices. */
 export interface MathValue {

@@ -1,17 +1,17 @@
-import { Failures } from '../../base/failures.ts';
-import { isObject, serials } from '../../base/protocol.ts';
-import type { Registry } from '../../base/registry.ts';
-import { isGone, isListener, type Listener, type Members, nodeIn } from '../callable.ts';
-import { ENTERING, type NodeState, RUNS_PAUSED, RUNS_UNPAUSED } from '../node-state.ts';
-import type { Node } from '../node.ts';
-import { noteChange, ongoingOf } from '../ongoing.ts';
-import { misuse } from '../paths.ts';
-import { Signal, type SignalName, watchedSignal } from '../signal.ts';
-import { startUp } from '../start-up.ts';
-import { wiring } from '../wiring.ts';
+import { Failures } from '../base/failures.ts';
+import { isObject, serials } from '../base/protocol.ts';
+import type { Registry } from '../base/registry.ts';
+import { isGone, isListener, type Listener, type Members, nodeIn } from './callable.ts';
+import { ENTERING, type NodeState, RUNS_PAUSED, RUNS_UNPAUSED } from './node-state.ts';
+import type { Node } from './node.ts';
+import { noteChange, ongoingOf } from './ongoing.ts';
+import { misuse } from './paths.ts';
+import { Signal, type SignalName, watchedSignal } from './signal.ts';
+import { startUp } from './start-up.ts';
+import { wiring } from './wiring.ts';
 import { type Ease, EASES, type Transition, TRANSITIONS } from './easing.ts';
-import { keysOf, type PropertyPath, readPath, type ValueAt } from './property.ts';
-import { rememberEnd } from './spent.ts';
+import { keysOf, type PropertyPath, readPath, type ValueAt } from './property-path.ts';
+import { rememberEnd } from './spent-tweens.ts';
 import {
   AwaitTweener,
   CallbackTweener,
@@ -22,7 +22,7 @@ import {
   PropertyTweener,
   Tweener,
 } from './tweeners.ts';
-import { areAlike, copyOf, kindOf, type Tweenable } from './values.ts';
+import { areAlike, copyOf, kindOf, type Tweenable } from './tween-values.ts';
 
 export const TWEEN_PROCESS_MODES = ['idle', 'physics'] as const;
 export const TWEEN_PAUSE_MODES = ['bound', 'stop', 'process'] as const;

@@ -1,7 +1,7 @@
-import { isNode, isObject } from '../../base/protocol.ts';
-import type { Registry } from '../../base/registry.ts';
-import { nodeIn } from '../callable.ts';
-import { areAlike, isMathValue, type MathValue, type Tweenable } from './values.ts';
+import { isNode, isObject } from '../base/protocol.ts';
+import type { Registry } from '../base/registry.ts';
+import { nodeIn } from './callable.ts';
+import { areAlike, isMathValue, type MathValue, type Tweenable } from './tween-values.ts';
 
 type Holder = Record<string, unknown>;
 

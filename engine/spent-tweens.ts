@@ -1,7 +1,6 @@
-import { FREED, type NodeState } from '../node-state.ts';
-import { ongoingOf } from '../ongoing.ts';
-import { startUp } from '../start-up.ts';
-import { wiring } from '../wiring.ts';
+import { FREED, type NodeState } from './node-state.ts';
+import { ongoingOf } from './ongoing.ts';
+import { startUp } from './start-up.ts';
 import type { Tween } from './tween.ts';
 
 /** The properties, methods and signals that a tween names, in order. Its times and values may differ from run to run. */
@@ -13,14 +12,14 @@ export function outlineOf(tween: Tween): string {
 }
 
 /** Whether a restart may make it again: a constructor, start-up code or boot code made it. */
-export function isRemade({ isFromStartUp, _making }: Tween, state: NodeState): boolean {
-  return isFromStartUp || (_making !== null && _making.serial < (state.tree?.bootEnd ?? wiring.bootEnd));
+export function isRemade({ isFromStartUp, _making }: Tween, bootEnd: number): boolean {
+  return isFromStartUp || (_making !== null && _making.serial < bootEnd);
 }
 
 /** A save must say that such a tween has ended, or start-up code would play it again. */
 export function rememberEnd(state: NodeState, tween: Tween): void {
   // What exit code ends, the next entry makes again.
-  if (!isRemade(tween, state) || startUp.exits > 0) return;
+  if (!isRemade(tween, state.tree?.bootEnd ?? 0) || startUp.exits > 0) return;
   const { endedTweens } = ongoingOf(state);
   const outline = outlineOf(tween);
   endedTweens.set(outline, (endedTweens.get(outline) ?? 0) + 1);
