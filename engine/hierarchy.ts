@@ -79,7 +79,7 @@ export function addChild(parent: NodeState, child: NodeState): void {
     if (child.parent === parent) return;
     removeChild(child.parent, child);
   }
-  if (!parent.tree) startUp.running?.tree?.observer?.noteOutsideParent(parent);
+  if (!parent.tree) startUp.running?.tree?.observer?.bringIn(parent);
   assertCanAdopt(parent, child);
   const core = parent.tree;
   if (!core) {

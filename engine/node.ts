@@ -19,6 +19,7 @@ import type { SceneTree } from './scene-tree.ts';
 import { canProcess, setGroups, setProcessing, setProcessMode, setProcessPriority } from './settings.ts';
 import { lateSignal, type Signal } from './signal.ts';
 import { noteListing, noteLookUp, startUp } from './start-up.ts';
+import { wiring } from './wiring.ts';
 
 export type NodeClass<T extends Node = Node> = new () => T;
 
@@ -74,27 +75,27 @@ export class Node {
   _exitTree?(): void;
 
   get treeEntered(): Signal {
-    return (extrasOf(this.#state).treeEntered ??= lateSignal());
+    return (extrasOf(this.#state).treeEntered ??= signalFor(this.#state));
   }
 
   get ready(): Signal {
-    return (extrasOf(this.#state).ready ??= lateSignal());
+    return (extrasOf(this.#state).ready ??= signalFor(this.#state));
   }
 
   get treeExiting(): Signal {
-    return (extrasOf(this.#state).treeExiting ??= lateSignal());
+    return (extrasOf(this.#state).treeExiting ??= signalFor(this.#state));
   }
 
   get treeExited(): Signal {
-    return (extrasOf(this.#state).treeExited ??= lateSignal());
+    return (extrasOf(this.#state).treeExited ??= signalFor(this.#state));
   }
 
   get childEnteredTree(): Signal<[child: Node]> {
-    return (extrasOf(this.#state).childEnteredTree ??= lateSignal());
+    return (extrasOf(this.#state).childEnteredTree ??= signalFor(this.#state));
   }
 
   get childExitingTree(): Signal<[child: Node]> {
-    return (extrasOf(this.#state).childExitingTree ??= lateSignal());
+    return (extrasOf(this.#state).childExitingTree ??= signalFor(this.#state));
   }
 
   /** Unique among siblings: a name that is taken gets a number. Each of `. : @ / " %` becomes `_`. */
@@ -280,4 +281,9 @@ export class Node {
     if (node instanceof Node) return node.#state;
     throw misuse(this.#state, `expected a node, but got ${node === null ? 'null' : typeof node}.`);
   }
+}
+
+/** Until a node enters a tree, its constructor may be what connects to it. */
+function signalFor<Args extends unknown[]>({ birth }: NodeState): Signal<Args> {
+  return lateSignal(birth === 0 ? wiring.entries : -1);
 }

@@ -21,8 +21,8 @@ export interface TreeObserver {
   protects(state: NodeState): boolean;
   /** Asked for a child that `getNode` does not find, before that throws. */
   findAbsent(parent: NodeState, name: string): NodeState | undefined;
-  /** Start-up code is about to add a child to a node outside the tree, which a running restore may let enter first. */
-  noteOutsideParent(parent: NodeState): void;
+  /** Start-up code needs a node that is outside the tree. A running restore that has yet to let it enter does so now. */
+  bringIn(parent: NodeState): void;
   /** No branch is entering or exiting the tree, and no deferred call is running. */
   settle(failures: Failures): void;
 }

@@ -1,5 +1,5 @@
 import { fingerprint } from '../base/fingerprint.ts';
-import { ADDED_LATE, DISPLACED, extrasOf, LOST_PLACED, type NodeState } from './node-state.ts';
+import { ADDED_LATE, branchOf, DISPLACED, extrasOf, LOST_PLACED, type NodeState } from './node-state.ts';
 
 /**
  * How a node first came into a tree: as part of its maker, which is its scene's instance or its parent;
@@ -108,4 +108,20 @@ export function stepsFromAnchor(
   for (let each = origin; each.maker; steps = `${stepOf((each = each.maker))}/${steps}`)
     if ((each.maker.node && isAnchor(each.maker.node, steps)) || each.arrival === 'added') break;
   return steps;
+}
+
+/** Makes a copy of a branch one that play has added where it is now, so that no load takes it for its original. */
+export function renewOrigins(top: NodeState, birthOf: (state: NodeState) => number): void {
+  const own = originOf(top);
+  const origin = {
+    maker: originOf(top.parent!),
+    arrival: 'added',
+    name: nameAtBirth(top),
+    nthOfName: 0,
+    nthOfClass: 0,
+  } as const;
+  if (own.arrival !== 'chunk') setOrigin(top, origin, birthOf(top));
+  for (const state of branchOf(top).slice(1))
+    if (state.origin?.arrival !== 'chunk')
+      state.birth = state.flags & DISPLACED ? fingerprint(top.birth, String(state.birth)) : birthOf(state);
 }

@@ -16,7 +16,7 @@ export interface ConnectOptions {
   deferred?: boolean;
 }
 
-let makeLate: (signal: Signal<any>) => void;
+let backdate: (signal: Signal<any>, entries: number) => void;
 
 /** An event that handlers connect to. They run in the order of their connection. */
 export class Signal<Args extends unknown[] = []> {
@@ -29,7 +29,7 @@ export class Signal<Args extends unknown[] = []> {
   #entriesAtBirth = wiring.entries;
 
   static {
-    makeLate = (signal) => void (signal.#entriesAtBirth = -1);
+    backdate = (signal, entries) => void (signal.#entriesAtBirth = entries);
   }
 
   /** @internal */
@@ -159,10 +159,10 @@ export class Signal<Args extends unknown[] = []> {
   }
 }
 
-/** A signal that is made at its first use, so that no constructor is connecting to it. */
-export function lateSignal<Args extends unknown[]>(): Signal<Args> {
+/** A signal that is made at its first use, for a holder that was made when `wiring.entries` had this value. */
+export function lateSignal<Args extends unknown[]>(entries = -1): Signal<Args> {
   const signal = new Signal<Args>();
-  makeLate(signal as Signal<any>);
+  backdate(signal as Signal<any>, entries);
   return signal;
 }
 

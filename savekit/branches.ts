@@ -2,6 +2,8 @@ import { Failures } from '../base/failures.ts';
 import { assertEditable, destroy } from '../engine/hierarchy.ts';
 import { branchOf, FREED, type NodeState } from '../engine/node-state.ts';
 import { type Node, stateOf } from '../engine/node.ts';
+import { birthUnder } from '../engine/names.ts';
+import { renewOrigins } from '../engine/origin.ts';
 import { pathOf } from '../engine/paths.ts';
 import { Capture } from './capture/capture.ts';
 import { quote, SaveError } from './errors.ts';
@@ -210,10 +212,11 @@ export function instantiateBranch<T extends Node = Node>(
   const failure = firstFailure(failures, 'while the copy was made');
   if (failure && top && !(top.flags & FREED)) destroy(top, failures);
   endRestore(context);
-  if (!top || failure)
+  if (!top?.parent || failure)
     throw (
       failure ?? new SaveError('hook-failed', 'The copy, or its parent, was freed as it entered the tree.')
     );
+  renewOrigins(top, ({ parent, name, template }) => birthUnder(parent!.birth, name, template));
   const topPath = pathOf(top);
   const rooted = (paths: string[]): string[] =>
     paths.map((path) => (path[0] === '.' ? topPath + path.slice(1) : path));

@@ -1,6 +1,8 @@
 import { branchOf, type NodeState, OWED_READY } from '../../engine/node-state.ts';
 import { Capture } from '../capture/capture.ts';
 import { SaveError } from '../errors.ts';
+import type { Ledger } from '../model/ledger.ts';
+import { Reach } from '../model/reach.ts';
 import type { SaveHeader } from '../snapshot/header.ts';
 import { MAX_ID } from '../snapshot/id-set.ts';
 import type { Snapshot, TreeState } from '../snapshot/snapshot.ts';
@@ -8,6 +10,15 @@ import { checkNodeCount, countNodes } from '../snapshot/verify.ts';
 import { assertWhole, type Context } from './context.ts';
 import { captureWithHooks, finishMoment, firstFailure } from './hooks.ts';
 import { dropLapsedWaits, isHeldByGame } from './waiting.ts';
+
+/** The waiting nodes that no level links to, and that the game may still hold, if only by their position. */
+function waitingForNoLevel(ledger: Ledger, globals: object): NodeState[] {
+  let reach: Reach | undefined;
+  const isHeld = (top: NodeState): boolean =>
+    isHeldByGame(ledger, top) ||
+    (reach ??= new Reach(ledger, [], false).searchWorld(globals)).outside.has(top);
+  return [...ledger.waiting].flatMap(([top, level]) => (!level && isHeld(top) ? top : []));
+}
 
 /** Captures the whole tree, the globals, and what remembered levels share with them. */
 function captureWorld({ core, ledger, globals, ownsWorld }: Context, rounds: boolean): Capture {
@@ -19,10 +30,7 @@ function captureWorld({ core, ledger, globals, ownsWorld }: Context, rounds: boo
   }
   const level = core.currentScene;
   return new Capture(ledger, {
-    tops: [
-      core.root,
-      ...[...ledger.waiting].flatMap(([top, own]) => (!own && isHeldByGame(ledger, top) ? top : [])),
-    ],
+    tops: [core.root, ...waitingForNoLevel(ledger, globals)],
     loose: [globals, ...ledger.levels.all().map(({ links }) => links)],
     // A further manager must be able to tell whether it loads in the level that it saved in.
     needed: level && (ownsWorld || level.template) ? [level] : [],

@@ -75,7 +75,7 @@ export class TreeWatch implements TreeObserver {
     return found;
   }
 
-  noteOutsideParent(parent: NodeState): void {
+  bringIn(parent: NodeState): void {
     this.#settling?.restoration!.bringInAround(parent);
     this.#endOwedCode();
   }

@@ -1,6 +1,6 @@
 import { Cursor } from '../snapshot/cursor.ts';
 import { REFERENCE } from '../snapshot/tags.ts';
-import { type RowNodes, TAKEN_OVER, UNCHANGED } from './row-nodes.ts';
+import { PINNED, type RowNodes, TAKEN_OVER, UNCHANGED } from './row-nodes.ts';
 
 interface Stage {
   place(row: number): void;
@@ -65,7 +65,11 @@ function findLate(bound: RowNodes): Uint8Array {
   const isCopyOfBooted = (row: number): boolean =>
     index.origins[row]?.arrival === 'booted' && !!nodes[row] && !bound.ledger.booted.has(nodes[row]);
   const isLate = (row: number): boolean =>
-    !!specs[row]?.kind.late && !nodes[row]?.parent && (bound.isNew(row) || isCopyOfBooted(row));
+    !!specs[row]?.kind.late &&
+    !nodes[row]?.parent &&
+    (bound.isNew(row) ||
+      isCopyOfBooted(row) ||
+      (bound.how[row] === PINNED && bound.spawnerOf(row) >= 0 && awaitsSpawner(bound, row)));
   const waits = Uint8Array.from(specs, (_, row) => Number(row > 0 && isLate(row)));
   for (const row of bound.rowsWhere((each) => bound.isNew(each) && !!specs[each]!.binding)) {
     index.eachValue(row, cursor, (tag) => {

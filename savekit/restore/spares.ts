@@ -16,6 +16,7 @@ export class Spares {
   readonly #spares = new Map<NodeState, Map<Template, NodeState>>();
   /** The instance that each node of a spare would belong to. A spare has none, so that it takes no node's place. */
   readonly #instances = new Map<NodeState, NodeState | null>();
+  readonly #parts = new Set<NodeState>();
 
   constructor(core: TreeCore, failures: Failures) {
     this.#core = core;
@@ -32,6 +33,11 @@ export class Spares {
     const known = placedIn(instance, placed) ?? spares.get(placed);
     if (known) return known;
     const spare = build(this.#core.tree.project, placed, null);
+    for (const state of branchOf(spare)) {
+      // With a birth it does not count as spawned, and a later load can tell that its node has been asked for.
+      state.birth = birthUnder((state.parent ?? parent).birth, state.name, state.template);
+      this.#parts.add(state);
+    }
     for (const state of branchOf(spare).filter((each) => !each.owner && each.template?.parent)) {
       this.#instances.set(state, instance);
       // A path through the spare leads on to those of its children that live elsewhere.
@@ -46,13 +52,12 @@ export class Spares {
     for (const [parent, spares] of this.#spares) {
       for (const spare of spares.values()) {
         // Start-up code may have put real nodes into it. Those with a row get their places from the records.
-        for (const state of branchOf(spare).filter((each) => each.birth !== 0 && each.parent?.birth === 0)) {
+        for (const state of branchOf(spare).filter(
+          (each) => !this.#parts.has(each) && this.#parts.has(each.parent!),
+        )) {
           detach(state, failures);
           if (parent.tree && !hasRow(state)) failures.attempt(() => addChild(parent, state));
         }
-        // A later load can then tell that the node which it brings back has been asked for.
-        for (const state of branchOf(spare))
-          state.birth ||= birthUnder((state.parent ?? parent).birth, state.name, state.template);
         if (!(spare.flags & FREED)) destroy(spare, failures, RETIRED, this.#core);
       }
     }

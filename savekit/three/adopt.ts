@@ -1,5 +1,5 @@
 import type { Object3D } from 'three';
-import { Node } from '../../engine/node.ts';
+import { Node, stateOf } from '../../engine/node.ts';
 import type { AssetOptions } from '../../base/registry.ts';
 import type { Project } from '../../engine/project.ts';
 import { SceneTree } from '../../engine/scene-tree.ts';
@@ -48,6 +48,8 @@ export function adopt(owner: SceneTree | Node, object: Object3D, options: AdoptO
   const tree = parent.getTree();
   const names = namesIn(tree);
   const known = factory ? undefined : names.get(name);
+  // A node that has waited for this level enters it when it is asked for.
+  if (known instanceof Adoptee && known.node) stateOf(parent).tree!.observer?.bringIn(stateOf(known.node));
   const holder = known instanceof Adoptee ? adoptedNodeOf(known.object) : known;
   const awaiting = holder?.awaitsObjectFrom(parent) ? holder : undefined;
   const own = adoptedNodeOf(object);

@@ -1,5 +1,6 @@
 import { serials } from '../../base/protocol.ts';
-import { Signal } from '../../engine/signal.ts';
+import { lateSignal, type Signal } from '../../engine/signal.ts';
+import { wiring } from '../../engine/wiring.ts';
 import type { SaveDict, SaveKitDeserializer, SaveKitSerializer } from './hooks.ts';
 
 export const resources: { lastSerial: number } = { lastSerial: -1 };
@@ -8,6 +9,7 @@ export const resources: { lastSerial: number } = { lastSerial: -1 };
 class ResourceState {
   /** It tells one that a load's start-up code made from an older one. */
   readonly serial: number = (resources.lastSerial = serials.next++);
+  readonly entries: number = wiring.entries;
   /** 0 until it is first saved or loaded. */
   id = 0;
   /** Whether it stands for one that boot code had made, in the process that saved it. */
@@ -40,16 +42,16 @@ export class SaveKitResource {
 
   /** After a save has captured it. */
   get saved(): Signal {
-    return (this.#state.saved ??= new Signal());
+    return (this.#state.saved ??= lateSignal(this.#state.entries));
   }
 
   /** After a load has restored it. */
   get loaded(): Signal {
-    return (this.#state.loaded ??= new Signal());
+    return (this.#state.loaded ??= lateSignal(this.#state.entries));
   }
 
   /** After `loaded`. Emit it yourself when you change the resource. */
   get changed(): Signal {
-    return (this.#state.changed ??= new Signal());
+    return (this.#state.changed ??= lateSignal(this.#state.entries));
   }
 }

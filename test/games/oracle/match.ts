@@ -53,6 +53,10 @@ function unsavedDifferences(expected: World, actual: World): Difference[] {
 function excuseFor(expected: World, actual: World): string | undefined {
   if (expected.changes.lasting.join() !== actual.changes.lasting.join())
     return 'they had other lasting changes';
+  // A waiting node that is built anew enters when it is spawned, and after a restart it need not be built anew.
+  const [was, is] = [expected, actual].map(({ changes }) => [...changes.entries]);
+  if (was.join() !== is.join() && was.sort().join() === is.sort().join())
+    return 'enter code ran in another order';
   const sight = firstOtherSight(outlookOf(expected), outlookOf(actual));
   return sight && `${sight} saw something else`;
 }

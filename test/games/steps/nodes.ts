@@ -42,19 +42,19 @@ function makeEdit(maker: Maker): object {
   };
 }
 
-function nameFor({ world, phase }: Scope, step: Step): string | undefined {
+function nameFor({ world, phase }: Scope, step: Step, turn: number): string | undefined {
   if (step.unsaved) return `Unsaved ${world.runner.nameOf(step)}`;
-  // A name that a restore rolls again by chance would mean that very node.
+  // A name that a restore rolls again by chance means that very node, so each spawn has names of its own.
   if (step.name === 'random')
-    return ALONE.includes(phase) ? 'A' : `R${world.roll()}${world.saves?.isLoading ? 'y' : 'x'}`;
+    return ALONE.includes(phase) ? 'A' : `R${world.roll()} ${world.runner.nameOf(step)} ${turn}x`;
   // An unnamed node is called after its class, which a patch renames.
   return step.name ?? (world.shared.hasPatch ? (step.type ?? 'Node') : undefined);
 }
 
-function spawnOne(scope: Scope, step: Step, parent: Node): Node[] {
+function spawnOne(scope: Scope, step: Step, parent: Node, turn: number): Node[] {
   const { world } = scope;
   const node: any = world.content.create(step.type);
-  const name = nameFor(scope, step);
+  const name = nameFor(scope, step, turn);
   if (name) node.name = name;
   if (step.unsaved) world.changes.unsavedSpawns.add(node);
   if (step.isElite && 'isElite' in node) node.isElite = true;
@@ -100,7 +100,7 @@ export const NODE_STEPS: Record<string, StepKind> = {
       if (step.unsaved && !isMadeAgain) world.changes.noteLasting('an unsaved node was added');
       const made: Node[] = [];
       for (let i = 0; i < (step.count || 1) && !parent.isFreed() && world.runner.spend(); i++)
-        made.push(...spawnOne(scope, step, parent));
+        made.push(...spawnOne(scope, step, parent, i));
       if (START_UP.includes(phase)) world.sights.noteSpawn(scope, step, made);
       world.runner.run(step.steps, { ...scope, made });
     },

@@ -9,6 +9,8 @@ export class Changes {
   readonly lasting: string[] = [];
   /** A load puts these back as start-up code left them. */
   readonly rewired: string[] = [];
+  /** The nodes whose enter code has run in the last restore, in order. */
+  readonly entries = new Set<string>();
   readonly unsavedSpawns = new WeakSet<Node>();
   /** Whether scripts have edited the tree in the running action. */
   hasEdited = false;
