@@ -41,7 +41,7 @@ class SignalExtras {
   spent: Map<string, NodeState | null> | null = null;
 }
 
-let makeLate: (signal: Signal<any>) => void;
+let backdate: (signal: Signal<any>, entries: number) => void;
 
 /** An event that handlers connect to. They run in the order of their connection. */
 export class Signal<Args extends unknown[] = []> {
@@ -61,7 +61,7 @@ export class Signal<Args extends unknown[] = []> {
   #entriesAtBirth = wiring.entries;
 
   static {
-    makeLate = (signal) => void (signal.#entriesAtBirth = -1);
+    backdate = (signal, entries) => void (signal.#entriesAtBirth = entries);
   }
 
   /** @internal */
@@ -258,10 +258,10 @@ export class Signal<Args extends unknown[] = []> {
   }
 }
 
-/** A signal that is made at its first use, so that no constructor is connecting to it. */
-export function lateSignal<Args extends unknown[]>(): Signal<Args> {
+/** A signal that is made at its first use, for a holder that was made when `wiring.entries` had this value. */
+export function lateSignal<Args extends unknown[]>(entries = -1): Signal<Args> {
   const signal = new Signal<Args>();
-  makeLate(signal as Signal<any>);
+  backdate(signal as Signal<any>, entries);
   return signal;
 }
 
