@@ -20,9 +20,10 @@ function tourOf(game: Game): Step[] {
     ...new Map(steps.filter((step) => step.do === 'loadChunk').map((step) => [step.key, step])).values(),
   ];
   const look: Step[] = [...chunks];
-  if (steps.some((step) => step.do === 'connect'))
+  if (steps.some((step) => step.do === 'connect' || step.do === 'wire' || step.awaits))
     look.push({ do: 'emit', on: 'everyone' }, { do: 'emit', on: 'everyone', signal: 'part' });
-  if (steps.some((step) => step.signal === 'stepped' || step.do === 'startTimer')) look.push({ do: 'wait' });
+  if (steps.some((step) => step.signal === 'stepped' || step.do === 'startTimer' || step.do === 'tween'))
+    look.push({ do: 'wait' });
   const goals = steps.filter((step) => step.do.startsWith('go')).map((step) => step.to);
   const visited = Object.keys(game.levels ?? {}).filter((level, index) =>
     index === 0 ? goals.length > 0 : goals.includes(level),

@@ -94,6 +94,8 @@ export const FEATURES = [
   'unsaved',
   'scenes',
   'timers',
+  'tweens',
+  'callables',
   'parts',
   'dicts',
   'journals',

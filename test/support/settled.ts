@@ -61,6 +61,8 @@ function differencesOf(restoration: Restoration): string[] {
     if (live instanceof Tween && (!saved.ongoing || leftOver.length > 0)) return;
     if (leftOver.length === 0 && saved.ongoing) compareOngoing(saved.ongoing, live, place);
     for (const key of plan.keys.slice(0, plan.accessorStart)) {
+      // The list that a tween is in decides whose it is.
+      if (live instanceof Tween && key === 'node') continue;
       // A method may be renamed, and a target that is only a copy gives way to start-up code's.
       if (
         live instanceof Callable &&

@@ -1,6 +1,6 @@
 import { Node, Node2D, Node3D, Timer } from 'savekit/engine';
 import { positionOwners } from '../world/classes.ts';
-import { isSaved } from '../world/nodes.ts';
+import { isSaved, tweensOf } from '../world/nodes.ts';
 import type { World } from '../world/world.ts';
 
 /** By a place such as `/root/a/A.bag.items`, the value there. */
@@ -24,6 +24,24 @@ function transformOf(node: Node): string | undefined {
   return node instanceof Node2D ? `${node.position.x} ${node.rotation}` : undefined;
 }
 
+/** Freeing a node leaves these as they were, so they too are a model for a return. */
+function ongoingOf(node: any): Fields {
+  const tweens = tweensOf(node);
+  const calls =
+    (node.fired ?? node.timeout)
+      ?.allConnections()
+      .filter(({ handler, endedAt }) => handler.method && endedAt === 0) ?? [];
+  const { beats, glide, motion } = node;
+  return {
+    beats: beats === undefined ? undefined : `${beats} ${glide}`,
+    tweens: tweens
+      .map(({ step, elapsed, loopsDone, paused }) => `${step} ${elapsed} ${loopsDone} ${paused}`)
+      .join('; '),
+    motion: tweens.indexOf(motion),
+    wires: calls.map(({ handler }) => handler.target).filter(isSaved),
+  };
+}
+
 /** All that a save holds of a node, an object or the globals, in the terms of the first release. */
 export function fieldsOf(world: World, thing: any): Fields {
   const { content, release } = world;
@@ -44,6 +62,7 @@ export function fieldsOf(world: World, thing: any): Fields {
     flags: isElite === undefined ? undefined : `${isElite} ${hasBegun} ${thing.processPriority}`,
     transform: transformOf(thing),
     timer: thing instanceof Timer ? `${thing.countdown} ${thing.waitTime} ${thing.oneShot}` : undefined,
+    ...ongoingOf(thing),
     friend,
     bag,
     part,
@@ -97,8 +116,11 @@ export function pictureOf(world: World, top: Node, view: View, topLabel = 'top',
 
   function show(value: any, place: string): string {
     if (Object(value) !== value) return String(value);
-    if (Array.isArray(value))
-      return `[${value.map((item, index) => show(item, `${place}[${index}]`)).join(', ')}]`;
+    if (Array.isArray(value)) {
+      const items = value.map((item, index) => show(item, `${place}[${index}]`));
+      // A wire ends with its target.
+      return `[${(place.endsWith('.wires') ? items.filter((item) => item !== 'null') : items).join(', ')}]`;
+    }
     if (value instanceof Node) {
       const isThere = labels.has(value) || !(value.isFreed() || isDoomed(value));
       // A reference to an unsaved node is among the unsaved facts.

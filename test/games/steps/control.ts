@@ -58,7 +58,8 @@ export const CONTROL_STEPS: Record<string, StepKind> = {
   /** Lets a quarter of a second pass, or several. */
   wait: {
     phases: ['play'],
-    weight: (maker) => (maker.depth > 0 ? 0 : 2 + 3 * (maker.has('timers') || maker.has('process'))),
+    weight: (maker) =>
+      maker.depth > 0 ? 0 : 2 + 3 * (maker.has('timers') || maker.has('tweens') || maker.has('process')),
     make: (maker) => ({ as: undefined, quarters: 1 + maker.below(3) }),
     run({ world }, { quarters = 1 }) {
       for (let i = 0; i < quarters; i++) world.step(0.25);

@@ -3,6 +3,7 @@ import { CONTROL_STEPS } from './control.ts';
 import type { StepKind } from './kind.ts';
 import { LEVEL_STEPS } from './levels.ts';
 import { NODE_STEPS } from './nodes.ts';
+import { TIME_STEPS } from './time.ts';
 import { VALUE_STEPS } from './values.ts';
 import { WIRING_STEPS } from './wiring.ts';
 
@@ -10,6 +11,7 @@ const kinds = {
   ...VALUE_STEPS,
   ...NODE_STEPS,
   ...WIRING_STEPS,
+  ...TIME_STEPS,
   ...CONTROL_STEPS,
   ...LEVEL_STEPS,
   ...BRANCH_STEPS,

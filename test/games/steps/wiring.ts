@@ -47,7 +47,7 @@ export const WIRING_STEPS: Record<string, StepKind> = {
   },
   emit: {
     phases: IN_GAME,
-    weight: (maker) => maker.has('wiring') * (maker.isPlay ? 3 : 0.7),
+    weight: (maker) => (maker.has('wiring') || maker.has('callables')) * (maker.isPlay ? 3 : 0.7),
     make: (maker) => ({ on: maker.target(), signal: maker.chance(maker.has('parts') * 0.4) && 'part' }),
     run(scope, step) {
       for (const node of find(scope, step)) if (node.isInsideTree()) signalOf(node, step.signal)?.emit();

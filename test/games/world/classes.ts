@@ -42,12 +42,19 @@ function withFields(Base: any, world: World, plan: ClassPlan, Part: any): any {
     hasBegun = false;
     friend = null;
     bag = { items: [] };
+    beats = 0;
+    glide = 0;
+    motion = null;
 
     constructor() {
       super();
       this[world.release.count] = world.release.zero + (plan.count ?? 0);
       if (plan.hasPart) this.part = new Part(this);
       if (this.position) positionOwners.set(this.position, this as any);
+    }
+
+    [world.release.beat]() {
+      this.beats++;
     }
   };
 }

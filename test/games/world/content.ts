@@ -45,7 +45,11 @@ export class Content {
     for (const [type, name] of this.#names as Map<any, string>) {
       if ([Node, Timer, Object].includes(type)) continue;
       const hasCount = name === 'Part' || (this.#types.has(name) && this.#hasFields(name));
-      this.project.register(type, release.classNameOf(name), release.classOptions(name, hasCount));
+      this.project.register(
+        type,
+        release.classNameOf(name),
+        release.classOptions(name, hasCount, hasCount && name !== 'Part'),
+      );
     }
   }
 

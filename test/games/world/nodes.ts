@@ -1,4 +1,5 @@
-import type { Node } from 'savekit/engine';
+import type { Node, Tween } from 'savekit/engine';
+import { stateOf } from '../../../engine/node.ts';
 
 // Groups carry what the generator must know of a node in any process, as scenes and saves both keep them.
 const ORIGIN = 'from ';
@@ -46,4 +47,8 @@ export function markChunk(node: Node, key: string): void {
 
 export function chunkKeyOf(node: Node): string | undefined {
   return groupAfter(CHUNK, node);
+}
+
+export function tweensOf(node: Node): Tween[] {
+  return [...(stateOf(node).extras?.ongoing?.tweens ?? [])];
 }

@@ -4,22 +4,25 @@ import type { Migration, SavedRecord } from 'savekit';
 export interface Release {
   /** The name of the field that scripts count in. */
   readonly count: string;
+  /** The name of the method that tweens and wires call. */
+  readonly beat: string;
   /** The number that stands for 0 in that field and in private state. */
   readonly zero: number;
   readonly migrations: Migration[];
   classNameOf(name: string): string;
   pathOf(scene: string): string;
-  classOptions(name: string, hasCount: boolean): object;
+  classOptions(name: string, hasCount: boolean, hasBeat: boolean): object;
   sceneOptions(scene: string): object;
 }
 
 export const FIRST_RELEASE: Release = {
   count: 'count',
+  beat: 'beat',
   zero: 0,
   migrations: [],
   classNameOf: (name) => name,
   pathOf: (scene) => `res://${scene}`,
-  classOptions: () => ({}),
+  classOptions: (_, __, hasBeat) => (hasBeat ? { methods: ['beat'] } : {}),
   sceneOptions: () => ({}),
 };
 
@@ -34,6 +37,7 @@ function raiseCount({ props, dict, unchanged }: SavedRecord): void {
 
 export const PATCHED_RELEASE: Release = {
   count: 'tally',
+  beat: 'pulse',
   zero: ZERO,
   migrations: [
     (save) => save.records().forEach(raiseCount),
@@ -45,6 +49,10 @@ export const PATCHED_RELEASE: Release = {
   ],
   classNameOf: (name) => `New${name}`,
   pathOf: (scene) => `res://new/${scene}`,
-  classOptions: (name, hasCount) => ({ formerly: [name], ...(hasCount && { renamed: { count: 'tally' } }) }),
+  classOptions: (name, hasCount, hasBeat) => ({
+    formerly: [name],
+    renamed: { ...(hasCount && { count: 'tally' }), ...(hasBeat && { beat: 'pulse' }) },
+    ...(hasBeat && { methods: ['pulse'] }),
+  }),
   sceneOptions: (scene) => ({ formerly: [FIRST_RELEASE.pathOf(scene)] }),
 };
