@@ -5,6 +5,7 @@ import * as R from '../snapshot/records.ts';
 import * as T from '../snapshot/tags.ts';
 import { identitiesIn } from '../values/value-reader.ts';
 import { type Mark, marksIn } from './marks.ts';
+import { parseOutline } from './outline.ts';
 
 export interface SavedEntry {
   /** The number of its object, or -1 if its value is of another sort. */
@@ -32,6 +33,8 @@ export class SavedEntries {
     this.holder = holder;
     const outlines = new Map<string, string>();
     this.eachValue(starts!, (tag, name) => tag === T.STRING && outlines.set(name, cursor.value as string));
+    // A damaged one is refused before anything has changed.
+    for (const text of outlines.values()) if (text) parseOutline(text);
     const names = new Set(index.keyLists[index.detailOf(holder)]);
     // An entry that a migration has renamed leaves its marks under the old name.
     const marks = groupBy(marksIn(identitiesIn(index)), ([, name]) => (names.has(name) ? name : null));

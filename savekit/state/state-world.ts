@@ -132,7 +132,7 @@ export class StateWorld implements World {
     this.#phase = 'idle';
     if (!(this.#damage = firstFailure(failures, 'during the load'))) onLoaded();
     failures.attempt(() => this.#saves.afterLoad.emit(report));
-    const damage = (this.#damage = firstFailure(failures, 'in a handler of afterLoad'));
+    const damage = (this.#damage ??= firstFailure(failures, 'in a handler of afterLoad'));
     for (const action of this.#waiting.splice(0)) action();
     if (damage) throw damage;
     return report;
