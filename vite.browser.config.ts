@@ -17,8 +17,7 @@ export default defineConfig({
       input: Object.fromEntries(inBrowsers.map((path) => [path.slice(2) || 'index', exports[path]!.default])),
       external: ['three'],
       preserveEntrySignatures: 'strict',
-      // Messages and the names of unnamed nodes use the names of classes.
-      output: { entryFileNames: '[name].js', chunkFileNames: 'shared/[name]-[hash].js', keepNames: true },
+      output: { entryFileNames: '[name].js', chunkFileNames: 'shared/[name]-[hash].js' },
     },
   },
 });
