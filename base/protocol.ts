@@ -34,3 +34,6 @@ export function isData(value: unknown): boolean {
 
 /** Numbers nodes, resources and connections in the order of their making. */
 export const serials: { next: number } = { next: 0 };
+
+/** TypeScript's `NoInfer`, for versions before 5.4. */
+export type Uninferred<T> = [T][T extends unknown ? 0 : never];

@@ -1,3 +1,4 @@
+import type { Uninferred } from '../base/protocol.ts';
 import { Failures } from '../base/failures.ts';
 import { isObject, serials } from '../base/protocol.ts';
 import type { Registry } from '../base/registry.ts';
@@ -149,7 +150,7 @@ export class Tween {
   /** Calls `method` in each frame, with a value on its way from `from` to `to`. */
   tweenMethod(method: Listener<[number]>, from: number, to: number, seconds: number): MethodTweener;
   tweenMethod<Value extends Tweenable>(
-    method: Listener<[NoInfer<Value>]>,
+    method: Listener<[Uninferred<Value>]>,
     from: Value,
     to: Value,
     seconds: number,

@@ -1,4 +1,4 @@
-import { setOwn } from '../../base/copy-value.ts';
+import { setOwn } from '../../base/built-ins.ts';
 import { isNode } from '../../base/protocol.ts';
 import { hookFailed, quote } from '../errors.ts';
 import { isPlainObject } from '../snapshot/plain-object.ts';

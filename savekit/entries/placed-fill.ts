@@ -1,4 +1,4 @@
-import { setOwn } from '../../base/copy-value.ts';
+import { setOwn } from '../../base/built-ins.ts';
 import { isObject } from '../../base/protocol.ts';
 import { holderOfObject } from '../snapshot/records-index.ts';
 import * as R from '../snapshot/records.ts';

@@ -1,8 +1,7 @@
-import { isData, isNode, isObject } from '../../base/protocol.ts';
+import { isData, isNode, isObject, isPublic } from '../../base/protocol.ts';
 import { isPlainObject } from '../snapshot/plain-object.ts';
 import type { Catalogue } from '../values/catalogue.ts';
 import { peek } from '../values/content.ts';
-import { isPublic } from '../values/saved-fields.ts';
 import { SavedObject } from '../values/stand-ins.ts';
 
 /** Where an entry held an object at its start. The object is known by this from then on, wherever play moves it. */

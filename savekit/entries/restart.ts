@@ -1,4 +1,4 @@
-import { setOwn } from '../../base/copy-value.ts';
+import { setOwn } from '../../base/built-ins.ts';
 import type { Failures } from '../../base/failures.ts';
 import { isPlainObject } from '../snapshot/plain-object.ts';
 import { CODED } from '../snapshot/records.ts';

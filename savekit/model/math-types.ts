@@ -6,7 +6,6 @@ import {
   Euler,
   Frustum,
   Line3,
-  Matrix2,
   Matrix3,
   Matrix4,
   Plane,
@@ -20,6 +19,7 @@ import {
   Vector3,
   Vector4,
 } from 'three';
+import { isThreesMatrix2, Matrix2 } from './matrix-2.ts';
 import { EULER_ORDERS, MATH_NAMES, MATH_SIZES, type MathName } from '../snapshot/math-kinds.ts';
 import { MATH } from '../snapshot/tags.ts';
 import type { Conversion, MathType, MathTypes } from '../values/math.ts';
@@ -125,7 +125,17 @@ export function mathTypeOfTag(tag: number): MathType {
 }
 
 export function mathTypeOf(value: object): MathType | undefined {
-  return BY_PROTOTYPE.get(Object.getPrototypeOf(value));
+  return (
+    BY_PROTOTYPE.get(Object.getPrototypeOf(value)) ??
+    (isThreesMatrix2(value) ? learnMatrix2(value) : undefined)
+  );
+}
+
+/** From the first one that the game shows, loads make three's own. */
+function learnMatrix2({ constructor }: object): MathType {
+  const type = Object.assign(BY_PROTOTYPE.get(Matrix2.prototype)!, { type: constructor });
+  BY_PROTOTYPE.set(constructor.prototype, type);
+  return type;
 }
 
 export const MATH_TYPES_OF_THREE: MathTypes = { of: mathTypeOf, ofTag: mathTypeOfTag };

@@ -14,6 +14,9 @@ import type { SlotReadOptions, SlotSession, SlotWriteOptions } from './slot-sess
 // Deletes that run side by side share their reads of a folder. This many stay below any limit on open files.
 const DELETES_AT_ONCE = 64;
 
+/** `Uint8Array<ArrayBuffer>`, which a `Blob` takes, in a form that TypeScript before 5.7 reads too. */
+type OwnBytes = ReturnType<Uint8Array['slice']>;
+
 /** A manager's saves as a whole. Each method sees the saves that were called before it. */
 export class Slots {
   readonly #session: SlotSession;
@@ -132,8 +135,8 @@ export class Slots {
   }
 
   /** The slot's file as it is, even if it is damaged. */
-  export(slot: SlotName, options: SlotReadOptions = {}): Promise<Uint8Array<ArrayBuffer>> {
-    return this.#session.peek(slot, options, async (bytes) => bytes as Uint8Array<ArrayBuffer>);
+  export(slot: SlotName, options: SlotReadOptions = {}): Promise<OwnBytes> {
+    return this.#session.peek(slot, options, async (bytes) => bytes as OwnBytes);
   }
 
   /** Stores a player's file, if it is a good save. Only `overwrite: true` replaces a slot. */

@@ -1,5 +1,6 @@
 import type { RegisterOptions } from '../../base/class-info.ts';
 import { PlainEmitter } from '../../base/emitter.ts';
+import type { Uninferred } from '../../base/protocol.ts';
 import { type Registry, requireText } from '../../base/registry.ts';
 import { frontOf, type StorageOptions } from '../front/front.ts';
 import { Saves } from '../front/saves.ts';
@@ -18,7 +19,9 @@ export interface StateOptions<Classes = Record<string, object>> extends StorageO
   classes?: {
     [Name in keyof Classes]:
       | AnyClass
-      | ({ type: abstract new (...args: any[]) => Classes[Name] } & RegisterOptions<NoInfer<Classes[Name]>>);
+      | ({ type: abstract new (...args: any[]) => Classes[Name] } & RegisterOptions<
+          Uninferred<Classes[Name]>
+        >);
   };
   /** Constants and tables of constants, under permanent names. They are never copied or written into. */
   assets?: Readonly<Record<string, object>>;
@@ -51,7 +54,7 @@ export class StateSaves extends Saves {
     const front = frontOf(this);
     const content = (this.project = new Content());
     for (const plugin of plugins) plugin(content);
-    for (const [path, asset] of Object.entries(assets)) content.defineAsset(path, asset);
+    for (const [path, asset] of Object.entries(assets)) content.defineAssets(path, asset);
     for (const [name, given] of Object.entries(classes)) {
       const { type, ...rest } = typeof given === 'object' ? given : { type: given };
       content.register(type as new () => object, name, rest);

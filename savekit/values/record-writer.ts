@@ -10,7 +10,7 @@ import type { Baseline, Plan } from './plan.ts';
 import { SavedObject } from './stand-ins.ts';
 import type { ValueWriter, WriterHost } from './value-writer.ts';
 
-/** What a save held for a node or object, as plain data. */
+/** @internal What a save held for a node or object, as plain data. */
 export type StandIn = Pick<SavedObject, 'type' | 'props' | 'dict' | 'ongoing' | 'layout' | 'bases'>;
 
 /** Writes the records of objects of registered classes, and the fields that a game has given its nodes. */

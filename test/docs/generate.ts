@@ -13,7 +13,9 @@ const nameOf = (path: string) => basename(path).split('.')[0].toLowerCase();
 
 /** In a function of its own, a fragment can declare a name that its fixture has too. */
 function inline({ page, line, code }: Example, names: string | undefined) {
-  const body = code.replace(/^import (\{[^}]*\}) from (.*);/gm, 'const $1 = await import($2);');
+  const body = code
+    .replace(/^import (\{[^}]*\}) from (.*);/gm, 'const $1 = await import($2);')
+    .replace(/^import type \{ (\w+) \} from (.*);/gm, 'type $1 = import($2).$1;');
   const call = `await (async () => {\n// ${page}:${line}\n${body}return ${names ?? ''};\n})()`;
   return names ? `const ${names} = ${call}` : call;
 }

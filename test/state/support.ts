@@ -16,7 +16,7 @@ export function treeSaves({
 }: StateOptions<any> = {}) {
   const project = new Project('state-test', { version });
   for (const plugin of plugins) plugin(project);
-  for (const [path, asset] of Object.entries(assets)) project.defineAsset(path, asset);
+  for (const [path, asset] of Object.entries(assets)) project.defineAssets(path, asset);
   for (const [name, given] of Object.entries<any>(classes)) {
     const { type, ...rest } = typeof given === 'object' ? given : { type: given };
     project.register(type, name, rest);
