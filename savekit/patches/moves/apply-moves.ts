@@ -151,7 +151,7 @@ class Mover {
         birth,
         arrival: 'built',
         maker: -1,
-        name: `:${template.id}`,
+        name: tree.storyOf(instance) && `:${template.id}`,
         nthOfName: 0,
         nthOfClass: 0,
       };

@@ -1,4 +1,4 @@
-import { SaveError, SaveManager } from 'savekit';
+import { type Migration, registerMove, SavedObject, SaveError, SaveManager } from 'savekit';
 import { Node, Node3D } from 'savekit/engine';
 import { expect, test } from 'vitest';
 import { example } from '../example.ts';
@@ -56,6 +56,65 @@ test('a migration changes fields, removes nodes and adds a global, once', async 
   saves.loadSceneTreeFromMemory(saves.saveSceneTreeInMemory());
   expect(tree.root.getChildren()).toMatchObject([{ name: 'Wolf', health: 30 }]);
   expect(saves.globals).toEqual({ hours: 48 });
+});
+
+test('a node that has moved to another level keeps its state', async () => {
+  class Villager extends Node3D {
+    trust = 0;
+  }
+  const mira = { name: 'Mira', type: Villager, groups: ['saveable'] };
+  const old = newTree();
+  old.project.register(Villager, 'Villager');
+  old.project.defineScene('res://village', { children: [mira] });
+  const oldSaves = new SaveManager(old.tree);
+  oldSaves.newGame('res://village');
+  old.tree.currentScene!.getNode<Villager>('Mira').trust = 3;
+
+  const { project, tree } = newTree();
+  project.register(Villager, 'Villager');
+  project.defineScene('res://village', {});
+  project.defineScene('res://forest', { children: [{ name: 'Camp', children: [mira] }] });
+  await example('Moving a node to another level');
+  new SaveManager(tree).loadSceneTreeFromMemory(oldSaves.saveSceneTreeInMemory());
+  tree.changeScene('res://forest');
+  tree.step(0);
+  expect(tree.currentScene!.getNode<Villager>('Camp/Mira').trust).toBe(3);
+});
+
+test('a typed migration reads a field that is gone', async () => {
+  class Wolf extends Node3D {
+    health = 10;
+  }
+  class OldWolf extends Wolf {
+    wounds = 4;
+  }
+  const old = newTree();
+  old.project.register(OldWolf, 'Wolf');
+  addSaveable(old.tree.root, new OldWolf());
+  const { project, tree } = newTree();
+  project.register(Wolf, 'Wolf');
+  const { migration } = await example('Types');
+  const bytes = new SaveManager(old.tree).saveSceneTreeInMemory();
+  expect(new SaveManager(tree, { migrations: [migration] }).loadSceneTreeFromMemory(bytes).leftOver).toEqual(
+    [],
+  );
+  expect(tree.root.getNode<Wolf>('Wolf').health).toBe(6);
+});
+
+test('a migration replaces and removes assets', async () => {
+  const old = newTree();
+  const bag = Object.values(old.project.defineAssets('res://items', { Axe: {}, Wand: {}, Bomb: {} }));
+  const bytes = new SaveManager(old.tree, { globals: { bag } }).saveSceneTreeInMemory();
+  class Relic {
+    charges = 0;
+  }
+  const { project, tree } = newTree();
+  const { Hatchet } = project.defineAssets('res://items', { Hatchet: { damage: 2 } });
+  project.register(Relic, 'Relic');
+  const { migration } = await example('Assets');
+  const saves = new SaveManager(tree, { globals: { bag: [] }, migrations: [migration] });
+  saves.loadSceneTreeFromMemory(bytes);
+  expect(saves.globals.bag).toEqual([Hatchet, { charges: 3 }]);
 });
 
 test('a game installs what a save lacks, and loads again', async () => {
