@@ -1,4 +1,5 @@
 import { readSaveFile, writeSaveFile } from '#storage';
+import type { Emitter } from '../base/emitter.ts';
 import { Copier } from '../base/copy-value.ts';
 import { serials } from '../base/protocol.ts';
 import type { Node } from '../engine/node.ts';
@@ -12,7 +13,7 @@ import { noteComponents } from './values/components.ts';
 import type { SaveDict } from './values/hooks.ts';
 import { catalogueOf } from './model/catalogue.ts';
 import { Ledger } from './model/ledger.ts';
-import type { Migration } from './patches/migrate.ts';
+import type { Migration } from './patches/save-data.ts';
 import { type Context, promiseWhenWhole } from './playthrough/context.ts';
 import type { HeaderOptions } from './playthrough/header.ts';
 import { Levels } from './playthrough/levels.ts';
@@ -76,7 +77,7 @@ export class SaveManager<Globals extends object = SaveDict> extends Saves {
   constructor(tree: SceneTree, options: SaveManagerOptions<Globals> = {}) {
     const { group = DEFAULT_GROUP, world = true } = options;
     const core = coreOf(tree);
-    super(tree.project.id, options, <Args extends unknown[]>() => new Signal<Args>());
+    super(tree.project.id, options, <Args extends unknown[]>() => new Signal<Args>() as Emitter<Args>);
     const front = frontOf(this);
     const initialGlobals: SaveDict = new Copier(tree.project).copy({ ...options.globals });
     this.tree = tree;

@@ -6,7 +6,6 @@ import {
   Euler,
   Frustum,
   Line3,
-  Matrix2,
   Matrix3,
   Matrix4,
   Plane,
@@ -20,6 +19,7 @@ import {
   Vector3,
   Vector4,
 } from 'three';
+import { isThreesMatrix2, Matrix2 } from './matrix-2.ts';
 import { EULER_ORDERS, MATH_NAMES, MATH_SIZES, type MathName } from '../snapshot/math-kinds.ts';
 import { MATH } from '../snapshot/tags.ts';
 import type { Conversion, MathType, MathTypes } from '../values/math.ts';
@@ -149,8 +149,17 @@ export function mathTypeOfTag(tag: number): MathType {
 export function mathTypeOf(value: object): MathType | undefined {
   const prototype: object | null = Object.getPrototypeOf(value);
   let type = prototype && BY_PROTOTYPE.get(prototype);
-  if (type === undefined) BY_PROTOTYPE.set(prototype!, (type = typeOfAnotherCopy(value, prototype!)));
+  if (type === undefined)
+    BY_PROTOTYPE.set(
+      prototype!,
+      (type = isThreesMatrix2(value) ? learnMatrix2(value) : typeOfAnotherCopy(value, prototype!)),
+    );
   return type ?? undefined;
+}
+
+/** From the first one that the game shows, loads make three's own. */
+function learnMatrix2({ constructor }: object): MathType {
+  return Object.assign(BY_PROTOTYPE.get(Matrix2.prototype)!, { type: constructor });
 }
 
 export const MATH_TYPES_OF_THREE: MathTypes = { of: mathTypeOf, ofTag: mathTypeOfTag };

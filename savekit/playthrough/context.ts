@@ -7,7 +7,7 @@ import type { TreeCore } from '../../engine/tree-core.ts';
 import type { Entries } from '../entries/entries.ts';
 import { damagedBy } from '../errors.ts';
 import type { Ledger } from '../model/ledger.ts';
-import type { Migration } from '../patches/migrate.ts';
+import type { Migration } from '../patches/save-data.ts';
 import type { LoadReport } from '../restore/report.ts';
 import type { Limits } from '../snapshot/limits.ts';
 import type { SaveDict } from '../values/hooks.ts';
@@ -49,7 +49,10 @@ export interface Context {
 /** Whether this manager is changing the tree, from the first `beforeLoad` to the last `afterLoad`. */
 export function isLoading({ activities, ledger }: Context): boolean {
   return activities.stack.some(
-    (each) => each.ledger === ledger && (each.kind === 'load' || each.kind === 'return'),
+    (each) =>
+      each.ledger === ledger &&
+      (each.kind === 'load' || each.kind === 'return') &&
+      !each.restoration?.isFirstVisit,
   );
 }
 

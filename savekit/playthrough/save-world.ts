@@ -3,6 +3,8 @@ import { wiring } from '../../engine/wiring.ts';
 import { Capture } from '../capture/capture.ts';
 import { EntryWriter } from '../entries/entry-writer.ts';
 import { SaveError } from '../errors.ts';
+import type { Ledger } from '../model/ledger.ts';
+import { Reach } from '../model/reach.ts';
 import type { SaveHeader } from '../snapshot/header.ts';
 import { MAX_ID } from '../snapshot/id-set.ts';
 import type { Snapshot, TreeState } from '../snapshot/snapshot.ts';
@@ -11,6 +13,15 @@ import { assertWhole, type Context } from './context.ts';
 import { captureWithHooks, finishMoment, firstFailure } from './hooks.ts';
 import { keysOfGlobals } from './put-back.ts';
 import { dropLapsedWaits, isHeldByGame } from './waiting.ts';
+
+/** The waiting nodes that no level links to, and that the game may still hold, if only by their position. */
+function waitingForNoLevel(ledger: Ledger, globals: object): NodeState[] {
+  let reach: Reach | undefined;
+  const isHeld = (top: NodeState): boolean =>
+    isHeldByGame(ledger, top) ||
+    (reach ??= new Reach(ledger, [], false).searchWorld(globals)).outside.has(top);
+  return [...ledger.waiting].flatMap(([top, level]) => (!level && isHeld(top) ? top : []));
+}
 
 /** Captures the whole tree, the globals, and what remembered levels share with them. */
 function captureWorld({ core, ledger, globals, entries, ownsWorld }: Context, rounds: boolean): Capture {
@@ -24,10 +35,7 @@ function captureWorld({ core, ledger, globals, entries, ownsWorld }: Context, ro
   wiring.entries++;
   const level = core.currentScene;
   return new Capture(ledger, {
-    tops: [
-      core.root,
-      ...[...ledger.waiting].flatMap(([top, own]) => (!own && isHeldByGame(ledger, top) ? top : [])),
-    ],
+    tops: [core.root, ...waitingForNoLevel(ledger, globals)],
     loose: [globals, ...ledger.levels.all().map(({ links }) => links)],
     entries: new EntryWriter(entries.table, entries.all()),
     // A further manager must be able to tell whether it loads in the level that it saved in.

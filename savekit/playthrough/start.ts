@@ -146,14 +146,15 @@ export class Start {
       tree && seed !== undefined
         ? { ...this.#snapshot, tree: { ...tree, random: new Random(seed).state } }
         : this.#snapshot;
-    const scene = scenePath === undefined ? undefined : this.#build(scenePath);
+    const open = scenePath === undefined ? undefined : this.#build(scenePath);
     const run: FirstNewGame['run'] = (objects) =>
-      new WorldLoad(context, start, true, objects).run(onLoaded, scene);
+      new WorldLoad(context, start, true, objects).run(onLoaded, open);
     const watch = this.#watch;
     this.#watch = null;
     return watch ? watch({ context, start: this.#snapshot, objects: this.#objects, isUnplayed, run }) : run();
   }
 
+  /** Builds the first scene, and returns what opens it. */
   #build(scenePath: string): (failures: Failures) => void {
     const { project } = this.#context.tree;
     if (!project.hasScene(project.presentName('scene', scenePath))) {

@@ -3,7 +3,7 @@ import { branchOf, DISPLACED, FREED, type NodeState } from '../../engine/node-st
 import type { TreeObserver } from '../../engine/observer.ts';
 import { noteReach } from '../../engine/start-up.ts';
 import type { TreeCore } from '../../engine/tree-core.ts';
-import type { Tween } from '../../engine/tween/tween.ts';
+import type { Tween } from '../../engine/tween.ts';
 import { wiring } from '../../engine/wiring.ts';
 import { Ledger } from '../model/ledger.ts';
 import { checkNewcomer, checkTimer, checkTween } from '../model/ongoing/left-out.ts';
@@ -54,7 +54,7 @@ export class TreeWatch implements TreeObserver {
 
   noteEntry(state: NodeState): void {
     this.#starting.noteEntry(state);
-    if (state.extras?.ongoing || state.extras?.tick) checkNewcomer(state, Ledger.allOf(this.#core));
+    if (state.extras?.ongoing || state.extras?.isTimer) checkNewcomer(state, Ledger.allOf(this.#core));
   }
 
   noteTween(tween: Tween): void {
@@ -94,7 +94,7 @@ export class TreeWatch implements TreeObserver {
     return found;
   }
 
-  noteOutsideParent(parent: NodeState): void {
+  bringIn(parent: NodeState): void {
     this.#settling?.restoration!.bringInAround(parent);
     this.#endOwedCode();
   }

@@ -6,7 +6,7 @@ import { loadValues, resolveValues } from '../entries/load-values.ts';
 import { damagedBy, firstFailure, SaveError } from '../errors.ts';
 import type { Saves } from '../front/saves.ts';
 import type { World } from '../front/world.ts';
-import type { Migration } from '../patches/migrate.ts';
+import type { Migration } from '../patches/save-data.ts';
 import { upgraded } from '../patches/upgrade.ts';
 import type { SaveHeader } from '../snapshot/header.ts';
 import type { LoadReport } from '../snapshot/load-report.ts';
@@ -135,7 +135,7 @@ export class StateWorld implements World {
     this.#phase = 'idle';
     if (!(this.#damage = firstFailure(failures, 'during the load'))) onLoaded();
     failures.attempt(() => this.#saves.afterLoad.emit(report));
-    const damage = (this.#damage = firstFailure(failures, 'in a handler of afterLoad'));
+    const damage = (this.#damage ??= firstFailure(failures, 'in a handler of afterLoad'));
     for (const action of this.#waiting.splice(0)) action();
     if (damage) throw damage;
     return report;

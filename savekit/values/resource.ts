@@ -1,5 +1,6 @@
 import { IS_RESOURCE } from '../../base/protocol.ts';
-import { Signal } from '../../engine/signal.ts';
+import { lateSignal, type Signal } from '../../engine/signal.ts';
+import { wiring } from '../../engine/wiring.ts';
 import type { SaveDict, SaveKitDeserializer, SaveKitSerializer } from './hooks.ts';
 import { startResource } from './object-state.ts';
 
@@ -18,6 +19,7 @@ export function signalsOf(resource: SaveKitResource): Signals {
  */
 export class SaveKitResource {
   readonly #signals: Signals = {};
+  readonly #entries = wiring.entries;
 
   static {
     readSignals = (resource) => resource.#signals;
@@ -40,16 +42,16 @@ export class SaveKitResource {
 
   /** After a save has captured it. */
   get saved(): Signal {
-    return (this.#signals.saved ??= new Signal());
+    return (this.#signals.saved ??= lateSignal(this.#entries));
   }
 
   /** After a load has restored it. */
   get loaded(): Signal {
-    return (this.#signals.loaded ??= new Signal());
+    return (this.#signals.loaded ??= lateSignal(this.#entries));
   }
 
   /** After `loaded`. Emit it yourself when you change the resource. */
   get changed(): Signal {
-    return (this.#signals.changed ??= new Signal());
+    return (this.#signals.changed ??= lateSignal(this.#entries));
   }
 }
