@@ -4,6 +4,7 @@ import { Family } from './family.ts';
 import { Lifecycle } from './lifecycle.ts';
 import { validName } from './names.ts';
 import {
+  access,
   ADDED_LATE,
   childrenOf,
   DYING,
@@ -74,12 +75,16 @@ export function linkAs(parent: NodeState, child: NodeState, name: string): void 
 export function addChild(parent: NodeState, child: NodeState): void {
   if (child.parent) {
     // Start-up code is written for a new game, so it adds nodes that a load has already put in place.
-    if (!parent.tree?.observer?.protects(child))
+    if (!startUp.restoring?.observer?.protects(child))
       throw misuse(child, 'the node already has a parent. Use reparent.');
     if (child.parent === parent) return;
     removeChild(child.parent, child);
   }
-  if (!parent.tree) startUp.running?.tree?.observer?.bringIn(parent);
+  if (!parent.tree && startUp.running) {
+    startUp.restoring?.observer?.bringIn(parent);
+    // What that has set off may have replaced it.
+    parent = access.stateOf(parent.node);
+  }
   assertCanAdopt(parent, child);
   const core = parent.tree;
   if (!core) {
@@ -202,7 +207,7 @@ export function free(state: NodeState): void {
   assertCanFree(state);
   const { tree } = state;
   const failures = new Failures();
-  destroy(state, failures, 0, tree ?? startUp.running?.tree);
+  destroy(state, failures, 0, tree ?? startUp.restoring ?? startUp.running?.tree);
   tree?.settle(failures);
   failures.rethrow();
 }

@@ -146,7 +146,11 @@ export class Lifecycle {
     const outer = startUp.running;
     startUp.running = state;
     state.flags |= ENTERING;
-    if (node._enterTree) this.#call(state, '_enterTree');
+    if (node._enterTree) {
+      // What it adds must not take the name of a child that is still called after its constructor.
+      for (const child of childrenOf(state)) settleName(child, core.tree.project);
+      this.#call(state, '_enterTree');
+    }
     // Each of these can remove or move the node, and no listener may hear of an entry after the exit.
     if (state.flags & ENTERING) this.#emit(state.extras?.treeEntered);
     if (state.flags & ENTERING) this.#emit(core.tree.nodeAdded, node);

@@ -1,4 +1,5 @@
 import { CHILDREN_SEEN, extrasOf, type NodeState } from './node-state.ts';
+import type { TreeCore } from './tree-core.ts';
 
 interface StartUp {
   /**
@@ -12,9 +13,11 @@ interface StartUp {
   exits: number;
   /** How many callbacks, handlers of the engine's signals and deferred calls are running within one another. */
   depth: number;
+  /** The tree that is being restored, to which some nodes outside any tree belong. */
+  restoring: TreeCore | null;
 }
 
-export const startUp: StartUp = { running: null, isOwnCode: false, exits: 0, depth: 0 };
+export const startUp: StartUp = { running: null, isOwnCode: false, exits: 0, depth: 0, restoring: null };
 
 /** Notes that the running start-up code has got hold of a node, and so may have kept or wired it. */
 export function noteReach(state: NodeState, by: NodeState | null = startUp.running): void {

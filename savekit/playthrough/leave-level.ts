@@ -12,7 +12,15 @@ import type { Context } from './context.ts';
 import { cutOut } from './fold.ts';
 import { captureWithHooks, finishMoment } from './hooks.ts';
 import { hasUnreferredWaits, isHeldByUnsavedCode, releaseUnreferred } from './release.ts';
-import { beginWait, claimedBy, dropLapsedWaits, endWait, readDictionaries, remember } from './waiting.ts';
+import {
+  beginWait,
+  claimedBy,
+  dropLapsedWaits,
+  endWait,
+  outermost,
+  readDictionaries,
+  remember,
+} from './waiting.ts';
 
 interface LeavePlan {
   readonly capture: Capture;
@@ -140,13 +148,4 @@ function withoutTakenOut(
   return cutOut(ledger, level, plan.capture, new Set(tops.flatMap(branchOf)), (object) =>
     reach.objects.has(object),
   );
-}
-
-/** Those that have no ancestor among the others. */
-function outermost(states: readonly NodeState[]): NodeState[] {
-  const all = new Set(states);
-  return [...all].filter((state) => {
-    for (let each = aboveOf(state); each; each = aboveOf(each)) if (all.has(each)) return false;
-    return true;
-  });
 }

@@ -17,6 +17,7 @@ import type { Context } from './context.ts';
 import { foldIn } from './fold.ts';
 import { announceLoad, asLoadHook, firstFailure, Hooked } from './hooks.ts';
 import { OwedStartUp } from './owed-start-up.ts';
+import { reconnect } from './rewire.ts';
 import { withoutRolls } from './rolls.ts';
 import { claimedBy, drop, dropLapsedWaits, isHeldByGame, waitingRootOf } from './waiting.ts';
 
@@ -143,6 +144,7 @@ export function returnLevel(
   asLoadHook(() =>
     activities.enter({ kind: 'return', ledger, phase: 'change', restoration, owed }, (activity) => {
       withoutRolls(context, () => restoration.run());
+      reconnect(context, restoration);
       const top = bound.nodes[0];
       owed.freeStrays([top!], (state) => bound.rowOf(state) >= 0, own);
       if (top) outer?.broughtIn.add(top);

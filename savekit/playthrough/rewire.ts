@@ -100,10 +100,11 @@ function isTraveller(state: NodeState, level: NodeState): boolean {
   return false;
 }
 
-/** Code that cannot run again had got hold of nodes that have died, and that the load has again. Its connections and fields move to the new ones. */
+/** Start-up code had got hold of nodes that have died, and that the load has again. Its connections and fields move to the new ones. */
 export function reconnect({ core, ledger, globals }: Context, { bound }: Restoration): void {
-  const survivors = [...core.reachers].filter(({ serial }) => serial < bound.firstSerial);
-  const lists = [ledger.atStart, ...survivors.map(({ extras }) => extras!.reached!)];
+  // A return is only about its own nodes.
+  const survivors = [...core.reachers].filter((state) => bound.isWorld || bound.rowOf(state) >= 0);
+  const lists = [bound.isWorld ? ledger.atStart : [], ...survivors.map(({ extras }) => extras!.reached!)];
   const types = new Set(lists.flatMap(deadAmong).map(({ type }) => type));
   if (types.size === 0) return;
   const rowOf = rowFinder(
@@ -128,8 +129,6 @@ export function reconnect({ core, ledger, globals }: Context, { bound }: Restora
     });
   }
   if (successors.size === 0) return;
-  const holders = [core.root, ...ledger.waiting.keys()]
-    .flatMap(branchOf)
-    .filter(({ serial }) => serial < bound.firstSerial);
+  const holders = [core.root, ...ledger.waiting.keys()].flatMap(branchOf);
   replaceFrom([globals, ...holders.map(({ node }) => node)], successors, bound.resolved.catalogue);
 }

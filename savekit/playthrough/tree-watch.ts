@@ -1,5 +1,6 @@
 import type { Failures } from '../../base/failures.ts';
 import { branchOf, DISPLACED, FREED, type NodeState } from '../../engine/node-state.ts';
+import type { Node } from '../../engine/node.ts';
 import type { TreeObserver } from '../../engine/observer.ts';
 import { noteReach } from '../../engine/start-up.ts';
 import type { TreeCore } from '../../engine/tree-core.ts';
@@ -53,6 +54,7 @@ export class TreeWatch implements TreeObserver {
   noteFreed(states: readonly NodeState[]): void {
     for (const state of states) {
       if (state.flags & DISPLACED && this.world?.ledger.chunks.size) this.world.ledger.dropChunk(state);
+      if (isMadeByConstructor(state)) noteReach(state, state.origin!.maker!.node);
       if (wiring.startUpConnections === 0) continue;
       const { node } = state;
       // It may leave connections behind.
@@ -92,4 +94,10 @@ export class TreeWatch implements TreeObserver {
   #endOwedCode(): void {
     for (const { owed } of this.activities.stack) owed?.undoIfOver();
   }
+}
+
+/** Whether the constructor of a living node made it, and so may have kept or wired it. */
+function isMadeByConstructor({ origin, template }: NodeState): boolean {
+  const maker = origin?.arrival === 'built' && !template?.parent ? origin.maker?.node : null;
+  return !!(maker?.tree?.tree.project.classOf(maker.type)?.spare as Node | undefined)?.getChildCount();
 }

@@ -2,6 +2,7 @@ import { pathOf } from '../../engine/paths.ts';
 import { branchOf, FREED, type NodeState, TAKEN_OUT, WAITING } from '../../engine/node-state.ts';
 import { Node, stateOf } from '../../engine/node.ts';
 import type { Ledger } from '../model/ledger.ts';
+import { aboveOf } from '../model/missing-node.ts';
 import { readNode } from '../model/read-node.ts';
 import type { RememberedLevel } from '../model/remembered-levels.ts';
 import { explain, type Reading } from '../values/dictionaries.ts';
@@ -70,4 +71,13 @@ export function remember(ledger: Ledger, level: RememberedLevel): void {
 export function drop(ledger: Ledger, level: RememberedLevel): void {
   ledger.levels.remove(level);
   for (const top of claimedBy(level)) if (ledger.waiting.has(top)) ledger.waiting.set(top, null);
+}
+
+/** Those that have no ancestor among the others. */
+export function outermost(states: readonly NodeState[]): NodeState[] {
+  const all = new Set(states);
+  return [...all].filter((state) => {
+    for (let each = aboveOf(state); each; each = aboveOf(each)) if (all.has(each)) return false;
+    return true;
+  });
 }

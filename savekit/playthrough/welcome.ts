@@ -1,5 +1,6 @@
 import type { Failures } from '../../base/failures.ts';
 import { branchOf, type NodeState, OWED_READY, WAITING } from '../../engine/node-state.ts';
+import { Lifecycle } from '../../engine/lifecycle.ts';
 import { pathOf } from '../../engine/paths.ts';
 import { Capture } from '../capture/capture.ts';
 import { SaveError } from '../errors.ts';
@@ -7,13 +8,14 @@ import { Reach } from '../model/reach.ts';
 import { Resolved } from '../restore/resolved.ts';
 import { Restoration, type RestoreOptions } from '../restore/restoration.ts';
 import { indexOf } from '../snapshot/scanner.ts';
+import { noteComponents } from '../values/components.ts';
 import { journal } from '../values/journal.ts';
 import { MissingList } from '../values/missing-list.ts';
 import type { Context } from './context.ts';
 import { asLoadHook, firstFailure } from './hooks.ts';
 import { OwedStartUp } from './owed-start-up.ts';
 import { withoutRolls } from './rolls.ts';
-import { beginWait, endWait } from './waiting.ts';
+import { beginWait, endWait, outermost } from './waiting.ts';
 
 /** For a node that the game adds to the tree. It may be one that has been waiting, or hold some. */
 export function welcome(
@@ -23,7 +25,7 @@ export function welcome(
   enter: () => void,
   failures: Failures,
 ): void {
-  const { ledger, activities } = context;
+  const { ledger, core, activities } = context;
   if (isFirstEntry && child.origin?.arrival === 'booted' && child.groups.has(ledger.group))
     welcomeBooted(context, child, failures);
   const mayHaveWaited = child.flags & WAITING || (child.family && ledger.hasHadWaits);
@@ -39,22 +41,35 @@ export function welcome(
     );
   const tops = waited.filter((state) => state === child || !(state.parent!.flags & WAITING));
   for (const top of tops) endWait(ledger, top);
-  if (!waited.some((state) => state.flags & OWED_READY || ledger.find(state)?.notes?.storedReading))
-    return withoutRolls(context, enter);
+  const unready = waited.filter((state) => state.flags & OWED_READY);
+  // It enters as it would have without a restart. No save may start before it has caught up.
+  for (const state of unready) state.flags &= ~OWED_READY;
+  core.walks++;
+  withoutRolls(context, enter);
+  core.walks--;
+  for (const state of unready) state.flags |= OWED_READY;
+  if (unready.length > 0 || waited.some((state) => ledger.find(state)?.notes?.storedReading))
+    catchUp(context, outermost(waited.filter((state) => state.tree)), failures);
+  core.settle(failures);
+}
 
-  // Its dictionaries are due, and after a restart its first `_ready`, which spawns again what it has already.
+/** Gives nodes that have waited their dictionaries, and after a restart their first `_ready`, which spawns again what they have already. */
+function catchUp(context: Context, tops: readonly NodeState[], failures: Failures): void {
+  const { ledger, core, activities } = context;
+  if (tops.length === 0) return;
   const capture = new Capture(ledger, { tops, isShared: () => true, isRestoredAtOnce: true });
-  const inside = new Set(waited);
+  const inside = new Set(tops.flatMap(branchOf));
   const owed = new OwedStartUp(context, (state) => inside.has(state));
   const options = { pinned: inside, keepsValues: true, afterStartUp: () => owed.undo() };
   const restoration = restorationOf(context, capture, options, failures);
   activities.enter({ kind: 'return', ledger, phase: 'change', restoration, owed }, (activity) => {
-    asLoadHook(() => withoutRolls(context, () => restoration.run(enter)));
+    asLoadHook(() =>
+      withoutRolls(context, () => restoration.run(() => new Lifecycle(core, failures).attach(tops))),
+    );
     owed.freeStrays(tops, (state) => restoration.bound.rowOf(state) >= 0, failures);
     activities.beginHooks(activity, failures);
   });
   ledger.damage ??= firstFailure(failures, 'while a waiting node came back');
-  context.core.settle(failures);
 }
 
 /**
@@ -79,6 +94,7 @@ function welcomeBooted(context: Context, state: NodeState, failures: Failures): 
 /** Notes how to put such a node back as boot code made it, for a load or a new game that does not have it. */
 export function noteBooted({ ledger }: Context, state: NodeState): void {
   if (ledger.booted.has(state) || !state.groups.has(ledger.group)) return;
+  noteComponents(state.node, state.serial);
   const { nodes, objects } = new Reach(ledger, [], false).search([], [state]);
   const holders = [...nodes.map(({ node }) => node), ...objects];
   ledger.booted.set(state, journal(holders, ledger.tables.catalogue, holders));

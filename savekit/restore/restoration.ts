@@ -110,10 +110,10 @@ export class Restoration {
     const { bound, filler } = this;
     const { core } = bound.ledger;
     const { calls, gameCalls } = core;
-    const { running } = startUp;
+    const { running, restoring } = startUp;
     // Only the calls that the restore's own start-up code defers run within it.
     core.calls = new CallQueue(strayCalls);
-    startUp.running = null;
+    [startUp.running, startUp.restoring] = [null, core];
     this.isSettling = true;
     try {
       const added = this.#clear();
@@ -139,7 +139,7 @@ export class Restoration {
       this.isSettling = false;
       calls.takeOver(core.calls);
       core.calls = calls;
-      startUp.running = running;
+      [startUp.running, startUp.restoring] = [running, restoring];
     }
     const { places, leftOver } = bound.resolved;
     const rest = {

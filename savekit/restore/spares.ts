@@ -53,7 +53,7 @@ export class Spares {
       for (const spare of spares.values()) {
         // Start-up code may have put real nodes into it. Those with a row get their places from the records.
         for (const state of branchOf(spare).filter(
-          (each) => !this.#parts.has(each) && this.#parts.has(each.parent!),
+          (each) => this.#isReal(each) && !this.#isReal(each.parent),
         )) {
           detach(state, failures);
           if (parent.tree && !hasRow(state)) failures.attempt(() => addChild(parent, state));
@@ -62,5 +62,11 @@ export class Spares {
       }
     }
     this.#spares.clear();
+  }
+
+  /** Whether it is neither part of a spare, nor made by one. */
+  #isReal(state: NodeState | null | undefined): boolean {
+    const maker = state?.origin?.arrival === 'spawned' ? state.origin.maker?.node : state?.owner;
+    return !this.#parts.has(state!) && (!maker || this.#isReal(maker));
   }
 }

@@ -54,9 +54,13 @@ function excuseFor(expected: World, actual: World): string | undefined {
   if (expected.changes.lasting.join() !== actual.changes.lasting.join())
     return 'they had other lasting changes';
   // A waiting node that is built anew enters when it is spawned, and after a restart it need not be built anew.
-  const [was, is] = [expected, actual].map(({ changes }) => [...changes.entries]);
-  if (was.join() !== is.join() && was.sort().join() === is.sort().join())
-    return 'enter code ran in another order';
+  const [was, is] = [
+    [expected, actual],
+    [actual, expected],
+  ].map(([one, other]) =>
+    [...one.changes.entries].filter((entry) => other.changes.entries.has(entry)).join(),
+  );
+  if (was !== is) return 'enter code ran in another order';
   const sight = firstOtherSight(outlookOf(expected), outlookOf(actual));
   return sight && `${sight} saw something else`;
 }

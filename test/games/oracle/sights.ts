@@ -15,7 +15,7 @@ interface Sight {
 }
 
 /** By a node's path and a step's name: the sight, and where its nodes are now. */
-export type Outlook = Map<string, Sight & { labels: string[] }>;
+export type Outlook = Map<string, Sight & { labels: string[]; isReplaced: boolean }>;
 
 const matters = new WeakMap<Step, boolean>();
 
@@ -52,7 +52,7 @@ export class Sights {
       isFirm: true,
       value: leadsToUnsaved(step) ? runs : 0,
       nodes,
-      labelsThen: [],
+      labelsThen: nodes.map(labelOf),
     });
   }
 
@@ -64,9 +64,15 @@ export class Sights {
 
   outlookOf(top: Node): Outlook {
     const outlook: Outlook = new Map();
+    const isReplaced = ({ nodes, labelsThen }: Sight): boolean =>
+      nodes.some((node, i) => node.isFreed() && labelsThen[i][0] === '/' && top.getNodeOrNull(labelsThen[i]));
     for (const node of branchOf(top))
       for (const [name, sight] of this.#seen.get(node) ?? [])
-        outlook.set(`${node.getPath()} ${name}`, { ...sight, labels: sight.nodes.map(labelOf) });
+        outlook.set(`${node.getPath()} ${name}`, {
+          ...sight,
+          labels: sight.nodes.map(labelOf),
+          isReplaced: isReplaced(sight),
+        });
     return outlook;
   }
 
@@ -92,6 +98,8 @@ export function firstOtherSight(expected: Outlook, actual: Outlook): string | un
   for (const [name, was] of expected) {
     const is = actual.get(name);
     if (!is) continue;
+    // A load takes a node that play has put in the place of a dead one for that one.
+    if (was.isReplaced && is.isReplaced) return name;
     if (was.value !== is.value || was.isFirm !== is.isFirm || was.labels.length !== is.labels.length)
       return name;
     const isLost = (label: string, index: number): boolean => label !== 'gone' && label !== is.labels[index];

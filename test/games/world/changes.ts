@@ -53,6 +53,7 @@ export class Changes {
   }
 
   beginRestore(): void {
+    this.entries.clear();
     this.hasFought = false;
     this.#contested.clear();
   }
