@@ -1,3 +1,4 @@
+import type { SaveDict, SaveKitDeserializer, SaveKitSerializer } from '../base/hooks.ts';
 import { ENGINE_FIELDS } from '../base/protocol.ts';
 import { defer } from './call-queue.ts';
 import { noteRedirect } from './callable-index.ts';
@@ -79,6 +80,23 @@ export class Node {
   /** Runs on exiting the tree, after the children have exited. */
   _exitTree?(): void;
 
+  /** Before anything is captured, in tree order. Like the next four, it runs on unsaved nodes too. */
+  beforeSave?(): void;
+  /** Right after the capture, in reverse tree order. */
+  afterSave?(): void;
+  /** Once a save is known to be good and before anything changes, in tree order. */
+  beforeLoad?(): void;
+  /** When the world is whole, in reverse tree order. Rebuild derived state here. */
+  afterLoad?(): void;
+  /** When its level or chunk comes back, before `afterLoad`. */
+  afterReturn?(secondsAway: number): void;
+  /** Replaces the automatic fields with a dictionary of any saveable values. */
+  saveToDict?(serializer: SaveKitSerializer): SaveDict;
+  /** Gets that dictionary back, once per load and after all start-up code. */
+  loadFromDict?(deserializer: SaveKitDeserializer, data: SaveDict): void;
+  /** While it returns false, the node's last record is used again. */
+  needsSave?(): boolean;
+
   get treeEntered(): Signal {
     return (extrasOf(this.#state).treeEntered ??= signalFor(this.#state));
   }
@@ -141,6 +159,7 @@ export class Node {
   }
 
   removeChild(child: Node): void {
+    if (this.#state.tree) this.#state.tree.hasLooseNodes = true;
     hierarchy.removeChild(this.#state, this.#given(child));
   }
 

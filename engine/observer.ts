@@ -28,6 +28,8 @@ export interface TreeObserver {
   findAbsent(parent: NodeState, name: string): NodeState | undefined;
   /** Start-up code needs a node that is outside the tree. A running restore that has yet to let it enter does so now. */
   bringIn(parent: NodeState): void;
+  /** The nodes from this serial number on have started, in a restore. Returns the nodes that they have made for pools. */
+  finishStartUp(firstSerial: number): NodeState[];
   /** No branch is entering or exiting the tree, and no deferred call is running. */
   settle(failures: Failures): void;
 }

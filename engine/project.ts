@@ -6,6 +6,7 @@ import { Node2D } from './node-2d.ts';
 import { Node3D } from './node-3d.ts';
 import { Node, type NodeClass } from './node.ts';
 import { type NodeDefinition, Scene } from './scene.ts';
+import type { CheckedDefinition } from './scene-types.ts';
 import { Timer } from './timer.ts';
 import { DelayedCall, Tween } from './tween.ts';
 
@@ -46,7 +47,11 @@ export class Project extends Registry {
   }
 
   /** Scenes can be defined in any order: each is checked when it is first used. */
-  defineScene(path: string, definition: NodeDefinition, { formerly, menu }: SceneOptions = {}): void {
+  defineScene<const D extends NodeDefinition>(
+    path: string,
+    definition: D & NoInfer<CheckedDefinition<D>>,
+    { formerly, menu }: SceneOptions = {},
+  ): void {
     requireText(path, "A scene's path");
     if (this.hasScene(path)) throw new Error(`The scene "${path}" is already defined.`);
     this.noteFormerNames('scene', this.#definitions, path, formerly);

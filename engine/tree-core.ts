@@ -63,6 +63,8 @@ export class TreeCore {
   readonly reachers: Set<NodeState> = new Set();
 
   observer: TreeObserver | null = null;
+  /** Whether the game may hold nodes of this tree outside it. */
+  hasLooseNodes = false;
   sceneKeeper: SceneKeeper | null = null;
   /** Each is called once, at the start of the next step. */
   readonly beforeNextStep: (() => void)[] = [];

@@ -147,7 +147,7 @@ export function restoreBranch(
   const failures = new Failures();
   new Hooked(top, 'load').run('beforeLoad', failures);
   const options = {
-    live: { tops: [top] },
+    live: { tops: [top], pooled: () => new Reach(ledger, [], false).search([], [top]).pooled },
     outside,
     isShared: sharedOutside(
       context,

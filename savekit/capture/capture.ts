@@ -9,6 +9,7 @@ import { POSITION } from '../model/engine-fields.ts';
 import type { Ledger } from '../model/ledger.ts';
 import { MissingNode } from '../model/missing-node.ts';
 import { OngoingReader } from '../model/ongoing/read-ongoing.ts';
+import { isPooled } from '../model/pools.ts';
 import { objectList } from '../snapshot/object-list.ts';
 import { RecordsWriter } from '../snapshot/records-writer.ts';
 import * as R from '../snapshot/records.ts';
@@ -31,6 +32,8 @@ export interface CaptureScope {
   readonly entries?: EntryWriter;
   /** Makes it part of a level, which links to the objects that this picks, and to all nodes outside it. */
   readonly isShared?: (object: object) => boolean;
+  /** With `isShared`: the pooled nodes that it holds itself, rather than links to. */
+  readonly ownsPooled?: (top: NodeState) => boolean;
   /** The nodes of that level that wait outside it, and so only get a row that marks their place. */
   readonly held?: ReadonlySet<NodeState>;
   /** Whether it is saved as a branch, which can name less. */
@@ -111,6 +114,11 @@ export class Capture implements WriterHost {
     return this.#values.records.identified.filter(isResource);
   }
 
+  /** The tops of the pooled branches that it holds. */
+  get pooled(): ReadonlySet<NodeState> {
+    return this.#rows.pooled;
+  }
+
   /** The live objects, by their numbers in the records. */
   get objects(): readonly object[] {
     return this.#values.objects;
@@ -131,7 +139,9 @@ export class Capture implements WriterHost {
 
   /** The nodes whose fields were captured. */
   savedNodes(): NodeState[] {
-    return this.states.filter((state) => this.#rows.isSaveable(state) && !this.#scope.held?.has(state));
+    return this.states.filter(
+      (state) => (this.#rows.isSaveable(state) || this.pooled.has(state)) && !this.#scope.held?.has(state),
+    );
   }
 
   writeOuter(value: object): boolean {
@@ -177,6 +187,13 @@ export class Capture implements WriterHost {
       outermost = each;
     }
     const isWorld = this.#top === this.#ledger.core.root;
+    if (!isInside && isPooled(outermost)) {
+      const { ownsPooled } = this.#scope;
+      if (this.#isShared && this.rowOf(outermost) < 0 && !ownsPooled?.(outermost))
+        return this.#linkTo(state.node);
+      this.#addTop(outermost, true);
+      return this.#rows.addLate(state);
+    }
     const isWaiting = !state.tree && (outermost.flags & WAITING || outermost.node instanceof MissingNode);
     if (isWaiting && this.rowOf(outermost) >= 0) return this.#rows.addLate(state);
     if (isInside && !isWorld) return this.#pathTo(relativePath(this.#top!, state));
@@ -195,10 +212,12 @@ export class Capture implements WriterHost {
   #noted = 0;
 
   /** The unsaved nodes outside the tree that are referred to by now get their rows in order. */
-  #addTop(top: NodeState): void {
+  #addTop(top: NodeState, isInPool = false): void {
     for (; this.#noted < this.#referred.length; this.#noted++)
       if (!this.#referred[this.#noted]!.tree) this.#needed.add(this.#referred[this.#noted]!);
-    if (this.rowOf(top) < 0) this.#rows.addBranch(top);
+    if (this.rowOf(top) >= 0) return;
+    if (isInPool) this.#rows.addPooled(top);
+    else this.#rows.addBranch(top);
   }
 
   #refuseOutside(reference: number): number {

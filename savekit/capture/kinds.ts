@@ -1,7 +1,5 @@
 import { GroupSet } from '../../engine/group-set.ts';
 import { ADDED_LATE, type NodeState } from '../../engine/node-state.ts';
-import { pathOf } from '../../engine/paths.ts';
-import { SaveError } from '../errors.ts';
 import { baselineOf, type NodeBaseline } from '../model/baselines.ts';
 import type { SceneTables } from '../model/scene-tables.ts';
 import type { KindSlot } from '../snapshot/records-writer.ts';
@@ -27,6 +25,11 @@ const MAX_KINDS_OF_CLASS = 24;
 
 const known = new WeakMap<SceneTables, Map<unknown, NodeKind[]>>();
 
+/** Whether a load makes the node from its class, which must then be registered. */
+export function needsClass({ template }: NodeState, role: Kind['role']): boolean {
+  return role === 'saved' || (role === 'structure' && !template);
+}
+
 export function kindOf(
   state: NodeState,
   role: Kind['role'],
@@ -51,16 +54,7 @@ export function kindOf(
 
   const { catalogue } = tables;
   const plan = role === 'saved' ? catalogue.planOf(type) : undefined;
-  const needsClass = role === 'saved' || (role === 'structure' && !template);
-  const name = needsClass ? catalogue.project.classOf(type)?.name : '';
-  if (name === undefined) {
-    const reason = role === 'saved' ? '' : ', and saved nodes depend on it';
-    throw new SaveError(
-      'unsaveable',
-      `${pathOf(state)} is a ${type.name || 'nameless class'}, which is not registered${reason}. ` +
-        `A load could not recreate it: pass it to project.register with a permanent name.`,
-    );
-  }
+  const name = needsClass(state, role) ? catalogue.project.classOf(type)!.name : '';
   const kind: Kind = {
     role,
     layout: plan?.layout ?? null,

@@ -1,3 +1,4 @@
+import { settleName } from '../../engine/lifecycle.ts';
 import { GroupSet } from '../../engine/group-set.ts';
 import * as S from '../../engine/node-state.ts';
 import type { NodeState } from '../../engine/node-state.ts';
@@ -6,15 +7,16 @@ import { baselineOf } from '../model/baselines.ts';
 import { type Ledger, type Tag, withName } from '../model/ledger.ts';
 import { MissingNode } from '../model/missing-node.ts';
 import { isSaved } from '../model/ongoing/timers.ts';
+import { isUnused } from '../model/pools.ts';
 import type { SceneTables } from '../model/scene-tables.ts';
 import { groupBy } from '../snapshot/group-by.ts';
 import { IdSet } from '../snapshot/id-set.ts';
 import { objectList } from '../snapshot/object-list.ts';
 import type { KindSlot, RecordsWriter } from '../snapshot/records-writer.ts';
-import { type Kind, linkReference } from '../snapshot/records.ts';
+import { type Kind, linkReference, POOLED, UNUSED } from '../snapshot/records.ts';
 import { noteComponents } from '../values/components.ts';
 import type { ValueWriter } from '../values/value-writer.ts';
-import { kindOf, type NodeKind } from './kinds.ts';
+import { kindOf, needsClass, type NodeKind } from './kinds.ts';
 import { writeNodeRecord } from './node-record.ts';
 
 /** A node whose children are being walked. */
@@ -46,6 +48,8 @@ let captures = 0;
 export class RowWriter {
   /** By row. */
   readonly states: NodeState[] = objectList();
+  /** The tops of the pooled branches. */
+  readonly pooled: Set<NodeState> = new Set();
   readonly #out: RecordsWriter;
   readonly #values: ValueWriter;
   readonly #ledger: Ledger;
@@ -78,11 +82,20 @@ export class RowWriter {
     return state.groups === this.#justSaveable || isSaved(state, this.#ledger);
   }
 
+  /** The top of a pooled branch is saved with or without the tag, as an object in a saved field is. */
+  addPooled(top: NodeState): void {
+    if (top.birth === 0)
+      for (const state of S.branchOf(top)) settleName(state, this.#tables.catalogue.project);
+    this.#ledger.hasPools = true;
+    this.pooled.add(top);
+    this.addBranch(top, isUnused(top) ? UNUSED : POOLED);
+  }
+
   /** Adds the rows of a branch, whose top gets no parent. */
-  addBranch(top: NodeState): void {
+  addBranch(top: NodeState, pooled = 0): void {
     if (top.node instanceof MissingNode) return this.#addMissing(top, -1);
     const { without, held } = this.#scope;
-    const frames = [this.#frameOf(top, this.#add(top, -1, 0))];
+    const frames = [this.#frameOf(top, this.#add(top, -1, pooled))];
     if (held?.has(top)) return;
     for (let frame = frames[0]; frame; frame = frames[frames.length - 1]) {
       const { children } = frame;
@@ -195,7 +208,9 @@ export class RowWriter {
     values.top = state.node;
     // It may never have entered a tree, where components are noted as a rule.
     if (state.flags & S.OWED_READY) noteComponents(state.node, state.serial, values.catalogue, 'met');
-    const kind = isHeld ? kindOf(state, 'held', this.#tables, this.#justSaveable) : this.#kindOf(state, tag);
+    const kind = isHeld
+      ? kindOf(state, 'held', this.#tables, this.#justSaveable)
+      : this.#kindOf(state, tag, parent < 0 && gap > 0);
     if (kind.capture !== this.#number)
       [kind.slot, kind.capture] = [this.#out.slotOf(kind.kind), this.#number];
     const placed = template?.parent ? template : null;
@@ -204,20 +219,24 @@ export class RowWriter {
       tag,
       kind.slot!,
       parent,
-      tag.notes?.gap ?? gap,
-      placed?.name === state.name ? '' : state.name,
+      (parent >= 0 ? tag.notes?.gap : undefined) ?? gap,
+      placed?.name === state.name ? '' : state.name || this.#tables.catalogue.project.nodeNameFor(state.type),
       placed?.id,
     );
     if (isHeld) this.#out.reference(linkReference(this.#scope.claim(state)));
     else {
-      if (kind.plan)
-        writeNodeRecord(
-          values,
-          state,
-          tag,
-          kind.plan,
-          template ? baselineOf(kind.plan, template) : kind.baseline!,
-        );
+      try {
+        if (kind.plan)
+          writeNodeRecord(
+            values,
+            state,
+            tag,
+            kind.plan,
+            template ? baselineOf(kind.plan, template) : kind.baseline!,
+          );
+      } catch (error) {
+        values.noteRefusal(error);
+      }
       // The placed nodes below a held one have no rows either.
       if (
         template?.instanceOf &&
@@ -230,13 +249,28 @@ export class RowWriter {
     return row;
   }
 
-  #kindOf(state: NodeState, tag: Tag): NodeKind {
+  #kindOf(state: NodeState, tag: Tag, isPooled: boolean): NodeKind {
     const known = tag.kind as NodeKind | null;
-    // Whether a timer is saved does not follow from its groups.
-    if (known?.tables === this.#tables && tag.groups === state.groups && !state.extras?.isTimer) return known;
-    const role: Kind['role'] = this.isSaveable(state) ? 'saved' : 'structure';
+    // Whether a timer or a pooled node is saved does not follow from its groups.
+    if (known?.tables === this.#tables && tag.groups === state.groups && !state.extras?.isTimer && !isPooled)
+      return known;
+    const isRegistered = this.#tables.catalogue.project.classOf(state.type) !== undefined;
+    let role: Kind['role'] = this.isSaveable(state) || isPooled ? 'saved' : 'structure';
+    if (!isRegistered && needsClass(state, role)) {
+      const reason = isPooled
+        ? ', and a saved field holds it outside the tree'
+        : role === 'saved'
+          ? ''
+          : ', and saved nodes depend on it';
+      this.#values.refuseHere(
+        `is a ${state.type.name || 'nameless class'}, which is not registered${reason}. ` +
+          'A load could not recreate it: pass it to project.register with a permanent name.',
+      );
+      // The save fails, and the walk only goes on to find all else that is wrong.
+      role = 'held';
+    }
     const kind = kindOf(state, role, this.#tables, this.#justSaveable);
-    tag.groups = state.groups;
+    tag.groups = isPooled || role === 'held' ? null : state.groups;
     return (tag.kind = kind);
   }
 
@@ -275,7 +309,8 @@ export class RowWriter {
     const origin = originOf(state);
     let maker = -1;
     const steps = stepsFromAnchor(origin, (each) => (maker = this.rowOf(each)) >= 0);
-    const name = origin.name && steps + origin.name;
+    // One that has never entered a tree may have no name yet.
+    const name = state.birth === 0 ? steps + (origin.name || '-') : origin.name && steps + origin.name;
     this.#out.origin(row, { ...origin, birth: state.birth || 1, maker, name }, this.rowOf(state.owner));
   }
 

@@ -11,6 +11,7 @@ import type { Ledger } from './ledger.ts';
 import { MissingNode } from './missing-node.ts';
 import { OngoingReader } from './ongoing/read-ongoing.ts';
 import { isSaved } from './ongoing/timers.ts';
+import { isPooled } from './pools.ts';
 import { peekDict } from './read-node.ts';
 import type { RememberedLevel } from './remembered-levels.ts';
 import { wiredHolderOf } from './signals.ts';
@@ -60,6 +61,11 @@ export class Reach {
 
   get objects(): ReadonlySet<object> {
     return this.#values.objects;
+  }
+
+  /** The pooled nodes that it has met. */
+  get pooled(): NodeState[] {
+    return [...this.outside].filter(isPooled);
   }
 
   /** Whether it has met the object, as a value or as a part of the transform of a node that was read. */
@@ -126,7 +132,8 @@ export class Reach {
     for (const child of (ledger.keepsMissingNodes && ledger.find(state)?.notes?.savedChildren) || [])
       if (child.node instanceof MissingNode) this.#refer(child);
     if (node instanceof MissingNode) return this.#values.add([node.props, node.dict, node.ongoing]);
-    const plan = this.#ledgers.some((each) => isSaved(state, each)) && this.#planOf(state);
+    const plan =
+      (this.#ledgers.some((each) => isSaved(state, each)) || isPooled(state)) && this.#planOf(state);
     if (plan) {
       this.nodes.push(state);
       this.#values.addFields(node, plan, () => peekDict(state, plan, ledger.tag(state)));

@@ -61,7 +61,9 @@ function planLeave(context: Context, top: NodeState, failures: Failures): LeaveP
     const held = outermost([...[...reach.referred].filter((state) => state.tree), ...missing]);
     const isShared = (object: object): boolean =>
       reach.has(object) || isHeldByUnsavedCode(object, reach, top);
-    const capture = new Capture(ledger, { tops: [top], held: new Set(held), isShared });
+    // One that is older than the level has come from elsewhere.
+    const ownsPooled = (state: NodeState): boolean => !reach.outside.has(state) && state.serial > top.serial;
+    const capture = new Capture(ledger, { tops: [top], held: new Set(held), isShared, ownsPooled });
     plan = { capture, held, readings: readDictionaries(ledger, held), mayRelease };
     return capture;
   });
@@ -87,7 +89,7 @@ function commitLeave(
   remember(ledger, level);
   ledger.forgotten.delete(key.key);
   const before = [
-    ...capture.states,
+    ...capture.states.filter((state) => state.tree),
     ...held.flatMap(branchOf).filter(({ groups }) => groups.has(ledger.group)),
   ];
   detach(top, failures);
@@ -109,6 +111,8 @@ function commitLeave(
   }
   for (const [state, reading] of readings) if (!state.tree) ledger.notesOf(state).storedReading = reading;
   if (!ledger.waiting.has(top) && !(top.flags & FREED) && !top.parent) destroy(top, failures, RETIRED, core);
+  for (const state of capture.pooled)
+    if (!state.parent && !(state.flags & FREED)) destroy(state, failures, RETIRED, core);
   if (plan.mayRelease) releaseUnreferred(context, failures);
 }
 

@@ -3,6 +3,7 @@ import type { NodeState } from '../../engine/node-state.ts';
 import { Node } from '../../engine/node.ts';
 import type { EntryLoad } from '../entries/entry-load.ts';
 import { quote, SaveError } from '../errors.ts';
+import { Reach } from '../model/reach.ts';
 import { RememberedLevels } from '../model/remembered-levels.ts';
 import type { LoadReport } from '../restore/report.ts';
 import { Restoration, type RestoreOptions } from '../restore/restoration.ts';
@@ -163,10 +164,13 @@ export class WorldLoad {
     dropLapsedWaits(ledger);
     const level = core.currentScene;
     const waiting = [...ledger.waiting.keys()];
+    let found: NodeState[] | undefined;
+    const pooled = (): NodeState[] =>
+      (found ??= new Reach(ledger, [], false).searchWorld(context.outside()).pooled);
     let fills = 0;
     const make = (barred?: ReadonlySet<NodeState>): Restoration => {
       const options: RestoreOptions = {
-        live: { tops: [core.root, ...waiting], barred, trustsIds: this.#snapshot.edited },
+        live: { tops: [core.root, ...waiting], barred, trustsIds: this.#snapshot.edited, pooled },
         outgoing: ownsWorld && level ? [level, ...waiting] : waiting,
         spared: this.#isElsewhere ? level : null,
         adoptsIds: true,
@@ -198,7 +202,7 @@ export class WorldLoad {
     ledger.waiting.clear();
     for (let row = 1; row < (bound.hasWaitingRows ? bound.nodes.length : 0); row++) {
       const top = bound.resolved.parentOf(row) < 0 && (bound.nodes[row] ?? filler.missing.byRow.get(row));
-      if (top) beginWait(ledger, top, null);
+      if (top && !(bound.nodes[row] && bound.resolved.index.isPooled(row))) beginWait(ledger, top, null);
     }
     const links = filler.loader.reader.loose().slice(1) as unknown[][];
     ledger.forgotten = new Set(forgotten);

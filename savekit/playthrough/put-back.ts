@@ -2,7 +2,7 @@ import { Copier } from '../../base/copy-value.ts';
 import { Reach } from '../model/reach.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { restoreAssetParts } from '../values/asset-parts.ts';
-import { addedPaths, gainKey, keyPathsOf, valueAt } from '../values/default-keys.ts';
+import { addedPaths, gainKey, keyPathsOf, valueAt } from '../../base/default-keys.ts';
 import type { Context } from './context.ts';
 
 /** What a load of the world takes from this build, rather than from the save. */

@@ -9,6 +9,7 @@ import { wiring } from '../../engine/wiring.ts';
 import { Capture } from '../capture/capture.ts';
 import { EntryWriter } from '../entries/entry-writer.ts';
 import { hookFailed, quote, SaveError, within } from '../errors.ts';
+import { noteStartingPool } from '../model/pools.ts';
 import type { LoadReport } from '../restore/report.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { noteComponents } from '../values/components.ts';
@@ -123,10 +124,13 @@ export class Start {
     const { core, ownsWorld, globals, ledger } = this.#context;
     const { catalogue } = ledger.tables;
     // What boot code has handed to the globals and the nodes is theirs.
-    for (const holder of catalogue.hasWiredClasses
-      ? [globals, ...branchOf(core.root).map(({ node }) => node)]
-      : [])
-      noteComponents(holder, 0, catalogue, 'started');
+    for (const state of branchOf(core.root)) {
+      const holder = state === core.root ? globals : state.node;
+      const plan = catalogue.planOrNone(holder.constructor);
+      if (catalogue.hasWiredClasses) noteComponents(holder, 0, catalogue, 'started');
+      if ((plan ?? holder === globals) && noteStartingPool(holder, state, plan).length > 0)
+        core.hasLooseNodes = true;
+    }
     if (ownsWorld || core.bootEnd === 0) wiring.bootEnd = core.bootEnd = serials.next;
   }
 

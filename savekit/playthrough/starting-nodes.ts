@@ -1,33 +1,58 @@
-import type { Project } from '../../engine/project.ts';
+import { serials } from '../../base/protocol.ts';
 import { FREED, type NodeState } from '../../engine/node-state.ts';
+import type { TreeCore } from '../../engine/tree-core.ts';
 import { catalogueOf, type ProjectCatalogue } from '../model/catalogue.ts';
+import { noteStartingPool } from '../model/pools.ts';
 import { noteComponents } from '../values/components.ts';
+
+const NONE: NodeState[] = [];
 
 /** Notes what each node comes with: as it first enters a tree, and again when its start-up code has run. */
 export class StartingNodes {
-  readonly #project: Project;
-  readonly #starting: NodeState[] = [];
-  #catalogue: ProjectCatalogue | undefined;
+  readonly #core: TreeCore;
+  #starting: NodeState[] = [];
+  /** The serial number when the first of those entered, or -1 if a constructor has given one of them nodes. */
+  #firstSerial = 0;
+  #catalogue!: ProjectCatalogue;
   #classCount = 0;
 
-  constructor(project: Project) {
-    this.#project = project;
+  constructor(core: TreeCore) {
+    this.#core = core;
   }
 
   noteEntry(state: NodeState): void {
     const { node } = state;
+    const { project } = this.#core.tree;
     // A game may define assets all the time, and they make no difference here.
-    if (this.#classCount !== this.#project.classCount) this.#catalogue = catalogueOf(this.#project);
-    this.#classCount = this.#project.classCount;
-    const catalogue = this.#catalogue!;
+    if (this.#classCount !== project.classCount) this.#catalogue = catalogueOf(project);
+    this.#classCount = project.classCount;
+    const catalogue = this.#catalogue;
+    const plan = catalogue.planOrNone(state.type);
     noteComponents(node, state.serial, catalogue, 'met');
-    const mayChange = node._ready || node._enterTree || catalogue.planOrNone(state.type)?.makesComponents;
-    if (catalogue.hasWiredClasses && mayChange) this.#starting.push(state);
+    if (!plan) return;
+    const hasNodes = plan.orphanSlots.length > 0;
+    if (!(hasNodes || node._ready || node._enterTree || (catalogue.hasWiredClasses && plan.makesComponents)))
+      return;
+    if (this.#starting.push(state) === 1) this.#firstSerial = serials.next;
+    if (hasNodes) this.#firstSerial = -1;
   }
 
-  /** No start-up code is running. */
-  settle(): void {
-    for (const { node, serial, flags } of this.#starting.length > 0 ? this.#starting.splice(0) : [])
-      if (!(flags & FREED)) noteComponents(node, serial, this.#catalogue!, 'started');
+  /** Those from a serial number on have run their start-up code. Returns the nodes that they have been given for pools. */
+  finish(firstSerial = 0): NodeState[] {
+    const starting = this.#starting;
+    if (starting.length === 0) return NONE;
+    this.#starting = starting.filter(({ serial }) => serial < firstSerial);
+    const catalogue = this.#catalogue;
+    const mayHavePools = this.#firstSerial < serials.next;
+    const pooled: NodeState[] = [];
+    for (const state of starting) {
+      if (state.flags & FREED || state.serial < firstSerial) continue;
+      if (catalogue.hasWiredClasses) noteComponents(state.node, state.serial, catalogue, 'started');
+      if (mayHavePools)
+        for (const each of noteStartingPool(state.node, state, catalogue.planOrNone(state.type)))
+          pooled.push(each);
+    }
+    this.#core.hasLooseNodes ||= pooled.length > 0;
+    return pooled;
   }
 }

@@ -8,6 +8,7 @@ import type { Tween } from '../../engine/tween.ts';
 import { wiring } from '../../engine/wiring.ts';
 import { Ledger } from '../model/ledger.ts';
 import { checkNewcomer, checkTimer, checkTween } from '../model/ongoing/left-out.ts';
+import { leavePool } from '../model/pools.ts';
 import { eachSignal } from '../model/signals.ts';
 import { Activities, type Activity } from './activity.ts';
 import type { Context } from './context.ts';
@@ -25,9 +26,9 @@ export class TreeWatch implements TreeObserver {
   private constructor(core: TreeCore) {
     this.activities = new Activities(core);
     this.#core = core;
-    this.#starting = new StartingNodes(core.tree.project);
+    this.#starting = new StartingNodes(core);
     for (const state of branchOf(core.root)) this.noteEntry(state);
-    this.#starting.settle();
+    this.#starting.finish();
     // Boot code has made these, and nothing could warn it.
     for (const tween of core.tweens.all()) tween.isFromStartUp = true;
   }
@@ -44,6 +45,7 @@ export class TreeWatch implements TreeObserver {
     failures: Failures,
   ): void {
     const { restoration, owed } = this.#settling ?? {};
+    if (isFirstEntry && child.origin && !(child.flags & DISPLACED)) leavePool(child, parent);
     owed?.noteArrival(child);
     if (this.world && isFirstEntry && child.origin?.arrival === 'booted') noteBooted(this.world, child);
     const state = restoration ? restoration.admit(child, parent, isFirstEntry) : child;
@@ -101,8 +103,13 @@ export class TreeWatch implements TreeObserver {
     this.#endOwedCode();
   }
 
+  finishStartUp(firstSerial: number): NodeState[] {
+    return this.#starting.finish(firstSerial);
+  }
+
   settle(failures: Failures): void {
-    this.#starting.settle();
+    // A restore asks by itself.
+    if (!this.#settling) this.#starting.finish();
     this.activities.drain(failures);
   }
 

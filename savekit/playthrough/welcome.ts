@@ -5,6 +5,7 @@ import { pathOf } from '../../engine/paths.ts';
 import { Capture } from '../capture/capture.ts';
 import { SaveError } from '../errors.ts';
 import { noteOngoing } from '../model/ongoing/note-ongoing.ts';
+import { owingReady } from '../model/pools.ts';
 import { Reach } from '../model/reach.ts';
 import { Resolved } from '../restore/resolved.ts';
 import { Restoration, type RestoreOptions } from '../restore/restoration.ts';
@@ -46,7 +47,9 @@ export function welcome(
   // It enters as it would have without a restart. No save may start before it has caught up.
   for (const state of unready) state.flags &= ~OWED_READY;
   core.walks++;
-  withoutRolls(context, enter);
+  // Play takes a node from a pool, and what that rolls counts.
+  if (owingReady.delete(child)) enter();
+  else withoutRolls(context, enter);
   core.walks--;
   for (const state of unready) state.flags |= OWED_READY;
   if (unready.length > 0 || waited.some((state) => ledger.find(state)?.notes?.storedReading))
@@ -95,7 +98,7 @@ function welcomeBooted(context: Context, state: NodeState, failures: Failures): 
 /** Notes how to put such a node back as boot code made it, for a load or a new game that does not have it. */
 export function noteBooted({ ledger }: Context, state: NodeState): void {
   if (ledger.booted.has(state) || !state.groups.has(ledger.group)) return;
-  noteComponents(state.node, state.serial);
+  noteComponents(state.node, state.serial, ledger.tables.catalogue, 'met');
   const { nodes, objects } = new Reach(ledger, [], false).search([], [state]);
   const holders = [...nodes.map(({ node }) => node), ...objects];
   const undos = [noteOngoing(nodes), journal(holders, ledger.tables.catalogue, holders)];

@@ -27,8 +27,11 @@ export class Arranger {
   /** Whether a row's node is under another parent than it should be, or under none. */
   isMisplaced(row: number): boolean {
     const { nodes, resolved, isWorld } = this.#bound;
-    // Only a world has rows that must stay outside the tree.
-    return (isWorld || resolved.parentOf(row) >= 0) && nodes[row]!.parent !== this.#parentOf(row);
+    // Waiting nodes must stay outside the tree only in a world.
+    return (
+      (isWorld || resolved.parentOf(row) >= 0 || resolved.index.isPooled(row)) &&
+      nodes[row]!.parent !== this.#parentOf(row)
+    );
   }
 
   /** Takes out the nodes that are under another parent than their row's. */

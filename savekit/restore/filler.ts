@@ -8,7 +8,6 @@ import { GAP, holderOfObject, LOOSE_HOLDER } from '../snapshot/records-index.ts'
 import { BY_TRANSFORM, CODED, NOTHING } from '../snapshot/records.ts';
 import { REFERENCE } from '../snapshot/tags.ts';
 import { Binding } from '../values/binding.ts';
-import { noteComponents } from '../values/components.ts';
 import { loadDict } from '../values/dictionaries.ts';
 import type { Age } from '../values/field-loader.ts';
 import type { SaveDict, SaveHooks } from '../values/hooks.ts';
@@ -123,11 +122,6 @@ export class Filler implements LoaderHost {
     const { loader } = this;
     loader.isFilled = true;
     this.references.hasLooseEnds = false;
-    const { nodes, resolved } = this.#bound;
-    for (const row of resolved.catalogue.hasWiredClasses
-      ? this.#bound.rowsWhere((each) => this.#bound.isNew(each))
-      : [])
-      noteComponents(nodes[row]!.node, nodes[row]!.serial, resolved.catalogue, 'started');
     loader.inPlace.findAgain(this.#holders);
     this.#findParts();
     // Codecs must not see what start-up code has done to the nodes.
@@ -183,7 +177,8 @@ export class Filler implements LoaderHost {
       if (!state || !binding || !(state.node as SaveHooks).loadFromDict || state.flags & FREED) continue;
       const { values, dict, extras } = this.loader.fields.read(row, binding);
       try {
-        if (state.tree) loadDict(state.node as SaveHooks, binding.plan, { values, dict });
+        if (state.tree || this.#isInPool(row))
+          loadDict(state.node as SaveHooks, binding.plan, { values, dict });
         // Outside the tree it may lack what it needs, so the dictionary waits with it.
         else
           ledger.notesOf(state).storedReading = {
@@ -195,6 +190,12 @@ export class Filler implements LoaderHost {
         this.#failures.add(error, () => `in loadFromDict of ${pathOf(state)}`);
       }
     }
+  }
+
+  #isInPool(row: number): boolean {
+    const { resolved } = this.#bound;
+    while (resolved.parentOf(row) >= 0) row = resolved.parentOf(row);
+    return resolved.index.isPooled(row);
   }
 
   #fillRows(): void {

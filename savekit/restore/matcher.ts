@@ -23,7 +23,7 @@ const idOf = (state: NodeState, { ledger }: RowNodes): number | undefined => {
 export const BY_ID: Rule = {
   ofRow: (row, bound) => `${bound.resolved.index.column(row, ID)} ${bound.birthOf(row)}`,
   ofNode: (state, bound) =>
-    idOf(state, bound) === undefined ? [] : [`${idOf(state, bound)} ${state.birth}`],
+    idOf(state, bound) === undefined ? [] : [`${idOf(state, bound)} ${state.birth || 1}`],
 };
 
 /** For an edited save, in which a new name changes what a birth seems to be. */

@@ -94,6 +94,9 @@ export class Resolved {
   }
 
   groupsOf(row: number): GroupSet {
+    const { groups } = this.specs[row]!.kind;
+    // A pooled node is saved without the tag.
+    if (groups && this.index.isPooled(row)) return GroupSet.of(groups);
     return this.specs[row]!.groups ?? this.templates[row]!.groups;
   }
 

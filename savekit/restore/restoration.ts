@@ -18,6 +18,7 @@ import { Creator } from './create.ts';
 import { enterInOrder } from './entry-order.ts';
 import { Filler, type FillOptions } from './filler.ts';
 import { OngoingLoader, type OngoingOptions } from './ongoing/ongoing-loader.ts';
+import { PooledRows } from './pooled-rows.ts';
 import { type LoadReport, reportWith } from './report.ts';
 import type { Resolved } from './resolved.ts';
 import { type LiveNodes, reuseLive } from './reuse.ts';
@@ -73,6 +74,7 @@ export class Restoration {
   readonly #creator: Creator;
   readonly #spawns: Spawns;
   readonly #spares: Spares;
+  readonly #pooled: PooledRows;
   /** The live nodes that no row reuses. */
   readonly #left: readonly NodeState[] = [];
   /** The nodes without a row that it has made, or could not get rid of. */
@@ -101,6 +103,7 @@ export class Restoration {
     });
     if (options.live) this.#left = reuseLive(bound, options.live);
     else bound.disordered.fill(1);
+    this.#pooled = new PooledRows(bound);
   }
 
   /** Whether its nodes get `afterLoad`. Those that the game adds by itself do not. */
@@ -152,6 +155,7 @@ export class Restoration {
       if (core.gameCalls !== callsBeforeStartUp || filler.isUnfinished) filler.fillAgain();
       ongoing.finish(added);
       this.#options.afterFill?.();
+      this.#pooled.finish();
       filler.keepTheRest(this.#options.adoptsIds);
       filler.loadDicts();
     } finally {
@@ -302,7 +306,7 @@ export class Restoration {
       .flatMap((old, row): Succession[] =>
         old && rebuilt.has(old) && this.bound.nodes[row] ? [[old, this.bound.nodes[row]]] : [],
       )
-      .concat(this.#creator.duplicates);
+      .concat(this.#creator.duplicates, this.#pooled.successions());
     for (const pair of pairs) handOverConnections(pair);
     for (const old of [...rebuilt, ...pairs.map(([each]) => each)])
       if (!(old.flags & S.FREED)) destroy(old, this.failures, S.RETIRED, this.bound.ledger.core);
@@ -338,6 +342,10 @@ export class Restoration {
   /** Returns whether that may have run more. */
   #afterStartUp(): boolean {
     this.#options.afterStartUp?.();
+    const { core } = this.bound.ledger;
+    // Like a spawn, such a takeover needs settling and the last word.
+    for (const state of core.observer?.finishStartUp(this.bound.firstSerial) ?? [])
+      if (this.#spawns.meetPooled(state)) core.gameCalls++;
     return this.#spawns.matchTheRest();
   }
 

@@ -9,6 +9,8 @@ import { REUSED, type RowNodes, UNCHANGED } from './row-nodes.ts';
 export interface LiveNodes {
   /** The first is the node of row 0. The others wait outside the tree. */
   readonly tops: readonly NodeState[];
+  /** Searches for the pooled nodes. */
+  readonly pooled?: () => readonly NodeState[];
   /** Nodes among them that no row may reuse. */
   readonly barred?: ReadonlySet<NodeState> | undefined;
   /** Whether an id is enough to know a node by. */
@@ -18,12 +20,20 @@ export interface LiveNodes {
 const EXACT = [M.BY_PLACEMENT, M.BY_ORIGIN];
 
 /** Gives rows the live nodes that they reuse, and changes nothing. Returns the nodes that are left, parents first. */
-export function reuseLive(bound: RowNodes, { tops, barred, trustsIds }: LiveNodes): NodeState[] {
+export function reuseLive(bound: RowNodes, { tops, pooled, barred, trustsIds }: LiveNodes): NodeState[] {
   bound.bind(0, tops[0]!, REUSED);
   const open = bindUnchanged(bound, barred);
   const unbound = (state: NodeState): boolean => bound.rowOf(state) < 0;
-  const left = leftAmong(bound, tops.slice(1));
-  if (open.length === 0) return left;
+  const { hasPools, core } = bound.ledger;
+  const inPools = (hasPools || (core.hasLooseNodes && open.length > 0) ? pooled?.() : undefined) ?? [];
+  const left = leftAmong(bound, [...tops.slice(1), ...inPools]);
+  /** The game may have yet to add one that it has never used, or that boot code made. */
+  const mayGo = (): ((state: NodeState) => boolean) => {
+    const staying = inPools.filter((top) => unbound(top) && (top.birth === 0 || top.serial < core.bootEnd));
+    const spared = new Set(staying.flatMap(branchOf));
+    return (state) => unbound(state) && !spared.has(state);
+  };
+  if (open.length === 0) return inPools.length > 0 ? left.filter(mayGo()) : left;
   const matcher = new M.Matcher(bound, open);
   const candidates = left.filter((state) => !barred?.has(state));
   const dependants = groupBy(candidates, (state) => originOf(state).maker);
@@ -50,7 +60,7 @@ export function reuseLive(bound: RowNodes, { tops, barred, trustsIds }: LiveNode
           if (offer(made, EXACT) || unbound(made)) stack.push(made);
     }
   }
-  return left.filter(unbound);
+  return left.filter(mayGo());
 }
 
 /** The nodes without a row below those that have one, and in the branches of `others`. */

@@ -57,6 +57,13 @@ export class Spawns {
     return node;
   }
 
+  /** For a node that start-up code has made for a pool. Returns whether it has taken over a row. */
+  meetPooled(state: NodeState): boolean {
+    const row = state.parent || this.#bound.rowOf(state) >= 0 ? -1 : this.#find(state, null, [M.BY_ORIGIN]);
+    if (row >= 0) this.#settle(row, state);
+    return row >= 0;
+  }
+
   /** Tries the looser rules, now that the code that set the nodes up has run. Returns whether there were any such nodes. */
   matchTheRest(): boolean {
     const unmatched = [...this.#unmatched];

@@ -3,6 +3,7 @@ import { hasCode, storageError } from '../storage/storage-errors.ts';
 import type { SaveStorage } from '../storage/storage.ts';
 import { TaskQueue } from '../storage/task-queue.ts';
 import { decodeSettings, encodeSettings, fits, type SettingsValues } from './settings-file.ts';
+import { withAddedKeys, withChanges } from './settings-keys.ts';
 import { MOST_RETRIES, type Replaced, Shelf } from './shelf.ts';
 import { segmentsOf, type SlotName } from './slot-name.ts';
 
@@ -40,7 +41,7 @@ export async function openSettings<Values extends object>(
     const fitting = Object.entries(stored).filter(
       ([key, value]) => !Object.hasOwn(initial, key) || fits(value, initial[key]),
     );
-    return copy({ ...initial, ...Object.fromEntries(fitting) }) as Values;
+    return withAddedKeys(copy({ ...initial, ...Object.fromEntries(fitting) }), initial) as Values;
   }
 
   async function read(): Promise<Replaced | undefined> {
@@ -76,7 +77,7 @@ export async function openSettings<Values extends object>(
   async function write(change: (values: Values) => Partial<Values>): Promise<void> {
     for (let retries = 0; ; retries++) {
       const old = await read();
-      const next = { ...stored, ...changesFrom(change) };
+      const next = withChanges(stored, changesFrom(change), initial);
       try {
         await shelf.replace(segments, encodeSettings(next), '.json', old);
         stored = next;

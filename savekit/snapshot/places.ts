@@ -47,7 +47,7 @@ export class Places {
     const paths = this.#paths;
     const lacking: number[] = [];
     for (; row >= 0 && !paths.has(row); row = this.#rows.parentOf(row)) lacking.push(row);
-    let path = paths.get(row) ?? '(unloaded)';
+    let path = paths.get(row) ?? (this.#index.isPooled(lacking.at(-1)!) ? '(pooled)' : '(unloaded)');
     for (const each of lacking.reverse())
       paths.set(
         each,

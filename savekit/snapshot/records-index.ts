@@ -4,7 +4,7 @@ import * as T from './tags.ts';
 
 /** The columns of a row, after those of a `Cursor`. */
 export const ID = 3;
-/** An earlier row, or -1 for row 0 and for the top of a branch that waits for its level. */
+/** An earlier row, or -1 for row 0 and for the top of a branch that waits for its level or is pooled. */
 export const PARENT = 4;
 /** A position in the index's `kinds`. */
 export const KIND = 5;
@@ -103,6 +103,10 @@ export class RecordsIndex {
     if (this.kindOf(row).home === '') return undefined;
     const placed = this.column(row, PLACED);
     return placed < 0 ? this.records.strings[~placed] : this.homeTables[this.column(row, KIND)]!.ids[placed];
+  }
+
+  isPooled(row: number): boolean {
+    return row > 0 && this.column(row, PARENT) < 0 && this.column(row, GAP) > 0;
   }
 
   /** The link of a `held` row. */

@@ -94,6 +94,10 @@ export const ONGOING = 2;
 export const EXTRA = 3;
 export const RECORD_TAIL = 4;
 
+/** In place of its gap, a row without a parent says if its node is pooled: it has had its `_ready`, or it has not. */
+export const POOLED = 1;
+export const UNUSED = 2;
+
 /** The shapes of objects. These two have a value for each of their keys. */
 export const PLAIN = 0;
 /** A plain object with no prototype. */

@@ -72,7 +72,7 @@ export function verifyLevel(records: R.Records): RecordsIndex {
 
 export function verifyOneBranch(index: RecordsIndex): void {
   for (let row = 1; row < index.rowCount; row++)
-    if (index.column(row, PARENT) < 0)
+    if (index.column(row, PARENT) < 0 && !index.isPooled(row))
       throw corrupt(`the node ${quote(index.nameOf(row))} does not fit into the tree.`);
 }
 

@@ -7,7 +7,7 @@ import type { Binding } from './binding.ts';
 import type { Catalogue } from './catalogue.ts';
 import { homeOf } from './components.ts';
 import { contentOf, peek } from './content.ts';
-import { gainKey, valueAt } from './default-keys.ts';
+import { gainKey, valueAt } from '../../base/default-keys.ts';
 import { applyDict, readValues, toDict } from './dictionaries.ts';
 import type { Baseline, Plan } from './plan.ts';
 import { replaceFrom } from './replace.ts';

@@ -1,5 +1,5 @@
 import { type Layout, NOTHING } from '../snapshot/records.ts';
-import { addedPaths } from './default-keys.ts';
+import { addedPaths } from '../../base/default-keys.ts';
 import { mayBeExtra } from './extra-fields.ts';
 import type { SaveHooks } from './hooks.ts';
 import { FixedMath } from './math.ts';

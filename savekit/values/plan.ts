@@ -9,7 +9,7 @@ import { type Layout, NOTHING } from '../snapshot/records.ts';
 import type { Catalogue } from './catalogue.ts';
 import { makesComponents } from './components.ts';
 import { contentOf } from './content.ts';
-import { keyPathsOf } from './default-keys.ts';
+import { keyPathsOf } from '../../base/default-keys.ts';
 import { chooseFields, type FieldChoice } from './saved-fields.ts';
 
 /** What the omitted fields of a record are. */

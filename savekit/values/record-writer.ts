@@ -53,15 +53,13 @@ export class RecordWriter {
     const out = this.#out;
     const plan = this.#values.catalogue.planOf(value.constructor);
     if (!plan) return value instanceof SavedObject && this.#writeSavedObject(value);
-    const values = this.#values;
     const target = value as SaveHooks;
-    const reading = target.saveToDict && values.attempt(() => readWithDict(target, plan));
+    const reading = target.saveToDict && readWithDict(target, plan);
     // Nothing tells when play makes an object, so its components are looked for now.
     if (plan.makesComponents) noteComponents(value, -1, plan.catalogue, 'met');
     if (plan.lostArgument !== undefined) this.#checkArgument(value, plan, plan.lostArgument);
     out.startObject(INSTANCE, out.layouts.positionOf(plan.layout));
-    const record = out.startRecord(plan.slots.length);
-    if (reading || !target.saveToDict) this.writeFields(record, target, plan, plan.baseline, reading);
+    this.writeFields(out.startRecord(plan.slots.length), target, plan, plan.baseline, reading);
     if (plan.isResource || plan.info.hasBeenComponent) this.identified.push(value);
     return true;
   }
@@ -91,11 +89,7 @@ export class RecordWriter {
     if (reading) this.#writeTail(record, tail + DICT, reading.dict);
     if (kept.byHolder) this.#writeTail(record, tail + KEPT, kept.byHolder.get(target));
     if (this.#host.ongoing) this.#writeTail(record, tail + ONGOING, this.#host.ongoing.read(target, plan));
-    const extras = reading
-      ? reading.extras
-      : hasUsualKeys
-        ? undefined
-        : this.#values.attempt(() => readExtras(target, plan));
+    const extras = reading ? reading.extras : hasUsualKeys ? undefined : readExtras(target, plan);
     if (extras) this.#writeTail(record, tail + EXTRA, this.#withMethodNames(target, plan, extras));
   }
 

@@ -145,7 +145,13 @@ export class ValueWriter {
   /** Writes the entry of every object that has been mentioned. */
   drain(): void {
     const { objects } = this;
-    while (this.#drained < objects.length) this.#writeEntry(objects[(this.current = this.#drained++)]!);
+    while (this.#drained < objects.length) {
+      try {
+        this.#writeEntry(objects[(this.current = this.#drained++)]!);
+      } catch (error) {
+        this.noteRefusal(error);
+      }
+    }
     this.current = -1;
   }
 
@@ -182,14 +188,10 @@ export class ValueWriter {
     this.#refuseObject(this.current, problem, step);
   }
 
-  /** Reads that node or object. A refusal is noted, so that the rest can be checked too. */
-  attempt<T>(read: () => T): T | undefined {
-    try {
-      return read();
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      return void this.refuseHere(error.message, error.step);
-    }
+  /** For what was thrown while that was read. A refusal is noted, so that the rest can be checked too. */
+  noteRefusal(error: unknown): void {
+    if (!(error instanceof Refusal)) throw error;
+    this.refuseHere(error.message, error.step);
   }
 
   /** What to throw for an error that game code threw while a node or object was read. */

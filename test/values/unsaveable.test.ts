@@ -1,9 +1,9 @@
-import { Node, Signal } from 'savekit/engine';
+import { Signal } from 'savekit/engine';
 import { Object3D, Vector3 } from 'three';
 import { describe, expect, test } from 'vitest';
 import { FORMATS } from '../support/formats.ts';
 import { failureOf } from '../support/world.ts';
-import { holding, Item, valueProject } from './support.ts';
+import { holding, Item } from './support.ts';
 
 class Stranger {}
 
@@ -21,16 +21,12 @@ const UNSAVEABLE: [title: string, value: unknown, word: string][] = [
   ['an object that inherits data', Object.create({ a: 1 }), ''],
   ['an array with a property', Object.assign([1], { extra: 1 }), 'extra'],
   ['a map with a property', Object.assign(new Map(), { extra: 1 }), 'extra'],
-  ['an instance with a field that its class lacks', Object.assign(new Item(), { extra: 1 }), 'extra'],
   ['a weak map', new WeakMap(), 'WeakMap'],
   ['a weak reference', new WeakRef(Item), 'WeakRef'],
   ['a promise', Promise.resolve(), 'Promise'],
-  ['a regular expression', /a/, 'RegExp'],
-  ['an error', new Error('x'), 'Error'],
-  ['a boxed number', Object(1), 'Number'],
+  ['a boxed number with a property', Object.assign(Object(1), { extra: 1 }), 'extra'],
   ['an iterator', [].values(), ''],
   ["three's Object3D", new Object3D(), 'Object3D'],
-  ['a node of an unregistered class outside the tree', new (class Ghost extends Node {})(), ''],
 ];
 
 describe.each(FORMATS)('%s', (_, format) => {
@@ -60,12 +56,6 @@ describe.each(FORMATS)('%s', (_, format) => {
     saves.globals.quests = [new Stranger()];
     await expect(saves.saveGame('Slot 1')).rejects.toThrow(/Slot 1.*globals\.quests\[0\]/);
     expect(await saves.slots.has('Slot 1')).toBe(false);
-  });
-
-  test('a registered subclass of Map fails the save, as its entries are not fields', () => {
-    class Stock extends Map {}
-    const game = holding(new Stock([[1, 2]]), format(), valueProject({ Stock }));
-    expect(failureOf(game.save).message).toMatch(/\/root\/Holder\.value.*saveToDict/);
   });
 
   test('a getter that throws is named', () => {

@@ -74,6 +74,7 @@ const NODE_KEYS = new Map<string, readonly [(value: unknown) => boolean, string]
     groups: [(groups: unknown) => isTexts(groups) && !groups.includes(''), 'a list of names'],
     late: BOOLEAN,
     unloaded: BOOLEAN,
+    pooled: [(pooled: unknown) => pooled === 'used' || pooled === 'unused', 'used or unused'],
     destroyed: IDS,
     maybeDestroyed: IDS,
     unsaved: IDS,

@@ -6,6 +6,7 @@ import { objectList } from '../../snapshot/object-list.ts';
 import type { KindSlot, RecordsWriter } from '../../snapshot/records-writer.ts';
 import type { Kind, SceneTable } from '../../snapshot/records.ts';
 import { isSameList } from '../../snapshot/same.ts';
+import { POOLED, UNUSED } from '../../snapshot/records.ts';
 import { corrupt } from '../../snapshot/verify.ts';
 import { isFields, isText } from '../envelope.ts';
 import type { Steps } from '../steps.ts';
@@ -48,6 +49,7 @@ export class TreeNode {
   }
 
   get gap(): number {
+    if (this.line.pooled && !this.parent) return this.line.pooled === 'unused' ? UNUSED : POOLED;
     const isInPlace = this.parent && this.line.parent === undefined;
     return this.line.gap ?? (isInPlace ? this.owner!.slot!.table!.gaps[this.entry]! : 0);
   }
@@ -97,19 +99,20 @@ export class NodeTree {
     const tops: TreeNode[] = [];
     yield* inSteps(this.#lines, (line) => listed.push(this.#readLine(line as NodeLine)));
     yield* inSteps(listed, (node) => {
-      const { parent, unloaded } = node.line;
+      const { parent } = node.line;
       this.#findKind(node);
       if (parent !== undefined) {
         const above =
           this.nodeOf(parent) ??
           this.#refuse(node.line, `has the parent ${parent}, which is not in the save.`);
         (above.children ??= []).push(node);
-      } else if (node.entry < 0 || unloaded) tops.push(node);
+      } else if (node.entry < 0 || isOutside(node.line)) tops.push(node);
     });
-    const [root = listed[0], second] = tops.filter(({ line }) => !line.unloaded);
-    if (!root || root.line.parent !== undefined || root.line.unloaded) throw corrupt('it has no root node.');
+    const [root = listed[0], second] = tops.filter(({ line }) => !isOutside(line));
+    if (!root || root.line.parent !== undefined || isOutside(root.line))
+      throw corrupt('it has no root node.');
     if (second) this.#refuse(second.line, 'needs a parent.');
-    const waiting = [root, ...tops.filter(({ line }) => line.unloaded)].reverse();
+    const waiting = [root, ...tops.filter(({ line }) => isOutside(line))].reverse();
     while (waiting.length > 0) {
       const implied = this.#walk(waiting, tableCount);
       this.#tables.budget.charge(implied * NODE_SIZE);
@@ -184,7 +187,7 @@ export class NodeTree {
       table && owner !== node && table === node.slot!.homeTable ? entryOf(table, line.placed!) : -1;
     if (entry < 0) return;
     if (owner!.lines?.has(entry)) {
-      if (line.parent === undefined && !line.unloaded)
+      if (line.parent === undefined && !isOutside(line))
         this.#refuse(
           line,
           'stands for the same placed node as an earlier line. To make a copy, give it a parent and a name.',
@@ -263,7 +266,7 @@ export class NodeTree {
       let node = owner.lines?.get(entry);
       if (
         node
-          ? node.line.parent !== undefined || node.line.unloaded || node.row === 0
+          ? node.line.parent !== undefined || isOutside(node.line) || node.row === 0
           : owner.lacking?.has(table.ids[entry]!)
       )
         continue;
@@ -311,4 +314,8 @@ function* inSteps<Item>(items: readonly Item[], visit: (item: Item) => unknown):
     for (let i = from, end = Math.min(from + PER_STEP, items.length); i < end; i++) visit(items[i]!);
     yield;
   }
+}
+
+function isOutside({ unloaded, pooled }: NodeLine): boolean {
+  return !!unloaded || !!pooled;
 }

@@ -102,7 +102,8 @@ export class SectionWriter {
     if (row > 0) out.char(44);
     this.#idOf(ID, row);
     if (!(flags & IN_PLACE)) this.#idOf(PARENT, parent);
-    if (parent < 0 && row > 0) out.text(',"unloaded":true');
+    if (parent < 0 && row > 0)
+      out.text(gap === 0 ? ',"unloaded":true' : `,"pooled":"${gap === R.UNUSED ? 'unused' : 'used'}"`);
     if (index.column(row, I.STEM) >= 0) {
       out.phrase(NAME);
       out.quoted(index.records.strings[index.column(row, I.STEM)]!, index.column(row, I.NAME_NUMBER));
@@ -122,7 +123,7 @@ export class SectionWriter {
     }
     if (plan.instances.size > 0 || index.destroyed.size > 0) this.#writeInstance(row);
     if (plan.indexes.size > 0 && plan.indexes.has(row)) out.text(`,"index":${plan.indexes.get(row)}`);
-    if (gap !== plan.usualGapOf(row)) out.text(`,"gap":${gap}`);
+    if (gap !== plan.usualGapOf(row) && !index.isPooled(row)) out.text(`,"gap":${gap}`);
     if (row < index.origins.length && index.origins[row]) this.#writeOrigin(index.origins[row]);
     out.char(125);
   }

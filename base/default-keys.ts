@@ -1,5 +1,5 @@
-import { dataAt, isPlainObject, setOwn } from '../../base/built-ins.ts';
-import { keysOfPath, stepOf } from '../../base/memento.ts';
+import { dataAt, isPlainObject, setOwn } from './built-ins.ts';
+import { keysOfPath, stepOf } from './memento.ts';
 
 /**
  * A save lists the keys that the plain objects among the defaults had, as paths: `stock`, `stock/wood`. So a load

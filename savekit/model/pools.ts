@@ -1,0 +1,70 @@
+import { fingerprint } from '../../base/fingerprint.ts';
+import { isNode } from '../../base/protocol.ts';
+import * as S from '../../engine/node-state.ts';
+import type { NodeState } from '../../engine/node-state.ts';
+import { type Node, stateOf } from '../../engine/node.ts';
+import { nameAtBirth, originOf, setOrigin } from '../../engine/origin.ts';
+import { instancesIn } from '../values/components.ts';
+import type { Plan } from '../values/plan.ts';
+import { MissingNode } from './missing-node.ts';
+
+/**
+ * A pooled node is one that saved state refers to, and that is outside the tree without waiting for a level. It has
+ * a row without a parent. One that start-up code made is known again by the field that it was put into.
+ */
+
+/** The pooled nodes that a load has made, and whose `_ready` the saved world has had the effects of. They count as waiting until they enter. */
+export const owingReady: WeakSet<NodeState> = new WeakSet();
+
+/** Whether it is the top of such a branch, if saved state refers to it. */
+export function isPooled(state: NodeState): boolean {
+  if (state.parent || state.tree || state.flags & S.FREED || state.node instanceof MissingNode) return false;
+  return !(state.flags & S.WAITING) || owingReady.has(state);
+}
+
+/** Whether the game has yet to see its `_ready`. */
+export function isUnused(state: NodeState): boolean {
+  return !!(state.flags & S.OWED_READY) && !owingReady.has(state);
+}
+
+/** No node's own name starts so. */
+const FIELD = ':';
+
+export function hasPoolOrigin({ origin }: NodeState): boolean {
+  return origin?.arrival === 'spawned' && origin.name[0] === FIELD;
+}
+
+const searched = new WeakSet<object>();
+
+/** Gives an origin to each node that `holder` has been handed at its start and that has never entered a tree. Returns those. */
+export function noteStartingPool(holder: object, maker: NodeState, plan: Plan | undefined): NodeState[] {
+  const counts = new Map<string, number>();
+  return instancesIn(holder, searched, isNode).flatMap(({ field, value }) => {
+    const state = stateOf(value as Node);
+    if (
+      state.birth !== 0 ||
+      !isPooled(state) ||
+      hasPoolOrigin(state) ||
+      plan?.choice.saved.get(field) === false
+    )
+      return [];
+    const nth = counts.get(field) ?? 0;
+    const name = FIELD + encodeURIComponent(field);
+    counts.set(field, nth + 1);
+    state.origin = Object.assign(state.origin ?? { node: state }, {
+      maker: originOf(maker),
+      arrival: 'spawned' as const,
+      name,
+      nthOfName: nth,
+      nthOfClass: nth,
+    });
+    return state;
+  });
+}
+
+/** For a node that enters a tree for the first time, and that has been given an origin while it was pooled. */
+export function leavePool(state: NodeState, parent: NodeState): void {
+  const origin = state.origin!;
+  if (hasPoolOrigin(state)) setOrigin(state, origin, fingerprint(origin.nthOfName, origin.name));
+  else Object.assign(origin, { arrival: 'added', maker: originOf(parent), name: nameAtBirth(state) });
+}
