@@ -80,12 +80,17 @@ function defineCommands(program: Command, finish: (outcome: Outcome) => void): v
       repeated,
     )
     .option('--record <file>', 'record this build as a release, if it passes')
-    .option('--allow <name>', 'accept one problem, by the name in its report; can be repeated', repeated)
+    .option(
+      '--allow <name>',
+      'accept one problem, by the name in its report, in which * stands for any text; can be repeated',
+      repeated,
+    )
     .option(
       '--export <name>',
       "the function in <game> that returns the game's SaveManager (default: default, makeGame or createGame)",
     )
-    .option('--steps <count>', 'how many steps to play in each level', count, 2)
+    .option('--play <name>', 'a function in <game> that gives a new game its input, as for assertResumes')
+    .option('--steps <count>', 'how many steps to play in a new game, and in each level of a save', count, 2)
     .action(async (game, options) => finish(await (await import('./check/check.ts')).check(game, options)));
 }
 

@@ -2,6 +2,7 @@ import { describeError } from '../../base/failures.ts';
 import type { SaveManager } from '../save-manager.ts';
 import { adviceFor } from './advice.ts';
 import { holdingsOf, suspicionsOf } from './audit/audit.ts';
+import { untaggedAtStart } from './audit/confirm.ts';
 import { AuditError, type Suspicion } from './audit/finding.ts';
 import { DifferenceError, lineOf, ORIGINAL_AND_LOADED, type Sides } from './difference-error.ts';
 import { ignoringInSaves, type MakeGame, startGame, type TestGame } from './game.ts';
@@ -75,27 +76,30 @@ export class Trial<Saves extends SaveManager<object>> {
     await test({ ...load, name: `${load.name} for the second time` }, steps);
   }
 
-  /** The comparisons have settled the guesses of an audit, so those are left out. */
+  /** The comparisons have settled most guesses of an audit, so those are left out. */
   async audit(): Promise<void> {
     const ofTwin = new Set<object>();
     const found = new Map<string, Suspicion>();
-    await this.#playAndLook((twin) => holdingsOf(twin).saved.forEach((_, object) => ofTwin.add(object)));
-    await this.#playAndLook((game) => {
+    const twin = await startGame(this.#makeGame);
+    const atStart = untaggedAtStart(twin);
+    await this.#playAndLook(twin, () => holdingsOf(twin).saved.forEach((_, object) => ofTwin.add(object)));
+    const game = await startGame(this.#makeGame);
+    await this.#playAndLook(game, (isLeaving) => {
       for (const each of suspicionsOf(game, this.#script.ignore, ofTwin))
-        if (!each.isGuess) found.set(`${each.path} ${each.remedy}`, each);
+        if (!each.isGuess || atStart.has(each.path) || (isLeaving && each.isLostWithLevel))
+          found.set(`${each.path} ${each.remedy}`, each);
     });
     if (found.size > 0) throw new AuditError([...found.values()]);
   }
 
   /** Looks at a new copy at the moment of the save, at the end, and in each level that it leaves. */
-  async #playAndLook(look: (game: TestGame<Saves>) => void): Promise<void> {
+  async #playAndLook(game: TestGame<Saves>, look: (isLeaving: boolean) => void): Promise<void> {
     const { saveAt } = this.#script;
-    const game = await startGame(this.#makeGame);
-    game.beforeLeaving(() => look(game));
+    game.beforeLeaving(() => look(true));
     await this.#play(game, 0, saveAt);
-    look(game);
+    look(false);
     await this.#play(game, saveAt, this.#end);
-    look(game);
+    look(false);
   }
 
   async #playSideBySide(

@@ -126,6 +126,13 @@ export const placedRenamed = patch({ gate: { name: 'Door', groups } });
 export const placedRemoved = patch({ gate: null });
 export const placedNoLongerSaveable = patch({ gate: { name: 'Gate' } });
 export const assetRenamed = patch({ sword: 'res://blade' });
+export const assetMigratedInOnePlace = migrated({ sword: 'res://axe' }, (save) => {
+  for (const { props } of save.records('Party'))
+    if (props.weapon?.path === 'res://sword') props.weapon = null;
+});
+export const assetReplacedByNothing = migrated({ sword: 'res://axe' }, (save) =>
+  save.replaceAsset('res://sword', 'res://ax'),
+);
 export const codecRenamed = patch({ codec: 'Link' });
 export const globalRenamed = patch({ globals: { date: 1 } });
 export const globalOfOtherKind = patch({ globals: { day: 'Monday' } });
@@ -194,10 +201,9 @@ export const globalMigrated = migrated({ globals: { date: 1 } }, ({ globals }) =
   globals.date = globals.day;
   delete globals.day;
 });
-export const assetMigrated = migrated({ sword: 'res://axe' }, (save) => {
-  for (const { props } of save.records('Party'))
-    if (props.weapon?.path === 'res://sword') props.weapon = null;
-});
+export const assetMigrated = migrated({ sword: 'res://axe' }, (save) =>
+  save.replaceAsset('res://sword', 'res://axe'),
+);
 export const migrationThatNeedsARealSave = migrated({ wolf: wolfWith({}, 'tags') }, (save) => {
   save.globals.day = save.records('Party')[0].props.weapon.path.length;
   for (const { props } of save.records('Wolf')) delete props.tags;

@@ -99,6 +99,28 @@ describe('a forgotten tag', () => {
     await assertResumes(withChest(), { play, steps: 2, ignore: ['Chest'] });
   });
 
+  test('fails no helper if each step works the field out anew, and both if a new game has it changed', async () => {
+    class Lamp extends Node {
+      isLit = false;
+      _process() {
+        this.isLit = this.getNode('../Hero').value === 'night';
+      }
+    }
+    const withLamp = (isLit) =>
+      gameOf(Holder, {
+        setUp(tree, project) {
+          project.register(Lamp, 'Lamp');
+          tree.root.addChild(new Lamp()).isLit = isLit;
+        },
+      });
+    const play = (saves) => (heroOf(saves).value = 'night');
+    const arrange = (saves) => (play(saves), saves.tree.step(1));
+    await assertResumes(withLamp(false), { play, steps: 2 });
+    await assertLoadsFourWays(withLamp(false), { arrange });
+    await expect(assertResumes(withLamp(true), { play, steps: 2 })).rejects.toThrow(AuditError);
+    await expect(assertLoadsFourWays(withLamp(true), { arrange })).rejects.toThrow(AuditError);
+  });
+
   test('on the root of a scene that play spawns is found', () => {
     const saves = withChest({ groups: ['saveable'] })();
     saves.tree.step(0);

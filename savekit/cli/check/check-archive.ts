@@ -8,11 +8,16 @@ import type { LoadReport } from '../../restore/report.ts';
 import type { SaveManager } from '../../save-manager.ts';
 import { groupBy } from '../../snapshot/group-by.ts';
 import { indexOf } from '../../snapshot/scanner.ts';
-import type { Snapshot } from '../../snapshot/snapshot.ts';
+import { MOVED_HERE, type Snapshot, topPathOf } from '../../snapshot/snapshot.ts';
 import { readSaveFile } from '../../storage/files/save-file.ts';
 import { hasCode, ignore } from '../../storage/storage-errors.ts';
+import { probableMistakes } from '../../testing/audit/audit.ts';
+import { withoutWrongGuesses } from '../../testing/audit/confirm.ts';
+import type { AuditFinding } from '../../testing/audit/finding.ts';
 import { SaveReader } from '../save-reader.ts';
+import type { GameModule } from './game-module.ts';
 import { type Problem, Problems } from './problem.ts';
+import { STEP_SECONDS } from './try-build.ts';
 
 interface ArchiveResult {
   /** The scenes and chunks that were played. */
@@ -20,31 +25,40 @@ interface ArchiveResult {
   readonly problems: Problem[];
   /** For a further manager's save, which is not checked: its group. */
   readonly skipped?: string;
+  /** Unless it could not be read. */
+  readonly snapshot?: Snapshot;
+  /** Of the audits of its levels. */
+  readonly findings: AuditFinding[];
 }
 
 const MOST_PLACES = 5;
 
 /** Loads a save into a new game, plays a little in each of its levels, and saves again. */
 export async function checkArchivedSave(
-  saves: SaveManager,
+  start: GameModule['start'],
   path: string,
   name: string,
   steps: number,
 ): Promise<ArchiveResult> {
+  const game = await start();
+  const { saves } = game;
   const { tree, levels } = saves;
+  const findings: AuditFinding[] = [];
+  let snapshot: Snapshot | undefined;
   const manager = internalsOf(saves);
   const problems = new Problems();
   const visited: string[] = [];
   let doing = 'It does not load';
-  const play = (key: string): void => {
+  const play = async (key: string): Promise<void> => {
     visited.push(key);
-    for (let step = 0; step < steps; step++) tree.step(1 / 60);
+    for (let step = 0; step < steps; step++) tree.step(STEP_SECONDS);
+    findings.push(...(await withoutWrongGuesses(probableMistakes(game, undefined, new Set()), game, start)));
   };
   try {
     const bytes = await readSaveFile(path, (size) => manager.formats().checkSize(size));
-    const snapshot = await decode(saves, path, bytes);
+    snapshot = await decode(saves, path, bytes);
     if (isAnotherManagers(manager.context, snapshot))
-      return { visited, problems: [], skipped: snapshot.group };
+      return { visited, problems: [], findings, skipped: snapshot.group };
     const report =
       snapshot.scope === 'branch'
         ? instantiateBranch(saves, bytes, tree.currentScene ?? tree.root)
@@ -52,7 +66,7 @@ export async function checkArchivedSave(
     noteReport(report, name, problems);
     const waiting = manager.context.ledger.levels.all();
     doing = 'The game fails after the load';
-    play(tree.currentScene?.sceneFilePath || '/root');
+    await play(tree.currentScene?.sceneFilePath || '/root');
 
     const scenes = waiting.filter((level) => isScene(saves, level));
     const chunks = groupBy(
@@ -60,29 +74,29 @@ export async function checkArchivedSave(
       ({ within }) => within || '',
     );
     // A level may load its own chunks, so those come after it.
-    const visitChunks = (within: string): void => {
+    const visitChunks = async (within: string): Promise<void> => {
       for (const { key } of chunks.get(within) ?? []) {
         doing = `The game fails in the chunk "${key}"`;
         const chunk = levels.has(key) ? levels.load(key) : null;
-        play(key);
+        await play(key);
         if (chunk?.isInsideTree()) levels.unload(chunk, key);
       }
     };
-    if (tree.currentScene?.sceneFilePath) visitChunks(tree.currentScene.sceneFilePath);
-    for (const { key } of scenes) {
+    if (tree.currentScene?.sceneFilePath) await visitChunks(tree.currentScene.sceneFilePath);
+    for (const key of scenes.map(topPathOf)) {
       doing = `The game fails in "${key}"`;
       tree.changeScene(key);
       tree.step(0);
-      play(key);
-      visitChunks(key);
+      await play(key);
+      await visitChunks(key);
     }
-    visitChunks('');
+    await visitChunks('');
     doing = 'It cannot be saved again';
     saves.saveSceneTreeInMemory();
   } catch (error) {
     problems.add(name, `${doing}: ${describeError(error)}`, remedyFor(error));
   }
-  return { visited, problems: problems.list() };
+  return { visited, problems: problems.list(), findings, snapshot };
 }
 
 /** A further manager may write a format that this one does not read. */
@@ -99,6 +113,7 @@ async function decode(saves: SaveManager, path: string, bytes: Uint8Array): Prom
 /** A chunk can be remembered by its scene's path too. Its birth shows that it was not a child of the root. */
 function isScene(saves: SaveManager, { key, within, records }: RememberedLevel): boolean {
   const { project } = saves.tree;
+  if (key === MOVED_HERE) return true;
   if (within || !project.hasScene(key)) return false;
   const index = indexOf(records);
   const { root } = project.sceneAt(key);
@@ -130,7 +145,7 @@ function remedyFor(error: unknown): string {
   if (hasCode(error, 'unknown-format', 'wrong-password'))
     return 'List the format that it was written in under alsoReads.';
   if (hasCode(error, 'missing-content'))
-    return 'Declare the old name with formerly, or add a migration that removes it.';
+    return 'Declare the old name with formerly, or add a migration that replaces or removes it.';
   if (hasCode(error, 'too-new')) return 'Put back the migrations that were removed.';
   if (hasCode(error, 'corrupt'))
     return 'If savekit verify finds it damaged, restore the file. If not, add a migration.';

@@ -2,46 +2,56 @@ import { describeError } from '../../../base/failures.ts';
 import { Project } from '../../../engine/project.ts';
 import type { Template } from '../../../engine/scene.ts';
 import { catalogueOf, type ProjectCatalogue } from '../../model/catalogue.ts';
-import type { Plan } from '../../values/plan.ts';
-import { SavedObject } from '../../values/stand-ins.ts';
+import { declaredMoves } from '../../patches/moves/declared-moves.ts';
 import { SavedNode, Thawed } from '../../patches/thaw.ts';
 import type { Context } from '../../playthrough/context.ts';
 import { upgrade } from '../../playthrough/prepare.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
 import type { Fields } from '../../testing/worlds/world.ts';
+import type { Plan } from '../../values/plan.ts';
+import { SavedObject } from '../../values/stand-ins.ts';
+import { checkAssets } from './check-assets.ts';
+import { placeInMigration } from './check-shapes.ts';
+import { GLOBALS } from './examples.ts';
 import { type Problem, Problems } from './problem.ts';
 import type { Release } from './release.ts';
 import { fits, kindOf, sampleOf } from './samples.ts';
-import { OBJECTS } from './specimen.ts';
+import { ASSETS } from './specimen.ts';
 
 /** Finds what the saves of a release hold and this build has no place for. */
 export class ReleaseCheck {
   /** What limits the check without failing it. */
   readonly notes: string[] = [];
+  /** The specimens, as far as the migrations could run on them. */
+  readonly upgraded: Snapshot[] = [];
   readonly #problems = new Problems();
   readonly #release: Release;
   readonly #context: Context;
   readonly #project: Project;
   readonly #catalogue: ProjectCatalogue;
-  /** The source of the migrations that came after the release. */
-  readonly #newCode: string;
-  #migrationsRan = true;
+  /** Whether the fields of the save in hand have their defaults, which must be of this build's kinds. */
+  #hasDefaults = true;
 
-  constructor(release: Release, specimen: Snapshot, context: Context) {
+  constructor(release: Release, specimens: readonly Snapshot[], context: Context) {
     this.#release = release;
     this.#context = context;
     this.#project = context.tree.project;
     this.#catalogue = catalogueOf(this.#project);
-    this.#newCode = context.migrations.slice(release.migrations).join('\n');
     this.#checkSettings();
-    // With no scenes, omitted fields get the defaults that the save has.
-    const save = new Thawed(this.#upgrade(specimen).records, catalogueOf(new Project('bare')), '/root', []);
-    const lost = new Set<SavedNode | null>();
-    for (const node of save.nodes.slice(1))
-      if (lost.has(node.parent) || !this.#checkNode(node)) lost.add(node);
-    for (const object of save.objects) if (object instanceof SavedObject) this.#checkRecord(object);
-    this.#checkGlobals(save.loose[0] as Fields);
-    this.#checkNames();
+    const failures: string[] = [];
+    for (const specimen of specimens) {
+      try {
+        const migrations = Math.min(specimen.migrations, context.migrations.length);
+        this.upgraded.push(upgrade(context, { ...specimen, migrations }));
+      } catch (error) {
+        failures.push(describeError(error));
+        continue;
+      }
+      this.#hasDefaults = specimen === specimens[0];
+      this.#checkSave(this.upgraded.at(-1)!);
+    }
+    this.#checkMigrations(failures);
+    this.#checkNames(specimens);
   }
 
   get problems(): Problem[] {
@@ -67,27 +77,36 @@ export class ReleaseCheck {
     }
   }
 
-  #upgrade(specimen: Snapshot): Snapshot {
-    const { length } = this.#context.migrations;
-    try {
-      return upgrade(this.#context, { ...specimen, migrations: Math.min(specimen.migrations, length) });
-    } catch (error) {
-      // It may rely on something that every real save has.
-      this.#migrationsRan = false;
+  #checkSave({ records }: Snapshot): void {
+    // With no scenes, omitted fields get the defaults that the save has.
+    const save = new Thawed(records, catalogueOf(new Project('bare')), '/root', []);
+    const lost = new Set<SavedNode | null>();
+    for (const node of save.nodes.slice(1))
+      if (lost.has(node.parent) || !this.#checkNode(node)) lost.add(node);
+    for (const object of save.objects) if (object instanceof SavedObject) this.#checkRecord(object);
+    const { [ASSETS]: assets, ...globals } = save.loose[0] as Fields;
+    this.#checkGlobals(globals);
+    for (const { name, message, remedy } of checkAssets(
+      this.#release,
+      (assets ?? new Map()) as Map<string, unknown>,
+      this.#project,
+    ))
+      this.#problems.add(name, message, remedy);
+  }
+
+  /** A migration may rely on something that every real save has, and a made-up one lacks. */
+  #checkMigrations([failure]: readonly string[]): void {
+    if (failure === undefined) return;
+    if (this.upgraded.length > 0)
       this.notes.push(
-        `The migrations could not be tried on default values, so each counts as covering the names in its code. Archived saves test them. ${describeError(error)}`,
+        `A migration failed on one of the made-up saves. Check that it handles null: ${failure}`,
       );
-      return upgrade(this.#context, { ...specimen, migrations: length });
-    }
-  }
-
-  #mentions(word: string): boolean {
-    return new RegExp(`(?<![\\w$])${word.replace(/[^\w\s]/g, '\\$&')}(?![\\w$/-])`).test(this.#newCode);
-  }
-
-  /** `word` is what a migration that covers it would have in its code. */
-  #report(name: string, word: string, message: string, remedy: string): void {
-    if (this.#migrationsRan || !this.#mentions(word)) this.#problems.add(name, message, remedy);
+    else
+      this.#problems.add(
+        'migrations#threw',
+        `No save that was made up from the release gets through this build, so nothing else could be checked. ${failure}`,
+        'Let the migration pass over what a save lacks, or add --saves with a save of that release, whose values are then used.',
+      );
   }
 
   /** Returns false if its whole branch has no place. */
@@ -98,24 +117,23 @@ export class ReleaseCheck {
     let template: Template | undefined;
     if (path && !project.hasScene(path)) {
       const remedy = `If it was renamed, define it with { formerly: ['${path}'] }. If not, add a migration that removes the records with that scene.`;
-      this.#report(path, path, `The scene "${path}" is gone.`, remedy);
+      this.#problems.add(path, `The scene "${path}" is gone.`, remedy);
       return false;
     }
     if (path) template = home ? project.sceneAt(home).byId.get(node.placedId!) : project.sceneAt(scene).root;
-    const [name, word, what] = home
-      ? [`${home}#${node.placedId}`, node.placedId!, `The placed node "${node.placedId}" of "${home}"`]
-      : [scene, scene, `The root of "${scene}"`];
+    const [name, what] = home
+      ? [`${home}#${node.placedId}`, `The placed node "${node.placedId}" of "${home}"`]
+      : [scene, `The root of "${scene}"`];
     if (path && !template) {
-      const remedy = `If it was renamed or moved, give it id: '${node.placedId}'. If not, add a migration that removes the record with that placedId.`;
-      this.#report(name, word, `${what} is gone.`, remedy);
+      const remedy = `If it was renamed or moved, give it id: '${node.placedId}', or in another scene call registerMove(project, '${name}', …). If not, add a migration that removes the record with that placedId.`;
+      this.#problems.add(name, `${what} is gone.`, remedy);
       return false;
     }
     if (role !== 'saved') return true;
     const { group } = this.#context.ledger;
     if (template && !template.groups.has(group) && group === this.#release.group)
-      this.#report(
+      this.#problems.add(
         name,
-        word,
         `${what} is no longer saveable.`,
         `Put it back in the group "${group}", or add a migration that removes its record.`,
       );
@@ -129,14 +147,14 @@ export class ReleaseCheck {
     const own = this.#catalogue.planNamed(type);
     if (!own) {
       const remedy = `If it was renamed, register it with { formerly: ['${type}'] }. If not, add a migration that removes or retypes save.records('${type}').`;
-      return this.#report(type, type, `The class "${type}" is gone.`, remedy);
+      return this.#problems.add(type, `The class "${type}" is gone.`, remedy);
     }
     const plan = planOfScene ?? own;
     const { name } = plan.info;
     const wasNode = record instanceof SavedNode;
     if (wasNode !== own.engineCount > 0) {
       const message = `The class "${type}" ${wasNode ? 'is no longer' : 'has become'} a node.`;
-      return this.#report(type, type, message, 'Register it under a new name, and add a migration.');
+      return this.#problems.add(type, message, 'Register it under a new name, and add a migration.');
     }
 
     for (const [key, value] of Object.entries(props)) {
@@ -146,9 +164,8 @@ export class ReleaseCheck {
         const remedy = plan.choice.saved.has(key)
           ? `Save it again, or add a migration that deletes props.${key} of save.records('${type}').`
           : `If it was renamed, register ${name} with { renamed: { ${key}: 'newName' } }. If not, add a migration that deletes props.${key} of save.records('${type}').`;
-        this.#report(
+        this.#problems.add(
           `${name}.${key}`,
-          key,
           `The field ${name}.${key} is ${plan.choice.saved.has(key) ? 'no longer saved' : 'gone'}.`,
           remedy,
         );
@@ -161,81 +178,69 @@ export class ReleaseCheck {
       string,
       string,
     ];
-    if (fits(this.#project, kind, wanted)) return;
+    if (!this.#hasDefaults || fits(this.#project, kind, wanted)) return;
     // The missing class is reported by itself.
     if (value instanceof SavedObject && !this.#project.classNamed(value.type)) return;
-    const place = owner === 'globals' ? `save.globals.${key}` : `props.${key} of save.records('${owner}')`;
-    this.#report(
+    this.#problems.add(
       `${owner}.${key}`,
-      key,
       `${owner}.${key} changed its kind from ${kind} to ${wanted}.`,
-      `Add a migration that converts ${place}.`,
+      `Add a migration that converts ${placeInMigration(owner, key)}.`,
     );
   }
 
   #checkGlobals(globals: Fields): void {
     const { initialGlobals } = this.#context;
     for (const [key, value] of Object.entries(globals)) {
-      if (Object.hasOwn(initialGlobals, key)) this.#checkKind('globals', key, value, initialGlobals[key]);
-      else if (key !== OBJECTS && Object.hasOwn(this.#release.globals, key))
-        this.#report(
+      if (Object.hasOwn(initialGlobals, key)) this.#checkKind(GLOBALS, key, value, initialGlobals[key]);
+      else if (Object.hasOwn(this.#release.globals, key))
+        this.#problems.add(
           `globals.${key}`,
-          key,
           `The global "${key}" is gone.`,
           `Add a migration that moves or deletes save.globals.${key}.`,
         );
     }
   }
 
-  /** A sample cannot show where these occur, so a migration covers one by naming it. */
-  #checkNames(): void {
+  /** The names that the made-up saves need not hold. */
+  #checkNames(specimens: readonly Snapshot[]): void {
     const project = this.#project;
-    const { assets, codecs, formerly, classes } = this.#release;
+    const { codecs, formerly, classes, moves = [] } = this.#release;
     const { contents, formerNames } = project;
-    const add = (name: string, word: string, message: string, remedy: string): void => {
-      if (!this.#mentions(word)) this.#problems.add(name, message, remedy);
-    };
-    for (const path of assets) {
-      if (project.assetAt(path) || formerNames.asset.has(path)) continue;
-      add(
-        path,
-        path,
-        `The asset "${path}" is gone.`,
-        `If it was renamed, define it with { formerly: ['${path}'] }. If not, add a migration that replaces it.`,
-      );
-    }
+    const holds = (saves: readonly Snapshot[], codec: string): boolean =>
+      saves.some(({ records }) => records.codecs.includes(codec));
     for (const name of codecs) {
-      if (!this.#catalogue.codecs.byName.has(name))
-        add(
-          name,
+      if (!this.#catalogue.codecs.byName.has(name) && (holds(this.upgraded, name) || !holds(specimens, name)))
+        this.#problems.add(
           name,
           `The codec "${name}" is gone.`,
           'Register it under its old name, or add a migration that replaces its values.',
         );
     }
-    const stillOlder = 'and saves from before that release use it.';
-    for (const sort of ['class', 'scene', 'asset'] as const) {
-      for (const name of formerly[sort]) {
+    const addOlder = (name: string, what: string, remedy: string): void =>
+      this.#problems.add(name, `${what} is gone, and saves from before that release use it.`, remedy);
+    for (const sort of ['class', 'scene'] as const) {
+      for (const name of formerly[sort])
         if (!formerNames[sort].has(name) && !contents[sort].includes(name))
-          add(
+          addOlder(
             name,
-            name,
-            `The former ${sort} name "${name}" is gone, ${stillOlder}`,
-            'Put it back in formerly.',
+            `The former ${sort} name "${name}"`,
+            'Put it back in formerly. If a migration removes its records, allow this.',
           );
-      }
     }
     for (const [type, { renamed = {} }] of Object.entries(classes)) {
       const plan = this.#catalogue.planNamed(project.presentName('class', type));
-      for (const old of Object.keys(renamed)) {
-        if (plan && !plan.choice.renamed.has(old) && !plan.slotOf.has(old))
-          add(
-            `${plan.info.name}.${old}`,
-            old,
-            `The former field name ${plan.info.name}.${old} is gone, ${stillOlder}`,
+      for (const [old, key] of Object.entries(renamed)) {
+        const isStillThere = plan?.slotOf.has(plan.choice.renamed.get(key) ?? key);
+        if (isStillThere && !plan!.choice.renamed.has(old) && !plan!.slotOf.has(old))
+          addOlder(
+            `${plan!.info.name}.${old}`,
+            `The former field name ${plan!.info.name}.${old}`,
             'Put it back in renamed.',
           );
       }
     }
+    for (const from of moves)
+      if (!declaredMoves(project).includes(from))
+        addOlder(from, `The move from "${from}"`, 'Put its registerMove back.');
   }
 }

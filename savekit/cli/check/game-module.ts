@@ -6,13 +6,19 @@ import { quote, SaveError } from '../../errors.ts';
 import { internalsOf } from '../../manager-internals.ts';
 import type { SaveManager } from '../../save-manager.ts';
 import { memoryStorage } from '../../storage/memory-storage.ts';
-import { type MakeGame, startGame } from '../../testing/game.ts';
+import { type MakeGame, startGame, type TestGame } from '../../testing/game.ts';
 import { print } from '../output.ts';
 
 const USUAL_EXPORTS = ['default', 'makeGame', 'createGame'];
 
-/** Imports a game. The result starts a new copy, whose slots are in memory. */
-export async function importGame(path: string, name?: string): Promise<() => Promise<SaveManager>> {
+export interface GameModule {
+  /** Starts a new copy, whose slots are in memory. */
+  readonly start: () => Promise<TestGame<SaveManager>>;
+  /** Gives a new game its input, before each step. */
+  readonly play: ((saves: SaveManager, step: number) => unknown) | undefined;
+}
+
+export async function importGame(path: string, name?: string, playName?: string): Promise<GameModule> {
   if (!existsSync(path)) throw new SaveError('not-found', `There is no game module at ${quote(path)}.`);
   // What the game logs must not end up in the report, or carry control codes from a save.
   for (const method of ['log', 'info', 'debug', 'warn', 'error'] as const)
@@ -31,10 +37,16 @@ export async function importGame(path: string, name?: string): Promise<() => Pro
       `${quote(path)} must export a function that builds the game and returns its SaveManager, as ${names.join(' or ')}. Name another with --export.`,
     );
   }
-  return async () => {
-    const { saves } = await startGame(makeGame as MakeGame);
-    // Visiting levels sets off the game's autosave, which must not reach real saves.
-    Object.assign(internalsOf(saves).session.shelf, { storage: memoryStorage() });
-    return saves;
+  const play = playName === undefined ? undefined : exports[playName];
+  if (playName !== undefined && typeof play !== 'function')
+    throw new Error(`${quote(path)} must export a function that plays the game, as ${playName}.`);
+  return {
+    play: play as GameModule['play'],
+    async start() {
+      const game = await startGame(makeGame as MakeGame);
+      // Visiting levels sets off the game's autosave, which must not reach real saves.
+      Object.assign(internalsOf(game.saves).session.shelf, { storage: memoryStorage() });
+      return game;
+    },
   };
 }

@@ -1,8 +1,21 @@
+import type { ChangedDefault } from './changed-defaults.ts';
+
 export interface Problem {
   /** What `--allow` knows it by, such as `Wolf.hp` or `res://forest#Gate`. */
   readonly name: string;
   readonly message: string;
   readonly remedy: string;
+}
+
+/** The check of one release or archived save, or the audit of the build. */
+export interface Result {
+  readonly file: string;
+  readonly about: string;
+  readonly visited?: string[];
+  readonly problems: Problem[];
+  readonly changedDefaults?: ChangedDefault[];
+  readonly notes?: string[];
+  readonly skipped?: string;
 }
 
 /** Keeps the first problem of each name. */

@@ -29,10 +29,13 @@ export async function readRelease(path: string): Promise<Release> {
     release?.savekitRelease === RELEASE_VERSION &&
     [release.project, release.version, release.group].every(isText) &&
     isCount(release.migrations) &&
-    [release.globals, release.classes, release.scenes, release.formerly].every(isFields) &&
+    [release.globals, release.classes, release.scenes, release.formerly, release.assetMarks ?? {}].every(
+      isFields,
+    ) &&
     [
       release.assets,
       release.codecs,
+      release.moves ?? [],
       release.formerly.class,
       release.formerly.scene,
       release.formerly.asset,
@@ -43,7 +46,7 @@ export async function readRelease(path: string): Promise<Release> {
 
 /** Each field and each placed node has a line of its own, so that a change reads well in a review. */
 function textOf(value: unknown, indent = ''): string {
-  const isLine = isFields(value) && (isText(value.kind) || isText(value.id));
+  const isLine = indent !== '' && isFields(value) && (isText(value.kind) || isText(value.id));
   if (isLine || typeof value !== 'object' || value === null) return JSON.stringify(value);
   const lines = Object.entries(value)
     .filter(([, item]) => item !== undefined)

@@ -3,11 +3,16 @@ import type { Template } from '../../../engine/scene.ts';
 import { internalsOf } from '../../manager-internals.ts';
 import { catalogueOf } from '../../model/catalogue.ts';
 import type { Ledger } from '../../model/ledger.ts';
+import { declaredMoves } from '../../patches/moves/declared-moves.ts';
+import { isFirstSight } from '../../snapshot/first-sight.ts';
 import { NOTHING } from '../../snapshot/records.ts';
 import { readWithDict } from '../../values/dictionaries.ts';
 import type { SaveHooks } from '../../values/hooks.ts';
 import type { Plan } from '../../values/plan.ts';
 import type { SaveManager } from '../../save-manager.ts';
+import { type AssetMarks, assetMarksOf, assetPathsOf } from './asset-marks.ts';
+import { type Examples, GLOBALS } from './examples.ts';
+import { signatureOf } from './shapes.ts';
 import { kindOf, type Sample, sampleOf } from './samples.ts';
 
 export const RELEASE_VERSION = 1;
@@ -16,6 +21,8 @@ export const BASES = { Node3D, Node2D, Node };
 export interface FieldRecord {
   readonly kind: string;
   readonly default: Sample;
+  /** Values of other shapes that it has been seen to hold. */
+  readonly examples?: Sample[] | undefined;
 }
 
 export interface ClassRecord {
@@ -56,6 +63,10 @@ export interface Release {
   readonly classes: Record<string, ClassRecord>;
   readonly scenes: Record<string, SceneRecord>;
   readonly assets: string[];
+  /** This and `moves` are not in the files of the first version of savekit. */
+  readonly assetMarks?: AssetMarks;
+  /** The places that `registerMove` takes nodes from. */
+  readonly moves?: string[];
   readonly codecs: string[];
   /** The names from still earlier releases that it answers to. */
   readonly formerly: Record<'class' | 'scene' | 'asset', string[]>;
@@ -89,9 +100,33 @@ export function releaseOf(saves: SaveManager): Release {
       (name) => classRecord(project, catalogue.planNamed(name)!),
     ),
     scenes: byName(contents.scene, (path) => sceneRecord(project, path, ledger)),
-    assets: contents.asset.sort(),
+    assets: assetPathsOf(project),
+    assetMarks: assetMarksOf(project),
+    moves: declaredMoves(project),
     codecs: [...catalogue.codecs.byName.keys()].sort(),
     formerly: { class: former('class'), scene: former('scene'), asset: former('asset') },
+  };
+}
+
+/** Adds the examples whose shapes are new to their fields. */
+export function withExamples(release: Release, examples: Examples): Release {
+  const extend = (owner: string, fields: Record<string, FieldRecord>): Record<string, FieldRecord> =>
+    byName(Object.keys(fields), (key) => {
+      const field = fields[key]!;
+      const known = new Set([signatureOf(field.default)]);
+      const all = [...(field.examples ?? []), ...examples.of(owner, key)].filter((each) =>
+        isFirstSight(known, signatureOf(each)),
+      );
+      return { ...field, examples: all.length > 0 ? all : undefined };
+    });
+  const { globals, classes } = release;
+  return {
+    ...release,
+    globals: extend(GLOBALS, globals),
+    classes: byName(Object.keys(classes), (name) => ({
+      ...classes[name]!,
+      fields: extend(name, classes[name]!.fields),
+    })),
   };
 }
 

@@ -1,7 +1,9 @@
 import { Node } from '../../../engine/node.ts';
 import type { Project } from '../../../engine/project.ts';
+import type { Registry } from '../../../base/registry.ts';
 import { catalogueOf } from '../../model/catalogue.ts';
 import { mathTypeOf, mathTypeOfTag } from '../../model/math-types.ts';
+import { SavedNode, SavedPart, SavedPath } from '../../patches/thaw.ts';
 import { FixedMath, makeMath } from '../../values/math.ts';
 import { SavedAsset, SavedCoded, SavedObject } from '../../values/stand-ins.ts';
 import { MATH } from '../../snapshot/tags.ts';
@@ -23,11 +25,13 @@ interface Tagged {
 /** A sample shows the shape of a value, so a large one is cut short. That also ends cycles. */
 const MOST_VALUES = 200;
 const MOST_ITEMS = 8;
+const MOST_TEXT = 80;
 
 export function sampleOf(project: Project, top: unknown): Sample {
   const catalogue = catalogueOf(project);
   let budget = MOST_VALUES;
-  const items = (values: Iterable<unknown>): Sample[] => [...values].slice(0, MOST_ITEMS).map(sample);
+  const items = (values: Iterable<unknown>): Sample[] =>
+    (Array.isArray(values) ? values : [...values]).slice(0, MOST_ITEMS).map(sample);
   const fields = (entries: [string, unknown][]): Sample =>
     Object.fromEntries(entries.slice(0, MOST_VALUES).map(([key, item]) => [key, sample(item)]));
 
@@ -39,7 +43,10 @@ export function sampleOf(project: Project, top: unknown): Sample {
         ? value
         : { $: 'number', value: numberText(value) };
     if (!isObject(value)) return typeof value === 'symbol' ? null : (value as Sample);
-    if (value instanceof Node || budget-- <= 0) return null;
+    if (value instanceof Node || value instanceof SavedNode || value instanceof SavedPath)
+      return { $: 'node', value: null };
+    if (value instanceof SavedPart) return sample(value.value);
+    if (budget-- <= 0) return null;
     const asset = value instanceof SavedAsset ? value.path : project.pathOfAsset(value);
     if (asset !== undefined) return { $: 'asset', value: asset };
     const math = mathTypeOf(value);
@@ -73,24 +80,47 @@ function tagOf(sample: Sample): Tagged | undefined {
   return isObject(sample) && Object.hasOwn(sample, '$') ? (sample as unknown as Tagged) : undefined;
 }
 
-/** A value like the sampled one, that any project can save. */
-export function valueOf(sample: Sample): unknown {
+/** What a plain object has under each key, or what a collection has, with the step that leads to any such item. */
+export function partsOf(sample: Sample): [step: string, part: Sample][] {
+  if (!isObject(sample)) return [];
+  const { $: kind, value } = tagOf(sample) ?? { $: Array.isArray(sample) ? 'Set' : 'object', value: sample };
+  if (kind === 'Map')
+    return (value as Sample[][]).flatMap((entry) =>
+      (entry ?? []).map((part, i): [string, Sample] => [i ? '.values()[]' : '.keys()[]', part]),
+    );
+  if (kind === 'Set') return (value as Sample[]).map((item) => ['[]', item]);
+  return kind === 'object' ? Object.entries(value as Record<string, Sample>) : [];
+}
+
+/** In one short line. */
+export function textOfSample(sample: Sample): string {
+  const tagged = tagOf(sample);
+  const content = tagged?.value === null ? '' : JSON.stringify(tagged ? tagged.value : sample);
+  const text = `${tagged?.class ?? tagged?.$ ?? ''} ${content}`.trim();
+  return text.length > MOST_TEXT ? `${text.slice(0, MOST_TEXT)}…` : text;
+}
+
+/** A value like the sampled one, that any project can save. `node` stands for each reference to a node. */
+export function valueOf(sample: Sample, node: Node | null = null): unknown {
+  const inner = (part: Sample): unknown => valueOf(part, node);
   if (!isObject(sample)) return sample;
-  if (Array.isArray(sample)) return sample.map(valueOf);
+  if (Array.isArray(sample)) return sample.map(inner);
   const { $: kind, value, class: type } = tagOf(sample) ?? { $: 'object', value: sample };
   const fields = (): Record<string, unknown> =>
     Object.fromEntries(
-      Object.entries(value as Record<string, Sample>).map(([key, item]) => [key, valueOf(item)]),
+      Object.entries(value as Record<string, Sample>).map(([key, item]) => [key, inner(item)]),
     );
   switch (kind) {
     case 'undefined':
       return undefined;
+    case 'node':
+      return node;
     case 'object':
       return fields();
     case 'instance':
       return new SavedObject(type!, fields());
     case 'coded':
-      return new SavedCoded(type!, valueOf(value));
+      return new SavedCoded(type!, inner(value));
     case 'asset':
       return new SavedAsset(value as string);
     case 'number':
@@ -100,13 +130,12 @@ export function valueOf(sample: Sample): unknown {
     case 'Date':
       return new Date(0);
     case 'Map':
-      return new Map(valueOf(value) as [unknown, unknown][]);
+      return new Map((inner(value) as [unknown, unknown][]).filter(Boolean));
     case 'Set':
-      return new Set(valueOf(value) as unknown[]);
+      return new Set(inner(value) as unknown[]);
   }
   const math = MATH_NAMES.indexOf(kind as MathName);
-  if (math >= 0)
-    return makeMath(mathTypeOfTag(MATH + math), Float64Array.from(valueOf(value) as number[]), 0);
+  if (math >= 0) return makeMath(mathTypeOfTag(MATH + math), Float64Array.from(inner(value) as number[]), 0);
   const Typed = TYPED_ARRAYS.find(({ name }) => name === kind);
   if (!Typed) throw new Error(`"${kind}" is not a kind of value.`);
   return new Typed(value as number);
@@ -125,7 +154,7 @@ export function kindOf(sample: Sample): string {
 }
 
 /** Whether a value of one kind can be what a field of another expects. */
-export function fits(project: Project, kind: string, wanted: string): boolean {
+export function fits(project: Registry, kind: string, wanted: string): boolean {
   if (kind === wanted || kind === 'any' || wanted === 'any') return true;
   const [a, b] = [kind, wanted].map((each) => /^(array|Set)(?: of (.*))?$/s.exec(each));
   if (a && b) return a[1] === b[1] && fits(project, a[2] ?? 'any', b[2] ?? 'any');

@@ -3,17 +3,18 @@ import { internalsOf } from '../../manager-internals.ts';
 import { SaveManager } from '../../save-manager.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
 import { memoryStorage } from '../../storage/memory-storage.ts';
+import { SavedAsset } from '../../values/stand-ins.ts';
 import { BASES, type ClassRecord, type FieldRecord, type Release, type SceneRecord } from './release.ts';
-import { valueOf } from './samples.ts';
+import { type Sample, valueOf } from './samples.ts';
 
 /** The global that holds an object of each class that is not a node's. */
 export const OBJECTS = '(objects)';
+/** The global that holds each asset, under its path. */
+export const ASSETS = '(assets)';
 
-function valuesOf(fields: Record<string, FieldRecord>): Record<string, unknown> {
-  return Object.fromEntries(Object.entries(fields).map(([key, field]) => [key, valueOf(field.default)]));
-}
+type Values = (fields: Record<string, FieldRecord>) => Record<string, unknown>;
 
-function classFrom({ base, fields }: ClassRecord): new () => object {
+function classFrom({ base, fields }: ClassRecord, valuesOf: Values): new () => object {
   const Base: new () => object = base === 'object' ? class {} : BASES[base];
   return class extends Base {
     constructor() {
@@ -44,17 +45,33 @@ function sceneFrom(project: Project, record: SceneRecord, group: string): NodeDe
 }
 
 /**
- * A save such as the release could have written: one of each class and of each scene, at their
- * defaults. What the real aliases and migrations make of it shows whether they cover a change.
+ * Saves such as the release could have written, each with one of every class, scene and asset. The first has the defaults,
+ * and the others the examples. What the real aliases and migrations make of them shows whether they cover a change.
  */
-export function specimenOf(release: Release): Snapshot {
+export function specimensOf(release: Release): Snapshot[] {
+  const fields = [release.globals, ...Object.values(release.classes).map((record) => record.fields)].flatMap(
+    Object.values<FieldRecord>,
+  );
+  const most = fields.reduce((count, { examples = [] }) => Math.max(count, examples.length), 0);
+  return Array.from({ length: most + 1 }, (_, i) =>
+    specimenOf(release, (field) =>
+      i > 0 && field.examples?.length ? field.examples[(i - 1) % field.examples.length]! : field.default,
+    ),
+  );
+}
+
+function specimenOf(release: Release, pick: (field: FieldRecord) => Sample): Snapshot {
   const { group } = release;
   const project = new Project(release.project, { version: release.version });
   const tree = new SceneTree(project);
+  const anyNode = new Node();
+  tree.root.addChild(anyNode).addToGroup(group);
+  const valuesOf: Values = (fields) =>
+    Object.fromEntries(Object.entries(fields).map(([key, field]) => [key, valueOf(pick(field), anyNode)]));
   const objects: object[] = [];
   const addSaved = (parent: Node, node: Node): void => parent.addChild(node).addToGroup(group);
   for (const [name, record] of Object.entries(release.classes)) {
-    const type = classFrom(record);
+    const type = classFrom(record, valuesOf);
     project.register(type, name, { also: Object.keys(record.fields), never: record.never ?? [] });
   }
   for (const [path, record] of Object.entries(release.scenes))
@@ -69,6 +86,9 @@ export function specimenOf(release: Release): Snapshot {
   // The saved child gives a row even to a scene that saves nothing, such as a level that is current.
   for (const path of Object.keys(release.scenes))
     addSaved(tree.root.addChild(project.instantiate(path)), new Node());
-  Object.assign(saves.globals, valuesOf(release.globals), { [OBJECTS]: objects });
+  const assets = new Map(
+    [...release.assets, ...release.formerly.asset].map((path) => [path, new SavedAsset(path)]),
+  );
+  Object.assign(saves.globals, valuesOf(release.globals), { [OBJECTS]: objects, [ASSETS]: assets });
   return { ...internalsOf(saves).capture({}), migrations: release.migrations };
 }

@@ -33,21 +33,27 @@ export function suspicionsOf(
   ignore: readonly string[] | undefined,
   ofTwin?: ReadonlySet<object>,
 ): Suspicion[] {
+  return [...attempt(() => unsaveable(game)), ...probableMistakes(game, ignore, ofTwin)];
+}
+
+/** The part of that which makes no save. */
+export function probableMistakes(
+  game: TestGame,
+  ignore: readonly string[] | undefined,
+  ofTwin?: ReadonlySet<object>,
+): Suspicion[] {
   const ignored = new Ignored(ignore);
-  const found = attempt(() => unsaveable(game));
   const rules = [
     ...game.auditRules,
     (holdings: Holdings) => unnamedConstants(holdings, ofTwin),
     changingGetters,
   ];
-  return found.concat(
-    attempt(() => {
-      const holdings = holdingsOf(game);
-      const isIgnored = ({ held, path }: Suspicion): boolean =>
-        !ignored.isEmpty && (ignored.hasPlace(path) || (!!held && holdings.isIgnored(held, ignored)));
-      return rules.flatMap((rule) => attempt(() => rule(holdings))).filter((each) => !isIgnored(each));
-    }),
-  );
+  return attempt(() => {
+    const holdings = holdingsOf(game);
+    const isIgnored = ({ held, path }: Suspicion): boolean =>
+      !ignored.isEmpty && (ignored.hasPlace(path) || (!!held && holdings.isIgnored(held, ignored)));
+    return rules.flatMap((rule) => attempt(() => rule(holdings))).filter((each) => !isIgnored(each));
+  });
 }
 
 function attempt(find: () => Suspicion[]): Suspicion[] {

@@ -12,8 +12,10 @@ export interface AuditFinding {
 export interface Suspicion extends AuditFinding {
   /** The value that it is about. */
   readonly held?: Held;
-  /** Whether `afterLoad` or start-up code may put it right, which only a load can show. */
+  /** Whether start-up code, `afterLoad` or the next step may put it right, which only a load can show. */
   readonly isGuess?: boolean;
+  /** Of a guess: whether it holds without a load, once its level is left. */
+  readonly isLostWithLevel?: boolean;
 }
 
 const MOST_LISTED = 10;

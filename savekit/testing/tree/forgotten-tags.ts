@@ -40,6 +40,9 @@ export function forgottenTags({ ledger, core, tree }: Context, { world, catalogu
     if (changed.length === 0) return [];
     return [
       {
+        isGuess: true,
+        // Without code of its own that runs again, it is unlikely to work its fields out anew.
+        isLostWithLevel: !['_process', '_physicsProcess', 'afterLoad'].some((hook) => peek(state.node, hook)),
         held: changed.length === 1 ? fieldOf(heldNode(node), changed[0]!) : heldNode(node),
         path: node.path,
         problem: `Its class ${plan!.info.name} is registered and its ${changed.join(', ')} ${changed.length > 1 ? 'have' : 'has'} changed, but it is not in the group "${group}", so no save holds it.`,
