@@ -1,5 +1,5 @@
 import { isFirstSight } from '../snapshot/first-sight.ts';
-import { SavedAsset } from '../values/stand-ins.ts';
+import { SavedAsset, SavedMethod } from '../values/stand-ins.ts';
 import { valuesOfNodes, walkSaved } from './saved-content.ts';
 import { SavedNode, SavedPart, SavedPath, type Thawed } from './thaw.ts';
 
@@ -56,5 +56,5 @@ export function linkNewlyShared(main: Thawed, loose: readonly unknown[], levels:
 }
 
 export function hasIdentity(object: object): boolean {
-  return ![SavedNode, SavedAsset, SavedPath, SavedPart].some((type) => object instanceof type);
+  return ![SavedNode, SavedAsset, SavedMethod, SavedPath, SavedPart].some((type) => object instanceof type);
 }

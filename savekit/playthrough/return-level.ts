@@ -19,6 +19,7 @@ import { foldIn } from './fold.ts';
 import { announceLoad, announceReturn, asLoadHook, firstFailure, Hooked, returnersOf } from './hooks.ts';
 import { OwedStartUp } from './owed-start-up.ts';
 import { secondsSince } from './peek-level.ts';
+import { reconnect } from './rewire.ts';
 import { withoutRolls } from './rolls.ts';
 import { claimedBy, drop, dropLapsedWaits, isHeldByGame, waitingRootOf } from './waiting.ts';
 
@@ -64,7 +65,7 @@ function planReturn(context: Context, level: RememberedLevel): ReturnPlan | null
   const { waited, rebuilt } = sortWaiting(ledger, level, referred);
   // A node that is built anew fills the components that its own constructor wires.
   const staysShared = (object: object): boolean => {
-    const holder = wiredHolderOf(object);
+    const holder = wiredHolderOf(object, ledger.tables.catalogue);
     return !(holder && isNode(holder) && rebuilt.has(stateOf(holder as Node))) && isShared(object);
   };
   const folded = foldIn(ledger, level, {
@@ -145,6 +146,7 @@ export function returnLevel(
     activities.enter({ kind: 'return', ledger, phase: 'change', restoration, owed }, (activity) => {
       if (isFirstVisit) restoration.run();
       else withoutRolls(context, () => restoration.run());
+      reconnect(context, restoration);
       const top = bound.nodes[0];
       owed.freeStrays([top!], (state) => bound.rowOf(state) >= 0, own);
       if (top) outer?.broughtIn.add(top);

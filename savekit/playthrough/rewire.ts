@@ -39,7 +39,7 @@ export function resetWiring({ ledger, tree }: Context, { bound, filler }: Restor
   const reused = bound
     .rowsWhere((row) => !bound.isNew(row) && !!bound.resolved.specs[row]!.binding)
     .map((row) => bound.nodes[row]!.node);
-  for (const holder of [...reused, ...filler.loader.resources])
+  for (const holder of [...reused, ...filler.loader.inPlace.filled])
     eachSignal(holder, (signal) => reset(signal, false));
   eachSignal(tree, (signal) => reset(signal, true));
   ledger.wiringSeen = wiring.changes;
@@ -103,10 +103,11 @@ function isTraveller(state: NodeState, level: NodeState): boolean {
   return false;
 }
 
-/** Code that cannot run again had got hold of nodes that have died, and that the load has again. Its connections and fields move to the new ones. */
+/** Start-up code had got hold of nodes that have died, and that the load has again. Its connections and fields move to the new ones. */
 export function reconnect({ core, ledger, outside }: Context, { bound }: Restoration): void {
-  const survivors = [...core.reachers].filter(({ serial }) => serial < bound.firstSerial);
-  const lists = [ledger.atStart, ...survivors.map(({ extras }) => extras!.reached!)];
+  // A return is only about its own nodes.
+  const survivors = [...core.reachers].filter((state) => bound.isWorld || bound.rowOf(state) >= 0);
+  const lists = [bound.isWorld ? ledger.atStart : [], ...survivors.map(({ extras }) => extras!.reached!)];
   const types = new Set(lists.flatMap(deadAmong).map(({ type }) => type));
   if (types.size === 0) return;
   const rowOf = rowFinder(
@@ -134,8 +135,6 @@ export function reconnect({ core, ledger, outside }: Context, { bound }: Restora
     });
   }
   if (successors.size === 0) return;
-  const holders = [core.root, ...ledger.waiting.keys()]
-    .flatMap(branchOf)
-    .filter(({ serial }) => serial < bound.firstSerial);
+  const holders = [core.root, ...ledger.waiting.keys()].flatMap(branchOf);
   replaceFrom([outside(), ...holders.map(({ node }) => node)], successors, bound.resolved.catalogue);
 }

@@ -11,6 +11,7 @@ import type { Snapshot, TreeState } from '../snapshot/snapshot.ts';
 import { checkNodeCount, countNodes } from '../snapshot/verify.ts';
 import { assertWhole, type Context } from './context.ts';
 import { captureWithHooks, finishMoment, firstFailure } from './hooks.ts';
+import { keysOfGlobals } from './put-back.ts';
 import { dropLapsedWaits, isHeldByGame } from './waiting.ts';
 
 /** The waiting nodes that no level links to, and that the game may still hold, if only by their position. */
@@ -76,6 +77,7 @@ export function snapshotOf(
     levels: ledger.levels.all().map(({ key, within, leftAt, records }) => ({ key, within, leftAt, records })),
     forgotten: [...ledger.forgotten],
     unsetGlobals: Object.keys(initialGlobals).filter((key) => !Object.hasOwn(globals, key)),
+    globalKeys: keysOfGlobals(context),
     edited: false,
   };
 }

@@ -1,5 +1,6 @@
 import type { Failures } from '../../base/failures.ts';
 import { branchOf, DISPLACED, FREED, type NodeState } from '../../engine/node-state.ts';
+import type { Node } from '../../engine/node.ts';
 import type { TreeObserver } from '../../engine/observer.ts';
 import { noteReach } from '../../engine/start-up.ts';
 import type { TreeCore } from '../../engine/tree-core.ts';
@@ -8,9 +9,9 @@ import { wiring } from '../../engine/wiring.ts';
 import { Ledger } from '../model/ledger.ts';
 import { checkNewcomer, checkTimer, checkTween } from '../model/ongoing/left-out.ts';
 import { eachSignal } from '../model/signals.ts';
-import { noteComponents } from '../values/components.ts';
 import { Activities, type Activity } from './activity.ts';
 import type { Context } from './context.ts';
+import { StartingNodes } from './starting-nodes.ts';
 import { noteBooted, welcome } from './welcome.ts';
 
 /** Follows a tree for all its managers, and passes on what happens to the restores that are running. */
@@ -19,11 +20,14 @@ export class TreeWatch implements TreeObserver {
   /** That of the manager which owns the levels. */
   world: Context | null = null;
   readonly #core: TreeCore;
+  readonly #starting: StartingNodes;
 
   private constructor(core: TreeCore) {
     this.activities = new Activities(core);
     this.#core = core;
+    this.#starting = new StartingNodes(core.tree.project);
     for (const state of branchOf(core.root)) this.noteEntry(state);
+    this.#starting.settle();
     // Boot code has made these, and nothing could warn it.
     for (const tween of core.tweens.all()) tween.isFromStartUp = true;
   }
@@ -50,7 +54,7 @@ export class TreeWatch implements TreeObserver {
   }
 
   noteEntry(state: NodeState): void {
-    noteComponents(state.node, state.serial);
+    this.#starting.noteEntry(state);
     if (state.extras?.ongoing || state.extras?.isTimer) checkNewcomer(state, Ledger.allOf(this.#core));
   }
 
@@ -69,6 +73,7 @@ export class TreeWatch implements TreeObserver {
   noteFreed(states: readonly NodeState[]): void {
     for (const state of states) {
       if (state.flags & DISPLACED && this.world?.ledger.chunks.size) this.world.ledger.dropChunk(state);
+      if (isMadeByConstructor(state)) noteReach(state, state.origin!.maker!.node);
       if (wiring.startUpConnections === 0) continue;
       const { node } = state;
       // It may leave connections behind.
@@ -97,6 +102,7 @@ export class TreeWatch implements TreeObserver {
   }
 
   settle(failures: Failures): void {
+    this.#starting.settle();
     this.activities.drain(failures);
   }
 
@@ -108,4 +114,10 @@ export class TreeWatch implements TreeObserver {
   #endOwedCode(): void {
     for (const { owed } of this.activities.stack) owed?.undoIfOver();
   }
+}
+
+/** Whether the constructor of a living node made it, and so may have kept or wired it. */
+function isMadeByConstructor({ origin, template }: NodeState): boolean {
+  const maker = origin?.arrival === 'built' && !template?.parent ? origin.maker?.node : null;
+  return !!(maker?.tree?.tree.project.classOf(maker.type)?.spare as Node | undefined)?.getChildCount();
 }

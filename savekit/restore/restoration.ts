@@ -125,10 +125,10 @@ export class Restoration {
     const { bound, filler } = this;
     const { core } = bound.ledger;
     const { calls, gameCalls } = core;
-    const { running } = startUp;
+    const { running, restoring } = startUp;
     // Only the calls that the restore's own start-up code defers run within it.
     core.calls = new CallQueue(strayCalls);
-    startUp.running = null;
+    [startUp.running, startUp.restoring] = [null, core];
     this.isSettling = true;
     try {
       const added = this.#clear();
@@ -158,7 +158,7 @@ export class Restoration {
       this.isSettling = false;
       calls.takeOver(core.calls);
       core.calls = calls;
-      startUp.running = running;
+      [startUp.running, startUp.restoring] = [running, restoring];
     }
     const { places, leftOver } = bound.resolved;
     const rest = {
@@ -285,7 +285,7 @@ export class Restoration {
   #create(): void {
     const { bound } = this;
     const creator = this.#creator;
-    creator.createRows();
+    creator.createRows(this.filler.loader.arguments);
     for (let row = 0; row < bound.nodes.length; row++) if (bound.nodes[row]) this.#describe(row);
     if (creator.extras.length > 0) this.#arranger.detachMovers();
     creator.dropExtras();
