@@ -148,7 +148,7 @@ class Accountant {
     let cost = prices.value;
     if (tag === T.NUMBER) cost += prices.number(value as number);
     else if (tag < T.NUMBER) cost += prices.key('no');
-    else if (tag <= T.ASSET) cost += this.#textCost(String(value as string | bigint));
+    else if (tag <= T.ASSET || tag === T.METHOD) cost += this.#textCost(String(value as string | bigint));
     else if (tag >= T.MATH) {
       for (let i = 0; i < SIZE_OF_TAG[tag]!; i++)
         cost += Math.max(prices.number(numbers[i]!), 1) + prices.value - 1;

@@ -118,10 +118,17 @@ function treeOf(
       class: source.type,
       scene: source.scene,
       saved: node.isSaved,
-      fields: fields ? textsOf(world, [...entries, ...Object.entries(source.dict ?? {})]) : undefined,
+      fields: fields
+        ? textsOf(world, [...entries, ...Object.entries(source.dict ?? {}), ...ongoingOf(source)])
+        : undefined,
     });
   }
   return { tree, total };
+}
+
+/** Its tweens and saved connections. */
+function ongoingOf({ ongoing = {} }: SavedNode): [string, unknown][] {
+  return Object.entries(ongoing).map(([key, value]) => [`(${key})`, value]);
 }
 
 function textsOf(world: SavedWorld, entries: [string, unknown][]): Record<string, string> {

@@ -33,6 +33,11 @@ export function showWaitingInPlace(main: Thawed, levels: readonly Thawed[]): Cla
 export function linkNewlyShared(main: Thawed, loose: readonly unknown[], levels: readonly Thawed[]): void {
   const walk = (values: readonly unknown[], enters: (object: object) => boolean): void =>
     walkSaved(values, (object) => hasIdentity(object) && enters(object));
+  // What the records say of an object must follow it into others.
+  for (const level of levels.filter(({ identities }) => identities !== main.identities)) {
+    for (const [object, list] of level.identities) main.identities.set(object, list);
+    level.identities = main.identities;
+  }
   const owners = new Map<object, Thawed>();
   const shared = new Set<object>();
   for (const thawed of [main, ...levels]) {

@@ -123,7 +123,7 @@ export class Thawed implements ReaderHost {
   readonly starts: SaveDict;
   readonly marks: readonly Mark[];
   /** What the records say of the objects that are not stand-ins. */
-  readonly identities: Map<object, KeptIdentity[]> = new Map();
+  identities: Map<object, KeptIdentity[]> = new Map();
   readonly links: unknown[];
   readonly #reader: ValueReader;
   readonly #isRaw: boolean;

@@ -1,9 +1,10 @@
-import { isData } from '../../base/protocol.ts';
+import { isData, isPublic } from '../../base/protocol.ts';
 import { Node } from '../../engine/node.ts';
 import { Signal } from '../../engine/signal.ts';
 import type { Context } from '../playthrough/context.ts';
 import type { Catalogue } from '../values/catalogue.ts';
 import { peek } from '../values/content.ts';
+import { mayBeExtra } from '../values/extra-fields.ts';
 import type { SaveHooks } from '../values/hooks.ts';
 import type { Finding, Holding } from './worlds/difference.ts';
 
@@ -52,11 +53,10 @@ function adviceIfUnsaved(catalogue: Catalogue, { holder, key }: Holding): string
   const plan = holder && catalogue.planOf(holder.constructor);
   if (!plan || key === undefined) return undefined;
   const ignore = `pass ignore: ['${plan.info.name}.${key}']`;
-  if (!isData(Reflect.get(plan.info.spare, key)))
-    return `Functions are not saved. Save a name for it, set it again in afterLoad, or ${ignore}.`;
+  if (plan.slotOf.has(key) || (mayBeExtra(plan, key) && isPublic(key))) return undefined;
+  if (!isData(peek(plan.info.spare, key)))
+    return `A function is saved only as a public method of a registered class. Make it one, set it again in afterLoad, or ${ignore}.`;
   if (!plan.choice.saved.has(key))
     return `${key} is not saved. Keep its state in a saved field or in saveToDict, rebuild it in afterLoad, or ${ignore}.`;
-  if (!plan.slotOf.has(key))
-    return `${key} is not saved. List it in also where ${plan.info.name} is registered, rebuild it in afterLoad, or ${ignore}.`;
-  return undefined;
+  return `${key} is not saved. List it in also where ${plan.info.name} is registered, rebuild it in afterLoad, or ${ignore}.`;
 }

@@ -37,6 +37,7 @@ test.each([
   ],
   ['spellTakenOut', ['res://spells/1', 'res://spells/2'], /its item is gone, so old saves would get another/],
   ['wavesSwapped', ['res://arena/waves/0', 'res://arena/waves/1'], /has shifted/],
+  ['membersRenamed', ['Bell.ring()', 'Bell.pulled'], /renamed: { ring:/],
   ['chestMoved', ['res://cave#Chest'], /registerMove\(project, 'res:\/\/cave#Chest'/],
 ])('the release alone shows %s', async (build, names, text) => {
   const problems = await problemsOf(build, { release: [played] });
@@ -50,6 +51,7 @@ test.each([
   'spellInsertedAndMigrated',
   'listsTunedAndExtended',
   'moveDeclared',
+  'membersDeclared',
   'defaultsChanged',
 ])('the correct build %s passes', async (build) => {
   expect(await problemsOf(build, { release: [played, unplayed], saves: [archive] })).toEqual([]);
@@ -88,6 +90,12 @@ test('changed defaults are listed, but not a random one or a new key', async () 
     '      Hero.speed: 1 -> 2',
     '      Hero.stats.luck: 1 -> 3',
   ]);
+});
+
+test('a method that is gone and that nothing names gets a note', async () => {
+  expect((await run('membersDeclared', { release: [played] })).lines[1]).toMatch(
+    /Note: .*: Bell.polish\(\)\.$/,
+  );
 });
 
 test('a move that an earlier release declared must stay', async () => {

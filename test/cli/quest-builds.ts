@@ -1,5 +1,5 @@
 import { memoryStorage, registerMove, SaveManager } from 'savekit';
-import { Node, Project, SceneTree } from 'savekit/engine';
+import { callable, Node, Project, SceneTree, Signal } from 'savekit/engine';
 
 const groups = ['saveable'];
 const SPELLS = [
@@ -44,9 +44,16 @@ function build(changes: any = {}) {
       this.loot ??= loot();
     }
   }
+  const { ring = 'ring', pulled = 'pulled', polish = 'polish', renamed = {} } = rest;
+  class Bell extends Node {
+    [pulled] = new Signal();
+    [ring]() {}
+    [polish]() {}
+  }
   const project = new Project('quests', { version: '1.0' });
   project.register(Hero, 'Hero');
   project.register(Chest, 'Chest');
+  project.register(Bell, 'Bell', { renamed });
   project.defineAssets('res://spells', structuredClone(spells));
   project.defineAsset('res://arena', { waves: structuredClone(waves) });
   const chest = { type: Chest, groups: chestGroups, props: { lock } };
@@ -55,6 +62,9 @@ function build(changes: any = {}) {
   if (rest.declaresMove) registerMove(project, 'res://cave#Chest', 'res://town#Chest');
   const tree = new SceneTree(project);
   tree.root.addChild(new Hero()).addToGroup('saveable');
+  const bell: any = tree.root.addChild(new Bell());
+  bell.addToGroup('saveable');
+  bell[pulled].connect(callable(bell, ring));
   const { migrations = [], day = 1 } = rest;
   const saves = new SaveManager(tree, { storage: memoryStorage(), globals: { day }, migrations });
   saves.newGame('res://town');
@@ -81,6 +91,7 @@ export const lootOfOtherKind = patch({ loot: () => ({ gold: 5 }) });
 export const spellInserted = patch(withBolt);
 export const spellTakenOut = patch({ spells: [SPELLS[0], SPELLS[2]] });
 export const wavesSwapped = patch({ waves: WAVES.toReversed() });
+export const membersRenamed = patch({ ring: 'chime', pulled: 'tugged' });
 export const chestMoved = patch({ isMoved: true });
 export const tagForgotten = patch({ isMoved: true, chestGroups: [] });
 
@@ -94,6 +105,12 @@ export const spellInsertedAndMigrated = patch(withBolt, (save) => {
 export const listsTunedAndExtended = patch({
   spells: [...SPELLS.map((spell) => ({ ...spell, power: 2 })), { name: 'Bolt' }],
   waves: [{ wolves: 3 }, WAVES[1], { wolves: 9 }],
+});
+export const membersDeclared = patch({
+  ring: 'chime',
+  pulled: 'tugged',
+  polish: 'rub',
+  renamed: { ring: 'chime', pulled: 'tugged' },
 });
 export const moveDeclared = patch({ isMoved: true, declaresMove: true });
 export const defaultsChanged = patch({ speed: 2, stats: { luck: 3, charm: 1 }, day: 0 });

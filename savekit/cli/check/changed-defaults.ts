@@ -32,7 +32,10 @@ export function changedDefaults(
       const now = sampleOf(project, plan.spareValues[plan.slotOf.get(key)!]);
       const found = changesIn(name, field.default, now);
       // One that differs from instance to instance, such as a roll, has not changed.
-      const again = found.length > 0 ? sampleOf(project, peek((other ??= new plan.info.type()), key)) : now;
+      const again =
+        found.length > 0 && !plan.info.takesArguments
+          ? sampleOf(project, peek((other ??= new plan.info.type()), key))
+          : now;
       const restless = changesIn(name, now, again).map((change) => change.name);
       changes.push(...found.filter((change) => !restless.includes(change.name)));
     }

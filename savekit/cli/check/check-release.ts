@@ -13,6 +13,7 @@ import { SavedObject } from '../../values/stand-ins.ts';
 import { checkAssets } from './check-assets.ts';
 import { placeInMigration } from './check-shapes.ts';
 import { GLOBALS } from './examples.ts';
+import { checkMembers } from './members.ts';
 import { type Problem, Problems } from './problem.ts';
 import type { Release } from './release.ts';
 import { fits, kindOf, sampleOf } from './samples.ts';
@@ -52,6 +53,9 @@ export class ReleaseCheck {
     }
     this.#checkMigrations(failures);
     this.#checkNames(specimens);
+    const members = checkMembers(release.classes, this.#project);
+    for (const { name, message, remedy } of members.problems) this.#problems.add(name, message, remedy);
+    this.notes.push(...members.notes);
   }
 
   get problems(): Problem[] {

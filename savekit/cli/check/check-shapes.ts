@@ -36,7 +36,7 @@ export function checkShapes(
         message: `${name}${change}.`,
         remedy: `Add a migration that converts ${placeInMigration(owner, key)}.`,
       });
-    const isData = (kind: string): boolean => !/^(node|asset|class .*)$/s.test(kind);
+    const isData = (kind: string): boolean => !/^(node|asset|method|class .*)$/s.test(kind);
     if (
       ['', '[]'].some(
         (way) => [...(before.get(way)?.kinds ?? [])].some(isData) && !after.get(way)?.kinds.size,

@@ -32,8 +32,8 @@ export async function check(game: string, options: CheckOptions): Promise<Outcom
   const module = await importGame(game, options.export, options.play);
   const { saves } = await module.start();
   // This also finds the scenes and classes that cannot be built.
-  const present = releaseOf(saves);
   const { examples, findings } = await tryBuild(module, steps);
+  const present = releaseOf(saves, examples.texts);
   const archives: Archive[] = [];
   for (const folder of folders) archives.push(...(await checkFolder(module, folder, steps)));
 
@@ -91,12 +91,25 @@ async function checkFolder({ start }: GameModule, folder: string, steps: number)
   return archives;
 }
 
-function linesOf({ file, about, problems, changedDefaults = [], notes = [], skipped }: Result): string[] {
+function linesOf({
+  file,
+  about,
+  problems,
+  changedDefaults = [],
+  unchecked = [],
+  notes = [],
+  skipped,
+}: Result): string[] {
   return [
     `${problems.length > 0 ? 'FAIL' : skipped ? 'skip' : 'ok  '}  ${file} (${about})`,
     ...problems.flatMap(({ name, message, remedy }) => [`  [${name}] ${message}`, `      ${remedy}`]),
     ...(changedDefaults.length > 0 ? ['  Changed defaults, which old saves get only from a migration:'] : []),
     ...changedDefaults.map(({ name, from, to }) => `      ${name}: ${from} -> ${to}`),
+    ...(unchecked.length > 0
+      ? [
+          `  Note: Nothing in this build was seen to fill ${unchecked.join(', ')}, so a change of shape there would pass. Let --play fill them.`,
+        ]
+      : []),
     ...notes.map((note) => `  Note: ${note}`),
   ];
 }

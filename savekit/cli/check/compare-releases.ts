@@ -59,12 +59,15 @@ export async function compareWithBuild(
     const shapes = compareShapes(upgraded);
     const names = new Set(problems.map(({ name }) => name));
     problems.push(...shapes.problems.filter(({ name }) => !names.has(name)));
-    if (shapes.unchecked.length > 0)
-      notes.push(
-        `Nothing in this build was seen to fill ${shapes.unchecked.join(', ')}, so a change of shape there would pass. Let --play fill them.`,
-      );
     const about = `release ${recorded.version}`.trim();
-    results.push({ file, about, problems, changedDefaults: changedDefaults(recorded, context), notes });
+    results.push({
+      file,
+      about,
+      problems,
+      changedDefaults: changedDefaults(recorded, context),
+      unchecked: shapes.unchecked,
+      notes,
+    });
     others = others.filter((archive) => !isFrom(recorded, archive));
   }
   // Saves of one release are taken together, as each shows only some of what a field can hold.

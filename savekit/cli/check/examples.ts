@@ -2,6 +2,7 @@ import type { Project } from '../../../engine/project.ts';
 import { catalogueOf } from '../../model/catalogue.ts';
 import { SavedNode, Thawed } from '../../patches/thaw.ts';
 import type { SaveManager } from '../../save-manager.ts';
+import type { Records } from '../../snapshot/records.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
 import { holdingsOf } from '../../testing/audit/audit.ts';
 import type { TestGame } from '../../testing/game.ts';
@@ -24,6 +25,8 @@ interface Seen {
 
 /** For each field of each class, one value of each shape that it has been seen to hold. */
 export class Examples {
+  /** The texts of the saves that had a callable or a tween, among which are the names of their methods. */
+  readonly texts: Set<string> = new Set();
   readonly #project: Project;
   readonly #owners = new Map<string, Map<string, Seen>>();
 
@@ -70,6 +73,19 @@ export class Examples {
     const { saved, world } = holdingsOf(game);
     for (const [key, value] of Object.entries(world.globals)) this.add(GLOBALS, key, value, project);
     for (const object of saved.keys()) this.#addInstance(object, project);
+  }
+
+  /** The same, with what only a save shows. An audit reports a game that cannot be saved. */
+  addSaveOf(game: TestGame<SaveManager>): void {
+    this.addGame(game);
+    let records: Records;
+    try {
+      ({ records } = game.capture());
+    } catch {
+      return;
+    }
+    if (records.layouts.some(({ name }) => name.startsWith('engine.')))
+      for (const text of records.strings) this.texts.add(text);
   }
 
   addSave({ records, levels }: Snapshot): void {

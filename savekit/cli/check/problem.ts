@@ -14,6 +14,8 @@ export interface Result {
   readonly visited?: string[];
   readonly problems: Problem[];
   readonly changedDefaults?: ChangedDefault[];
+  /** The fields that old saves fill, and that nothing in this build was seen to. */
+  readonly unchecked?: string[];
   readonly notes?: string[];
   readonly skipped?: string;
 }

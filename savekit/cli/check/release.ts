@@ -12,6 +12,7 @@ import type { Plan } from '../../values/plan.ts';
 import type { SaveManager } from '../../save-manager.ts';
 import { type AssetMarks, assetMarksOf, assetPathsOf } from './asset-marks.ts';
 import { type Examples, GLOBALS } from './examples.ts';
+import { type Members, membersOf, namesInUse } from './members.ts';
 import { signatureOf } from './shapes.ts';
 import { kindOf, type Sample, sampleOf } from './samples.ts';
 
@@ -25,7 +26,7 @@ export interface FieldRecord {
   readonly examples?: Sample[] | undefined;
 }
 
-export interface ClassRecord {
+export interface ClassRecord extends Members {
   readonly base: keyof typeof BASES | 'object';
   /** The engine's fields that it does not save. */
   readonly never?: string[] | undefined;
@@ -81,11 +82,13 @@ function fieldRecord(project: Project, value: unknown): FieldRecord {
   return { kind: kindOf(sample), default: sample };
 }
 
-export function releaseOf(saves: SaveManager): Release {
+/** `texts` are those that the game's saves have been seen to hold. */
+export function releaseOf(saves: SaveManager, texts: Iterable<string>): Release {
   const { project } = saves.tree;
   const { ledger, migrations, initialGlobals } = internalsOf(saves).context;
   const { contents, formerNames } = project;
   const catalogue = catalogueOf(project);
+  const inUse = namesInUse(project, texts);
   const builtIn = new Project('built-in').contents.class;
   const former = (sort: keyof Release['formerly']): string[] => [...formerNames[sort].keys()].sort();
   return {
@@ -97,7 +100,10 @@ export function releaseOf(saves: SaveManager): Release {
     globals: byName(Object.keys(initialGlobals), (key) => fieldRecord(project, initialGlobals[key])),
     classes: byName(
       contents.class.filter((name) => !builtIn.includes(name)),
-      (name) => classRecord(project, catalogue.planNamed(name)!),
+      (name) => ({
+        ...classRecord(project, catalogue.planNamed(name)!),
+        ...membersOf(catalogue.planNamed(name)!, inUse),
+      }),
     ),
     scenes: byName(contents.scene, (path) => sceneRecord(project, path, ledger)),
     assets: assetPathsOf(project),

@@ -1,17 +1,19 @@
 import { Node } from '../../../engine/node.ts';
 import type { Project } from '../../../engine/project.ts';
+import { isDate, isMap, isSet, prototypeOf } from '../../../base/built-ins.ts';
 import type { Registry } from '../../../base/registry.ts';
 import { catalogueOf } from '../../model/catalogue.ts';
 import { mathTypeOf, mathTypeOfTag } from '../../model/math-types.ts';
 import { SavedNode, SavedPart, SavedPath } from '../../patches/thaw.ts';
+import { SYMBOL_CODEC } from '../../values/built-in-codecs.ts';
 import { FixedMath, makeMath } from '../../values/math.ts';
-import { SavedAsset, SavedCoded, SavedObject } from '../../values/stand-ins.ts';
+import { SavedAsset, SavedCoded, SavedMethod, SavedObject } from '../../values/stand-ins.ts';
 import { MATH } from '../../snapshot/tags.ts';
 import type { JsonValue } from '../../snapshot/header.ts';
 import { MATH_NAMES, type MathName } from '../../snapshot/math-kinds.ts';
 import { isPlainObject } from '../../snapshot/plain-object.ts';
 import { TYPED_ARRAYS, typeOfArray } from '../../snapshot/typed-arrays.ts';
-import { isObject, numberText } from '../../testing/worlds/world.ts';
+import { isObject, lastingDataOf, numberText } from '../../testing/worlds/world.ts';
 
 /** A default as a release file has it. What JSON lacks is written as `{ "$": kind, "value": ... }`. */
 export type Sample = JsonValue;
@@ -42,13 +44,18 @@ export function sampleOf(project: Project, top: unknown): Sample {
       return Number.isFinite(value) && !Object.is(value, -0)
         ? value
         : { $: 'number', value: numberText(value) };
-    if (!isObject(value)) return typeof value === 'symbol' ? null : (value as Sample);
+    if (typeof value === 'symbol')
+      return { $: 'coded', class: SYMBOL_CODEC, value: Symbol.keyFor(value) ?? '' };
+    if (!isObject(value)) return value as Sample;
+    if (value instanceof SavedMethod) return { $: 'method', value: value.name };
+    if (typeof value === 'function' && project.pathOfAsset(value) === undefined)
+      return { $: 'method', value: value.name };
     if (value instanceof Node || value instanceof SavedNode || value instanceof SavedPath)
       return { $: 'node', value: null };
     if (value instanceof SavedPart) return sample(value.value);
     if (budget-- <= 0) return null;
-    const asset = value instanceof SavedAsset ? value.path : project.pathOfAsset(value);
-    if (asset !== undefined) return { $: 'asset', value: asset };
+    const asset = value instanceof SavedAsset ? value.path : project.asContent(value);
+    if (asset !== undefined) return { $: 'asset', value: typeof asset === 'string' ? asset : asset.path };
     const math = mathTypeOf(value);
     if (math)
       return { $: MATH_NAMES[math.tag - MATH]!, value: Array.from(FixedMath.of(math, value).floats, sample) };
@@ -59,14 +66,14 @@ export function sampleOf(project: Project, top: unknown): Sample {
       const entries = [...plan.slotOf.keys()].map((key): [string, unknown] => [key, Reflect.get(value, key)]);
       return { $: 'instance', class: plan.info.name, value: fields(entries) };
     }
-    const codec = catalogue.codecs.byPrototype.get(Object.getPrototypeOf(value));
-    if (codec) return { $: 'coded', class: codec.name, value: sample(codec.save(value)) };
-    if (value instanceof SavedCoded) return { $: 'coded', class: value.type, value: sample(value.data) };
+    const codec = catalogue.codecs.forPrototype(prototypeOf(value));
+    const coded = codec ? new SavedCoded(codec.name, codec.save(value)) : value;
+    if (coded instanceof SavedCoded)
+      return { $: 'coded', class: coded.type, value: sample(lastingDataOf(coded)) };
     if (Array.isArray(value)) return items(value);
-    if (value instanceof Map || value instanceof Set)
-      return { $: value instanceof Map ? 'Map' : 'Set', value: items(value) };
+    if (isMap(value) || isSet(value)) return { $: isMap(value) ? 'Map' : 'Set', value: items(value) };
     // A date is often that of the day, which would change the file at every run.
-    if (value instanceof Date) return { $: 'Date', value: null };
+    if (isDate(value)) return { $: 'Date', value: null };
     if (typeOfArray(value) >= 0)
       return { $: value.constructor.name, value: Math.min((value as Uint8Array).length, MOST_VALUES) };
     if (!isPlainObject(value)) return null;
@@ -121,6 +128,8 @@ export function valueOf(sample: Sample, node: Node | null = null): unknown {
       return new SavedObject(type!, fields());
     case 'coded':
       return new SavedCoded(type!, inner(value));
+    case 'method':
+      return new SavedMethod(value as string);
     case 'asset':
       return new SavedAsset(value as string);
     case 'number':

@@ -29,7 +29,7 @@ export async function tryBuild({ start, play }: GameModule, steps: number): Prom
   };
   examples.addDefinitions();
   try {
-    examples.addGame(await played((copy) => examples.addGame(copy)));
+    examples.addSaveOf(await played((copy) => examples.addGame(copy)));
   } catch (error) {
     const problem = `A new game fails: ${describeError(error)}`;
     return {
@@ -42,7 +42,7 @@ export async function tryBuild({ start, play }: GameModule, steps: number): Prom
     try {
       game.leaveLevel(path);
       game.step(STEP_SECONDS);
-      examples.addGame(game);
+      examples.addSaveOf(game);
     } catch {
       // It may be no level, and need the one that places it.
       game = await start();

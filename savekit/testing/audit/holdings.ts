@@ -1,7 +1,8 @@
+import { isMap } from '../../../base/built-ins.ts';
 import { isData } from '../../../base/protocol.ts';
 import { keyStep, mapStep, MAX_STEPS } from '../../snapshot/places.ts';
 import type { Catalogue } from '../../values/catalogue.ts';
-import { isPublic } from '../../../base/protocol.ts';
+import { mayBeExtra } from '../../values/extra-fields.ts';
 import type { Ignored } from '../worlds/ignored.ts';
 import { isObject, type World, WorldNode } from '../worlds/world.ts';
 
@@ -37,7 +38,9 @@ export function pathTo(held: Held): string {
 function stepTo({ holder, key }: Held): string {
   if (typeof key === 'string') return keyStep(key);
   const { value } = holder!;
-  return value instanceof Map ? mapStep(key, [...value.keys()][key >> 1]) : `[${key}]`;
+  return isMap(value as object)
+    ? mapStep(key, [...(value as Map<unknown, unknown>).keys()][key >> 1])
+    : `[${key}]`;
 }
 
 /** All the objects of a running game, each with the first way to it. */
@@ -61,7 +64,10 @@ export class Holdings {
       const plan = catalogue.planOf(holder.value.constructor);
       this.#eachInside(holder, (held) => {
         const { key, value } = held;
-        const isSaved = !plan || typeof key === 'number' || (plan.choice.saved.get(key) ?? isPublic(key));
+        const isSaved =
+          !plan ||
+          typeof key === 'number' ||
+          (plan.choice.saved.get(key) ?? (Object.hasOwn(holder.value, key) && mayBeExtra(plan, key)));
         if (!isSaved || !isData(value)) this.#edge.push(held);
         else if (!this.saved.has(value)) this.saved.set(value, held);
       });

@@ -6,14 +6,10 @@ import { type HeldObject, type Holdings, pathTo } from './holdings.ts';
  * be such. Without a twin, a frozen one probably is.
  */
 export function unnamedConstants({ saved, catalogue }: Holdings, ofTwin?: ReadonlySet<object>): Suspicion[] {
-  const { project } = catalogue;
-  const defaults = new Set(
-    project.contents.class.flatMap((name) => [...catalogue.dataIn(project.classNamed(name)!.spare)]),
-  );
+  const hasName = (value: object): boolean =>
+    catalogue.constants.has(value) || !!catalogue.project.asContent(value);
   const isConstant = ({ value }: HeldObject): boolean =>
-    (ofTwin ? ofTwin.has(value) : Object.isFrozen(value)) &&
-    catalogue.isGameData(value) &&
-    !defaults.has(value);
+    (ofTwin ? ofTwin.has(value) : Object.isFrozen(value)) && catalogue.isGameData(value) && !hasName(value);
   return [...saved.values()]
     .filter((held) => held.holder && isConstant(held) && !isConstant(held.holder as HeldObject))
     .map((held) => ({

@@ -8,7 +8,7 @@ import type { Context } from '../../playthrough/context.ts';
 import type { Catalogue } from '../../values/catalogue.ts';
 import { peek } from '../../values/content.ts';
 import type { Suspicion } from '../audit/finding.ts';
-import { fieldOf, type Held, type Holdings, pathTo } from '../audit/holdings.ts';
+import { fieldOf, type Held, heldNode, type Holdings, pathTo } from '../audit/holdings.ts';
 
 /** The functions that play has connected to what is saved, and that a restart would therefore lack. */
 export function playConnections({ tree, core, ledger }: Context, holdings: Holdings): Suspicion[] {
@@ -35,6 +35,20 @@ export function playConnections({ tree, core, ledger }: Context, holdings: Holdi
             }
           : [],
       );
+  });
+}
+
+/** The tweens, delayed calls and timers that saves have had to leave out, as they hold a plain function or the like. */
+export function leftOutOfSaves({ ledger }: Context, { world }: Holdings): Suspicion[] {
+  return Array.from(ledger.leftOut.values(), ({ path, what, problem }) => {
+    const [, cause, remedy = ''] = /^(.*?\.)(?: (.*))?$/s.exec(problem)!;
+    const node = world.nodes.find((each) => each.path === path);
+    return {
+      path,
+      problem: `${what} of it is left out of saves. It ${cause}`,
+      remedy,
+      ...(node && { held: heldNode(node) }),
+    };
   });
 }
 

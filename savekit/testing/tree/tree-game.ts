@@ -13,7 +13,7 @@ import { LiveWorld } from '../worlds/live-world.ts';
 import { SavedWorld } from '../worlds/saved-world.ts';
 import { brokenByNewGame } from './first-new-game.ts';
 import { forgottenTags } from './forgotten-tags.ts';
-import { playConnections } from './play-connections.ts';
+import { leftOutOfSaves, playConnections } from './play-connections.ts';
 import { unsaveableScenes, wrongMoves } from './unsaveable-scenes.ts';
 
 const EMPTY_LEVEL = 'savekit://elsewhere';
@@ -28,9 +28,14 @@ export class TreeGame<Saves extends SaveManager<object>> implements TestGame<Sav
     const { context } = internalsOf(saves);
     this.saves = saves;
     this.#context = context;
-    this.auditRules = [unsaveableScenes, wrongMoves, brokenByNewGame, forgottenTags, playConnections].map(
-      (rule) => (holdings) => rule(context, holdings),
-    );
+    this.auditRules = [
+      unsaveableScenes,
+      wrongMoves,
+      brokenByNewGame,
+      forgottenTags,
+      playConnections,
+      leftOutOfSaves,
+    ].map((rule) => (holdings) => rule(context, holdings));
   }
 
   get catalogue(): ProjectCatalogue {

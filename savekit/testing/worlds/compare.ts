@@ -123,8 +123,8 @@ export class Comparison {
   #compareLooks(a: Look, b: Look, spot: Spot): void {
     const items = a.label === 'Map' ? a.items?.length : a.keys?.length;
     this.#budget.charge((items ?? 0) * KEY_SIZE);
-    for (const step in a.traits) {
-      const [ours, theirs] = [a.traits[step], b.traits?.[step]];
+    for (const step in b.traits ? { ...a.traits, ...b.traits } : a.traits) {
+      const [ours, theirs] = [a.traits?.[step], b.traits?.[step]];
       if (!this.#isSettled(ours, theirs))
         this.#compareValues(ours, theirs, { ...stepInto(spot, step), types: a.types });
     }

@@ -1,4 +1,4 @@
-import { prototypeOf } from '../../../base/built-ins.ts';
+import { bytesIn, prototypeOf } from '../../../base/built-ins.ts';
 import {
   AnimationClip,
   AnimationObjectGroup,
@@ -31,7 +31,8 @@ import { isSaved } from '../../model/ongoing/timers.ts';
 import { eachBuiltInSignal } from '../../model/signals.ts';
 import type { Context } from '../../playthrough/context.ts';
 import { SaveManager } from '../../save-manager.ts';
-import { bytesOf } from '../../snapshot/typed-arrays.ts';
+import { readValues } from '../../values/dictionaries.ts';
+import { SavedCoded } from '../../values/stand-ins.ts';
 import { Ignored } from './ignored.ts';
 import { lineageOf } from './lineage.ts';
 import { assetLook, commonLook, type Fields, isObject, type Look, type World, WorldNode } from './world.ts';
@@ -158,18 +159,21 @@ export class LiveWorld implements World {
     if (asset !== undefined) return assetLook(asset);
     if (typeof value === 'function')
       return { label: `function ${value.name}`.trim(), traits: { ' (code)': String(value) } };
-    if (value instanceof ArrayBuffer) return { label: 'ArrayBuffer', items: new Uint8Array(value) };
-    if (value instanceof DataView) return { label: 'DataView', items: bytesOf(value) };
-    const common = commonLook(value);
+    const prototype = prototypeOf(value);
+    const codec = this.#catalogue.codecs.forPrototype(prototype);
+    if (prototype === ArrayBuffer.prototype || value instanceof DataView || prototype === DataView.prototype)
+      return { label: prototype!.constructor.name, items: bytesIn(value)! };
+    const common = commonLook(codec ? new SavedCoded(codec.name, codec.save(value)) : value);
     const { types } = this.#shapeOf(value);
     // A class that extends a collection has fields as well.
     if (common)
-      return common.items && types.length > 1 && !ArrayBuffer.isView(value)
+      return !codec && common.items && types.length > 1 && !ArrayBuffer.isView(value)
         ? { ...common, types, ...this.#fieldsOf(value, []) }
         : common;
     const label = types[0]!;
-    const codec = this.#catalogue.codecs.forPrototype(prototypeOf(value));
-    if (codec) return { label, types, traits: { ' (data)': codec.save(value) } };
+    // The rest of a tween or a callable is the engine's bookkeeping.
+    const plan = project.classOf(value.constructor)?.isEngines && this.#catalogue.planOf(value.constructor);
+    if (plan) return { label, types, keys: plan.keys, values: readValues(value, plan) };
     if (
       !project.classOf(value.constructor) &&
       (OPAQUE.some((type) => value instanceof type) || wrapsWebAssembly(value))

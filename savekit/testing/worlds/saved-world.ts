@@ -2,12 +2,28 @@ import { Project } from '../../../engine/project.ts';
 import { quote } from '../../errors.ts';
 import { catalogueOf } from '../../model/catalogue.ts';
 import { mathTypeOf } from '../../model/math-types.ts';
-import { SavedAsset, SavedCoded, SavedMethod, SavedObject } from '../../values/stand-ins.ts';
+import { BY_CLASS, FROZEN } from '../../snapshot/records.ts';
+import { SYMBOL_CODEC } from '../../values/built-in-codecs.ts';
+import {
+  type KeptIdentity,
+  SavedAsset,
+  SavedCoded,
+  SavedMethod,
+  SavedObject,
+} from '../../values/stand-ins.ts';
 import { SavedNode, SavedPart, SavedPath, Thawed } from '../../patches/thaw.ts';
 import { groupBy } from '../../snapshot/group-by.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
 import { lineageOf } from './lineage.ts';
-import { commonLook, type Fields, fieldsLook, type Look, type World, WorldNode } from './world.ts';
+import {
+  commonLook,
+  type Fields,
+  fieldsLook,
+  type Look,
+  withTraits,
+  type World,
+  WorldNode,
+} from './world.ts';
 
 /** A field that is omitted from the node of a scene. Only the game knows whether that scene sets it. */
 export class Unchanged {
@@ -29,6 +45,7 @@ export class SavedWorld implements World {
   /** By `held` row: what it marks the place of. */
   readonly #held = new Map<SavedNode, unknown>();
   readonly #sharedMath = new Set<unknown>();
+  readonly #identities = new Map<object, readonly KeptIdentity[]>();
   readonly #lineages = new Map<string, string[]>();
 
   constructor(snapshot: Snapshot, project: Project = new Project('unknown')) {
@@ -52,7 +69,8 @@ export class SavedWorld implements World {
       [main, ...levels].flatMap(({ nodes }) => nodes),
       (node) => node.parent,
     );
-    for (const { objects, nodes, links } of [main, ...levels]) {
+    for (const { objects, nodes, links, identities } of [main, ...levels]) {
+      for (const [object, list] of identities) this.#identities.set(object, list);
       for (const node of nodes) if (node.link >= 0) this.#held.set(node, links[node.link]);
       for (const object of objects) if (object && mathTypeOf(object)) this.#sharedMath.add(object);
     }
@@ -72,6 +90,7 @@ export class SavedWorld implements World {
     return !(
       value instanceof SavedAsset ||
       value instanceof SavedMethod ||
+      (value instanceof SavedCoded && value.type === SYMBOL_CODEC) ||
       value instanceof SavedPath ||
       value instanceof SavedPart ||
       value instanceof Unchanged
@@ -85,6 +104,18 @@ export class SavedWorld implements World {
   }
 
   look(value: object): Look {
+    const identities = (value instanceof SavedObject && value.identities) || this.#identities.get(value);
+    const look = this.#contentLook(value);
+    if (!identities && !(value instanceof SavedObject && value.ongoing)) return look;
+    const constant = identities?.find(([how]) => how === BY_CLASS);
+    return withTraits(look, {
+      ' (ongoing)': value instanceof SavedObject ? value.ongoing : undefined,
+      ' (frozen)': identities?.some(([how]) => how === FROZEN) || undefined,
+      ' (constant)': constant && `${String(constant[1])}.${String(constant[2])}`,
+    });
+  }
+
+  #contentLook(value: object): Look {
     if (value instanceof SavedNode) return this.#nodeLook(value);
     if (value instanceof SavedObject) {
       const traits = { '.saveToDict()': value.dict };

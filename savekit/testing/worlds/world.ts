@@ -1,3 +1,5 @@
+import { isDate, isMap, isPlainObject, isSet, prototypeOf } from '../../../base/built-ins.ts';
+import { BUILT_IN_PREFIX } from '../../values/built-in-codecs.ts';
 import { mathTypeOf } from '../../model/math-types.ts';
 import { SavedAsset, SavedCoded, SavedMethod } from '../../values/stand-ins.ts';
 import { EULER, EULER_ORDERS, MATH_NAMES, MAX_MATH_SIZE } from '../../snapshot/math-kinds.ts';
@@ -123,20 +125,45 @@ export function fieldsLook(label: string, fields: object): Look {
 
 /** The look of the values that are alike in a save and in a game. */
 export function commonLook(value: object): Look | undefined {
-  const prototype: unknown = Object.getPrototypeOf(value);
+  const prototype = prototypeOf(value);
   if (prototype === Object.prototype) return fieldsLook('object', value);
   if (prototype === null) return fieldsLook('object with no prototype', value);
   const math = mathText(value);
   if (math) return { label: math };
   if (Array.isArray(value)) return { label: 'array', items: value };
-  if (value instanceof Map) return { label: 'Map', items: [...value].flat() };
-  if (value instanceof Set) return { label: 'Set', items: [...value] };
-  if (value instanceof Date) return { label: `Date(${value.toJSON()})` };
+  if (isMap(value)) return { label: 'Map', items: [...value].flat() };
+  if (isSet(value)) return { label: 'Set', items: [...value] };
+  if (isDate(value)) return { label: `Date(${value.toJSON()})` };
   if (value instanceof SavedAsset) return assetLook(value.path);
   if (value instanceof SavedMethod)
     return { label: `method ${quote(value.name)}`, traits: { ' (name)': value.name } };
-  if (value instanceof SavedCoded)
-    return { label: value.type, types: [value.type], traits: { ' (data)': value.data } };
-  const type = ArrayBuffer.isView(value) && TYPED_ARRAYS.find((each) => value instanceof each);
+  if (value instanceof SavedCoded) return codedLook(value);
+  const type =
+    ArrayBuffer.isView(value) &&
+    TYPED_ARRAYS.find((each) => value instanceof each || prototype === each.prototype);
   return type ? { label: type.name, items: value as TypedArray } : undefined;
+}
+
+/** An error's stack is left out, as it depends on who called the game. */
+export function lastingDataOf({ type, data }: SavedCoded): unknown {
+  const isError = type.startsWith(BUILT_IN_PREFIX) && isPlainObject(data);
+  return isError ? Object.fromEntries(Object.entries(data).filter(([key]) => key !== 'stack')) : data;
+}
+
+function codedLook(coded: SavedCoded): Look {
+  const { type } = coded;
+  const data = lastingDataOf(coded);
+  if (!type.startsWith(BUILT_IN_PREFIX)) return { label: type, types: [type], traits: { ' (data)': data } };
+  const name = type.slice(BUILT_IN_PREFIX.length);
+  if (isPlainObject(data)) return fieldsLook(name, data);
+  const text =
+    typeof data === 'string' ? quote(data) : typeof data === 'number' ? numberText(data) : String(data);
+  // `quote` shortens, so the data is content as well.
+  return { label: isObject(data) ? name : `${name}(${text})`, traits: { ' (data)': data } };
+}
+
+/** Only an object that has such a trait is given it. */
+export function withTraits(look: Look, traits: Fields): Look {
+  const given = Object.entries(traits).filter(([, value]) => value !== undefined);
+  return given.length > 0 ? { ...look, traits: { ...look.traits, ...Object.fromEntries(given) } } : look;
 }
