@@ -117,7 +117,7 @@ export function headerToFields(
 const MAX_ORDER = 8.64e15;
 
 /** A lineage that an edit has broken counts as none: the game is still there. */
-function lineageFromFields(value: unknown): Lineage | undefined {
+export function lineageFromFields(value: unknown): Lineage | undefined {
   const { playthrough, order, counters, hash } = isFields(value) ? value : ({} as Fields);
   const isId = (id: unknown): id is string => isText(id) && /^[\w-]{1,32}$/.test(id);
   const isCounter = (counter: unknown): counter is Counter =>

@@ -81,8 +81,8 @@ export class FormatSet {
     );
   }
 
-  /** Throws unless the bytes are a whole save. It needs none of the game's classes. */
-  verify(bytes: Uint8Array): Promise<void> {
+  /** Throws unless the bytes are a whole save. It needs none of the game's classes. An edited save gives its header. */
+  verify(bytes: Uint8Array): Promise<SaveHeader | void> {
     return this.#readInBackground(bytes, (format) => verifyWith(format, bytes, this.limits));
   }
 

@@ -26,8 +26,11 @@ export interface Format {
   ): Promise<Snapshot>;
   /** Reads the header from the first bytes of a save. Undefined means that it needs more of them. */
   readHeader?(head: Uint8Array): SaveHeader | undefined;
-  /** Throws `corrupt` for damaged bytes. Without it, a manager decodes them to find out. */
-  verify?(bytes: Uint8Array, limits: Limits): Promise<void>;
+  /**
+   * Throws `corrupt` for damaged bytes. Without it, a manager decodes them to find out. Only for a save that
+   * has been edited does it give a header: the one that `decode` would.
+   */
+  verify?(bytes: Uint8Array, limits: Limits): Promise<SaveHeader | void>;
 }
 
 /** The bytes have the format's own mark. */
@@ -71,8 +74,16 @@ export async function decodeInBackground(
   return format.decodeInBackground?.(bytes, limits, onProgress) ?? format.decode(bytes, limits);
 }
 
-export async function verifyWith(format: Format, bytes: Uint8Array, limits: Limits): Promise<void> {
-  await (format.verify?.(bytes, limits) ?? decodeInBackground(format, bytes, limits));
+export async function verifyWith(
+  format: Format,
+  bytes: Uint8Array,
+  limits: Limits,
+): Promise<SaveHeader | void> {
+  return format.verify?.(bytes, limits) ?? editedHeader(await decodeInBackground(format, bytes, limits));
+}
+
+export function editedHeader({ edited, header }: Snapshot): SaveHeader | undefined {
+  return edited ? header : undefined;
 }
 
 /** A format whose work can pause, so that one piece of code serves both ways of running it. */

@@ -3,7 +3,7 @@ import { hasCode } from '../storage/storage-errors.ts';
 import type { SaveStorage, StorageKey } from '../storage/storage.ts';
 import { TaskQueue } from '../storage/task-queue.ts';
 import type { FencedWrite, Lease, Leases } from './leases.ts';
-import { now } from './time.ts';
+import { now } from '../storage/time.ts';
 
 interface LocalLease extends Lease {
   readonly claim: string;

@@ -7,10 +7,11 @@ import { hasCode, ignore } from '../storage/storage-errors.ts';
 import { HEAD_BYTES, type SaveStorage, type StoredSave } from '../storage/storage.ts';
 import { type Backup, backupId, type BackupKind, isKept, nextSerial } from './backups.ts';
 import { audienceOf } from './changes.ts';
+import { alone, Decisions } from './decisions.ts';
 import { includes, lineageOf } from './lineage.ts';
 import { noteOrder } from './order.ts';
-import { isGood, MOST_RETRIES, Shelf } from './shelf.ts';
-import type { Segments } from './slot-name.ts';
+import { MOST_RETRIES, Shelf } from './shelf.ts';
+import { idOf, type Segments } from './slot-name.ts';
 
 /** What a writer needs to know of a save. Both are undefined if it cannot be read. */
 export interface Facts {
@@ -45,13 +46,17 @@ export function factsOf(header: SaveHeader, bytes: Uint8Array): Facts {
 
 /** The slots of a storage. It reads their headers to decide on backups, and knows nothing of a running game. */
 export class SaveShelf extends Shelf {
+  readonly decisions: Decisions;
   #formats!: FormatSet;
   /** Saves that failed to load as `corrupt`, which `verify` alone may not see. */
   readonly #corrupt = new Set<string>();
+  /** By slot, a revision that is known to go on from the newest backup. */
+  readonly #written = new Map<string, string>();
 
   constructor(storage: SaveStorage, formats: FormatSet) {
     super(storage, 'saves');
     this.formats = formats;
+    this.decisions = new Decisions(storage);
   }
 
   get formats(): FormatSet {
@@ -88,30 +93,61 @@ export class SaveShelf extends Shelf {
   }
 
   async check(save: StoredSave): Promise<Facts> {
-    const isWhole =
-      !this.#corrupt.has(idOf(save)) && (await isGood(save, (bytes) => this.formats.verify(bytes)));
-    const header = isWhole && (await this.headerOf(save).catch(ignore));
+    const header = (await this.examine(save).catch(ignore))?.header;
     return header ? factsOf(header, save.bytes) : {};
   }
 
+  /** Throws unless it is a whole save. An edited one's header has the hash of what it holds now. */
+  async examine(save: StoredSave): Promise<{ header: SaveHeader; isEdited: boolean }> {
+    this.formats.checkSize(save.size);
+    if (this.#corrupt.has(versionId(save))) throw new SaveError('corrupt', 'The save has failed to load.');
+    const edited = await this.formats.verify(save.bytes);
+    if (save.bytes.length !== save.size) throw new SaveError('corrupt', 'The save is cut short.');
+    return { header: edited || (await this.headerOf(save)), isEdited: !!edited };
+  }
+
   noteCorrupt(save: StoredSave): void {
-    this.#corrupt.add(idOf(save));
+    this.#corrupt.add(versionId(save));
+  }
+
+  /** What the header of a slot or backup says, if it can be read. */
+  async lineageAt(key: StoredSave['key']): Promise<Lineage | undefined> {
+    return (await this.headerOf({ key, bytes: new Uint8Array(), size: 0 }).catch(ignore))?.lineage;
+  }
+
+  /**
+   * The newest backup, if the slot's save does not go on from it. Then a folder sync or a player has put another
+   * file there, and that backup is all that is left of this side of the fork.
+   */
+  async displaced(name: Segments, current: Lineage, backups: readonly Backup[]): Promise<Backup | undefined> {
+    for (const backup of backups) {
+      if (backup.kind !== 'earlier' && backup.kind !== 'exit') break;
+      const lineage = await this.lineageAt(this.backupKey(name, backup.id));
+      if (lineage && !includes(current, lineage)) return backup;
+      if (backup.kind === 'earlier') break;
+    }
+    return undefined;
+  }
+
+  async keepDisplaced(name: Segments, current: Lineage): Promise<void> {
+    const backup = await this.displaced(name, current, await this.backups(name));
+    const save = backup && (await this.#firstGood(name, [backup]));
+    if (save) await this.#promote(name, save, 'fork');
   }
 
   /** The newest whole backup, and if it can be one of the slot's own playthrough. */
   async bestBackup(name: Segments): Promise<StoredSave | undefined> {
     const backups = await this.backups(name);
-    const playthroughAt = async (key: StoredSave['key']): Promise<string | undefined> =>
-      (await this.headerOf({ key, bytes: new Uint8Array(), size: 0 }).catch(ignore))?.lineage?.playthrough;
     // Until the slot last changed hands, all are its own.
     const change = backups.findIndex(({ kind }) => kind === 'replaced');
     const own = backups.splice(0, change < 0 ? backups.length : change);
     const newest = await this.#firstGood(name, own);
     if (newest || backups.length === 0) return newest;
-    const playthrough = await playthroughAt(this.key(name));
+    const playthrough = (await this.lineageAt(this.key(name)))?.playthrough;
     const older: Backup[] = [];
     for (const backup of playthrough ? backups : [])
-      if ((await playthroughAt(this.backupKey(name, backup.id))) === playthrough) older.push(backup);
+      if ((await this.lineageAt(this.backupKey(name, backup.id)))?.playthrough === playthrough)
+        older.push(backup);
     return this.#firstGood(name, [...older, ...backups]);
   }
 
@@ -150,9 +186,20 @@ export class SaveShelf extends Shelf {
     await this.#boundKept(name).catch(ignore);
   }
 
-  override async remove(name: Segments, revision?: string): Promise<void> {
+  /** The player's own delete or rename. It is written down afterwards, when even a full disk has room. */
+  override async remove(name: Segments, revision?: string, movedTo?: Segments): Promise<void> {
+    const gone = (await this.decisions.areWanted()) && (await this.inspect(name))?.lineage;
+    const kept: Lineage[] = [];
+    for (const { id } of gone && !movedTo ? (await this.backups(name)).filter(isKept) : []) {
+      const lineage = await this.lineageAt(this.backupKey(name, id));
+      if (lineage) kept.push(alone(lineage));
+    }
     await super.remove(name, revision);
-    audienceOf(this.storage).tell(name);
+    try {
+      if (gone) await this.decisions.add({ name, gone, movedTo, kept });
+    } finally {
+      audienceOf(this.storage).tell(name);
+    }
   }
 
   async #write(name: Segments, save: NewSave, old: Version | undefined, keep?: number): Promise<string> {
@@ -160,7 +207,11 @@ export class SaveShelf extends Shelf {
     const isSame = old?.lineage?.playthrough === playthrough;
     const becomes: BackupKind = !old?.lineage ? 'unreadable' : isSame ? save.oldBecomes : 'replaced';
     if (old && !old.lineage) await this.#keepOrphan(name, playthrough);
+    const isUnchecked = old?.lineage && old.revision !== this.#written.get(idOf(name));
+    // A closing page can ask nothing, and a failure here must not cost the newer save.
+    if (isUnchecked && becomes !== 'exit') await this.keepDisplaced(name, old.lineage!).catch(ignore);
     const revision = await this.replace(name, save.bytes, save.extension, old && { ...old, becomes }, keep);
+    if (!isUnchecked || becomes !== 'exit') this.#written.set(idOf(name), revision);
     if (save.lineage) noteOrder(this.storage, save.lineage.order);
     // Only the write has shown that the slot was empty.
     if (!old) await this.#keepOrphan(name, playthrough).catch(ignore);
@@ -173,7 +224,11 @@ export class SaveShelf extends Shelf {
   async #keepOrphan(name: Segments, successor: string | undefined): Promise<void> {
     const backup = await this.#firstGood(name, await this.backups(name));
     if (!backup || isKept(backup) || (await this.check(backup)).lineage?.playthrough === successor) return;
-    await this.keep(name, backup.bytes, 'replaced');
+    await this.#promote(name, backup, 'replaced');
+  }
+
+  async #promote(name: Segments, backup: StoredSave, kind: 'replaced' | 'fork'): Promise<void> {
+    await this.keep(name, backup.bytes, kind);
     await this.storage.delete(backup.key);
   }
 
@@ -209,6 +264,6 @@ export class SaveShelf extends Shelf {
   }
 }
 
-function idOf({ key, revision }: StoredSave): string {
+function versionId({ key, revision }: StoredSave): string {
   return JSON.stringify([key, revision]);
 }

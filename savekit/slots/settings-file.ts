@@ -3,8 +3,21 @@ import { quote, SaveError } from '../errors.ts';
 import { roomToIndent } from '../formats/json/json-meter.ts';
 import { textIn } from '../formats/json/parse-json.ts';
 import { isPlainObject } from '../snapshot/plain-object.ts';
+import type { Replaced, Shelf } from './shelf.ts';
+import type { Segments } from './slot-name.ts';
 
 export type SettingsValues = Record<string, unknown>;
+
+/** Under this key, a synced file says which uploads it goes on from. It is no setting. */
+export const SYNC_KEY = '$sync';
+
+export interface StoredSettings {
+  /** Those of the backup, if the file is damaged. */
+  readonly stored: SettingsValues;
+  readonly damaged?: SaveError | undefined;
+  /** Undefined if there is no file. */
+  readonly old: Replaced | undefined;
+}
 
 function kindOf(value: unknown): string {
   return Array.isArray(value) ? 'array' : value === null ? 'null' : typeof value;
@@ -50,4 +63,26 @@ export function decodeSettings(bytes: Uint8Array): SettingsValues {
     if (cause instanceof SaveError && cause.code !== 'unsaveable') throw cause;
     throw new SaveError('corrupt', `The file is damaged: ${quote(describeError(cause))}`, { cause });
   }
+}
+
+export async function readSettings(shelf: Shelf, name: Segments): Promise<StoredSettings> {
+  const file = await shelf.read(name);
+  if (!file) return { stored: {}, old: undefined };
+  const { revision } = file;
+  try {
+    return { stored: decodeSettings(file.bytes), old: { revision, becomes: 'earlier' } };
+  } catch (error) {
+    const backup = await shelf.firstGood(name, await shelf.backups(name), async (bytes) =>
+      decodeSettings(bytes),
+    );
+    return {
+      stored: backup ? decodeSettings(backup.bytes) : {},
+      damaged: new SaveError('corrupt', (error as SaveError).message, { cause: error, hasBackup: !!backup }),
+      old: { revision, becomes: 'unreadable' },
+    };
+  }
+}
+
+export function describeSettings(name: Segments): string {
+  return `Settings ${name.map(quote).join(', ')}`;
 }

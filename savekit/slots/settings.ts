@@ -1,14 +1,23 @@
 import { hookFailed, quote, SaveError, within } from '../errors.ts';
-import { hasCode, storageError } from '../storage/storage-errors.ts';
+import { hasCode, ignore, storageError } from '../storage/storage-errors.ts';
 import type { SaveStorage } from '../storage/storage.ts';
 import { TaskQueue } from '../storage/task-queue.ts';
-import { decodeSettings, encodeSettings, fits, type SettingsValues } from './settings-file.ts';
+import { audienceOf } from './changes.ts';
+import {
+  decodeSettings,
+  describeSettings,
+  encodeSettings,
+  fits,
+  readSettings,
+  type SettingsValues,
+  SYNC_KEY,
+} from './settings-file.ts';
 import { MOST_RETRIES, type Replaced, Shelf } from './shelf.ts';
-import { segmentsOf, type SlotName } from './slot-name.ts';
+import { idOf, segmentsOf, type SlotName } from './slot-name.ts';
 
 /** Small values that outlive every slot, such as the volume or what the player has unlocked. */
 export interface Settings<Values extends object> {
-  /** As last read or written, with defaults for the rest. */
+  /** As last read, written or merged by a sync, with defaults for the rest. */
   readonly values: Readonly<Values>;
   /** Set while the stored file is damaged. `values` then come from its backup, or are the defaults. */
   readonly damaged: SaveError | undefined;
@@ -38,24 +47,16 @@ export async function openSettings<Values extends object>(
 
   function withDefaults(): Values {
     const fitting = Object.entries(stored).filter(
-      ([key, value]) => !Object.hasOwn(initial, key) || fits(value, initial[key]),
+      ([key, value]) => key !== SYNC_KEY && (!Object.hasOwn(initial, key) || fits(value, initial[key])),
     );
     return copy({ ...initial, ...Object.fromEntries(fitting) }) as Values;
   }
 
   async function read(): Promise<Replaced | undefined> {
-    const file = await shelf.read(segments);
-    try {
-      stored = file ? decodeSettings(file.bytes) : {};
-      damaged = undefined;
-    } catch (error) {
-      const verify = async (bytes: Uint8Array): Promise<void> => void decodeSettings(bytes);
-      const backup = await shelf.firstGood(segments, await shelf.backups(segments), verify);
-      stored = backup ? decodeSettings(backup.bytes) : {};
-      damaged = new SaveError('corrupt', (error as SaveError).message, { cause: error, hasBackup: !!backup });
-    }
+    const file = await readSettings(shelf, segments);
+    ({ stored, damaged } = file);
     values = withDefaults();
-    return file && { revision: file.revision, becomes: damaged ? 'unreadable' : 'earlier' };
+    return file.old;
   }
 
   function changesFrom(change: (values: Values) => Partial<Values>): SettingsValues {
@@ -82,6 +83,7 @@ export async function openSettings<Values extends object>(
         stored = next;
         values = withDefaults();
         damaged = undefined;
+        audienceOf(storage, 'settings').tell(segments);
         return;
       } catch (error) {
         if (!hasCode(error, 'conflict') || retries === MOST_RETRIES) throw error;
@@ -91,11 +93,17 @@ export async function openSettings<Values extends object>(
 
   async function inTurn(task: () => Promise<unknown>): Promise<void> {
     await queue.run([''], task).catch((error: unknown) => {
-      throw within(`Settings ${segments.map(quote).join(', ')}`, storageError(error));
+      throw within(describeSettings(segments), storageError(error));
     });
   }
 
-  await inTurn(read);
+  // The audience holds it weakly, so it lasts as long as `reload` does.
+  const reader = {
+    reload: () => inTurn(read),
+    emit: (merged: string[]) => idOf(merged) === idOf(segments) && reader.reload().catch(ignore),
+  };
+  audienceOf(storage, 'merged').add(reader);
+  await reader.reload();
   return {
     get values() {
       return values;
@@ -108,6 +116,6 @@ export async function openSettings<Values extends object>(
       await inTurn(() => write(() => atTheCall));
     },
     update: (change) => inTurn(() => write(change)),
-    reload: () => inTurn(read),
+    reload: () => reader.reload(),
   };
 }

@@ -12,9 +12,9 @@ export interface Replaced {
 }
 
 /** Resolves if the bytes are a whole save, and otherwise rejects. */
-type Verify = (bytes: Uint8Array) => Promise<void>;
+type Verify = (bytes: Uint8Array) => Promise<unknown>;
 
-export function isGood(save: StoredSave, verify: Verify): Promise<boolean> {
+function isGood(save: StoredSave, verify: Verify): Promise<boolean> {
   return verify(save.bytes).then(
     () => save.bytes.length === save.size,
     () => false,

@@ -21,6 +21,11 @@ export function segmentsOf(name: SlotName, fewest = 1): string[] {
   );
 }
 
+/** A name as the key of a map. */
+export function idOf(name: Segments): string {
+  return JSON.stringify(name);
+}
+
 export function describeSlot(name: Segments): string {
   return `Slot [${name.map(quote).join(', ')}]`;
 }

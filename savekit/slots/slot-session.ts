@@ -10,7 +10,7 @@ import { noteOrder, orderOf } from './order.ts';
 import { Parking } from './parking.ts';
 import type { SaveInfo } from './save-info.ts';
 import { factsOf, SaveShelf } from './save-shelf.ts';
-import { describeSlot, type Segments, segmentsOf, type SlotName } from './slot-name.ts';
+import { describeSlot, idOf, type Segments, segmentsOf, type SlotName } from './slot-name.ts';
 import { SlotWriter } from './slot-writer.ts';
 
 export interface SlotWriteOptions {
@@ -284,10 +284,6 @@ export class SlotSession {
     }
     return within(describeSlot(name), error);
   }
-}
-
-function idOf(name: Segments): string {
-  return JSON.stringify(name);
 }
 
 function barred(state: string): SaveError {

@@ -1,7 +1,7 @@
 import type { Signal } from '../../engine/signal.ts';
 import type { SaveHeader } from '../snapshot/header.ts';
 import { storageError } from '../storage/storage-errors.ts';
-import { HEAD_BYTES, type StorageKey, type StoredSave } from '../storage/storage.ts';
+import { HEAD_BYTES, revisionConflict, type StorageKey, type StoredSave } from '../storage/storage.ts';
 import { backupId, isKept, nextSerial } from './backups.ts';
 import { audienceOf } from './changes.ts';
 import { relate } from './lineage.ts';
@@ -57,12 +57,17 @@ export class Slots {
   async backups(slot: SlotName): Promise<BackupInfo[]> {
     const name = segmentsOf(slot);
     const session = this.#session;
-    const backups = await session.inTurn([name], () => session.shelf.listBackups(name, HEAD_BYTES));
+    const { shelf } = session;
+    const { backups, displaced } = await session.inTurn([name], async () => {
+      const all = await shelf.listBackups(name, HEAD_BYTES);
+      const current = all.length > 0 && (await shelf.lineageAt(shelf.key(name)));
+      return { backups: all, displaced: current && (await shelf.displaced(name, current, all)) };
+    });
     return Promise.all(
       backups.map(async (backup) => ({
         ...(await this.#describe(name, backup)).info,
         id: backup.id,
-        isKept: isKept(backup),
+        isKept: isKept(backup) || backup === displaced,
         isSetAside: backup.kind === 'unreadable',
       })),
     );
@@ -127,7 +132,7 @@ export class Slots {
         const key = shelf.backupKey(target, backupId(kind, serial++, keep));
         if (bytes) await shelf.storage.write(key, bytes, { extension: shelf.extensionOf(bytes) });
       }
-      await this.#remove(source, save.revision);
+      await this.#remove(source, save.revision, target);
     });
   }
 
@@ -158,16 +163,15 @@ export class Slots {
     return this.#session.inTurn([name], () => this.#remove(name));
   }
 
-  async #remove(name: Segments, revision?: string): Promise<void> {
+  async #remove(name: Segments, revision?: string, movedTo?: Segments): Promise<void> {
     await this.#session.parking.drop(name);
-    await this.#session.shelf.remove(name, revision);
+    await this.#session.shelf.remove(name, revision, movedTo);
     this.#session.writerOf(name).seen = undefined;
   }
 
   async #receive(name: string[], bytes: Uint8Array, options: SlotWriteOptions): Promise<SaveInfo> {
     const { formats } = this.#session.shelf;
-    await formats.verify(bytes);
-    const header = formats.readHeader(bytes, bytes.length)!;
+    const header = (await formats.verify(bytes)) || formats.readHeader(bytes, bytes.length)!;
     await this.#put(name, bytes, factsOf(header, bytes), options);
     return infoOf(header, name, bytes.length);
   }
@@ -181,11 +185,14 @@ export class Slots {
   ): Promise<Version> {
     const { shelf } = this.#session;
     const writer = this.#session.writerOf(name);
+    const isSynced = await shelf.decisions.areWanted();
     const stored = await shelf.put(
       name,
-      overwrite ? await shelf.inspect(name) : undefined,
+      overwrite || isSynced ? await shelf.inspect(name) : undefined,
       async (old, conflict) => {
-        if (conflict && !overwrite) throw conflict;
+        if (!overwrite && (conflict || old)) throw conflict ?? revisionConflict();
+        // This comes first, so that a sync never takes the save for one that was deleted here before.
+        if (isSynced) await shelf.decisions.add({ name, gone: old?.lineage, came: facts.lineage });
         const relation = facts.lineage && old?.lineage && relate(facts.lineage, old.lineage);
         const oldBecomes = relation === 'same' || relation === 'descendant' ? 'earlier' : 'fork';
         return { ...facts, bytes, extension: shelf.extensionOf(bytes), oldBecomes };

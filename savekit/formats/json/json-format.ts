@@ -4,7 +4,7 @@ import { MemoryBudget } from '../../snapshot/memory-budget.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
 import { checkNodeCount } from '../../snapshot/verify.ts';
 import { checkVersion, type Fields, headerFromFields } from '../envelope.ts';
-import { type Format, type FormatOptions, formatFromSteps, GUESS, SURE } from '../format.ts';
+import { editedHeader, type Format, type FormatOptions, formatFromSteps, GUESS, SURE } from '../format.ts';
 import { checksumOf, runInSlices, scaled, type Steps } from '../steps.ts';
 import { checksumOfVersion1 } from '../v1/json-checksum.ts';
 import { roomToParse } from './json-meter.ts';
@@ -98,7 +98,7 @@ export function jsonFormat({ extension = '.json' }: FormatOptions = {}): Format 
     readHeader,
     async verify(bytes, limits) {
       const isSound = (await runInSlices(isIntact(bytes))) && readHeader(bytes);
-      if (!isSound) await runInSlices(readJson(bytes, limits));
+      return isSound ? undefined : editedHeader(await runInSlices(readJson(bytes, limits)));
     },
   };
 }

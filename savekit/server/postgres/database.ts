@@ -1,8 +1,8 @@
 import { describeError } from '../../../base/failures.ts';
 import type { SaveError } from '../../errors.ts';
 import { ignore, storageError } from '../../storage/storage-errors.ts';
-import { markLasting } from '../retry.ts';
-import { checkSeconds, timeLimited } from '../time.ts';
+import { markLasting } from '../../storage/retry.ts';
+import { checkSeconds, timeLimited } from '../../storage/time.ts';
 import { isRefusal } from './refusals.ts';
 import { type Table, tableNamed } from './table.ts';
 

@@ -6,7 +6,7 @@ import type { SaveInfo } from '../../slots/save-info.ts';
 import { ignore } from '../../storage/storage-errors.ts';
 import type { SaveStorage } from '../../storage/storage.ts';
 import type { Lease, Leases } from '../leases.ts';
-import { during, retrying } from '../retry.ts';
+import { during, retrying } from '../../storage/retry.ts';
 import { LeaseKeeper } from './lease-keeper.ts';
 import type { PlayerSession } from './session-types.ts';
 import { Writer } from './writer.ts';

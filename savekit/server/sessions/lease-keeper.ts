@@ -1,6 +1,6 @@
 import { ignore } from '../../storage/storage-errors.ts';
 import type { Lease, Leases, LeaseStatus } from '../leases.ts';
-import { now } from '../time.ts';
+import { now } from '../../storage/time.ts';
 
 type Listener = (status: LeaseStatus) => void;
 

@@ -8,7 +8,7 @@ import type { Lineage } from '../../snapshot/header.ts';
 import { ignore } from '../../storage/storage-errors.ts';
 import type { StorageKey } from '../../storage/storage.ts';
 import type { Lease } from '../leases.ts';
-import { backOff, retrying } from '../retry.ts';
+import { backOff, retrying } from '../../storage/retry.ts';
 import type { Host } from './host.ts';
 import type { OpenOptions } from './session-types.ts';
 import { leaseLost } from './writer.ts';

@@ -11,7 +11,7 @@ import { segmentsOf, type SlotName } from '../../slots/slot-name.ts';
 import { ignore } from '../../storage/storage-errors.ts';
 import type { Leases } from '../leases.ts';
 import { localLeases } from '../local-leases.ts';
-import { checkSeconds, timeLimited } from '../time.ts';
+import { checkSeconds, timeLimited } from '../../storage/time.ts';
 import { anchorAt } from './anchor.ts';
 import { about, Host } from './host.ts';
 import { Opening } from './opening.ts';

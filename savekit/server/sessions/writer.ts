@@ -4,7 +4,7 @@ import { infoOf, type SaveInfo } from '../../slots/save-info.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
 import { ignore } from '../../storage/storage-errors.ts';
 import type { FencedWrite, Lease, Leases } from '../leases.ts';
-import { during, retrying } from '../retry.ts';
+import { during, retrying } from '../../storage/retry.ts';
 
 /** The parties to a trade that is not known to be stored. Until it is, none is written without the others. */
 export type Trade = readonly Party[];

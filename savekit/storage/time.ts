@@ -16,7 +16,7 @@ export function now(): number {
 
 /** Settles as `work` does, or as `onTimeout` does if the time is up first. The work is not stopped. */
 export function timeLimited<T>(work: Promise<T>, seconds: number, onTimeout: () => T): Promise<T> {
-  let timer: NodeJS.Timeout;
+  let timer: ReturnType<typeof setTimeout>;
   const timeout = new Promise((resolve) => (timer = setTimeout(resolve, seconds * 1000))).then(onTimeout);
   return Promise.race([work, timeout]).finally(() => clearTimeout(timer));
 }

@@ -1,6 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { SaveError } from '../errors.ts';
-import { storageError } from '../storage/storage-errors.ts';
+import { storageError } from './storage-errors.ts';
 import { now } from './time.ts';
 
 const FIRST_PAUSE = 0.02;
@@ -12,9 +11,19 @@ export function markLasting(error: SaveError): SaveError {
   return error;
 }
 
-/** Waits twice as long after each try, at random within that, so that servers do not come back in step. */
+export function isLasting(error: SaveError): boolean {
+  return lasting.has(error);
+}
+
+/** From half of that time to all of it, so that those who wait do not come back in step. */
+export function scattered(seconds: number): number {
+  return (seconds * (1 + Math.random())) / 2;
+}
+
+/** Waits twice as long after each try. */
 export function backOff(tries: number, mostSeconds: number): Promise<void> {
-  return sleep(Math.min(FIRST_PAUSE * 2 ** tries, mostSeconds) * (500 + Math.random() * 500));
+  const seconds = scattered(Math.min(FIRST_PAUSE * 2 ** tries, mostSeconds));
+  return new Promise((resolve) => setTimeout(resolve, seconds * 1000));
 }
 
 /** Repeats an attempt that fails as `unavailable`, for as long as `goesOn` says. */
