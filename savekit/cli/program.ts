@@ -87,6 +87,13 @@ function defineCommands(program: Command, finish: (outcome: Outcome) => void): v
     )
     .option('--steps <count>', 'how many steps to play in each level', count, 2)
     .action(async (game, options) => finish(await (await import('./check/check.ts')).check(game, options)));
+
+  command(program, 'serve [folder]', 'run a sync server for development, on this machine only')
+    .option('--port <number>', 'or 0 for any free one', count, 8787)
+    .option('--origin <origin>', 'a further origin whose pages may call; can be repeated', repeated)
+    .action(async (folder, options) =>
+      (await import('./serve.ts')).serve(folder ?? '.savekit-server', options, finish),
+    );
 }
 
 /** Runs the command line, and resolves to the exit code. */

@@ -15,6 +15,8 @@ export interface Steps {
 /** What a front saves: a scene tree, or entries alone. */
 export interface World {
   readonly version: string;
+  /** How many this build has. */
+  readonly migrations: number;
   readonly steps?: Steps;
   readonly isPaused: boolean;
   readonly isLoading: boolean;

@@ -1,4 +1,3 @@
-import { SaveError } from '../errors.ts';
 import type { ProjectCatalogue } from '../model/catalogue.ts';
 import { withPresentNames } from '../patches/aliases.ts';
 import { migrate } from '../patches/migrate.ts';
@@ -7,20 +6,14 @@ import { checkRoomToRestore } from '../restore/room.ts';
 import type { RecordsIndex } from '../snapshot/records-index.ts';
 import type { Layout, Records } from '../snapshot/records.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
-import { verifyLevel } from '../snapshot/verify.ts';
+import { checkMigrations, verifyLevel } from '../snapshot/verify.ts';
 import { Binding } from '../values/binding.ts';
 import { MissingList } from '../values/missing-list.ts';
 import type { Context } from './context.ts';
 
 /** Brings a save up to this build: its present names, and then the migrations that it has not had. */
 export function upgrade({ ledger, migrations }: Context, snapshot: Snapshot): Snapshot {
-  if (snapshot.migrations > migrations.length) {
-    throw new SaveError(
-      'too-new',
-      `A later build of the game wrote this save: it has been through ${snapshot.migrations} migrations, ` +
-        `and this build has ${migrations.length}. Update the game.`,
-    );
-  }
+  checkMigrations(snapshot, migrations.length);
   const { catalogue } = ledger.tables;
   const renamed = withPresentNames(snapshot, catalogue);
   return snapshot.migrations === migrations.length

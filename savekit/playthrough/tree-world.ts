@@ -39,6 +39,10 @@ export class TreeWorld implements World {
     return this.#context.tree.project.version;
   }
 
+  get migrations(): number {
+    return this.#context.migrations.length;
+  }
+
   get isPaused(): boolean {
     return this.#context.tree.paused;
   }

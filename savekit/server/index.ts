@@ -1,3 +1,6 @@
+export type { ServerLimits } from './http/limits.ts';
+export { nodeListener } from './http/node-listener.ts';
+export { type ServeOptions, serveStorage } from './http/serve-storage.ts';
 export type { FencedWrite, Lease, Leases, LeaseStatus } from './leases.ts';
 export type { PostgresPool } from './postgres/database.ts';
 export { type PostgresStorage, postgresStorage } from './postgres/postgres-storage.ts';

@@ -31,7 +31,7 @@ export function descend(own: Lineage, replaced: Lineage | undefined): Lineage {
 }
 
 /** Whether that write is the save itself or one of its ancestors. */
-export function hasWrite({ counters }: Lineage, [writer, count]: Counter): boolean {
+export function hasWrite({ counters }: Pick<Lineage, 'counters'>, [writer, count]: Counter): boolean {
   return counters.some(([other, its]) => other === writer && its >= count);
 }
 

@@ -111,8 +111,8 @@ export class SaveShelf extends Shelf {
   }
 
   /** What the header of a slot or backup says, if it can be read. */
-  async lineageAt(key: StoredSave['key']): Promise<Lineage | undefined> {
-    return (await this.headerOf({ key, bytes: new Uint8Array(), size: 0 }).catch(ignore))?.lineage;
+  async lineageAt(key: StoredSave['key'], start?: StoredSave): Promise<Lineage | undefined> {
+    return (await this.headerOf(start ?? { key, bytes: new Uint8Array(), size: 0 }).catch(ignore))?.lineage;
   }
 
   /**

@@ -215,6 +215,13 @@ export class SlotSession {
     return this.#queue.run(names.map(idOf), () => this.#onSlots(names, task));
   }
 
+  /** The same for one slot, with the failure as it is. */
+  inTurnOf<T>(name: Segments, task: () => Promise<T>): Promise<T> {
+    return this.#queue.run([idOf(name)], () =>
+      this.parking.takeUp(name, this.writerOf(name).keep).then(task),
+    );
+  }
+
   /** Resolves once the calls so far have ended, and the saves that are parked under a prefix are in their slots. */
   async settled(prefix: Segments): Promise<void> {
     await this.#queue.settled();

@@ -17,6 +17,15 @@ export function checkNodeCount(count: number, limits: Limits): void {
   );
 }
 
+export function checkMigrations(snapshot: Snapshot, known: number): void {
+  if (snapshot.migrations <= known) return;
+  throw new SaveError(
+    'too-new',
+    `A later build of the game wrote this save: it has been through ${snapshot.migrations} migrations, ` +
+      `and this build has ${known}. Update the game.`,
+  );
+}
+
 export function checkByteCount(size: number, limits: Limits): void {
   if (size <= limits.bytes) return;
   throw new SaveError(

@@ -1,5 +1,4 @@
-import { randomUUID } from 'node:crypto';
-import { fromBase64 } from '../../platform/node.ts';
+import { fromBase64 } from '#platform';
 import { OwnedConflict } from '../../storage/owners.ts';
 import { checkRevision, revisionConflict, type SaveStorage, type StoredSave } from '../../storage/storage.ts';
 import type { Leases } from '../leases.ts';
@@ -64,7 +63,7 @@ export function postgresStorage(pool: PostgresPool, options: PostgresOptions = {
     async write(key, bytes, { replaces, keepAs }) {
       checkStorable(bytes);
       // Chosen here, so that a retry knows its own write. Clearing the token fences a lease that ran out.
-      const revision = randomUUID();
+      const revision = crypto.randomUUID();
       const [result] = await query<{ stored: boolean; leased: boolean }>(
         `with old as materialized (
            select bytes, revision, ${LEASED} as leased from ${table} t where id = $1 for update

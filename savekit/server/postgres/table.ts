@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { sha256 } from '@noble/hashes/sha2.js';
 import { escapeUnit, quote, SaveError } from '../../errors.ts';
 import type { StorageKey } from '../../storage/storage.ts';
 
@@ -62,7 +62,7 @@ export function textOf(key: StorageKey): string {
 }
 
 export function idOf(key: StorageKey): Uint8Array {
-  return createHash('sha256').update(textOf(key)).digest();
+  return sha256(Buffer.from(textOf(key)));
 }
 
 /** Refuses what could be written but never read. */

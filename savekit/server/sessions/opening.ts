@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import type { Node } from '../../../engine/node.ts';
 import { restoreBranch } from '../../branches.ts';
 import { SaveError } from '../../errors.ts';
@@ -105,7 +104,7 @@ export class Opening<Result> {
 
   async #acquire(key: StorageKey, { takeOver = true }: OpenOptions): Promise<Lease> {
     const { leases, timing } = this.#host;
-    const claim = randomUUID();
+    const claim = crypto.randomUUID();
     for (let tries = 0; ; tries++) {
       const lease = await this.#persist(() => leases.acquire(key, claim, timing.lease));
       if (lease) return lease;

@@ -1,4 +1,3 @@
-import { types } from 'node:util';
 import { isWithin, type NodeState } from '../../../engine/node-state.ts';
 import { Node, stateOf } from '../../../engine/node.ts';
 import { pathOf } from '../../../engine/paths.ts';
@@ -129,7 +128,7 @@ export class PlayerSessions {
   async trade(sessions: readonly PlayerSession[], exchange: () => void): Promise<void> {
     const host = this.#host;
     const parties = [...new Set(sessions)] as Session[];
-    if (typeof exchange !== 'function' || types.isAsyncFunction(exchange))
+    if (typeof exchange !== 'function' || exchange.constructor.name === 'AsyncFunction')
       throw new TypeError('trade needs a function that makes the exchange at once, without await.');
     if (parties.length < 2 || !parties.every((party) => party instanceof Session))
       throw new TypeError('trade needs two or more different sessions.');
