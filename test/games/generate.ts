@@ -35,6 +35,8 @@ const COMMON: readonly Feature[] = ['startUp', 'edits', 'references', 'levels', 
 /** These leave a load less to be compared with. */
 const RARE: readonly Feature[] = ['hooks', 'playWiring'];
 
+const KINDS = Object.keys({ ...STEPS, ...INTERRUPTIONS });
+
 const dice = new SceneTree(new Project('dice')).random;
 
 /** The game of a seed. It has some of the features that are `allowed`. */
@@ -54,6 +56,10 @@ function makeGame(maker: Maker): Game {
   const classes: Record<string, ClassPlan> = {};
   const scenes: Record<string, ScenePlan> = {};
   maker.favourite = maker.below(4);
+  maker.habits = [
+    maker.pick(['free', 'link', 'add', 'connect']),
+    ...maker.list(1, 3, () => maker.pick(KINDS)),
+  ];
   maker.levels = LEVELS.slice(0, maker.has('levels') ? 2 + maker.below(2) : 1);
   for (const name of CLASSES.slice(0, 2 + maker.below(4))) {
     const plan = (classes[name] = makeClass(maker));
@@ -135,7 +141,7 @@ function makeChildren(maker: Maker, most: number, least = 1): ScenePlan['childre
     maker.has('scenes') && maker.scenes[0] && maker.chance(0.5) ? maker.scenes : maker.types,
   );
   return NAMES.slice(0, most && least + maker.below(most - least + 1)).map((name) => {
-    const isFolder = maker.chance(maker.has('unsaved') * 0.25);
+    const isFolder = maker.chance(maker.has('unsaved') * 0.35);
     const type = maker.weighted([
       [3, favourite],
       [3, maker.pick(maker.types)],

@@ -24,6 +24,8 @@ export class Maker {
   depth = 0;
   /** Play comes back to this node, since most faults take several steps on one. */
   favourite = 0;
+  /** For the same reason, each game has far more of a few kinds of step. */
+  habits: readonly string[] = [];
   readonly #random: Random;
   readonly #features: ReadonlySet<Feature>;
   readonly #recipes: Record<string, Recipe>;
@@ -70,7 +72,12 @@ export class Maker {
   }
 
   step(recipes = this.#recipes): Step {
-    const name = this.weighted(Object.entries(recipes).map(([key, each]) => [each.weight(this), key]));
+    const name = this.weighted(
+      Object.entries(recipes).map(([key, each]) => [
+        each.weight(this) * (this.habits.includes(key) ? 4 : 1),
+        key,
+      ]),
+    );
     const as = this.isPlay && this.depth === 0 ? this.anyNode() : undefined;
     return { do: name, as, ...recipes[name].make(this) };
   }
@@ -105,6 +112,7 @@ export class Maker {
       [4 - 3 * isPlay, `./${this.chance(0.5) ? 'A' : this.pick(NAMES)}`],
       [2 - isPlay, 'children'],
       [1, 'parent'],
+      [isPlay * 2, 'kin'],
       [1, 'level'],
       [1 - isPlay, `../${this.pick(NAMES)}`],
       [1 - isPlay, `/root/${this.pick(NAMES)}`],

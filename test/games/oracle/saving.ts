@@ -3,7 +3,7 @@ import type { Signal } from 'savekit/engine';
 import type { Hook, Step } from '../game.ts';
 import { FORMATS, type World } from '../world/world.ts';
 import { assertHolds, type Facts, savedFactsOf } from './picture.ts';
-import { hasStrays, sceneryOf } from './unsaved.ts';
+import { sceneryOf } from './unsaved.ts';
 
 /** Plays the steps, and calls `save` at a moment among them, if they reach it. */
 type Moment = (world: World, steps: readonly Step[], save: () => void) => void;
@@ -74,6 +74,7 @@ export class Save {
   #checkpoint: { world: World; taken: Checkpoint } | undefined;
   #facts!: Facts;
   #scenery!: Facts;
+  #hasTraces = false;
 
   constructor(slot: string) {
     this.#slot = slot;
@@ -98,6 +99,7 @@ export class Save {
       // What `afterSave` does after a checkpoint must not be in the save that stands for it in other processes.
       if (action.by === 'checkpoint' && action.do === 'load') world.runner.muted = ['afterSave'];
       world.runner.lookBefore('afterSave', () => {
+        this.#hasTraces = world.changes.hasUnsavedNodes;
         this.#facts = savedFactsOf(world);
         this.#scenery = sceneryOf(world, world.tree.root);
       });
@@ -149,7 +151,7 @@ export class Save {
     world.runner.reach('afterLoad');
     for (const wire of listEnded())
       world.runner.fail('load', 'connection', `it has ended ${wire}, which must stay`);
-    if (hasStrays(world)) world.changes.noteLasting('an unsaved ancestor was made again');
+    if (this.#hasTraces) world.changes.noteUnsavedNode();
     world.wires.heard = [];
     world.runner.assertSound();
   }

@@ -32,6 +32,7 @@ function leadsToUnsaved(step: Step): boolean {
 /** What the start-up code of one process saw. Code that saw another world may wire another. */
 export class Sights {
   readonly #seen = new WeakMap<Node, Map<string, Sight>>();
+  readonly #spawned = new WeakMap<Node, (string | undefined)[]>();
 
   noteNodes(scope: Scope, step: Step, option: string, nodes: readonly Node[], isFirm: boolean): void {
     if (leadsToUnsaved(step))
@@ -43,17 +44,12 @@ export class Sights {
       this.#note(scope, step, 'is', { isFirm: false, value, nodes: [], labelsThen: [] });
   }
 
+  /** Which of a node's like spawns this is depends on how many came before, under a condition or at an earlier entry. */
   noteSpawn(scope: Scope, step: Step, nodes: readonly Node[]): void {
-    // `_enterTree` runs again at each entry, and a restart knows only one.
-    const runs =
-      ((this.#seen.get(scope.self)?.get(`${scope.world.runner.nameOf(step)} made`)?.value as number) ?? 0) +
-      1;
-    this.#note(scope, step, 'made', {
-      isFirm: true,
-      value: leadsToUnsaved(step) ? runs : 0,
-      nodes,
-      labelsThen: [],
-    });
+    const earlier = this.#spawned.get(scope.self) ?? [];
+    const value = leadsToUnsaved(step) ? earlier.filter((type) => type === step.type).length : 0;
+    this.#spawned.set(scope.self, [...earlier, step.type]);
+    this.#note(scope, step, 'made', { isFirm: true, value, nodes, labelsThen: [] });
   }
 
   outlookOf(top: Node): Outlook {

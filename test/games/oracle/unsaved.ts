@@ -16,6 +16,7 @@ export function unsavedFactsOf(world: World, top: Node): Facts {
   const isWorld = top === tree.root;
   const listeners = wires.lister((maker) => (isWorld ? labelOf(maker) !== 'outside' : isWithin(maker, top)));
   const show = (node: any): string => (isWorld || isWithin(node, top) ? pathOf(node) : '');
+  const showAll = (nodes: readonly Node[]): string => nodes.map(show).filter(Boolean).join();
   const note = (node: Node, key: string, value: string): unknown =>
     value && facts.set(`${node.getPath()}.${key}`, value);
   for (const node of branchOf(top) as any[]) {
@@ -34,14 +35,14 @@ export function unsavedFactsOf(world: World, top: Node): Facts {
       for (const name of SIGNALS) note(node, `${name ?? 'own'}Handlers`, listeners(signalOf(node, name)));
     if (!node._list) continue;
     for (const field of ['_atEntry', '_node']) note(node, field, show(node[field]));
-    if (node._list.some(show)) note(node, '_list', node._list.map(show).join());
+    note(node, '_list', showAll(node._list));
     if (node.part && node.part._owner !== node)
       note(node, 'partOwner', node.part._owner ? labelOf(node.part._owner) : 'unset');
     if (isSaved(node) && node.friend && !isSaved(node.friend)) note(node, 'unsavedFriend', show(node.friend));
   }
   for (const { holder, step, nodes } of world.closures.all)
     if (isWithin(holder, top))
-      facts.set(`${holder.getPath()}.${world.runner.nameOf(step)}.closure`, nodes.map(show).join());
+      facts.set(`${holder.getPath()}.${world.runner.nameOf(step)}.closure`, showAll(nodes));
   if (isWorld) note(top, 'steppedHandlers', listeners(tree.stepped));
   return facts;
 }
@@ -60,16 +61,6 @@ function isScenery(world: World, node: Node): boolean {
     node.isInGroup('scenery') &&
     world.content.placesOf(node.getParent()!, node.name).includes(originOf(node)!)
   );
-}
-
-/** Whether there is an unsaved node that neither a scene nor a script has put where it is. */
-export function hasStrays(world: World): boolean {
-  const isExplained = (node: Node): boolean =>
-    isSaved(node) ||
-    node === world.tree.currentScene ||
-    world.changes.unsavedSpawns.has(node) ||
-    isScenery(world, node);
-  return !world.nodes().every(isExplained);
 }
 
 /** The unsaved nodes that are where their scenes place them. Whatever play did to others, a new instance has these. */

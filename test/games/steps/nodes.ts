@@ -37,7 +37,9 @@ function takeAway({ world, phase }: Scope, node: Node, edit: () => unknown): voi
 
 function makeEdit(maker: Maker): object {
   return {
-    on: maker.target(maker.isPlay ? 30 : 1),
+    on: maker.chance(0.15)
+      ? maker.pick(maker.isPlay ? ['kin', 'parent', 'children'] : ['children'])
+      : maker.target(maker.isPlay ? 30 : 1),
     unsaved: maker.chance(maker.has('unsaved') * (maker.isPlay ? 0.7 : 0.3)),
   };
 }
@@ -54,13 +56,16 @@ function spawnOne(scope: Scope, step: Step, parent: Node): Node[] {
   const node: any = world.content.create(step.type);
   const name = nameFor(scope, step);
   if (name) node.name = name;
-  if (step.unsaved) world.changes.unsavedSpawns.add(node);
+
   if (step.isElite && 'isElite' in node) node.isElite = true;
   if (!step.unsaved && !step.tagsLate) node.addToGroup('saveable');
   const isAllItDoes = !step.count && !step.steps && !step.tagsLate;
-  if (!attempt(() => world.runner.finishWith(isAllItDoes && step, () => parent.addChild(node)))) node.free();
-  else if (!step.unsaved) node.addToGroup('saveable');
-  return node.isFreed() && !world.saves?.isLoading ? [] : [node];
+  if (!attempt(() => world.runner.finishWith(isAllItDoes && step, () => parent.addChild(node)))) {
+    node.free();
+    return [];
+  }
+  if (!step.unsaved) node.addToGroup('saveable');
+  return [node];
 }
 
 export const NODE_STEPS: Record<string, StepKind> = {
@@ -95,7 +100,7 @@ export const NODE_STEPS: Record<string, StepKind> = {
       if (!parent) return;
       // Start-up code makes its own unsaved children again. Nothing makes any others again.
       const isMadeAgain = START_UP.includes(phase) && phase !== 'enter' && parent === self;
-      if (step.unsaved && !isMadeAgain) world.changes.noteLasting('an unsaved node was added');
+      if (step.unsaved && !isMadeAgain) world.changes.noteUnsavedNode();
       const made: Node[] = [];
       for (let i = 0; i < (step.count || 1) && !parent.isFreed() && world.runner.spend(); i++)
         made.push(...spawnOne(scope, step, parent));
@@ -175,7 +180,7 @@ export const NODE_STEPS: Record<string, StepKind> = {
       for (const node of edited(scope, step)) {
         if (group === 'saveable' && !(node.isInsideTree() && scope.phase === 'play' && !chunkKeyOf(node)))
           continue;
-        if (group === 'saveable') scope.world.changes.noteLasting('a node joined or left the save group');
+        if (group === 'saveable') scope.world.changes.noteUnsavedNode();
         scope.world.changes.noteEdit(node);
         if (node.isInGroup(group)) node.removeFromGroup(group);
         else node.addToGroup(group);

@@ -18,6 +18,9 @@ const LOOSE: Record<string, Finder> = {
   children: (scope) => childrenOf(scope),
   oddChildren: (scope) => childrenOf(scope).filter((_, index) => index % 2),
   everyone: ({ world }) => world.nodes(),
+  /** The nodes that one line of a scene has placed, in all its instances. */
+  kin: ({ self, world }) =>
+    world.nodes().filter((node) => originOf(self) && originOf(node) === originOf(self)),
   nothing: () => [],
   level: ({ world }) => [world.tree.currentScene],
   hero: ({ world }) => (world.hero?.isInsideTree() ? [world.hero] : []),

@@ -43,8 +43,10 @@ export const VALUE_STEPS: Record<string, StepKind> = {
     make: (maker) => ({ on: maker.holder(), toPart: maker.chance(maker.has('parts') * 0.4) }),
     run(scope, step) {
       const { release } = scope.world;
-      for (const holder of holders(scope, step))
+      for (const holder of holders(scope, step)) {
         (step.toPart && holder.part ? holder.part : holder)[release.count]++;
+        if (holder.scribble && holder.isInsideTree()) holder.scribble();
+      }
     },
   },
   set: {

@@ -71,7 +71,7 @@ export const WIRING_STEPS: Record<string, StepKind> = {
       if (!START_UP.includes(phase)) world.changes.noteLasting('an unsaved field was set');
       // Each entry runs `_enterTree` again, which must not overwrite what `_ready` has kept.
       if (phase === 'enter') self._atEntry = nodes[0] ?? null;
-      else if (nodes.length > 1) self._list = nodes;
+      else if (step.on === 'made' ? scope.made.length > 1 : step.on === 'children') self._list = nodes;
       else self._node = nodes[0] ?? null;
     },
   },

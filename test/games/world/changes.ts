@@ -9,7 +9,8 @@ export class Changes {
   readonly lasting: string[] = [];
   /** A load puts these back as start-up code left them. */
   readonly rewired: string[] = [];
-  readonly unsavedSpawns = new WeakSet<Node>();
+  /** Whether they have added or edited unsaved nodes. Saves hold traces of that, such as a saved node's ancestors. */
+  hasUnsavedNodes = false;
   /** Whether scripts have edited the tree in the running action. */
   hasEdited = false;
   /** Whether enter or exit code has undone the same work of the running restore twice. */
@@ -37,7 +38,12 @@ export class Changes {
 
   noteEdit(node: Node): void {
     this.hasEdited = true;
-    if (!isSaved(node)) this.noteLasting('an unsaved node was edited');
+    if (!isSaved(node)) this.noteUnsavedNode();
+  }
+
+  noteUnsavedNode(): void {
+    this.hasUnsavedNodes = true;
+    this.noteLasting('an unsaved node was added or edited');
   }
 
   /** A script has freed or moved the node. */
