@@ -119,6 +119,11 @@ function makeClass(maker: Maker): ClassPlan {
     if (maker.chance(maker.has(feature) * share))
       plan[phase] = inHook.list(1, phase === 'ready' ? 3 : 2, () => inHook.step());
   }
+  // A crowd that a restore does not spawn again leaves the most records open for the spawns that follow.
+  if (plan.ready && maker.leaves.length > 0 && maker.chance(maker.has('crowds') * 0.06)) {
+    const crowd = { do: 'spawn', type: maker.pick(maker.leaves), count: 64 + maker.below(8) };
+    plan.ready.unshift({ do: 'when', is: 'firstTime', steps: [crowd] });
+  }
   return plan;
 }
 

@@ -207,6 +207,8 @@ export class Returns {
     const lasting = world.changes.lasting.length;
     return (top) => {
       if (memory.isUnsure || world.changes.hasFought) return;
+      if (top === memory.top)
+        world.runner.fail('return', 'root', `${id} has its old root, whose _ready has not run again`);
       const view = { outside: this.#labeller(outsiders), without: (child: Node) => child === world.hero };
       assertHolds(
         world,

@@ -73,12 +73,12 @@ export const NODE_STEPS: Record<string, StepKind> = {
     phases: ANYWHERE,
     weight: (maker) => (maker.depth > 1 ? 1 : maker.phase === 'ready' ? 14 : maker.isPlay ? 7 : 3),
     make(maker) {
-      // A crowd that a restore does not spawn again leaves the most records open.
-      const crowdShare = maker.phase === 'ready' && maker.depth > 0 && !maker.hasMade ? 0.5 : 0.02;
-      const isCrowd = maker.leaves.length > 0 && maker.chance(maker.has('crowds') * crowdShare);
+      const isCrowd = maker.leaves.length > 0 && maker.chance(maker.has('crowds') * 0.015);
       const type = maker.weighted([
         [0.3, undefined],
         [maker.types.length && 6, maker.pick(isCrowd ? maker.leaves : maker.types)],
+        // The last one is the likeliest to spawn others in turn.
+        [isCrowd ? 0 : maker.types.length && 2, maker.types.at(-1)],
         [maker.has('timers') * 1.5, 'Timer'],
       ]);
       const unsaved = maker.chance(maker.has('unsaved') * (maker.phase === 'ready' ? 0.25 : 0.04));
@@ -90,7 +90,9 @@ export const NODE_STEPS: Record<string, StepKind> = {
         unsaved,
         tagsLate: maker.chance(0.15),
         isElite: maker.chance(maker.has('conditions') * 0.3),
-        steps: maker.chance(isCrowd || maker.isPlay ? 0.15 : 0.6) && maker.nested(2, { hasMade: true }),
+        steps:
+          maker.chance(isCrowd || maker.isPlay ? 0.15 : 0.75) &&
+          maker.nested(maker.depth > 0 ? 1 : 3, { hasMade: true }),
       };
     },
     leavesUnsaved: (step) => step.unsaved,

@@ -76,7 +76,7 @@ export const VALUE_STEPS: Record<string, StepKind> = {
   },
   link: {
     phases: ANYWHERE,
-    weight: (maker) => maker.has('references') * (maker.isPlay || maker.hasMade ? 9 : 3),
+    weight: (maker) => maker.has('references') * (maker.hasMade ? 16 : maker.isPlay ? 9 : 3),
     make: (maker) => ({
       on: maker.hasMade ? undefined : maker.isPlay && maker.chance(0.4) ? 'globals' : maker.holder(),
       to: maker.chance(0.12) ? 'nothing' : maker.target(maker.isPlay ? 20 : 6),

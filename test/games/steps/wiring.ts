@@ -15,7 +15,7 @@ function wiringWeight(maker: Maker, ofStartUp: number, ofPlay: number): number {
 export const WIRING_STEPS: Record<string, StepKind> = {
   connect: {
     phases: WIRING_PHASES,
-    weight: (maker) => wiringWeight(maker, maker.hasMade ? 14 : 7, 4),
+    weight: (maker) => wiringWeight(maker, maker.hasMade ? 20 : 10, 4),
     make: (maker) => ({
       on: maker.phase === 'enter' ? maker.pick([undefined, 'parent']) : maker.target(2),
       signal: maker.weighted([
@@ -56,7 +56,7 @@ export const WIRING_STEPS: Record<string, StepKind> = {
   /** Holds on to nodes in an unsaved field or a closure. */
   keep: {
     phases: WIRING_PHASES,
-    weight: (maker) => wiringWeight(maker, maker.hasMade ? 8 : 4, 0.3),
+    weight: (maker) => wiringWeight(maker, maker.hasMade ? 12 : 6, 0.3),
     make: (maker) => ({ on: maker.target(0), inClosure: maker.chance(0.3) }),
     leavesUnsaved: () => true,
     run(scope, step) {
