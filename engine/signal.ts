@@ -55,13 +55,15 @@ export class Signal<Args extends unknown[] = []> {
     }
     if (connections.size >= this.#sweepAt) this.#sweep(connections);
     if (known) this.#end(known, known.isRevived);
-    const source = this.#sourceFor(state);
+    // What a constructor connects lasts as long as its node, whoever has called it.
+    const isConstructing = state ? state.birth === 0 : this.#entriesAtBirth === wiring.entries;
+    const source = isConstructing || startUp.running ? 'start-up' : wiring.isInLoadHook ? 'hook' : 'play';
     if (source === 'play' && state) wiring.changes++;
     if (startUp.running) wiring.startUpConnections++;
     connections.set(handler, {
       handler,
       owner: state,
-      maker: startUp.running,
+      maker: isConstructing ? null : startUp.running,
       once,
       deferred,
       serial: serials.next++,
@@ -122,12 +124,6 @@ export class Signal<Args extends unknown[] = []> {
       if (!connections.has(handler)) (this.#dropped ??= new WeakSet()).add(handler);
     this.#connections = connections;
     this.#ended = null;
-  }
-
-  #sourceFor(owner: NodeState | null): Connection['source'] {
-    if (startUp.running) return 'start-up';
-    const isConstructing = owner ? owner.birth === 0 : this.#entriesAtBirth === wiring.entries;
-    return isConstructing ? 'start-up' : wiring.isInLoadHook ? 'hook' : 'play';
   }
 
   /** The connections that an emit calls. It uses up those that last for one. */

@@ -22,9 +22,11 @@ export function carriedOutOf(ledger: Ledger, starts: readonly string[], before =
     core.root,
     ...[...waiting].flatMap(([top, level]) => (level || isHeldByGame(ledger, top) ? top : [])),
   ];
-  const stories = tops
-    .flatMap(branchOf)
-    .flatMap((state) => (state.flags & DISPLACED && state.serial < before ? storyOf(state) : []));
+  const moved = new Set<NodeState | null>();
+  for (const state of tops.flatMap(branchOf))
+    if ((state.flags & DISPLACED || (state.owner && moved.has(state.parent))) && state.serial < before)
+      moved.add(state);
+  const stories = Array.from(moved, (state) => storyOf(state!));
   for (const { records } of levels.all()) {
     if (!records.strings.some((text) => text[0] !== '?' && isWanted(text))) continue;
     for (const origin of indexOf(records).origins)

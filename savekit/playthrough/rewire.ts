@@ -50,7 +50,7 @@ function rowFinder(bound: RowNodes, rows: readonly number[]): (dead: NodeState) 
   return (dead) => {
     const same = (byBirth ??= groupBy(rows, (row) => bound.birthOf(row)))
       .get(dead.birth)
-      ?.filter((row) => specs[row]!.type === dead.type);
+      ?.filter((row) => specs[row]!.type === dead.type && bound.hasOrigin(row, dead.origin));
     const id = bound.ledger.find(dead)?.id;
     return (
       same?.find((row) => index.column(row, ID) === id) ??

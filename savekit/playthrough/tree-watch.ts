@@ -2,7 +2,7 @@ import type { Failures } from '../../base/failures.ts';
 import { branchOf, DISPLACED, FREED, type NodeState } from '../../engine/node-state.ts';
 import type { Node } from '../../engine/node.ts';
 import type { TreeObserver } from '../../engine/observer.ts';
-import { noteReach } from '../../engine/start-up.ts';
+import { noteReach, startUp } from '../../engine/start-up.ts';
 import type { TreeCore } from '../../engine/tree-core.ts';
 import { wiring } from '../../engine/wiring.ts';
 import { eachSignal } from '../model/signals.ts';
@@ -43,8 +43,9 @@ export class TreeWatch implements TreeObserver {
     this.#endOwedCode();
   }
 
-  noteEntry({ node, serial }: NodeState): void {
-    noteComponents(node, serial);
+  noteEntry(state: NodeState): void {
+    noteComponents(state.node, state.serial);
+    if (startUp.restoring) this.#settling?.restoration!.noteEntry(state);
   }
 
   noteGameCall(starter: NodeState | null): void {

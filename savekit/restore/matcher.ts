@@ -96,9 +96,9 @@ export const BY_NAME: Rule = {
 /** Its parent, and its name without the number. Play often spawns again what start-up code first did. */
 export const BY_STEM: Rule = {
   ofRow: (row, { resolved }) =>
-    resolved.specs[row]!.kind.late
-      ? `${resolved.parentOf(row)} ${nameStem(resolved.nameOf(row))}`
-      : undefined,
+    resolved.templates[row]?.parent
+      ? undefined
+      : `${resolved.parentOf(row)} ${nameStem(resolved.nameOf(row))}`,
   ofNode: (state, bound, wantedName) =>
     bound.rowOf(state.parent) < 0 ? [] : [`${bound.rowOf(state.parent)} ${nameStem(wantedName)}`],
 };

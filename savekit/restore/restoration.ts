@@ -21,7 +21,7 @@ import { type LoadReport, reportWith } from './report.ts';
 import type { Resolved } from './resolved.ts';
 import { type LiveNodes, reuseLive } from './reuse.ts';
 import { Rounds } from './rounds.ts';
-import { PINNED, REUSED, RowNodes, UNCHANGED } from './row-nodes.ts';
+import { CREATED, PINNED, REUSED, RowNodes, UNCHANGED } from './row-nodes.ts';
 import { orderSiblings } from './sibling-order.ts';
 import { Spares } from './spares.ts';
 import { Spawns } from './spawns.ts';
@@ -210,6 +210,19 @@ export class Restoration {
     const mayTakeOver =
       (isFirstEntry || bound.isWorld) && this.#isFilled && !(broughtIn.size > 0 && isForeign(parent));
     return mayTakeOver ? this.#spawns.meet(child, parent) : child;
+  }
+
+  /** For each node that enters the tree for the first time. */
+  noteEntry(state: NodeState): void {
+    const { bound } = this;
+    const isUnmet = !(state.flags & S.ADDED_LATE) && !state.owner && state.serial >= bound.firstSerial;
+    if (
+      isUnmet &&
+      this.#isFilled &&
+      bound.rowOf(state) < 0 &&
+      bound.how[bound.rowOf(state.parent)] === CREATED
+    )
+      this.#spawns.meetLate(state);
   }
 
   /** For `getNode`: a node that has yet to enter the tree, or one that play has moved or destroyed. */

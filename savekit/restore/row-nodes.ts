@@ -2,6 +2,8 @@ import { serials } from '../../base/protocol.ts';
 import { birthUnder } from '../../engine/names.ts';
 import type { NodeState } from '../../engine/node-state.ts';
 import type { Ledger } from '../model/ledger.ts';
+import { nameAtBirth, type Origin, stepOf } from '../../engine/origin.ts';
+import { OWNER } from '../snapshot/records-index.ts';
 import type { Resolved } from './resolved.ts';
 
 /** How a row came by its node. This one was in its place already, and needs nothing but its values. */
@@ -86,6 +88,24 @@ export class RowNodes {
   spawnerOf(row: number): number {
     const origin = this.resolved.index.origins[row];
     return origin?.arrival === 'spawned' ? origin.maker : -1;
+  }
+
+  /** Whether a row's node came from there, as far as both can tell. Equal births only make that likely. */
+  hasOrigin(row: number, origin: Origin | null): boolean {
+    const { resolved } = this;
+    for (; origin?.name && row > 0 && this.rowOf(origin.node) !== row; origin = origin.maker) {
+      const saved = resolved.index.origins[row];
+      const name =
+        saved?.name ?? nameAtBirth({ name: resolved.nameOf(row), template: resolved.templates[row]! });
+      if (name === '') return true;
+      if (origin.nthOfName !== (saved?.nthOfName ?? 0)) return false;
+      // A saved name has those of the makers between.
+      for (let steps = origin.name; steps !== name; steps = `${stepOf((origin = origin.maker))}/${steps}`)
+        if (!origin.maker) return name.endsWith(`/${steps}`);
+      const owner = resolved.index.column(row, OWNER);
+      row = saved?.maker ?? (owner < 0 ? resolved.parentOf(row) : owner);
+    }
+    return true;
   }
 
   /** Worked out only for the rows that need it, and their ancestors. */

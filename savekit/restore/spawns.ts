@@ -57,6 +57,11 @@ export class Spawns {
     return node;
   }
 
+  /** For one that was added to a row's node just before that entered the tree. */
+  meetLate(state: NodeState): void {
+    this.#unmatched.set(state, state.name);
+  }
+
   /** Tries the looser rules, now that the code that set the nodes up has run. Returns whether there were any such nodes. */
   matchTheRest(): boolean {
     const unmatched = [...this.#unmatched];
@@ -169,6 +174,12 @@ export class Spawns {
     this.#host.enter(entering);
   }
 
+  #reopen(row: number): void {
+    if (this.#bound.how[row] !== TAKEN_OVER) return;
+    this.#bound.how[row] = CREATED;
+    this.#matcher!.reopen(row);
+  }
+
   /** Frees nodes that have been replaced, with what their start-up code has spawned. */
   #retire(pairs: readonly Succession[], isExposed: (old: NodeState) => boolean): void {
     const bound = this.#bound;
@@ -183,9 +194,8 @@ export class Spawns {
       const row = bound.rowOf(state);
       if (row < 0 && !(state.flags & S.FREED)) destroy(state, this.#failures, S.RETIRED, core);
       // The successor is about to spawn it again.
-      if (row < 0 || bound.how[row] !== TAKEN_OVER || state.origin?.arrival === 'booted') continue;
-      bound.how[row] = CREATED;
-      this.#matcher!.reopen(row);
+      else if (row >= 0 && state.origin?.arrival !== 'booted')
+        for (const each of S.branchOf(state)) this.#reopen(bound.rowOf(each));
     }
     for (const pair of pairs) if (isExposed(pair[0]) && this.successions.push(pair)) forward(pair);
   }

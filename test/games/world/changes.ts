@@ -50,7 +50,7 @@ export class Changes {
 
   /** A script has freed or moved the node. */
   noteDeparture(node: Node, phase: Phase): void {
-    if (phase !== 'enter' && phase !== 'exit') return;
+    if (phase !== 'enter' && phase !== 'exit' && phase !== 'ready') return;
     if (this.#contested.has(node) && !this.hasFought) {
       this.hasFought = true;
       this.noteLasting('enter or exit code keeps moving or freeing a node');
