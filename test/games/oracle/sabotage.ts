@@ -58,11 +58,12 @@ export function failAt(world: World, { cause = 'afterSave', trying: [step] = [] 
     failure = error;
   }
   world.runner.muted = [];
+  // An old root acts as the new one.
+  const hasLeft = !top.isInsideTree() || (step?.do === 'go' && top !== world.tree.currentScene);
   // The bad node may have been one that waits, which fails the next save instead.
-  if (!top.isInsideTree() && (cause === 'value' || cause === 'saveToDict')) throw new Runaway();
+  if (hasLeft && (cause === 'value' || cause === 'saveToDict')) throw new Runaway();
   if (failure !== undefined && !(failure instanceof SaveError)) throw failure;
-  if (!top.isInsideTree())
-    world.runner.fail('never tried', 'left', `the level has left, though ${cause} threw`);
+  if (hasLeft) world.runner.fail('never tried', 'left', `the level has left, though ${cause} threw`);
   else mend();
   world.settle();
 }
