@@ -7,6 +7,9 @@ export const ENGINE_FIELDS: unique symbol = Symbol('engineFields');
 /** On the prototype of a class whose instances connect things, and hold no data. */
 export const IS_WIRING: unique symbol = Symbol('isWiring');
 
+/** On the prototype of a class whose instances are loaded in place wherever they are held. */
+export const IS_RESOURCE: unique symbol = Symbol('isResource');
+
 const NO_FIELDS: readonly string[] = [];
 
 /** The engine's own state that a node has, under the names that options and saves use. */
@@ -22,6 +25,11 @@ export function isObject(value: unknown): value is object {
   return typeof value === 'object' && value !== null;
 }
 
+/** Whether a field of this name is saved unless an option says otherwise. */
+export function isPublic(key: string): boolean {
+  return key[0] !== '_' && key[0] !== '#';
+}
+
 /** False of functions and signals, which belong to the instance whose constructor made them. */
 export function isData(value: unknown): boolean {
   return typeof value !== 'function' && !(isObject(value) && IS_WIRING in value);
@@ -29,3 +37,6 @@ export function isData(value: unknown): boolean {
 
 /** Numbers nodes, resources and connections in the order of their making. */
 export const serials: { next: number } = { next: 0 };
+
+/** TypeScript's `NoInfer`, for versions before 5.4. */
+export type Uninferred<T> = [T][T extends unknown ? 0 : never];

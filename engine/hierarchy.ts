@@ -18,6 +18,7 @@ import {
   QUEUED,
   WALK,
 } from './node-state.ts';
+import { noteTimerLeaving } from './ongoing.ts';
 import { displace, endOrigin, noteSpawn } from './origin.ts';
 import { misuse, pathOf } from './paths.ts';
 import { noteReach, startUp } from './start-up.ts';
@@ -112,6 +113,7 @@ export function detach(child: NodeState, failures: Failures): void {
   const { parent } = child;
   if (!parent) return;
   displace(child);
+  if (child.extras?.isTimer) noteTimerLeaving(child, parent);
   // The children of an exiting node are outside the tree already, but are still owed `treeExited`.
   const tree = child.tree ?? (parent.flags & EXITING ? parent.tree : null);
   const lifecycle = tree && new Lifecycle(tree, failures);

@@ -1,4 +1,4 @@
-import { describeError } from '../base/failures.ts';
+import { describeError, type Failures } from '../base/failures.ts';
 
 export const ERROR_CODES = [
   'not-found',
@@ -25,7 +25,16 @@ export interface MissingContent {
   readonly assets: readonly string[];
 }
 
+/** One thing that a save cannot hold. */
+export interface SaveProblem {
+  readonly path: string;
+  readonly problem: string;
+  readonly remedy: string;
+}
+
 interface SaveErrorDetails {
+  /** With `unsaveable`, for the values of a game. */
+  problems?: readonly SaveProblem[];
   cause?: unknown;
   /** With `missing-content`. */
   missing?: MissingContent;
@@ -38,6 +47,7 @@ export class SaveError extends Error {
   override readonly name = 'SaveError';
   readonly code: SaveErrorCode;
   declare readonly missing?: MissingContent;
+  declare readonly problems?: readonly SaveProblem[];
   declare readonly hasBackup?: boolean;
 
   constructor(code: SaveErrorCode, message: string, { cause, ...details }: SaveErrorDetails = {}) {
@@ -66,4 +76,18 @@ export function quote(text: string): string {
 
 export function hookFailed(when: string, cause: unknown): SaveError {
   return new SaveError('hook-failed', `The game's code threw ${when}: ${describeError(cause)}`, { cause });
+}
+
+/** The first thing that went wrong, if anything did. */
+export function firstFailure({ errors, firstPlace }: Failures, when: string): SaveError | null {
+  if (errors.length === 0) return null;
+  const [first] = errors;
+  return first instanceof SaveError && (first.code === 'hook-failed' || first.code === 'too-large')
+    ? first
+    : hookFailed(firstPlace ?? when, first);
+}
+
+export function damagedBy(damage: SaveError): SaveError {
+  const message = `Saving is refused until a load or newGame succeeds, as the last load was cut short. ${damage.message}`;
+  return new SaveError('hook-failed', message, { cause: damage });
 }

@@ -1,5 +1,10 @@
 import { Euler, Quaternion } from 'three';
+import { NODE_3D } from '../model/engine-fields.ts';
 import type { SaveDict } from '../values/hooks.ts';
+import type { NodeView } from './migrate.ts';
+
+export const turnsOffered: NodeView = ({ type, props }, catalogue) =>
+  (catalogue.planNamed(type)?.engineCount ?? NODE_3D) === NODE_3D ? offerBothTurns(props) : undefined;
 
 /**
  * A save holds a turn as angles or as a quaternion. This gives a migration both, and returns what keeps

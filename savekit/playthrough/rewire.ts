@@ -1,8 +1,10 @@
 import { CHILDREN_SEEN, branchOf, FREED, isWithin, type NodeState } from '../../engine/node-state.ts';
 import { stateOf } from '../../engine/node.ts';
 import type { Signal } from '../../engine/signal.ts';
-import { type Connection, hasEnded, wiring } from '../../engine/wiring.ts';
+import { type Connection, hasEnded, ownerOf, wiring } from '../../engine/wiring.ts';
 import type { Ledger } from '../model/ledger.ts';
+import { isSavedConnection } from '../model/ongoing/handlers.ts';
+import { isSaved as isSavedNode } from '../model/ongoing/timers.ts';
 import type { Restoration } from '../restore/restoration.ts';
 import type { RowNodes } from '../restore/row-nodes.ts';
 import { eachSignal } from '../model/signals.ts';
@@ -21,11 +23,12 @@ function isBaseline({ source, serial, endedAt, maker }: Connection, { core, grou
 /** Gives the signals of the tree, and of the nodes and resources that a load reuses, the connections that a restart would. */
 export function resetWiring({ ledger, tree }: Context, { bound, filler }: Restoration): void {
   if (ledger.wiringSeen === wiring.changes) return;
-  const isSaved = (state: NodeState | null): boolean => !!state?.groups.has(ledger.group);
+  const isSaved = (state: NodeState | null): boolean => !!state && isSavedNode(state, ledger);
   const reset = (signal: Signal<any>, isOfTree: boolean): void => {
     const all = signal.allConnections();
     const wanted = all.filter((each) => {
-      const { endedAt, owner, maker, source } = each;
+      const { endedAt, maker, source } = each;
+      const owner = ownerOf(each);
       if (hasEnded(each)) return false;
       if (endedAt > 0) return isBaseline(each, ledger) && (!isOfTree || isSaved(owner ?? maker));
       if (isBaseline(each, ledger) || source === 'hook') return true;
@@ -36,7 +39,7 @@ export function resetWiring({ ledger, tree }: Context, { bound, filler }: Restor
   const reused = bound
     .rowsWhere((row) => !bound.isNew(row) && !!bound.resolved.specs[row]!.binding)
     .map((row) => bound.nodes[row]!.node);
-  for (const holder of [...reused, ...filler.loader.resources])
+  for (const holder of [...reused, ...filler.loader.inPlace.filled])
     eachSignal(holder, (signal) => reset(signal, false));
   eachSignal(tree, (signal) => reset(signal, true));
   ledger.wiringSeen = wiring.changes;
@@ -101,7 +104,7 @@ function isTraveller(state: NodeState, level: NodeState): boolean {
 }
 
 /** Start-up code had got hold of nodes that have died, and that the load has again. Its connections and fields move to the new ones. */
-export function reconnect({ core, ledger, globals }: Context, { bound }: Restoration): void {
+export function reconnect({ core, ledger, outside }: Context, { bound }: Restoration): void {
   // A return is only about its own nodes.
   const survivors = [...core.reachers].filter((state) => bound.isWorld || bound.rowOf(state) >= 0);
   const lists = [bound.isWorld ? ledger.atStart : [], ...survivors.map(({ extras }) => extras!.reached!)];
@@ -123,12 +126,15 @@ export function reconnect({ core, ledger, globals }: Context, { bound }: Restora
           dead.node,
           next.node,
           (connection) =>
-            isBaseline(connection, ledger) && !(connection.maker && connection.maker.flags & FREED),
+            isBaseline(connection, ledger) &&
+            !(connection.maker && connection.maker.flags & FREED) &&
+            // The new node has those of its record.
+            !isSavedConnection(connection, ledger),
         );
       successors.set(dead.node, next.node);
     });
   }
   if (successors.size === 0) return;
   const holders = [core.root, ...ledger.waiting.keys()].flatMap(branchOf);
-  replaceFrom([globals, ...holders.map(({ node }) => node)], successors, bound.resolved.catalogue);
+  replaceFrom([outside(), ...holders.map(({ node }) => node)], successors, bound.resolved.catalogue);
 }

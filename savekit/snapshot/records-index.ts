@@ -64,6 +64,8 @@ export class RecordsIndex {
   readonly isShared: Uint8Array;
   /** For each layout that has a record, by position: a bit for each tag that was written there. */
   readonly fieldTags: Map<R.Layout, Int32Array> = new Map();
+  /** The names of methods, by the `fieldTags` of the layouts in whose fields they stand. All others are under null. */
+  readonly methods: Map<Int32Array | null, Set<string>> = new Map();
   /** A bit for each shape that an object has. */
   shapes = 0;
 
@@ -114,6 +116,18 @@ export class RecordsIndex {
 
   detailOf(object: number): number {
     return this.objects[object * OBJECT_SIZE + DETAIL]!;
+  }
+
+  /** The position of the entries among the loose values, or `looseCount` if there are none. Their starts come next. */
+  get entriesAt(): number {
+    const cursor = this.open(LOOSE_HOLDER);
+    let at = 0;
+    while (
+      at < this.looseCount &&
+      !(cursor.next() === T.OBJECT && at > 0 && this.shapeOf(cursor.target) === R.PLAIN)
+    )
+      at++;
+    return at;
   }
 
   /** The layout of a holder that is a record. */

@@ -5,17 +5,17 @@ import { kindText, writeEntries } from './json-tables.ts';
 import { HAS_LINE, IN_PLACE, LinePlan, USUAL_KIND } from './line-plan.ts';
 import { describeSorts, sortOf } from './sorts.ts';
 import { keyText } from './tags.ts';
-import { Phrase, type TextOutput } from './text-output.ts';
+import { asciiPhrase, Phrase, type TextOutput } from './text-output.ts';
 import type { UsedTables } from './used-tables.ts';
 import { ValueWriter } from './value-writer.ts';
 
 const ITEMS_PER_STEP = 256;
-const ID = new Phrase('\n{"id":');
-const PARENT = new Phrase(',"parent":');
-const NAME = new Phrase(',"name":');
-const OWNER = new Phrase(',"owner":');
-const PLACED = new Phrase(',"placed":');
-const BY = new Phrase(',"by":');
+const ID = asciiPhrase('\n{"id":');
+const PARENT = asciiPhrase(',"parent":');
+const NAME = asciiPhrase(',"name":');
+const OWNER = asciiPhrase(',"owner":');
+const PLACED = asciiPhrase(',"placed":');
+const BY = asciiPhrase(',"by":');
 
 /** Writes the keys that the world and each level have, each after a comma. */
 export class SectionWriter {
@@ -48,15 +48,18 @@ export class SectionWriter {
       values.value(loose, loose.next());
     }
     const globals = loose.target;
+    const { entriesAt } = index;
+    if (entriesAt < index.looseCount) this.#writeLoose('entries', entriesAt);
     out.text(',\n"nodes": [');
     for (let at = 0; at < index.rowCount; yield) at = this.#writeSomeLines(at);
     out.text('\n]');
-    for (let i = 1; i < index.looseCount; i++) {
+    for (let i = 1; i < entriesAt; i++) {
       out.text(i === 1 ? ',\n"links": [' : ',');
       values.value(loose, loose.next());
-      if (i === index.looseCount - 1) out.text(']');
+      if (i === entriesAt - 1) out.text(']');
       if (i % ITEMS_PER_STEP === 0) yield;
     }
+    if (entriesAt < index.looseCount) this.#writeLoose('starts', entriesAt + 1);
     // Writing one object can add more.
     for (let i = 0, size = out.size; i < values.tabled.length; i++) {
       out.text(`${i === 0 ? ',\n"objects": {' : ','}\n"${i + 1}":`);
@@ -71,6 +74,13 @@ export class SectionWriter {
     );
     this.#writeTables();
     if (index.looseCount > 0) this.#writeGlobalSorts(globals);
+  }
+
+  #writeLoose(key: string, position: number): void {
+    const cursor = this.#index.open(I.LOOSE_HOLDER);
+    while (position-- > 0) cursor.next();
+    this.#out.text(`,\n"${key}": `);
+    this.#values.value(cursor, cursor.next());
   }
 
   /** Goes on until a chunk is full, and returns where it has got to. */
