@@ -5,6 +5,7 @@ import { randomId } from '../storage/random-id.ts';
 import { hasCode } from '../storage/storage-errors.ts';
 import type { SaveStorage, StorageKey, StoredSave } from '../storage/storage.ts';
 import { TaskQueue } from '../storage/task-queue.ts';
+import { includes } from './lineage.ts';
 import { MOST_RETRIES } from './shelf.ts';
 import { idOf, type Segments } from './slot-name.ts';
 
@@ -24,7 +25,7 @@ export interface Decision extends Deed {
   readonly id: string;
   /** Above that of every decision which its device knew. */
   readonly serial: number;
-  /** The earlier decisions whose `came` no longer stands. */
+  /** The earlier decisions whose `came` is among what this one gives up. */
   readonly undoes: readonly string[];
 }
 
@@ -100,15 +101,15 @@ export function alone(lineage: Lineage): Lineage {
 
 function decided(deeds: readonly Deed[], known: readonly Decision[]): Decision[] {
   const undone = new Set(known.flatMap(({ undoes }) => undoes));
-  const standing = new Map<string, string[]>();
-  for (const { id, name, came } of known)
-    if (came && !undone.has(id)) standing.set(idOf(name), [...(standing.get(idOf(name)) ?? []), id]);
+  const standing = known.filter(({ id, came }) => came && !undone.has(id));
+  const undoneBy = ({ name, gone }: Deed): Decision[] =>
+    standing.filter((each) => gone && includes(gone, each.came!) && idOf(each.name) === idOf(name));
   return deeds.map((deed, at) => ({
     ...deed,
     came: deed.came && alone(deed.came),
     id: randomId(),
     serial: (known[0]?.serial ?? 0) + 1 + at,
-    undoes: standing.get(idOf(deed.name)) ?? [],
+    undoes: undoneBy(deed).map(({ id }) => id),
   }));
 }
 

@@ -9,6 +9,8 @@ export class Game {
   /** The slots that the manager has deleted, and those that it has copied a save to, since it last saved. */
   readonly deleted: Set<object> = new Set();
   readonly received: Set<object> = new Set();
+  /** The slots that a sync has written while this game ran, and that it has not saved to since. */
+  readonly downloaded: Set<object> = new Set();
   #playthrough: string | undefined;
 
   /** Without a playthrough, it starts one. */

@@ -115,6 +115,16 @@ export class SaveShelf extends Shelf {
     return (await this.headerOf(start ?? { key, bytes: new Uint8Array(), size: 0 }).catch(ignore))?.lineage;
   }
 
+  async keptLineages(name: Segments): Promise<{ key: StoredSave['key']; lineage: Lineage }[]> {
+    const found = [];
+    for (const { id } of (await this.backups(name)).filter(isKept)) {
+      const key = this.backupKey(name, id);
+      const lineage = await this.lineageAt(key);
+      if (lineage) found.push({ key, lineage });
+    }
+    return found;
+  }
+
   /**
    * The newest backup, if the slot's save does not go on from it. Then a folder sync or a player has put another
    * file there, and that backup is all that is left of this side of the fork.
@@ -189,11 +199,7 @@ export class SaveShelf extends Shelf {
   /** The player's own delete or rename. It is written down afterwards, when even a full disk has room. */
   override async remove(name: Segments, revision?: string, movedTo?: Segments): Promise<void> {
     const gone = (await this.decisions.areWanted()) && (await this.inspect(name))?.lineage;
-    const kept: Lineage[] = [];
-    for (const { id } of gone && !movedTo ? (await this.backups(name)).filter(isKept) : []) {
-      const lineage = await this.lineageAt(this.backupKey(name, id));
-      if (lineage) kept.push(alone(lineage));
-    }
+    const kept = gone && !movedTo ? (await this.keptLineages(name)).map(({ lineage }) => alone(lineage)) : [];
     await super.remove(name, revision);
     try {
       if (gone) await this.decisions.add({ name, gone, movedTo, kept });

@@ -215,11 +215,9 @@ export class SlotSession {
     return this.#queue.run(names.map(idOf), () => this.#onSlots(names, task));
   }
 
-  /** The same for one slot, with the failure as it is. */
-  inTurnOf<T>(name: Segments, task: () => Promise<T>): Promise<T> {
-    return this.#queue.run([idOf(name)], () =>
-      this.parking.takeUp(name, this.writerOf(name).keep).then(task),
-    );
+  /** The same, with a failure as it is. */
+  inTurnOf<T>(names: readonly Segments[], task: () => Promise<T>): Promise<T> {
+    return this.#queue.run(names.map(idOf), () => this.#takeUp(names).then(task));
   }
 
   /** Resolves once the calls so far have ended, and the saves that are parked under a prefix are in their slots. */
@@ -272,9 +270,13 @@ export class SlotSession {
     });
   }
 
+  async #takeUp(names: readonly Segments[]): Promise<void> {
+    for (const name of names) await this.parking.takeUp(name, this.#writers.get(idOf(name))?.keep);
+  }
+
   async #onSlots<T>(names: readonly Segments[], task: () => Promise<T>): Promise<T> {
     try {
-      for (const name of names) await this.parking.takeUp(name, this.#writers.get(idOf(name))?.keep);
+      await this.#takeUp(names);
       return await task();
     } catch (error) {
       throw within(names.map(describeSlot).join(' to ') || 'Slots', storageError(error));

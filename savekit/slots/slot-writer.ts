@@ -79,7 +79,7 @@ export class SlotWriter {
       const snapshot = this.#stamp(draft, order, old);
       if (encoded && encoded.over === old) ({ bytes } = encoded);
       else bytes = isUrgent ? formats.encode(snapshot) : await formats.encodeInBackground(snapshot);
-      const isRivals = seen && !isOwn && old?.revision !== seen.revision;
+      const isRivals = !isOwn && (seen ? old?.revision !== seen.revision : game.downloaded.has(this));
       const oldBecomes = isRivals ? 'fork' : isUrgent && seen?.game === game ? 'exit' : 'earlier';
       return { ...factsOf(snapshot.header, bytes), bytes, extension: formats.writes.extension, oldBecomes };
     };
@@ -88,6 +88,7 @@ export class SlotWriter {
     const expected = overwrite === false ? undefined : isBlind ? seen : await this.#shelf.inspect(this.name);
     this.seen = { ...(await this.#shelf.put(this.name, expected, plan, this.keep))!, game };
     this.#confirmed = count;
+    game.downloaded.delete(this);
     return infoOf(draft.snapshot.header, [...this.name], bytes!.length);
   }
 

@@ -89,22 +89,23 @@ export class Pass implements SlotContext {
     await logs.remote.learn(await logs.remote.read(), own);
   }
 
-  changeLocal<T>(name: Segments, change: (keep: number | undefined) => Promise<T>): Promise<T> {
-    const setting = this.#setting;
-    const id = idOf(name);
-    const inTurn = async (): Promise<T> => {
-      setting.signal.throwIfAborted();
-      const { decisions } = await setting.logs.local.read();
+  changeLocal<T>(names: readonly Segments[], change: (keep: number | undefined) => Promise<T>): Promise<T> {
+    const { session, signal, logs, writing } = this.#setting;
+    const id = idOf(names[0]!);
+    return session.inTurnOf(names, async () => {
+      signal.throwIfAborted();
+      const { decisions } = await logs.local.read();
       if (decisions.some((each) => !this.#met.has(each.id) && idOf(each.name) === id))
         throw changedMeanwhile();
-      setting.writing.add(id);
-      const result = await change(setting.session.writerOf(name).keep).finally(() =>
-        setting.writing.delete(id),
-      );
-      setting.onReceived('saves', name);
-      return result;
-    };
-    return setting.session.inTurnOf(name, inTurn);
+      writing.add(id);
+      return change(session.writerOf(names[0]!).keep).finally(() => writing.delete(id));
+    });
+  }
+
+  noteReceived(name: Segments): void {
+    const { session } = this.#setting;
+    session.game.downloaded.add(session.writerOf(name));
+    this.#setting.onReceived('saves', name);
   }
 
   async #run(forks: ReadonlyMap<string, Split>, choice: Choice | undefined): Promise<void> {
@@ -177,8 +178,8 @@ export class Pass implements SlotContext {
     for (const slot of slots)
       if (this.#outcome.slots.has(idOf(slot.name)))
         await this.#attempt('saves', slot.name, () => slot.finishRename());
-    for (const { name, gone, kept } of unsent)
-      if (gone && kept) await this.sides.remote.dropKept(name, [gone, ...kept]).catch(ignore);
+    for (const { name, gone, kept, movedTo } of unsent)
+      if (gone && kept && !movedTo) await this.sides.remote.dropKept(name, [gone, ...kept]).catch(ignore);
   }
 
   #take(decisions: readonly Decision[]): void {

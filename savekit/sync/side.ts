@@ -2,7 +2,7 @@ import { SaveError } from '../errors.ts';
 import { editedHeader } from '../formats/format.ts';
 import { isKept } from '../slots/backups.ts';
 import { audienceOf } from '../slots/changes.ts';
-import { includes, lineageOf, relate } from '../slots/lineage.ts';
+import { includes, lineageOf } from '../slots/lineage.ts';
 import { damagedInfo, infoOf, type SaveInfo } from '../slots/save-info.ts';
 import type { SaveShelf } from '../slots/save-shelf.ts';
 import { idOf, type Segments } from '../slots/slot-name.ts';
@@ -10,7 +10,7 @@ import type { Lineage, SaveHeader } from '../snapshot/header.ts';
 import { checkMigrations } from '../snapshot/verify.ts';
 import { hasCode, storageError } from '../storage/storage-errors.ts';
 import { HEAD_BYTES, type StoredSave } from '../storage/storage.ts';
-import type { Known } from './descent.ts';
+import { isSame, type Known } from './descent.ts';
 
 interface Revisions {
   /** As a list gives it, which tells whether the slot has changed. */
@@ -34,6 +34,14 @@ export interface Unreadable extends Revisions {
 /** What one side has in a slot. */
 export type Held = Good | Unreadable;
 
+/** What a write replaces, and what becomes of that. */
+interface Over {
+  readonly old: Held | undefined;
+  readonly keepsOld: boolean;
+  /** How many earlier saves the slot's autosave wants. */
+  readonly keep: number | undefined;
+}
+
 export function isDamage(error: unknown): boolean {
   return hasCode(error, 'corrupt', 'unknown-format');
 }
@@ -49,7 +57,7 @@ export function isStartOf(whole: Uint8Array, { bytes, size }: StoredSave): boole
   return size === whole.length && bytes.subarray(0, LISTED_BYTES).every((byte, at) => byte === whole[at]);
 }
 
-/** The slots on this device. */
+/** The slots of one side. */
 export class Side {
   readonly shelf: SaveShelf;
   /** So that a save which this build cannot read is not fetched again and again. */
@@ -72,7 +80,7 @@ export class Side {
     try {
       const { header, isEdited } = await this.examine(save);
       const lineage = lineageOf(header, bytes);
-      const isShared = !!noted?.isShared && relate(lineage, noted.lineage) === 'same';
+      const isShared = !!noted?.isShared && isSame(lineage, noted.lineage);
       return { listed, revision, lineage, isEdited, isShared, bytes };
     } catch (thrown) {
       const error = storageError(thrown);
@@ -100,16 +108,13 @@ export class Side {
     return infoOf(await this.shelf.headerOf(save), [...name], save.size);
   }
 
-  /** Stores the other side's save over `old`, which is kept unless that save goes on from it. */
-  async put(
-    name: Segments,
-    save: Good,
-    bytes: Uint8Array,
-    old: Held | undefined,
-    keep?: number,
-  ): Promise<Good> {
-    const { lineage, isEdited } = save;
-    const revision = await this.write(name, bytes, lineage, old, keep);
+  async hasKept(name: Segments, lineage: Lineage): Promise<boolean> {
+    return (await this.shelf.keptLineages(name)).some((kept) => isSame(kept.lineage, lineage));
+  }
+
+  /** Stores the other side's save. */
+  async put(name: Segments, { lineage, isEdited }: Good, bytes: Uint8Array, over: Over): Promise<Good> {
+    const revision = await this.write(name, bytes, lineage, over);
     // A list may know the save by another revision than the write gave.
     const start = bytes.length > LISTED_BYTES && (await this.shelf.read(name, LISTED_BYTES));
     const listed = start && isStartOf(bytes, start) ? start.revision : revision;
@@ -131,7 +136,7 @@ export class Side {
         if (backup.kind === 'unreadable' || (isKept(backup) && !movedTo)) continue;
         const kept = isKept(backup) && (await storage.read(key));
         if (kept) await shelf.keep(movedTo!, kept.bytes, backup.kind as 'replaced' | 'fork');
-        await storage.delete(key);
+        await storage.delete(key, kept ? kept.revision : undefined);
       }
     } finally {
       audienceOf(storage).tell(name);
@@ -146,11 +151,10 @@ export class Side {
     name: Segments,
     bytes: Uint8Array,
     lineage: Lineage,
-    old: Held | undefined,
-    keep?: number,
+    { old, keepsOld, keep }: Over,
   ): Promise<string> {
     const { shelf } = this;
-    const oldBecomes = isEarlier(old, lineage) ? 'earlier' : 'fork';
+    const oldBecomes = keepsOld ? 'fork' : 'earlier';
     const version = await shelf.put(
       name,
       old && { revision: old.revision, lineage: old.error ? undefined : old.lineage },
@@ -172,12 +176,6 @@ export class Side {
   }
 }
 
-/** Whether a save is no more than an earlier state of the one that takes its place. */
-function isEarlier(old: Held | undefined, later: Lineage): boolean {
-  if (!old || old.error || old.isEdited) return false;
-  return old.lineage.playthrough === later.playthrough && relate(later, old.lineage) === 'descendant';
-}
-
 /** The other side. Its saves may be another build's, and its room and its answers are dear. */
 export class RemoteSide extends Side {
   readonly #migrations: number;
@@ -190,11 +188,8 @@ export class RemoteSide extends Side {
   /** Frees the room of kept saves that the player has deleted on a device. */
   async dropKept(name: Segments, deleted: readonly Lineage[]): Promise<void> {
     const { shelf } = this;
-    for (const { id } of (await shelf.backups(name)).filter(isKept)) {
-      const key = shelf.backupKey(name, id);
-      const lineage = await shelf.lineageAt(key);
-      if (lineage && deleted.some((each) => includes(each, lineage))) await shelf.storage.delete(key);
-    }
+    for (const { key, lineage } of await shelf.keptLineages(name))
+      if (deleted.some((each) => includes(each, lineage))) await shelf.storage.delete(key);
   }
 
   /** A download is decoded in full, so that it never replaces a save that this build can load by one that it cannot. */
@@ -214,9 +209,10 @@ export class RemoteSide extends Side {
     name: Segments,
     bytes: Uint8Array,
     lineage: Lineage,
-    old: Held | undefined,
+    over: Over,
   ): Promise<string> {
-    if (old && !isEarlier(old, lineage)) return super.write(name, bytes, lineage, old);
+    const { old, keepsOld } = over;
+    if (old && keepsOld) return super.write(name, bytes, lineage, over);
     const { shelf } = this;
     const options = { extension: shelf.extensionOf(bytes), replaces: old?.revision };
     return shelf.storage.write(shelf.key(name), bytes, options);

@@ -3,6 +3,7 @@ import type { Decision, Deed } from '../slots/decisions.ts';
 import { includes, relate } from '../slots/lineage.ts';
 import type { SaveInfo } from '../slots/save-info.ts';
 import { idOf, type Segments } from '../slots/slot-name.ts';
+import type { Lineage } from '../snapshot/header.ts';
 import { ignore } from '../storage/storage-errors.ts';
 import { isOrGoesOnFrom } from './descent.ts';
 import type { Fates } from './fates.ts';
@@ -31,8 +32,15 @@ export interface SlotContext {
   wants(name: Segments): boolean;
   /** Writes a decision down on both sides. */
   decide(deed: Deed): Promise<void>;
-  /** Changes a local slot in its turn, unless the player has made a decision about it since the pass began. */
-  changeLocal<T>(name: Segments, change: (keep: number | undefined) => Promise<T>): Promise<T>;
+  /** Changes local slots in their turn, unless the player has made a decision about the first since the pass began. */
+  changeLocal<T>(names: readonly Segments[], change: (keep: number | undefined) => Promise<T>): Promise<T>;
+  noteReceived(name: Segments): void;
+}
+
+/** Whether a save is no more than an earlier state of the one that takes its place. */
+function isEarlier(old: Held | undefined, later: Lineage): old is Good {
+  if (!old || old.error || old.isEdited) return false;
+  return old.lineage.playthrough === later.playthrough && relate(later, old.lineage) === 'descendant';
 }
 
 const withoutBytes = <T extends Held>(held: T): T => ({ ...held, bytes: undefined });
@@ -108,7 +116,11 @@ export class SlotPass {
       if (!removal || !!removal.decision.movedTo !== isRename) continue;
       const end = this.#follow(side, removal.decision);
       if (!end) continue;
-      await this.#change(side, () => sides[side].remove(name, held, removal.keeps || !!end.keeps, end.name));
+      await this.#change(
+        side,
+        () => sides[side].remove(name, held, removal.keeps || !!end.keeps, end.name),
+        end.name,
+      );
       this.#pair[side] = undefined;
     }
   }
@@ -144,7 +156,11 @@ export class SlotPass {
     const to = otherThan(from);
     const save = pair[from] as Good;
     const bytes = await sides[from].bytesOf(name, save);
-    pair[to] = await this.#change(to, (keep) => sides[to].put(name, save, bytes, pair[to], keep));
+    const old = pair[to];
+    // What this device has forced a save over is worth keeping on the other side too.
+    const keepsOld =
+      !isEarlier(old, save.lineage) || (to === 'remote' && (await sides.local.hasKept(name, old.lineage)));
+    pair[to] = await this.#change(to, (keep) => sides[to].put(name, save, bytes, { old, keepsOld, keep }));
     this.#markShared();
   }
 
@@ -169,8 +185,11 @@ export class SlotPass {
     const [winner, loser] = [this.#pair[side]!, this.#pair[otherThan(side)]!];
     if (winner.error) throw winner.error;
     if (side === 'local' && !loser.error) {
-      await local.shelf.keep(name, await remote.bytesOf(name, loser), 'fork');
-      audienceOf(local.shelf.storage).tell(name);
+      const bytes = await remote.bytesOf(name, loser);
+      await context.changeLocal([name], async () => {
+        await local.shelf.keep(name, bytes, 'fork');
+        audienceOf(local.shelf.storage).tell(name);
+      });
     }
     await context.decide({ name, came: winner.lineage, gone: loser.error ? undefined : loser.lineage });
     await this.#copy(side);
@@ -190,8 +209,15 @@ export class SlotPass {
     };
   }
 
-  #change<T>(side: SideName, change: (keep?: number) => Promise<T>): Promise<T> {
-    return side === 'local' ? this.#context.changeLocal(this.name, change) : change();
+  #change<T>(side: SideName, change: (keep?: number) => Promise<T>, alsoIn?: Segments): Promise<T> {
+    const { name } = this;
+    const context = this.#context;
+    if (side === 'remote') return change();
+    return context.changeLocal(alsoIn ? [name, alsoIn] : [name], async (keep) => {
+      const result = await change(keep);
+      context.noteReceived(name);
+      return result;
+    });
   }
 
   #markShared(): void {

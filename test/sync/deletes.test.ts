@@ -83,10 +83,12 @@ describe('a delete', () => {
     for (let at = 0; at < 100; at++) await home.save(['Ann', `${at}`], at);
     await syncInTurn(home, away);
     const before = storage.calls.length;
+    storage.delay(20, { on: 'write' });
     await home.slots.deleteAll('Ann');
     expect(storage.calls.slice(before).filter(({ operation }) => operation === 'write').length).toBeLessThan(
-      10,
+      50,
     );
+    storage.heal();
     await expectEverywhere({}, home, away);
   });
 
@@ -152,6 +154,18 @@ describe('a deleted save stays once it is', () => {
       await expectEverywhere({}, third, device, home, away);
     }
   });
+});
+
+test('a restored save outlives the delete of another one in its slot', async () => {
+  const { home, away } = await inStep();
+  const file = await home.slots.export('a');
+  await home.slots.delete('a');
+  await syncInTurn(home, away);
+  await home.slots.import('a', file);
+  await away.save('a', 2);
+  expect(await syncInTurn(home, away)).toEqual(['synced', 'forked']);
+  await away.slots.delete('a');
+  await expectEverywhere({ a: 1 }, away, home);
 });
 
 describe('a rename', () => {

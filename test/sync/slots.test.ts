@@ -65,13 +65,23 @@ describe('a save that goes on from the other side', () => {
   });
 
   test('is the usual conflict for a game that is running in that slot', async () => {
-    const { home, away } = await inStep();
+    const { home, away, cloud } = await inStep();
     await away.play('a', 2);
     await syncInTurn(away, home);
     await expect(home.save('a', 9)).rejects.toMatchObject({ code: 'conflict' });
     await home.save('a', 9, { overwrite: true });
     expect(await syncInTurn(home, away)).toEqual(['synced', 'synced']);
-    expect([await away.gold(), await home.kept()]).toEqual([{ a: 9 }, [2]]);
+    expect([await away.gold(), await home.kept(), await cloud.kept()]).toEqual([{ a: 9 }, [2], [2]]);
+  });
+
+  test('is kept if it arrives in another slot during a game, which then saves there', async () => {
+    const { home, away } = await inStep();
+    await home.saves.loadGame('a');
+    await away.saves.loadGame('a');
+    await away.save('b', 2);
+    await syncInTurn(away, home);
+    for (const gold of [3, 4, 5]) await home.save('b', gold);
+    expect(await home.kept('b')).toEqual([2]);
   });
 
   test('keeps another playthrough on every side that had it', async () => {

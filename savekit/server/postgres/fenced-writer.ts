@@ -1,5 +1,6 @@
 import { SaveError } from '../../errors.ts';
 import type { FencedWrite, Lease } from '../leases.ts';
+import { Batches, packedSaves } from './batches.ts';
 import type { Database } from './database.ts';
 import { checkStorable, DURABLE } from './table.ts';
 
@@ -9,26 +10,16 @@ export interface PostgresLease extends Lease {
 }
 
 /** Writes that are stored together or not at all. */
-interface Request {
-  readonly writes: readonly FencedWrite[];
-  resolve(lost: Lease[]): void;
-  reject(error: unknown): void;
-}
+type Request = readonly FencedWrite[];
 
 /** Why a write was not made: an earlier try made it, its row is locked, or its token is stale. */
 type Obstacle = 'stored' | 'busy' | 'lost';
 
-// Few enough statements at once to leave connections for renewals and for the game.
-const MOST_STATEMENTS = 4;
-const MOST_WRITES = 64;
-const MOST_BYTES = 1 << 20;
-
-/** Writes under leases. Requests that wait at the same time share a statement, and so a disk flush. */
+/** Writes under leases. */
 export class FencedWriter {
   readonly #database: Database;
   readonly #statement: string;
-  readonly #waiting = new Set<Request>();
-  #running = 0;
+  readonly #batches = new Batches((batch: Request[]) => this.#send(batch));
 
   constructor(database: Database) {
     const table = database.table.name;
@@ -59,67 +50,27 @@ export class FencedWriter {
       from refused r`;
   }
 
-  write(writes: readonly FencedWrite[]): Promise<Lease[]> {
-    return new Promise((resolve, reject) => {
-      for (const { bytes } of writes) checkStorable(bytes);
-      this.#waiting.add({ writes, resolve, reject });
-      if (this.#running < MOST_STATEMENTS) void this.#drain();
-    });
+  async write(writes: Request): Promise<Lease[]> {
+    for (const { bytes } of writes) checkStorable(bytes);
+    const bytes = writes.reduce((size, write) => size + write.bytes.length, 0);
+    const obstacles = await this.#batches.add(writes, { rows: writes.map(({ lease }) => lease), bytes });
+    const blocked = writes.filter((write) => obstacles.has(write));
+    if (blocked.length === 0 || blocked.some((write) => obstacles.get(write) === 'stored')) return [];
+    const lost = blocked.filter((write) => obstacles.get(write) === 'lost').map(({ lease }) => lease);
+    if (lost.length > 0) return lost;
+    throw new SaveError('unavailable', 'Another transaction has its row locked. Try again.');
   }
 
-  async #drain(): Promise<void> {
-    this.#running++;
-    // The saves of one frame get the chance to join.
-    await new Promise((resolve) => setImmediate(resolve));
-    while (this.#waiting.size > 0) {
-      const batch = this.#takeBatch();
-      await this.#send(batch).catch((error: unknown) => {
-        for (const request of batch) request.reject(error);
-      });
-    }
-    this.#running--;
-  }
-
-  #takeBatch(): Request[] {
-    const batch: Request[] = [];
-    const leases = new Set<Lease>();
-    let size = 0;
-    for (const request of this.#waiting) {
-      const { writes } = request;
-      for (const { bytes } of writes) size += bytes.length;
-      // A statement can update a row only once.
-      const isFull =
-        size > MOST_BYTES || leases.size >= MOST_WRITES || writes.some(({ lease }) => leases.has(lease));
-      if (isFull && batch.length > 0) break;
-      for (const { lease } of writes) leases.add(lease);
-      batch.push(request);
-      this.#waiting.delete(request);
-    }
-    return batch;
-  }
-
-  async #send(batch: readonly Request[]): Promise<void> {
-    const all = batch.flatMap(({ writes }) => writes);
-    let end = 1;
+  async #send(batch: readonly Request[]): Promise<ReadonlyMap<FencedWrite, Obstacle>[]> {
+    const all = batch.flat();
     const rows = await this.#database.query<{ at: number; obstacle: Obstacle }>(this.#statement, [
       all.map(({ lease }) => (lease as PostgresLease).id),
       all.map(({ lease }) => lease.token),
       all.map(({ serial }) => serial),
-      batch.flatMap(({ writes }, request) => writes.map(() => request)),
-      all.map(({ bytes }) => (end += bytes.length) - bytes.length),
-      all.map(({ bytes }) => bytes.length),
-      // One value travels as it is, where an array of them would travel as hexadecimal text.
-      Buffer.concat(all.map(({ bytes }) => bytes)),
+      batch.flatMap((writes, request) => writes.map(() => request)),
+      ...packedSaves(all),
     ]);
     const obstacles = new Map(rows.map(({ at, obstacle }) => [all[at]!, obstacle]));
-    for (const request of batch) settle(request, obstacles);
+    return batch.map(() => obstacles);
   }
-}
-
-function settle(request: Request, obstacles: ReadonlyMap<FencedWrite, Obstacle>): void {
-  const blocked = request.writes.filter((write) => obstacles.has(write));
-  const lost = blocked.filter((write) => obstacles.get(write) === 'lost').map(({ lease }) => lease);
-  if (blocked.length === 0 || blocked.some((write) => obstacles.get(write) === 'stored')) request.resolve([]);
-  else if (lost.length > 0) request.resolve(lost);
-  else request.reject(new SaveError('unavailable', 'Another transaction has its row locked. Try again.'));
 }
