@@ -18,7 +18,7 @@ import { pathOf } from './paths.ts';
 import type { Project } from './project.ts';
 import { resolveProcessMode, setProcessing } from './settings.ts';
 import type { Signal } from './signal.ts';
-import { beginStay, endStay, startUp } from './start-up.ts';
+import { beginReady, beginStay, endStay, startUp } from './start-up.ts';
 import type { TreeCore } from './tree-core.ts';
 
 type Phase = 'enter' | 'ready' | 'exit' | 'exited';
@@ -146,7 +146,11 @@ export class Lifecycle {
     const outer = startUp.running;
     startUp.running = state;
     state.flags |= ENTERING;
-    if (node._enterTree) this.#call(state, '_enterTree');
+    if (node._enterTree) {
+      // What it adds must not take the name of a child that is still called after its constructor.
+      for (const child of childrenOf(state)) settleName(child, core.tree.project);
+      this.#call(state, '_enterTree');
+    }
     // Each of these can remove or move the node, and no listener may hear of an entry after the exit.
     if (state.flags & ENTERING) this.#emit(state.extras?.treeEntered);
     if (state.flags & ENTERING) this.#emit(core.tree.nodeAdded, node);
@@ -176,6 +180,7 @@ export class Lifecycle {
       this.#core.gameCalls++;
       state.extras.prepare();
     }
+    beginReady(state);
     if (state.node._ready) this.#call(state, '_ready');
     this.#emit(state.extras?.ready);
     startUp.running = outer;

@@ -16,7 +16,7 @@ export interface ConnectOptions {
   deferred?: boolean;
 }
 
-let makeLate: (signal: Signal<any>) => void;
+let backdate: (signal: Signal<any>, entries: number) => void;
 
 /** An event that handlers connect to. They run in the order of their connection. */
 export class Signal<Args extends unknown[] = []> {
@@ -29,7 +29,7 @@ export class Signal<Args extends unknown[] = []> {
   #entriesAtBirth = wiring.entries;
 
   static {
-    makeLate = (signal) => void (signal.#entriesAtBirth = -1);
+    backdate = (signal, entries) => void (signal.#entriesAtBirth = entries);
   }
 
   /** @internal */
@@ -55,13 +55,15 @@ export class Signal<Args extends unknown[] = []> {
     }
     if (connections.size >= this.#sweepAt) this.#sweep(connections);
     if (known) this.#end(known, known.isRevived);
-    const source = this.#sourceFor(state);
+    // What a constructor connects lasts as long as its node, whoever has called it.
+    const isConstructing = state ? state.birth === 0 : this.#entriesAtBirth === wiring.entries;
+    const source = isConstructing || startUp.running ? 'start-up' : wiring.isInLoadHook ? 'hook' : 'play';
     if (source === 'play' && state) wiring.changes++;
     if (startUp.running) wiring.startUpConnections++;
     connections.set(handler, {
       handler,
       owner: state,
-      maker: startUp.running,
+      maker: isConstructing ? null : startUp.running,
       once,
       deferred,
       serial: serials.next++,
@@ -124,12 +126,6 @@ export class Signal<Args extends unknown[] = []> {
     this.#ended = null;
   }
 
-  #sourceFor(owner: NodeState | null): Connection['source'] {
-    if (startUp.running) return 'start-up';
-    const isConstructing = owner ? owner.birth === 0 : this.#entriesAtBirth === wiring.entries;
-    return isConstructing ? 'start-up' : wiring.isInLoadHook ? 'hook' : 'play';
-  }
-
   /** The connections that an emit calls. It uses up those that last for one. */
   #take(): Connection[] {
     const taken = [...(this.#connections?.values() ?? [])];
@@ -159,10 +155,10 @@ export class Signal<Args extends unknown[] = []> {
   }
 }
 
-/** A signal that is made at its first use, so that no constructor is connecting to it. */
-export function lateSignal<Args extends unknown[]>(): Signal<Args> {
+/** A signal that is made at its first use, for a holder that was made when `wiring.entries` had this value. */
+export function lateSignal<Args extends unknown[]>(entries = -1): Signal<Args> {
   const signal = new Signal<Args>();
-  makeLate(signal as Signal<any>);
+  backdate(signal as Signal<any>, entries);
   return signal;
 }
 

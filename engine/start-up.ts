@@ -1,4 +1,5 @@
 import { CHILDREN_SEEN, extrasOf, type NodeState } from './node-state.ts';
+import type { TreeCore } from './tree-core.ts';
 
 interface StartUp {
   /**
@@ -12,9 +13,11 @@ interface StartUp {
   exits: number;
   /** How many callbacks, handlers of the engine's signals and deferred calls are running within one another. */
   depth: number;
+  /** The tree that is being restored, to which some nodes outside any tree belong. */
+  restoring: TreeCore | null;
 }
 
-export const startUp: StartUp = { running: null, isOwnCode: false, exits: 0, depth: 0 };
+export const startUp: StartUp = { running: null, isOwnCode: false, exits: 0, depth: 0, restoring: null };
 
 /** Notes that the running start-up code has got hold of a node, and so may have kept or wired it. */
 export function noteReach(state: NodeState, by: NodeState | null = startUp.running): void {
@@ -45,6 +48,17 @@ export function noteLookUp<T extends NodeState | null>(state: T): T {
 /** Notes that start-up code would have seen a child of `parent` that is not there now. */
 export function noteListing(parent: NodeState): undefined {
   if (startUp.running && startUp.isOwnCode) parent.flags |= CHILDREN_SEEN;
+}
+
+/** A node has itself among those that it has reached, to mark where its `_ready` began. */
+export function beginReady(state: NodeState): void {
+  state.extras?.reached?.push(state);
+}
+
+/** What its `_ready`, and the calls that this deferred, have got hold of. */
+export function reachedByReady(state: NodeState): NodeState[] {
+  const { reached, firstReached = -1 } = state.extras ?? {};
+  return reached?.slice(reached.indexOf(state) + 1, firstReached < 0 ? undefined : firstReached) ?? [];
 }
 
 export function beginStay({ extras }: NodeState): void {

@@ -50,7 +50,7 @@ function rowFinder(bound: RowNodes, rows: readonly number[]): (dead: NodeState) 
   return (dead) => {
     const same = (byBirth ??= groupBy(rows, (row) => bound.birthOf(row)))
       .get(dead.birth)
-      ?.filter((row) => specs[row]!.type === dead.type);
+      ?.filter((row) => specs[row]!.type === dead.type && bound.hasOrigin(row, dead.origin));
     const id = bound.ledger.find(dead)?.id;
     return (
       same?.find((row) => index.column(row, ID) === id) ??
@@ -100,16 +100,19 @@ function isTraveller(state: NodeState, level: NodeState): boolean {
   return false;
 }
 
-/** Code that cannot run again had got hold of nodes that the load has made again. Its connections and fields move to the new ones. */
+/** Start-up code had got hold of nodes that have died, and that the load has again. Its connections and fields move to the new ones. */
 export function reconnect({ core, ledger, globals }: Context, { bound }: Restoration): void {
-  if (!bound.how.some((_, row) => bound.isNew(row))) return;
+  // A return is only about its own nodes.
+  const survivors = [...core.reachers].filter((state) => bound.isWorld || bound.rowOf(state) >= 0);
+  const lists = [bound.isWorld ? ledger.atStart : [], ...survivors.map(({ extras }) => extras!.reached!)];
+  const types = new Set(lists.flatMap(deadAmong).map(({ type }) => type));
+  if (types.size === 0) return;
   const rowOf = rowFinder(
     bound,
-    bound.rowsWhere((row) => bound.isNew(row)),
+    bound.rowsWhere((row) => types.has(bound.nodes[row]!.type)),
   );
   const successors = new Map<unknown, unknown>();
-  const survivors = [...core.reachers].filter(({ serial }) => serial < bound.firstSerial);
-  for (const reached of [ledger.atStart, ...survivors.map(({ extras }) => extras!.reached!)]) {
+  for (const reached of lists) {
     reached.forEach((each, i) => {
       const dead = stateOf(each.node);
       const next = dead.flags & FREED ? bound.nodeAt(rowOf(dead) ?? -1) : null;
@@ -126,8 +129,6 @@ export function reconnect({ core, ledger, globals }: Context, { bound }: Restora
     });
   }
   if (successors.size === 0) return;
-  const holders = [core.root, ...ledger.waiting.keys()]
-    .flatMap(branchOf)
-    .filter(({ serial }) => serial < bound.firstSerial);
+  const holders = [core.root, ...ledger.waiting.keys()].flatMap(branchOf);
   replaceFrom([globals, ...holders.map(({ node }) => node)], successors, bound.resolved.catalogue);
 }

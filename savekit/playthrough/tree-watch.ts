@@ -1,12 +1,13 @@
 import type { Failures } from '../../base/failures.ts';
 import { branchOf, DISPLACED, FREED, type NodeState } from '../../engine/node-state.ts';
+import type { Node } from '../../engine/node.ts';
 import type { TreeObserver } from '../../engine/observer.ts';
-import { noteReach } from '../../engine/start-up.ts';
+import { noteReach, startUp } from '../../engine/start-up.ts';
 import type { TreeCore } from '../../engine/tree-core.ts';
 import { wiring } from '../../engine/wiring.ts';
 import { eachSignal } from '../model/signals.ts';
 import { noteComponents } from '../values/components.ts';
-import { Activities } from './activity.ts';
+import { Activities, type Activity } from './activity.ts';
 import type { Context } from './context.ts';
 import { noteBooted, welcome } from './welcome.ts';
 
@@ -32,8 +33,7 @@ export class TreeWatch implements TreeObserver {
     enter: (state: NodeState) => void,
     failures: Failures,
   ): void {
-    const { restoration, owed } =
-      this.activities.stack.findLast((each) => each.restoration?.isSettling) ?? {};
+    const { restoration, owed } = this.#settling ?? {};
     owed?.noteArrival(child);
     if (this.world && isFirstEntry && child.origin?.arrival === 'booted') noteBooted(this.world, child);
     const state = restoration ? restoration.admit(child, parent, isFirstEntry) : child;
@@ -43,8 +43,9 @@ export class TreeWatch implements TreeObserver {
     this.#endOwedCode();
   }
 
-  noteEntry({ node, serial }: NodeState): void {
-    noteComponents(node, serial);
+  noteEntry(state: NodeState): void {
+    noteComponents(state.node, state.serial);
+    if (startUp.restoring) this.#settling?.restoration!.noteEntry(state);
   }
 
   noteGameCall(starter: NodeState | null): void {
@@ -54,6 +55,7 @@ export class TreeWatch implements TreeObserver {
   noteFreed(states: readonly NodeState[]): void {
     for (const state of states) {
       if (state.flags & DISPLACED && this.world?.ledger.chunks.size) this.world.ledger.dropChunk(state);
+      if (isMadeByConstructor(state)) noteReach(state, state.origin!.maker!.node);
       if (wiring.startUpConnections === 0) continue;
       const { node } = state;
       // It may leave connections behind.
@@ -71,19 +73,32 @@ export class TreeWatch implements TreeObserver {
   }
 
   findAbsent(parent: NodeState, name: string): NodeState | undefined {
-    const found = this.activities.stack
-      .findLast((each) => each.restoration?.isSettling)
-      ?.restoration!.findAbsent(parent, name);
+    const found = this.#settling?.restoration!.findAbsent(parent, name);
     this.#endOwedCode();
     return found;
+  }
+
+  bringIn(parent: NodeState): void {
+    this.#settling?.restoration!.bringInAround(parent);
+    this.#endOwedCode();
   }
 
   settle(failures: Failures): void {
     this.activities.drain(failures);
   }
 
+  get #settling(): Activity | undefined {
+    return this.activities.stack.findLast((each) => each.restoration?.isSettling);
+  }
+
   /** The game code that asked for a node goes on, and what that does counts. */
   #endOwedCode(): void {
     for (const { owed } of this.activities.stack) owed?.undoIfOver();
   }
+}
+
+/** Whether the constructor of a living node made it, and so may have kept or wired it. */
+function isMadeByConstructor({ origin, template }: NodeState): boolean {
+  const maker = origin?.arrival === 'built' && !template?.parent ? origin.maker?.node : null;
+  return !!(maker?.tree?.tree.project.classOf(maker.type)?.spare as Node | undefined)?.getChildCount();
 }

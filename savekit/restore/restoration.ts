@@ -20,7 +20,8 @@ import { Filler, type FillOptions } from './filler.ts';
 import { type LoadReport, reportWith } from './report.ts';
 import type { Resolved } from './resolved.ts';
 import { type LiveNodes, reuseLive } from './reuse.ts';
-import { PINNED, REUSED, RowNodes, UNCHANGED } from './row-nodes.ts';
+import { Rounds } from './rounds.ts';
+import { CREATED, PINNED, REUSED, RowNodes, UNCHANGED } from './row-nodes.ts';
 import { orderSiblings } from './sibling-order.ts';
 import { Spares } from './spares.ts';
 import { Spawns } from './spawns.ts';
@@ -48,9 +49,6 @@ export interface RestoreOptions extends FillOptions {
   /** Runs whenever start-up code has come to an end. */
   readonly afterStartUp?: () => void;
 }
-
-/** How often game code may undo a round's work in the same way, before the restore leaves it at that. */
-const MAX_REPEATS = 8;
 
 /**
  * One load of records into a tree: the world, a level or a branch. Making it finds the live nodes to reuse, and
@@ -112,10 +110,10 @@ export class Restoration {
     const { bound, filler } = this;
     const { core } = bound.ledger;
     const { calls, gameCalls } = core;
-    const { running } = startUp;
+    const { running, restoring } = startUp;
     // Only the calls that the restore's own start-up code defers run within it.
     core.calls = new CallQueue(strayCalls);
-    startUp.running = null;
+    [startUp.running, startUp.restoring] = [null, core];
     this.isSettling = true;
     try {
       const added = this.#clear();
@@ -141,7 +139,7 @@ export class Restoration {
       this.isSettling = false;
       calls.takeOver(core.calls);
       core.calls = calls;
-      startUp.running = running;
+      [startUp.running, startUp.restoring] = [running, restoring];
     }
     const { places, leftOver } = bound.resolved;
     const rest = {
@@ -205,12 +203,26 @@ export class Restoration {
     const isOwn = child.serial >= bound.firstSerial;
     // To a load of the whole world, no node is from elsewhere.
     if (!isOwn && !bound.isWorld) broughtIn.add(child);
-    let above: NodeState | null = parent;
-    while (broughtIn.size > 0 && above && !broughtIn.has(above) && bound.rowOf(above) < 0)
-      above = above.parent;
-    return (isFirstEntry || bound.isWorld) && this.#isFilled && !broughtIn.has(above!)
-      ? this.#spawns.meet(child, parent)
-      : child;
+    const isForeign = (state: NodeState | null): boolean => {
+      for (; state && bound.rowOf(state) < 0; state = state.parent) if (broughtIn.has(state)) return true;
+      return false;
+    };
+    const mayTakeOver =
+      (isFirstEntry || bound.isWorld) && this.#isFilled && !(broughtIn.size > 0 && isForeign(parent));
+    return mayTakeOver ? this.#spawns.meet(child, parent) : child;
+  }
+
+  /** For each node that enters the tree for the first time. */
+  noteEntry(state: NodeState): void {
+    const { bound } = this;
+    const isUnmet = !(state.flags & S.ADDED_LATE) && !state.owner && state.serial >= bound.firstSerial;
+    if (
+      isUnmet &&
+      this.#isFilled &&
+      bound.rowOf(state) < 0 &&
+      bound.how[bound.rowOf(state.parent)] === CREATED
+    )
+      this.#spawns.meetLate(state);
   }
 
   /** For `getNode`: a node that has yet to enter the tree, or one that play has moved or destroyed. */
@@ -233,6 +245,16 @@ export class Restoration {
     if (!state.tree) this.#arranger.entering.push(state);
     this.#attach(this.#arranger.entering.splice(0));
     return state;
+  }
+
+  /** The same for a node that start-up code adds a child to, if it is one of those that have yet to enter. */
+  bringInAround(state: NodeState): void {
+    const { bound } = this;
+    const rows: number[] = [];
+    for (let row = bound.rowOf(state); row > 0 && !bound.nodes[row]!.tree; row = bound.resolved.parentOf(row))
+      rows.push(row);
+    if (rows.length === 0 || bound.resolved.parentOf(rows.at(-1)!) < 0) return;
+    for (const row of rows.reverse()) if (!bound.nodes[row]!.parent) this.bringIn(row);
   }
 
   /** Frees the live nodes that the records lack, and takes out those that move. Returns the ones that a patch has added. */
@@ -321,7 +343,7 @@ export class Restoration {
   #settle(): void {
     const { bound } = this;
     const arranger = this.#arranger;
-    const repeats = new Map<string, number>();
+    const rounds = new Rounds(bound);
     this.#distrustAll();
     for (;;) {
       this.#spares.free((state) => bound.rowOf(state) >= 0);
@@ -334,9 +356,7 @@ export class Restoration {
       // Start-up code has freed the node that the branch is added to.
       if (isTopOut && !this.#options.parent!.tree) return this.#giveUp([]);
       if (misplaced.length === 0 && absent.length === 0 && !isTopOut) break;
-      const count = repeats.get(misplaced.join()) ?? 0;
-      if (count === MAX_REPEATS) return this.#giveUp(absent);
-      repeats.set(misplaced.join(), count + 1);
+      if (rounds.isFutile(misplaced)) return this.#giveUp(absent);
       arranger.detachMovers();
       this.#free(absent);
       if (isTopOut) arranger.placeTop(this.#options.parent!);
@@ -416,9 +436,10 @@ export class Restoration {
     // Start-up code may have handed a node to anything.
     const isFarKnown = pairs.length > 0;
     const { core, waiting, levels } = bound.ledger;
-    const tops = [bound.nodes[0], ...(isFarKnown ? [core.root, ...waiting.keys()] : [])].filter(
-      (top) => !!top,
-    );
+    const own = bound
+      .rowsWhere((row) => row === 0 || !bound.nodes[row]!.parent)
+      .map((row) => bound.nodes[row]!);
+    const tops = isFarKnown ? [...new Set([...own, core.root, ...waiting.keys()])] : own;
     if (isFarKnown) levels.replaceLinks(successors);
     this.filler.references.replaceLinks(successors);
     replaceFrom(

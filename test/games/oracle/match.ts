@@ -53,6 +53,14 @@ function unsavedDifferences(expected: World, actual: World): Difference[] {
 function excuseFor(expected: World, actual: World): string | undefined {
   if (expected.changes.lasting.join() !== actual.changes.lasting.join())
     return 'they had other lasting changes';
+  // A waiting node that is built anew enters when it is spawned, and after a restart it need not be built anew.
+  const [was, is] = [
+    [expected, actual],
+    [actual, expected],
+  ].map(([one, other]) =>
+    [...one.changes.entries].filter((entry) => other.changes.entries.has(entry)).join(),
+  );
+  if (was !== is) return 'enter code ran in another order';
   const sight = firstOtherSight(outlookOf(expected), outlookOf(actual));
   return sight && `${sight} saw something else`;
 }
@@ -159,6 +167,8 @@ export class Match {
   /** Compares the load with the best that any save system could equal. The README explains each case. */
   async #judgeLoad({ isRestart, wasTold, run, restart }: Load): Promise<Judge> {
     const { subject, twin } = this;
+    if (twin.hero?.isInsideTree() === false && subject.sights.hasLookedAround(subject.hero!))
+      subject.changes.noteLasting('the hero has had his `_ready` in a level that is gone');
     const hasLasting = !isRestart && subject.changes.lasting.length > 0;
     const { tellings } = subject.runner;
     await run();

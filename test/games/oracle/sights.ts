@@ -15,7 +15,7 @@ interface Sight {
 }
 
 /** By a node's path and a step's name: the sight, and where its nodes are now. */
-export type Outlook = Map<string, Sight & { labels: string[] }>;
+export type Outlook = Map<string, Sight & { labels: string[]; isReplaced: boolean }>;
 
 const matters = new WeakMap<Step, boolean>();
 
@@ -32,6 +32,7 @@ function leadsToUnsaved(step: Step): boolean {
 /** What the start-up code of one process saw. Code that saw another world may wire another. */
 export class Sights {
   readonly #seen = new WeakMap<Node, Map<string, Sight>>();
+  readonly #spawned = new WeakMap<Node, (string | undefined)[]>();
 
   noteNodes(scope: Scope, step: Step, option: string, nodes: readonly Node[], isFirm: boolean): void {
     if (leadsToUnsaved(step))
@@ -43,30 +44,44 @@ export class Sights {
       this.#note(scope, step, 'is', { isFirm: false, value, nodes: [], labelsThen: [] });
   }
 
+  /** Which of a node's like spawns this is depends on how many came before, under a condition or at an earlier entry. */
   noteSpawn(scope: Scope, step: Step, nodes: readonly Node[]): void {
-    // `_enterTree` runs again at each entry, and a restart knows only one.
-    const runs =
-      ((this.#seen.get(scope.self)?.get(`${scope.world.runner.nameOf(step)} made`)?.value as number) ?? 0) +
-      1;
-    this.#note(scope, step, 'made', {
-      isFirm: true,
-      value: leadsToUnsaved(step) ? runs : 0,
-      nodes,
-      labelsThen: [],
-    });
+    const earlier = this.#spawned.get(scope.self) ?? [];
+    const value = leadsToUnsaved(step) ? earlier.filter((type) => type === step.type).length : 0;
+    this.#spawned.set(scope.self, [...earlier, step.type]);
+    this.#note(scope, step, 'made', { isFirm: true, value, nodes, labelsThen: nodes.map(labelOf) });
+  }
+
+  hasLookedAround(top: Node): boolean {
+    return branchOf(top).some((node) =>
+      [...(this.#seen.get(node)?.values() ?? [])].some(({ isFirm }) => !isFirm),
+    );
   }
 
   outlookOf(top: Node): Outlook {
     const outlook: Outlook = new Map();
+    const isReplaced = ({ nodes, labelsThen }: Sight): boolean =>
+      nodes.some((node, i) => node.isFreed() && labelsThen[i][0] === '/' && top.getNodeOrNull(labelsThen[i]));
     for (const node of branchOf(top))
       for (const [name, sight] of this.#seen.get(node) ?? [])
-        outlook.set(`${node.getPath()} ${name}`, { ...sight, labels: sight.nodes.map(labelOf) });
+        outlook.set(`${node.getPath()} ${name}`, {
+          ...sight,
+          labels: sight.nodes.map(labelOf),
+          isReplaced: isReplaced(sight),
+        });
     return outlook;
   }
 
   #note({ self, world }: Scope, step: Step, option: string, sight: Sight): void {
     if (!this.#seen.has(self)) this.#seen.set(self, new Map());
-    this.#seen.get(self)!.set(`${world.runner.nameOf(step)} ${option}`, sight);
+    const name = `${world.runner.nameOf(step)} ${option}`;
+    const earlier = this.#seen.get(self)!.get(name);
+    if (
+      earlier &&
+      (option === 'made' ? earlier.nodes.some((node) => node.isFreed()) : earlier.value !== sight.value)
+    )
+      world.changes.noteLasting('enter code ran again, to another end');
+    this.#seen.get(self)!.set(name, sight);
   }
 }
 
@@ -79,6 +94,8 @@ export function firstOtherSight(expected: Outlook, actual: Outlook): string | un
   for (const [name, was] of expected) {
     const is = actual.get(name);
     if (!is) continue;
+    // A load takes a node that play has put in the place of a dead one for that one.
+    if (was.isReplaced && is.isReplaced) return name;
     if (was.value !== is.value || was.isFirm !== is.isFirm || was.labels.length !== is.labels.length)
       return name;
     const isLost = (label: string, index: number): boolean => label !== 'gone' && label !== is.labels[index];
@@ -86,7 +103,8 @@ export function firstOtherSight(expected: Outlook, actual: Outlook): string | un
       label === 'gone' && is.labels[index] !== 'gone';
     // A node that has been replaced since is still the one that the code saw.
     const isSame = (label: string, index: number): boolean =>
-      label === is.labels[index] || (is.labels[index] === 'gone' && label === is.labelsThen[index]);
+      label !== 'gone' &&
+      (label === is.labels[index] || (is.labels[index] === 'gone' && label === is.labelsThen[index]));
     // A spawn whose node is gone may take over the record of one that play has put in its place.
     if (was.isFirm ? was.labels.some(isRegained) && !was.labels.some(isLost) : !was.labels.every(isSame))
       return name;

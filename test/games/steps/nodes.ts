@@ -37,30 +37,37 @@ function takeAway({ world, phase }: Scope, node: Node, edit: () => unknown): voi
 
 function makeEdit(maker: Maker): object {
   return {
-    on: maker.target(maker.isPlay ? 30 : 1),
+    on: maker.chance(0.15)
+      ? maker.pick(maker.isPlay ? ['kin', 'parent', 'children'] : ['children'])
+      : maker.target(maker.isPlay ? 30 : 1),
     unsaved: maker.chance(maker.has('unsaved') * (maker.isPlay ? 0.7 : 0.3)),
   };
 }
 
-function nameFor({ world, phase }: Scope, step: Step): string | undefined {
+function nameFor({ world, phase }: Scope, step: Step, turn: number): string | undefined {
   if (step.unsaved) return `Unsaved ${world.runner.nameOf(step)}`;
-  if (step.name === 'random') return ALONE.includes(phase) ? 'A' : `R${world.roll()}x`;
+  // A name that a restore rolls again by chance means that very node, so each spawn has names of its own.
+  if (step.name === 'random')
+    return ALONE.includes(phase) ? 'A' : `R${world.roll()} ${world.runner.nameOf(step)} ${turn}x`;
   // An unnamed node is called after its class, which a patch renames.
   return step.name ?? (world.shared.hasPatch ? (step.type ?? 'Node') : undefined);
 }
 
-function spawnOne(scope: Scope, step: Step, parent: Node): Node[] {
+function spawnOne(scope: Scope, step: Step, parent: Node, turn: number): Node[] {
   const { world } = scope;
   const node: any = world.content.create(step.type);
-  const name = nameFor(scope, step);
+  const name = nameFor(scope, step, turn);
   if (name) node.name = name;
-  if (step.unsaved) world.changes.unsavedSpawns.add(node);
+
   if (step.isElite && 'isElite' in node) node.isElite = true;
   if (!step.unsaved && !step.tagsLate) node.addToGroup('saveable');
   const isAllItDoes = !step.count && !step.steps && !step.tagsLate;
-  if (!attempt(() => world.runner.finishWith(isAllItDoes && step, () => parent.addChild(node)))) node.free();
-  else if (!step.unsaved) node.addToGroup('saveable');
-  return node.isFreed() && !world.saves?.isLoading ? [] : [node];
+  if (!attempt(() => world.runner.finishWith(isAllItDoes && step, () => parent.addChild(node)))) {
+    node.free();
+    return [];
+  }
+  if (!step.unsaved) node.addToGroup('saveable');
+  return [node];
 }
 
 export const NODE_STEPS: Record<string, StepKind> = {
@@ -68,12 +75,12 @@ export const NODE_STEPS: Record<string, StepKind> = {
     phases: ANYWHERE,
     weight: (maker) => (maker.depth > 1 ? 1 : maker.phase === 'ready' ? 14 : maker.isPlay ? 7 : 3),
     make(maker) {
-      // A crowd that a restore does not spawn again leaves the most records open.
-      const crowdShare = maker.phase === 'ready' && maker.depth > 0 && !maker.hasMade ? 0.5 : 0.02;
-      const isCrowd = maker.leaves.length > 0 && maker.chance(maker.has('crowds') * crowdShare);
+      const isCrowd = maker.leaves.length > 0 && maker.chance(maker.has('crowds') * 0.015);
       const type = maker.weighted([
         [0.3, undefined],
         [maker.types.length && 6, maker.pick(isCrowd ? maker.leaves : maker.types)],
+        // The last one is the likeliest to spawn others in turn.
+        [isCrowd ? 0 : maker.types.length && 2, maker.types.at(-1)],
         [maker.has('timers') * 1.5, 'Timer'],
       ]);
       const unsaved = maker.chance(maker.has('unsaved') * (maker.phase === 'ready' ? 0.25 : 0.04));
@@ -85,7 +92,9 @@ export const NODE_STEPS: Record<string, StepKind> = {
         unsaved,
         tagsLate: maker.chance(0.15),
         isElite: maker.chance(maker.has('conditions') * 0.3),
-        steps: maker.chance(isCrowd || maker.isPlay ? 0.15 : 0.6) && maker.nested(2, { hasMade: true }),
+        steps:
+          maker.chance(isCrowd || maker.isPlay ? 0.15 : 0.75) &&
+          maker.nested(maker.depth > 0 ? 1 : 3, { hasMade: true }),
       };
     },
     leavesUnsaved: (step) => step.unsaved,
@@ -95,10 +104,10 @@ export const NODE_STEPS: Record<string, StepKind> = {
       if (!parent) return;
       // Start-up code makes its own unsaved children again. Nothing makes any others again.
       const isMadeAgain = START_UP.includes(phase) && phase !== 'enter' && parent === self;
-      if (step.unsaved && !isMadeAgain) world.changes.noteLasting('an unsaved node was added');
+      if (step.unsaved && !isMadeAgain) world.changes.noteUnsavedNode();
       const made: Node[] = [];
       for (let i = 0; i < (step.count || 1) && !parent.isFreed() && world.runner.spend(); i++)
-        made.push(...spawnOne(scope, step, parent));
+        made.push(...spawnOne(scope, step, parent, i));
       if (START_UP.includes(phase)) world.sights.noteSpawn(scope, step, made);
       world.runner.run(step.steps, { ...scope, made });
     },
@@ -110,7 +119,7 @@ export const NODE_STEPS: Record<string, StepKind> = {
     run(scope, step) {
       for (const node of edited(scope, step)) {
         if (node.isFreed()) continue;
-        scope.world.wires.noteEnd(node);
+        scope.world.wires.noteEnd(node, START_UP.includes(scope.phase));
         takeAway(scope, node, () => (step.queued ? node.queueFree() : node.free()));
       }
     },
@@ -175,7 +184,7 @@ export const NODE_STEPS: Record<string, StepKind> = {
       for (const node of edited(scope, step)) {
         if (group === 'saveable' && !(node.isInsideTree() && scope.phase === 'play' && !chunkKeyOf(node)))
           continue;
-        if (group === 'saveable') scope.world.changes.noteLasting('a node joined or left the save group');
+        if (group === 'saveable') scope.world.changes.noteUnsavedNode();
         scope.world.changes.noteEdit(node);
         if (node.isInGroup(group)) node.removeFromGroup(group);
         else node.addToGroup(group);

@@ -15,7 +15,7 @@ function wiringWeight(maker: Maker, ofStartUp: number, ofPlay: number): number {
 export const WIRING_STEPS: Record<string, StepKind> = {
   connect: {
     phases: WIRING_PHASES,
-    weight: (maker) => wiringWeight(maker, maker.hasMade ? 14 : 7, 4),
+    weight: (maker) => wiringWeight(maker, maker.hasMade ? 20 : 10, 4),
     make: (maker) => ({
       on: maker.phase === 'enter' ? maker.pick([undefined, 'parent']) : maker.target(2),
       signal: maker.weighted([
@@ -56,7 +56,7 @@ export const WIRING_STEPS: Record<string, StepKind> = {
   /** Holds on to nodes in an unsaved field or a closure. */
   keep: {
     phases: WIRING_PHASES,
-    weight: (maker) => wiringWeight(maker, maker.hasMade ? 8 : 4, 0.3),
+    weight: (maker) => wiringWeight(maker, maker.hasMade ? 12 : 6, 0.3),
     make: (maker) => ({ on: maker.target(0), inClosure: maker.chance(0.3) }),
     leavesUnsaved: () => true,
     run(scope, step) {
@@ -71,7 +71,7 @@ export const WIRING_STEPS: Record<string, StepKind> = {
       if (!START_UP.includes(phase)) world.changes.noteLasting('an unsaved field was set');
       // Each entry runs `_enterTree` again, which must not overwrite what `_ready` has kept.
       if (phase === 'enter') self._atEntry = nodes[0] ?? null;
-      else if (nodes.length > 1) self._list = nodes;
+      else if (step.on === 'made' ? scope.made.length > 1 : step.on === 'children') self._list = nodes;
       else self._node = nodes[0] ?? null;
     },
   },
