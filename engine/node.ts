@@ -55,7 +55,9 @@ export class Node {
   #state: NodeState;
 
   static {
-    readState = access.stateOf = (node) => node.#state;
+    // The node that it has come to stand for may have been replaced in turn.
+    readState = access.stateOf = (node) =>
+      node.#state.node === node ? node.#state : readState(node.#state.node);
     writeState = (node, state) => void (node.#state = state);
   }
 

@@ -1,6 +1,6 @@
 import { IS_WIRING, serials } from '../base/protocol.ts';
 import { defer } from './call-queue.ts';
-import { type Callable, invoke, isListener, type Listener } from './callable.ts';
+import { type Callable, invoke, isListener, type Listener, present } from './callable.ts';
 import { CallableIndex } from './callable-index.ts';
 import { Failures } from '../base/failures.ts';
 import { access, type NodeState } from './node-state.ts';
@@ -110,10 +110,12 @@ export class Signal<Args extends unknown[] = []> {
     const source = this.#sourceFor(state);
     if (source === 'play' && ownerOf({ handler, owner: state })) wiring.changes++;
     if (startUp.running) wiring.startUpConnections++;
+    // Start-up code may be running the target's constructor, whose connection lasts as long as its node.
+    const target = ownerOf({ handler, owner: null });
     const connection: Connection = {
       handler,
       owner: state,
-      maker: startUp.running,
+      maker: startUp.running && target?.birth === 0 ? target : startUp.running,
       once,
       deferred,
       serial: serials.next++,
@@ -151,7 +153,9 @@ export class Signal<Args extends unknown[] = []> {
   /** The callables that are connected, in order. */
   getCallables(): Callable<Args>[] {
     return [...(this.#connections?.values() ?? [])].flatMap((each) =>
-      typeof each.handler === 'function' || hasEnded(each) ? [] : each.handler,
+      typeof each.handler === 'function' || hasEnded(each)
+        ? []
+        : Object.assign(each.handler, { target: present(each.handler.target) }),
     );
   }
 

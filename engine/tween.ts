@@ -36,7 +36,7 @@ const INSTANT = 1e-4;
 
 /** How a tween was made in this process. */
 interface Making {
-  /** The node whose start-up code made it, and whether that was its `_enterTree`. */
+  /** The node whose start-up code made it, unless a constructor did, and whether that was its `_enterTree`. */
   readonly maker: NodeState | null;
   readonly isEntering: boolean;
   readonly serial: number;
@@ -436,7 +436,8 @@ export class DelayedCall extends Tween {
 /** Gives a new tween to its node. */
 export function begin<T extends Tween>(tween: T, state: NodeState): T {
   if (isGone(state.node)) throw misuse(state, 'the node has been freed.');
-  const maker = startUp.running;
+  // Whatever code has called the node's constructor, a restart calls that again.
+  const maker = state.birth === 0 ? null : startUp.running;
   tween.isFromStartUp = maker !== null || state.birth === 0;
   tween._making = {
     maker,

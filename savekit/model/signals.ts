@@ -1,3 +1,4 @@
+import { present } from '../../engine/callable.ts';
 import { Node, stateOf } from '../../engine/node.ts';
 import { Signal } from '../../engine/signal.ts';
 import { Tween, TWEEN_SIGNALS } from '../../engine/tween.ts';
@@ -30,7 +31,8 @@ function lateSignalsOf(holder: object): { names: readonly string[]; made: object
 }
 
 /** The signal that a save means by a name. None of the game's getters runs. */
-export function signalAt(holder: object, name: string): AnySignal | undefined {
+export function signalAt(named: object, name: string): AnySignal | undefined {
+  const holder = present(named);
   const isLate = lateSignalsOf(holder).names.includes(name) && !Object.hasOwn(holder, name);
   const value: unknown = isLate
     ? Reflect.get(holder, name)

@@ -115,6 +115,25 @@ describe.each(EACH_WAY)('with %s while a level is left', (_, goOn) => {
   );
 });
 
+test('a tween goes on with a level whose root is built anew again and again', () => {
+  const make = () =>
+    gameWith(undefined, (project) =>
+      project.defineScene('res://den', { name: 'Den', type: Hero, groups: ['saveable'] }),
+    );
+  let game = make();
+  game.enter('den');
+  const tween = game.at('Hero').createTween();
+  tween.tweenAwait(game.at('Den'), 'rang');
+  tween.tweenProperty(game.at('Den'), 'gold', 8, 2);
+  tween.tweenCallback(callable(game.at('Den') as Hero, 'note', 'done'));
+  run(game, 1);
+  for (const scene of ['yard', 'den', 'yard', 'den']) game.enter(scene);
+  game.at('Den').rang.emit('');
+  run(game, 1);
+  run((game = WAYS['a restart'](game, make)), 2);
+  expect([game.at('Den').gold, game.at('Den').log]).toEqual([8, ['done']]);
+});
+
 test('a level that is started afresh connects again what had been spent', () => {
   const Guest = heroWith((self) =>
     self.getNode<Hero>('/root/Hero').rang.connect(callable(self, 'pay', 1), { once: true }),

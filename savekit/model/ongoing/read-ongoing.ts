@@ -132,7 +132,7 @@ export class OngoingReader {
   #hasOwnHandlers({ isFromStartUp, _lacksHandlers, _signals, _making }: Tween): boolean {
     const isOwn = (each: Connection): boolean =>
       each.endedAt === 0 &&
-      each.maker === _making?.maker &&
+      each.step === _making?.step &&
       isRemadeAtStart(each, this.#ledger.core.bootEnd) &&
       !hasEnded(each) &&
       servesSaved(each, this.#ledger) &&
@@ -169,8 +169,9 @@ export class OngoingReader {
       const { handler, maker, owner } = each;
       if (typeof handler === 'function' || hasEnded(each) || !servesSaved(each, this.#ledger)) continue;
       if (problemOfHandler(each, this.#naming)) continue;
-      const isStartUp = isRemadeAtStart(each, this.#ledger.core.bootEnd) && !(maker && maker.flags & FREED);
-      if (each.endedAt > 0 && isStartUp) spent.set(markOf(handler), nodeIn(handler.target));
+      const isOfStart = isRemadeAtStart(each, this.#ledger.core.bootEnd);
+      const isStartUp = isOfStart && !(maker && maker.flags & FREED);
+      if (each.endedAt > 0 && isOfStart) spent.set(markOf(handler), nodeIn(handler.target));
       if (each.endedAt > 0 || (maker && !(maker.flags & FREED) && isLeaving?.(maker))) continue;
       const namesMaker =
         isStartUp && maker && top && isSaved(maker, this.#ledger) && this.#mayName(maker, top);

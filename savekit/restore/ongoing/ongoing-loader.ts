@@ -3,6 +3,7 @@ import { Callable, nodeIn } from '../../../engine/callable.ts';
 import { isWithin, type NodeState } from '../../../engine/node-state.ts';
 import { noteChange, ongoing, ongoingOf } from '../../../engine/ongoing.ts';
 import { Tween } from '../../../engine/tween.ts';
+import { AwaitTweener } from '../../../engine/tweeners.ts';
 import { Naming } from '../../model/ongoing/naming.ts';
 import { Cursor } from '../../snapshot/cursor.ts';
 import { holderOfObject } from '../../snapshot/records-index.ts';
@@ -73,6 +74,9 @@ export class OngoingLoader implements OngoingContext {
     const { objects, untouched } = this.loader.reader;
     this.#approveCalls((number) => values.leaveOver(places.ofObject(number)));
     this.#tweens.finish();
+    // Tweens outside the records may be waiting for the signal of a node that has been replaced.
+    for (const { _steps, step } of this.bound.isWorld ? [] : this.bound.ledger.core.tweens.all())
+      for (const each of _steps[step] ?? []) if (each instanceof AwaitTweener) each.listen(each.hasHeard);
     this.#eachRow((state, row) => {
       const record = this.#recordOf(row);
       if (record?.endedTimers || state.extras?.ongoing)

@@ -1,6 +1,7 @@
 import { instantiateBranch, loadBranch, saveBranch, SaveKitResource } from 'savekit';
 import { Node } from 'savekit/engine';
-import { branchOf, isWithin } from '../world/nodes.ts';
+import { present } from '../../../engine/callable.ts';
+import { branchOf, isWithin, tweensOf } from '../world/nodes.ts';
 import type { World } from '../world/world.ts';
 import { Runaway } from './fault.ts';
 import { ANYTHING, assertHolds, type Facts, pictureOf, reachedFrom } from './picture.ts';
@@ -10,6 +11,18 @@ function sharingAround(world: World, top: Node): (thing: object) => boolean {
   const held = reachedFrom(world, [world.tree.root, world.globals], (thing) => thing === top);
   const remembers = world.saves.levels.list().length > 0;
   return (thing) => held.has(thing) || (remembers && thing instanceof SaveKitResource);
+}
+
+/** A branch holds no tween or wire that leads out of it. */
+function cutOutwardTies(top: Node): void {
+  const isOutside = (target: any): boolean => target instanceof Node && !isWithin(present(target), top);
+  for (const node of branchOf(top) as any[]) {
+    const signal = node.fired ?? node.timeout;
+    for (const call of signal?.getCallables() ?? []) if (isOutside(call.target)) signal.disconnect(call);
+    for (const tween of tweensOf(node))
+      if (tween._steps.flat().some(({ target, listener }: any) => isOutside(target ?? listener?.target)))
+        tween.kill();
+  }
 }
 
 /** One save of a branch. Each load of it is checked against the branch at the capture. */
@@ -23,6 +36,7 @@ export class BranchSave {
   constructor(world: World, top: Node) {
     this.#world = world;
     this.#top = top;
+    cutOutwardTies(top);
     this.#bytes = world.runner.watch(
       'afterSave',
       () => this.#look(),
@@ -36,6 +50,7 @@ export class BranchSave {
 
   load(): void {
     const top = this.#top;
+    cutOutwardTies(top);
     // A resource that has been shared since keeps what it holds now.
     if (this.#resources.some(sharingAround(this.#world, top))) this.#facts.clear();
     // Such a script could take away the node that is to be loaded into.

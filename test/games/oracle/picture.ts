@@ -1,4 +1,5 @@
 import { Node, Node2D, Node3D, Timer } from 'savekit/engine';
+import { present } from '../../../engine/callable.ts';
 import { positionOwners } from '../world/classes.ts';
 import { isSaved, tweensOf } from '../world/nodes.ts';
 import type { World } from '../world/world.ts';
@@ -38,7 +39,7 @@ function ongoingOf(node: any): Fields {
       .map(({ step, elapsed, loopsDone, paused }) => `${step} ${elapsed} ${loopsDone} ${paused}`)
       .join('; '),
     motion: tweens.indexOf(motion),
-    wires: calls.map(({ handler }) => handler.target).filter(isSaved),
+    wires: calls.map(({ handler }) => present(handler.target)).filter(isSaved),
   };
 }
 
@@ -118,8 +119,8 @@ export function pictureOf(world: World, top: Node, view: View, topLabel = 'top',
     if (Object(value) !== value) return String(value);
     if (Array.isArray(value)) {
       const items = value.map((item, index) => show(item, `${place}[${index}]`));
-      // A wire ends with its target.
-      return `[${(place.endsWith('.wires') ? items.filter((item) => item !== 'null') : items).join(', ')}]`;
+      // A wire ends with its target, and one that a return's start-up code makes again comes last.
+      return `[${(place.endsWith('.wires') ? items.filter((item) => item !== 'null').sort() : items).join(', ')}]`;
     }
     if (value instanceof Node) {
       const isThere = labels.has(value) || !(value.isFreed() || isDoomed(value));

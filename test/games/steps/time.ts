@@ -80,11 +80,15 @@ export const TIME_STEPS: Record<string, StepKind> = {
       const isPlay = phase === 'play';
       if (!('beats' in self) || (isPlay ? !isSaved(self) : !isFirm(scope, step.on))) return;
       for (const node of find(scope, step).slice(0, 3) as (Node & Record<string, any>)[]) {
-        // Start-up code may find a spare, or a child that has been carried off and is in no load of its own.
-        if (isPlay ? !isSaved(node) : node !== self && !(isSaved(node) && isSaved(self))) continue;
+        // In a load, start-up code also finds a child that had another name the first time.
+        if (
+          isPlay
+            ? !isSaved(node)
+            : node !== self && !(isSaved(node) && isSaved(self) && `./${node.name}` === step.on)
+        )
+          continue;
         const signal = node instanceof Timer ? node.timeout : node.fired;
         const beat = callable(self as any, scope.world.release.beat, scope.world.runner.nameOf(step));
-        // After a restart, a waiting node has yet to connect what its `_ready` does.
         if (signal && !(isPlay && signal.isConnected(beat)))
           signal.connect(beat, { once: step.once, deferred: step.deferred });
       }
