@@ -18,6 +18,7 @@ import { foldIn } from './fold.ts';
 import { announceLoad, announceReturn, asLoadHook, firstFailure, Hooked, returnersOf } from './hooks.ts';
 import { OwedStartUp } from './owed-start-up.ts';
 import { secondsSince } from './peek-level.ts';
+import { reconnect } from './rewire.ts';
 import { withoutRolls } from './rolls.ts';
 import { claimedBy, drop, dropLapsedWaits, isHeldByGame, waitingRootOf } from './waiting.ts';
 
@@ -144,6 +145,7 @@ export function returnLevel(
   asLoadHook(() =>
     activities.enter({ kind: 'return', ledger, phase: 'change', restoration, owed }, (activity) => {
       withoutRolls(context, () => restoration.run());
+      reconnect(context, restoration);
       const top = bound.nodes[0];
       owed.freeStrays([top!], (state) => bound.rowOf(state) >= 0, own);
       if (top) outer?.broughtIn.add(top);

@@ -10,7 +10,7 @@ import { noteOrder, orderOf } from './order.ts';
 import { Parking } from './parking.ts';
 import type { SaveInfo } from './save-info.ts';
 import { factsOf, SaveShelf } from './save-shelf.ts';
-import { describeSlot, type Segments, segmentsOf, type SlotName } from './slot-name.ts';
+import { describeSlot, idOf, type Segments, segmentsOf, type SlotName } from './slot-name.ts';
 import { SlotWriter } from './slot-writer.ts';
 
 export interface SlotWriteOptions {
@@ -215,6 +215,13 @@ export class SlotSession {
     return this.#queue.run(names.map(idOf), () => this.#onSlots(names, task));
   }
 
+  /** The same for one slot, with the failure as it is. */
+  inTurnOf<T>(name: Segments, task: () => Promise<T>): Promise<T> {
+    return this.#queue.run([idOf(name)], () =>
+      this.parking.takeUp(name, this.writerOf(name).keep).then(task),
+    );
+  }
+
   /** Resolves once the calls so far have ended, and the saves that are parked under a prefix are in their slots. */
   async settled(prefix: Segments): Promise<void> {
     await this.#queue.settled();
@@ -284,10 +291,6 @@ export class SlotSession {
     }
     return within(describeSlot(name), error);
   }
-}
-
-function idOf(name: Segments): string {
-  return JSON.stringify(name);
 }
 
 function barred(state: string): SaveError {

@@ -1,10 +1,9 @@
-import { randomUUID } from 'node:crypto';
-import { fromBase64 } from '../../platform/node.ts';
+import { fromBase64 } from '#platform';
 import { OwnedConflict } from '../../storage/owners.ts';
 import { checkRevision, revisionConflict, type SaveStorage, type StoredSave } from '../../storage/storage.ts';
 import type { Leases } from '../leases.ts';
-import { during, retrying } from '../retry.ts';
-import { checkSeconds } from '../time.ts';
+import { during, retrying } from '../../storage/retry.ts';
+import { checkSeconds } from '../../storage/time.ts';
 import { Database, type PostgresOptions, type PostgresPool } from './database.ts';
 import { postgresLeases } from './postgres-leases.ts';
 import { checkStorable, DURABLE, idOf, INDEXED_LENGTH, LEASED, textOf } from './table.ts';
@@ -64,7 +63,7 @@ export function postgresStorage(pool: PostgresPool, options: PostgresOptions = {
     async write(key, bytes, { replaces, keepAs }) {
       checkStorable(bytes);
       // Chosen here, so that a retry knows its own write. Clearing the token fences a lease that ran out.
-      const revision = randomUUID();
+      const revision = crypto.randomUUID();
       const [result] = await query<{ stored: boolean; leased: boolean }>(
         `with old as materialized (
            select bytes, revision, ${LEASED} as leased from ${table} t where id = $1 for update
