@@ -20,10 +20,12 @@ type Remaining<Args extends unknown[], Bound extends unknown[]> = Bound extends 
 /** A function, or a callable that takes the same arguments. */
 export type Listener<Args extends unknown[] = []> =
   | ((...args: Args) => unknown)
-  | { readonly method: string; readonly call: (...args: Args) => unknown };
+  | { readonly method: string; readonly takes?: (...args: Args) => unknown };
 
 /** A method of an object, with its first arguments. Unlike a function it can be saved. `callable` makes one. */
 export class Callable<Args extends unknown[] = []> {
+  /** Only for the type checker, which would take any function's `call` for a callable's. */
+  declare readonly takes?: (...args: Args) => unknown;
   /** Null after a load, if it had been freed. */
   readonly target: object | null = null;
   readonly method: string = '';
@@ -74,7 +76,7 @@ export function isListener(value: unknown): value is Listener<any> {
 }
 
 export function invoke(listener: Listener<any>, args: readonly unknown[]): unknown {
-  return typeof listener === 'function' ? listener(...args) : listener.call(...args);
+  return typeof listener === 'function' ? listener(...args) : (listener as Callable<any>).call(...args);
 }
 
 /** The state of a value that is a node. */

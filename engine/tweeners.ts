@@ -160,6 +160,8 @@ export class PropertyTweener<Value = Tweenable> extends CurvedTweener {
   #part: MathValue | null = null;
   #mixer: Mixer | null = null;
   #axis = '';
+  /** A number in a plain field of the target, which needs no walk along a path. */
+  #isPlain = false;
 
   /** Starts from this value, in place of the one that the property has when the tweener starts. */
   from(value: Value): this {
@@ -203,7 +205,8 @@ export class PropertyTweener<Value = Tweenable> extends CurvedTweener {
     this.isDone = time >= this.duration;
     const end = this.#end!;
     const part = this.#part;
-    if (part === null) writePath(this.target!, this.#keys, this.valueOnWayTo(end), project);
+    if (this.#isPlain) setNumber(this.target!, this.#keys[0]!, this.valueOnWayTo(end) as number);
+    else if (part === null) writePath(this.target!, this.#keys, this.valueOnWayTo(end), project);
     else if (this.#mixer === null) setAxis(part, this.#axis, this.valueOnWayTo(end) as number);
     else if (this.isDone) part.copy(end as never);
     else this.#mixer(part, this.origin, end, this.curve(time / this.duration));
@@ -228,8 +231,17 @@ export class PropertyTweener<Value = Tweenable> extends CurvedTweener {
     this.#part = isWhole || (isAxis && part && keys[1]! in part) ? part : null;
     this.#mixer = isWhole ? mixerOf(part!) : null;
     this.#axis = keys[1] ?? '';
+    this.#isPlain =
+      keys.length === 1 &&
+      typeof end === 'number' &&
+      Object.getOwnPropertyDescriptor(this.target, this.key)?.writable === true;
     return true;
   }
+}
+
+function setNumber(target: object, key: string, value: number): void {
+  const fields = target as Record<string, unknown>;
+  if (typeof fields[key] === 'number') fields[key] = value;
 }
 
 /** Written out, as a computed key is several times slower. */
