@@ -35,6 +35,8 @@ const COMMON: readonly Feature[] = ['startUp', 'edits', 'references', 'levels', 
 /** These leave a load less to be compared with. */
 const RARE: readonly Feature[] = ['hooks', 'playWiring'];
 
+const KINDS = Object.keys({ ...STEPS, ...INTERRUPTIONS });
+
 const dice = new SceneTree(new Project('dice')).random;
 
 /** The game of a seed. It has some of the features that are `allowed`. */
@@ -54,6 +56,10 @@ function makeGame(maker: Maker): Game {
   const classes: Record<string, ClassPlan> = {};
   const scenes: Record<string, ScenePlan> = {};
   maker.favourite = maker.below(4);
+  maker.habits = [
+    maker.pick(['free', 'link', 'add', 'connect']),
+    ...maker.list(1, 3, () => maker.pick(KINDS)),
+  ];
   maker.levels = LEVELS.slice(0, maker.has('levels') ? 2 + maker.below(2) : 1);
   for (const name of CLASSES.slice(0, 2 + maker.below(4))) {
     const plan = (classes[name] = makeClass(maker));
@@ -113,6 +119,11 @@ function makeClass(maker: Maker): ClassPlan {
     if (maker.chance(maker.has(feature) * share))
       plan[phase] = inHook.list(1, phase === 'ready' ? 3 : 2, () => inHook.step());
   }
+  // A crowd that a restore does not spawn again leaves the most records open for the spawns that follow.
+  if (plan.ready && maker.leaves.length > 0 && maker.chance(maker.has('crowds') * 0.06)) {
+    const crowd = { do: 'spawn', type: maker.pick(maker.leaves), count: 64 + maker.below(8) };
+    plan.ready.unshift({ do: 'when', is: 'firstTime', steps: [crowd] });
+  }
   return plan;
 }
 
@@ -135,7 +146,7 @@ function makeChildren(maker: Maker, most: number, least = 1): ScenePlan['childre
     maker.has('scenes') && maker.scenes[0] && maker.chance(0.5) ? maker.scenes : maker.types,
   );
   return NAMES.slice(0, most && least + maker.below(most - least + 1)).map((name) => {
-    const isFolder = maker.chance(maker.has('unsaved') * 0.25);
+    const isFolder = maker.chance(maker.has('unsaved') * 0.35);
     const type = maker.weighted([
       [3, favourite],
       [3, maker.pick(maker.types)],

@@ -43,8 +43,10 @@ export const VALUE_STEPS: Record<string, StepKind> = {
     make: (maker) => ({ on: maker.holder(), toPart: maker.chance(maker.has('parts') * 0.4) }),
     run(scope, step) {
       const { release } = scope.world;
-      for (const holder of holders(scope, step))
+      for (const holder of holders(scope, step)) {
         (step.toPart && holder.part ? holder.part : holder)[release.count]++;
+        if (holder.scribble && holder.isInsideTree()) holder.scribble();
+      }
     },
   },
   set: {
@@ -74,7 +76,7 @@ export const VALUE_STEPS: Record<string, StepKind> = {
   },
   link: {
     phases: ANYWHERE,
-    weight: (maker) => maker.has('references') * (maker.isPlay || maker.hasMade ? 9 : 3),
+    weight: (maker) => maker.has('references') * (maker.hasMade ? 16 : maker.isPlay ? 9 : 3),
     make: (maker) => ({
       on: maker.hasMade ? undefined : maker.isPlay && maker.chance(0.4) ? 'globals' : maker.holder(),
       to: maker.chance(0.12) ? 'nothing' : maker.target(maker.isPlay ? 20 : 6),
