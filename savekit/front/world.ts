@@ -16,6 +16,8 @@ export interface Steps {
 /** What a front saves: a scene tree, or entries alone. */
 export interface World extends EntryHost {
   readonly version: string;
+  /** How many this build has. */
+  readonly migrationCount: number;
   readonly steps?: Steps;
   readonly isPaused: boolean;
   readonly isLoading: boolean;

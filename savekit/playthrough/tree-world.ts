@@ -41,6 +41,10 @@ export class TreeWorld implements World {
     return this.#context.tree.project.version;
   }
 
+  get migrationCount(): number {
+    return this.#context.migrations.length;
+  }
+
   get catalogue(): Catalogue {
     return this.#context.ledger.tables.catalogue;
   }

@@ -10,7 +10,7 @@ import { noteOrder, orderOf } from './order.ts';
 import { Parking } from './parking.ts';
 import type { SaveInfo } from './save-info.ts';
 import { factsOf, SaveShelf } from './save-shelf.ts';
-import { describeSlot, type Segments, segmentsOf, type SlotName } from './slot-name.ts';
+import { describeSlot, idOf, type Segments, segmentsOf, type SlotName } from './slot-name.ts';
 import { SlotWriter } from './slot-writer.ts';
 
 export interface SlotWriteOptions {
@@ -215,6 +215,11 @@ export class SlotSession {
     return this.#queue.run(names.map(idOf), () => this.#onSlots(names, task));
   }
 
+  /** The same, with a failure as it is. */
+  inTurnOf<T>(names: readonly Segments[], task: () => Promise<T>): Promise<T> {
+    return this.#queue.run(names.map(idOf), () => this.#takeUp(names).then(task));
+  }
+
   /** Resolves once the calls so far have ended, and the saves that are parked under a prefix are in their slots. */
   async settled(prefix: Segments): Promise<void> {
     await this.#queue.settled();
@@ -265,9 +270,13 @@ export class SlotSession {
     });
   }
 
+  async #takeUp(names: readonly Segments[]): Promise<void> {
+    for (const name of names) await this.parking.takeUp(name, this.#writers.get(idOf(name))?.keep);
+  }
+
   async #onSlots<T>(names: readonly Segments[], task: () => Promise<T>): Promise<T> {
     try {
-      for (const name of names) await this.parking.takeUp(name, this.#writers.get(idOf(name))?.keep);
+      await this.#takeUp(names);
       return await task();
     } catch (error) {
       throw within(names.map(describeSlot).join(' to ') || 'Slots', storageError(error));
@@ -284,10 +293,6 @@ export class SlotSession {
     }
     return within(describeSlot(name), error);
   }
-}
-
-function idOf(name: Segments): string {
-  return JSON.stringify(name);
 }
 
 function barred(state: string): SaveError {

@@ -11,7 +11,8 @@ export class Changes {
   readonly rewired: string[] = [];
   /** The nodes whose enter code has run in the last restore, in order. */
   readonly entries = new Set<string>();
-  readonly unsavedSpawns = new WeakSet<Node>();
+  /** Whether they have added or edited unsaved nodes. Saves hold traces of that, such as a saved node's ancestors. */
+  hasUnsavedNodes = false;
   /** Whether scripts have edited the tree in the running action. */
   hasEdited = false;
   /** Whether enter or exit code has undone the same work of the running restore twice. */
@@ -39,12 +40,17 @@ export class Changes {
 
   noteEdit(node: Node): void {
     this.hasEdited = true;
-    if (!isSaved(node)) this.noteLasting('an unsaved node was edited');
+    if (!isSaved(node)) this.noteUnsavedNode();
+  }
+
+  noteUnsavedNode(): void {
+    this.hasUnsavedNodes = true;
+    this.noteLasting('an unsaved node was added or edited');
   }
 
   /** A script has freed or moved the node. */
   noteDeparture(node: Node, phase: Phase): void {
-    if (phase !== 'enter' && phase !== 'exit') return;
+    if (phase !== 'enter' && phase !== 'exit' && phase !== 'ready') return;
     if (this.#contested.has(node) && !this.hasFought) {
       this.hasFought = true;
       this.noteLasting('enter or exit code keeps moving or freeing a node');
