@@ -34,6 +34,9 @@ function differencesOf(restoration: Restoration): string[] {
     const savedTweens = Array.isArray(tweens)
       ? tweens.filter((each) => each === link || (each instanceof SavedObject && each.ongoing?.steps))
       : [];
+    const orderOf = ({ ongoing }: any) =>
+      Number.isInteger(ongoing?.order) && ongoing.order >= 0 ? ongoing.order : Number.MAX_VALUE;
+    savedTweens.sort((a, b) => orderOf(a) - orderOf(b));
     if (savedTweens.length > 0 && expect(own.length >= savedTweens.length, `the tweens of ${place}`) === true)
       savedTweens.forEach((tween, i) =>
         queue.push([tween, own.at(i - savedTweens.length), `${place} tween ${i}`]),
