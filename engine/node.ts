@@ -25,7 +25,7 @@ import { begin, DelayedCall, Tween } from './tween.ts';
 import { needSeconds } from './tweeners.ts';
 import { wiring } from './wiring.ts';
 
-export type NodeClass<T extends Node = Node> = new () => T;
+export type NodeClass<T extends Node = Node> = new (...args: never[]) => T;
 
 /** The key of the method by which a spatial node stays in place under a new parent. */
 export const KEEP_PLACE: unique symbol = Symbol('keepPlace');

@@ -1,5 +1,7 @@
 import { readSaveFile, writeSaveFile } from '#storage';
+import type { Emitter } from '../base/emitter.ts';
 import { Copier } from '../base/copy-value.ts';
+import { serials } from '../base/protocol.ts';
 import type { Node } from '../engine/node.ts';
 import { coreOf, type SceneTree } from '../engine/scene-tree.ts';
 import { Signal } from '../engine/signal.ts';
@@ -7,9 +9,11 @@ import { quote, SaveError, within } from './errors.ts';
 import { frontOf, type LoadOptions, type StorageOptions } from './front/front.ts';
 import { Saves } from './front/saves.ts';
 import { internals } from './manager-internals.ts';
+import { noteComponents } from './values/components.ts';
 import type { SaveDict } from './values/hooks.ts';
+import { catalogueOf } from './model/catalogue.ts';
 import { Ledger } from './model/ledger.ts';
-import type { Migration } from './patches/migrate.ts';
+import type { Migration } from './patches/save-data.ts';
 import { type Context, promiseWhenWhole } from './playthrough/context.ts';
 import type { HeaderOptions } from './playthrough/header.ts';
 import { Levels } from './playthrough/levels.ts';
@@ -73,11 +77,12 @@ export class SaveManager<Globals extends object = SaveDict> extends Saves {
   constructor(tree: SceneTree, options: SaveManagerOptions<Globals> = {}) {
     const { group = DEFAULT_GROUP, world = true } = options;
     const core = coreOf(tree);
-    super(tree.project.id, options, () => new Signal());
+    super(tree.project.id, options, <Args extends unknown[]>() => new Signal<Args>() as Emitter<Args>);
     const front = frontOf(this);
     const initialGlobals: SaveDict = new Copier(tree.project).copy({ ...options.globals });
     this.tree = tree;
     this.globals = new Copier(tree.project).copy(initialGlobals) as Globals;
+    noteComponents(this.globals, serials.next++, catalogueOf(tree.project), 'made');
     const watch = TreeWatch.of(core);
     const context: Context = (this.#context = {
       tree,
@@ -88,6 +93,8 @@ export class SaveManager<Globals extends object = SaveDict> extends Saves {
       ownsWorld: world,
       globals: this.globals,
       initialGlobals,
+      entries: front.entries,
+      outside: () => [this.globals, ...front.entries.values()],
       migrations: [...(options.migrations ?? [])],
       allowMissing: options.allowMissing ?? false,
       limits: front.formats.limits,
@@ -159,7 +166,8 @@ export class SaveManager<Globals extends object = SaveDict> extends Saves {
   }
 
   /** Makes the present state the one that `newGame` goes back to, for a game whose start-up outlasts its first step. */
-  markStart(): void {
+  override markStart(): void {
     this.#start.end();
+    super.markStart();
   }
 }

@@ -1,5 +1,6 @@
 import { defaultStorage } from '#storage';
 import type { Emitter } from '../../base/emitter.ts';
+import { Entries } from '../entries/entries.ts';
 import { hookFailed } from '../errors.ts';
 import { FormatSet } from '../formats/format-set.ts';
 import type { Format } from '../formats/format.ts';
@@ -47,6 +48,7 @@ export class Front {
   world!: World;
   readonly session: SlotSession;
   readonly clock: PlayClock = new PlayClock(() => this.world);
+  readonly entries: Entries = new Entries(() => this.world);
   readonly makeSignal: MakeSignal;
 
   constructor(saves: object, gameId: string, options: StorageOptions, makeSignal: MakeSignal) {

@@ -3,10 +3,12 @@ import { Node, stateOf } from '../../engine/node.ts';
 import { Signal } from '../../engine/signal.ts';
 import { Tween, TWEEN_SIGNALS } from '../../engine/tween.ts';
 import { derived } from '../snapshot/derived.ts';
+import type { Catalogue } from '../values/catalogue.ts';
 import { componentsOf, homeOf } from '../values/components.ts';
 import { contentOf } from '../values/content.ts';
+import { findState } from '../values/object-state.ts';
 import type { Plan } from '../values/plan.ts';
-import { resourceStateOf, SaveKitResource } from '../values/resource.ts';
+import { SaveKitResource, signalsOf } from '../values/resource.ts';
 
 type AnySignal = Signal<any>;
 
@@ -26,7 +28,7 @@ const NONE: readonly never[] = [];
 function lateSignalsOf(holder: object): { names: readonly string[]; made: object | null } {
   if (holder instanceof Node) return { names: NODE_SIGNALS, made: stateOf(holder).extras };
   if (holder instanceof Tween) return { names: TWEEN_SIGNALS, made: holder._signals };
-  if (holder instanceof SaveKitResource) return { names: RESOURCE_SIGNALS, made: resourceStateOf(holder) };
+  if (holder instanceof SaveKitResource) return { names: RESOURCE_SIGNALS, made: signalsOf(holder) };
   return { names: NONE, made: null };
 }
 
@@ -60,17 +62,22 @@ export function signalsWithCallables(holder: object, plan: Plan): readonly [stri
   return found ?? NONE;
 }
 
+/** Visits the signals that every node, tween or resource has, as far as this one has made them. */
+export function eachBuiltInSignal(holder: object, visit: (signal: AnySignal, key: string) => void): void {
+  const { names, made } = lateSignalsOf(holder);
+  for (const key of made ? names : NONE) {
+    const signal: unknown = Reflect.get(made!, key);
+    if (signal) visit(signal as AnySignal, key);
+  }
+}
+
 /** Visits the signals that a node or object has made, and those of its components, each with the keys that lead to it. */
 export function eachSignal(
   holder: object,
   visit: (signal: AnySignal, keys: readonly string[]) => void,
   keys: readonly string[] = [],
 ): void {
-  const { names, made } = lateSignalsOf(holder);
-  for (const key of made ? names : []) {
-    const signal: unknown = Reflect.get(made!, key);
-    if (signal) visit(signal as AnySignal, [...keys, key]);
-  }
+  eachBuiltInSignal(holder, (signal, key) => visit(signal, [...keys, key]));
   for (const key of Object.keys(holder)) {
     const value: unknown = Object.getOwnPropertyDescriptor(holder, key)!.value;
     if (value instanceof Signal) visit(value, [...keys, key]);
@@ -79,10 +86,14 @@ export function eachSignal(
 }
 
 /** The holder of a component that knows it, or that a constructor has connected to. Such a one is no use without its holder. */
-export function wiredHolderOf(object: object): object | undefined {
+export function wiredHolderOf(object: object, catalogue: Catalogue): object | undefined {
   const holder = homeOf(object)?.holder;
   if (!holder) return undefined;
-  let isWired = contentOf(object).includes(holder);
+  // A closure, a private field or a list of listeners may lead to the holder where nothing can see it.
+  const mayHide = (value: unknown): boolean => value === holder || typeof value === 'function';
+  const { isInborn, isResource } = findState(object)!;
+  let isWired = contentOf(object).some(isInborn && !isResource ? mayHide : (value) => value === holder);
+  isWired ||= isInborn && !!catalogue.planOrNone(object.constructor)?.hidesListeners;
   eachSignal(object, (signal) => {
     isWired ||= signal
       .allConnections()

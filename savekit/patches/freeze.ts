@@ -1,4 +1,5 @@
 import { isNode } from '../../base/protocol.ts';
+import { writeMarks } from '../entries/marks.ts';
 import { groupBy } from '../snapshot/group-by.ts';
 import { IdSet } from '../snapshot/id-set.ts';
 import { RecordsWriter, splitName } from '../snapshot/records-writer.ts';
@@ -34,7 +35,12 @@ export function freeze(
   const nodes = thawed.nodes.filter((node) => !node.isRemoved);
   const rows = new Map(nodes.map((node, row) => [node, row]));
   const rowOf = (node: SavedNode | null): number => rows.get(node!) ?? -1;
-  const links = new Map(thawed.links.map((link, position) => [link, position]));
+  // A mark's link is emptied when its node stops waiting, so no reference may share it.
+  const marks = new Set(nodes.map(({ link }) => link));
+  const links = new Map<unknown, number>();
+  thawed.links.forEach(
+    (link, position) => (marks.has(position) && links.has(link)) || links.set(link, position),
+  );
   const parts = new Map<object, SavedPart>();
   const isGone = (value: object): boolean => {
     const record = value instanceof SavedPart ? value.node : value;
@@ -102,8 +108,9 @@ export function freeze(
     out.reference(rowOf(node));
     out.string(key);
   }
+  writeMarks(values, thawed.marks);
   const hasRow = (holder: object): boolean => rows.has(holder as SavedNode);
-  writeIdentities(values, { hasRow, nextId: () => spareId++, bootEnd: 0 });
+  writeIdentities(values, { hasRow, nextId: () => spareId++, bootEnd: 0, kept: thawed.identities });
   // Otherwise a placed node that is removed would look like one that a patch has added.
   const lost = groupBy(
     thawed.nodes.filter((node) => node.isRemoved && node.owner),

@@ -1,7 +1,7 @@
 import { Copier } from '../../base/copy-value.ts';
 import { Failures } from '../../base/failures.ts';
-import type { Template } from '../../engine/scene.ts';
-import type { ProjectCatalogue } from '../model/catalogue.ts';
+import type { Registry } from '../../base/registry.ts';
+import { type Mark, marksIn } from '../entries/marks.ts';
 import { MemoryBudget } from '../snapshot/memory-budget.ts';
 import { Places } from '../snapshot/places.ts';
 import * as I from '../snapshot/records-index.ts';
@@ -9,11 +9,26 @@ import { chargeForValues, type Overheads } from '../snapshot/records-size.ts';
 import * as R from '../snapshot/records.ts';
 import { indexOf } from '../snapshot/scanner.ts';
 import { REFERENCE } from '../snapshot/tags.ts';
+import type { Catalogue } from '../values/catalogue.ts';
+import type { SaveDict } from '../values/hooks.ts';
 import { OMITTED } from '../values/field-loader.ts';
 import { FixedMath } from '../values/math.ts';
 import { fillInDefaults, keepIdentities, makeSavedObject, readStandIn } from '../values/stand-in-reader.ts';
-import { SavedAsset, SavedCoded, SavedObject } from '../values/stand-ins.ts';
+import { type KeptIdentity, SavedAsset, SavedCoded, SavedMethod, SavedObject } from '../values/stand-ins.ts';
 import { identitiesIn, type ReaderHost, ValueReader } from '../values/value-reader.ts';
+
+/** What a scene gives a node. */
+interface Template {
+  readonly props: Iterable<readonly [string, unknown]>;
+}
+
+/** A game's scenes. One without the engine has none. */
+interface Scenes {
+  hasScene(path: string): boolean;
+  sceneAt(path: string): { readonly root: Template; readonly byId: ReadonlyMap<string, Template> };
+}
+
+export type PatchCatalogue = Catalogue<Registry & Partial<Scenes>>;
 
 /** With room for what is then done with the data: writing it back after a migration, or showing it. */
 const OVERHEADS: Overheads = { row: 900, object: 80, instance: 100, largestTable: 1.75, isPlain: true };
@@ -97,12 +112,18 @@ export class SavedPart {
 export class Thawed implements ReaderHost {
   readonly records: R.Records;
   readonly index: I.RecordsIndex;
-  readonly catalogue: ProjectCatalogue;
+  readonly catalogue: PatchCatalogue;
   readonly places: Places;
   /** Parents come first. */
   nodes: SavedNode[] = [];
   readonly objects: readonly unknown[];
   readonly loose: unknown[];
+  /** By name: the value of each entry, and the outline of its start. */
+  readonly entries: SaveDict;
+  readonly starts: SaveDict;
+  readonly marks: readonly Mark[];
+  /** What the records say of the objects that are not stand-ins. */
+  readonly identities: Map<object, KeptIdentity[]> = new Map();
   readonly links: unknown[];
   readonly #reader: ValueReader;
   readonly #isRaw: boolean;
@@ -110,7 +131,7 @@ export class Thawed implements ReaderHost {
   /** Unless it `isRaw`, the omitted fields are filled in. Raw records can be written again exactly as they were. */
   constructor(
     records: R.Records,
-    catalogue: ProjectCatalogue,
+    catalogue: PatchCatalogue,
     topPath: string,
     links: unknown[],
     isRaw = false,
@@ -128,9 +149,10 @@ export class Thawed implements ReaderHost {
     this.#isRaw = isRaw;
     for (let row = 0; row < index.rowCount; row++)
       nodes.push(new SavedNode(index, row, places.ofRow(row), nodes[index.column(row, I.PARENT)] ?? null));
+    if (isRaw) reader.takeImmutables();
     reader.make();
     const identities = identitiesIn(index);
-    keepIdentities(identities, reader.objects, (row) => nodes[row]);
+    keepIdentities(identities, reader.objects, (row) => nodes[row], this.identities);
     for (const { object, how, tag, first, second } of identities) {
       const node =
         how === R.BY_TRANSFORM &&
@@ -145,6 +167,8 @@ export class Thawed implements ReaderHost {
     failures.rethrow();
     for (const node of nodes) this.#fillNode(node);
     this.loose = reader.loose();
+    [this.entries = {}, this.starts = {}] = this.loose.slice(index.entriesAt) as (SaveDict | undefined)[];
+    this.marks = marksIn(identities).map(([object, ...rest]) => [reader.objects[object] as object, ...rest]);
   }
 
   /** Lets the fields that still have the values of their scenes go on following those. */
@@ -152,8 +176,11 @@ export class Thawed implements ReaderHost {
     for (const node of this.nodes) {
       for (const [key, value] of this.#templateOf(node)?.props ?? []) {
         const fixed = this.catalogue.fix(value);
+        const now: unknown = node.props[key];
         const isSame =
-          fixed instanceof FixedMath ? fixed.matches(node.props[key]) : Object.is(fixed, node.props[key]);
+          fixed instanceof FixedMath
+            ? fixed.matches(now)
+            : Object.is(fixed, now instanceof SavedAsset ? this.catalogue.assetAt(now.path) : now);
         if (isSame && node.unchanged.has(key) && !node.dict) node.props[key] = OMITTED;
       }
     }
@@ -166,6 +193,10 @@ export class Thawed implements ReaderHost {
 
   asset(path: string): unknown {
     return new SavedAsset(path);
+  }
+
+  method(name: string): unknown {
+    return new SavedMethod(name);
   }
 
   decode(codec: string, data: unknown): unknown {
@@ -185,7 +216,11 @@ export class Thawed implements ReaderHost {
     fillInDefaults(record, this.catalogue);
     const { props } = record;
     // An earlier migration was written for the old name, and a later one for the new.
-    for (const [old, key] of this.catalogue.planNamed(record.type)?.choice.renamed ?? []) {
+    const { catalogue } = this;
+    const known = [record.type, ...(record.bases ?? [])]
+      .map((name) => catalogue.project.presentName('class', name))
+      .find((name) => catalogue.project.classNamed(name));
+    for (const [old, key] of (known && catalogue.planNamed(known)?.choice.renamed) || []) {
       if (Object.hasOwn(props, old)) props[key] = props[old];
       Object.defineProperty(props, old, {
         configurable: true,
@@ -221,7 +256,7 @@ export class Thawed implements ReaderHost {
 
   #templateOf({ kind: { home }, scene, placedId }: SavedNode): Template | undefined {
     const { project } = this.catalogue;
-    const placed = project.hasScene(home) ? project.sceneAt(home).byId.get(placedId!) : undefined;
-    return placed ?? (project.hasScene(scene) ? project.sceneAt(scene).root : undefined);
+    const placed = project.hasScene?.(home) ? project.sceneAt!(home).byId.get(placedId!) : undefined;
+    return placed ?? (project.hasScene?.(scene) ? project.sceneAt!(scene).root : undefined);
   }
 }

@@ -5,12 +5,14 @@ import { pathOf } from '../../engine/paths.ts';
 import type { Signal } from '../../engine/signal.ts';
 import { wiring } from '../../engine/wiring.ts';
 import type { Capture } from '../capture/capture.ts';
-import { hookFailed, SaveError } from '../errors.ts';
+import { firstFailure, hookFailed } from '../errors.ts';
 import { forgetReadings } from '../model/ledger.ts';
 import type { Restoration } from '../restore/restoration.ts';
 import type { SaveHooks } from '../values/hooks.ts';
-import { resourceStateOf } from '../values/resource.ts';
+import { type SaveKitResource, signalsOf } from '../values/resource.ts';
 import type { Context } from './context.ts';
+
+export { firstFailure };
 
 type Hook = 'beforeSave' | 'afterSave' | 'beforeLoad' | 'afterLoad';
 
@@ -18,10 +20,12 @@ type Hook = 'beforeSave' | 'afterSave' | 'beforeLoad' | 'afterLoad';
 export class Hooked {
   readonly top: NodeState;
   readonly #hooks: 'save' | 'load';
+  readonly #picks: ((state: NodeState) => boolean) | undefined;
   #nodes: NodeState[] = [];
   #version = NaN;
 
-  constructor(top: NodeState, hooks: 'save' | 'load') {
+  constructor(top: NodeState, hooks: 'save' | 'load', picks?: (state: NodeState) => boolean) {
+    this.#picks = picks;
     this.top = top;
     this.#hooks = hooks;
   }
@@ -44,21 +48,13 @@ export class Hooked {
     for (const state of hook.startsWith('after') ? nodes.toReversed() : nodes) {
       const node = state.node as SaveHooks;
       try {
-        if (!(state.flags & FREED) && typeof node[hook] === 'function') node[hook]();
+        if (!(state.flags & FREED) && typeof node[hook] === 'function' && (this.#picks?.(state) ?? true))
+          node[hook]();
       } catch (error) {
         failures.errors.push(hookFailed(`in ${hook} of ${pathOf(state)}`, error));
       }
     }
   }
-}
-
-/** The first thing that went wrong, if anything did. */
-export function firstFailure({ errors, firstPlace }: Failures, when: string): SaveError | null {
-  if (errors.length === 0) return null;
-  const [first] = errors;
-  return first instanceof SaveError && (first.code === 'hook-failed' || first.code === 'too-large')
-    ? first
-    : hookFailed(firstPlace ?? when, first);
 }
 
 function announce(signal: Signal<[Node]>, nodes: () => readonly Node[], failures: Failures): void {
@@ -104,7 +100,7 @@ export function captureWithHooks(
       const { resources } = (result = capture());
       announce(context.signals.nodeSaved, () => result!.savedNodes().map((state) => state.node), failures);
       for (const resource of resources) {
-        const { saved } = resourceStateOf(resource);
+        const { saved } = signalsOf(resource as SaveKitResource);
         if (saved) failures.attempt(() => saved.emit());
       }
     }
@@ -134,10 +130,11 @@ export function announceLoad(
   failures: Failures,
 ): void {
   for (const resource of restoration.filler.loader.resources) {
-    const { loaded, changed } = resourceStateOf(resource);
+    const { loaded, changed } = signalsOf(resource as SaveKitResource);
     if (loaded) failures.attempt(() => loaded.emit());
     if (changed) failures.attempt(() => changed.emit());
   }
+  restoration.filler.loader.runAfterLoad(failures);
   announce(signals.nodeCreated, () => restoration.createdNodes(), failures);
   announce(signals.nodeLoaded, () => restoration.loadedNodes(), failures);
   hooked?.run('afterLoad', failures);

@@ -1,7 +1,7 @@
-import { Copier } from '../../base/copy-value.ts';
 import { Failures } from '../../base/failures.ts';
 import type { NodeState } from '../../engine/node-state.ts';
 import { Node } from '../../engine/node.ts';
+import type { EntryLoad } from '../entries/entry-load.ts';
 import { quote, SaveError } from '../errors.ts';
 import { RememberedLevels } from '../model/remembered-levels.ts';
 import type { LoadReport } from '../restore/report.ts';
@@ -12,6 +12,7 @@ import type { Activity } from './activity.ts';
 import { type Context, endRestore } from './context.ts';
 import { announceLoad, asLoadHook, firstFailure, Hooked } from './hooks.ts';
 import { type Resolution, resolveSnapshot, upgrade } from './prepare.ts';
+import { completeGlobals, restoreConstants } from './put-back.ts';
 import { needsRebuilding, partsOfLevel, reconnect, resetWiring } from './rewire.ts';
 import { beginWait, dropLapsedWaits, remember } from './waiting.ts';
 
@@ -27,10 +28,11 @@ export class WorldLoad {
   readonly #resolution: Resolution;
   /** For a manager that does not own the world: whether the save was made in another level. */
   readonly #isElsewhere: boolean;
+  readonly #objects: RestoreOptions['objects'];
   #isRebuilt = false;
 
-  /** `isOwn` says that this process captured the snapshot. */
-  constructor(context: Context, saved: Snapshot, isOwn = false) {
+  /** `isOwn` says that this process captured the snapshot. It then fills the `objects` that it is given. */
+  constructor(context: Context, saved: Snapshot, isOwn = false, objects?: RestoreOptions['objects']) {
     if (saved.scope !== 'world')
       throw new SaveError(
         'unknown-format',
@@ -46,6 +48,7 @@ export class WorldLoad {
     const index = indexOf(snapshot.records);
     const scene = context.core.currentScene?.node.sceneFilePath ?? '';
     this.#context = context;
+    this.#objects = objects;
     // Version 1 gave a level with nothing saved in it no row, and only listed its scene.
     const isHere =
       currentScene < 0
@@ -63,6 +66,7 @@ export class WorldLoad {
     const { specs, templates } = this.#resolution.resolved;
     if (specs[0]?.type !== Node || templates[0])
       throw new SaveError('corrupt', 'The save is damaged: its first node must be the root, a plain Node.');
+    context.entries.plan(this.#resolution.resolved.values);
   }
 
   preview(): LoadReport {
@@ -100,9 +104,11 @@ export class WorldLoad {
       // What the old world had deferred must not reach into the new one.
       core.flush(failures);
       core.announcements = [];
-      const restoration = (activity.restoration = this.#restoration(failures));
+      restoreConstants(context, this.#snapshot);
+      const entries = context.entries.plan(this.#resolution.resolved.values);
+      const restoration = (activity.restoration = this.#restoration(failures, entries));
       activity.phase = 'change';
-      report = this.#restore(restoration);
+      context.entries.load(entries, failures, () => (report = this.#restore(restoration)));
       activities.beginHooks(activity, failures);
       if (openLevel) this.#rewindRandom();
       openLevel?.(failures);
@@ -151,7 +157,7 @@ export class WorldLoad {
   }
 
   /** Finds the live nodes to reuse, and then once more without the level if that has to be built anew. */
-  #restoration(failures: Failures): Restoration {
+  #restoration(failures: Failures, entries?: EntryLoad): Restoration {
     const context = this.#context;
     const { core, ledger, ownsWorld, globals } = context;
     dropLapsedWaits(ledger);
@@ -164,8 +170,10 @@ export class WorldLoad {
         outgoing: ownsWorld && level ? [level, ...waiting] : waiting,
         spared: this.#isElsewhere ? level : null,
         adoptsIds: true,
+        objects: this.#objects,
         globals,
-        outside: globals,
+        entries,
+        outside: context.outside,
         afterFill: () => this.#takeOnTheRest(restoration, fills++ === 0),
         onRemove: context.signals.nodeRemoved,
       };
@@ -179,12 +187,10 @@ export class WorldLoad {
 
   /** What a world has beside its nodes. */
   #takeOnTheRest(restoration: Restoration, isBeforeStartUp: boolean): void {
-    const { core, ledger, globals, initialGlobals, ownsWorld, tree } = this.#context;
-    const { levels, forgotten, currentScene, unsetGlobals } = this.#snapshot;
+    const { core, ledger, ownsWorld } = this.#context;
+    const { levels, forgotten, currentScene } = this.#snapshot;
     const { bound, filler } = restoration;
-    const copier = new Copier(tree.project);
-    for (const [key, value] of Object.entries(initialGlobals))
-      if (!Object.hasOwn(globals, key) && !unsetGlobals.includes(key)) globals[key] = copier.copy(value);
+    completeGlobals(this.#context, this.#snapshot);
     this.#rewindRandom();
     if (isBeforeStartUp) resetWiring(this.#context, restoration);
     if (!ownsWorld) return;

@@ -1,24 +1,19 @@
 import type { ProjectCatalogue } from '../model/catalogue.ts';
-import { withPresentNames } from '../patches/aliases.ts';
-import { migrate } from '../patches/migrate.ts';
+import { turnsOffered } from '../patches/turns.ts';
+import { upgraded } from '../patches/upgrade.ts';
 import { Resolved } from '../restore/resolved.ts';
 import { checkRoomToRestore } from '../restore/room.ts';
 import type { RecordsIndex } from '../snapshot/records-index.ts';
 import type { Layout, Records } from '../snapshot/records.ts';
-import type { Snapshot } from '../snapshot/snapshot.ts';
-import { checkMigrations, verifyLevel } from '../snapshot/verify.ts';
+import { type Snapshot, topPathOf } from '../snapshot/snapshot.ts';
+import { verifyLevel } from '../snapshot/verify.ts';
 import { Binding } from '../values/binding.ts';
 import { MissingList } from '../values/missing-list.ts';
 import type { Context } from './context.ts';
 
 /** Brings a save up to this build: its present names, and then the migrations that it has not had. */
 export function upgrade({ ledger, migrations }: Context, snapshot: Snapshot): Snapshot {
-  checkMigrations(snapshot, migrations.length);
-  const { catalogue } = ledger.tables;
-  const renamed = withPresentNames(snapshot, catalogue);
-  return snapshot.migrations === migrations.length
-    ? renamed
-    : withPresentNames(migrate(renamed, migrations, catalogue), catalogue);
+  return upgraded(snapshot, migrations, ledger.tables.catalogue, turnsOffered);
 }
 
 /** Whether the outline of a remembered level shows that this build has all that it names, so that no row need be read. */
@@ -52,7 +47,7 @@ function fitChecker(catalogue: ProjectCatalogue): (records: Records) => boolean 
     layouts.every(layoutFits) &&
     tables.every(tableFits) &&
     assets.every((path) => project.assetAt(path)) &&
-    codecs.every((name) => catalogue.codecs.byName.has(name));
+    codecs.every((name) => catalogue.codecs.named(name));
 }
 
 export interface Resolution {
@@ -73,14 +68,19 @@ export function resolveSnapshot(
   const { catalogue } = context.ledger.tables;
   const missing = new MissingList();
   const options = { group: context.ledger.group, missing, edited: snapshot.edited };
-  const resolved = new Resolved(index, catalogue, { ...options, topPath, skipped });
+  const resolved = new Resolved(index, catalogue, {
+    ...options,
+    topPath,
+    skipped,
+    isBranch: snapshot.scope === 'branch',
+  });
   const fits = fitChecker(catalogue);
   const levels = checksLevels
     ? snapshot.levels.filter(({ records }) => snapshot.edited || !fits(records))
     : [];
   const leftOver = levels.flatMap(
-    ({ key, records }) =>
-      new Resolved(verifyLevel(records), catalogue, { ...options, topPath: key }).leftOver,
+    (level) =>
+      new Resolved(verifyLevel(level.records), catalogue, { ...options, topPath: topPathOf(level) }).leftOver,
   );
   // A game cannot go on in a level or with a branch's root that it lacks, so allowMissing ends there.
   const lacksScene =

@@ -11,6 +11,7 @@ import type { RememberedLevel } from '../model/remembered-levels.ts';
 import { Resolved } from '../restore/resolved.ts';
 import { Restoration, type RestoreOptions } from '../restore/restoration.ts';
 import { checkRoomToRestore } from '../restore/room.ts';
+import { MOVED_HERE, topPathOf } from '../snapshot/snapshot.ts';
 import { verifyLevel } from '../snapshot/verify.ts';
 import { MissingList } from '../values/missing-list.ts';
 import type { Context } from './context.ts';
@@ -22,14 +23,11 @@ import { reconnect } from './rewire.ts';
 import { withoutRolls } from './rolls.ts';
 import { claimedBy, drop, dropLapsedWaits, isHeldByGame, waitingRootOf } from './waiting.ts';
 
-export function resolveLevel(
-  { ledger }: Context,
-  { key, records }: Pick<RememberedLevel, 'key' | 'records'>,
-): Resolved {
+export function resolveLevel({ ledger }: Context, level: RememberedLevel): Resolved {
   const missing = new MissingList();
-  const resolved = new Resolved(verifyLevel(records), ledger.tables.catalogue, {
+  const resolved = new Resolved(verifyLevel(level.records), ledger.tables.catalogue, {
     group: ledger.group,
-    topPath: key,
+    topPath: topPathOf(level),
     missing,
   });
   if (!resolved.specs[0]) throw missing.toError();
@@ -46,12 +44,12 @@ interface ReturnPlan {
 
 /** One set of records for the level and all that waits for it. Null if the game has freed or taken its root. It changes nothing. */
 function planReturn(context: Context, level: RememberedLevel): ReturnPlan | null {
-  const { ledger, globals } = context;
+  const { ledger, outside } = context;
   const tops = claimedBy(level);
   let reach: Reach | undefined;
   const world = (): Reach =>
     (reach ??= new Reach(ledger, tops, false)
-      .searchWorld(globals, [level])
+      .searchWorld(outside(), [level])
       .search([...ledger.waiting.keys()].flatMap((top) => (tops.includes(top) ? [] : top.node))));
   const isShared = (object: object): boolean => world().has(object);
   if (
@@ -67,7 +65,7 @@ function planReturn(context: Context, level: RememberedLevel): ReturnPlan | null
   const { waited, rebuilt } = sortWaiting(ledger, level, referred);
   // A node that is built anew fills the components that its own constructor wires.
   const staysShared = (object: object): boolean => {
-    const holder = wiredHolderOf(object);
+    const holder = wiredHolderOf(object, ledger.tables.catalogue);
     return !(holder && isNode(holder) && rebuilt.has(stateOf(holder as Node))) && isShared(object);
   };
   const folded = foldIn(ledger, level, {
@@ -131,10 +129,12 @@ export function returnLevel(
   const own = new Failures();
   const owed = new OwedStartUp(context, (state) => plan.waited.has(bound.rowOf(state)));
   const afterFill = (): unknown => isCurrent && (core.currentScene = bound.nodes[0]!);
+  const isFirstVisit = level.key === MOVED_HERE;
   const options = {
     ...plan.options,
+    isFirstVisit,
     parent,
-    outside: context.globals,
+    outside: context.outside,
     adoptsIds: true,
     afterFill,
     afterStartUp: () => owed.undo(),
@@ -144,17 +144,23 @@ export function returnLevel(
   const outer = activities.stack.findLast((each) => each.phase === 'change' && each.restoration)?.restoration;
   asLoadHook(() =>
     activities.enter({ kind: 'return', ledger, phase: 'change', restoration, owed }, (activity) => {
-      withoutRolls(context, () => restoration.run());
+      if (isFirstVisit) restoration.run();
+      else withoutRolls(context, () => restoration.run());
       reconnect(context, restoration);
       const top = bound.nodes[0];
       owed.freeStrays([top!], (state) => bound.rowOf(state) >= 0, own);
       if (top) outer?.broughtIn.add(top);
-      const returners = returnersOf(restoration);
+      const returners = isFirstVisit ? [] : returnersOf(restoration);
       activities.firstAfterRestores(() => announceReturn(returners, secondsSince(level, context) ?? 0));
       activities.beginHooks(activity, own);
       // A chunk that comes back within another restore gets its `afterLoad` from that.
       const hasOwnHooks = top && !(outer?.hasHooks && isWithin(top, outer.bound.nodes[0]!));
-      announceLoad(context, restoration, hasOwnHooks ? new Hooked(top, 'load') : null, own);
+      announceLoad(
+        context,
+        restoration,
+        hasOwnHooks ? new Hooked(top, 'load', (state) => !restoration.isNewToPlayer(state)) : null,
+        own,
+      );
     }),
   );
   const failure = firstFailure(own, `while ${quote(level.key)} came back`);
@@ -169,14 +175,14 @@ export function copyLevel(
   level: RememberedLevel,
   parent: NodeState,
 ): NodeState | undefined {
-  const { ledger, globals, activities } = context;
+  const { ledger, outside, activities } = context;
   const resolved = resolveLevel(context, level);
   if (resolved.specs[0]!.kind.role === 'held') return waitingRootOf(level);
   const failures = new Failures();
   const restoration = new Restoration(
     ledger,
     resolved,
-    { parent, links: level.links, outside: globals, adoptsIds: false },
+    { parent, links: level.links, outside, adoptsIds: false },
     failures,
   );
   activities.enter({ kind: 'return', ledger, phase: 'change', restoration }, () => restoration.run());

@@ -39,7 +39,7 @@ export function resetWiring({ ledger, tree }: Context, { bound, filler }: Restor
   const reused = bound
     .rowsWhere((row) => !bound.isNew(row) && !!bound.resolved.specs[row]!.binding)
     .map((row) => bound.nodes[row]!.node);
-  for (const holder of [...reused, ...filler.loader.resources])
+  for (const holder of [...reused, ...filler.loader.inPlace.filled])
     eachSignal(holder, (signal) => reset(signal, false));
   eachSignal(tree, (signal) => reset(signal, true));
   ledger.wiringSeen = wiring.changes;
@@ -104,7 +104,7 @@ function isTraveller(state: NodeState, level: NodeState): boolean {
 }
 
 /** Start-up code had got hold of nodes that have died, and that the load has again. Its connections and fields move to the new ones. */
-export function reconnect({ core, ledger, globals }: Context, { bound }: Restoration): void {
+export function reconnect({ core, ledger, outside }: Context, { bound }: Restoration): void {
   // A return is only about its own nodes.
   const survivors = [...core.reachers].filter((state) => bound.isWorld || bound.rowOf(state) >= 0);
   const lists = [bound.isWorld ? ledger.atStart : [], ...survivors.map(({ extras }) => extras!.reached!)];
@@ -136,5 +136,5 @@ export function reconnect({ core, ledger, globals }: Context, { bound }: Restora
   }
   if (successors.size === 0) return;
   const holders = [core.root, ...ledger.waiting.keys()].flatMap(branchOf);
-  replaceFrom([globals, ...holders.map(({ node }) => node)], successors, bound.resolved.catalogue);
+  replaceFrom([outside(), ...holders.map(({ node }) => node)], successors, bound.resolved.catalogue);
 }

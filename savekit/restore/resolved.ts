@@ -35,6 +35,7 @@ interface ResolveOptions {
   readonly topPath: string;
   readonly missing: MissingList;
   readonly edited?: boolean;
+  readonly isBranch?: boolean;
   /** A row that is passed over, with everything below it. */
   readonly skipped?: number | undefined;
 }
@@ -58,7 +59,7 @@ export class Resolved {
   constructor(
     index: I.RecordsIndex,
     catalogue: ProjectCatalogue,
-    { group, topPath, missing, edited = false, skipped = -1 }: ResolveOptions,
+    { group, topPath, missing, edited = false, skipped = -1, isBranch }: ResolveOptions,
   ) {
     this.index = index;
     this.catalogue = catalogue;
@@ -66,7 +67,7 @@ export class Resolved {
     this.specs = Array<Spec | null>(index.rowCount).fill(null);
     this.templates = Array<Template | null>(index.rowCount).fill(null);
     this.places = new Places(index, topPath, this);
-    this.values = new ResolvedValues(index, catalogue, this.places, missing);
+    this.values = new ResolvedValues(index, catalogue, this.places, missing, isBranch);
     this.#findTemplates();
     this.patched = new PatchedPlaces(index, this.templates, catalogue.project, edited);
     this.#findSpecs(skipped);
@@ -177,6 +178,7 @@ export class Resolved {
     for (let row = 0; row < (odd.size + suspect.size > 0 || this.isPartial ? index.rowCount : 0); row++) {
       const binding = specs[row]?.binding;
       const parent = this.parentOf(row);
+      if (!specs[row] && index.kindOf(row).role !== 'held') this.#noteHolder(row);
       // A waiting node is reported with the world, which has its record.
       if (!specs[row] && index.kindOf(row).role !== 'held' && (parent < 0 || specs[parent]))
         values.leaveOver(places.ofRow(row));
@@ -193,6 +195,13 @@ export class Resolved {
         if (need) throw corrupt(`${places.ofValue(row, position)} must be ${need}.`);
       });
     }
+  }
+
+  #noteHolder(row: number): void {
+    const { layout, type, scene, home } = this.index.kindOf(row);
+    const place = (): string => this.places.ofRow(row);
+    this.values.missing.noteHolder('classes', layout?.name ?? type, place);
+    this.values.missing.noteHolder('scenes', home || scene, place);
   }
 
   /** The tags that were written for each field mostly show that no record can be wrong. */

@@ -2,9 +2,9 @@ import { serials } from '../../base/protocol.ts';
 import { birthUnder } from '../../engine/names.ts';
 import type { NodeState } from '../../engine/node-state.ts';
 import type { Ledger } from '../model/ledger.ts';
-import { isSaved } from '../model/ongoing/timers.ts';
 import { nameAtBirth, type Origin, stepOf } from '../../engine/origin.ts';
 import { OWNER } from '../snapshot/records-index.ts';
+import { isSaved } from '../model/ongoing/timers.ts';
 import type { Resolved } from './resolved.ts';
 
 /** How a row came by its node. This one was in its place already, and needs nothing but its values. */

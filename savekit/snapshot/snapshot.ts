@@ -22,6 +22,17 @@ export interface LevelKey {
   readonly within: string | null;
 }
 
+/**
+ * In place of a key, for what a patch has moved into the scene `within` before the player's first visit. Its rows are
+ * the moved nodes, under unsaved ones.
+ */
+export const MOVED_HERE = '(moved here)';
+
+/** What the paths of a level's nodes start with. */
+export function topPathOf({ key, within }: LevelKey): string {
+  return key === MOVED_HERE ? within! : key;
+}
+
 export interface Level extends LevelKey {
   /** The `tree.time` at which it was left. Null if the save did not say. */
   readonly leftAt: number | null;
@@ -43,13 +54,18 @@ export interface Snapshot {
   readonly tree: TreeState | null;
   /** A row, or -1. */
   readonly currentScene: number;
-  /** In a world, the loose values are the globals, and then an array of links for each level. */
+  /**
+   * In a world, the loose values are the globals, and then an array of links for each level. If it has entries, two
+   * objects follow, with the value of each and with the outline of its start.
+   */
   readonly records: Records;
   readonly levels: readonly Level[];
   /** The keys of forgotten levels and chunks, some of whose nodes live on elsewhere. */
   readonly forgotten: readonly string[];
   /** Globals that have an initial value, but had been deleted. */
   readonly unsetGlobals: readonly string[];
+  /** Like a layout's `keys`, for the initial globals. */
+  readonly globalKeys?: readonly string[] | undefined;
   /** Whether someone has changed the file since it was written. */
   readonly edited: boolean;
 }
