@@ -1,5 +1,5 @@
-import { SaveError } from '../errors.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
+import { checkMigrations } from '../snapshot/verify.ts';
 import { withPresentNames } from './aliases.ts';
 import { migrate, type NodeView } from './migrate.ts';
 import type { Migration } from './save-data.ts';
@@ -15,13 +15,7 @@ export function upgraded(
   catalogue: PatchCatalogue,
   nodeView?: NodeView,
 ): Snapshot {
-  if (snapshot.migrations > migrations.length) {
-    throw new SaveError(
-      'too-new',
-      `A later build of the game wrote this save: it has been through ${snapshot.migrations} migrations, ` +
-        `and this build has ${migrations.length}. Update the game.`,
-    );
-  }
+  checkMigrations(snapshot, migrations.length);
   const named = withPresentNames(snapshot, catalogue);
   const renamed = movers.get(catalogue.project)?.(named) ?? named;
   return snapshot.migrations === migrations.length

@@ -2,7 +2,7 @@ import type { Failures } from '../../base/failures.ts';
 import { branchOf, DISPLACED, FREED, type NodeState } from '../../engine/node-state.ts';
 import type { Node } from '../../engine/node.ts';
 import type { TreeObserver } from '../../engine/observer.ts';
-import { noteReach } from '../../engine/start-up.ts';
+import { noteReach, startUp } from '../../engine/start-up.ts';
 import type { TreeCore } from '../../engine/tree-core.ts';
 import type { Tween } from '../../engine/tween.ts';
 import { wiring } from '../../engine/wiring.ts';
@@ -57,6 +57,7 @@ export class TreeWatch implements TreeObserver {
 
   noteEntry(state: NodeState): void {
     this.#starting.noteEntry(state);
+    if (startUp.restoring) this.#settling?.restoration!.noteEntry(state);
     if (state.extras?.ongoing || state.extras?.isTimer) checkNewcomer(state, Ledger.allOf(this.#core));
   }
 

@@ -69,6 +69,10 @@ export class StateWorld implements World {
     this.#allowMissing = options.allowMissing;
   }
 
+  get migrationCount(): number {
+    return this.migrations.length;
+  }
+
   get catalogue(): Catalogue {
     return this.#content.catalogue;
   }

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import type { Node } from '../../../engine/node.ts';
 import { restoreBranch } from '../../branches.ts';
 import { SaveError } from '../../errors.ts';
@@ -8,7 +7,7 @@ import type { Lineage } from '../../snapshot/header.ts';
 import { ignore } from '../../storage/storage-errors.ts';
 import type { StorageKey } from '../../storage/storage.ts';
 import type { Lease } from '../leases.ts';
-import { backOff, retrying } from '../retry.ts';
+import { backOff, retrying } from '../../storage/retry.ts';
 import type { Host } from './host.ts';
 import type { OpenOptions } from './session-types.ts';
 import { leaseLost } from './writer.ts';
@@ -105,7 +104,7 @@ export class Opening<Result> {
 
   async #acquire(key: StorageKey, { takeOver = true }: OpenOptions): Promise<Lease> {
     const { leases, timing } = this.#host;
-    const claim = randomUUID();
+    const claim = crypto.randomUUID();
     for (let tries = 0; ; tries++) {
       const lease = await this.#persist(() => leases.acquire(key, claim, timing.lease));
       if (lease) return lease;

@@ -37,7 +37,9 @@ function takeAway({ world, phase }: Scope, node: Node, edit: () => unknown): voi
 
 function makeEdit(maker: Maker): object {
   return {
-    on: maker.target(maker.isPlay ? 30 : 1),
+    on: maker.chance(0.15)
+      ? maker.pick(maker.isPlay ? ['kin', 'parent', 'children'] : ['children'])
+      : maker.target(maker.isPlay ? 30 : 1),
     unsaved: maker.chance(maker.has('unsaved') * (maker.isPlay ? 0.7 : 0.3)),
   };
 }
@@ -56,13 +58,16 @@ function spawnOne(scope: Scope, step: Step, parent: Node, turn: number): Node[] 
   const node: any = world.content.create(step.type);
   const name = nameFor(scope, step, turn);
   if (name) node.name = name;
-  if (step.unsaved) world.changes.unsavedSpawns.add(node);
+
   if (step.isElite && 'isElite' in node) node.isElite = true;
   if (!step.unsaved && !step.tagsLate) node.addToGroup('saveable');
   const isAllItDoes = !step.count && !step.steps && !step.tagsLate;
-  if (!attempt(() => world.runner.finishWith(isAllItDoes && step, () => parent.addChild(node)))) node.free();
-  else if (!step.unsaved) node.addToGroup('saveable');
-  return node.isFreed() && !world.saves?.isLoading ? [] : [node];
+  if (!attempt(() => world.runner.finishWith(isAllItDoes && step, () => parent.addChild(node)))) {
+    node.free();
+    return [];
+  }
+  if (!step.unsaved) node.addToGroup('saveable');
+  return [node];
 }
 
 export const NODE_STEPS: Record<string, StepKind> = {
@@ -70,12 +75,12 @@ export const NODE_STEPS: Record<string, StepKind> = {
     phases: ANYWHERE,
     weight: (maker) => (maker.depth > 1 ? 1 : maker.phase === 'ready' ? 14 : maker.isPlay ? 7 : 3),
     make(maker) {
-      // A crowd that a restore does not spawn again leaves the most records open.
-      const crowdShare = maker.phase === 'ready' && maker.depth > 0 && !maker.hasMade ? 0.5 : 0.02;
-      const isCrowd = maker.leaves.length > 0 && maker.chance(maker.has('crowds') * crowdShare);
+      const isCrowd = maker.leaves.length > 0 && maker.chance(maker.has('crowds') * 0.015);
       const type = maker.weighted([
         [0.3, undefined],
         [maker.types.length && 6, maker.pick(isCrowd ? maker.leaves : maker.types)],
+        // The last one is the likeliest to spawn others in turn.
+        [isCrowd ? 0 : maker.types.length && 2, maker.types.at(-1)],
         [maker.has('timers') * 1.5, 'Timer'],
       ]);
       const unsaved = maker.chance(maker.has('unsaved') * (maker.phase === 'ready' ? 0.25 : 0.04));
@@ -87,7 +92,9 @@ export const NODE_STEPS: Record<string, StepKind> = {
         unsaved,
         tagsLate: maker.chance(0.15),
         isElite: maker.chance(maker.has('conditions') * 0.3),
-        steps: maker.chance(isCrowd || maker.isPlay ? 0.15 : 0.6) && maker.nested(2, { hasMade: true }),
+        steps:
+          maker.chance(isCrowd || maker.isPlay ? 0.15 : 0.75) &&
+          maker.nested(maker.depth > 0 ? 1 : 3, { hasMade: true }),
       };
     },
     leavesUnsaved: (step) => step.unsaved,
@@ -97,7 +104,7 @@ export const NODE_STEPS: Record<string, StepKind> = {
       if (!parent) return;
       // Start-up code makes its own unsaved children again. Nothing makes any others again.
       const isMadeAgain = START_UP.includes(phase) && phase !== 'enter' && parent === self;
-      if (step.unsaved && !isMadeAgain) world.changes.noteLasting('an unsaved node was added');
+      if (step.unsaved && !isMadeAgain) world.changes.noteUnsavedNode();
       const made: Node[] = [];
       for (let i = 0; i < (step.count || 1) && !parent.isFreed() && world.runner.spend(); i++)
         made.push(...spawnOne(scope, step, parent, i));
@@ -177,7 +184,7 @@ export const NODE_STEPS: Record<string, StepKind> = {
       for (const node of edited(scope, step)) {
         if (group === 'saveable' && !(node.isInsideTree() && scope.phase === 'play' && !chunkKeyOf(node)))
           continue;
-        if (group === 'saveable') scope.world.changes.noteLasting('a node joined or left the save group');
+        if (group === 'saveable') scope.world.changes.noteUnsavedNode();
         scope.world.changes.noteEdit(node);
         if (node.isInGroup(group)) node.removeFromGroup(group);
         else node.addToGroup(group);
