@@ -73,8 +73,8 @@ export class ClassInfo {
   readonly isEngines: boolean;
   /** Whether any instance has been a component, so that those of other classes need no look-up. */
   hasBeenComponent = false;
-  /** If it `isHollow`: the keys that new instances have been seen with. */
-  readonly bornKeys: Set<string> = new Set();
+  /** If it `isHollow`: the keys that every new instance has been seen with. */
+  bornKeys: readonly string[] | undefined;
   #spare: object | undefined;
   #isHollow = false;
 
@@ -139,8 +139,13 @@ export class ClassInfo {
     const made = create(saved());
     if (made?.constructor !== this.type)
       throw new TypeError(`The create option of "${this.name}" must return an instance of just that class.`);
-    if (this.#isHollow) for (const key of Object.keys(made)) this.bornKeys.add(key);
+    this.noteNew(made);
     return made;
+  }
+
+  noteNew(instance: object): void {
+    if (this.#isHollow)
+      this.bornKeys = (this.bornKeys ?? Object.keys(instance)).filter((key) => Object.hasOwn(instance, key));
   }
 
   #makeSpare(): object {

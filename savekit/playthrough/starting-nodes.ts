@@ -30,6 +30,7 @@ export class StartingNodes {
     const plan = catalogue.planOrNone(state.type);
     noteComponents(node, state.serial, catalogue, 'met');
     if (!plan) return;
+    plan.info.noteNew(node);
     const hasNodes = plan.orphanSlots.length > 0;
     if (!(hasNodes || node._ready || node._enterTree || (catalogue.hasWiredClasses && plan.makesComponents)))
       return;

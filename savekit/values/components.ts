@@ -1,9 +1,9 @@
 import { dataAt, isMap, isPlainObject } from '../../base/built-ins.ts';
 import { fingerprint } from '../../base/fingerprint.ts';
 import { stepOf } from '../../base/memento.ts';
-import { isData, isNode, isObject, serials } from '../../base/protocol.ts';
+import { isData, isNode, isObject, isPublic, serials } from '../../base/protocol.ts';
 import { derived } from '../snapshot/derived.ts';
-import { isFirstSight } from '../snapshot/first-sight.ts';
+import { groupBy } from '../snapshot/group-by.ts';
 import { isSameValues } from '../snapshot/same.ts';
 import type { Catalogue } from './catalogue.ts';
 import { contentOf } from './content.ts';
@@ -79,6 +79,8 @@ interface Made {
   readonly start: readonly unknown[];
   /** Whether another key leads to it too, as `state` does to one of `states`. */
   readonly isAlias: boolean;
+  /** Of those keys, the one that it is known by. */
+  readonly home: string;
 }
 
 /** By key, the objects of registered classes that a new instance has. */
@@ -86,10 +88,17 @@ const madeBy = derived(({ info, catalogue: { project } }: Plan): Map<string, Mad
   const isOwn = (value: object): unknown =>
     !isNode(value) && project.classOf(value.constructor)?.isEngines === false;
   const found = instancesIn(info.spare, new WeakSet(), isOwn);
-  const seen = new Set<object>();
-  const aliased = new Set(found.flatMap(({ value }) => (isFirstSight(seen, value) ? [] : value)));
+  // Play is least likely to change a `_` field or the entry of a table.
+  const steadiness = ({ key, field }: Found): number => Number(!isPublic(field) || key.includes('/'));
+  const places = groupBy(
+    found.toSorted((a, b) => steadiness(b) - steadiness(a)),
+    ({ value }) => value,
+  );
   return new Map(
-    found.map(({ key, value }) => [key, { value, start: startOf(value), isAlias: aliased.has(value) }]),
+    found.map(({ key, value }) => {
+      const [first, second] = places.get(value)!;
+      return [key, { value, start: startOf(value), isAlias: !!second, home: first!.key }];
+    }),
   );
 });
 
@@ -132,15 +141,15 @@ export function noteComponents(holder: object, serial: number, catalogue: Catalo
   const own = mayHaveInborn ? ensureState(holder, serial) : undefined;
   if (own?.isNoted) return;
   if (own) own.isNoted = true;
-  const made = own && plan && madeBy(plan);
+  const made = own && plan ? madeBy(plan) : undefined;
   const found = instancesIn(
     holder,
     moment === 'started' ? searched.started : searched.met,
     (value) => !isNode(value) && (takesResources || catalogue.project.classOf(value.constructor)),
   );
   // Play may have pointed such a key at another of them by now.
-  if (found.length > 1 && made)
-    found.sort((a, b) => Number(!!made.get(a.key)?.isAlias) - Number(!!made.get(b.key)?.isAlias));
+  const doubt = ({ key }: Found): number => (!made?.get(key)?.isAlias ? 0 : made.get(key)!.home === key ? 1 : 2);
+  if (found.length > 1 && made) found.sort((a, b) => doubt(a) - doubt(b));
   for (const { key, field, value } of found) {
     const known = findState(value);
     if (known?.isLoaded || known?.isInborn || known?.holder === holder) continue;
@@ -152,7 +161,9 @@ export function noteComponents(holder: object, serial: number, catalogue: Catalo
       verdict = judge(value, holder, catalogue, usual, isSaved, moment);
     }
     if (!verdict || (known?.holder && verdict !== 'inborn') || !mayHold(holder, value)) continue;
-    const state = setHome(value, holder, key, moment === 'started' ? serials.next++ : serial, catalogue);
+    const home = made?.get(key)?.home;
+    const place = home === undefined || componentOf(holder, home) ? key : home;
+    const state = setHome(value, holder, place, moment === 'started' ? serials.next++ : serial, catalogue);
     state.isInborn = verdict === 'inborn';
     state.isSure = verdict !== 'doubtful';
     if (!state.isSure) state.mark = fingerprint(0, startOf(value).map(String).join('\n'));
@@ -214,7 +225,9 @@ function setHome(
   state.holder = holder;
   state.key = key;
   if (plan) plan.info.hasBeenComponent = true;
-  if (!state.isLoaded) noteBorn(component, plan);
+  if (state.isLoaded) return state;
+  noteBorn(component, plan);
+  plan?.info.noteNew(component);
   return state;
 }
 

@@ -63,7 +63,7 @@ export function fillExtras(
   for (const key of extraKeysOf(target, plan) ?? []) {
     if (key === wanted[next]) next++;
     // One that is out of order comes back at the end. Without a spare instance, the class's own fields are among them.
-    else if (!isHollow || (bornKeys.size > 0 && !bornKeys.has(key))) Reflect.deleteProperty(target, key);
+    else if (!isHollow || bornKeys?.includes(key) === false) Reflect.deleteProperty(target, key);
   }
   for (const key of wanted) {
     const saved: unknown = extras![key];

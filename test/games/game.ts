@@ -13,6 +13,8 @@ export interface Game {
   hero?: HeroPlan;
   /** The manager is made after the boot code, not before it. */
   hasLateManager?: boolean;
+  /** Parts are of a class with no base, rather than resources. */
+  hasPlainParts?: boolean;
   opensWithNewGame?: boolean;
   play?: Step[];
 }
@@ -50,6 +52,8 @@ export interface ClassPlan extends Partial<Record<Hook, Step[]>> {
   count?: number;
   /** It has a resource that knows its node and has a signal. */
   hasPart?: boolean;
+  /** It has the fields of `world/traits.ts`: constants, a method, a state machine, a pool and so on. */
+  hasTraits?: boolean;
   /** It joins the save group in `_ready`. */
   tagsItself?: boolean;
 }
@@ -97,6 +101,8 @@ export const FEATURES = [
   'tweens',
   'callables',
   'parts',
+  'traits',
+  'pools',
   'dicts',
   'journals',
   'constructors',

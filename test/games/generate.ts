@@ -94,6 +94,7 @@ function makeGame(maker: Maker): Game {
       isParked: maker.chance(0.25),
     },
     hasLateManager: maker.chance(0.4),
+    hasPlainParts: maker.chance(maker.has('parts') * 0.5),
     opensWithNewGame: maker.chance(0.5),
     play: maker.list(3, maker.chance(0.03) ? 60 : 16, () =>
       maker.chance(0.17) ? maker.with({ depth: 1 }).step(INTERRUPTIONS) : maker.step(),
@@ -111,6 +112,7 @@ function makeClass(maker: Maker): ClassPlan {
     ]),
     count: maker.chance(0.3) && 1 + maker.below(4),
     hasPart: maker.chance(maker.has('parts') * 0.7),
+    hasTraits: maker.chance((maker.has('traits') || maker.has('pools')) * 0.8),
     tagsItself: maker.chance(maker.has('startUp') * 0.05),
   };
   for (const phase of HOOKS) {

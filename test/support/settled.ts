@@ -4,7 +4,7 @@ import { signalAt } from '../../savekit/model/signals.ts';
 import { SavedNode, SavedPart, SavedPath, Thawed } from '../../savekit/patches/thaw.ts';
 import { Restoration } from '../../savekit/restore/restoration.ts';
 import { linkCountOf } from '../../savekit/snapshot/verify.ts';
-import { SavedAsset, SavedCoded, SavedObject } from '../../savekit/values/stand-ins.ts';
+import { SavedAsset, SavedCoded, SavedMethod, SavedObject } from '../../savekit/values/stand-ins.ts';
 
 /** Thawing costs more than the load, and large worlds differ from small ones only in size. */
 const MAX_SIZE = 3000;
@@ -21,6 +21,9 @@ function differencesOf(restoration: Restoration): string[] {
   const thawed = new Thawed(index.records, catalogue, resolved.places.ofRow(0), links);
   const { untouched } = filler.loader.reader;
   const leftAlone = new Set(thawed.objects.filter((_, number) => untouched.has(number)));
+  const constants = new Set([...filler.loader.inPlace.constants.found.values()].map(({ constant }) => constant.object));
+  const gainsKeys = resolved.values.bindings.some((binding) => binding && binding.gains.length > 0);
+  const isRenaming = resolved.values.bindings.some((binding) => binding?.plan.info.options.renamed);
   const partners = new Map<unknown, unknown>();
   const differences: string[] = [];
   const queue: [saved: any, live: any, place: string][] = [];
@@ -85,6 +88,13 @@ function differencesOf(restoration: Restoration): string[] {
 
   function compare(saved: any, live: any, place: string): unknown {
     if (Object(saved) !== saved) return expect(Object.is(saved, live), place);
+    // One that a file may not name is reported, and a renamed one goes by its present name.
+    if (saved instanceof SavedMethod)
+      return expect(
+        resolved.leftOver.length > 0 ||
+          (typeof live === 'function' && (isRenaming || saved.name.split('.').at(-1) === live.name)),
+        place,
+      );
     if (mayBeGone(saved) || leftAlone.has(saved) || saved instanceof SavedCoded || saved instanceof SavedPart)
       return;
     if (saved instanceof SavedNode) return expect(live === nodes[saved.row]!.node, place);
@@ -93,6 +103,8 @@ function differencesOf(restoration: Restoration): string[] {
     if (catalogue.math.of(saved)) return expect((catalogue.fix(saved) as any).matches(live), place);
     if (partners.has(saved)) return expect(partners.get(saved) === live, `${place}, which is shared`);
     partners.set(saved, live);
+    // What play has not changed in a constant is as this build has it.
+    if (constants.has(live)) return;
     if (live instanceof SavedObject || (Object(live) === live && Object.isFrozen(live))) return;
     if (saved instanceof SavedObject)
       return (
@@ -109,6 +121,8 @@ function differencesOf(restoration: Restoration): string[] {
           ? [[0, +holder]]
           : Object.entries(holder);
     const [savedItems, liveItems] = [itemsOf(saved), itemsOf(live)];
+    // A patch may add keys to a plain-object default.
+    if (gainsKeys && live.constructor === Object) liveItems.length = Math.min(liveItems.length, savedItems.length);
     if (savedItems.some(([key]) => mayBeGone(key) || key === null)) return;
     if (expect(savedItems.length === liveItems.length, `the size of ${place}`) === true)
       savedItems.forEach((item, i) =>

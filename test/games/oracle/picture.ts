@@ -67,6 +67,7 @@ export function fieldsOf(world: World, thing: any): Fields {
     friend,
     bag,
     part,
+    ...world.traits.fieldsOf(thing),
     // After a restart, a waiting node does not have its dictionary yet.
     ...(thing.isInsideTree() || world.returns?.isLooking ? (thing as any).reveal?.() : undefined),
   };

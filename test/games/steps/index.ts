@@ -4,11 +4,13 @@ import type { StepKind } from './kind.ts';
 import { LEVEL_STEPS } from './levels.ts';
 import { NODE_STEPS } from './nodes.ts';
 import { TIME_STEPS } from './time.ts';
+import { TRAIT_STEPS } from './traits.ts';
 import { VALUE_STEPS } from './values.ts';
 import { WIRING_STEPS } from './wiring.ts';
 
 const kinds = {
   ...VALUE_STEPS,
+  ...TRAIT_STEPS,
   ...NODE_STEPS,
   ...WIRING_STEPS,
   ...TIME_STEPS,

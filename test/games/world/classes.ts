@@ -16,14 +16,14 @@ const METHODS: Partial<Record<Hook, string>> = {
 export const positionOwners = new WeakMap<object, Node>();
 
 /** The classes of objects. Each process has its own. */
-export function makeObjectClasses({ release }: World): Record<'Pouch' | 'Chest' | 'Part', any> {
+export function makeObjectClasses({ release, game }: World): Record<'Pouch' | 'Chest' | 'Part', any> {
   class Pouch {
     items = [];
   }
   class Chest extends SaveKitResource {
     items = [];
   }
-  class Part extends SaveKitResource {
+  class Part extends (game.hasPlainParts ? class {} : SaveKitResource) {
     broke = new Signal();
     _owner: Node | undefined;
 
@@ -130,6 +130,7 @@ export function makeNodeClass(world: World, plan: ClassPlan, Part: any): NodeCla
     plan.saves === 'journal'
       ? withJournal(Node, world)
       : withFields(BASES[plan.base ?? 'Node'], world, plan, Part);
+  if (plan.hasTraits && plan.saves !== 'journal') Base = world.traits.extend(Base);
   if (plan.saves === 'dict') Base = withDictionary(Base, world);
   class Scripted extends Base {
     fired = new Signal();

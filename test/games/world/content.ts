@@ -36,7 +36,8 @@ export class Content {
 
   /** Apart from the constructor, since registering runs constructors, whose scripts use the content. */
   define(): void {
-    const { game, release } = this.#world;
+    const { game, release, traits } = this.#world;
+    traits.define(this.project);
     for (const [name, plan] of Object.entries({ ...game.scenes, ...game.levels })) {
       const isStage = game.hero && game.levels?.[name] && !game.classes?.[plan.type!];
       const definition = this.#definitionOf({ ...plan, name, type: isStage ? 'Stage' : plan.type }, name);
@@ -45,11 +46,9 @@ export class Content {
     for (const [type, name] of this.#names as Map<any, string>) {
       if ([Node, Timer, Object].includes(type)) continue;
       const hasCount = name === 'Part' || (this.#types.has(name) && this.#hasFields(name));
-      this.project.register(
-        type,
-        release.classNameOf(name),
-        release.classOptions(name, hasCount, hasCount && name !== 'Part'),
-      );
+      const options = release.classOptions(name, hasCount, hasCount && name !== 'Part');
+      if ('patrol' in type.prototype) options.methods!.push('patrol', 'chase');
+      this.project.register(type, release.classNameOf(name), options);
     }
   }
 

@@ -8,10 +8,12 @@ export interface Release {
   readonly beat: string;
   /** The number that stands for 0 in that field and in private state. */
   readonly zero: number;
+  /** A plain-object default. */
+  readonly stock: object;
   readonly migrations: Migration[];
   classNameOf(name: string): string;
   pathOf(scene: string): string;
-  classOptions(name: string, hasCount: boolean, hasBeat: boolean): object;
+  classOptions(name: string, hasCount: boolean, hasBeat: boolean): { methods?: string[] };
   sceneOptions(scene: string): object;
 }
 
@@ -19,6 +21,7 @@ export const FIRST_RELEASE: Release = {
   count: 'count',
   beat: 'beat',
   zero: 0,
+  stock: { wood: 0, rope: 1 },
   migrations: [],
   classNameOf: (name) => name,
   pathOf: (scene) => `res://${scene}`,
@@ -39,6 +42,7 @@ export const PATCHED_RELEASE: Release = {
   count: 'tally',
   beat: 'pulse',
   zero: ZERO,
+  stock: { wood: 0, rope: 1, stone: 2 },
   migrations: [
     (save) => save.records().forEach(raiseCount),
     ({ globals }) => {

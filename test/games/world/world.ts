@@ -12,6 +12,7 @@ import { makeHero, parkHero, startsBeside } from './hero.ts';
 import { branchOf } from './nodes.ts';
 import type { Release } from './release.ts';
 import { Runner } from './runner.ts';
+import { Traits } from './traits.ts';
 import { Wires } from './wires.ts';
 
 export const FORMATS = { json: jsonFormat(), binary: binaryFormat() };
@@ -66,6 +67,7 @@ export class World {
   // The game's module variables.
   readonly hero: Node | null = null;
   readonly chest: object;
+  readonly traits = new Traits(this);
   moduleCount = 0;
 
   constructor(shared: Shared, release: Release, name: string) {
