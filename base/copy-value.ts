@@ -91,8 +91,11 @@ function wholeCopy(original: object): object | undefined {
   if (prototype === URL.prototype) return new URL(original as URL);
   if (prototype === URLSearchParams.prototype) return new URLSearchParams(original as URLSearchParams);
   if (prototype === Date.prototype) return new Date(original as Date);
-  if (isBuiltIn(prototype) && !HOLDERS.includes(prototype!))
-    return Object.assign(structuredClone(original), original instanceof Error && original);
+  if (isBuiltIn(prototype) && !HOLDERS.includes(prototype!)) {
+    const copy = structuredClone(original);
+    if (prototype === RegExp.prototype) (copy as RegExp).lastIndex = (original as RegExp).lastIndex;
+    return Object.assign(copy, 'stack' in original && original);
+  }
   const { clone } = original as { clone?: unknown };
   return typeof clone === 'function' && !Object.hasOwn(original, 'clone') ? clone.call(original) : undefined;
 }

@@ -30,6 +30,8 @@ export interface CaptureScope {
   readonly loose?: readonly unknown[];
   /** The entries, whose values follow those. */
   readonly entries?: EntryWriter;
+  /** The classes' shared defaults that play has changed. They follow the entries. */
+  readonly shared?: object | undefined;
   /** Makes it part of a level, which links to the objects that this picks, and to all nodes outside it. */
   readonly isShared?: (object: object) => boolean;
   /** With `isShared`: the pooled nodes that it holds itself, rather than links to. */
@@ -91,7 +93,9 @@ export class Capture implements WriterHost {
     this.#rows = new RowWriter(values, ledger, { without, needed: this.#needed, held, claim });
     values.numbersMath = scope.isRestoredAtOnce ?? false;
     try {
-      if (loose) values.writeLoose([...loose, ...(scope.entries?.loose ?? [])]);
+      const entries = scope.entries?.loose ?? [];
+      const rest = scope.shared ? [entries[0] ?? {}, entries[1] ?? {}, scope.shared] : entries;
+      if (loose) values.writeLoose([...loose, ...rest]);
       for (const top of tops) this.#addTop(top);
       const resolved = this.#resolveReferences(0);
       if (values.holdsMath) this.#keepAliasesOfParts();

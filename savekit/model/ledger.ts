@@ -73,6 +73,8 @@ export class Ledger {
   atStart: NodeState[] = [];
   /** The value of `wiring.changes` when a load last put the wiring right. */
   wiringSeen = -1;
+  /** Classes of nodes that are known to have had the tag. */
+  readonly savedTypes: Set<unknown> = new Set();
   /** Whether any save or load has had a pooled node. */
   hasPools = false;
   /** Whether any node has waited. */

@@ -19,6 +19,8 @@ import {
   Vector3,
   Vector4,
 } from 'three';
+import { dataAt } from '../../base/built-ins.ts';
+import { isObject } from '../../base/protocol.ts';
 import { isThreesMatrix2, Matrix2 } from './matrix-2.ts';
 import { EULER_ORDERS, MATH_NAMES, MATH_SIZES, type MathName } from '../snapshot/math-kinds.ts';
 import { MATH } from '../snapshot/tags.ts';
@@ -122,11 +124,12 @@ const BY_PROTOTYPE = new WeakMap<object, MathType | null>(
   MATH_TYPES.map((each) => [each.type.prototype, each]),
 );
 
-const fieldsOf = (value: object): string =>
-  Object.keys(value)
-    .filter((key) => !/^is[A-Z]|^_on/.test(key))
-    .sort()
-    .join();
+/** Its fields and those of its parts, which tell a `Box3` from a `Box2`. */
+function shapeOf(value: unknown, depth = 0): string {
+  if (!isObject(value) || depth > 3) return '';
+  const keys = Object.keys(value).filter((key) => !/^is[A-Z]|^_on/.test(key));
+  return `(${keys.sort().map((key) => key + shapeOf(dataAt(value, key), depth + 1)).join()})`;
+}
 
 /** A game may have a second copy of three, as its own or an add-on's. Its classes have the same fields and most of the same methods. */
 function typeOfAnotherCopy(value: object, prototype: object): MathType | null {
@@ -135,7 +138,7 @@ function typeOfAnotherCopy(value: object, prototype: object): MathType | null {
     const ours = Object.getOwnPropertyNames(type.prototype);
     return (
       ours.filter((name) => methods.has(name)).length > ours.length * 0.7 &&
-      fieldsOf(new type()) === fieldsOf(value)
+      shapeOf(new type()) === shapeOf(value)
     );
   };
   const like = methods.has('clone') ? MATH_TYPES.find(isLike) : undefined;

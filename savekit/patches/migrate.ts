@@ -1,3 +1,4 @@
+import { SHARED_STATE } from '../snapshot/records-index.ts';
 import { hookFailed, SaveError, within } from '../errors.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
 import { type Snapshot, topPathOf } from '../snapshot/snapshot.ts';
@@ -75,7 +76,8 @@ export function migrate(
       levels[i]!.nodes[0]!.isRemoved ? [] : { level, thawed: levels[i]! },
     );
     const loose = [save.globals, ...kept.map(({ thawed }) => thawed.links)];
-    if (Object.keys(main.entries).length > 0) loose.push(main.entries, main.starts);
+    const shared = main.loose.slice(main.index.entriesAt + SHARED_STATE) as SaveDict[];
+    if (Object.keys(main.entries).length + shared.length > 0) loose.push(main.entries, main.starts, ...shared);
     if (kept.length > 0)
       linkNewlyShared(
         main,

@@ -8,6 +8,7 @@ import { RememberedLevels } from '../model/remembered-levels.ts';
 import type { LoadReport } from '../restore/report.ts';
 import { Restoration, type RestoreOptions } from '../restore/restoration.ts';
 import { indexOf } from '../snapshot/scanner.ts';
+import { SHARED_STATE } from '../snapshot/records-index.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import type { Activity } from './activity.ts';
 import { type Context, endRestore } from './context.ts';
@@ -15,6 +16,7 @@ import { announceLoad, asLoadHook, firstFailure, Hooked } from './hooks.ts';
 import { type Resolution, resolveSnapshot, upgrade } from './prepare.ts';
 import { completeGlobals, restoreConstants } from './put-back.ts';
 import { needsRebuilding, partsOfLevel, reconnect, resetWiring } from './rewire.ts';
+import { noteLoadedSharedState } from './shared-state.ts';
 import { beginWait, dropLapsedWaits, remember } from './waiting.ts';
 
 /** A tree has one group that owns the world, so between two of those the game has only changed its name. */
@@ -205,6 +207,7 @@ export class WorldLoad {
       if (top && !(bound.nodes[row] && bound.resolved.index.isPooled(row))) beginWait(ledger, top, null);
     }
     const links = filler.loader.reader.loose().slice(1) as unknown[][];
+    noteLoadedSharedState(links[levels.length + SHARED_STATE]);
     ledger.forgotten = new Set(forgotten);
     ledger.levels = new RememberedLevels();
     levels.forEach((level, i) => remember(ledger, { ...level, links: links[i]! }));

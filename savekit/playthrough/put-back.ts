@@ -4,14 +4,13 @@ import type { Snapshot } from '../snapshot/snapshot.ts';
 import { restoreAssetParts } from '../values/asset-parts.ts';
 import { addedPaths, gainKey, keyPathsOf, valueAt } from '../../base/default-keys.ts';
 import type { Context } from './context.ts';
+import { changedSharedState } from './shared-state.ts';
 
 /** What a load of the world takes from this build, rather than from the save. */
 
-/** Undoes what play has done to the constants that the world holds, and to the parts of assets that the save names. */
-export function restoreConstants(
-  { ledger, globals, ownsWorld }: Context,
-  { records, levels }: Snapshot,
-): void {
+/** Undoes what play has done to shared state, to the constants that the world holds, and to the parts of assets that the save names. */
+export function restoreConstants(context: Context, { records, levels }: Snapshot): void {
+  const { ledger, globals, ownsWorld } = context;
   const { catalogue } = ledger.tables;
   restoreAssetParts(
     [records, ...levels.map((level) => level.records)].flatMap(({ assets }) => assets),
@@ -22,7 +21,8 @@ export function restoreConstants(
   if (changed.length === 0) return;
   const linked = Array.from(ledger.levels.linked(), ([target]) => target);
   const { objects } = new Reach(ledger, [], false).search([globals, ...linked], [ledger.core.root]);
-  for (const constant of changed) if (objects.has(constant.object)) constant.restore();
+  const shared = new Set(changedSharedState(context));
+  for (const constant of changed) if (shared.has(constant) || objects.has(constant.object)) constant.restore();
 }
 
 export function keysOfGlobals({ initialGlobals, tree }: Context): string[] {

@@ -12,6 +12,7 @@ import { checkNodeCount, countNodes } from '../snapshot/verify.ts';
 import { assertWhole, type Context } from './context.ts';
 import { captureWithHooks, finishMoment, firstFailure } from './hooks.ts';
 import { keysOfGlobals } from './put-back.ts';
+import { sharedStateOf } from './shared-state.ts';
 import { dropLapsedWaits, isHeldByGame } from './waiting.ts';
 
 /** The waiting nodes that no level links to, and that the game may still hold, if only by their position. */
@@ -24,7 +25,8 @@ function waitingForNoLevel(ledger: Ledger, globals: object): NodeState[] {
 }
 
 /** Captures the whole tree, the globals, and what remembered levels share with them. */
-function captureWorld({ core, ledger, globals, entries, ownsWorld }: Context, rounds: boolean): Capture {
+function captureWorld(context: Context, rounds: boolean): Capture {
+  const { core, ledger, globals, entries, ownsWorld } = context;
   dropLapsedWaits(ledger);
   if (ledger.nextId > MAX_ID / 2) {
     // Ids start again rather than overflow. Loads then know nodes by their origins.
@@ -38,6 +40,7 @@ function captureWorld({ core, ledger, globals, entries, ownsWorld }: Context, ro
     tops: [core.root, ...waitingForNoLevel(ledger, globals)],
     loose: [globals, ...ledger.levels.all().map(({ links }) => links)],
     entries: new EntryWriter(entries.table, entries.all()),
+    shared: sharedStateOf(context),
     // A further manager must be able to tell whether it loads in the level that it saved in.
     needed: level && (ownsWorld || level.template) ? [level] : [],
     rounds,

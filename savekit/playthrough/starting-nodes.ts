@@ -48,9 +48,11 @@ export class StartingNodes {
     const pooled: NodeState[] = [];
     for (const state of starting) {
       if (state.flags & FREED || state.serial < firstSerial) continue;
-      if (catalogue.hasWiredClasses) noteComponents(state.node, state.serial, catalogue, 'started');
+      const plan = catalogue.planOrNone(state.type);
+      if (catalogue.hasWiredClasses || plan?.makesComponents)
+        noteComponents(state.node, state.serial, catalogue, 'started');
       if (mayHavePools)
-        for (const each of noteStartingPool(state.node, state, catalogue.planOrNone(state.type)))
+        for (const each of noteStartingPool(state.node, state, plan))
           pooled.push(each);
     }
     this.#core.hasLooseNodes ||= pooled.length > 0;

@@ -74,7 +74,10 @@ export class TreeWatch implements TreeObserver {
   }
 
   noteFreed(states: readonly NodeState[]): void {
+    const ledger = this.world?.ledger;
     for (const state of states) {
+      if (ledger && !ledger.savedTypes.has(state.type) && state.groups.has(ledger.group))
+        ledger.savedTypes.add(state.type);
       if (state.flags & DISPLACED && this.world?.ledger.chunks.size) this.world.ledger.dropChunk(state);
       if (isMadeByConstructor(state)) noteReach(state, state.origin!.maker!.node);
       if (wiring.startUpConnections === 0) continue;

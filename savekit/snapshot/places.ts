@@ -1,6 +1,6 @@
 import { quote } from '../errors.ts';
 import { Cursor } from './cursor.ts';
-import { holderOfObject, LOOSE_HOLDER, PARENT, type RecordsIndex } from './records-index.ts';
+import { holderOfObject, LOOSE_HOLDER, PARENT, type RecordsIndex, SHARED_STATE } from './records-index.ts';
 import * as R from './records.ts';
 import { OBJECT } from './tags.ts';
 
@@ -17,8 +17,10 @@ export function mapStep(position: number, key: unknown): string {
   return Number.isInteger(key) ? `.get(${key as number})` : `.values()[${position >> 1}]`;
 }
 
-export function looseName(position: number, isLinks: boolean): string {
-  return position <= 0 ? 'globals' : isLinks ? '(shared with a level)' : 'entries';
+export function looseName(position: number, entriesAt: number): string {
+  if (position <= 0) return 'globals';
+  if (position === entriesAt + SHARED_STATE) return 'shared';
+  return position < entriesAt ? '(shared with a level)' : 'entries';
 }
 
 /** What a build may know better than the records. */
@@ -71,7 +73,7 @@ export class Places {
     }
     return (
       (holder < 0
-        ? looseName(position, position < this.#entriesAt)
+        ? looseName(position, this.#entriesAt)
         : this.ofRow(holder) + this.#stepInto(holder, position)) + steps
     );
   }

@@ -32,6 +32,8 @@ export const IDENTITY_SIZE = 5;
 
 /** What holds a value: a row, `holderOfObject`, or the loose values. */
 export const LOOSE_HOLDER = -1;
+/** How far after the entries, among the loose values, a world has its classes' shared state. */
+export const SHARED_STATE = 2;
 export const holderOfObject = (object: number): number => -2 - object;
 
 /** Where each entry of some records is, and what it says of itself. `Scanner` fills it in. */

@@ -52,7 +52,7 @@ export function verifySnapshot(snapshot: Snapshot, limits: Limits): Snapshot {
   const { entriesAt, looseCount } = index;
   if (
     entriesAt !== (isWorld ? levels.length + 1 : 0) ||
-    (looseCount > entriesAt && looseCount !== entriesAt + 2)
+    ![0, 2, 3].includes(looseCount - entriesAt)
   )
     throw corrupt('it lacks its globals or its links.');
   if (!isWorld && levels.length > 0) throw corrupt('a branch cannot hold levels.');
@@ -61,7 +61,7 @@ export function verifySnapshot(snapshot: Snapshot, limits: Limits): Snapshot {
     const isLinks = i > 0 && i < entriesAt;
     if (cursor.next() !== OBJECT || index.shapeOf(cursor.target) !== (isLinks ? R.ARRAY : R.PLAIN))
       throw corrupt(
-        isLinks ? 'links must be an array.' : `${i === 0 ? 'globals' : 'starts'} must be an object.`,
+        isLinks ? 'links must be an array.' : `${i === 0 ? 'globals' : i > entriesAt + 1 ? 'shared' : 'starts'} must be an object.`,
       );
     if (isLinks) verifyOutline(levels[i - 1]!.records, index.lengthOf(cursor.target));
   }

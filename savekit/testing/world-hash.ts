@@ -43,6 +43,8 @@ class CanonicalText {
       this.#queue.push(node.source);
       this.#drain();
     }
+    if (Object.keys(world.shared ?? {}).length > 0) this.#add(stringify(this.#token(world.shared)));
+    this.#drain();
     this.hash.update(utf8ToBytes(this.#text));
   }
 

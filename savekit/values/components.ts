@@ -132,12 +132,12 @@ export function noteComponents(holder: object, serial: number, catalogue: Catalo
   const isGlobals = !plan && isPlainObject(holder);
   const takesResources = moment !== 'started' && resources.lastSerial > serial && !isGlobals;
   const mayHaveInborn = moment !== 'started' && (isGlobals || !!plan?.makesComponents);
-  if (!takesResources && !mayHaveInborn && !(catalogue.hasWiredClasses && (plan || isGlobals))) return;
   if (moment === 'started')
     componentsOf(holder)?.forEach((component) => {
       noteBorn(component, catalogue.planOf(component.constructor), true);
       noteComponents(component, serial, catalogue, moment);
     });
+  if (!takesResources && !mayHaveInborn && !(catalogue.hasWiredClasses && (plan || isGlobals))) return;
   const own = mayHaveInborn ? ensureState(holder, serial) : undefined;
   if (own?.isNoted) return;
   if (own) own.isNoted = true;

@@ -23,6 +23,8 @@ export class Constant {
   readonly path: string;
   /** Of the object, and of the parts of a math value. There are none if only a dictionary can tell its state. */
   readonly mementos: readonly Memento[];
+  /** Of the classes that give it to their instances. */
+  readonly plans: Plan[] = [];
   readonly #plan: Plan | undefined;
 
   constructor(object: object, className: string, path: string, catalogue: Catalogue) {
@@ -91,6 +93,7 @@ export class Constants {
       const constant = this.byObject.get(value) ?? new Constant(value, info.name, path, catalogue);
       this.byObject.set(value, constant);
       byPath.set(path, constant);
+      if (constant.plans.at(-1) !== plan) constant.plans.push(plan);
       if (depth < MAX_DEPTH && seen.size < seen.add(value).size && !catalogue.math.of(value))
         constant.mementos[0]?.eachObject((inner, key) =>
           places.push([inner, `${path}/${stepOf(key)}`, depth + 1]),

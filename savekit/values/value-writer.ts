@@ -209,7 +209,7 @@ export class ValueWriter {
     const start =
       typeof holder === 'object'
         ? this.#host.placeOf(holder)
-        : looseName(~holder, Array.isArray(this.#looseValues[~holder]));
+        : looseName(~holder, 1 + this.#looseValues.filter((each) => Array.isArray(each)).length);
     return start + stepsAlong(chain.reverse(), this.catalogue);
   }
 

@@ -22,8 +22,9 @@ function differencesOf(restoration: Restoration): string[] {
   const { untouched } = filler.loader.reader;
   const leftAlone = new Set(thawed.objects.filter((_, number) => untouched.has(number)));
   const constants = new Set([...filler.loader.inPlace.constants.found.values()].map(({ constant }) => constant.object));
-  const gainsKeys = resolved.values.bindings.some((binding) => binding && binding.gains.length > 0);
-  const isRenaming = resolved.values.bindings.some((binding) => binding?.plan.info.options.renamed);
+  const gainsKeys = [...resolved.values.bindings, ...resolved.specs.map((spec) => spec?.binding)].some((binding) => binding?.gains.length);
+  const { project } = catalogue;
+  const isRenaming = project.contents.class.some((name) => project.classNamed(name)!.options.renamed);
   const partners = new Map<unknown, unknown>();
   const differences: string[] = [];
   const queue: [saved: any, live: any, place: string][] = [];

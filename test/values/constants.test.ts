@@ -1,4 +1,4 @@
-import { checkpoint, SavedAsset } from 'savekit';
+import { binaryFormat, checkpoint, jsonFormat, SavedAsset } from 'savekit';
 import { Node, Project } from 'savekit/engine';
 import { Vector3 } from 'three';
 import { describe, expect, test } from 'vitest';
@@ -72,6 +72,48 @@ describe('a default that every instance shares', () => {
     game.own.TALLY.kills = 4;
     game.saves.newGame('res://farm');
     expect([game.subject().tally === game.own.TALLY, game.own.TALLY.kills]).toEqual([true, 0]);
+  });
+
+  describe('when no instance is left', () => {
+    const bereft = (options = {}) => {
+      const game = startWith(defaults, options);
+      game.subject().free();
+      game.own.TALLY.kills = 4;
+      return game;
+    };
+
+    test.each([jsonFormat(), binaryFormat()])('is still saved (%#)', (format) => {
+      let bytes = bereft({ format }).save();
+      for (const migrations of [[], [() => {}], [() => {}]]) {
+        const game = startWith(defaults, { format, migrations });
+        game.load(bytes);
+        expect(new game.own.Subject().tally.kills).toBe(4);
+        bytes = game.save();
+      }
+    });
+
+    test('is put back by a load and by a new game', () => {
+      const game = bereft();
+      const bytes = game.save();
+      game.own.TALLY.kills = 9;
+      game.own.RULES.lives = 0;
+      game.load(bytes);
+      expect([game.own.TALLY.kills, game.own.RULES.lives]).toEqual([4, 3]);
+      game.saves.newGame('res://farm');
+      expect(game.own.TALLY.kills).toBe(0);
+    });
+  });
+
+  test('is left alone if only untagged nodes have had it', () => {
+    const INPUT: any = { keys: 0 };
+    class Hud extends Node {
+      input = INPUT;
+    }
+    const game = startWith((project) => (project.register(Hud, 'Hud'), defaults(project)));
+    game.root.addChild(new Hud()).free();
+    Object.assign(INPUT, { keys: 1, onKey() {} });
+    game.load(game.save());
+    expect(INPUT.keys).toBe(1);
   });
 
   const holding = (item: object) =>

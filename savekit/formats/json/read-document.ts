@@ -25,6 +25,7 @@ const HEAD_KEYS = [
   'globalFields',
   'entries',
   'starts',
+  'shared',
 ];
 const SAVE_KEYS = [...HEAD_KEYS, ...SECTION_KEYS, 'links', 'levels', 'scenes'];
 
@@ -90,9 +91,10 @@ export function* readDocument(
   let currentScene = -1;
   const links = E.need(document.links ?? [], E.isList, 'links', 'an array');
   const entries =
-    document.entries === undefined
+    document.entries === undefined && document.shared === undefined
       ? []
-      : [E.need(document.entries, E.isFields, 'entries', 'an object'), document.starts ?? {}];
+      : [E.need(document.entries ?? {}, E.isFields, 'entries', 'an object'), document.starts ?? {}];
+  if (document.shared !== undefined) entries.push(document.shared as object);
   const records = yield* isWorld
     ? read(document, '/root', [document.globals ?? {}, ...links, ...entries])
     : read(document, '.');

@@ -60,6 +60,7 @@ export class SectionWriter {
       if (i % ITEMS_PER_STEP === 0) yield;
     }
     if (entriesAt < index.looseCount) this.#writeLoose('starts', entriesAt + 1);
+    if (entriesAt + I.SHARED_STATE < index.looseCount) this.#writeLoose('shared', entriesAt + I.SHARED_STATE);
     // Writing one object can add more.
     for (let i = 0, size = out.size; i < values.tabled.length; i++) {
       out.text(`${i === 0 ? ',\n"objects": {' : ','}\n"${i + 1}":`);
@@ -79,8 +80,11 @@ export class SectionWriter {
   #writeLoose(key: string, position: number): void {
     const cursor = this.#index.open(I.LOOSE_HOLDER);
     while (position-- > 0) cursor.next();
+    const tag = cursor.next();
+    // Shared state brings these along, also in a game without entries.
+    if (key !== 'shared' && this.#index.lengthOf(cursor.target) === 0) return;
     this.#out.text(`,\n"${key}": `);
-    this.#values.value(cursor, cursor.next());
+    this.#values.value(cursor, tag);
   }
 
   /** Goes on until a chunk is full, and returns where it has got to. */

@@ -61,6 +61,7 @@ export class Comparison {
     }
     for (const node of b.nodes) this.#noteIfAlone(node, 'added');
     this.compareFields('globals', a.globals, b.globals);
+    if (a.shared && b.shared) this.compareFields('shared', a.shared, b.shared);
     this.compareFields('tree', a.tree, b.tree);
   }
 

@@ -13,6 +13,7 @@ import {
 } from '../../values/stand-ins.ts';
 import { SavedNode, SavedPart, SavedPath, Thawed } from '../../patches/thaw.ts';
 import { groupBy } from '../../snapshot/group-by.ts';
+import { SHARED_STATE } from '../../snapshot/records-index.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
 import { lineageOf } from './lineage.ts';
 import {
@@ -39,6 +40,7 @@ export class SavedWorld implements World {
   readonly tops: WorldNode[] = [];
   readonly nodes: WorldNode[] = [];
   readonly globals: Fields;
+  readonly shared: Fields;
   readonly tree: Fields;
   readonly #project: Project;
   readonly #bySource = new Map<SavedNode, WorldNode>();
@@ -62,7 +64,9 @@ export class SavedWorld implements World {
       })
       .sort((a, b) => (a.nodes[0]!.path < b.nodes[0]!.path ? -1 : 1));
     this.#project = project;
-    this.globals = (main.loose[0] as Fields | undefined) ?? {};
+    const [globals = {}, shared] = [0, main.index.entriesAt + SHARED_STATE].map((at) => main.loose[at] as Fields | undefined);
+    this.globals = globals;
+    this.shared = shared ?? {};
     this.tree = { ...snapshot.tree, currentScene: main.nodes[snapshot.currentScene] ?? null };
 
     const children = groupBy(

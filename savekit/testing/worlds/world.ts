@@ -65,6 +65,8 @@ export interface World {
   /** Parents come before their children. */
   readonly nodes: readonly WorldNode[];
   readonly globals: Fields;
+  /** Of a save: the classes' shared defaults that play has changed. */
+  readonly shared?: Fields;
   /** The clock, the generator and the scene. */
   readonly tree: Fields;
   /** The `WorldNode` that a value refers to, or else the value as a save would have it. */

@@ -1,7 +1,7 @@
 import { Node, Node2D, Node3D, Timer } from 'savekit/engine';
 import { present } from '../../../engine/callable.ts';
 import { positionOwners } from '../world/classes.ts';
-import { isSaved, tweensOf } from '../world/nodes.ts';
+import { isPooled, isSaved, tweensOf } from '../world/nodes.ts';
 import type { World } from '../world/world.ts';
 
 /** By a place such as `/root/a/A.bag.items`, the value there. */
@@ -16,6 +16,8 @@ export interface View {
   earlier?: ReadonlyMap<object, Fields>;
   /** A label for a thing that is not to be looked into. */
   outside?(thing: object): string | undefined;
+  /** The nodes that were in pools then. */
+  pooled?: ReadonlySet<Node>;
   /** A child that is left out. */
   without?(child: Node): boolean;
 }
@@ -114,14 +116,17 @@ export function pictureOf(world: World, top: Node, view: View, topLabel = 'top',
   function labelBranch(node: Node, label: string): void {
     if (!labels.has(node)) labels.set(node, label);
     for (const child of childrenOf(node)) labelBranch(child, `${label}/${read(child).name as string}`);
+    (read(node).spares as Node[] | undefined)?.forEach((spare, index) => {
+      if (!labels.has(spare) && (view.pooled?.has(spare) ?? isPooled(spare))) labelBranch(spare, `${label}/spare ${index}`);
+    });
   }
 
   function show(value: any, place: string): string {
     if (Object(value) !== value) return String(value);
     if (Array.isArray(value)) {
       const items = value.map((item, index) => show(item, `${place}[${index}]`));
-      // A wire ends with its target, and one that a return's start-up code makes again comes last.
-      return `[${(place.endsWith('.wires') ? items.filter((item) => item !== 'null').sort() : items).join(', ')}]`;
+      // A wire or a set's member ends with its node, and a wire that a return's start-up code makes again comes last.
+      return `[${(/\.(wires|seen)$/.test(place) ? items.filter((item) => item !== 'null').sort() : items).join(', ')}]`;
     }
     if (value instanceof Node) {
       const isThere = labels.has(value) || !(value.isFreed() || isDoomed(value));
@@ -165,6 +170,7 @@ export function savedFactsOf(world: World): Facts {
     saves.levels.has(release.pathOf(level)),
   );
   return pictureOf(world, tree.root, {}, '/root', world.globals)
+    .set('traits.kills', String(world.traits.score.kills))
     .set('tree.time', String(tree.time))
     .set('tree.currentScene', tree.currentScene ? world.content.sceneOf(tree.currentScene) : 'null')
     .set('saves.levels', remembered.join());

@@ -1,6 +1,6 @@
 import { Node } from 'savekit/engine';
 import type { Phase } from '../game.ts';
-import { branchOf, chunkKeyOf, isWithin, originOf } from '../world/nodes.ts';
+import { branchWithPools, chunkKeyOf, isWithin, originOf } from '../world/nodes.ts';
 import type { World } from '../world/world.ts';
 import {
   ANYTHING,
@@ -20,6 +20,7 @@ interface Memory {
   readonly top: Node;
   /** Of each of its nodes. Freeing takes these away. */
   readonly children: Map<Node, Node[]>;
+  readonly pooled: Set<Node>;
   /** What start-up code had made, unless something has happened that it cannot make again. */
   wiring?: { path: string; facts: Facts; outlook: Outlook };
   readonly scenery: Facts;
@@ -106,7 +107,7 @@ export class Returns {
     if (this.#outsiders.has(node)) this.#doubtMoving();
     for (const memory of this.#memories.values()) {
       if (!memory.children.has(node)) continue;
-      if (node === memory.top || this.#world.isStartingUp) memory.isUnsure = true;
+      if (node === memory.top || memory.pooled.has(node) || this.#world.isStartingUp) memory.isUnsure = true;
       memory.wiring = undefined;
       memory.scenery.clear();
       for (const [parent, children] of memory.children)
@@ -143,9 +144,11 @@ export class Returns {
     const world = this.#world;
     this.#refresh();
     const isAsStarted = world.changes.isEmpty && !isWithin(world.hero, top);
+    const nodes = branchWithPools(top);
     const memory: Memory = {
       top,
-      children: new Map(branchOf(top).map((node) => [node, node.getChildren()])),
+      pooled: new Set(nodes.filter((node) => !node.getParent())),
+      children: new Map(nodes.map((node) => [node, node.getChildren()])),
       wiring: isAsStarted
         ? { path: top.getPath(), facts: unsavedFactsOf(world, top), outlook: world.sights.outlookOf(top) }
         : undefined,
@@ -171,8 +174,8 @@ export class Returns {
   }
 
   /** The nodes that the memory still has, as they are to come back. */
-  #readNodes({ top, children }: Memory, earlier = new Map<object, Fields>()): Map<object, Fields> {
-    const nodes = [top];
+  #readNodes({ top, pooled, children }: Memory, earlier = new Map<object, Fields>()): Map<object, Fields> {
+    const nodes = [top, ...pooled];
     for (const node of nodes) {
       const own = children.get(node)!.filter((child) => child !== this.#world.hero);
       earlier.set(node, { ...fieldsOf(this.#world, node), children: own });
@@ -213,7 +216,7 @@ export class Returns {
       assertHolds(
         world,
         'return',
-        pictureOf(world, memory.top, { ...view, earlier }),
+        pictureOf(world, memory.top, { ...view, earlier, pooled: memory.pooled }),
         pictureOf(world, top, view),
       );
       if (world.changes.lasting.length === lasting)

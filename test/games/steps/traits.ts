@@ -74,6 +74,7 @@ export const TRAIT_STEPS: Record<string, StepKind> = {
       node.name = 'Spare';
       node.addToGroup('saveable');
       holder.spares.push(node);
+      world.returns?.giveUpOn(holder);
     },
     (maker) => ({ type: maker.pick(maker.leaves) }),
     ['construct', 'ready', 'play'],

@@ -21,6 +21,19 @@ export function branchOf(top: Node, nodes: Node[] = []): Node[] {
   return nodes;
 }
 
+/** For an item of a node's `spares`. */
+export function isPooled(node: Node | null): boolean {
+  return !!node && !node.isFreed() && !node.isQueuedForDeletion() && !node.getParent();
+}
+
+/** A branch, and the branches in its nodes' pools. */
+export function branchWithPools(top: Node): Node[] {
+  const nodes = new Set(branchOf(top));
+  for (const node of nodes as Set<any>)
+    for (const spare of node.spares?.filter(isPooled) ?? []) for (const each of branchOf(spare)) nodes.add(each);
+  return [...nodes];
+}
+
 export function labelOf(node: Node): string {
   return node.isFreed() ? 'gone' : node.isInsideTree() ? node.getPath() : 'outside';
 }

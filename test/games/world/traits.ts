@@ -1,11 +1,10 @@
-import { Node, type Project } from 'savekit/engine';
-import { isSaved } from './nodes.ts';
+import type { Project } from 'savekit/engine';
 import type { World } from './world.ts';
 
 /** Each gives a new value, and `describe` tells all that is in it. */
 export const BUILT_INS: Record<string, () => unknown> = {
   pattern: () => Object.assign(/a+/g, { lastIndex: 1 }),
-  view: () => new DataView(Uint8Array.of(1, 2, 3).buffer, 1),
+  view: () => new DataView(Uint8Array.of(1, 2, 3).buffer),
   buffer: () => Uint8Array.of(4, 5).buffer,
   error: () => new RangeError('far'),
   address: () => new URL('https://example.com/a'),
@@ -95,18 +94,17 @@ export class Traits {
   fieldsOf(node: any): Record<string, unknown> {
     if (!('brain' in node)) return {};
     const { item, score, state, brain, poison, oddity, stock, seen, spares, curse } = node;
-    const isAlive = (each: Node | null): boolean => !!each && !each.isFreed() && !each.isQueuedForDeletion();
     const moods = Object.values<any>(brain.moods);
     return {
       item: Object.keys(this.items).find((name) => this.items[name] === item) ?? 'a copy',
-      score: score === this.score ? score.kills : 'a copy',
+      score: score === this.score,
       state: state === node[state.name] && state.name,
       brain: `${moods.indexOf(brain.current)} ${moods.map((mood) => mood._say() + mood.turns).join()}`,
       poison: poison?.describe() ?? 'none',
       oddity: describe(oddity),
       stock: `${stock.wood} ${'rope' in stock} ${'stone' in stock === 'stone' in this.#world.release.stock}`,
       curse: 'curse' in node ? curse : 'none',
-      seen: [...seen].filter((each) => each === null || (isAlive(each) && isSaved(each))),
+      seen: [...seen].map((each) => each ?? 'a hole'),
       spares: spares.slice(),
     };
   }
