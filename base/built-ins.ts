@@ -1,11 +1,11 @@
 /** The language's and the platform's classes whose instances a save holds without any registering. */
 const BUILT_INS: readonly { name: string; prototype: object }[] = [
-  ...[Object, Array, Map, Set, Date, RegExp, ArrayBuffer, DataView, URL, URLSearchParams],
-  ...[Number, String, Boolean, BigInt],
-  ...[Error, AggregateError, EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError],
-  ...[Int8Array, Uint8Array, Uint8ClampedArray, Int16Array, Uint16Array, Int32Array, Uint32Array],
-  ...[Float32Array, Float64Array, BigInt64Array, BigUint64Array],
-];
+  [Object, Array, Map, Set, Date, RegExp, ArrayBuffer, DataView, URL, URLSearchParams],
+  [Number, String, Boolean, BigInt],
+  [Error, AggregateError, EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError],
+  [Int8Array, Uint8Array, Uint8ClampedArray, Int16Array, Uint16Array, Int32Array, Uint32Array],
+  [Float32Array, Float64Array, BigInt64Array, BigUint64Array],
+].flat();
 
 /** Whether the language or the platform gives the class, so that its instances may hold what no field shows. */
 export function isPlatformClass(type: Function): boolean {

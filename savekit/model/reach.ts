@@ -1,4 +1,3 @@
-import { isNode, isObject } from '../../base/protocol.ts';
 import { branchOf, childrenOf, FREED, type NodeState } from '../../engine/node-state.ts';
 import { type Node, stateOf } from '../../engine/node.ts';
 import { ongoing } from '../../engine/ongoing.ts';

@@ -21,7 +21,8 @@ export class StartingNodes {
     this.#classCount = this.#project.classCount;
     const catalogue = this.#catalogue!;
     noteComponents(node, state.serial, catalogue, 'met');
-    const mayChange = node._ready || node._enterTree || catalogue.planOrNone(state.type)?.makesComponents;
+    const hasStartUp = node._ready !== undefined || node._enterTree !== undefined;
+    const mayChange = hasStartUp || catalogue.planOrNone(state.type)?.makesComponents;
     if (catalogue.hasWiredClasses && mayChange) this.#starting.push(state);
   }
 

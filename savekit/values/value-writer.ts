@@ -188,7 +188,8 @@ export class ValueWriter {
       return read();
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      return void this.refuseHere(error.message, error.step);
+      this.refuseHere(error.message, error.step);
+      return undefined;
     }
   }
 

@@ -153,7 +153,7 @@ test('missing-content names a holder of each class, scene and default', () => {
   game.at('Hero').link = [make('Gem')];
   for (const node of [make('Imp'), make('Guard'), project.instantiate('res://hut')])
     game.at('Hero').addChild(node).addToGroup('saveable');
-  const next = release((patched) => void patched.register(classWith({ link: null }), 'Guard'));
+  const next = release((patched) => patched.register(classWith({ link: null }), 'Guard'));
   expect(thrownBy(() => next.load(game.save())).message).toContain(
     'classes "Gem" (at /root/Hero.link[0]), "Imp" (at /root/Hero/Imp); scenes "res://hut" (at /root/Hero/Hut); ' +
       'assets "res://axe" (at /root/Hero/Guard.link).',

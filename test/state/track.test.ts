@@ -149,7 +149,7 @@ describe.each(FRONTS)('%s', (_, makeSaves) => {
     const [first, second] = [boot(new Game()), boot(new Game())];
     Object.assign(first.state, { score: 4, _cache: 'theirs' });
     second.load(first.save());
-    expect({ ...second.state }).toEqual({ score: 4, _cache: 'mine', door: null });
+    expect(second.state).toEqual({ score: 4, _cache: 'mine', door: null });
     expect(() => boot(Object.assign(new Game(), { door: new Door() }))).toThrow(
       /entries\.state\.door is a Door/,
     );

@@ -93,7 +93,7 @@ test('audit lists all that cannot be saved, and a tween that saves leave out', (
   expect(
     audit(saves)
       .map(({ path, remedy }) => [path, remedy !== ''])
-      .sort(),
+      .sort((a, b) => String(a[0]).length - String(b[0]).length || String(a).localeCompare(String(b))),
   ).toEqual(['', '.value[0]', '.value[1]', '.value[2]'].map((step) => [`/root/Hero${step}`, true]));
   warn.mockRestore();
 });

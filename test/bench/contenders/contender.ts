@@ -15,6 +15,8 @@ export type Origin = Pick<NodeSpec, 'kind' | 'scene'>;
 export interface Stage<N extends Body = Body> {
   /** Builds the workload's level. */
   openLevel?(): void;
+  /** The node that the level has placed, for a contender that has levels. */
+  placed?(parent: N | null, name: string): N;
   /** A parent of null is the root, here and in `childrenOf`. */
   spawn(parent: N | null, origin: Origin, name: string): N;
   /** Only ever given a node without children. */

@@ -9,8 +9,9 @@ export function isSavekit(name: ContenderName): name is 'binary' | 'json' {
   return name === 'binary' || name === 'json';
 }
 
-/** Of the peers, only Tuples is written for the untuned workloads. */
+/** Of the peers, only Tuples is written for the untuned workloads. three.js has no start-up code. */
 export function takesPart(name: ContenderName, workload: WorkloadName): boolean {
+  if (name === 'three' && workload === 'living') return false;
   return TUNED_WORKLOADS.includes(workload) || isSavekit(name) || name === 'tuples';
 }
 

@@ -2,7 +2,7 @@ import type { pickupClasses } from '../workloads/placed.ts';
 import type { Class, Workload } from '../workloads/workload.ts';
 import type { Contender } from './contender.ts';
 import { newInventory } from './inventory.ts';
-import { attach, type PlainClasses, PlainNode, PlainStage } from './plain-stage.ts';
+import { attach, type PlainClasses, PlainNode, PlainSignal, PlainStage } from './plain-stage.ts';
 import type { Row } from './tuple-codecs.ts';
 import { packr } from './tuples.ts';
 
@@ -21,7 +21,7 @@ function fill(node: Pickup, row: Row): void {
 
 /** Tuples for a game with a level: it writes only what differs. A placed node's id is its place in the level. */
 export function levelTuplesContender(workload: Workload): Contender {
-  const classes = workload.classes(PlainNode) as PlainClasses;
+  const classes = workload.classes(PlainNode, PlainSignal) as PlainClasses;
   const Pickup = classes.Pickup as Class<Pickup>;
   const level = workload.level!.map(({ name, parent, position: [x, y, z], fields }) => {
     return { name, parent, x, y, z, value: fields.value as number, taken: fields.taken as boolean };

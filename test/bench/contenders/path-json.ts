@@ -1,10 +1,12 @@
+import type { Armour } from '../workloads/living.ts';
 import type { Fields, Item, Workload } from '../workloads/workload.ts';
 import type { Contender } from './contender.ts';
 import { type Inventory, InventoryTable, newInventory } from './inventory.ts';
 import { fromJsonBytes, toJsonBytes } from './json-bytes.ts';
-import { attach, type PlainClasses, PlainNode, PlainStage } from './plain-stage.ts';
+import { attach, make, type PlainClasses, PlainNode, PlainSignal, PlainStage } from './plain-stage.ts';
 
-type Entity = PlainNode & Fields & { target?: PlainNode | null; inventory?: Inventory | null };
+type Entity = PlainNode &
+  Fields & { target?: PlainNode | null; inventory?: Inventory | null; armour?: Armour };
 
 interface Entry extends Fields {
   type: string;
@@ -14,6 +16,7 @@ interface Entry extends Fields {
   scale?: number[];
   target?: string;
   inventory?: number;
+  armour?: { points: number; dents: number };
 }
 
 interface Save {
@@ -39,10 +42,10 @@ function walk(parent: PlainNode, parentPath: string, visit: (node: PlainNode, pa
 
 /** The Godot way: an object per node, keyed by its path, with the fields that are not at their default. */
 export function pathJsonContender(workload: Workload): Contender {
-  const classes = workload.classes(PlainNode) as PlainClasses;
+  const classes = workload.classes(PlainNode, PlainSignal) as PlainClasses;
   const plans = Object.entries(classes).map(([kind, type]) => {
     const spare = new type() as Entity;
-    const keys = Object.keys(spare).filter((key) => !(key in BLANK) && spare[key] !== null);
+    const keys = Object.keys(spare).filter((key) => !(key in BLANK) && typeof spare[key] !== 'object');
     return { kind, type, keys, defaults: keys.map((key) => spare[key]), hasLinks: 'target' in spare };
   });
   const plansByType = new Map(plans.map((plan) => [plan.type as unknown, plan]));
@@ -62,17 +65,19 @@ export function pathJsonContender(workload: Workload): Contender {
     }
     if (hasLinks && node.target) entry.target = pathOf(node.target);
     if (hasLinks && node.inventory) entry.inventory = table.indexOf(node.inventory);
+    if (node.armour) entry.armour = { points: node.armour.points, dents: node.armour.dents };
     return entry;
   }
 
   function read(live: PlainNode | undefined, entry: Entry, inventories: Inventory[]): Entity {
     const { type, keys, defaults, hasLinks } = plansByKind.get(entry.type)!;
-    const node = (live?.constructor === type ? live : new type()) as Entity;
+    const node = (live?.constructor === type ? live : make(type)) as Entity;
     node.scene = entry.scene;
     node.position.fromArray(entry.position ?? ZEROS);
     node.quaternion.fromArray(entry.quaternion ?? ZEROS);
     node.scale.fromArray(entry.scale ?? ONES);
     for (let at = 0; at < keys.length; at++) node[keys[at]!] = entry[keys[at]!] ?? defaults[at];
+    if (entry.armour) Object.assign(node.armour!, entry.armour);
     if (hasLinks) {
       node.target = null;
       node.inventory = entry.inventory === undefined ? null : inventories[entry.inventory];

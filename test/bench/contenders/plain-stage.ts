@@ -26,6 +26,21 @@ export class PlainNode {
   }
 }
 
+export class PlainSignal {
+  readonly listeners: (() => void)[] = [];
+
+  connect(listener: () => void): void {
+    this.listeners.push(listener);
+  }
+}
+
+/** Makes a node, and runs its start-up code. */
+export function make<N extends PlainNode>(type: Class<N>): N {
+  const node = new type();
+  (node as { _ready?(): void })._ready?.();
+  return node;
+}
+
 export type PlainClasses = Record<string, Class<PlainNode>>;
 
 export function attach(parent: PlainNode, child: PlainNode): void {
@@ -48,7 +63,7 @@ export abstract class PlainStage implements Stage<PlainNode> {
   abstract load(bytes: Uint8Array): void;
 
   spawn(parent: PlainNode | null, { kind, scene }: Origin, name: string): PlainNode {
-    const node = new this.classes[kind]!();
+    const node = make(this.classes[kind]!);
     node.id = this.byId.push(node) - 1;
     node.name = name;
     node.scene = scene;

@@ -1,5 +1,13 @@
 import * as savekit from 'savekit';
-import { type Node, Node3D, type NodeClass, type NodeDefinition, Project, SceneTree } from 'savekit/engine';
+import {
+  type Node,
+  Node3D,
+  type NodeClass,
+  type NodeDefinition,
+  Project,
+  SceneTree,
+  Signal,
+} from 'savekit/engine';
 import type { Fields, Item, NodeSpec, Workload } from '../workloads/workload.ts';
 import type { Contender, Origin, Stage } from './contender.ts';
 
@@ -31,13 +39,16 @@ export function savekitContender(
   formatName: 'binary' | 'json',
   slotFolder: string | undefined,
 ): Contender {
-  const classes = workload.classes(Node3D) as Classes;
+  const classes = workload.classes(Node3D, Signal) as Classes;
   const project = new Project('savekit-benchmark');
   project.register(Inventory, 'Inventory');
-  for (const [kind, type] of Object.entries(classes)) project.register(type, kind);
+  for (const [kind, type] of Object.entries({ ...workload.components, ...classes }))
+    project.register(type, kind);
   for (const [path, kind] of Object.entries(workload.scenes ?? {}))
     project.defineScene(path, { type: classes[kind], groups });
-  if (workload.level) project.defineScene(LEVEL, levelDefinition(workload.level, classes));
+  const level =
+    workload.level ?? workload.nodes.flatMap((node) => (node.isPlaced ? { ...node, fields: {} } : []));
+  if (level.length > 0) project.defineScene(LEVEL, levelDefinition(level, classes));
 
   const format = formatName === 'binary' ? savekit.binaryFormat() : savekit.jsonFormat();
   const storage = slotFolder === undefined ? undefined : savekit.fileStorage(slotFolder);
@@ -59,6 +70,7 @@ export function savekitContender(
         tree.changeScene(LEVEL);
         tree.step(0);
       },
+      placed: (parent, name) => orRoot(parent).getNode<Node3D>(name),
       spawn(parent, { kind, scene }, name) {
         const node = scene ? project.instantiate<Node3D>(scene) : new classes[kind]!();
         node.name = name;

@@ -3,6 +3,7 @@ import type { Fields, Item, Workload } from '../workloads/workload.ts';
 import type { Contender, Origin, Stage } from './contender.ts';
 import { type Inventory, InventoryTable, newInventory } from './inventory.ts';
 import { fromJsonBytes, toJsonBytes } from './json-bytes.ts';
+import { PlainSignal } from './plain-stage.ts';
 
 interface ObjectJson {
   userData?: Fields;
@@ -36,7 +37,7 @@ function link(root: Object3D, inventories: Inventory[]): void {
 
 /** `toJSON` with the fields in `userData`, and `ObjectLoader`. */
 export function threeContender(workload: Workload): Contender {
-  const classes = workload.classes(class {});
+  const classes = workload.classes(class {}, PlainSignal);
 
   function newStage(): Stage<Object3D> {
     let root = new Object3D();

@@ -1,9 +1,9 @@
 import type { builderClasses } from '../workloads/builder.ts';
 import type { chunkClasses } from '../workloads/collections.ts';
 import type { questClasses } from '../workloads/dictionaries.ts';
+import type { livingClasses } from '../workloads/living.ts';
 import type { letterClasses } from '../workloads/long-strings.ts';
 import { compile, MACHINES } from '../workloads/many-classes.ts';
-import type { worldClasses } from '../workloads/world.ts';
 import type { Inventory } from './inventory.ts';
 import type { PlainNode } from './plain-stage.ts';
 
@@ -26,7 +26,7 @@ export interface Codec<N = PlainNode> {
   read(node: N, row: Row, from: Reader): void;
 }
 
-type Classes = ReturnType<typeof worldClasses> &
+type Classes = ReturnType<typeof livingClasses> &
   ReturnType<typeof builderClasses> &
   ReturnType<typeof letterClasses> &
   ReturnType<typeof chunkClasses> &
@@ -54,6 +54,21 @@ const BY_HAND: { [Kind in keyof Classes]: Codec<InstanceType<Classes[Kind]> & Pl
       readEntity(n, r, from);
       n.health = r[16]; n.level = r[17]; n.speed = r[18]; n.cooldown = r[19];
       n.alerted = r[20]; n.elite = r[21]; n.state = r[22]; n.faction = r[23];
+    },
+  },
+  Guard: {
+    write(n, tag, to) {
+      const { position: p, quaternion: q, scale: s } = n;
+      return [tag, n.id, n.children.length, n.name, p.x, p.y, p.z, q.x, q.y, q.z, q.w, s.x, s.y, s.z,
+        idOf(n.target), to.inventory(n.inventory),
+        n.health, n.level, n.speed, n.cooldown, n.alerted, n.elite, n.state, n.faction,
+        n.armour.points, n.armour.dents];
+    },
+    read(n, r, from) {
+      readEntity(n, r, from);
+      n.health = r[16]; n.level = r[17]; n.speed = r[18]; n.cooldown = r[19];
+      n.alerted = r[20]; n.elite = r[21]; n.state = r[22]; n.faction = r[23];
+      n.armour.points = r[24]; n.armour.dents = r[25];
     },
   },
   Villager: {

@@ -2,7 +2,7 @@ import { Packr } from 'msgpackr';
 import type { Item, Workload } from '../workloads/workload.ts';
 import type { Contender } from './contender.ts';
 import { type Inventory, InventoryTable, newInventory } from './inventory.ts';
-import { type PlainClasses, PlainNode, PlainStage } from './plain-stage.ts';
+import { make, type PlainClasses, PlainNode, PlainSignal, PlainStage } from './plain-stage.ts';
 import { codecFor, type Reader, type Row, type Writer } from './tuple-codecs.ts';
 
 type Entity = PlainNode & { target: PlainNode | null; inventory: Inventory | null };
@@ -25,7 +25,7 @@ function readInventory(row: Row): Inventory {
 
 /** An array per node in tree order, by code written for each class. A load finds live nodes by id. */
 export function tuplesContender(workload: Workload): Contender {
-  const classes = workload.classes(PlainNode) as PlainClasses;
+  const classes = workload.classes(PlainNode, PlainSignal) as PlainClasses;
   const types = Object.values(classes);
   const codecs = Object.keys(classes).map(codecFor);
   const tags = new Map<unknown, number>(types.map((type, tag) => [type, tag]));
@@ -62,7 +62,7 @@ export function tuplesContender(workload: Workload): Contender {
       const { children } = parent;
       for (let at = 0; at < count; at++) {
         const row = this.#rows[this.#next++]!;
-        const node = this.#live[row[1]] ?? new types[row[0]]!();
+        const node = this.#live[row[1]] ?? make(types[row[0]]!);
         this.byId[(node.id = row[1])] = children[at] = node;
         node.parent = parent;
         node.name = row[3];

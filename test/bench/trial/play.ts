@@ -1,4 +1,5 @@
 import type { Body, Stage } from '../contenders/contender.ts';
+import type { Armour } from '../workloads/living.ts';
 import { Random } from '../workloads/random.ts';
 import type { Fields, Item, Workload } from '../workloads/workload.ts';
 import { gameKeys, survey } from './survey.ts';
@@ -40,6 +41,7 @@ function changeFields(fields: Fields, other: Fields, random: Random): void {
     const value = fields[key];
     if (typeof value !== 'object') [fields[key], other[key]] = [other[key], value];
     else if (key === 'inventory' && value) random.pick((value as { items: Item[] }).items).count++;
+    else if (key === 'armour') (value as Armour).dents++;
     else if (value instanceof Map) renewOldest(value);
     else if (Array.isArray(value) || ArrayBuffer.isView(value)) (value as number[]).reverse();
   }

@@ -1,8 +1,8 @@
 import type { Body, Stage } from '../contenders/contender.ts';
 import type { Fields } from '../workloads/workload.ts';
 
-/** What the peers keep beside the game's fields. */
-const NOT_FIELDS = new Set('id kind name scene parent children position quaternion scale'.split(' '));
+/** What the peers keep beside the game's fields, and a signal. */
+const NOT_FIELDS = new Set('id kind name scene parent children position quaternion scale hit'.split(' '));
 
 export function gameKeys(fields: Fields): string[] {
   return Object.keys(fields).filter((key) => !NOT_FIELDS.has(key));

@@ -1,6 +1,7 @@
 import { builder } from './builder.ts';
 import { collections } from './collections.ts';
 import { dictionaries } from './dictionaries.ts';
+import { living } from './living.ts';
 import { longStrings } from './long-strings.ts';
 import { manyClasses } from './many-classes.ts';
 import { placed } from './placed.ts';
@@ -12,7 +13,7 @@ const SEED = 20_240_229;
 /** The one size of the tiny save. */
 export const TINY_SIZE = 8;
 
-const TUNED = { world, builder };
+const TUNED = { world, builder, living };
 const UNTUNED = {
   'many-classes': manyClasses,
   'long-strings': longStrings,

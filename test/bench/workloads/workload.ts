@@ -3,6 +3,10 @@ import type { Random } from './random.ts';
 export type Fields = Record<string, unknown>;
 export type Class<T extends object = object> = new () => T;
 
+export interface Emitter {
+  connect(listener: () => void): unknown;
+}
+
 export interface Item {
   id: string;
   count: number;
@@ -26,17 +30,23 @@ export interface NodeSpec {
   target?: number;
   /** An index into the workload's inventories. */
   inventory?: number;
+  /** The fields of its component. */
+  armour?: Fields;
+  /** Whether a level has put it at its position, rather than play. */
+  isPlaced?: boolean;
 }
 
 /** A world as plain data, from which every contender builds the same one. */
 export interface Workload {
   /** Declares the game's classes on a contender's own kind of node. */
-  classes: (Base: Class) => Record<string, Class>;
+  classes: (Base: Class, Signal: Class<Emitter>) => Record<string, Class>;
+  /** The classes of the objects that nodes make for themselves. */
+  components?: Record<string, Class>;
   /** The class of each scene, by path. */
   scenes?: Record<string, string>;
   /** Nodes that a level places. They are content, which a save need not repeat. */
   level?: NodeSpec[];
-  /** Nodes that the game has spawned. */
+  /** Nodes that the game has spawned or changed. */
   nodes: NodeSpec[];
   inventories?: Item[][];
   /** Whether nodes move in whole steps. */
