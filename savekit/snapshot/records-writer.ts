@@ -239,7 +239,7 @@ export class RecordsWriter extends ValueOutput {
 
   /** `compact` gives up the spare room, for records that are kept. */
   build(compact = false): R.Records {
-    return {
+    return R.recordsOf({
       kinds: Array.from(this.#kinds.values(), (slot) => slot.kind),
       layouts: this.layouts.items,
       tables: this.#tables.items,
@@ -255,7 +255,7 @@ export class RecordsWriter extends ValueOutput {
       bytes: compact ? this.bytes.slice(0, this.at) : this.bytes.subarray(0, this.at),
       rowCount: this.rowCount,
       objectCount: this.objectCount,
-    };
+    });
   }
 
   #table(scene: string): R.SceneTable | undefined {

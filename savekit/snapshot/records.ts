@@ -184,3 +184,14 @@ export interface Records {
   readonly rowCount: number;
   readonly objectCount: number;
 }
+
+/** Gives records of any source one shape, which compiled code can rely on. */
+export function recordsOf(parts: Records): Records {
+  const { kinds, layouts, tables, strings, assets, codecs, listedScenes, arrays } = parts;
+  const { references, moved, claims, immutables, bytes, rowCount, objectCount } = parts;
+  // oxfmt-ignore
+  return {
+    kinds, layouts, tables, strings, assets, codecs, listedScenes, arrays,
+    references, moved, claims, immutables, bytes, rowCount, objectCount,
+  };
+}

@@ -1,6 +1,6 @@
 import { MAX_ID } from '../../snapshot/id-set.ts';
 import { MemoryBudget } from '../../snapshot/memory-budget.ts';
-import type { Records } from '../../snapshot/records.ts';
+import { type Records, recordsOf } from '../../snapshot/records.ts';
 import type { Listing } from '../../snapshot/value-output.ts';
 import { corrupt, linkCountOf } from '../../snapshot/verify.ts';
 import { join, runAtOnce, type Steps } from '../steps.ts';
@@ -80,7 +80,7 @@ export function* readRecords(
   bytes: Uint8Array,
   budget: MemoryBudget,
 ): Steps<Records> {
-  const records = { ...outline, ...(yield* readBody(bytes, budget)) };
+  const records = recordsOf({ ...outline, ...(yield* readBody(bytes, budget)) });
   if (linkCountOf(records) > linkCount) throw corrupt('a value refers to a link that is not there.');
   return records;
 }
