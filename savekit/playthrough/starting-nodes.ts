@@ -32,7 +32,8 @@ export class StartingNodes {
     if (!plan) return;
     plan.info.noteNew(node);
     const hasNodes = plan.orphanSlots.length > 0;
-    if (!(hasNodes || node._ready || node._enterTree || (catalogue.hasWiredClasses && plan.makesComponents)))
+    const hasStartUp = node._ready !== undefined || node._enterTree !== undefined;
+    if (!(hasNodes || hasStartUp || (catalogue.hasWiredClasses && plan.makesComponents)))
       return;
     if (this.#starting.push(state) === 1) this.#firstSerial = serials.next;
     if (hasNodes) this.#firstSerial = -1;
