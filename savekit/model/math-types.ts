@@ -128,7 +128,10 @@ const BY_PROTOTYPE = new WeakMap<object, MathType | null>(
 function shapeOf(value: unknown, depth = 0): string {
   if (!isObject(value) || depth > 3) return '';
   const keys = Object.keys(value).filter((key) => !/^is[A-Z]|^_on/.test(key));
-  return `(${keys.sort().map((key) => key + shapeOf(dataAt(value, key), depth + 1)).join()})`;
+  return `(${keys
+    .sort()
+    .map((key) => key + shapeOf(dataAt(value, key), depth + 1))
+    .join()})`;
 }
 
 /** A game may have a second copy of three, as its own or an add-on's. Its classes have the same fields and most of the same methods. */

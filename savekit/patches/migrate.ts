@@ -77,7 +77,8 @@ export function migrate(
     );
     const loose = [save.globals, ...kept.map(({ thawed }) => thawed.links)];
     const shared = main.loose.slice(main.index.entriesAt + SHARED_STATE) as SaveDict[];
-    if (Object.keys(main.entries).length + shared.length > 0) loose.push(main.entries, main.starts, ...shared);
+    if (Object.keys(main.entries).length + shared.length > 0)
+      loose.push(main.entries, main.starts, ...shared);
     if (kept.length > 0)
       linkNewlyShared(
         main,

@@ -22,7 +22,8 @@ export function restoreConstants(context: Context, { records, levels }: Snapshot
   const linked = Array.from(ledger.levels.linked(), ([target]) => target);
   const { objects } = new Reach(ledger, [], false).search([globals, ...linked], [ledger.core.root]);
   const shared = new Set(changedSharedState(context));
-  for (const constant of changed) if (shared.has(constant) || objects.has(constant.object)) constant.restore();
+  for (const constant of changed)
+    if (shared.has(constant) || objects.has(constant.object)) constant.restore();
 }
 
 export function keysOfGlobals({ initialGlobals, tree }: Context): string[] {

@@ -16,7 +16,8 @@ export function changedSharedState({ ledger, core, ownsWorld }: Context): Consta
   // With several managers, only a holder tells whose it is.
   const changed = ownsWorld && ledger.ofTree.length === 1 ? catalogue.constants.changed() : [];
   const isState = ({ object, plans }: Constant): boolean =>
-    loaded.has(object) || plans.some((plan) => plan.engineCount === 0 || ledger.savedTypes.has(plan.info.type));
+    loaded.has(object) ||
+    plans.some((plan) => plan.engineCount === 0 || ledger.savedTypes.has(plan.info.type));
   if (changed.every(isState)) return changed;
   for (const { type } of core.membersOf(ledger.group)) ledger.savedTypes.add(type);
   return changed.filter(isState);
@@ -24,7 +25,10 @@ export function changedSharedState({ ledger, core, ownsWorld }: Context): Consta
 
 /** Those by their places, for the loose values of a save. */
 export function sharedStateOf(context: Context): SaveDict | undefined {
-  const entries = changedSharedState(context).map(({ className, path, object }) => [`${className}/${path}`, object]);
+  const entries = changedSharedState(context).map(({ className, path, object }) => [
+    `${className}/${path}`,
+    object,
+  ]);
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 

@@ -33,8 +33,7 @@ export class StartingNodes {
     plan.info.noteNew(node);
     const hasNodes = plan.orphanSlots.length > 0;
     const hasStartUp = node._ready !== undefined || node._enterTree !== undefined;
-    if (!(hasNodes || hasStartUp || (catalogue.hasWiredClasses && plan.makesComponents)))
-      return;
+    if (!(hasNodes || hasStartUp || (catalogue.hasWiredClasses && plan.makesComponents))) return;
     if (this.#starting.push(state) === 1) this.#firstSerial = serials.next;
     if (hasNodes) this.#firstSerial = -1;
   }
@@ -52,9 +51,7 @@ export class StartingNodes {
       const plan = catalogue.planOrNone(state.type);
       if (catalogue.hasWiredClasses || plan?.makesComponents)
         noteComponents(state.node, state.serial, catalogue, 'started');
-      if (mayHavePools)
-        for (const each of noteStartingPool(state.node, state, plan))
-          pooled.push(each);
+      if (mayHavePools) for (const each of noteStartingPool(state.node, state, plan)) pooled.push(each);
     }
     this.#core.hasLooseNodes ||= pooled.length > 0;
     return pooled;

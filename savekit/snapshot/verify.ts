@@ -50,10 +50,7 @@ export function verifySnapshot(snapshot: Snapshot, limits: Limits): Snapshot {
   verifyOutline(records, 0);
   if (!isWorld) verifyOneBranch(index);
   const { entriesAt, looseCount } = index;
-  if (
-    entriesAt !== (isWorld ? levels.length + 1 : 0) ||
-    ![0, 2, 3].includes(looseCount - entriesAt)
-  )
+  if (entriesAt !== (isWorld ? levels.length + 1 : 0) || ![0, 2, 3].includes(looseCount - entriesAt))
     throw corrupt('it lacks its globals or its links.');
   if (!isWorld && levels.length > 0) throw corrupt('a branch cannot hold levels.');
   const cursor = index.open(LOOSE_HOLDER);
@@ -61,7 +58,9 @@ export function verifySnapshot(snapshot: Snapshot, limits: Limits): Snapshot {
     const isLinks = i > 0 && i < entriesAt;
     if (cursor.next() !== OBJECT || index.shapeOf(cursor.target) !== (isLinks ? R.ARRAY : R.PLAIN))
       throw corrupt(
-        isLinks ? 'links must be an array.' : `${i === 0 ? 'globals' : i > entriesAt + 1 ? 'shared' : 'starts'} must be an object.`,
+        isLinks
+          ? 'links must be an array.'
+          : `${i === 0 ? 'globals' : i > entriesAt + 1 ? 'shared' : 'starts'} must be an object.`,
       );
     if (isLinks) verifyOutline(levels[i - 1]!.records, index.lengthOf(cursor.target));
   }

@@ -4,6 +4,7 @@ import { signalAt } from '../../savekit/model/signals.ts';
 import { SavedNode, SavedPart, SavedPath, Thawed } from '../../savekit/patches/thaw.ts';
 import { Restoration } from '../../savekit/restore/restoration.ts';
 import { linkCountOf } from '../../savekit/snapshot/verify.ts';
+import { areSame } from '../../savekit/values/math.ts';
 import { SavedAsset, SavedCoded, SavedMethod, SavedObject } from '../../savekit/values/stand-ins.ts';
 
 /** Thawing costs more than the load, and large worlds differ from small ones only in size. */
@@ -21,8 +22,12 @@ function differencesOf(restoration: Restoration): string[] {
   const thawed = new Thawed(index.records, catalogue, resolved.places.ofRow(0), links);
   const { untouched } = filler.loader.reader;
   const leftAlone = new Set(thawed.objects.filter((_, number) => untouched.has(number)));
-  const constants = new Set([...filler.loader.inPlace.constants.found.values()].map(({ constant }) => constant.object));
-  const gainsKeys = [...resolved.values.bindings, ...resolved.specs.map((spec) => spec?.binding)].some((binding) => binding?.gains.length);
+  const constants = new Set(
+    [...filler.loader.inPlace.constants.found.values()].map(({ constant }) => constant.object),
+  );
+  const gainsKeys = [...resolved.values.bindings, ...resolved.specs.map((spec) => spec?.binding)].some(
+    (binding) => binding?.gains.length,
+  );
   const { project } = catalogue;
   const isRenaming = project.contents.class.some((name) => project.classNamed(name)!.options.renamed);
   const partners = new Map<unknown, unknown>();
@@ -101,7 +106,11 @@ function differencesOf(restoration: Restoration): string[] {
     if (saved instanceof SavedNode) return expect(live === nodes[saved.row]!.node, place);
     if (saved instanceof SavedAsset)
       return expect(live instanceof SavedAsset || live === catalogue.project.assetAt(saved.path), place);
-    if (catalogue.math.of(saved)) return expect((catalogue.fix(saved) as any).matches(live), place);
+    if (catalogue.math.of(saved)) {
+      // The two may be from different copies of three.
+      const [was, is]: any[] = [saved, live].map((each) => catalogue.fix(each));
+      return expect(was.type.tag === is?.type?.tag && areSame(was.floats, is.floats, was.type.size), place);
+    }
     if (partners.has(saved)) return expect(partners.get(saved) === live, `${place}, which is shared`);
     partners.set(saved, live);
     // What play has not changed in a constant is as this build has it.
@@ -123,7 +132,8 @@ function differencesOf(restoration: Restoration): string[] {
           : Object.entries(holder);
     const [savedItems, liveItems] = [itemsOf(saved), itemsOf(live)];
     // A patch may add keys to a plain-object default.
-    if (gainsKeys && live.constructor === Object) liveItems.length = Math.min(liveItems.length, savedItems.length);
+    if (gainsKeys && live.constructor === Object)
+      liveItems.length = Math.min(liveItems.length, savedItems.length);
     if (savedItems.some(([key]) => mayBeGone(key) || key === null)) return;
     if (expect(savedItems.length === liveItems.length, `the size of ${place}`) === true)
       savedItems.forEach((item, i) =>

@@ -64,7 +64,9 @@ export class SavedWorld implements World {
       })
       .sort((a, b) => (a.nodes[0]!.path < b.nodes[0]!.path ? -1 : 1));
     this.#project = project;
-    const [globals = {}, shared] = [0, main.index.entriesAt + SHARED_STATE].map((at) => main.loose[at] as Fields | undefined);
+    const [globals = {}, shared] = [0, main.index.entriesAt + SHARED_STATE].map(
+      (at) => main.loose[at] as Fields | undefined,
+    );
     this.globals = globals;
     this.shared = shared ?? {};
     this.tree = { ...snapshot.tree, currentScene: main.nodes[snapshot.currentScene] ?? null };

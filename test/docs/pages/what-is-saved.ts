@@ -6,7 +6,7 @@ import {
   type SaveKitSerializer,
   SaveManager,
 } from 'savekit';
-import { Node, Node3D } from 'savekit/engine';
+import { Node, Node3D, Signal } from 'savekit/engine';
 import { expect, test } from 'vitest';
 import { example } from '../example.ts';
 import { addSaveable, newTree, restarted } from '../game.ts';
@@ -74,13 +74,82 @@ test('a load fills a resource in place, and its panel redraws', async () => {
   expect(drawn).toEqual(['rope']);
 });
 
-test('a codec saves a RegExp', async () => {
-  class Filter extends Node {
-    pattern: RegExp | null = null;
+test('a codec saves a locale', async () => {
+  class Sign extends Node {
+    locale: Intl.Locale | null = null;
   }
   const { project, tree } = newTree();
-  project.register(Filter, 'Filter');
+  project.register(Sign, 'Sign');
   await example('Codecs');
-  addSaveable(tree.root, new Filter()).pattern = /wol(f|ves)/gi;
-  expect(restarted(tree).root.getNode<Filter>('Filter').pattern).toEqual(/wol(f|ves)/gi);
+  addSaveable(tree.root, new Sign()).locale = new Intl.Locale('de-AT');
+  expect(restarted(tree).root.getNode<Sign>('Sign').locale!.region).toBe('AT');
+});
+
+test('an entry of a table comes back as itself', async () => {
+  class Hero extends Node {
+    weapon: object | null = null;
+  }
+  const { project, tree } = newTree();
+  project.register(Hero, 'Hero');
+  const player = addSaveable(tree.root, new Hero());
+  const { Items } = await example('Constants');
+  expect(restarted(tree).root.getNode<Hero>('Hero').weapon).toBe(Items.Sword);
+  expect(project.pathOfAsset(Items.Potion)).toBe('res://items/Potion');
+});
+
+test('a shared default keeps its state when its last holder is dead', async () => {
+  const { project, tree } = newTree();
+  const { TRIBE, Goblin } = await example('Shared defaults');
+  project.register(Goblin, 'Goblin');
+  const saves = new SaveManager(tree);
+  saves.markStart();
+  addSaveable(tree.root, new Goblin()).free();
+  TRIBE.anger = 3;
+  const bytes = saves.saveSceneTreeInMemory();
+  saves.newGame();
+  expect(TRIBE.anger).toBe(0);
+  saves.loadSceneTreeFromMemory(bytes);
+  expect(TRIBE.anger).toBe(3);
+});
+
+test('a component keeps its listener and its owner', async () => {
+  const { project, tree } = newTree();
+  const { Wolf } = await example('Components');
+  addSaveable(tree.root, new Wolf()).health.hp = 3;
+  const wolf = restarted(tree).root.getNode<InstanceType<typeof Wolf>>('Wolf');
+  wolf.health.died.emit();
+  expect([wolf.health.hp, wolf.health._owner === wolf, wolf.isQueuedForDeletion()]).toEqual([3, true, true]);
+});
+
+test('create passes a constructor its argument', async () => {
+  class Hero extends Node {
+    effects: { describe(): string }[] = [];
+  }
+  const { project, tree } = newTree();
+  project.register(Hero, 'Hero');
+  const { Poison } = await example('Constructor arguments');
+  addSaveable(tree.root, new Hero()).effects.push(new Poison(3));
+  expect(restarted(tree).root.getNode<Hero>('Hero').effects[0]!.describe()).toBe('3 seconds of poison');
+});
+
+test('a guard goes on in the state that it was in', async () => {
+  const { project, tree } = newTree();
+  const { Guard } = await example('State machines');
+  addSaveable(tree.root, new Guard());
+  tree.step(2);
+  const next = restarted(tree);
+  next.step(1);
+  expect(next.root.getNode<Node3D>('Guard').position.x).toBe(2);
+});
+
+test('spare bullets stay outside the tree', async () => {
+  class Bullet extends Node3D {}
+  const { project, tree } = newTree();
+  const { Gun } = await example('Pools');
+  const gun = addSaveable(tree.root, new Gun());
+  const bullet = gun.fire();
+  bullet.position.x = 4;
+  gun.recycle(bullet);
+  const loaded = restarted(tree).root.getNode<typeof gun>('Gun');
+  expect([loaded.spares.length, loaded.getChildCount(), loaded.fire().position.x]).toEqual([2, 0, 4]);
 });

@@ -117,7 +117,8 @@ export function pictureOf(world: World, top: Node, view: View, topLabel = 'top',
     if (!labels.has(node)) labels.set(node, label);
     for (const child of childrenOf(node)) labelBranch(child, `${label}/${read(child).name as string}`);
     (read(node).spares as Node[] | undefined)?.forEach((spare, index) => {
-      if (!labels.has(spare) && (view.pooled?.has(spare) ?? isPooled(spare))) labelBranch(spare, `${label}/spare ${index}`);
+      if (!labels.has(spare) && (view.pooled?.has(spare) ?? isPooled(spare)))
+        labelBranch(spare, `${label}/spare ${index}`);
     });
   }
 

@@ -30,7 +30,8 @@ export function isPooled(node: Node | null): boolean {
 export function branchWithPools(top: Node): Node[] {
   const nodes = new Set(branchOf(top));
   for (const node of nodes as Set<any>)
-    for (const spare of node.spares?.filter(isPooled) ?? []) for (const each of branchOf(spare)) nodes.add(each);
+    for (const spare of node.spares?.filter(isPooled) ?? [])
+      for (const each of branchOf(spare)) nodes.add(each);
   return [...nodes];
 }
 
