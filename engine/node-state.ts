@@ -71,6 +71,8 @@ class NodeExtras {
   listedGroups: GroupSet = GroupSet.EMPTY;
   /** How many of `reached` came from its first stay in a tree, or -1 during that. Each later entry replaces the rest. */
   firstReached = -1;
+  /** Once it is freed: how long the connections last that its start-up code made without an owner. */
+  wiredUntil: { readonly isOver: boolean } | null = null;
   /** The groups that a placed node joined in play, rather than as it started. */
   laterGroups: GroupSet = GroupSet.EMPTY;
   treeEntered: Signal | null = null;

@@ -5,6 +5,11 @@ import { ADDED_LATE, type NodeState } from './node-state.ts';
 import { stateOf } from './node.ts';
 import type { SceneChange, TreeCore } from './tree-core.ts';
 
+/** A title screen may wire the game for good, so what it has connected outlasts it. */
+export function isMenu(state: NodeState | null | undefined, { tree }: TreeCore): boolean {
+  return tree.project.menus.has(state?.template?.instanceOf?.path ?? '');
+}
+
 /** Adds a new instance to the tree as its current scene, and runs its start-up code. */
 export function openScene(core: TreeCore, scene: NodeState, failures: Failures): void {
   scene.flags |= ADDED_LATE;

@@ -40,7 +40,8 @@ export const wiring = {
 
 export function hasEnded({ handler, owner, maker }: Connection): boolean {
   if (typeof handler !== 'function' && isGone(handler.target)) return true;
-  return owner ? (owner.flags & FREED) !== 0 : maker !== null && (maker.flags & RETIRED) !== 0;
+  if (owner) return (owner.flags & FREED) !== 0;
+  return maker !== null && ((maker.flags & RETIRED) !== 0 || maker.extras?.wiredUntil?.isOver === true);
 }
 
 /** The node that it was given as its owner, or else the one that its callable names. */

@@ -73,6 +73,8 @@ export class Ledger {
   atStart: NodeState[] = [];
   /** The value of `wiring.changes` when a load last put the wiring right. */
   wiringSeen = -1;
+  /** The next load ends this, and with it what the saved nodes that play has freed had connected. */
+  untilLoad = { isOver: false };
   /** Whether any node has waited. */
   hasHadWaits = false;
   /** Whether any node may have `savedChildren`. */

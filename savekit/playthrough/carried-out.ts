@@ -1,6 +1,6 @@
 import type { Failures } from '../../base/failures.ts';
 import { destroy } from '../../engine/hierarchy.ts';
-import { branchOf, DISPLACED, FREED, type NodeState, RETIRED } from '../../engine/node-state.ts';
+import { branchOf, DISPLACED, FREED, isWithin, type NodeState, RETIRED } from '../../engine/node-state.ts';
 import { originOf, stepOf, stepsFromAnchor } from '../../engine/origin.ts';
 import type { Ledger } from '../model/ledger.ts';
 import { indexOf } from '../snapshot/scanner.ts';
@@ -38,8 +38,10 @@ export function carriedOutOf(ledger: Ledger, starts: readonly string[], before =
 /** A level that has started afresh loses the nodes that had been carried out of it, which would otherwise exist twice. */
 export function freeCarriedOut(ledger: Ledger, top: NodeState, failures: Failures): void {
   const stories = top.flags & FREED ? null : carriedOutOf(ledger, [stepOf(originOf(top))], top.serial);
-  for (const state of stories?.size ? branchOf(top).slice(1) : []) {
-    const isFresh = state.serial > top.serial && !(state.flags & FREED) && state.groups.has(ledger.group);
+  for (const state of stories?.size ? [ledger.core.root, ...ledger.waiting.keys()].flatMap(branchOf) : []) {
+    // Its start-up code may have carried a placed node out again.
+    const isOwn = state.serial > top.serial && (!!state.owner || isWithin(state, top));
+    const isFresh = isOwn && !(state.flags & FREED) && state.groups.has(ledger.group);
     if (isFresh && (stories!.has(storyOf(state)) || stories!.has(`?${state.birth}`)))
       destroy(state, failures, RETIRED, ledger.core);
   }

@@ -121,18 +121,15 @@ function putInPlace(branch: readonly SavedNode[], mark: SavedNode): SavedNode {
   if (mark.origin || mark.name === top.name) [top.origin, top.maker] = [mark.origin, mark.maker];
   [top.above, top.gap, top.owner] = [mark.above, mark.gap, mark.owner];
   for (const node of branch.slice(1).filter(({ owner, placedId }) => !owner && placedId !== undefined)) {
+    // An instance does not list the unsaved nodes that it has lost.
+    const hasLost = ({ scene, destroyed }: SavedNode): boolean =>
+      scene === node.kind.home && (!node.kind.layout || !!destroyed?.ids.includes(node.placedId!));
     let instance = node.above;
-    while (
-      instance &&
-      !(instance.scene === node.kind.home && instance.destroyed?.ids.includes(node.placedId!))
-    )
-      instance = instance.above;
-    if (!instance) continue;
+    while (instance && !hasLost(instance)) instance = instance.above;
     node.owner = instance;
-    instance.destroyed = {
-      ...instance.destroyed!,
-      ids: instance.destroyed!.ids.filter((id) => id !== node.placedId),
-    };
+    if (!instance?.destroyed) continue;
+    const ids = instance.destroyed.ids.filter((id) => id !== node.placedId);
+    instance.destroyed = { ...instance.destroyed, ids };
   }
   return top;
 }

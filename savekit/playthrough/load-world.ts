@@ -99,10 +99,12 @@ export class WorldLoad {
     const noteDamage = (): SaveError | null => (ledger.damage = firstFailure(failures, 'during the load'));
     let report!: LoadReport;
     const load = (activity: Activity): void => {
-      failures.attempt(() => signals.beforeLoad.emit());
-      hooked.run('beforeLoad', failures);
-      // What the old world had deferred must not reach into the new one.
-      core.flush(failures);
+      asLoadHook(() => {
+        failures.attempt(() => signals.beforeLoad.emit());
+        hooked.run('beforeLoad', failures);
+        // What the old world had deferred must not reach into the new one.
+        core.flush(failures);
+      }, false);
       core.announcements = [];
       restoreConstants(context, this.#snapshot);
       const entries = context.entries.plan(this.#resolution.resolved.values);

@@ -22,6 +22,8 @@ function isBaseline({ source, serial, endedAt, maker }: Connection, { core, grou
 
 /** Gives the signals of the tree, and of the nodes and resources that a load reuses, the connections that a restart would. */
 export function resetWiring({ ledger, tree }: Context, { bound, filler }: Restoration): void {
+  ledger.untilLoad.isOver = true;
+  ledger.untilLoad = { isOver: false };
   if (ledger.wiringSeen === wiring.changes) return;
   const isSaved = (state: NodeState | null): boolean => !!state && isSavedNode(state, ledger);
   const reset = (signal: Signal<any>, isOfTree: boolean): void => {

@@ -1,7 +1,8 @@
 import type { Failures } from '../../base/failures.ts';
-import { branchOf, DISPLACED, FREED, type NodeState } from '../../engine/node-state.ts';
+import { branchOf, DISPLACED, extrasOf, FREED, type NodeState, RETIRED } from '../../engine/node-state.ts';
 import type { Node } from '../../engine/node.ts';
 import type { TreeObserver } from '../../engine/observer.ts';
+import { isMenu } from '../../engine/scene-swap.ts';
 import { noteReach, startUp } from '../../engine/start-up.ts';
 import type { TreeCore } from '../../engine/tree-core.ts';
 import type { Tween } from '../../engine/tween.ts';
@@ -72,15 +73,16 @@ export class TreeWatch implements TreeObserver {
   }
 
   noteFreed(states: readonly NodeState[]): void {
+    const ledgers =
+      wiring.startUpConnections === 0 || isMenu(states[0], this.#core) ? [] : Ledger.allOf(this.#core);
     for (const state of states) {
       if (state.flags & DISPLACED && this.world?.ledger.chunks.size) this.world.ledger.dropChunk(state);
       if (isMadeByConstructor(state)) noteReach(state, state.origin!.maker!.node);
       if (wiring.startUpConnections === 0) continue;
-      const { node } = state;
-      // It may leave connections behind.
-      if (node._ready || node._enterTree) wiring.changes++;
+      const ledger = ledgers.find(({ group }) => state.groups.has(group) || states[0]!.groups.has(group));
+      if (ledger && !(state.flags & RETIRED)) extrasOf(state).wiredUntil = ledger.untilLoad;
       // Start-up code can connect to a node that it has not looked up, such as one in a saved field.
-      eachSignal(node, (signal) => {
+      eachSignal(state.node, (signal) => {
         for (const { maker } of signal.allConnections())
           if (maker && !(maker.flags & FREED)) noteReach(state, maker);
       });

@@ -46,15 +46,12 @@ export class Creator {
   readonly #project: Project;
   #open: number[] = [];
   #matcher: Matcher | undefined;
-  /** By row: 1 if its node was made on its own. */
-  readonly #isAlone: Uint8Array;
 
   constructor(bound: RowNodes, absences: Absences, failures: Failures) {
     this.#bound = bound;
     this.#absences = absences;
     this.#failures = failures;
     this.#project = bound.resolved.catalogue.project;
-    this.#isAlone = new Uint8Array(bound.nodes.length);
   }
 
   /** `args` gives the `create` of a class its saved fields, which may ask for the node of a later row. */
@@ -189,7 +186,7 @@ export class Creator {
       }
       // Its `create` may have asked for other nodes.
       if (!template) first = this.extras.length;
-      this.#isAlone[row] = 1;
+      bound.isAlone[row] = 1;
       if (state.family) {
         state.birth = bound.birthOf(row);
         this.extras.length = first;
@@ -209,7 +206,7 @@ export class Creator {
   /** It may have moved to a row before its maker's. The maker knows its own, so that one stays. */
   #offer(state: NodeState): void {
     const bound = this.#bound;
-    const isOpen = (row: number): boolean => !bound.nodes[row] || this.#isAlone[row] === 1;
+    const isOpen = (row: number): boolean => !bound.nodes[row] || bound.isAlone[row] === 1;
     const accepts = (row: number): boolean => !bound.nodes[row] || !S.isWithin(state, bound.nodes[row]);
     const row =
       bound.rowOf(state) < 0
@@ -222,11 +219,11 @@ export class Creator {
         : -1;
     if (row < 0) return;
     const old = bound.nodes[row];
-    this.#isAlone[row] = 0;
+    bound.isAlone[row] = 0;
     if (old) this.#discarded.push(old);
     // What came along with the discarded node gives way too.
     for (const each of old ? S.branchOf(old) : [])
-      if (bound.rowOf(each) >= 0 && each !== old) this.#isAlone[bound.rowOf(each)] = 1;
+      if (bound.rowOf(each) >= 0 && each !== old) bound.isAlone[bound.rowOf(each)] = 1;
     this.#bind(row, state);
   }
 }

@@ -165,7 +165,8 @@ export class Filler implements LoaderHost {
       loader.reader.objects,
       (row) => (nodes[row] ?? this.missing.byRow.get(row))?.node,
     );
-    for (const row of this.#bound.hasWaitingRows ? this.#bound.rowsWhere((each) => !nodes[each]!.tree) : []) {
+    const hasOutsiders = this.#bound.hasWaitingRows || !nodes[0]?.tree;
+    for (const row of hasOutsiders ? this.#bound.rowsWhere((each) => !nodes[each]!.tree) : []) {
       const gap = loader.reader.index.column(row, GAP);
       if (gap > 0 && (nodes[row]!.parent?.flags ?? 0) & OWED_READY) ledger.notesOf(nodes[row]!).gap = gap;
     }

@@ -7,6 +7,7 @@ import type { NodeState } from '../../engine/node-state.ts';
 import type { Node3D } from '../../engine/node-3d.ts';
 import type { Node } from '../../engine/node.ts';
 import { pathOf, pathsOf } from '../../engine/paths.ts';
+import { isMenu } from '../../engine/scene-swap.ts';
 import { setGroups } from '../../engine/settings.ts';
 import type { Signal } from '../../engine/signal.ts';
 import { startUp } from '../../engine/start-up.ts';
@@ -52,6 +53,9 @@ export interface RestoreOptions extends FillOptions, OngoingOptions {
   /** Runs whenever start-up code has come to an end. */
   readonly afterStartUp?: () => void;
 }
+
+/** Start-up code in one restoration can set off another, which may replace a node that the first links to. */
+const underWay: Restoration[] = [];
 
 /**
  * One load of records into a tree: the world, a level or a branch. Making it finds the live nodes to reuse, and
@@ -130,6 +134,7 @@ export class Restoration {
     core.calls = new CallQueue(strayCalls);
     [startUp.running, startUp.restoring] = [null, core];
     this.isSettling = true;
+    underWay.push(this);
     try {
       const added = this.#clear();
       if (core.gameCalls !== gameCalls) this.#distrustAll();
@@ -156,6 +161,7 @@ export class Restoration {
       filler.loadDicts();
     } finally {
       this.isSettling = false;
+      underWay.pop();
       calls.takeOver(core.calls);
       core.calls = calls;
       [startUp.running, startUp.restoring] = [running, restoring];
@@ -316,7 +322,7 @@ export class Restoration {
         old && rebuilt.has(old) && this.bound.nodes[row] ? [[old, this.bound.nodes[row]]] : [],
       )
       .concat(this.#creator.duplicates);
-    for (const pair of pairs) handOverConnections(pair);
+    for (const pair of pairs) handOverConnections(pair, this.bound);
     for (const old of [...rebuilt, ...pairs.map(([each]) => each)])
       if (!(old.flags & S.FREED)) destroy(old, this.failures, S.RETIRED, this.bound.ledger.core);
     pairs.forEach(forward);
@@ -460,7 +466,7 @@ export class Restoration {
       .map((row) => bound.nodes[row]!);
     const tops = isFarKnown ? [...new Set([...own, core.root, ...waiting.keys()])] : own;
     if (isFarKnown) levels.replaceLinks(successors);
-    this.filler.references.replaceLinks(successors);
+    for (const { filler } of underWay) filler.references.replaceLinks(successors);
     replaceFrom(
       [this.#options.outside(), ...tops.flatMap(S.branchOf).map((state) => state.node)],
       successors,
@@ -490,11 +496,8 @@ export class Restoration {
 
   #free(states: readonly NodeState[]): void {
     const { core } = this.bound.ledger;
-    for (const state of states) {
-      // A title screen may wire the game for good.
-      const isMenu = core.tree.project.menus.has(state.template?.instanceOf?.path ?? '');
-      if (!(state.flags & S.FREED)) destroy(state, this.failures, isMenu ? 0 : S.RETIRED, core);
-    }
+    for (const state of states)
+      if (!(state.flags & S.FREED)) destroy(state, this.failures, isMenu(state, core) ? 0 : S.RETIRED, core);
     // The game holds these, and will add them again.
     for (const [state, putBack] of this.bound.isWorld ? this.bound.ledger.booted : []) {
       if (state.parent || state.birth === 0 || this.bound.rowOf(state) >= 0) continue;

@@ -25,6 +25,8 @@ export class RowNodes {
   readonly how: Uint8Array;
   /** By row: whether its children may not be in their saved order. */
   readonly disordered: Uint8Array;
+  /** By row: whether the restore made its node on its own, as no scene or constructor had. */
+  readonly isAlone: Uint8Array;
   /** The nodes that have been made since the restore began have this serial number or a higher one. */
   readonly firstSerial: number = serials.next;
   /** Whether start-up code had added any of the nodes. */
@@ -40,6 +42,7 @@ export class RowNodes {
     this.nodes = Array<NodeState | null>(rowCount).fill(null);
     this.how = new Uint8Array(rowCount);
     this.disordered = new Uint8Array(rowCount);
+    this.isAlone = new Uint8Array(rowCount);
     this.hasSpawnedRows = origins.some(
       (origin) => origin?.arrival === 'spawned' || origin?.arrival === 'booted',
     );

@@ -3,6 +3,7 @@ import type { Failures } from '../../base/failures.ts';
 import { addChild, destroy, detach } from '../../engine/hierarchy.ts';
 import { branchOf, FREED, type NodeState, placedIn, RETIRED } from '../../engine/node-state.ts';
 import { birthUnder } from '../../engine/names.ts';
+import { originOf } from '../../engine/origin.ts';
 import type { Template } from '../../engine/scene.ts';
 import type { TreeCore } from '../../engine/tree-core.ts';
 
@@ -40,6 +41,7 @@ export class Spares {
     }
     for (const state of branchOf(spare).filter((each) => !each.owner && each.template?.parent)) {
       this.#instances.set(state, instance);
+      Object.assign(originOf(state), { maker: instance && originOf(instance) });
       // A path through the spare leads on to those of its children that live elsewhere.
       if (placedIn(instance, state.template) && !(state.flags & FREED)) destroy(state, this.#failures);
     }

@@ -89,8 +89,17 @@ export class Spawns {
     const accepts = (row: number): boolean => {
       // It cannot take the place of its own parent or spawner.
       if (S.isWithin(parent, nodes[row]!) || state.origin?.maker?.node === nodes[row]) return false;
+      if (isExact) return true;
+      // A likeness is no reason to replace what a scene or constructor has just made again.
+      if (
+        state.flags & S.ADDED_LATE &&
+        how[row] === CREATED &&
+        !bound.isAlone[row] &&
+        bound.spawnerOf(row) < 0
+      )
+        return false;
       const isSameSort = !state.tree || bound.isOfSameSort(row, state);
-      return isExact || (isSameSort && [-1, M.spawnerOf(state, bound)].includes(bound.spawnerOf(row)));
+      return isSameSort && [-1, M.spawnerOf(state, bound)].includes(bound.spawnerOf(row));
     };
     this.#matcher ??= new M.Matcher(
       bound,
@@ -112,7 +121,7 @@ export class Spawns {
     const pairs = withNamesakes([duplicate, bound.nodes[row]!]);
     this.#duplicated.add(row);
     for (const [old, next] of pairs) {
-      handOverConnections([old, next], duplicate);
+      handOverConnections([old, next], bound, duplicate);
       for (const [key, value] of Object.entries(old.node))
         if (!isPublic(key) && value instanceof Node && !S.isWithin(stateOf(value), duplicate))
           Reflect.set(next.node, key, value);
@@ -160,15 +169,14 @@ export class Spawns {
           : [],
       ),
     );
-    for (const pair of pairs) {
-      const [old, next] = pair;
-      if (exposed.has(old)) handOverConnections(pair, replaced[0]![1]);
+    for (const [old, next] of pairs) {
       for (const child of S.childrenOf(old).filter((each) => bound.rowOf(each) >= 0)) {
         detach(child, this.#failures);
         linkAs(next, child, child.name);
         if (next.tree) entering.push(child);
       }
     }
+    for (const pair of pairs) if (exposed.has(pair[0])) handOverConnections(pair, bound, replaced[0]![1]);
     this.#retire(pairs, (old) => exposed.has(old));
     for (const [row] of replaced) this.#host.adopt(row);
     this.#host.enter(entering);

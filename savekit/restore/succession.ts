@@ -1,61 +1,82 @@
 import { groupBy } from '../snapshot/group-by.ts';
-import { childrenOf, FREED, isWithin, type NodeState } from '../../engine/node-state.ts';
+import { childrenOf, FREED, type NodeState } from '../../engine/node-state.ts';
 import { type Node, redirectNode } from '../../engine/node.ts';
 import { Signal } from '../../engine/signal.ts';
 import { type Connection, hasEnded } from '../../engine/wiring.ts';
 import { eachSignal } from '../model/signals.ts';
 import { componentOf } from '../values/components.ts';
+import type { RowNodes } from './row-nodes.ts';
 
 /** A node, and the one that takes its place. */
 export type Succession = readonly [old: NodeState, next: NodeState];
 
-/**
- * Moves the connections that `moves` picks from the signals of one holder to those of another.
- */
-export function moveConnections(old: object, next: object, moves: (connection: Connection) => boolean): void {
+function signalIn(holder: unknown, keys: readonly string[]): Signal | null {
+  for (const key of keys) holder &&= componentOf(holder as object, key) ?? Reflect.get(holder as object, key);
+  return holder instanceof Signal ? holder : null;
+}
+
+/** Moves the connections that `moves` picks from the signals of one holder to those of another. `fresh` is a new instance of their class. */
+export function moveConnections(
+  old: object,
+  next: object,
+  moves: (connection: Connection) => boolean,
+  fresh?: object,
+): void {
   eachSignal(old, (signal, keys) => {
     const all = signal.allConnections();
     const moving = all.filter((each) => !hasEnded(each) && moves(each));
-    const target =
-      moving.length > 0 &&
-      keys.reduce<unknown>(
-        (holder, key) => holder && (componentOf(holder as object, key) ?? Reflect.get(holder as object, key)),
-        next,
-      );
-    if (!(target instanceof Signal) || target === signal) return;
+    const target = moving.length > 0 && signalIn(next, keys);
+    if (!target || target === signal) return;
     const own = target.allConnections().filter((each) => !hasEnded(each));
-    const doubled = doubledAmong(own, moving);
+    const doubled = doubledAmong(own, moving, signalIn(fresh, keys)?.allConnections() ?? []);
     const standing = [...own.filter(({ endedAt }) => endedAt === 0), ...moving];
     target.rewire(standing.filter((each) => !doubled.has(each)).sort((a, b) => a.serial - b.serial));
     signal.rewire(all.filter((each) => each.endedAt === 0 && !moving.includes(each)));
   });
 }
 
-/** Where a constructor has made the same connection on both sides: the older of the two, whose maker is no more. */
-function doubledAmong(own: readonly Connection[], moving: readonly Connection[]): Set<Connection> {
-  const codeOf = ({ handler }: Connection): string =>
-    typeof handler === 'function' ? handler.name + String(handler) : handler.method;
-  const byCode = groupBy(
-    own.filter(({ source }) => source === 'start-up'),
-    codeOf,
+/**
+ * Where a constructor has made the same connection on both sides, one of the two must go. A node keeps what its own
+ * constructor has made, which are the `inborn`. Of the others the older goes, whose maker is no more.
+ */
+function doubledAmong(
+  ...sides: [own: Connection[], moving: Connection[], inborn: Connection[]]
+): Set<Connection> {
+  const codeOf = ({ handler, owner, once, deferred }: Connection): string =>
+    [
+      !owner,
+      once,
+      deferred,
+      typeof handler === 'function' ? handler.name + String(handler) : handler.method,
+    ].join();
+  const [own, moving, inborn] = sides.map((side) =>
+    groupBy(
+      side.filter(({ source }) => source === 'start-up'),
+      codeOf,
+    ),
   );
   const doubled = new Set<Connection>();
-  for (const each of moving.filter(({ source }) => source === 'start-up')) {
-    // A constructor that start-up code has called counts as that code.
-    const twin = byCode
-      .get(codeOf(each))
-      ?.find((other) => !doubled.has(other) && !(other.maker && each.maker));
-    if (twin) doubled.add(twin.serial < each.serial ? twin : each);
+  for (const [code, connections] of moving!) {
+    const twins = own!.get(code) ?? [];
+    for (const each of connections) {
+      // A constructor that start-up code has called counts as that code.
+      const at = twins.findIndex((twin) => !(twin.maker && each.maker));
+      const [twin] = at < 0 ? [] : twins.splice(at, 1);
+      if (twin) doubled.add(inborn!.get(code)?.pop() || each.serial < twin.serial ? each : twin);
+    }
   }
   return doubled;
 }
 
 /** Hands on what others have connected to a node that is about to be freed. */
-export function handOverConnections([old, next]: Succession, top: NodeState = old): void {
-  moveConnections(old.node, next.node, ({ maker, owner, endedAt }) => {
-    const isOwn = isWithin(maker, top) || (!maker && isWithin(owner, top));
-    return !isOwn && endedAt === 0 && !(maker && maker.flags & FREED && !owner);
-  });
+export function handOverConnections([old, next]: Succession, bound: RowNodes, top: NodeState = old): void {
+  const goesToo = (state: NodeState | null): boolean => {
+    while (state && state !== top && bound.rowOf(state) < 0) state = state.parent;
+    return state === top;
+  };
+  const moves = ({ maker, owner, endedAt }: Connection): boolean =>
+    !goesToo(maker ?? owner) && endedAt === 0 && !(maker && maker.flags & FREED && !owner);
+  moveConnections(old.node, next.node, moves, bound.resolved.catalogue.project.classOf(next.type)?.spare);
 }
 
 /** The pair, and those of their descendants that have the same name and class. */

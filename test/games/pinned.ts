@@ -1,2 +1,142 @@
 import type { Game } from './game.ts';
-export const PINNED: Record<string, Game> = {};
+
+/** Shrunk games that once failed, by what must hold in each. */
+export const PINNED: Record<string, Game> = {
+  'a load ends what a freed node had connected to an unsaved level': {
+    classes: { Gem: { ready: [{ do: 'connect', on: 'level', noOwner: true }] }, Nest: {} },
+    levels: {
+      a: { type: 'Nest', unsaved: true, children: [{ name: 'B', children: [{ name: 'A', type: 'Gem' }] }] },
+    },
+    play: [{ do: 'free', on: 'children' }, { do: 'load' }],
+  },
+  'a call that the old world deferred connects as play does': {
+    classes: { Gem: {} },
+    levels: { a: { children: [{ name: 'A', type: 'Gem' }] } },
+    boot: [{ do: 'spawn', type: 'Timer' }],
+    play: [
+      { do: 'connect', on: '/root/Timer' },
+      { do: 'load', after: [{ do: 'defer', steps: [{ do: 'connect', on: '/root/a/A' }] }] },
+    ],
+  },
+  "a spawned timer does not replace a constructor's namesake": {
+    classes: {
+      Gem: {
+        construct: [{ do: 'spawn', type: 'Timer' }],
+        ready: [{ do: 'spawn', type: 'Timer', steps: [{ do: 'connect', on: 'made' }] }],
+      },
+    },
+    scenes: { cart: { children: [{ name: 'A', children: [{ name: 'A', type: 'Gem' }] }] } },
+    levels: { a: { children: [{ name: 'A', type: 'cart' }] } },
+    play: [
+      { do: 'free', as: '/root/a/A/A/A/Timer2' },
+      { do: 'load', after: [{ do: 'restart' }] },
+      { do: 'load', after: [{ do: 'newGame' }] },
+    ],
+  },
+  'an unsaved child of a waiting node that is built anew is there once': {
+    classes: {
+      Gem: {
+        ready: [{ do: 'connect', on: 'parent' }],
+        afterSave: [{ do: 'spawn' }],
+        afterLoad: [{ do: 'push', on: 'globals', item: 'node', to: './A' }],
+      },
+    },
+    scenes: {
+      cart: {
+        type: 'Gem',
+        children: [{ name: 'A', type: 'Gem', children: [{ name: 'B', type: 'Gem', unsaved: true }] }],
+      },
+    },
+    levels: { b: { children: [{ name: 'A', type: 'cart' }] } },
+    play: [
+      { do: 'go', to: 'b' },
+      { do: 'go', to: 'menu' },
+      { do: 'load', after: [{ do: 'restart' }] },
+    ],
+  },
+  'a hero keeps two connections of his constructor that have the same code': {
+    classes: {
+      Wolf: {
+        hasPart: true,
+        construct: [
+          { do: 'connect', signal: 'part' },
+          { do: 'connect', signal: 'part', noOwner: true },
+        ],
+      },
+    },
+    levels: { c: {} },
+    hero: { type: 'Wolf' },
+    play: [{ do: 'load', after: [{ do: 'restart' }] }],
+  },
+  'a spare that _ready has moved still stands for its node': {
+    classes: {
+      Gem: {
+        ready: [
+          { do: 'keep', on: './A' },
+          { do: 'move', on: './A', under: 'level' },
+        ],
+      },
+      Wolf: { afterLoad: [{ do: 'free', on: './A' }] },
+    },
+    scenes: { hut: { type: 'Gem', children: [{ name: 'A', type: 'Wolf' }] } },
+    levels: { a: { children: [{ name: 'A', type: 'hut' }] } },
+    play: [
+      {
+        do: 'load',
+        after: [
+          { do: 'free', as: '/root/a/A/A' },
+          { do: 'go', to: 'a' },
+        ],
+      },
+    ],
+  },
+  'a reload does not double a node that _ready carries out': {
+    classes: { Gem: { ready: [{ do: 'move', on: 'children', under: 'parent' }] } },
+    levels: { a: { type: 'Gem', children: [{ name: 'A' }] } },
+    play: [{ do: 'reload' }],
+  },
+  "a reload forgets a chunk whose key is a scene's path": {
+    scenes: { cart: {} },
+    levels: { a: {} },
+    play: [{ do: 'loadChunk', key: 'cart' }, { do: 'unloadChunk', key: 'cart' }, { do: 'reload' }],
+  },
+  'a returning level links to the hero, not to his copy': {
+    classes: { Farm: {} },
+    levels: {
+      a: { children: [{ name: 'A', children: [{ name: 'A', children: [{ name: 'A', type: 'Farm' }] }] }] },
+      b: {},
+    },
+    hero: {},
+    play: [
+      { do: 'link', as: 'hero', on: 'globals' },
+      { do: 'link', as: 'globalFriend', on: '/root/a/A/A/A' },
+      { do: 'go', to: 'b' },
+      { do: 'go', to: 'menu' },
+      { do: 'load', after: [{ do: 'restart' }] },
+    ],
+  },
+  'a waiting node stays connected to its parent when that is spawned again': {
+    classes: {
+      Gem: { ready: [{ do: 'link', on: 'globals', to: './A' }] },
+      Nest: { ready: [{ do: 'connect', on: 'parent' }] },
+      Farm: { ready: [{ do: 'spawn', type: 'hut', under: 'hero' }] },
+    },
+    scenes: { hut: { type: 'Gem', children: [{ name: 'A', type: 'Nest' }] } },
+    levels: { b: {}, c: { type: 'Farm' } },
+    hero: {},
+    play: [
+      { do: 'go', to: 'c' },
+      { do: 'load', after: [{ do: 'go', to: 'c' }] },
+    ],
+  },
+  "a hero's unsaved child has its place after a restart in a menu": {
+    classes: { Wolf: { ready: [{ do: 'spawn', unsaved: true }, { do: 'spawn' }] } },
+    levels: { b: {}, c: {} },
+    hero: { type: 'Wolf' },
+    play: [
+      { do: 'go', to: 'c' },
+      { do: 'go', to: 'menu' },
+      { do: 'load', after: [{ do: 'restart' }] },
+    ],
+  },
+};

@@ -23,6 +23,8 @@ interface Memory {
   /** What start-up code had made, unless something has happened that it cannot make again. */
   wiring?: { path: string; facts: Facts; outlook: Outlook };
   readonly scenery: Facts;
+  /** The level that a chunk was unloaded from. It goes when that starts afresh, whoever shares its key. */
+  within?: string;
   /** Something has happened whose outcome the model does not foresee. */
   isUnsure: boolean;
 }
@@ -64,7 +66,10 @@ export class Returns {
   leaveChunk(chunk: Node, key: string, isShared: boolean): void {
     const isInRestore = this.#world.saves.isLoading;
     this.#doubtMoving();
-    this.#remember(this.#idOf(key, isShared), chunk).isUnsure = isInRestore;
+    const memory = this.#remember(this.#idOf(key, isShared), chunk);
+    const level = this.#world.tree.currentScene;
+    memory.isUnsure = isInRestore;
+    if (level && isWithin(chunk, level)) memory.within = this.#world.content.sceneOf(level);
   }
 
   /** Gives a function to call with the chunk once it is loaded. */
@@ -91,8 +96,8 @@ export class Returns {
   }
 
   forget(level: string): void {
-    for (const id of this.#memories.keys())
-      if (id === level || id.startsWith(`${level}/`)) this.#memories.delete(id);
+    for (const [id, { within }] of this.#memories)
+      if (id === level || within === level) this.#memories.delete(id);
   }
 
   /** Code that runs as a level leaves changes its nodes after they are captured. */
