@@ -75,6 +75,8 @@ export class Ledger {
   wiringSeen = -1;
   /** Whether any save or load has had a pooled node. */
   hasPools = false;
+  /** The next load ends this, and with it what the saved nodes that play has freed had connected. */
+  untilLoad = { isOver: false };
   /** Whether any node has waited. */
   hasHadWaits = false;
   /** Whether any node may have `savedChildren`. */
