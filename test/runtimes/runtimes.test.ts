@@ -6,9 +6,13 @@ import { dataFolderIn } from '../docs/data-folder.ts';
 import { run } from '../package/support.ts';
 import { builtPackage } from '../support/built-package.ts';
 import { describeWith } from '../support/needs.ts';
+import { freePort } from '../support/postgres.ts';
+import { expectToServe } from './sync-server.ts';
 
 const folder = builtPackage(
-  ...['game.js', 'main.js', 'worker.js'].map((name) => new URL(name, import.meta.url)),
+  ...['game.js', 'main.js', 'worker.js', 'handler.js', 'server.js'].map(
+    (name) => new URL(name, import.meta.url),
+  ),
 );
 const afterRuns = (count: number) =>
   ['json', 'sealed'].map((slot) => `${slot} ${100 - count * 10} ${count / 2} ${count}`).join(', ');
@@ -38,9 +42,18 @@ for (const [name, program, flags] of [
   ['Deno', programIn('@deno', 'deno'), DENO],
 ] as const) {
   describeWith(program, missing(name), name, () => {
-    test('a game resumes from its own saves, and trades them with Node', async () => {
+    function newEnv() {
       const home = mkdtempSync(join(folder, 'home-'));
-      const env = { ...dataFolderIn(home), NO_COLOR: '1', DO_NOT_TRACK: '1', DENO_NO_UPDATE_CHECK: '1' };
+      return { ...dataFolderIn(home), NO_COLOR: '1', DO_NOT_TRACK: '1', DENO_NO_UPDATE_CHECK: '1' };
+    }
+
+    test('serves saves', async () => {
+      const network = name === 'Deno' ? ['--allow-net=127.0.0.1'] : [];
+      await expectToServe(program!, [...flags, ...network, 'server.js'], folder, await freePort(), newEnv());
+    });
+
+    test('a game resumes from its own saves, and trades them with Node', async () => {
+      const env = newEnv();
       const there = () => run(program!, [...flags, 'main.js'], folder, env);
       const runs = [await there(), await there(), await run('node', ['main.js'], folder, env), await there()];
       expect(runs).toEqual([1, 2, 3, 4].map((count) => `${afterRuns(count)}\n`));
@@ -52,20 +65,41 @@ const workerd = programIn('@cloudflare', 'bin/workerd');
 
 describeWith(workerd, missing('workerd'), 'workerd', () => {
   beforeAll(async () => {
-    const lib = { entry: 'worker.js', formats: ['es' as const], fileName: 'worker' };
-    await build({ root: folder, configFile: false, logLevel: 'error', build: { lib, outDir: 'bundle' } });
+    for (const fileName of ['worker', 'handler']) {
+      const lib = { entry: `${fileName}.js`, formats: ['es' as const], fileName };
+      await build({
+        root: folder,
+        configFile: false,
+        logLevel: 'error',
+        build: { lib, outDir: 'bundle', emptyOutDir: false },
+      });
+    }
+  });
+
+  function configure(module: string, date: string, sockets = '') {
+    const worker = `(modules = [(name = "main", esModule = embed "bundle/${module}.js")], compatibilityDate = "${date}")`;
+    writeFileSync(
+      join(folder, 'config.capnp'),
+      `using Workerd = import "/workerd/workerd.capnp";
+       const config :Workerd.Config = (services = [(name = "game", worker = ${worker})], sockets = [${sockets}]);`,
+    );
+  }
+
+  test('a worker serves saves', async () => {
+    const port = await freePort();
+    configure(
+      'handler',
+      '2026-01-01',
+      `(name = "http", address = "127.0.0.1:${port}", http = (), service = "game")`,
+    );
+    await expectToServe(workerd!, ['serve', 'config.capnp'], folder, port);
   });
 
   test.each([
     ['2024-01-01', 'undefined'],
     ['2026-01-01', 'function'],
   ])('a worker of %s saves and loads', async (date, channel) => {
-    const worker = `(modules = [(name = "main", esModule = embed "bundle/worker.js")], compatibilityDate = "${date}")`;
-    writeFileSync(
-      join(folder, 'config.capnp'),
-      `using Workerd = import "/workerd/workerd.capnp";
-       const config :Workerd.Config = (services = [(name = "game", worker = ${worker})]);`,
-    );
+    configure('worker', date);
     expect(await run(workerd!, ['test', 'config.capnp'], folder)).toContain(
       `${channel}: ${afterRuns(1)}; ${afterRuns(2)}`,
     );
