@@ -1,16 +1,19 @@
 import { isNode } from '../../base/protocol.ts';
 import { FREED, type NodeState, QUEUED, WAITING } from '../../engine/node-state.ts';
 import { type Node, stateOf } from '../../engine/node.ts';
+import { ongoing } from '../../engine/ongoing.ts';
 import { pathOf, relativePath } from '../../engine/paths.ts';
+import type { EntryWriter } from '../entries/entry-writer.ts';
 import { catalogueOf } from '../model/catalogue.ts';
 import { POSITION } from '../model/engine-fields.ts';
 import type { Ledger } from '../model/ledger.ts';
 import { MissingNode } from '../model/missing-node.ts';
+import { OngoingReader } from '../model/ongoing/read-ongoing.ts';
 import { objectList } from '../snapshot/object-list.ts';
 import { RecordsWriter } from '../snapshot/records-writer.ts';
 import * as R from '../snapshot/records.ts';
 import { writeIdentities } from '../values/identities.ts';
-import { SaveKitResource } from '../values/resource.ts';
+import { isResource } from '../values/object-state.ts';
 import { ValueWriter, type WriterHost } from '../values/value-writer.ts';
 import type { NodeKind } from './kinds.ts';
 import { RowWriter } from './row-writer.ts';
@@ -24,10 +27,14 @@ export interface CaptureScope {
   readonly needed?: Iterable<NodeState>;
   /** Values that no node holds. */
   readonly loose?: readonly unknown[];
+  /** The entries, whose values follow those. */
+  readonly entries?: EntryWriter;
   /** Makes it part of a level, which links to the objects that this picks, and to all nodes outside it. */
   readonly isShared?: (object: object) => boolean;
   /** The nodes of that level that wait outside it, and so only get a row that marks their place. */
   readonly held?: ReadonlySet<NodeState>;
+  /** Whether it is saved as a branch, which can name less. */
+  readonly isBranch?: boolean;
   /** Whether `precision` applies. */
   readonly rounds?: boolean;
   /** For records that are restored at once: `objects` has every math value too, and any node can be linked to. */
@@ -38,6 +45,9 @@ export interface CaptureScope {
 export class Capture implements WriterHost {
   /** What its links stand for. */
   readonly links: unknown[] = [];
+  readonly ongoing: OngoingReader | undefined;
+  readonly keysOf: WriterHost['keysOf'];
+  readonly isBranch: boolean;
   readonly #scope: CaptureScope;
   readonly #isShared: CaptureScope['isShared'];
   readonly #top: NodeState | undefined;
@@ -68,16 +78,21 @@ export class Capture implements WriterHost {
     const claim = (state: NodeState): number =>
       out.claims[out.claims.push(this.links.push(state.node) - 1) - 1]!;
     this.#scope = scope;
+    this.isBranch = scope.isBranch ?? false;
+    this.keysOf = scope.entries?.keysOf;
+    if (ongoing.isInUse)
+      this.ongoing = new OngoingReader(ledger, { top: tops[0] ?? null, isBranch: scope.isBranch });
     this.#isShared = scope.isShared;
     this.#ledger = ledger;
     this.#needed = new Set([...needed, ...(held ?? [])]);
     this.#rows = new RowWriter(values, ledger, { without, needed: this.#needed, held, claim });
     values.numbersMath = scope.isRestoredAtOnce ?? false;
     try {
-      if (loose) values.writeLoose(loose);
+      if (loose) values.writeLoose([...loose, ...(scope.entries?.loose ?? [])]);
       for (const top of tops) this.#addTop(top);
       const resolved = this.#resolveReferences(0);
       if (values.holdsMath) this.#keepAliasesOfParts();
+      scope.entries?.writeMarks(values);
       const hasRow = (holder: object): boolean =>
         isNode(holder) && !this.isGone(holder) && this.rowOf(stateOf(holder as Node)) >= 0;
       writeIdentities(values, { hasRow, nextId: () => ledger.nextId++, bootEnd: ledger.core.bootEnd });
@@ -92,8 +107,8 @@ export class Capture implements WriterHost {
     ledger.lastSize = out.at;
   }
 
-  get resources(): SaveKitResource[] {
-    return this.#values.records.identified.filter((object) => object instanceof SaveKitResource);
+  get resources(): object[] {
+    return this.#values.records.identified.filter(isResource);
   }
 
   /** The live objects, by their numbers in the records. */
@@ -121,7 +136,7 @@ export class Capture implements WriterHost {
 
   writeOuter(value: object): boolean {
     if (!isNode(value)) {
-      if (!this.#isShared?.(value)) return false;
+      if (!this.#isShared?.(value)) return this.#scope.entries?.writeSuccessor(this.#values, value) ?? false;
       this.#out.reference(this.#linkTo(value));
     } else if (this.isGone(value)) this.#out.primitive(null);
     else {
@@ -191,9 +206,8 @@ export class Capture implements WriterHost {
     const [state, holder] = [this.#referred[reference]!, this.#holders[reference]!];
     if (typeof holder !== 'number') values.top = holder;
     values.problems.add(
-      () =>
-        `${values.placeOf(typeof holder === 'number' ? holder : -1, state.node)} refers to ${pathOf(state)}, ` +
-        'which is outside the tree. Add that node to the tree, or free it.',
+      () => values.placeOf(typeof holder === 'number' ? holder : -1, state.node),
+      `refers to ${pathOf(state)}, which is in another tree. Move that node into this one.`,
     );
     return R.GONE;
   }

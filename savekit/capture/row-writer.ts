@@ -5,6 +5,7 @@ import { originOf, stepsFromAnchor } from '../../engine/origin.ts';
 import { baselineOf } from '../model/baselines.ts';
 import { type Ledger, type Tag, withName } from '../model/ledger.ts';
 import { MissingNode } from '../model/missing-node.ts';
+import { isSaved } from '../model/ongoing/timers.ts';
 import type { SceneTables } from '../model/scene-tables.ts';
 import { groupBy } from '../snapshot/group-by.ts';
 import { IdSet } from '../snapshot/id-set.ts';
@@ -73,8 +74,8 @@ export class RowWriter {
     return this.#ledger.rowOf(state, this.states);
   }
 
-  isSaveable({ groups }: NodeState): boolean {
-    return groups === this.#justSaveable || groups.has(this.#ledger.group);
+  isSaveable(state: NodeState): boolean {
+    return state.groups === this.#justSaveable || isSaved(state, this.#ledger);
   }
 
   /** Adds the rows of a branch, whose top gets no parent. */
@@ -193,7 +194,7 @@ export class RowWriter {
     const isHeld = this.#scope.held?.has(state) === true;
     values.top = state.node;
     // It may never have entered a tree, where components are noted as a rule.
-    if (state.flags & S.OWED_READY) noteComponents(state.node, state.serial);
+    if (state.flags & S.OWED_READY) noteComponents(state.node, state.serial, values.catalogue, 'met');
     const kind = isHeld ? kindOf(state, 'held', this.#tables, this.#justSaveable) : this.#kindOf(state, tag);
     if (kind.capture !== this.#number)
       [kind.slot, kind.capture] = [this.#out.slotOf(kind.kind), this.#number];
@@ -231,7 +232,8 @@ export class RowWriter {
 
   #kindOf(state: NodeState, tag: Tag): NodeKind {
     const known = tag.kind as NodeKind | null;
-    if (known?.tables === this.#tables && tag.groups === state.groups) return known;
+    // Whether a timer is saved does not follow from its groups.
+    if (known?.tables === this.#tables && tag.groups === state.groups && !state.extras?.isTimer) return known;
     const role: Kind['role'] = this.isSaveable(state) ? 'saved' : 'structure';
     const kind = kindOf(state, role, this.#tables, this.#justSaveable);
     tag.groups = state.groups;

@@ -4,8 +4,9 @@ import type { TreeCore } from '../../engine/tree-core.ts';
 import type { SaveError } from '../errors.ts';
 import { type SplitName, splitName } from '../snapshot/records-writer.ts';
 import type { Reading } from '../values/dictionaries.ts';
-import { resourceStateOf, type SaveKitResource } from '../values/resource.ts';
+import { findState } from '../values/object-state.ts';
 import { catalogueOf } from './catalogue.ts';
+import type { LeftOut } from './ongoing/left-out.ts';
 import { type RememberedLevel, RememberedLevels } from './remembered-levels.ts';
 import { SceneTables } from './scene-tables.ts';
 
@@ -76,6 +77,12 @@ export class Ledger {
   hasHadWaits = false;
   /** Whether any node may have `savedChildren`. */
   keepsMissingNodes = false;
+  /** Whether any holder may have connections that are left over. */
+  keepsConnections = false;
+  /** What has been found running that saves cannot hold, once for each class and problem. */
+  readonly leftOut: Map<string, LeftOut> = new Map();
+  /** Whether boot code may still be running. */
+  isBooting = true;
   /** Why the world is not whole, after a load that game code broke. */
   damage: SaveError | null = null;
   /** Nodes that saved paths start from, as their own paths are not the same each time. A name starts with `@`. */
@@ -83,7 +90,7 @@ export class Ledger {
   readonly anchorNames: WeakMap<NodeState, string> = new WeakMap();
   /** How many bytes the last capture of the world took. */
   lastSize = 0;
-  readonly #resources = new Map<number, SaveKitResource>();
+  readonly #resources = new Map<number, object>();
   #tables: SceneTables | undefined;
   #ownsWorld = false;
 
@@ -110,7 +117,11 @@ export class Ledger {
 
   /** Those of all the managers on this tree. */
   get ofTree(): Ledger[] {
-    return [...ledgers.get(this.core)!.values()];
+    return Ledger.allOf(this.core);
+  }
+
+  static allOf(core: TreeCore): Ledger[] {
+    return [...(ledgers.get(core)?.values() ?? [])];
   }
 
   get tables(): SceneTables {
@@ -164,17 +175,17 @@ export class Ledger {
     if (chunks?.delete(state) && chunks.size === 0) this.chunks.delete(state.birth);
   }
 
-  resourceWith(id: number): SaveKitResource | undefined {
+  resourceWith(id: number): object | undefined {
     const resource = this.#resources.get(id);
-    return resource && resourceStateOf(resource).id === id ? resource : undefined;
+    return resource && findState(resource)!.id === id ? resource : undefined;
   }
 
   /**
    * Notes all the resources of the world. Earlier ones stay for a while, so that loading an older save
    * brings back the very object that the player has dropped since.
    */
-  noteResources(resources: readonly SaveKitResource[]): void {
+  noteResources(resources: readonly object[]): void {
     if (this.#resources.size > SPARE_RESOURCES + 2 * resources.length) this.#resources.clear();
-    for (const resource of resources) this.#resources.set(resourceStateOf(resource).id, resource);
+    for (const resource of resources) this.#resources.set(findState(resource)!.id, resource);
   }
 }

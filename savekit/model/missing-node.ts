@@ -14,6 +14,10 @@ export class MissingNode extends Node {
   /** @internal */
   bases: Layout['bases'] = null;
   /** @internal */
+  keys: Layout['keys'] = undefined;
+  /** @internal */
+  extraKeys: readonly string[] = [];
+  /** @internal */
   placedId: string | undefined = undefined;
   /** @internal */
   destroyed: Destroyed | undefined = undefined;
@@ -24,6 +28,7 @@ export class MissingNode extends Node {
   /** The values that the save held for it. */
   props: SaveDict = {};
   dict: SaveDict | undefined = undefined;
+  ongoing: SaveDict | undefined = undefined;
 }
 
 /** A node's parent or, for the top of a missing branch, the live node that it was under. */

@@ -4,9 +4,10 @@ import type { RandomState } from '../../engine/random.ts';
 import type { SceneTree } from '../../engine/scene-tree.ts';
 import type { Signal } from '../../engine/signal.ts';
 import type { TreeCore } from '../../engine/tree-core.ts';
-import { SaveError } from '../errors.ts';
+import type { Entries } from '../entries/entries.ts';
+import { damagedBy } from '../errors.ts';
 import type { Ledger } from '../model/ledger.ts';
-import type { Migration } from '../patches/migrate.ts';
+import type { Migration } from '../patches/save-data.ts';
 import type { LoadReport } from '../restore/report.ts';
 import type { Limits } from '../snapshot/limits.ts';
 import type { SaveDict } from '../values/hooks.ts';
@@ -35,6 +36,9 @@ export interface Context {
   readonly ownsWorld: boolean;
   readonly globals: SaveDict;
   readonly initialGlobals: SaveDict;
+  readonly entries: Entries;
+  /** Gives the values that no node holds, for a search: the globals and the entries. */
+  readonly outside: () => object;
   readonly migrations: readonly Migration[];
   readonly allowMissing: boolean;
   readonly limits: Limits;
@@ -45,7 +49,10 @@ export interface Context {
 /** Whether this manager is changing the tree, from the first `beforeLoad` to the last `afterLoad`. */
 export function isLoading({ activities, ledger }: Context): boolean {
   return activities.stack.some(
-    (each) => each.ledger === ledger && (each.kind === 'load' || each.kind === 'return'),
+    (each) =>
+      each.ledger === ledger &&
+      (each.kind === 'load' || each.kind === 'return') &&
+      !each.restoration?.isFirstVisit,
   );
 }
 
@@ -67,7 +74,5 @@ export function endRestore({ core }: Context): void {
 }
 
 export function assertWhole({ ledger: { damage } }: Context): void {
-  if (!damage) return;
-  const message = `Saving is refused until a load or newGame succeeds, as the last load was cut short. ${damage.message}`;
-  throw new SaveError('hook-failed', message, { cause: damage });
+  if (damage) throw damagedBy(damage);
 }

@@ -1,5 +1,7 @@
 import { branchOf, type NodeState, OWED_READY } from '../../engine/node-state.ts';
+import { wiring } from '../../engine/wiring.ts';
 import { Capture } from '../capture/capture.ts';
+import { EntryWriter } from '../entries/entry-writer.ts';
 import { SaveError } from '../errors.ts';
 import type { Ledger } from '../model/ledger.ts';
 import { Reach } from '../model/reach.ts';
@@ -9,6 +11,7 @@ import type { Snapshot, TreeState } from '../snapshot/snapshot.ts';
 import { checkNodeCount, countNodes } from '../snapshot/verify.ts';
 import { assertWhole, type Context } from './context.ts';
 import { captureWithHooks, finishMoment, firstFailure } from './hooks.ts';
+import { keysOfGlobals } from './put-back.ts';
 import { dropLapsedWaits, isHeldByGame } from './waiting.ts';
 
 /** The waiting nodes that no level links to, and that the game may still hold, if only by their position. */
@@ -21,17 +24,20 @@ function waitingForNoLevel(ledger: Ledger, globals: object): NodeState[] {
 }
 
 /** Captures the whole tree, the globals, and what remembered levels share with them. */
-function captureWorld({ core, ledger, globals, ownsWorld }: Context, rounds: boolean): Capture {
+function captureWorld({ core, ledger, globals, entries, ownsWorld }: Context, rounds: boolean): Capture {
   dropLapsedWaits(ledger);
   if (ledger.nextId > MAX_ID / 2) {
     // Ids start again rather than overflow. Loads then know nodes by their origins.
     ledger.era++;
     ledger.nextId = 0;
   }
+  // No constructor is running, so what is connected from now on is play's.
+  wiring.entries++;
   const level = core.currentScene;
   return new Capture(ledger, {
     tops: [core.root, ...waitingForNoLevel(ledger, globals)],
     loose: [globals, ...ledger.levels.all().map(({ links }) => links)],
+    entries: new EntryWriter(entries.table, entries.all()),
     // A further manager must be able to tell whether it loads in the level that it saved in.
     needed: level && (ownsWorld || level.template) ? [level] : [],
     rounds,
@@ -71,6 +77,7 @@ export function snapshotOf(
     levels: ledger.levels.all().map(({ key, within, leftAt, records }) => ({ key, within, leftAt, records })),
     forgotten: [...ledger.forgotten],
     unsetGlobals: Object.keys(initialGlobals).filter((key) => !Object.hasOwn(globals, key)),
+    globalKeys: keysOfGlobals(context),
     edited: false,
   };
 }

@@ -1,20 +1,58 @@
 import { serials } from '../../base/protocol.ts';
 import { Failures } from '../../base/failures.ts';
 import { type CallQueue, strayCalls } from '../../engine/call-queue.ts';
-import type { NodeState } from '../../engine/node-state.ts';
+import { branchOf, type NodeState } from '../../engine/node-state.ts';
 import { openScene } from '../../engine/scene-swap.ts';
 import { stateOf } from '../../engine/node.ts';
 import { Random } from '../../engine/random.ts';
 import { wiring } from '../../engine/wiring.ts';
 import { Capture } from '../capture/capture.ts';
+import { EntryWriter } from '../entries/entry-writer.ts';
 import { hookFailed, quote, SaveError, within } from '../errors.ts';
 import type { LoadReport } from '../restore/report.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
+import { noteComponents } from '../values/components.ts';
 import { MissingList } from '../values/missing-list.ts';
 import type { Context } from './context.ts';
 import { makeHeader } from './header.ts';
 import { WorldLoad } from './load-world.ts';
 import { snapshotOf } from './save-world.ts';
+
+/** A game's first `newGame`, about to run. */
+export interface FirstNewGame {
+  readonly context: Context;
+  readonly start: Snapshot;
+  /** The live objects that `start` was captured from, by their numbers. */
+  readonly objects: readonly object[];
+  /** Whether no step, save or load has come before it. */
+  readonly isUnplayed: boolean;
+  /** It fills the `objects` that it is given, in place of new ones. */
+  run(objects?: readonly object[]): LoadReport;
+}
+
+/** The testing helpers set this while they build a game, and then run its first `newGame`. */
+export const newGameWatch: { run: ((call: FirstNewGame) => LoadReport) | null } = { run: null };
+
+/** Captures what `newGame` puts back. */
+export function captureStart(context: Context, isRestoredAtOnce: boolean): [Snapshot, Capture] {
+  const { core, ledger, globals, activities } = context;
+  // Each entry has a start of its own.
+  const entries = new EntryWriter(context.entries.table, []);
+  const scope = {
+    tops: [core.root],
+    without: core.currentScene,
+    loose: [globals],
+    entries,
+    isRestoredAtOnce,
+  };
+  const capture = activities.enter(
+    { kind: 'save', ledger, phase: 'change' },
+    () => new Capture(ledger, scope),
+  );
+  const snapshot = snapshotOf(context, capture, makeHeader(context, {}, 0), true);
+  const tree = snapshot.tree && { ...snapshot.tree, nextScene: null };
+  return [{ ...snapshot, levels: [], forgotten: [], tree }, capture];
+}
 
 /** How the game started: the globals, the clock, the generator and the nodes beside the level. */
 export class Start {
@@ -23,6 +61,8 @@ export class Start {
   #failure: unknown;
   /** The tree's shape at the last mark, until start-up is over. */
   #shapeVersion: number | null = null;
+  #watch = newGameWatch.run;
+  #objects: readonly object[] = [];
 
   constructor(context: Context) {
     this.#context = context;
@@ -31,29 +71,22 @@ export class Start {
   /** Notes the present state. It is only needed by `newGame`, so a failure waits for that. */
   mark(isFinal: boolean): void {
     const context = this.#context;
-    const { core, ledger, globals, activities } = context;
+    const { core, ledger, activities } = context;
     // Start-up code that a load runs again is not at the start.
     if (activities.stack.some(({ restoration }) => restoration) && this.#snapshot) return;
     this.#noteBootEnd();
     try {
-      const scope = { tops: [core.root], without: core.currentScene, loose: [globals] };
-      const capture = activities.enter(
-        { kind: 'save', ledger, phase: 'change' },
-        () => new Capture(ledger, scope),
-      );
+      const [snapshot, capture] = captureStart(context, this.#watch !== null);
+      this.#snapshot = snapshot;
+      context.entries.startOfWorld = { records: snapshot.records, objects: capture.objects };
       ledger.atStart = capture.savedNodes();
-      const snapshot = snapshotOf(context, capture, makeHeader(context, {}, 0), true);
-      this.#snapshot = {
-        ...snapshot,
-        levels: [],
-        forgotten: [],
-        tree: snapshot.tree && { ...snapshot.tree, nextScene: null },
-      };
+      if (this.#watch) this.#objects = capture.objects;
     } catch (error) {
       this.#snapshot = undefined;
       this.#failure = within('newGame cannot put the nodes back as they started', error);
     }
     this.#shapeVersion = isFinal ? null : core.shapeVersion;
+    ledger.isBooting = !isFinal;
   }
 
   /** Start-up is over at the first step, save or load. Nodes that it added until then, and the calls that it deferred, belong to the start. */
@@ -68,6 +101,7 @@ export class Start {
       if (isAsMarked && this.#snapshot) this.#noteBootEnd();
       else this.mark(true);
       this.#shapeVersion = null;
+      this.#context.ledger.isBooting = false;
     });
   }
 
@@ -86,19 +120,25 @@ export class Start {
   }
 
   #noteBootEnd(): void {
-    const { core, ownsWorld } = this.#context;
+    const { core, ownsWorld, globals, ledger } = this.#context;
+    const { catalogue } = ledger.tables;
+    // What boot code has handed to the globals and the nodes is theirs.
+    for (const holder of catalogue.hasWiredClasses
+      ? [globals, ...branchOf(core.root).map(({ node }) => node)]
+      : [])
+      noteComponents(holder, 0, catalogue, 'started');
     if (ownsWorld || core.bootEnd === 0) wiring.bootEnd = core.bootEnd = serials.next;
   }
 
   newGame(scenePath: string | undefined, seed: number | undefined, onLoaded: () => void): LoadReport {
     const context = this.#context;
-    const { project } = context.tree;
     if (!context.ownsWorld && scenePath !== undefined) {
       throw new SaveError(
         'conflict',
         'A manager with world: false leaves levels to the first. Call newGame with no scene.',
       );
     }
+    const isUnplayed = this.#shapeVersion !== null;
     this.settle();
     if (!this.#snapshot) throw this.#failure;
     const { tree } = this.#snapshot;
@@ -106,7 +146,17 @@ export class Start {
       tree && seed !== undefined
         ? { ...this.#snapshot, tree: { ...tree, random: new Random(seed).state } }
         : this.#snapshot;
-    if (scenePath === undefined) return new WorldLoad(context, start, true).run(onLoaded);
+    const open = scenePath === undefined ? undefined : this.#build(scenePath);
+    const run: FirstNewGame['run'] = (objects) =>
+      new WorldLoad(context, start, true, objects).run(onLoaded, open);
+    const watch = this.#watch;
+    this.#watch = null;
+    return watch ? watch({ context, start: this.#snapshot, objects: this.#objects, isUnplayed, run }) : run();
+  }
+
+  /** Builds the first scene, and returns what opens it. */
+  #build(scenePath: string): (failures: Failures) => void {
+    const { project } = this.#context.tree;
     if (!project.hasScene(project.presentName('scene', scenePath))) {
       const missing = new MissingList();
       missing.scenes.add(scenePath);
@@ -120,9 +170,9 @@ export class Start {
     } catch (error) {
       throw hookFailed(`while ${quote(scenePath)} was built`, error);
     }
-    return new WorldLoad(context, start, true).run(onLoaded, (failures) => {
+    return (failures) => {
       strayCalls.takeOver(calls);
-      openScene(context.core, scene, failures);
-    });
+      openScene(this.#context.core, scene, failures);
+    };
   }
 }

@@ -4,11 +4,14 @@ import type { Node } from '../../engine/node.ts';
 import type { TreeObserver } from '../../engine/observer.ts';
 import { noteReach, startUp } from '../../engine/start-up.ts';
 import type { TreeCore } from '../../engine/tree-core.ts';
+import type { Tween } from '../../engine/tween.ts';
 import { wiring } from '../../engine/wiring.ts';
+import { Ledger } from '../model/ledger.ts';
+import { checkNewcomer, checkTimer, checkTween } from '../model/ongoing/left-out.ts';
 import { eachSignal } from '../model/signals.ts';
-import { noteComponents } from '../values/components.ts';
 import { Activities, type Activity } from './activity.ts';
 import type { Context } from './context.ts';
+import { StartingNodes } from './starting-nodes.ts';
 import { noteBooted, welcome } from './welcome.ts';
 
 /** Follows a tree for all its managers, and passes on what happens to the restores that are running. */
@@ -16,10 +19,17 @@ export class TreeWatch implements TreeObserver {
   readonly activities: Activities;
   /** That of the manager which owns the levels. */
   world: Context | null = null;
+  readonly #core: TreeCore;
+  readonly #starting: StartingNodes;
 
   private constructor(core: TreeCore) {
     this.activities = new Activities(core);
+    this.#core = core;
+    this.#starting = new StartingNodes(core.tree.project);
     for (const state of branchOf(core.root)) this.noteEntry(state);
+    this.#starting.settle();
+    // Boot code has made these, and nothing could warn it.
+    for (const tween of core.tweens.all()) tween.isFromStartUp = true;
   }
 
   static of(core: TreeCore): TreeWatch {
@@ -44,8 +54,17 @@ export class TreeWatch implements TreeObserver {
   }
 
   noteEntry(state: NodeState): void {
-    noteComponents(state.node, state.serial);
+    this.#starting.noteEntry(state);
     if (startUp.restoring) this.#settling?.restoration!.noteEntry(state);
+    if (state.extras?.ongoing || state.extras?.isTimer) checkNewcomer(state, Ledger.allOf(this.#core));
+  }
+
+  noteTween(tween: Tween): void {
+    for (const ledger of Ledger.allOf(this.#core)) checkTween(tween, ledger);
+  }
+
+  noteTimer(state: NodeState): void {
+    for (const ledger of Ledger.allOf(this.#core)) checkTimer(state, ledger);
   }
 
   noteGameCall(starter: NodeState | null): void {
@@ -84,6 +103,7 @@ export class TreeWatch implements TreeObserver {
   }
 
   settle(failures: Failures): void {
+    this.#starting.settle();
     this.activities.drain(failures);
   }
 

@@ -1,8 +1,10 @@
+import { branchOf } from '../../engine/node-state.ts';
 import type { Signal } from '../../engine/signal.ts';
 import type { Steps, World } from '../front/world.ts';
 import type { LoadReport } from '../restore/report.ts';
 import type { SaveHeader } from '../snapshot/header.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
+import type { Catalogue } from '../values/catalogue.ts';
 import { type Context, isLoading, whenWhole } from './context.ts';
 import { WorldLoad } from './load-world.ts';
 import { saveWorld } from './save-world.ts';
@@ -39,8 +41,22 @@ export class TreeWorld implements World {
     return this.#context.tree.project.version;
   }
 
-  get migrations(): number {
+  get migrationCount(): number {
     return this.#context.migrations.length;
+  }
+
+  get catalogue(): Catalogue {
+    return this.#context.ledger.tables.catalogue;
+  }
+
+  nextId(): number {
+    return this.#context.ledger.nextId++;
+  }
+
+  others(): object[] {
+    const { core, ledger, globals } = this.#context;
+    const nodes = [core.root, ...ledger.waiting.keys()].flatMap(branchOf).map(({ node }) => node);
+    return [globals, ...ledger.levels.all().map(({ links }) => links), ...nodes];
   }
 
   get isPaused(): boolean {

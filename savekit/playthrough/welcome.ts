@@ -4,6 +4,7 @@ import { Lifecycle } from '../../engine/lifecycle.ts';
 import { pathOf } from '../../engine/paths.ts';
 import { Capture } from '../capture/capture.ts';
 import { SaveError } from '../errors.ts';
+import { noteOngoing } from '../model/ongoing/note-ongoing.ts';
 import { Reach } from '../model/reach.ts';
 import { Resolved } from '../restore/resolved.ts';
 import { Restoration, type RestoreOptions } from '../restore/restoration.ts';
@@ -94,14 +95,15 @@ function welcomeBooted(context: Context, state: NodeState, failures: Failures): 
 /** Notes how to put such a node back as boot code made it, for a load or a new game that does not have it. */
 export function noteBooted({ ledger }: Context, state: NodeState): void {
   if (ledger.booted.has(state) || !state.groups.has(ledger.group)) return;
-  noteComponents(state.node, state.serial);
+  noteComponents(state.node, state.serial, ledger.tables.catalogue, 'met');
   const { nodes, objects } = new Reach(ledger, [], false).search([], [state]);
   const holders = [...nodes.map(({ node }) => node), ...objects];
-  ledger.booted.set(state, journal(holders, ledger.tables.catalogue, holders));
+  const undos = [noteOngoing(nodes), journal(holders, ledger.tables.catalogue, holders)];
+  ledger.booted.set(state, () => undos.forEach((undo) => undo()));
 }
 
 function restorationOf(
-  { ledger, globals }: Context,
+  { ledger, outside }: Context,
   capture: Capture,
   options: Partial<RestoreOptions>,
   failures: Failures,
@@ -111,7 +113,7 @@ function restorationOf(
   return new Restoration(
     ledger,
     resolved,
-    { nodes: capture.states, links: capture.links, outside: globals, adoptsIds: true, ...options },
+    { nodes: capture.states, links: capture.links, outside, adoptsIds: true, ...options },
     failures,
   );
 }

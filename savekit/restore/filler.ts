@@ -1,12 +1,14 @@
 import type { Failures } from '../../base/failures.ts';
 import { FREED, type NodeState, OWED_READY } from '../../engine/node-state.ts';
 import { pathOf } from '../../engine/paths.ts';
+import type { EntryLoad } from '../entries/entry-load.ts';
 import { baselineOf } from '../model/baselines.ts';
 import { part, POSITION } from '../model/engine-fields.ts';
 import { GAP, holderOfObject, LOOSE_HOLDER } from '../snapshot/records-index.ts';
 import { BY_TRANSFORM, CODED, NOTHING } from '../snapshot/records.ts';
 import { REFERENCE } from '../snapshot/tags.ts';
 import { Binding } from '../values/binding.ts';
+import { noteComponents } from '../values/components.ts';
 import { loadDict } from '../values/dictionaries.ts';
 import type { Age } from '../values/field-loader.ts';
 import type { SaveDict, SaveHooks } from '../values/hooks.ts';
@@ -23,6 +25,8 @@ export interface FillOptions {
   readonly links?: readonly unknown[];
   /** The live object that the first loose value is loaded into. */
   readonly globals?: SaveDict;
+  /** The entries of a world. */
+  readonly entries?: EntryLoad | undefined;
   /** For what was captured just now: the live nodes by row, and the live objects by number. */
   readonly nodes?: readonly (NodeState | undefined)[];
   readonly objects?: readonly (object | undefined)[];
@@ -43,6 +47,7 @@ export class Filler implements LoaderHost {
   readonly bootEnd: number;
   readonly #bound: RowNodes;
   readonly #globals: SaveDict | undefined;
+  readonly #entries: EntryLoad | undefined;
   readonly #hasLiveObjects: boolean;
   readonly #keepsValues: boolean;
   readonly #keepsTopPlace: boolean;
@@ -52,6 +57,7 @@ export class Filler implements LoaderHost {
   constructor(bound: RowNodes, options: FillOptions, failures: Failures) {
     this.#bound = bound;
     this.#globals = options.globals;
+    this.#entries = options.entries;
     this.#hasLiveObjects = options.objects !== undefined;
     this.#keepsValues = options.keepsValues ?? false;
     this.#keepsTopPlace = options.keepsTopPlace ?? false;
@@ -90,6 +96,7 @@ export class Filler implements LoaderHost {
   fill(): void {
     const { loader } = this;
     const globals = this.#globals;
+    this.#entries?.begin(loader);
     loader.inPlace.find(this.#holders);
     if (globals) {
       for (const key of Object.keys(globals)) delete globals[key];
@@ -97,7 +104,9 @@ export class Filler implements LoaderHost {
     }
     loader.reader.make();
     this.#findParts();
-    loader.fill(this.#hasLiveObjects);
+    loader.fill(this.#hasLiveObjects || !!this.#entries?.seeds.size);
+    this.#entries?.fill(this.#failures);
+    this.#entries?.followProxies();
     this.#fillRows();
   }
 
@@ -114,11 +123,17 @@ export class Filler implements LoaderHost {
     const { loader } = this;
     loader.isFilled = true;
     this.references.hasLooseEnds = false;
+    const { nodes, resolved } = this.#bound;
+    for (const row of resolved.catalogue.hasWiredClasses
+      ? this.#bound.rowsWhere((each) => this.#bound.isNew(each))
+      : [])
+      noteComponents(nodes[row]!.node, nodes[row]!.serial, resolved.catalogue, 'started');
     loader.inPlace.findAgain(this.#holders);
     this.#findParts();
     // Codecs must not see what start-up code has done to the nodes.
     if (loader.hasLateCodecs) this.#fillRows();
     loader.fillAgain();
+    this.#entries?.fill(this.#failures);
     this.#fillRows();
   }
 
@@ -161,12 +176,12 @@ export class Filler implements LoaderHost {
   /** Objects come first, and then nodes in tree order. */
   loadDicts(): void {
     const { nodes, resolved, ledger } = this.#bound;
-    this.loader.loadDicts();
+    this.loader.finish();
     for (let row = 0; this.#hasDicts && row < nodes.length; row++) {
       const state = nodes[row];
       const binding = resolved.specs[row]?.binding;
       if (!state || !binding || !(state.node as SaveHooks).loadFromDict || state.flags & FREED) continue;
-      const { values, dict } = this.loader.fields.read(row, binding);
+      const { values, dict, extras } = this.loader.fields.read(row, binding);
       try {
         if (state.tree) loadDict(state.node as SaveHooks, binding.plan, { values, dict });
         // Outside the tree it may lack what it needs, so the dictionary waits with it.
@@ -174,6 +189,7 @@ export class Filler implements LoaderHost {
           ledger.notesOf(state).storedReading = {
             values: values.map((value) => (value === NOTHING ? value : null)),
             dict,
+            extras,
           };
       } catch (error) {
         this.#failures.add(error, () => `in loadFromDict of ${pathOf(state)}`);
@@ -218,6 +234,7 @@ export class Filler implements LoaderHost {
   readonly #holders: Holders = (visit) => {
     const { nodes, resolved } = this.#bound;
     if (this.#globals) visit(holderOfObject(this.#globalsNumber()), this.#globals);
+    this.#entries?.holders(visit);
     for (let row = 0; row < nodes.length; row++)
       if (nodes[row] && resolved.specs[row]!.binding) visit(row, nodes[row]!.node);
   };

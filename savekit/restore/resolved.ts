@@ -2,6 +2,7 @@ import { ruleOf } from '../../engine/field-rules.ts';
 import { GroupSet } from '../../engine/group-set.ts';
 import { Node, type NodeClass } from '../../engine/node.ts';
 import type { Scene, Template } from '../../engine/scene.ts';
+import { Timer } from '../../engine/timer.ts';
 import { quote } from '../errors.ts';
 import { type ProjectCatalogue, sceneAt } from '../model/catalogue.ts';
 import { NODE_3D, POSITION, ROTATION_3D, unmadePart } from '../model/engine-fields.ts';
@@ -34,6 +35,7 @@ interface ResolveOptions {
   readonly topPath: string;
   readonly missing: MissingList;
   readonly edited?: boolean;
+  readonly isBranch?: boolean;
   /** A row that is passed over, with everything below it. */
   readonly skipped?: number | undefined;
 }
@@ -57,7 +59,7 @@ export class Resolved {
   constructor(
     index: I.RecordsIndex,
     catalogue: ProjectCatalogue,
-    { group, topPath, missing, edited = false, skipped = -1 }: ResolveOptions,
+    { group, topPath, missing, edited = false, skipped = -1, isBranch }: ResolveOptions,
   ) {
     this.index = index;
     this.catalogue = catalogue;
@@ -65,7 +67,7 @@ export class Resolved {
     this.specs = Array<Spec | null>(index.rowCount).fill(null);
     this.templates = Array<Template | null>(index.rowCount).fill(null);
     this.places = new Places(index, topPath, this);
-    this.values = new ResolvedValues(index, catalogue, this.places, missing);
+    this.values = new ResolvedValues(index, catalogue, this.places, missing, isBranch);
     this.#findTemplates();
     this.patched = new PatchedPlaces(index, this.templates, catalogue.project, edited);
     this.#findSpecs(skipped);
@@ -154,7 +156,9 @@ export class Resolved {
       if (!plan) return null;
     }
     let groups = kind.groups ? GroupSet.of(kind.groups) : template ? null : GroupSet.EMPTY;
-    if (kind.layout && !template && !groups!.has(this.#group)) groups = groups!.with(this.#group);
+    // A timer is saved without the tag.
+    const needsTag = kind.layout && !template && !(kind.groups && plan!.info.spare instanceof Timer);
+    if (needsTag && !groups!.has(this.#group)) groups = groups!.with(this.#group);
     const binding = kind.layout && this.values.bind(plan!, kind.layout);
     if (binding) this.#bindings.add(binding);
     return {
@@ -174,6 +178,7 @@ export class Resolved {
     for (let row = 0; row < (odd.size + suspect.size > 0 || this.isPartial ? index.rowCount : 0); row++) {
       const binding = specs[row]?.binding;
       const parent = this.parentOf(row);
+      if (!specs[row] && index.kindOf(row).role !== 'held') this.#noteHolder(row);
       // A waiting node is reported with the world, which has its record.
       if (!specs[row] && index.kindOf(row).role !== 'held' && (parent < 0 || specs[parent]))
         values.leaveOver(places.ofRow(row));
@@ -190,6 +195,13 @@ export class Resolved {
         if (need) throw corrupt(`${places.ofValue(row, position)} must be ${need}.`);
       });
     }
+  }
+
+  #noteHolder(row: number): void {
+    const { layout, type, scene, home } = this.index.kindOf(row);
+    const place = (): string => this.places.ofRow(row);
+    this.values.missing.noteHolder('classes', layout?.name ?? type, place);
+    this.values.missing.noteHolder('scenes', home || scene, place);
   }
 
   /** The tags that were written for each field mostly show that no record can be wrong. */

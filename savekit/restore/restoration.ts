@@ -17,6 +17,7 @@ import { Arranger } from './arrange.ts';
 import { Creator } from './create.ts';
 import { enterInOrder } from './entry-order.ts';
 import { Filler, type FillOptions } from './filler.ts';
+import { OngoingLoader, type OngoingOptions } from './ongoing/ongoing-loader.ts';
 import { type LoadReport, reportWith } from './report.ts';
 import type { Resolved } from './resolved.ts';
 import { type LiveNodes, reuseLive } from './reuse.ts';
@@ -27,7 +28,7 @@ import { Spares } from './spares.ts';
 import { Spawns } from './spawns.ts';
 import { forward, handOverConnections, moveConnections, type Succession } from './succession.ts';
 
-export interface RestoreOptions extends FillOptions {
+export interface RestoreOptions extends FillOptions, OngoingOptions {
   /** The nodes that rows may reuse, and that go if they are saveable and have none. */
   readonly live?: LiveNodes;
   /** Without `live`: where row 0 goes, unless it is there already. */
@@ -39,10 +40,12 @@ export interface RestoreOptions extends FillOptions {
   readonly outgoing?: readonly NodeState[];
   /** A branch that is left alone. */
   readonly spared?: NodeState | null;
+  /** Whether only the branches of the saved rows come back, in a level that is otherwise new to the player. */
+  readonly isFirstVisit?: boolean;
   /** Whether the save's ids are this playthrough's. */
   readonly adoptsIds: boolean;
-  /** The manager's globals, whether or not they are loaded. */
-  readonly outside: object;
+  /** Gives the manager's globals and entries, whether or not they are loaded. */
+  readonly outside: () => object;
   readonly onRemove?: Signal<[Node]>;
   /** Runs when the values are filled in: before any start-up code, and again after the last word. */
   readonly afterFill?: () => void;
@@ -105,6 +108,18 @@ export class Restoration {
     return !this.#options.keepsValues;
   }
 
+  get isFirstVisit(): boolean {
+    return this.#options.isFirstVisit ?? false;
+  }
+
+  /** Whether the node starts as on any first visit, so that what start-up code does to it stands. */
+  isNewToPlayer(state: NodeState): boolean {
+    const { bound } = this;
+    for (let each = this.isFirstVisit ? state : null; each; each = each.parent)
+      if (bound.resolved.specs[bound.rowOf(each)]?.binding) return false;
+    return this.isFirstVisit;
+  }
+
   /** Runs to its end whatever game code throws, which goes into the failures. `enterTop` adds row 0 in place of the restore. */
   run(enterTop?: () => void): LoadReport {
     const { bound, filler } = this;
@@ -121,6 +136,8 @@ export class Restoration {
       this.#create();
       filler.fill();
       for (const state of added) filler.reset(state);
+      const ongoing = new OngoingLoader(bound, filler.loader, this.#options);
+      ongoing.begin();
       this.#replaceRebuilt();
       this.#isFilled = true;
       this.#options.afterFill?.();
@@ -129,9 +146,11 @@ export class Restoration {
       this.hasRunGameCode = core.gameCalls !== gameCalls;
       if (this.hasRunGameCode) this.#settle();
       this.isSettling = false;
+      ongoing.match(added);
       this.#redirect(this.#spawns.successions);
       // The last word: whatever start-up code did to the values is undone.
       if (core.gameCalls !== callsBeforeStartUp || filler.isUnfinished) filler.fillAgain();
+      ongoing.finish(added);
       this.#options.afterFill?.();
       filler.keepTheRest(this.#options.adoptsIds);
       filler.loadDicts();
@@ -279,7 +298,7 @@ export class Restoration {
   #create(): void {
     const { bound } = this;
     const creator = this.#creator;
-    creator.createRows();
+    creator.createRows(this.filler.loader.arguments);
     for (let row = 0; row < bound.nodes.length; row++) if (bound.nodes[row]) this.#describe(row);
     if (creator.extras.length > 0) this.#arranger.detachMovers();
     creator.dropExtras();
@@ -443,7 +462,7 @@ export class Restoration {
     if (isFarKnown) levels.replaceLinks(successors);
     this.filler.references.replaceLinks(successors);
     replaceFrom(
-      [this.#options.outside, ...tops.flatMap(S.branchOf).map((state) => state.node)],
+      [this.#options.outside(), ...tops.flatMap(S.branchOf).map((state) => state.node)],
       successors,
       bound.resolved.catalogue,
     );
@@ -457,6 +476,7 @@ export class Restoration {
       this.bound.rowOf(parent) < 0 &&
       (!(flags & S.ADDED_LATE) || origin?.arrival === 'spawned');
     const isSpared = (state: NodeState): boolean =>
+      this.isNewToPlayer(state) ||
       (booted.size > 0 && isPartOfBooted(state)) ||
       (this.broughtIn.has(state) && !this.bound.isWorld) ||
       (!!spared && S.isWithin(state, spared));

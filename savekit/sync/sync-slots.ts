@@ -20,5 +20,5 @@ export function syncSlots(saves: Saves, remote: SaveStorage, options: SyncOption
         `${option} must be a function that takes a name, such as ([profile]) => profile === 'Ann'.`,
       );
   }
-  return new RunningSync({ session, migrations: world.migrations, makeSignal }, remote, options);
+  return new RunningSync({ session, migrations: world.migrationCount, makeSignal }, remote, options);
 }

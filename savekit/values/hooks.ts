@@ -2,8 +2,8 @@
 export type SaveDict = Record<string, any>;
 
 export interface SaveKitSerializer {
-  /** The automatic fields of the node or object that is being saved. */
-  defaultSaveToDict(): SaveDict;
+  /** The automatic fields of the node or object that is being saved: all, or just those that are listed. */
+  defaultSaveToDict(fields?: readonly string[]): SaveDict;
 }
 
 export interface SaveKitDeserializer {
@@ -11,7 +11,7 @@ export interface SaveKitDeserializer {
   defaultLoadFromDict(data: SaveDict): void;
 }
 
-/** The optional methods of a node. The first four run on unsaved nodes too. */
+/** The optional methods of a node. The first five run on unsaved nodes too. */
 export interface SaveHooks {
   /** In tree order, before anything is captured. */
   beforeSave?(): void;
@@ -21,6 +21,8 @@ export interface SaveHooks {
   beforeLoad?(): void;
   /** In reverse tree order, when the world is whole. Rebuild derived state here. */
   afterLoad?(): void;
+  /** When its level or chunk comes back, in tree order: after the saved values are in, and before `afterLoad`. */
+  afterReturn?(secondsAway: number): void;
   /** Replaces the automatic fields with a dictionary of any saveable values. */
   saveToDict?(serializer: SaveKitSerializer): SaveDict;
   /** Runs once per load, inside the tree, after all start-up code. */

@@ -3,11 +3,17 @@ import type { Template } from '../../../engine/scene.ts';
 import { internalsOf } from '../../manager-internals.ts';
 import { catalogueOf } from '../../model/catalogue.ts';
 import type { Ledger } from '../../model/ledger.ts';
+import { declaredMoves } from '../../patches/moves/declared-moves.ts';
+import { isFirstSight } from '../../snapshot/first-sight.ts';
 import { NOTHING } from '../../snapshot/records.ts';
 import { readWithDict } from '../../values/dictionaries.ts';
 import type { SaveHooks } from '../../values/hooks.ts';
 import type { Plan } from '../../values/plan.ts';
 import type { SaveManager } from '../../save-manager.ts';
+import { type AssetMarks, assetMarksOf, assetPathsOf } from './asset-marks.ts';
+import { type Examples, GLOBALS } from './examples.ts';
+import { type Members, membersOf, namesInUse } from './members.ts';
+import { signatureOf } from './shapes.ts';
 import { kindOf, type Sample, sampleOf } from './samples.ts';
 
 export const RELEASE_VERSION = 1;
@@ -16,9 +22,11 @@ export const BASES = { Node3D, Node2D, Node };
 export interface FieldRecord {
   readonly kind: string;
   readonly default: Sample;
+  /** Values of other shapes that it has been seen to hold. */
+  readonly examples?: Sample[] | undefined;
 }
 
-export interface ClassRecord {
+export interface ClassRecord extends Members {
   readonly base: keyof typeof BASES | 'object';
   /** The engine's fields that it does not save. */
   readonly never?: string[] | undefined;
@@ -56,6 +64,10 @@ export interface Release {
   readonly classes: Record<string, ClassRecord>;
   readonly scenes: Record<string, SceneRecord>;
   readonly assets: string[];
+  /** This and `moves` are not in the files of the first version of savekit. */
+  readonly assetMarks?: AssetMarks;
+  /** The places that `registerMove` takes nodes from. */
+  readonly moves?: string[];
   readonly codecs: string[];
   /** The names from still earlier releases that it answers to. */
   readonly formerly: Record<'class' | 'scene' | 'asset', string[]>;
@@ -70,11 +82,13 @@ function fieldRecord(project: Project, value: unknown): FieldRecord {
   return { kind: kindOf(sample), default: sample };
 }
 
-export function releaseOf(saves: SaveManager): Release {
+/** `texts` are those that the game's saves have been seen to hold. */
+export function releaseOf(saves: SaveManager, texts: Iterable<string>): Release {
   const { project } = saves.tree;
   const { ledger, migrations, initialGlobals } = internalsOf(saves).context;
   const { contents, formerNames } = project;
   const catalogue = catalogueOf(project);
+  const inUse = namesInUse(project, texts);
   const builtIn = new Project('built-in').contents.class;
   const former = (sort: keyof Release['formerly']): string[] => [...formerNames[sort].keys()].sort();
   return {
@@ -86,12 +100,39 @@ export function releaseOf(saves: SaveManager): Release {
     globals: byName(Object.keys(initialGlobals), (key) => fieldRecord(project, initialGlobals[key])),
     classes: byName(
       contents.class.filter((name) => !builtIn.includes(name)),
-      (name) => classRecord(project, catalogue.planNamed(name)!),
+      (name) => ({
+        ...classRecord(project, catalogue.planNamed(name)!),
+        ...membersOf(catalogue.planNamed(name)!, inUse),
+      }),
     ),
     scenes: byName(contents.scene, (path) => sceneRecord(project, path, ledger)),
-    assets: contents.asset.sort(),
+    assets: assetPathsOf(project),
+    assetMarks: assetMarksOf(project),
+    moves: declaredMoves(project),
     codecs: [...catalogue.codecs.byName.keys()].sort(),
     formerly: { class: former('class'), scene: former('scene'), asset: former('asset') },
+  };
+}
+
+/** Adds the examples whose shapes are new to their fields. */
+export function withExamples(release: Release, examples: Examples): Release {
+  const extend = (owner: string, fields: Record<string, FieldRecord>): Record<string, FieldRecord> =>
+    byName(Object.keys(fields), (key) => {
+      const field = fields[key]!;
+      const known = new Set([signatureOf(field.default)]);
+      const all = [...(field.examples ?? []), ...examples.of(owner, key)].filter((each) =>
+        isFirstSight(known, signatureOf(each)),
+      );
+      return { ...field, examples: all.length > 0 ? all : undefined };
+    });
+  const { globals, classes } = release;
+  return {
+    ...release,
+    globals: extend(GLOBALS, globals),
+    classes: byName(Object.keys(classes), (name) => ({
+      ...classes[name]!,
+      fields: extend(name, classes[name]!.fields),
+    })),
   };
 }
 
