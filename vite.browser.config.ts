@@ -4,7 +4,7 @@ import { defineConfig } from 'vite';
 const { exports } = JSON.parse(readFileSync('package.json', 'utf8')) as {
   exports: Record<string, { default: string }>;
 };
-const inBrowsers = Object.keys(exports).filter((path) => !['./server', './package.json'].includes(path));
+const inBrowsers = Object.keys(exports).filter((path) => !/\/(server|package\.json)$/.test(path));
 
 // For a page with an import map and no bundler: a module for each entry point, with every dependency but three in them.
 export default defineConfig({

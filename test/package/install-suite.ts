@@ -173,7 +173,7 @@ export function describeProjects(source: () => string) {
 
     test('bundles no Node module even with every export that is meant for a browser', async () => {
       const imports = entryPoints
-        .filter((name) => name !== 'savekit/server')
+        .filter((name) => !name.endsWith('/server'))
         .map((name) => `console.log(await import('${name}'));\n`);
       // The dev server would find this page too, and pre-bundle its imports.
       onTestFinished(() => rmSync(join(web, 'all'), { recursive: true }));

@@ -1,16 +1,18 @@
 import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
-import { request as nodeRequest } from 'node:http';
+import { createServer, request as nodeRequest } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { fileStorage, memoryStorage, SaveError, type SaveStorage } from '../../savekit/index.ts';
-import { type ServeOptions, serveStorage } from '../../savekit/server/index.ts';
+import { nodeListener, type ServeOptions, serveStorage } from '../../savekit/server/index.ts';
 import { httpStorage } from '../../savekit/sync/index.ts';
 import { faultyStorage } from '../../savekit/testing/index.ts';
 import { makeGame } from '../slots/game.ts';
 import { storageSuite } from '../storage/storage-suite.ts';
 import { AWKWARD_NAMES, bytesOf, temporaryFolder, textOf } from '../storage/support.ts';
+import { expectPlayersApart } from './players-apart.ts';
 import { as, inStep, listen, makeDevice, playerOf, temporaryServer } from './support.ts';
 
 const KEY = ['saves', 'a'];
@@ -88,6 +90,9 @@ describe('a player', () => {
       ['.players', 'the server has its own.sav'],
     ]);
   });
+
+  test('in files is kept apart from those with ids like theirs', () =>
+    expectPlayersApart(fileStorage(temporaryFolder())));
 
   test.each([undefined, null, '', false])(
     'whom authorize gives as %j is refused, and a sync says so',
@@ -386,6 +391,26 @@ describe('a client', () => {
       expect(await call).toMatchObject({ name: 'SaveError', code: 'unavailable' });
   });
 
+  test.each([
+    [303, 2],
+    [307, 1],
+  ])("stores its write and its delete after a gateway's %i", async (status, redirects) => {
+    const handle = serveStorage(memoryStorage(), { authorize: playerOf });
+    let left = 0;
+    const { url, close } = await listen((request) =>
+      request.method !== 'GET' && left-- > 0 ? Response.redirect(request.url, status) : handle(request),
+    );
+    onTestFinished(close);
+    const client = httpStorage(url, as('ann'));
+    const replaces = await put(client, 'a', 1);
+    left = redirects;
+    const revision = await put(client, 'a', 2, { replaces });
+    expect(await client.read(KEY)).toMatchObject({ size: 2, revision });
+    left = redirects;
+    await client.delete(KEY, revision);
+    expect(await client.read(KEY)).toBeUndefined();
+  });
+
   test('gives up on a server that has gone, or never answers', async () => {
     const { url, close } = await listen(() => new Promise(() => {}));
     await expect(httpStorage(url, { timeout: 0.05 }).read(KEY)).rejects.toMatchObject({
@@ -400,6 +425,18 @@ describe('a client', () => {
       message: expect.stringMatching(/out of reach/),
     });
   });
+});
+
+test('a body that a framework has read is not stored as empty, and the server is told why', async () => {
+  const [storage, onError] = [memoryStorage(), vi.fn()];
+  const listener = nodeListener(serveStorage(storage, { authorize: playerOf, onError }));
+  const server = createServer((...args) => void text(args[0]).then(() => listener(...args)));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close().closeAllConnections());
+  const client = httpStorage(`http://127.0.0.1:${(server.address() as AddressInfo).port}`, as('ann'));
+  await expect(put(client, 'a')).rejects.toMatchObject({ code: 'unavailable' });
+  expect(onError.mock.calls[0][0].message).toMatch(/has read the body/);
+  expect(await client.list(['saves'], 0)).toEqual([]);
 });
 
 test('a mistake in setting up throws at the call', () => {

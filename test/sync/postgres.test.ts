@@ -4,6 +4,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { storageSuite } from '../storage/storage-suite.ts';
 import { describeWithPostgres } from '../support/postgres.ts';
 import { NO_RATES, playSeeds } from './model.ts';
+import { expectPlayersApart } from './players-apart.ts';
 import { as, listen, playerOf } from './support.ts';
 
 describeWithPostgres('two sync servers on PostgreSQL', (cluster) => {
@@ -36,6 +37,22 @@ describeWithPostgres('two sync servers on PostgreSQL', (cluster) => {
       }),
     );
     expect(outcomes).toEqual(ids.map((_, at) => [[at + (at % 2)], new Uint8Array(at + (at % 2)).fill(at)]));
+  });
+
+  test('a player is kept apart from those with ids like theirs', () =>
+    expectPlayersApart(postgresStorage(cluster().pool(), { table: 'apart' })));
+
+  test('a revision that the database cannot spell is a conflict, and fails nobody in its statement', async () => {
+    await cluster().pool().query("create database latin encoding 'LATIN1' locale 'C' template template0");
+    const storage = postgresStorage(cluster().pool({ database: 'latin' }), { retryFor: 0 });
+    const write = (name: string, replaces?: string) =>
+      storage.write(['saves', name], new Uint8Array(1), { extension: '.sav', replaces });
+    for (const name of 'ab') await write(name);
+    const calls = [write('a', '€'), write('b', '\0'), write('c'), storage.delete(['saves', 'a'], '€')];
+    const outcomes = await Promise.all(
+      calls.map((call) => call.then(() => 'done').catch(({ code }) => code)),
+    );
+    expect(outcomes).toEqual(['conflict', 'conflict', 'done', 'conflict']);
   });
 
   test('three devices lose no confirmed save', async () => {

@@ -27,7 +27,6 @@ function bodyOf(incoming: NodeRequest, isDropped: () => boolean): ReadableStream
   let isOpen = true;
   const source: UnderlyingDefaultSource<Uint8Array> = {
     start(controller) {
-      if (incoming.readableEnded) return controller.error(new Error('Other code has read the body.'));
       incoming.pause();
       incoming.on('data', (chunk: Uint8Array) => {
         if (!isOpen || isDropped()) return;
@@ -50,12 +49,11 @@ function requestOf(incoming: NodeRequest, isDropped: () => boolean): Request {
     `${'encrypted' in socket ? 'https' : 'http'}://${String(given.host ?? 'localhost')}`,
   );
   const body = method === 'GET' || method === 'HEAD' ? null : bodyOf(incoming, isDropped);
-  return new Request(url.startsWith('/') ? origin + url : url, {
-    method,
-    headers,
-    body,
-    duplex: 'half',
-  } as RequestInit);
+  const init = { method, headers, body, duplex: 'half' };
+  const request = new Request(url.startsWith('/') ? origin + url : url, init as RequestInit);
+  // What a framework has read already shows as `bodyUsed`.
+  if (incoming.readableEnded) void request.body?.cancel();
+  return request;
 }
 
 /** Makes a handler of `Request`s a listener for `http.createServer`, Express and the like. */

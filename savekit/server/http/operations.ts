@@ -29,10 +29,10 @@ function keyIn(json: string | null | undefined, fewest?: number): StorageKey {
 function headerIn({ headers }: Request, name: string): string | undefined {
   const value = headers.get(name);
   try {
-    const text = value === null ? undefined : decodeURIComponent(value);
-    if (!text?.includes('\0')) return text;
-  } catch {}
-  throw new Refusal(400, 'unavailable', `The header ${name} must be percent-encoded text.`);
+    return value === null ? undefined : decodeURIComponent(value);
+  } catch {
+    throw new Refusal(400, 'unavailable', `The header ${name} must be percent-encoded text.`);
+  }
 }
 
 function lengthIn(query: URLSearchParams): number {
@@ -44,6 +44,8 @@ function lengthIn(query: URLSearchParams): number {
 
 /** Refuses at the first byte too many, and before any if the request says how many there are. */
 async function bodyOf(request: Request, { traffic }: PlayerStore, limits: ServerLimits): Promise<Uint8Array> {
+  if (request.bodyUsed)
+    throw new TypeError('Other code has read the body. Put serveStorage before any parser of bodies.');
   const declared = Number(request.headers.get('content-length') ?? NaN);
   let charged = 0;
   const admit = (total: number): void => {

@@ -13,7 +13,7 @@ import { checkSeconds } from '../../storage/time.ts';
 import { Database, type PostgresOptions, type PostgresPool } from './database.ts';
 import { postgresLeases } from './postgres-leases.ts';
 import { type PlainWrite, sharedLists, sharedWrites } from './shared-statements.ts';
-import { checkStorable, DURABLE, idOf, INDEXED_LENGTH, LEASED, textOf } from './table.ts';
+import { asciiOf, checkStorable, DURABLE, idOf, INDEXED_LENGTH, LEASED, textOf } from './table.ts';
 
 export interface PostgresStorage extends SaveStorage {
   /** Shared by every server on the table. Player sessions use them. */
@@ -100,7 +100,13 @@ export function postgresStorage(pool: PostgresPool, options: PostgresOptions = {
       checkStorable(bytes);
       // Chosen here, so that a retry knows its own write. Clearing the token fences a lease that ran out.
       const revision = crypto.randomUUID();
-      const write = { id: idOf(key), key: textOf(key), bytes, revision, replaces };
+      const write = {
+        id: idOf(key),
+        key: textOf(key),
+        bytes,
+        revision,
+        replaces: replaces && asciiOf(replaces),
+      };
       await persistently(
         async () => (!keepAs && (await writeWithOthers(write))) || writeAlone(write, keepAs),
       );
@@ -122,7 +128,7 @@ export function postgresStorage(pool: PostgresPool, options: PostgresOptions = {
            returning ${DURABLE}
          )
          select * from old`,
-        [idOf(key), revision],
+        [idOf(key), revision && asciiOf(revision)],
       );
       if (old?.leased) throw new OwnedConflict();
       if (revision !== undefined) checkRevision(old?.revision ?? undefined, revision);

@@ -56,9 +56,13 @@ export function tableNamed(table: string): Table {
   return { name, tokens, create };
 }
 
-/** JSON in ASCII, which a database of any encoding can hold. */
+/** Text that a database of any encoding can hold. Other text would fail a statement that players share. */
+export function asciiOf(text: string): string {
+  return text.replace(/[^ -~]/g, escapeUnit);
+}
+
 export function textOf(key: StorageKey): string {
-  return JSON.stringify(key).replace(/[\x7f-\uffff]/g, escapeUnit);
+  return asciiOf(JSON.stringify(key));
 }
 
 export function idOf(key: StorageKey): Uint8Array {

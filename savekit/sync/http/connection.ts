@@ -76,7 +76,7 @@ export class Connection {
           new SaveError('unavailable', `The server gave no answer in ${Math.ceil(seconds)} seconds.`),
         );
       });
-      if (response.headers.get(HEADERS.version) !== VERSION) {
+      if (!isAnswerTo(method, response)) {
         stop.abort();
         throw this.#failure(method, response, strangersAnswer(response));
       }
@@ -114,6 +114,11 @@ export class Connection {
     if (wait > 0 || status === 408 || status === 429) return needingTime(error);
     return status >= 400 && status < 500 ? markLasting(error) : error;
   }
+}
+
+/** A gateway's 303 turns a write into a read, whose answer must not confirm it. */
+function isAnswerTo(method: string, { headers, status }: Response): boolean {
+  return headers.get(HEADERS.version) === VERSION && (method === 'GET' || (status !== 200 && status !== 404));
 }
 
 /** For the answer of a proxy, a network's sign-in page or another program. */
