@@ -33,6 +33,8 @@ interface OldRow {
 }
 
 const MOST_INTEGER = 2 ** 31 - 2;
+/** Copying a larger save into a shared statement and out again costs more than a statement of its own. */
+const MOST_SHARED_BYTES = 250_000;
 
 function saveOf({ key, base64, size, revision }: SaveRow): StoredSave {
   return { key: JSON.parse(key) as string[], bytes: fromBase64(base64), size, revision };
@@ -107,8 +109,9 @@ export function postgresStorage(pool: PostgresPool, options: PostgresOptions = {
         revision,
         replaces: replaces && asciiOf(replaces),
       };
+      const canShare = !keepAs && bytes.length <= MOST_SHARED_BYTES;
       await persistently(
-        async () => (!keepAs && (await writeWithOthers(write))) || writeAlone(write, keepAs),
+        async () => (canShare && (await writeWithOthers(write))) || writeAlone(write, keepAs),
       );
       return revision;
     },
