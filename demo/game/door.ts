@@ -1,9 +1,10 @@
 import type { Timer } from 'savekit/engine';
 import { MathUtils } from 'three';
 import { Solid } from './level.ts';
+import type { Socket } from './lever.ts';
 
 /** Shuts by itself. The time that it has left is saved with its timer. */
-export class Door extends Solid {
+export class Door extends Solid implements Socket {
   /** From 0 (shut) to 1. */
   openness = 0;
 
@@ -13,6 +14,10 @@ export class Door extends Solid {
 
   open(): void {
     this.timer.start();
+  }
+
+  power(): void {
+    this.open();
   }
 
   _physicsProcess(delta: number): void {

@@ -12,9 +12,11 @@ export { Firefly, Swarm, swarmOf } from './fireflies.ts';
 export { Fox } from './fox.ts';
 export { Inventory } from './inventory.ts';
 export { ISLAND, Level, levelOf } from './level.ts';
+export { Lamp, Lever } from './lever.ts';
 export { Player, playerOf } from './player.ts';
 export { createProject, FIRST_LEVEL, PROJECT_ID } from './project.ts';
 export { Crate, Pickup, Plate, Portal, Scenery, Sign } from './things.ts';
+export { Gift, Wizard } from './wizard.ts';
 
 export interface GameOptions extends SaveManagerOptions {
   /** Asked once per physics step. Without it the player stands still. */

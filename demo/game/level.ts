@@ -22,12 +22,16 @@ export function groundDistance(a: Vector3, b: Vector3): number {
   return Math.hypot(a.x - b.x, a.z - b.z);
 }
 
-/** The closest member of a group, if one is within reach. */
-export function nearest<T extends Node3D>(from: Node3D, group: string, reach = Infinity): T | undefined {
+/** The closest member of one or more groups, if one is within reach. */
+export function nearest<T extends Node3D>(
+  from: Node3D,
+  groups: string | string[],
+  reach = Infinity,
+): T | undefined {
   const distance = (node: T): number => groundDistance(node.position, from.position);
-  const inReach = from
-    .getTree()
-    .getNodesInGroup<T>(group)
+  const inReach = [groups]
+    .flat()
+    .flatMap((group) => from.getTree().getNodesInGroup<T>(group))
     .filter((node) => distance(node) < reach);
   return inReach.sort((a, b) => distance(a) - distance(b))[0];
 }

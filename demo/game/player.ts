@@ -3,7 +3,9 @@ import { Vector3 } from 'three';
 import type { Input } from './controls.ts';
 import { Inventory } from './inventory.ts';
 import { keepClear, levelOf, nearest } from './level.ts';
-import type { Crate, Pickup, Portal } from './things.ts';
+import { Lever, type Socket } from './lever.ts';
+import { Crate, type Pickup, type Portal } from './things.ts';
+import type { Wizard } from './wizard.ts';
 
 const SPEED = 4.5;
 const REACH = 1.6;
@@ -17,6 +19,10 @@ export function playerOf(tree: SceneTree): Player | undefined {
 export class Player extends Node3D {
   inventory = new Inventory();
   dragging: Crate | null = null;
+  /** The lever whose wire is in hand. */
+  wireFrom: Lever | null = null;
+  /** While a cutscene has the controls. */
+  isLocked = false;
 
   constructor() {
     super();
@@ -26,6 +32,7 @@ export class Player extends Node3D {
   }
 
   obey({ x = 0, z = 0, action }: Input, delta: number): void {
+    if (this.isLocked) return;
     if (x !== 0 || z !== 0) {
       this.position.addScaledVector(new Vector3(x, 0, z).clampLength(0, 1), SPEED * delta);
       this.rotation.y = Math.atan2(x, z);
@@ -37,8 +44,22 @@ export class Player extends Node3D {
     this.#travel();
   }
 
+  setLocked(isLocked: boolean): void {
+    this.isLocked = isLocked;
+  }
+
+  thingInReach(): Crate | Lever | Wizard | undefined {
+    return nearest(this, ['crates', 'usable'], REACH);
+  }
+
+  /** Puts down what is in hand, or else uses the nearest thing. */
   grab(): void {
-    this.dragging = this.dragging ? null : (nearest<Crate>(this, 'crates', REACH) ?? null);
+    const socket = nearest<Socket>(this, 'sockets', REACH);
+    if (socket) this.wireFrom?.wireTo(socket);
+    const thing = this.dragging || this.wireFrom ? undefined : this.thingInReach();
+    this.dragging = this.wireFrom = null;
+    if (thing instanceof Crate) this.dragging = thing;
+    else thing?.use(this);
   }
 
   spawn(): void {
@@ -49,7 +70,9 @@ export class Player extends Node3D {
   }
 
   smash(): void {
-    (this.dragging ?? nearest(this, 'crates', REACH))?.queueFree();
+    const thing = this.dragging ?? this.thingInReach();
+    if (thing instanceof Crate) thing.queueFree();
+    if (thing instanceof Lever) thing.cutWire();
     this.dragging = null;
   }
 
@@ -68,7 +91,7 @@ export class Player extends Node3D {
   #travel(): void {
     const portal = nearest<Portal>(this, 'portals', 0.7);
     if (!portal) return;
-    this.dragging = null;
+    this.dragging = this.wireFrom = null;
     this.position.copy(ENTRANCE);
     this.getTree().changeScene(portal.leadsTo);
   }

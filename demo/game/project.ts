@@ -5,8 +5,10 @@ import { Firefly, Swarm } from './fireflies.ts';
 import { Fox } from './fox.ts';
 import { Inventory } from './inventory.ts';
 import { Level } from './level.ts';
+import { Lamp, Lever } from './lever.ts';
 import { Player } from './player.ts';
 import { Crate, Pickup, Plate, Portal, Scenery, Sign } from './things.ts';
+import { Gift, Wizard } from './wizard.ts';
 
 export const PROJECT_ID = 'savekit-demo';
 export const FIRST_LEVEL = 'res://meadow';
@@ -14,7 +16,22 @@ export const FIRST_LEVEL = 'res://meadow';
 export function createProject(): Project {
   const project = new Project(PROJECT_ID, { version: '1.0' });
   // The keys are the names in saves. They survive minifying, which a class's own name does not.
-  const classes = { Ball, Fox, Inventory, Pickup, Plate, Player, Portal, Scenery, Sign, Swarm };
+  const classes = {
+    Ball,
+    Fox,
+    Gift,
+    Inventory,
+    Lamp,
+    Lever,
+    Pickup,
+    Plate,
+    Player,
+    Portal,
+    Scenery,
+    Sign,
+    Swarm,
+    Wizard,
+  };
   for (const [name, type] of Object.entries(classes)) project.register(type, name);
   project.register(Level, 'Level', { never: ['title'] });
   project.register(Crate, 'Crate', { never: ['extent'] });
@@ -34,6 +51,9 @@ export function createProject(): Project {
       { type: Fox, groups: ['saveable'], props: at(-2.2, -1.2) },
       { type: Ball, groups: ['saveable'], props: { position: [-1, 2, 0] } },
       { type: Sign, groups: ['saveable'], props: { ...at(-3, -4.2), text: 'A crate holds the door.' } },
+      { type: Wizard, groups: ['saveable', 'usable'], props: at(-6.6, 0.3) },
+      { type: Lever, groups: ['saveable', 'usable'], props: at(0.9, 4.7) },
+      { type: Lamp, groups: ['saveable', 'sockets'], props: at(-5, 4.8) },
       { name: 'Ruby', scene: 'res://pickup', props: { ...at(6, 2.5), item: 'ruby' } },
       ...several('Coin', { scene: 'res://pickup' }, [-3.5, 2], [-2.5, 0.6], [-1, -0.6], [0.6, -1.2]),
       ...several('Crate', { scene: 'res://crate' }, [-2.5, 4], [-1.4, 4.2], [2, -3.8]),
@@ -99,7 +119,7 @@ function gateway(leadsTo: string): NodeDefinition[] {
     ...several('Wall', wall, [3.5, -3.25], [3.5, 3.25]),
     {
       type: Door,
-      groups: ['saveable', 'solid'],
+      groups: ['saveable', 'solid', 'sockets'],
       props: { ...at(3.5, 0), extent: [0.3, 1] },
       children: [timer],
     },

@@ -14,6 +14,7 @@ import {
   Swarm,
 } from '../game/index.ts';
 import { island, scenery } from './landscape.ts';
+import { defineLeverLooks } from './lever-looks.ts';
 import {
   ball,
   crate,
@@ -27,10 +28,13 @@ import {
   sign,
   updateFireflies,
 } from './models.ts';
+import { defineWizardLooks } from './wizard-looks.ts';
 
 /** Says how each class appears. The game itself knows nothing of this. */
 export function defineLooks(view: ThreeView): void {
   const time = (): number => view.tree.time;
+  defineLeverLooks(view);
+  defineWizardLooks(view);
   view.define(Level, island);
   view.define(Scenery, scenery);
   view.define(Crate, crate);

@@ -2,7 +2,7 @@ import { memoryStorage } from 'savekit';
 import { ThreeView } from 'savekit/three';
 import { type Points, Scene } from 'three';
 import { expect, test } from 'vitest';
-import { createGame, Sign, type Swarm, swarmOf } from '../../demo/game/index.ts';
+import { createGame, Sign, type Swarm, swarmOf, Wizard } from '../../demo/game/index.ts';
 import { defineLooks } from '../../demo/view/looks.ts';
 
 test('a load gives the fireflies their saved colours, also in a swarm of the same size', () => {
@@ -10,7 +10,7 @@ test('a load gives the fireflies their saved colours, also in a swarm of the sam
   const { tree } = saves;
   const view = new ThreeView(tree, new Scene());
   defineLooks(view);
-  view.define(Sign, () => null); // Its look needs a canvas.
+  view.define(Sign, () => null).define(Wizard, () => null); // Their looks need a canvas.
   function colors() {
     view.sync();
     return [...(view.objectOf(swarmOf(tree)!) as Points).geometry.getAttribute('color').array];
