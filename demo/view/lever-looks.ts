@@ -17,7 +17,7 @@ function hintFor(node: Lever): string {
   const player = playerOf(node.getTree());
   if (player?.wireFrom === node) return 'E at the lamp or the door plugs it in.';
   if (player?.thingInReach() !== node) return '';
-  return node.socket ? 'E pulls the lever. X cuts the wire.' : 'E takes the wire.';
+  return node.socket ? 'E pulls the lever.\nX cuts the wire.' : 'E takes the wire.';
 }
 
 function lever(node: Lever): THREE.Group {
