@@ -1,8 +1,8 @@
 import { SaveError } from './errors.ts';
 import { frontOf } from './front/front.ts';
 import type { Saves } from './front/saves.ts';
+import { KeptSnapshot } from './snapshot/deltas/kept-snapshot.ts';
 import type { LoadReport } from './snapshot/load-report.ts';
-import type { Snapshot } from './snapshot/snapshot.ts';
 
 export interface Checkpoint {
   /** The play time when it was taken, which is `tree.time` in a tree that steps. */
@@ -11,18 +11,22 @@ export interface Checkpoint {
   restore(): LoadReport;
 }
 
-/** Holds the whole playthrough in memory, unrounded. Checkpoints share their remembered levels. */
+/** By front. It must not keep a checkpoint that the game has dropped. */
+const latest = new WeakMap<object, WeakRef<KeptSnapshot>>();
+
+/** Holds the whole playthrough in memory, unrounded. Checkpoints share what has not changed between them. */
 export function checkpoint(saves: Saves): Checkpoint {
   const front = frontOf(saves);
   const { session, world, clock } = front;
-  let snapshot: Snapshot | undefined;
+  let snapshot: KeptSnapshot | undefined;
   let playthrough: string;
   let failure: unknown = new SaveError('conflict', 'The checkpoint is taken when start-up code has ended.');
   let hasTried = false;
   world.whenWhole(() => {
     hasTried = true;
     try {
-      snapshot = front.captureToKeep();
+      snapshot = new KeptSnapshot((precedent) => front.captureToKeep(precedent), latest.get(front)?.deref());
+      latest.set(front, new WeakRef(snapshot));
       ({ playthrough } = session.game);
     } catch (error) {
       failure = error;
@@ -33,7 +37,7 @@ export function checkpoint(saves: Saves): Checkpoint {
     time: clock.time,
     restore() {
       if (!snapshot) throw failure;
-      return front.load(snapshot, () => (session.game.playthrough = playthrough), true);
+      return front.load(snapshot.read(), () => (session.game.playthrough = playthrough), true);
     },
   };
 }

@@ -12,6 +12,7 @@ import { OngoingReader } from '../model/ongoing/read-ongoing.ts';
 import { objectList } from '../snapshot/object-list.ts';
 import { RecordsWriter } from '../snapshot/records-writer.ts';
 import * as R from '../snapshot/records.ts';
+import type { Precedent } from '../snapshot/value-output.ts';
 import { writeIdentities } from '../values/identities.ts';
 import { isResource } from '../values/object-state.ts';
 import { ValueWriter, type WriterHost } from '../values/value-writer.ts';
@@ -37,6 +38,7 @@ export interface CaptureScope {
   readonly isBranch?: boolean;
   /** Whether `precision` applies. */
   readonly rounds?: boolean;
+  readonly precedent?: Precedent | undefined;
   /** For records that are restored at once: `objects` has every math value too, and any node can be linked to. */
   readonly isRestoredAtOnce?: boolean;
 }
@@ -77,6 +79,7 @@ export class Capture implements WriterHost {
     ));
     const claim = (state: NodeState): number =>
       out.claims[out.claims.push(this.links.push(state.node) - 1) - 1]!;
+    out.precedent = scope.precedent;
     this.#scope = scope;
     this.isBranch = scope.isBranch ?? false;
     this.keysOf = scope.entries?.keysOf;

@@ -4,6 +4,7 @@ import { hookFailed, quote } from '../errors.ts';
 import { isPlainObject } from '../snapshot/plain-object.ts';
 import { RecordsWriter } from '../snapshot/records-writer.ts';
 import { linkReference } from '../snapshot/records.ts';
+import type { Precedent } from '../snapshot/value-output.ts';
 import type { SaveDict } from '../values/hooks.ts';
 import { writeIdentities } from '../values/identities.ts';
 import { ValueWriter } from '../values/value-writer.ts';
@@ -92,11 +93,12 @@ export function isFreed(value: object): boolean {
 export function writeEntries(
   table: EntryTable,
   entries: readonly Written[],
-  { isLink, rounds, start }: WriteOptions,
+  { isLink, rounds, precedent, start }: WriteOptions,
 ): Copy {
   const { host } = table;
   const writer = new EntryWriter(table, entries);
   const out = new RecordsWriter(() => undefined);
+  out.precedent = precedent;
   const links = new Map<object, number>();
   const values: ValueWriter = new ValueWriter(
     out,
@@ -140,6 +142,7 @@ interface WriteOptions {
   readonly isLink?: (value: object) => boolean;
   /** Whether `precision` applies. */
   readonly rounds?: boolean;
+  readonly precedent?: Precedent | undefined;
   /** Writes rows. */
   readonly start?: (out: RecordsWriter) => void;
 }

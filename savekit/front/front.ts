@@ -10,6 +10,7 @@ import { type Limits, limitsFrom } from '../snapshot/limits.ts';
 import type { LoadReport } from '../snapshot/load-report.ts';
 import { type HeaderOptions, headerWith } from '../snapshot/make-header.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
+import type { Precedent } from '../snapshot/value-output.ts';
 import type { SaveStorage } from '../storage/storage.ts';
 import { PlayClock } from './play-clock.ts';
 import type { World } from './world.ts';
@@ -67,19 +68,19 @@ export class Front {
 
   capture(options: HeaderOptions): Snapshot {
     const { world, clock } = this;
-    return world.capture(() => headerWith(options, Date.now(), clock.time, world.version), false);
+    return world.capture(() => headerWith(options, Date.now(), clock.time, world.version));
   }
 
   /** With no real time in it, so that equal worlds give equal bytes. */
   captureUndated(options: HeaderOptions): Snapshot {
     const { world } = this;
-    return world.capture(() => headerWith(options, 0, world.steps?.time ?? 0, world.version), false);
+    return world.capture(() => headerWith(options, 0, world.steps?.time ?? 0, world.version));
   }
 
   /** For a snapshot that stays in memory. */
-  captureToKeep(): Snapshot {
+  captureToKeep(precedent: Precedent): Snapshot {
     const { world, clock } = this;
-    return world.capture(() => headerWith({}, 0, clock.time, world.version), true);
+    return world.capture(() => headerWith({}, 0, clock.time, world.version), precedent);
   }
 
   load(snapshot: Snapshot, onLoaded: () => void, isOwn = false): LoadReport {

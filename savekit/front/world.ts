@@ -2,6 +2,7 @@ import type { EntryHost } from '../entries/table.ts';
 import type { SaveHeader } from '../snapshot/header.ts';
 import type { LoadReport } from '../snapshot/load-report.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
+import type { Precedent } from '../snapshot/value-output.ts';
 
 /** The steps of a game whose frame loop savekit can see. */
 export interface Steps {
@@ -26,8 +27,8 @@ export interface World extends EntryHost {
   beforeMenu?(listener: () => void): () => void;
   /** Runs an action as soon as the world can be captured, which is mostly at once. */
   whenWhole(action: () => void): void;
-  /** Captures with all hooks. A snapshot that `isKept` stays in memory, and is not rounded. */
-  capture(header: () => SaveHeader, isKept: boolean): Snapshot;
+  /** Captures with all hooks. A snapshot with a `precedent` stays in memory, and is not rounded. */
+  capture(header: () => SaveHeader, precedent?: Precedent): Snapshot;
   /** `onLoaded` runs once the world is whole, before `afterLoad`. `isOwn` says that this process captured the snapshot. */
   load(snapshot: Snapshot, onLoaded: () => void, isOwn: boolean): LoadReport;
   preview(snapshot: Snapshot): LoadReport;

@@ -8,6 +8,7 @@ import { Reach } from '../model/reach.ts';
 import type { SaveHeader } from '../snapshot/header.ts';
 import { MAX_ID } from '../snapshot/id-set.ts';
 import type { Snapshot, TreeState } from '../snapshot/snapshot.ts';
+import type { Precedent } from '../snapshot/value-output.ts';
 import { checkNodeCount, countNodes } from '../snapshot/verify.ts';
 import { assertWhole, type Context } from './context.ts';
 import { captureWithHooks, finishMoment, firstFailure } from './hooks.ts';
@@ -24,7 +25,10 @@ function waitingForNoLevel(ledger: Ledger, globals: object): NodeState[] {
 }
 
 /** Captures the whole tree, the globals, and what remembered levels share with them. */
-function captureWorld({ core, ledger, globals, entries, ownsWorld }: Context, rounds: boolean): Capture {
+function captureWorld(
+  { core, ledger, globals, entries, ownsWorld }: Context,
+  precedent?: Precedent,
+): Capture {
   dropLapsedWaits(ledger);
   if (ledger.nextId > MAX_ID / 2) {
     // Ids start again rather than overflow. Loads then know nodes by their origins.
@@ -40,7 +44,8 @@ function captureWorld({ core, ledger, globals, entries, ownsWorld }: Context, ro
     entries: new EntryWriter(entries.table, entries.all()),
     // A further manager must be able to tell whether it loads in the level that it saved in.
     needed: level && (ownsWorld || level.template) ? [level] : [],
-    rounds,
+    rounds: !precedent,
+    precedent,
   });
 }
 
@@ -86,8 +91,8 @@ function awaitsReady({ flags, node }: NodeState): boolean {
   return (flags & OWED_READY) !== 0 && node._ready !== undefined;
 }
 
-/** Captures the playthrough, with all hooks and signals. A snapshot that `isKept` is not rounded. */
-export function saveWorld(context: Context, header: SaveHeader, isKept = false): Snapshot {
+/** Captures the playthrough, with all hooks and signals. One that is given a `precedent` stays in memory, and is not rounded. */
+export function saveWorld(context: Context, header: SaveHeader, precedent?: Precedent): Snapshot {
   const { core, signals, activities, ledger } = context;
   assertWhole(context);
   activities.ask('saveNow', ledger);
@@ -104,9 +109,9 @@ export function saveWorld(context: Context, header: SaveHeader, isKept = false):
     let snapshot!: Snapshot;
     try {
       captureWithHooks(context, core.root, failures, () => {
-        const capture = captureWorld(context, !isKept);
-        snapshot = snapshotOf(context, capture, header, isKept);
-        if (!isKept) checkNodeCount(countNodes(snapshot), context.limits);
+        const capture = captureWorld(context, precedent);
+        snapshot = snapshotOf(context, capture, header, !!precedent);
+        if (!precedent) checkNodeCount(countNodes(snapshot), context.limits);
         return capture;
       });
     } finally {

@@ -4,6 +4,7 @@ import type { Steps, World } from '../front/world.ts';
 import type { LoadReport } from '../restore/report.ts';
 import type { SaveHeader } from '../snapshot/header.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
+import type { Precedent } from '../snapshot/value-output.ts';
 import type { Catalogue } from '../values/catalogue.ts';
 import { type Context, isLoading, whenWhole } from './context.ts';
 import { WorldLoad } from './load-world.ts';
@@ -83,9 +84,9 @@ export class TreeWorld implements World {
     whenWhole(this.#context, action);
   }
 
-  capture(header: () => SaveHeader, isKept: boolean): Snapshot {
+  capture(header: () => SaveHeader, precedent?: Precedent): Snapshot {
     this.#start.settle();
-    return saveWorld(this.#context, header(), isKept);
+    return saveWorld(this.#context, header(), precedent);
   }
 
   load(snapshot: Snapshot, onLoaded: () => void, isOwn: boolean): LoadReport {

@@ -3,6 +3,7 @@ import * as C from './codes.ts';
 import { MAX_MATH_SIZE, QUATERNION, VECTOR3 } from './math-kinds.ts';
 import { objectList } from './object-list.ts';
 import { GONE } from './records.ts';
+import type { TypedArray } from './typed-arrays.ts';
 
 /** Engines hash a very long string by its length alone, so many of one length would all collide. */
 export const MAX_SHARED_TEXT = 10_000;
@@ -41,6 +42,14 @@ export class Listing<Item> {
   }
 }
 
+/** Earlier records that stay in memory. New ones that are written like them can share most of it. */
+export interface Precedent {
+  /** Puts a text into `strings`, and returns its position. */
+  place(text: string, strings: string[]): number;
+  /** A copy that nobody will change. */
+  copyOf(array: TypedArray): TypedArray;
+}
+
 /** Writes values as bytes, with the tables that they point into. */
 export class ValueOutput extends ByteOutput {
   /** Where a caller puts the numbers for `math`. */
@@ -51,6 +60,7 @@ export class ValueOutput extends ByteOutput {
   readonly references: number[] = [];
   /** How many objects have been mentioned. Their entries must follow in that order. */
   objectCount = 0;
+  precedent: Precedent | undefined = undefined;
   protected readonly moved: number[] = [];
   readonly #stringPositions = new Map<string, number>();
 
@@ -132,14 +142,18 @@ export class ValueOutput extends ByteOutput {
 
   /** The position of a text in `strings`. */
   positionOf(text: string): number {
-    if (text.length > MAX_SHARED_TEXT) return this.strings.push(text) - 1;
+    if (text.length > MAX_SHARED_TEXT) return this.#place(text);
     let position = this.#stringPositions.get(text);
     if (position === undefined) {
-      position = this.strings.push(text) - 1;
+      position = this.#place(text);
       // A Map has a size limit of its own, and sharing strings is only a saving.
       if (position < 4_000_000) this.#stringPositions.set(text, position);
     }
     return position;
+  }
+
+  #place(text: string): number {
+    return this.precedent ? this.precedent.place(text, this.strings) : this.strings.push(text) - 1;
   }
 
   #indexed(code: number, position: number): void {

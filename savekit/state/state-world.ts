@@ -16,6 +16,7 @@ import { chargeForValues } from '../snapshot/records-size.ts';
 import type { RecordsWriter } from '../snapshot/records-writer.ts';
 import type { Kind, Records } from '../snapshot/records.ts';
 import { DEFAULT_GROUP, type Snapshot } from '../snapshot/snapshot.ts';
+import type { Precedent } from '../snapshot/value-output.ts';
 import { restoreAssetParts } from '../values/asset-parts.ts';
 import type { Catalogue } from '../values/catalogue.ts';
 import type { ResolvedValues } from '../values/resolved-values.ts';
@@ -94,7 +95,7 @@ export class StateWorld implements World {
     else action();
   }
 
-  capture(header: () => SaveHeader, isKept: boolean): Snapshot {
+  capture(header: () => SaveHeader, precedent?: Precedent): Snapshot {
     const phase = this.#phase;
     if (this.#damage) throw damagedBy(this.#damage);
     if (phase === 'saving' || phase === 'loading') throw this.#conflict();
@@ -103,7 +104,7 @@ export class StateWorld implements World {
     this.#phase = 'saving';
     try {
       emit(this.#saves.beforeSave, failures);
-      const options = { rounds: !isKept, start: writeRoot };
+      const options = { rounds: !precedent, precedent, start: writeRoot };
       if (failures.errors.length === 0)
         snapshot = this.#snapshotOf(
           header(),

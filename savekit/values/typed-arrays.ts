@@ -18,7 +18,7 @@ export function copyTypedArrays(
     const byteOffset = array.byteOffset - (outer?.byteOffset ?? 0);
     if (!outer || byteOffset >= outer.byteLength) {
       lastCopied.set(array.buffer, array);
-      out.arrays[position] = array.slice();
+      out.arrays[position] = out.precedent?.copyOf(array) ?? array.slice();
     } else if (byteOffset + array.byteLength > outer.byteLength || byteOffset % array.BYTES_PER_ELEMENT !== 0)
       refuse(array, 'partly overlaps another saved typed array. Save one array that covers both as well.');
     else
