@@ -4,7 +4,7 @@ import { frontOf } from './front/front.ts';
 import type { Saves } from './front/saves.ts';
 import type { JsonValue } from './snapshot/header.ts';
 import type { Snapshot } from './snapshot/snapshot.ts';
-import { autosaveSlot } from './slots/autosave-slot.ts';
+import { AutosaveSlot } from './slots/autosave-slot.ts';
 import type { SaveInfo } from './slots/save-info.ts';
 import type { SlotName } from './slots/slot-name.ts';
 
@@ -21,12 +21,30 @@ export interface AutosaveOptions {
   thumbnail?: () => Uint8Array | undefined;
 }
 
+/**
+ * - `deleted`: the manager has deleted the slot. `occupied`: it holds a save that this game has not loaded.
+ * - `conflict`: another tab, process or device has written it since. `failed`: the last write failed otherwise.
+ */
+export type AutosaveStatus = 'on' | 'stopped' | 'deleted' | 'occupied' | 'conflict' | 'failed';
+
 export interface Autosave {
+  readonly slot: string[];
+  /** Only while it is `on` is the player's progress being saved. */
+  readonly status: AutosaveStatus;
+  /** Why the last write failed, until one succeeds. */
+  readonly error: SaveError | undefined;
+  /** After `status` has changed. */
+  readonly changed: Emitter<[status: AutosaveStatus]>;
   readonly saved: Emitter<[info: SaveInfo]>;
   /** While nothing is connected, failures go to the console. */
   readonly failed: Emitter<[error: SaveError]>;
   /** Writes without waiting for the time, under the same rules. Resolves to whether it wrote. */
   saveNow(): Promise<boolean>;
+  /**
+   * Gives the slot to the running game when it is `deleted`, `occupied` or in `conflict`, and writes as soon as it may.
+   * The other game's save is kept among the backups. Resolves to whether it wrote at once.
+   */
+  takeOver(): Promise<boolean>;
   /** Ends autosaving with a last write, unless `save` is false. Resolves to whether it wrote. */
   stop(options?: { save?: boolean }): Promise<boolean>;
 }
@@ -47,10 +65,11 @@ export function autosave(saves: Saves, slot: SlotName, options: AutosaveOptions 
   }
   const front = frontOf(saves);
   const { session, world, clock } = front;
-  const writeSlot = autosaveSlot(session, slot, keep);
+  const target = new AutosaveSlot(session, slot, keep);
   const page = globalThis.document as Document | undefined;
   const saved = front.makeSignal<[info: SaveInfo]>();
   const failed = front.makeSignal<[error: SaveError]>();
+  const changed = front.makeSignal<[status: AutosaveStatus]>();
   const writes = new Set<Promise<boolean>>();
   // Counted here, because a load sets the clock back or forth.
   let elapsed = 0;
@@ -59,9 +78,24 @@ export function autosave(saves: Saves, slot: SlotName, options: AutosaveOptions 
   let isHidden = false;
   let { game } = session;
   let stopped: Promise<boolean> | undefined;
+  let lastError: SaveError | undefined;
+  let told: AutosaveStatus = 'on';
+
+  function status(): AutosaveStatus {
+    return stopped ? 'stopped' : (target.obstacle ?? (lastError ? 'failed' : 'on'));
+  }
+
+  function tell(): void {
+    try {
+      if (told !== status()) changed.emit((told = status()));
+    } catch (thrown) {
+      console.error("A handler of an autosave's changed threw.", thrown);
+    }
+  }
 
   function report(error: unknown): void {
-    const failure = error instanceof SaveError ? error : hookFailed('in an autosave', error);
+    const failure = (lastError = error instanceof SaveError ? error : hookFailed('in an autosave', error));
+    tell();
     try {
       if (failed.hasConnections) failed.emit(failure);
       else console.error('Autosave failed.', failure);
@@ -90,7 +124,9 @@ export function autosave(saves: Saves, slot: SlotName, options: AutosaveOptions 
     };
     let info: SaveInfo | undefined;
     try {
-      info = await writeSlot(capture, isUrgent);
+      info = await target.write(capture, isUrgent);
+      if (info) lastError = undefined;
+      tell();
       if (info) saved.emit(info);
     } catch (error) {
       report(error);
@@ -117,6 +153,13 @@ export function autosave(saves: Saves, slot: SlotName, options: AutosaveOptions 
   function onLoad(): void {
     if (game !== session.game) elapsed = 0;
     ({ game } = session);
+    forgetConflict();
+  }
+
+  // A full disk is still full after a load.
+  function forgetConflict(): void {
+    if (lastError?.code === 'conflict' && !target.obstacle) lastError = undefined;
+    tell();
   }
 
   // Browsers differ in which of the two events come, and how often. A game can also run on while it is hidden.
@@ -130,23 +173,43 @@ export function autosave(saves: Saves, slot: SlotName, options: AutosaveOptions 
   // Nothing is written in a menu, and the player may well quit from there.
   const stopWatching = world.beforeMenu?.(() => void write());
   saves.afterLoad.connect(onLoad);
+  saves.slots.changed.connect(forgetConflict);
   page?.addEventListener('visibilitychange', onHiding);
   page?.defaultView?.addEventListener('pagehide', onHiding);
 
+  const saveNow = (): Promise<boolean> => (stopped ? Promise.resolve(false) : write());
+
   return {
+    slot: target.name,
+    get status() {
+      return status();
+    },
+    get error() {
+      return lastError;
+    },
+    changed,
     saved,
     failed,
-    saveNow: () => (stopped ? Promise.resolve(false) : write()),
+    saveNow,
+    takeOver() {
+      target.takeOver();
+      forgetConflict();
+      elapsed = every;
+      return saveNow();
+    },
     stop({ save = true } = {}) {
       if (stopped) return stopped;
       stopTicking();
       stopWatching?.();
       saves.afterLoad.disconnect(onLoad);
+      saves.slots.changed.disconnect(forgetConflict);
       page?.removeEventListener('visibilitychange', onHiding);
       page?.defaultView?.removeEventListener('pagehide', onHiding);
       // A page may call this as it closes.
       const last = save && write({ isUrgent: page !== undefined });
-      return (stopped = Promise.all(writes).then(() => last));
+      stopped = Promise.all(writes).then(() => last);
+      tell();
+      return stopped;
     },
   };
 }

@@ -146,7 +146,7 @@ export class SaveShelf extends Shelf {
   }
 
   /** The newest whole backup, and if it can be one of the slot's own playthrough. */
-  async bestBackup(name: Segments): Promise<StoredSave | undefined> {
+  async bestBackup(name: Segments): Promise<(Backup & StoredSave) | undefined> {
     const backups = await this.backups(name);
     // Until the slot last changed hands, all are its own.
     const change = backups.findIndex(({ kind }) => kind === 'replaced');
