@@ -41,15 +41,18 @@ test('stays within a prefix', async () => {
   expect(await nextRun(game, { prefix: ['Ann'] })).toEqual({ gold: 1, from: 'Ann/a', damaged: [] });
 });
 
-test.each([loseStart, loseEnd])('after damage, takes the newer of a backup and another slot: %o', async (harm) => {
-  const first = await played(['manual', 1], ['auto', 2], ['auto', 3]);
-  await damage(first, 'auto', harm);
-  expect(await nextRun(first)).toEqual({ gold: 2, from: 'auto backup', damaged: ['auto'] });
+test.each([loseStart, loseEnd])(
+  'after damage, takes the newer of a backup and another slot: %o',
+  async (harm) => {
+    const first = await played(['manual', 1], ['auto', 2], ['auto', 3]);
+    await damage(first, 'auto', harm);
+    expect(await nextRun(first)).toEqual({ gold: 2, from: 'auto backup', damaged: ['auto'] });
 
-  const second = await played(['auto', 1], ['manual', 2], ['auto', 3]);
-  await damage(second, 'auto', harm);
-  expect(await nextRun(second)).toEqual({ gold: 2, from: 'manual', damaged: ['auto'] });
-});
+    const second = await played(['auto', 1], ['manual', 2], ['auto', 3]);
+    await damage(second, 'auto', harm);
+    expect(await nextRun(second)).toEqual({ gold: 2, from: 'manual', damaged: ['auto'] });
+  },
+);
 
 test('a clock that was set back does not change which is newer', async () => {
   const game = await played(['manual', 1]);

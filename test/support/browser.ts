@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { type BrowserContext, chromium, type Page } from 'playwright-core';
+import { type BrowserContext, type BrowserContextOptions, chromium, type Page } from 'playwright-core';
 import { build, defaultClientConditions, type Rolldown } from 'vite';
 import { describeUnless } from './skipping.ts';
 
@@ -50,7 +50,7 @@ export async function bundle(entry: URL, { minify = false } = {}) {
 export interface Site {
   readonly origin: string;
   /** A browser profile with empty storage. Its pages are tabs that share that storage. */
-  newProfile(): Promise<BrowserContext>;
+  newProfile(options?: BrowserContextOptions): Promise<BrowserContext>;
   /** Opens a tab, by default in a new profile. The entry's exports are its global `entry`. */
   open(profile?: BrowserContext): Promise<Page>;
   reload(page: Page): Promise<void>;
@@ -58,14 +58,19 @@ export interface Site {
 }
 
 /** Serves a bundled module on loopback, and starts Chromium. */
-export async function startSite(entry: URL, options: { minify?: boolean } = {}): Promise<Site> {
+export async function startSite(
+  entry: URL,
+  options: { minify?: boolean; policy?: string } = {},
+): Promise<Site> {
   if (!chromiumPath) throw new Error(NO_CHROMIUM);
   const files = await bundle(entry, options);
-  const html = `<!doctype html><script type="module">import * as entry from '/entry.js'; globalThis.entry = entry;</script>`;
+  files.set('/boot.js', `import * as entry from '/entry.js'; globalThis.entry = entry;`);
+  const html = `<!doctype html><meta name="viewport" content="width=device-width"><script type="module" src="/boot.js"></script>`;
   const browser = await chromium.launch({ executablePath: chromiumPath });
   const server = createServer(({ url = '/' }, response) => {
     const body = url === '/' ? html : files.get(url);
     const type = url === '/' ? 'text/html' : 'text/javascript';
+    if (options.policy) response.setHeader('content-security-policy', options.policy);
     response.writeHead(body ? 200 : 404, { 'content-type': `${type}; charset=utf-8` }).end(body);
   });
   await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
@@ -77,7 +82,7 @@ export async function startSite(entry: URL, options: { minify?: boolean } = {}):
     page.on('pageerror', note);
     await go();
     await page
-      .waitForFunction('globalThis.entry', null, { timeout: errors.length ? 1 : 30_000 })
+      .waitForFunction(() => 'entry' in globalThis, null, { timeout: errors.length ? 1 : 30_000 })
       .catch((error) => {
         throw errors[0] ?? error;
       });
@@ -86,7 +91,7 @@ export async function startSite(entry: URL, options: { minify?: boolean } = {}):
 
   return {
     origin,
-    newProfile: () => browser.newContext(),
+    newProfile: (contextOptions) => browser.newContext(contextOptions),
     async open(profile) {
       const page = await (profile ?? (await browser.newContext())).newPage();
       await navigate(page, () => page.goto(origin));
