@@ -55,7 +55,7 @@ export class Methods {
     const [own] = lineage;
     for (const holder of own && own !== lister ? [own.spare, ...prototypes] : []) {
       for (const name of Object.getOwnPropertyNames(holder))
-        if (!isReserved(name) && !(lister && name in lister.spare) && isDeclared(own!.spare, name))
+        if (!isReserved(name) && !(lister && name in lister.spare) && isDeclared(own!.spare, name, project))
           names.set(name, false);
     }
     for (const { options } of lineage.reverse()) {
@@ -85,12 +85,14 @@ export class Methods {
   }
 }
 
-/** True of a method, and of a field that declares an arrow function. False of a field that holds one of those. */
-function isDeclared(spare: object, name: string): boolean {
+/** True of a method, and of a field that declares an arrow function. False of a field that holds one of those, an asset or a class. */
+function isDeclared(spare: object, name: string, project: Registry): boolean {
   const method = methodAt(spare, name);
   if (!method || !Object.hasOwn(spare, name) || methodAt(Object.getPrototypeOf(spare), name)) return !!method;
   const first = Object.keys(spare).find((key) => methodAt(spare, key) === method);
-  return first === name && !isInherited(spare, method);
+  return (
+    first === name && !isInherited(spare, method) && !project.pathOfAsset(method) && !project.classOf(method)
+  );
 }
 
 function isInherited(instance: object, method: Function): boolean {

@@ -66,7 +66,8 @@ export class Registry {
   defineAssets<T extends object>(path: string, table: T, options: AssetTableOptions = {}): T {
     this.#addAsset(path, table, options);
     this.#eachInside(
-      new AssetPart(table, null, path),
+      // A class may have its constants as static fields.
+      new AssetPart(typeof table === 'function' ? { ...(table as object) } : table, null, path),
       (part) => this.#addAsset(part.path, part.object, {}),
       true,
     );

@@ -79,7 +79,8 @@ export class TreeWatch implements TreeObserver {
     const ledgers =
       wiring.startUpConnections === 0 || isMenu(states[0], this.#core) ? [] : Ledger.allOf(this.#core);
     for (const state of states) {
-      if (own && !own.savedTypes.has(state.type) && state.groups.has(own.group)) own.savedTypes.add(state.type);
+      if (own && !own.savedTypes.has(state.type) && state.groups.has(own.group))
+        own.savedTypes.add(state.type);
       if (state.flags & DISPLACED && this.world?.ledger.chunks.size) this.world.ledger.dropChunk(state);
       if (isMadeByConstructor(state)) noteReach(state, state.origin!.maker!.node);
       if (wiring.startUpConnections === 0) continue;

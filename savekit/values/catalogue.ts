@@ -4,6 +4,7 @@ import type { Registry } from '../../base/registry.ts';
 import { hookFailed } from '../errors.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
 import { type Default, NOTHING } from '../snapshot/records.ts';
+import { findCallbacks } from './callbacks.ts';
 import { type Codecs, codecsOf } from './codecs.ts';
 import { Constants } from './constants.ts';
 import { walkObjects } from './content.ts';
@@ -75,7 +76,12 @@ export class Catalogue<Content extends Registry = Registry> {
       const info = this.project.classNamed(name)!;
       const plan = info.isEngines ? undefined : this.planOrNone(info.type);
       if (plan) constants.add(plan);
+      if (plan) findCallbacks(info.spare, plan);
       this.#hasWiredClasses ||= !!plan?.mayBeWired;
+    }
+    for (const object of constants.byObject.keys()) {
+      const plan = this.planOrNone(object.constructor);
+      if (plan) findCallbacks(object, plan);
     }
     return constants;
   }

@@ -2,9 +2,11 @@ import { dataAt, isMap, isPlainObject } from '../../base/built-ins.ts';
 import { fingerprint } from '../../base/fingerprint.ts';
 import { stepOf } from '../../base/memento.ts';
 import { isData, isNode, isObject, isPublic, serials } from '../../base/protocol.ts';
+import type { Registry } from '../../base/registry.ts';
 import { derived } from '../snapshot/derived.ts';
 import { groupBy } from '../snapshot/group-by.ts';
 import { isSameValues } from '../snapshot/same.ts';
+import { noteCallbacks } from './callbacks.ts';
 import type { Catalogue } from './catalogue.ts';
 import { contentOf } from './content.ts';
 import type { SaveDict } from './hooks.ts';
@@ -50,11 +52,14 @@ export function instancesIn(
   holder: object,
   searched: WeakSet<object>,
   isWanted: (value: object) => unknown,
+  project?: Registry,
 ): Found[] {
   const found: Found[] = [];
   const containers: Found[] = [];
   let count = 0;
-  const look = (value: unknown, step: unknown, within?: Found): void => {
+  const look = (value: unknown, by: unknown, within?: Found): void => {
+    // A map of components may have their classes as its keys.
+    const step = typeof by === 'function' ? project?.classOf(by)?.name : by;
     if (!isObject(value) || !(typeof step === 'string' || typeof step === 'number')) return;
     const isContainer = Array.isArray(value) || isPlainObject(value) || isMap(value);
     if (!isContainer && !isWanted(value)) return;
@@ -87,7 +92,7 @@ interface Made {
 const madeBy = derived(({ info, catalogue: { project } }: Plan): Map<string, Made> => {
   const isOwn = (value: object): unknown =>
     !isNode(value) && project.classOf(value.constructor)?.isEngines === false;
-  const found = instancesIn(info.spare, new WeakSet(), isOwn);
+  const found = instancesIn(info.spare, new WeakSet(), isOwn, project);
   // Play is least likely to change a `_` field or the entry of a table.
   const steadiness = ({ key, field }: Found): number => Number(!isPublic(field) || key.includes('/'));
   const places = groupBy(
@@ -129,6 +134,7 @@ const searched = { met: new WeakSet<object>(), started: new WeakSet<object>() };
 /** Finds the components of a holder, whose serial number is `serial`. A holder without a class stands for the globals. */
 export function noteComponents(holder: object, serial: number, catalogue: Catalogue, moment: Moment): void {
   const plan = catalogue.planOrNone(holder.constructor);
+  if (plan?.engineCount && catalogue.constants && plan.callbacks) noteCallbacks(holder, plan);
   const isGlobals = !plan && isPlainObject(holder);
   const takesResources = moment !== 'started' && resources.lastSerial > serial && !isGlobals;
   const mayHaveInborn = moment !== 'started' && (isGlobals || !!plan?.makesComponents);
@@ -146,6 +152,7 @@ export function noteComponents(holder: object, serial: number, catalogue: Catalo
     holder,
     moment === 'started' ? searched.started : searched.met,
     (value) => !isNode(value) && (takesResources || catalogue.project.classOf(value.constructor)),
+    catalogue.project,
   );
   // Play may have pointed such a key at another of them by now.
   const doubt = ({ key }: Found): number =>
@@ -229,6 +236,7 @@ function setHome(
   if (state.isLoaded) return state;
   noteBorn(component, plan);
   plan?.info.noteNew(component);
+  if (plan) noteCallbacks(component, plan);
   return state;
 }
 

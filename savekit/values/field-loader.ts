@@ -4,6 +4,7 @@ import { DICT, EXTRA, KEPT, NOTHING, ONGOING } from '../snapshot/records.ts';
 import * as T from '../snapshot/tags.ts';
 import { AddedFields } from './added-fields.ts';
 import { type Binding, EXTRA_FIELD, LEFT_OVER } from './binding.ts';
+import { holdsItsCallbacks } from './callbacks.ts';
 import type { Catalogue } from './catalogue.ts';
 import { bornValue, noteBorn } from './components.ts';
 import { peek } from './content.ts';
@@ -157,6 +158,9 @@ export class FieldLoader {
       const saved = values[slot];
       if (saved instanceof SavedMethod)
         values[slot] = ownMethod(target, saved.name, plan.methods, this.#isBranch) ?? OMITTED;
+      // A migration, or a patch that adds the field, leaves the record with no word on it.
+      const isUnknown = plan.callbacks && values[slot] === OMITTED && !binding.slots.includes(slot);
+      if (isUnknown && holdsItsCallbacks(target, keys[slot]!, this.#catalogue)) values[slot] = NOTHING;
       if (values[slot] !== OMITTED) continue;
       const base = this.#baseOf(target, binding, baseline, slot, age);
       values[slot] = base instanceof FixedMath ? mathFor(target, keys[slot]!, base, age) : base;

@@ -1,12 +1,14 @@
+import type { Class } from '../../base/class-info.ts';
 import { methodAt, type Methods, methodsOf } from '../../base/methods.ts';
-import { isPublic } from '../../base/protocol.ts';
 import type { Registry } from '../../base/registry.ts';
 import type { SaveDict } from './hooks.ts';
 
 /**
  * A save names a method in a field of its own holder as `patrol`. Anywhere else, as in a list of states, it
- * names the class too: `Guard.patrol`.
+ * names the class too: `Guard.patrol`. A registered class itself is `class Guard`.
  */
+
+export const CLASS_PREFIX = 'class ';
 
 /** The name under which a save may have one of a holder's methods. */
 export function nameOfMethod(holder: object, method: Function, { names }: Methods): string | undefined {
@@ -28,9 +30,12 @@ export function ownMethod(
 
 /** The same for a name with its class. */
 export function classMethod(project: Registry, fullName: string, isBranch: boolean): Function | undefined {
+  const named = (name: string): Class | undefined =>
+    project.classNamed(project.presentName('class', name))?.type;
+  const whole = fullName.startsWith(CLASS_PREFIX) && named(fullName.slice(CLASS_PREFIX.length));
+  if (whole) return whole;
   const dot = fullName.lastIndexOf('.');
-  const type =
-    dot < 0 ? undefined : project.classNamed(project.presentName('class', fullName.slice(0, dot)))?.type;
+  const type = dot < 0 ? undefined : named(fullName.slice(0, dot));
   return type && ownMethod(type.prototype, fullName.slice(dot + 1), methodsOf(project, type), isBranch);
 }
 
@@ -48,18 +53,4 @@ export function findClassMethod(
       : [];
   });
   return found.find(({ methods }) => methods.allows(name, isBranch)) ?? found[0];
-}
-
-/**
- * For a field that is not saved, as it starts as a function that a save cannot name: whether play has made it
- * another of the holder's methods. It then holds state, which would be lost.
- */
-export function holdsOtherMethod(holder: object, key: string, start: Function): boolean {
-  const now: unknown = (holder as SaveDict)[key];
-  if (typeof now !== 'function' || now.name === start.name) return false;
-  const isBound = now.name.startsWith('bound ') && start.name.startsWith('bound ');
-  const name = isBound ? now.name.slice('bound '.length) : now.name;
-  return (
-    name !== key && (isBound ? isPublic(key) && !!methodAt(holder, name) : methodAt(holder, name) === now)
-  );
 }

@@ -56,6 +56,8 @@ export class Plan {
   readonly orphanSlots: readonly number[];
   readonly baseline: Baseline;
   readonly layout: Layout;
+  /** By saved field: the code of the closures that constructors put there. The catalogue finds them with the constants. */
+  callbacks: Map<string, Set<string>> | undefined;
   #makesComponents: boolean | undefined;
 
   constructor(catalogue: Catalogue, info: ClassInfo) {

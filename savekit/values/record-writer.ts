@@ -6,12 +6,14 @@ import { keyStep } from '../snapshot/places.ts';
 import type { RecordsWriter } from '../snapshot/records-writer.ts';
 import { DICT, EXTRA, INSTANCE, KEPT, type Layout, NOTHING, ONGOING } from '../snapshot/records.ts';
 import { Listing } from '../snapshot/value-output.ts';
+import { holdsItsCallbacks } from './callbacks.ts';
 import { noteComponents } from './components.ts';
 import { kept, type Reading, readWithDict } from './dictionaries.ts';
 import { readExtras } from './extra-fields.ts';
 import { OMITTED } from './field-loader.ts';
 import type { SaveDict, SaveHooks } from './hooks.ts';
-import { holdsOtherMethod, nameOfMethod } from './method-values.ts';
+import { holdsOtherFunction } from './function-states.ts';
+import { nameOfMethod } from './method-values.ts';
 import { findState } from './object-state.ts';
 import type { Baseline, Plan } from './plan.ts';
 import { SavedMethod, SavedObject } from './stand-ins.ts';
@@ -166,7 +168,8 @@ export class RecordWriter {
     // A world in which a node has died equals one in which the field is null.
     if (base === null && isObject(value) && this.#host.isGone(value)) return;
     this.#out.field(record, slot - plan.engineCount + plan.engineSlotCount);
-    if (value === NOTHING) this.#out.absent();
+    if (value === NOTHING || (plan.callbacks && holdsItsCallbacks(target, plan.keys[slot]!, plan.catalogue)))
+      this.#out.absent();
     else this.#values.write(value, base, this.stepOf(plan, slot));
   }
 
@@ -197,10 +200,11 @@ export class RecordWriter {
 
   #checkFunctions(target: object, { choice, info }: Plan): void {
     for (const key of choice.functionKeys) {
-      if (!holdsOtherMethod(target, key, (info.spare as SaveDict)[key])) continue;
+      if (!holdsOtherFunction(target, key, (info.spare as SaveDict)[key])) continue;
       this.#values.refuseHere(
-        'has changed to another method, but starts as a function that a save cannot name, so it is not saved. ' +
-          `Give it only public, unbound methods of ${info.name}, from the start. If start-up code sets it, list it in never.`,
+        'has changed to another function, but starts as one that a save cannot name, so it is not saved. ' +
+          `Give it only public, unbound methods of ${info.name}, from the start, or registered classes, ` +
+          `or functions from a table for defineAssets. If start-up code sets it, list it in never.`,
         keyStep(key),
       );
     }

@@ -12,6 +12,8 @@ export const OF_FUNCTION: string =
 
 export const OF_SYMBOL = 'is a symbol that only this process has. Use Symbol.for, or a string.';
 
+export const OF_CLASS = 'is a class that is not registered. Register it.';
+
 export function problemOfInstance(value: object): string {
   const type: Function | undefined = value.constructor;
   if (!isData(value)) return `is a ${type!.name}, which is not state. Keep it in a field that starts as one.`;

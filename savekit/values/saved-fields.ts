@@ -69,7 +69,7 @@ export function chooseFields(project: Registry, info: ClassInfo): FieldChoice {
   const defaultMethods = new Map<string, string>();
   const functionKeys: string[] = [];
   for (const [key, { value }] of Object.entries(Object.getOwnPropertyDescriptors(spare))) {
-    if (isData(value) || !saved.get(key)) continue;
+    if (isData(value) || !saved.get(key) || project.pathOfAsset(value) || project.classOf(value)) continue;
     const methods = typeof value === 'function' ? methodsOf(project, info.type) : undefined;
     const name = methods && !methods.names.has(key) ? nameOfMethod(spare, value, methods) : undefined;
     if (name !== undefined) defaultMethods.set(key, name);

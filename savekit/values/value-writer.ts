@@ -17,11 +17,11 @@ import type { Catalogue } from './catalogue.ts';
 import { fixedFunctionsOf } from './constants.ts';
 import { explain } from './dictionaries.ts';
 import { areSame, FixedMath, type MathType } from './math.ts';
-import { findClassMethod } from './method-values.ts';
+import { CLASS_PREFIX, findClassMethod } from './method-values.ts';
 import type { Plan } from './plan.ts';
 import { Problems, Refusal, stepsAlong } from './problems.ts';
 import { RecordWriter } from './record-writer.ts';
-import { OF_FUNCTION, OF_SYMBOL, problemOfInstance } from './remedies.ts';
+import { OF_CLASS, OF_FUNCTION, OF_SYMBOL, problemOfInstance } from './remedies.ts';
 import { SavedAsset, SavedCoded, SavedMethod } from './stand-ins.ts';
 import { copyTypedArrays } from './typed-arrays.ts';
 
@@ -241,10 +241,12 @@ export class ValueWriter {
     if (constant && !this.#fixedFunctions.has(constant))
       this.#fixedFunctions.set(constant, fixedFunctionsOf(constant));
     if (constant && this.#fixedFunctions.get(constant)!.has(value)) return this.out.primitive(undefined);
+    const info = project.classOf(value);
+    if (info) return this.out.method(CLASS_PREFIX + info.name);
     if (!this.#standIns.has(value)) {
       const isBranch = !!this.#host.isBranch;
       const found = findClassMethod(project, value, isBranch);
-      if (!found) return this.refuse(value, OF_FUNCTION);
+      if (!found) return this.refuse(value, /^class\b/.test(String(value)) ? OF_CLASS : OF_FUNCTION);
       const { className, name, methods } = found;
       if (!methods.allows(name, isBranch))
         return this.refuse(value, `is the method ${name}. ${methods.whyNot(name)}`);

@@ -98,7 +98,7 @@ function differencesOf(restoration: Restoration): string[] {
     if (saved instanceof SavedMethod)
       return expect(
         resolved.leftOver.length > 0 ||
-          (typeof live === 'function' && (isRenaming || saved.name.split('.').at(-1) === live.name)),
+          (typeof live === 'function' && (isRenaming || saved.name.split(/[. ]/).at(-1) === live.name)),
         place,
       );
     if (mayBeGone(saved) || leftAlone.has(saved) || saved instanceof SavedCoded || saved instanceof SavedPart)

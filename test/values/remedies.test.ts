@@ -157,6 +157,37 @@ const CASES: Case[] = [
     },
   ],
   [
+    'a class',
+    'is a class that is not registered. Register it.',
+    (project, isMended) => {
+      class Gem {}
+      if (isMended) project.register(Gem, 'Gem');
+      return holding(Gem, (type) => type === Gem);
+    },
+  ],
+  [
+    'a component’s own list of listeners',
+    'keep it in a field whose name starts with _',
+    (project, isMended) => {
+      const key = isMended ? '_listeners' : 'listeners';
+      class Health {
+        hp = 1;
+        [key] = [];
+      }
+      project.register(Health, 'Health');
+      return {
+        Subject: class extends Subject {
+          health: any = new Health();
+          override _ready() {
+            this.health[key].push(() => this.health.hp);
+          }
+        },
+        play: ({ health }) => (health.hp = 5),
+        survives: ({ health }) => health[key].map((listener) => listener()).join() === '5',
+      };
+    },
+  ],
+  [
     'a symbol',
     'Use Symbol.for',
     (_, isMended) => holding(isMended ? Symbol.for('a') : Symbol('a'), (it) => it === Symbol.for('a')),

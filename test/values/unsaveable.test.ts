@@ -9,7 +9,7 @@ class Stranger {}
 
 const UNSAVEABLE: [title: string, value: unknown, word: string][] = [
   ['a function', () => {}, 'function'],
-  ['a class', Item, 'function'],
+  ['an unregistered class itself', Stranger, 'class'],
   ['a symbol', Symbol('x'), 'symbol'],
   ['a symbol as a key', { [Symbol('x')]: 1 }, 'symbol'],
   ['an unregistered class', new Stranger(), 'Stranger'],

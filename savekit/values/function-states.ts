@@ -1,0 +1,34 @@
+import { ownLineage } from '../../base/class-source.ts';
+import { isReserved, methodAt } from '../../base/methods.ts';
+import { isPublic } from '../../base/protocol.ts';
+import type { SaveDict } from './hooks.ts';
+
+const BOUND = 'bound ';
+const DOES_NOTHING = /\)\s*(=>\s*)?(\{\s*}|undefined|void 0)$/;
+
+/**
+ * For a field that is not saved, as it starts as a function that a save cannot name: whether play has switched it
+ * as a state machine does, so that state would be lost. Any other function is a callback, which other code sets.
+ */
+export function holdsOtherFunction(holder: object, key: string, start: Function): boolean {
+  const now: unknown = (holder as SaveDict)[key];
+  if (typeof now !== 'function' || now.name === start.name) return false;
+  const isBound = now.name.startsWith(BOUND) && start.name.startsWith(BOUND);
+  const name = isBound ? now.name.slice(BOUND.length) : now.name;
+  if (name === key) return false;
+  if (isBound) return isPublic(key) && !!methodAt(holder, name);
+  if (methodAt(holder, name) === now) return true;
+  if (DOES_NOTHING.test(String(start)) || String(now) === String(start)) return false;
+  const isNamed = (each: Function): boolean => each.name !== key && /^[#\w$]+$/.test(each.name);
+  return (isNamed(start) && isNamed(now)) || isMadeInPlay(holder, String(now));
+}
+
+/** Whether a closure's code stands in a method of the holder, other than the constructor or a hook. */
+function isMadeInPlay(holder: object, code: string): boolean {
+  return ownLineage(holder.constructor).some(({ prototype }) =>
+    Object.getOwnPropertyNames(prototype).some((name) => {
+      const isOfPlay = !isReserved(name) || name === '_process' || name === '_physicsProcess';
+      return isOfPlay && String(methodAt(prototype, name)).includes(code);
+    }),
+  );
+}

@@ -1,0 +1,167 @@
+import { Node } from 'savekit/engine';
+import { describe, expect, test } from 'vitest';
+import { failureOf } from '../support/world.ts';
+import { inEveryWay, startWith } from './ways.ts';
+
+function wired(project, more = {}) {
+  class Health {
+    hp = 2;
+    constructor(public onDeath: () => void) {}
+    hit() {
+      if (--this.hp === 0) this.onDeath();
+    }
+  }
+  class Machine {
+    constructor(
+      public states,
+      public current,
+    ) {}
+  }
+  class Subject extends Node {
+    deaths = 0;
+    health = new Health(() => this.deaths++);
+    brain = new Machine({ idle: { seconds: 1, run: () => 0 }, hunt: { run: () => this } }, 'idle');
+    moves = { jump: () => this, ...more };
+    held: unknown = null;
+  }
+  project.register(Health, 'Health');
+  project.register(Machine, 'Machine');
+  return { Subject, Health };
+}
+
+describe('closures that a constructor puts into saved fields', () => {
+  inEveryWay('are made again by that constructor', wired, {
+    play: ({ health, brain }) => (health.hit(), (brain.current = 'hunt')),
+    spoil: ({ health, brain }) => (health.hit(), (brain.current = 'idle')),
+    check(subject) {
+      const { health, brain, moves } = subject;
+      health.hit();
+      expect(subject.deaths).toBe(1);
+      expect(brain.states[brain.current].run()).toBe(subject);
+      expect(moves.jump()).toBe(subject);
+    },
+  });
+
+  test('follow a patch', () => {
+    const game = startWith((project) => wired(project, { duck: () => 1 }));
+    expect(game.load(startWith(wired).save()).leftOver).toEqual([]);
+    expect(Object.keys(game.subject().moves)).toEqual(['jump', 'duck']);
+  });
+
+  test.each([
+    ['health.onDeath', (it, { Subject }) => (it.health.onDeath = new Subject().health.onDeath)],
+    ['brain.states.idle.run', (it) => it.brain.states.idle.seconds++],
+    ['moves.duck', (it) => (it.moves.duck = () => 1)],
+    ['held.onDeath', (it, { Health }) => (it.held = new Health(it.health.onDeath))],
+  ])('fail the save where no constructor would bring them back: %s', (place, play) => {
+    const game = startWith(wired);
+    play(game.subject(), game.own);
+    expect(failureOf(game.save).message).toContain(`Subject.${place} is a function`);
+  });
+
+  test('fail the very first save if another field picks among them', () => {
+    class Subject extends Node {
+      states = { idle: () => 1, run: () => 2 };
+      picked = [this.states.idle];
+    }
+    expect(failureOf(startWith(() => ({ Subject })).save).message).toContain('picked[0] is a function');
+  });
+});
+
+inEveryWay(
+  'a registered class is a value, and a key of components',
+  (project) => {
+    class Wolf {}
+    class Legs {
+      steps = 0;
+      constructor(public _owner) {}
+    }
+    class Subject extends Node {
+      breeds: unknown = Wolf;
+      parts = new Map([[Legs, new Legs(this)]]);
+    }
+    project.register(Wolf, 'Wolf');
+    project.register(Legs, 'Legs');
+    return { Subject, Wolf, Legs };
+  },
+  {
+    play: (it, { Legs }) => it.parts.get((it.breeds = Legs)).steps++,
+    spoil: (it, { Wolf }) => (it.breeds = Wolf),
+    check(it, { Legs }) {
+      expect(it.breeds).toBe(Legs);
+      expect([it.parts.get(Legs).steps, it.parts.get(Legs)._owner === it]).toEqual([1, true]);
+    },
+  },
+);
+
+const idle = () => 1;
+const run = () => 2;
+
+inEveryWay(
+  'a field that starts as a function from a table is saved',
+  (project) => {
+    class Subject extends Node {
+      state = idle;
+    }
+    project.defineAssets('res://states', { idle, run });
+    return { Subject };
+  },
+  {
+    play: (it) => (it.state = run),
+    spoil: (it) => (it.state = idle),
+    check: (it) => expect(it.state).toBe(run),
+  },
+);
+
+describe('a field that starts as a function that no save can name', () => {
+  const noop = () => {};
+  class Subject extends Node {
+    named = idle;
+    hidden = this.#sleep;
+    closure = () => this.#sleep();
+    onHit = noop;
+    onOpen = () => 1;
+    onClose = () => 1;
+
+    override _ready() {
+      this.onOpen = () => 2;
+    }
+    #sleep() {
+      return 1;
+    }
+    #wake() {
+      return 2;
+    }
+    switchNamed() {
+      this.named = run;
+    }
+    switchHidden() {
+      this.hidden = this.#wake;
+    }
+    switchClosure() {
+      this.closure = () => this.#wake();
+    }
+  }
+
+  test.each(['Named', 'Hidden', 'Closure'])('fails the save once it is used as a state: %s', (name) => {
+    const game = startWith(() => ({ Subject }));
+    game.subject()[`switch${name}`]();
+    expect(failureOf(game.save).message).toContain(`${name.toLowerCase()} has changed to another function`);
+  });
+
+  test('is left alone if it is a callback that other code sets', () => {
+    const game = startWith(() => ({ Subject }));
+    const it = Object.assign(game.subject(), { onHit: run });
+    it.onClose = () => 3;
+    game.load(game.save());
+    expect([it.onHit(), it.onOpen(), it.onClose()]).toEqual([2, 2, 3]);
+  });
+});
+
+test('the static fields of a class can be a table', () => {
+  class Crop {
+    static Wheat = new Crop();
+  }
+  const { project } = startWith((each) => (each.defineAssets('res://crops', Crop), wired(each)));
+  expect(project.pathOfAsset(Crop.Wheat)).toBe('res://crops/Wheat');
+});
