@@ -23,7 +23,7 @@ export class PooledRows {
       const top = nodes[row];
       if (!top || !this.#isUnused(row) || isUnused(top)) continue;
       const branch = S.branchOf(top);
-      for (const state of branch.some(({ node }) => node._ready) ? branch : []) {
+      for (const state of branch.some(({ node }) => node._ready !== undefined) ? branch : []) {
         const own = bound.rowOf(state);
         if (own < 0 || !this.#isWithin(own, row)) continue;
         this.#spent.set(own, state);
@@ -55,7 +55,8 @@ export class PooledRows {
       if (!top || top.parent) continue;
       const branch = S.branchOf(top);
       const isUsed = !this.#isUnused(row);
-      const owes = isUsed && branch.some(({ flags, node }) => flags & S.OWED_READY && node._ready);
+      const owes =
+        isUsed && branch.some(({ flags, node }) => flags & S.OWED_READY && node._ready !== undefined);
       ledger.hasPools = true;
       for (const state of branch) {
         state.flags = owes ? state.flags | S.WAITING : state.flags & ~(S.WAITING | S.OWED_READY);
