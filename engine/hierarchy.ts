@@ -21,7 +21,7 @@ import {
 import { noteTimerLeaving } from './ongoing.ts';
 import { displace, endOrigin, noteSpawn } from './origin.ts';
 import { misuse, pathOf } from './paths.ts';
-import { noteReach, startUp } from './start-up.ts';
+import { noteEdit, noteReach, startUp } from './start-up.ts';
 import type { TreeCore } from './tree-core.ts';
 
 function assertAlive(state: NodeState): void {
@@ -63,6 +63,7 @@ export function assertCanAdopt(parent: NodeState, child: NodeState): void {
 
 /** Appends a child whose name is known to be free. It raises nothing. */
 export function link(parent: NodeState, child: NodeState): void {
+  noteEdit(parent);
   child.parent = parent;
   (parent.family ??= new Family()).append(child);
 }
@@ -122,6 +123,8 @@ export function detach(child: NodeState, failures: Failures): void {
   parent.flags -= WALK;
   parent.family!.remove(child);
   child.parent = null;
+  noteEdit(parent);
+  noteEdit(child);
   lifecycle?.announceExited(child);
 }
 
@@ -142,6 +145,7 @@ export function moveChild(parent: NodeState, child: NodeState, index: number): v
     throw misuse(parent, `there is no index ${index} among ${size} children.`);
   }
   parent.family!.move(child, target);
+  noteEdit(parent);
   parent.tree?.noteReorder();
 }
 
@@ -150,6 +154,7 @@ export function rename(state: NodeState, name: string): void {
   const wanted = validName(name);
   state.flags &= ~NAMED_IN_HASTE;
   if (wanted === state.name) return;
+  noteEdit(state);
   displace(state);
   if (state.parent) state.parent.family!.rename(state, wanted);
   else state.name = wanted;
@@ -175,6 +180,7 @@ export function destroy(
     if (observer?.protects(state)) {
       state.flags &= ~(DYING | QUEUED);
       displace(state);
+      noteEdit(state);
       state.parent = null;
       dying[i--] = dying.at(-1)!;
       dying.pop();
@@ -218,6 +224,7 @@ export function queueFree(state: NodeState): void {
   assertFreeable(state);
   if (state.flags & (QUEUED | FREED)) return;
   state.flags |= QUEUED;
+  noteEdit(state);
   if (state.owner) state.owner.flags |= LOST_PLACED;
   if (state.tree) state.tree.shapeVersion++;
   const freeIfStillQueued = (): unknown => state.flags & QUEUED && free(state);

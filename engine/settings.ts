@@ -11,6 +11,7 @@ import {
 } from './node-state.ts';
 import { misuse } from './paths.ts';
 import { isInProcessPass } from './tree-core.ts';
+import { noteEdit } from './start-up.ts';
 
 const RUNS = RUNS_UNPAUSED | RUNS_PAUSED;
 const RUNS_IN_MODE = { pausable: RUNS_UNPAUSED, whenPaused: RUNS_PAUSED, always: RUNS, disabled: 0 };
@@ -18,6 +19,7 @@ const RUNS_IN_MODE = { pausable: RUNS_UNPAUSED, whenPaused: RUNS_PAUSED, always:
 export function setGroups(state: NodeState, groups: GroupSet): void {
   const before = state.groups;
   state.groups = groups;
+  noteEdit(state);
   state.tree?.regroup(state, before);
 }
 

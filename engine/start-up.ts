@@ -15,9 +15,22 @@ interface StartUp {
   depth: number;
   /** The tree that is being restored, to which some nodes outside any tree belong. */
   restoring: TreeCore | null;
+  /** While a restore runs: the nodes whose parent, children, name, groups or fate have changed. */
+  readonly edited: NodeState[];
 }
 
-export const startUp: StartUp = { running: null, isOwnCode: false, exits: 0, depth: 0, restoring: null };
+export const startUp: StartUp = {
+  running: null,
+  isOwnCode: false,
+  exits: 0,
+  depth: 0,
+  restoring: null,
+  edited: [],
+};
+
+export function noteEdit(state: NodeState): void {
+  if (startUp.restoring) startUp.edited.push(state);
+}
 
 /** Notes that the running start-up code has got hold of a node, and so may have kept or wired it. */
 export function noteReach(state: NodeState, by: NodeState | null = startUp.running): void {

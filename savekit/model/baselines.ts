@@ -24,15 +24,13 @@ export const POSITION_AT = 0;
 export const QUATERNION_AT = 3;
 export const SCALE_AT = 7;
 
-const ofClasses = new WeakMap<Baseline, NodeBaseline>();
-
 /** `base` is the plan's baseline, or that under the class defaults of a save. */
 export function baselineOf(
   plan: Plan,
   template: Template | null,
   base: Baseline = plan.baseline,
 ): NodeBaseline {
-  const known = (template ? template.memo : ofClasses.get(base)) as NodeBaseline | null | undefined;
+  const known = (template ?? base).memo as NodeBaseline | null | undefined;
   if (known?.base === base) return known;
   if (template?.props.size === 0) return (template.memo = baselineOf(plan, null, base));
   const values = [...base.values];
@@ -41,9 +39,7 @@ export function baselineOf(
     if (slot >= 0) values[slot] = plan.catalogue.fix(value);
   });
   const baseline = { values, props: template?.props ?? null, base, transform: transformIn(values, plan) };
-  if (template) template.memo = baseline;
-  else ofClasses.set(base, baseline);
-  return baseline;
+  return ((template ?? base).memo = baseline);
 }
 
 function transformIn(values: readonly unknown[], plan: Plan): Float64Array | null {

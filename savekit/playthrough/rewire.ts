@@ -11,7 +11,7 @@ import { eachSignal } from '../model/signals.ts';
 import { moveConnections } from '../restore/succession.ts';
 import { groupBy } from '../snapshot/group-by.ts';
 import { ID } from '../snapshot/records-index.ts';
-import { replaceFrom } from '../values/replace.ts';
+import { replaceFrom, replaceUnsaved } from '../values/replace.ts';
 import type { Context } from './context.ts';
 
 /** Whether a restart would make the connection: a constructor, start-up code or boot code did. */
@@ -65,7 +65,12 @@ function rowFinder(bound: RowNodes, rows: readonly number[]): (dead: NodeState) 
 }
 
 function deadAmong(reached: readonly NodeState[] | null | undefined): NodeState[] {
-  return reached?.map(({ node }) => stateOf(node)).filter(({ flags }) => flags & FREED) ?? [];
+  const isFreed = ({ flags }: NodeState): boolean => (flags & FREED) !== 0;
+  // One that has been replaced stands for its successor.
+  return (reached ?? [])
+    .filter(isFreed)
+    .map(({ node }) => stateOf(node))
+    .filter(isFreed);
 }
 
 /** Whether start-up code in the level, which would not run again, had got hold of a node that has to be made again, or would have. */
@@ -106,20 +111,19 @@ function isTraveller(state: NodeState, level: NodeState): boolean {
 }
 
 /** Start-up code had got hold of nodes that have died, and that the load has again. Its connections and fields move to the new ones. */
-export function reconnect({ core, ledger, outside }: Context, { bound }: Restoration): void {
+export function reconnect({ core, ledger, outside }: Context, { bound, filler }: Restoration): void {
   // A return is only about its own nodes.
   const survivors = [...core.reachers].filter((state) => bound.isWorld || bound.rowOf(state) >= 0);
   const lists = [bound.isWorld ? ledger.atStart : [], ...survivors.map(({ extras }) => extras!.reached!)];
-  const types = new Set(lists.flatMap(deadAmong).map(({ type }) => type));
-  if (types.size === 0) return;
-  const rowOf = rowFinder(
-    bound,
-    bound.rowsWhere((row) => types.has(bound.nodes[row]!.type)),
-  );
+  const births = new Set(lists.flatMap(deadAmong).map(({ birth }) => birth));
+  if (births.size === 0) return;
+  const rows = bound.rowsWhere((row) => births.has(bound.nodes[row]!.birth));
+  if (rows.length === 0) return;
+  const rowOf = rowFinder(bound, rows);
   const successors = new Map<unknown, unknown>();
   for (const reached of lists) {
     reached.forEach((each, i) => {
-      const dead = stateOf(each.node);
+      const dead = each.flags & FREED ? stateOf(each.node) : each;
       const next = dead.flags & FREED ? bound.nodeAt(rowOf(dead) ?? -1) : null;
       if (!next) return;
       reached[i] = next;
@@ -137,6 +141,10 @@ export function reconnect({ core, ledger, outside }: Context, { bound }: Restora
     });
   }
   if (successors.size === 0) return;
-  const holders = [core.root, ...ledger.waiting.keys()].flatMap(branchOf);
-  replaceFrom([outside(), ...holders.map(({ node }) => node)], successors, bound.resolved.catalogue);
+  const { catalogue, specs } = bound.resolved;
+  const unfilled: object[] = [outside()];
+  for (const top of [core.root, ...ledger.waiting.keys()])
+    for (const state of branchOf(top)) if (!specs[bound.rowOf(state)]?.binding) unfilled.push(state.node);
+  replaceFrom(unfilled, successors, catalogue);
+  replaceUnsaved(filler.loader.fields.withUnsaved, successors, catalogue);
 }

@@ -138,7 +138,7 @@ export class Filler implements LoaderHost {
     if (!state || !binding) return;
     const age = this.loader.isFilled ? 'filled' : this.#bound.isNew(row) ? 'new' : 'used';
     if (!this.#keepsValues || this.#bound.isNew(row)) this.#fillNode(state, row, binding, age);
-    this.#hasDicts ||= typeof (state.node as SaveHooks).loadFromDict === 'function';
+    this.#hasDicts ||= (state.node as SaveHooks).loadFromDict !== undefined;
   }
 
   /** Sets a node that has no record back to how its scene defines it. */

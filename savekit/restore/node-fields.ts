@@ -11,6 +11,8 @@ import type { SaveDict } from '../values/hooks.ts';
 import { FixedMath } from '../values/math.ts';
 import type { Plan } from '../values/plan.ts';
 
+const SETTINGS = (1 << E.MODE) | (1 << E.PRIORITY) | (1 << E.PROCESSING) | (1 << E.ROTATION_3D);
+
 /** Sets the engine's values of a node from a record that has been read. `keepsPlace` leaves the transform alone. */
 export function setEngineValues(
   state: NodeState,
@@ -32,14 +34,7 @@ export function setEngineValues(
 
 /** The usual case of that, straight from the bytes: a `Node3D` with nothing but a transform. Returns false for any other. */
 export function setTransform(state: NodeState, base: Float64Array, cursor: Cursor, record: number): boolean {
-  if (!E.hasPlainSettings(state)) return false;
-  if (
-    cursor.has(record, E.MODE) ||
-    cursor.has(record, E.PRIORITY) ||
-    cursor.has(record, E.PROCESSING) ||
-    cursor.has(record, E.ROTATION_3D)
-  )
-    return false;
+  if (!E.hasPlainSettings(state) || cursor.hasAny(record, 0, SETTINGS)) return false;
   const { numbers } = cursor;
   let tag = cursor.field(record, E.POSITION);
   if (tag === VECTOR3)

@@ -28,6 +28,7 @@ import { CREATED, PINNED, REUSED, RowNodes, UNCHANGED } from './row-nodes.ts';
 import { orderSiblings } from './sibling-order.ts';
 import { Spares } from './spares.ts';
 import { Spawns } from './spawns.ts';
+import { Suspects } from './suspects.ts';
 import { forward, handOverConnections, moveConnections, type Succession } from './succession.ts';
 
 export interface RestoreOptions extends FillOptions, OngoingOptions {
@@ -78,6 +79,7 @@ export class Restoration {
   readonly #creator: Creator;
   readonly #spawns: Spawns;
   readonly #spares: Spares;
+  readonly #suspects: Suspects;
   readonly #pooled: PooledRows;
   /** The live nodes that no row reuses. */
   readonly #left: readonly NodeState[] = [];
@@ -94,6 +96,7 @@ export class Restoration {
     this.#absences = new Absences(bound);
     this.#arranger = new Arranger(bound, failures);
     this.#creator = new Creator(bound, this.#absences, failures);
+    this.#suspects = new Suspects(bound);
     this.#spares = new Spares(ledger.core, failures);
     this.#spawns = new Spawns(
       bound,
@@ -140,7 +143,7 @@ export class Restoration {
     underWay.push(this);
     try {
       const added = this.#clear();
-      if (core.gameCalls !== gameCalls) this.#distrustAll();
+      this.#suspects.update();
       this.#create();
       filler.fill();
       for (const state of added) filler.reset(state);
@@ -166,6 +169,7 @@ export class Restoration {
     } finally {
       this.isSettling = false;
       underWay.pop();
+      if (underWay.length === 0) startUp.edited.length = 0;
       calls.takeOver(core.calls);
       core.calls = calls;
       [startUp.running, startUp.restoring] = [running, restoring];
@@ -377,14 +381,12 @@ export class Restoration {
     const { bound } = this;
     const arranger = this.#arranger;
     const rounds = new Rounds(bound);
-    this.#distrustAll();
     for (;;) {
       this.#spares.free((state) => bound.rowOf(state) >= 0);
-      const misplaced = bound.rowsWhere((row) => row > 0 && arranger.isMisplaced(row));
-      const tops = bound
-        .rowsWhere((row) => bound.resolved.parentOf(row) < 0 || !bound.nodes[row]!.parent)
-        .map((row) => bound.nodes[row]!);
-      const { absent } = this.#judge(tops.flatMap(S.branchOf).filter((state) => bound.rowOf(state) < 0));
+      if (this.#spawns.successions.length > 0) this.#suspects.addAll();
+      const suspects = this.#suspects.rows();
+      const misplaced = suspects.filter((row) => row > 0 && arranger.isMisplaced(row));
+      const { absent } = this.#judge(this.#suspects.rowlessAround(suspects));
       const isTopOut = !!bound.nodes[0] && !bound.nodes[0].parent && !!this.#options.parent;
       // Start-up code has freed the node that the branch is added to.
       if (isTopOut && !this.#options.parent!.tree) return this.#giveUp([]);
@@ -393,7 +395,7 @@ export class Restoration {
       arranger.detachMovers();
       this.#free(absent);
       if (isTopOut) arranger.placeTop(this.#options.parent!);
-      for (let row = 1; row < bound.nodes.length; row++) arranger.place(row);
+      for (const row of this.#suspects.rows()) if (row > 0) arranger.place(row);
       this.#runStartUp();
     }
     this.#tidy();
@@ -417,17 +419,13 @@ export class Restoration {
   /** Sets what runs no game code: names, order, groups and origins. */
   #tidy(): void {
     const { bound } = this;
-    for (const row of bound.rowsWhere((each) => each > 0 && !!bound.nodes[each]!.parent))
-      this.#arranger.place(row);
-    bound.disordered.fill(1);
+    const rows = this.#suspects.rows();
+    for (const row of rows) {
+      if (row > 0 && bound.nodes[row]!.parent) this.#arranger.place(row);
+      bound.disordered[row] = 1;
+    }
     orderSiblings(bound);
-    for (const row of bound.rowsWhere(() => true)) this.#describe(row);
-  }
-
-  /** Game code may have changed any node. */
-  #distrustAll(): void {
-    const { how } = this.bound;
-    for (let row = 0; row < how.length; row++) if (how[row] === UNCHANGED) how[row] = REUSED;
+    for (const row of rows) this.#describe(row);
   }
 
   #describe(row: number): void {

@@ -53,6 +53,15 @@ export class Cursor extends ByteInput {
     return record >= 0 && (this.bytes[record + (position >> 3)]! & (1 << (position & 7))) !== 0;
   }
 
+  /** Whether it has one for any of the eight fields from `position` on that have a bit in `mask`. */
+  hasAny(record: number, position: number, mask: number): boolean {
+    if (record < 0) return false;
+    const at = record + (position >> 3);
+    const isSplit = mask >> (8 - (position & 7)) !== 0;
+    const bits = isSplit ? this.bytes[at]! | (this.bytes[at + 1]! << 8) : this.bytes[at]!;
+    return ((bits >> (position & 7)) & mask) !== 0;
+  }
+
   /** Reads a field, which must be the one after the last that was read. Returns its tag. */
   field(record: number, position: number): number {
     return this.has(record, position) ? this.next() : T.OMITTED;

@@ -148,7 +148,8 @@ export function noteComponents(holder: object, serial: number, catalogue: Catalo
     (value) => !isNode(value) && (takesResources || catalogue.project.classOf(value.constructor)),
   );
   // Play may have pointed such a key at another of them by now.
-  const doubt = ({ key }: Found): number => (!made?.get(key)?.isAlias ? 0 : made.get(key)!.home === key ? 1 : 2);
+  const doubt = ({ key }: Found): number =>
+    !made?.get(key)?.isAlias ? 0 : made.get(key)!.home === key ? 1 : 2;
   if (found.length > 1 && made) found.sort((a, b) => doubt(a) - doubt(b));
   for (const { key, field, value } of found) {
     const known = findState(value);

@@ -1,5 +1,6 @@
 import { setOwn } from '../../base/built-ins.ts';
 import { Cursor } from '../snapshot/cursor.ts';
+import { objectList } from '../snapshot/object-list.ts';
 import { DICT, EXTRA, KEPT, NOTHING, ONGOING } from '../snapshot/records.ts';
 import * as T from '../snapshot/tags.ts';
 import { AddedFields } from './added-fields.ts';
@@ -24,6 +25,8 @@ export type Age = 'new' | 'used' | 'filled';
 /** In a reading: the field is at its baseline. */
 export const OMITTED: unique symbol = Symbol('omitted');
 
+const NEEDS_READING = (1 << DICT) | (1 << KEPT) | (1 << EXTRA);
+
 /** A record as this build reads it. */
 export interface LoadedRecord extends Reading {
   readonly binding: Binding;
@@ -38,6 +41,8 @@ export class FieldLoader {
   needsRetry = false;
   /** Whether the value that is being read is only kept for later saves. */
   isKeeping = false;
+  /** Those of its targets that may have fields which it has not set. */
+  withUnsaved: object[] = objectList();
   readonly #reader: ValueReader;
   readonly #catalogue: Catalogue;
   readonly #isBranch: boolean;
@@ -66,30 +71,42 @@ export class FieldLoader {
     record: number,
     age: Age,
   ): boolean {
-    const { cursor } = this;
-    const { keys, engineCount } = plan;
+    const { keys, engineCount, ownKeys, ownSlots } = plan;
     const offset = plan.engineSlotCount - engineCount;
-    if (
-      kept.byHolder ||
-      cursor.has(record, keys.length + offset + DICT) ||
-      cursor.has(record, keys.length + offset + KEPT) ||
-      cursor.has(record, keys.length + offset + EXTRA)
-    )
-      return false;
-    for (let slot = engineCount; slot < keys.length; slot++) {
+    const { cursor } = this;
+    if (kept.byHolder || cursor.hasAny(record, keys.length + offset, NEEDS_READING)) return false;
+    let next = engineCount;
+    let count = 0;
+    // Reading a field in this loop is quick, and setting one is not. Most have their value already.
+    for (const key in target) {
+      if (key !== ownKeys[count]) {
+        count = -1;
+        break;
+      }
+      const slot = ownSlots[count++]!;
+      if (slot < 0) continue;
       const tag = cursor.field(record, slot + offset);
-      let value = tag === T.OMITTED ? bases[slot] : tag < T.MATH ? this.#reader.value(cursor, tag) : null;
-      if (tag === T.METHOD && value instanceof SavedMethod)
-        value = ownMethod(target, value.name, plan.methods, this.#isBranch) ?? NOTHING;
+      let value = tag === T.OMITTED ? bases[slot] : cursor.value;
+      if (tag >= T.ASSET || tag === T.ABSENT || (tag === T.OMITTED && typeof value === 'object' && value))
+        value = this.#valueOf(target, plan, key, tag, value, age);
       if (value === NOTHING) return false;
-      if (tag >= T.MATH) value = this.#math(target, keys[slot]!, tag, age);
-      else if (tag === T.OMITTED && value instanceof FixedMath)
-        value = mathFor(target, keys[slot]!, value, age);
-      (target as SaveDict)[keys[slot]!] = value;
+      if (!Object.is((target as SaveDict)[key], value)) (target as SaveDict)[key] = value;
+      next = slot + 1;
     }
-    if (age !== 'new' && countKeys(target) !== plan.ownKeys.length)
-      fillExtras(target, plan, undefined, false);
+    if (next < keys.length) return false;
+    if (count < 0 || plan.unsavedKeys.length > 0) this.withUnsaved.push(target);
+    if (count < 0 && age !== 'new') fillExtras(target, plan, undefined, false);
     return true;
+  }
+
+  /** The value that the cursor has just read for a field, or that `base` stands for if there is none. */
+  #valueOf(target: object, plan: Plan, key: string, tag: number, base: unknown, age: Age): unknown {
+    if (tag === T.OMITTED) return base instanceof FixedMath ? mathFor(target, key, base, age) : base;
+    if (tag >= T.MATH) return this.#math(target, key, tag, age);
+    const value = this.#reader.value(this.cursor, tag);
+    return tag === T.METHOD && value instanceof SavedMethod
+      ? (ownMethod(target, value.name, plan.methods, this.#isBranch) ?? NOTHING)
+      : value;
   }
 
   /** Reads the record of a holder, or with null one that omits every field. `live` keeps its math values where they are right. */
@@ -151,6 +168,7 @@ export class FieldLoader {
       !record.dict || !binding.writesDict || (values.length > 0 && !values.includes(NOTHING));
     const { keys, engineCount, accessorStart } = plan;
     let added: number[] | undefined;
+    this.withUnsaved.push(target);
     if (rest) (kept.byHolder ??= new WeakMap()).set(target, rest);
     else kept.byHolder?.delete(target);
     for (let slot = engineCount; slot < keys.length; slot++) {
@@ -228,12 +246,6 @@ export class FieldLoader {
       ? (this.#reader.objects[this.cursor.target] as SaveDict)
       : undefined;
   }
-}
-
-function countKeys(target: object): number {
-  let count = 0;
-  for (const _ in target) count++;
-  return count;
 }
 
 function writeData(

@@ -66,6 +66,7 @@ export class Loader implements ReaderHost {
   }
 
   fillAgain(): void {
+    this.fields.withUnsaved.length = 0;
     this.reader.fill(true, (object) => this.#loadDict(object) && this.#early.add(object));
     this.inPlace.constants.restoreUnchanged();
   }

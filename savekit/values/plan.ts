@@ -18,6 +18,8 @@ export interface Baseline {
   readonly values: readonly unknown[];
   /** The values that a scene gives in place of the class's. */
   readonly props: ReadonlyMap<string, unknown> | null;
+  /** For what a layer above works out from it. */
+  memo?: unknown;
 }
 
 /** How one class is saved and loaded, worked out once. Each field has a slot in a list of values. */
@@ -37,6 +39,8 @@ export class Plan {
   /** The keys of a new instance, and the slot of each, or -1. */
   readonly ownKeys: readonly string[];
   readonly ownSlots: Int32Array;
+  /** Whether none of those is a getter. */
+  readonly hasOnlyData: boolean;
   /** By slot, what a new instance holds. */
   readonly spareValues: readonly unknown[];
   /** The keys of a new instance that are not saved. */
@@ -75,6 +79,7 @@ export class Plan {
     this.engineSlotCount = engineKeys.filter(isSaved).length;
     this.slotOf = new Map(this.slots.map((slot) => [this.keys[slot]!, slot]));
     this.ownSlots = Int32Array.from(this.ownKeys, (key) => (data.includes(key) ? this.slotOf.get(key)! : -1));
+    this.hasOnlyData = this.ownKeys.every((key) => 'value' in Object.getOwnPropertyDescriptor(spare, key)!);
     this.unsavedKeys = this.ownKeys.filter((key) => !isSaved(key));
     this.methods = methodsOf(catalogue.project, info.type);
     this.isResource = IS_RESOURCE in spare;

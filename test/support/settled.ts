@@ -21,7 +21,9 @@ function differencesOf(restoration: Restoration): string[] {
   const thawed = new Thawed(index.records, catalogue, resolved.places.ofRow(0), links);
   const { untouched } = filler.loader.reader;
   const leftAlone = new Set(thawed.objects.filter((_, number) => untouched.has(number)));
-  const constants = new Set([...filler.loader.inPlace.constants.found.values()].map(({ constant }) => constant.object));
+  const constants = new Set(
+    [...filler.loader.inPlace.constants.found.values()].map(({ constant }) => constant.object),
+  );
   const gainsKeys = resolved.values.bindings.some((binding) => binding && binding.gains.length > 0);
   const isRenaming = resolved.values.bindings.some((binding) => binding?.plan.info.options.renamed);
   const partners = new Map<unknown, unknown>();
@@ -122,7 +124,8 @@ function differencesOf(restoration: Restoration): string[] {
           : Object.entries(holder);
     const [savedItems, liveItems] = [itemsOf(saved), itemsOf(live)];
     // A patch may add keys to a plain-object default.
-    if (gainsKeys && live.constructor === Object) liveItems.length = Math.min(liveItems.length, savedItems.length);
+    if (gainsKeys && live.constructor === Object)
+      liveItems.length = Math.min(liveItems.length, savedItems.length);
     if (savedItems.some(([key]) => mayBeGone(key) || key === null)) return;
     if (expect(savedItems.length === liveItems.length, `the size of ${place}`) === true)
       savedItems.forEach((item, i) =>

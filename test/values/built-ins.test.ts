@@ -126,7 +126,9 @@ inEveryWay(
     check({ velocity, position, all }) {
       expect(OTHER.Vector3).not.toBe(THREE.Vector3);
       expect([velocity instanceof OTHER.Vector3, ...velocity, ...position]).toEqual([true, 1, 2, 3, 4, 5, 6]);
-      expect(all.map((value) => value.constructor.name.replace(/^_|\d?\$\d$/, '')).join()).toBe(MATH_NAMES.join());
+      expect(all.map((value) => value.constructor.name.replace(/^_|\d?\$\d$/, '')).join()).toBe(
+        MATH_NAMES.join(),
+      );
     },
   },
 );

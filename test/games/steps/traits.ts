@@ -7,7 +7,9 @@ import { ANYWHERE, type Scope, type StepKind } from './kind.ts';
 import { find } from './targets.ts';
 
 function holders(scope: Scope, step: Step): any[] {
-  return find(scope, step).filter((node) => 'brain' in node && (scope.phase === 'construct' || isSaved(node)));
+  return find(scope, step).filter(
+    (node) => 'brain' in node && (scope.phase === 'construct' || isSaved(node)),
+  );
 }
 
 /** A step that changes one of the fields in `world/traits.ts`. */
@@ -33,7 +35,9 @@ export const TRAIT_STEPS: Record<string, StepKind> = {
     (maker) => ({ item: maker.pick([undefined, 'sword', 'edge', 'step']) }),
   ),
   score: changing((holder) => holder.score.kills++, undefined, ['play']),
-  switchState: changing((holder) => (holder.state = holder.state === holder.chase ? holder.patrol : holder.chase)),
+  switchState: changing(
+    (holder) => (holder.state = holder.state === holder.chase ? holder.patrol : holder.chase),
+  ),
   think: changing(({ brain }) => {
     brain.current.turns++;
     brain.current = brain.current === brain.moods.calm ? brain.moods.angry : brain.moods.calm;
