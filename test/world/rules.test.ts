@@ -240,13 +240,13 @@ describe.each(FORMATS)('%s', (_, format) => {
       expect(second.at('Level/A').link).toEqual({ to: [null] });
     });
 
-    test('a reference to a node outside the tree fails the save', () => {
+    test('a node outside the tree is saved with its holder, and stays outside', () => {
       const game = start();
       game.at('Level/A').link = [new Crate()];
-      expect(failureOf(game.save)).toMatchObject({
-        code: 'unsaveable',
-        message: expect.stringMatching(/\/root\/Level\/A\.link\[0\].*outside the tree/),
-      });
+      const second = start();
+      second.load(game.save());
+      const [crate] = second.at('Level/A').link;
+      expect([crate instanceof Crate, crate.isInsideTree()]).toEqual([true, false]);
     });
   });
 
