@@ -5,7 +5,7 @@ import type { EntryLoad } from '../entries/entry-load.ts';
 import { quote, SaveError } from '../errors.ts';
 import { Reach } from '../model/reach.ts';
 import { RememberedLevels } from '../model/remembered-levels.ts';
-import type { LoadReport } from '../restore/report.ts';
+import { listLater, type LoadReport } from '../restore/report.ts';
 import { Restoration, type RestoreOptions } from '../restore/restoration.ts';
 import { indexOf } from '../snapshot/scanner.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
@@ -154,9 +154,13 @@ export class WorldLoad {
   }
 
   #complete(report: LoadReport): LoadReport {
-    const leftOver = report.leftOver.concat(this.#resolution.leftOver);
+    const { leftOver } = report;
+    const ofLevels = this.#resolution.leftOver;
     if (this.#isRebuilt) report.rebuilt = true;
-    return Object.assign(report, { leftOver, edited: this.#snapshot.edited });
+    report.edited = this.#snapshot.edited;
+    return this.#snapshot.levels.length > 0
+      ? listLater(report, 'leftOver', () => leftOver.concat(ofLevels()))
+      : report;
   }
 
   /** Finds the live nodes to reuse, and then once more without the level if that has to be built anew. */

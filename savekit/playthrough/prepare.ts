@@ -1,3 +1,4 @@
+import { Failures } from '../../base/failures.ts';
 import type { ProjectCatalogue } from '../model/catalogue.ts';
 import { turnsOffered } from '../patches/turns.ts';
 import { upgraded } from '../patches/upgrade.ts';
@@ -5,7 +6,7 @@ import { Resolved } from '../restore/resolved.ts';
 import { checkRoomToRestore } from '../restore/room.ts';
 import type { RecordsIndex } from '../snapshot/records-index.ts';
 import type { Layout, Records } from '../snapshot/records.ts';
-import { type Snapshot, topPathOf } from '../snapshot/snapshot.ts';
+import { type Level, type Snapshot, topPathOf } from '../snapshot/snapshot.ts';
 import { verifyLevel } from '../snapshot/verify.ts';
 import { Binding } from '../values/binding.ts';
 import { MissingList } from '../values/missing-list.ts';
@@ -52,8 +53,8 @@ function fitChecker(catalogue: ProjectCatalogue): (records: Records) => boolean 
 
 export interface Resolution {
   readonly resolved: Resolved;
-  /** Of the remembered levels. */
-  readonly leftOver: string[];
+  /** Lists those of the remembered levels. That reads all their rows, which a load itself need not. */
+  readonly leftOver: () => string[];
 }
 
 /** Looks up everything that a save names, in its levels too, and throws before anything has changed. */
@@ -75,13 +76,16 @@ export function resolveSnapshot(
     isBranch: snapshot.scope === 'branch',
   });
   const fits = fitChecker(catalogue);
-  const levels = checksLevels
-    ? snapshot.levels.filter(({ records }) => snapshot.edited || !fits(records))
-    : [];
-  const leftOver = levels.flatMap(
-    (level) =>
-      new Resolved(verifyLevel(level.records), catalogue, { ...options, topPath: topPathOf(level) }).leftOver,
-  );
+  const levels = checksLevels ? snapshot.levels : [];
+  const read = (level: Level): string[] =>
+    new Resolved(verifyLevel(level.records), catalogue, { ...options, topPath: topPathOf(level) }).leftOver;
+  const known = levels.map((level) => (snapshot.edited || !fits(level.records) ? read(level) : null));
+  const leftOver = (): string[] => {
+    const lists: string[][] = [];
+    // A damaged level fails its return, and not the reading of a report.
+    levels.forEach((level, i) => new Failures().attempt(() => lists.push(known[i] ?? read(level))));
+    return lists.flat();
+  };
   // A game cannot go on in a level or with a branch's root that it lacks, so allowMissing ends there.
   const lacksScene =
     !resolved.specs[0] ||

@@ -13,15 +13,13 @@ export function reportWith(
   rest: Omit<LoadReport, 'created'>,
 ): LoadReport {
   const list = (): string[] => createdRows.map((row) => places.ofRow(row)).concat(added);
-  if (createdRows.length <= MAX_EAGER_PATHS) return { created: list(), ...rest };
-  let created: string[] | undefined;
-  return {
-    get created() {
-      return (created ??= list());
-    },
-    set created(paths) {
-      created = paths;
-    },
-    ...rest,
-  };
+  const isEager = createdRows.length <= MAX_EAGER_PATHS;
+  return isEager ? { created: list(), ...rest } : listLater({ created: [], ...rest }, 'created', list);
+}
+
+/** Leaves one of a report's lists to be made when it is first read. */
+export function listLater(report: LoadReport, key: 'created' | 'leftOver', list: () => string[]): LoadReport {
+  const set = (value: string[]): string[] =>
+    Object.defineProperty(report, key, { value, writable: true })[key];
+  return Object.defineProperty(report, key, { get: () => set(list()), set });
 }

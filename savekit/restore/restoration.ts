@@ -260,15 +260,9 @@ export class Restoration {
 
   /** For `getNode`: a node that has yet to enter the tree, or one that play has moved or destroyed. */
   findAbsent(parent: NodeState, name: string): NodeState | undefined {
-    const { bound } = this;
-    const parentRow = bound.rowOf(parent);
-    const isIt = (row: number): boolean =>
-      bound.resolved.parentOf(row) === parentRow && bound.resolved.nameOf(row) === name;
-    const [row] =
-      this.#spares.find(parent, name) || parentRow < 0
-        ? []
-        : bound.rowsWhere((each) => !bound.nodes[each]!.parent && isIt(each));
-    return row === undefined ? this.#spares.find(parent, name) : this.bringIn(row);
+    const placed = this.#spares.find(parent, name);
+    const row = placed ? -1 : this.bound.childRow(parent, name);
+    return this.bound.nodeAt(row)?.parent === null ? this.bringIn(row) : placed;
   }
 
   /** Lets a row's node enter the tree now, for start-up code that asks for it. */

@@ -34,6 +34,7 @@ export class RowNodes {
   /** Whether any row but the first has no parent. */
   readonly hasWaitingRows: boolean;
   #births: Int32Array | null = null;
+  #byName: Map<string, number> | null = null;
 
   constructor(resolved: Resolved, ledger: Ledger) {
     const { rowCount, origins } = resolved.index;
@@ -71,6 +72,16 @@ export class RowNodes {
   /** The node of the row that a column names. */
   nodeIn(row: number, column: number): NodeState | null {
     return this.nodeAt(this.resolved.index.column(row, column));
+  }
+
+  /** The row of this name under a node's row, or -1. */
+  childRow(parent: NodeState, name: string): number {
+    const { resolved } = this;
+    if (this.rowOf(parent) < 0) return -1;
+    this.#byName ??= new Map(
+      this.nodes.map((_, row) => [`${resolved.parentOf(row)} ${resolved.nameOf(row)}`, row]),
+    );
+    return this.#byName.get(`${this.rowOf(parent)} ${name}`) ?? -1;
   }
 
   isNew(row: number): boolean {

@@ -1,11 +1,11 @@
 import { Copier } from '../../base/copy-value.ts';
 import { isNode, isObject } from '../../base/protocol.ts';
-import { isFirstSight } from '../snapshot/first-sight.ts';
 import { isPlainObject } from '../snapshot/plain-object.ts';
 import { NOTHING } from '../snapshot/records.ts';
+import { areAlike } from './alike.ts';
 import type { Binding } from './binding.ts';
 import type { Catalogue } from './catalogue.ts';
-import { homeOf } from './components.ts';
+import { componentOf, homeOf, instancesIn } from './components.ts';
 import { contentOf, peek } from './content.ts';
 import { gainKey, valueAt } from '../../base/default-keys.ts';
 import { applyDict, readValues, toDict } from './dictionaries.ts';
@@ -49,6 +49,8 @@ export class AddedFields {
     (engineCount > 0 ? nodes.partsOf(donor, plan) : []).forEach((part, slot) => {
       if (part) successors.set(part, nodes.show(target, plan, slot, part));
     });
+    const added = slots.map((slot) => keys[slot]!).filter((key) => !props?.has(key));
+    if (!isNew) this.#useOwnComponents(donor, target, added, successors);
     for (const slot of slots) {
       // Its getter needs the tree, so it has no default.
       const key = keys[slot]!;
@@ -127,40 +129,53 @@ export class AddedFields {
     if (!(start instanceof Object && current instanceof Object) || start.constructor !== current.constructor)
       return false;
     const plan = this.#catalogue.planOf(start.constructor);
-    // A closure or a private field in the donor's value may lead to the donor, and cannot be changed.
     if (!plan) return false;
-    if (!plan.isResource && !homeOf(current)) return this.#areAlike(current, start, successors);
+    if (!plan.isResource && !homeOf(current))
+      return areAlike(current, start, (object) => this.#savedIn(object, successors));
     if (this.#isClaimed(current)) return false;
-    const values = readValues(start, plan);
-    replaceFrom([values], new Map([[start, current]]), this.#catalogue, this.#constantsOf(plan.info.spare));
-    applyDict(current, plan, toDict(start, plan, values));
+    this.#reset(current, start, new Map([[start, current]]));
     return true;
   }
 
-  /** Whether two values hold the same saved state. Where `b` has one of the `successors`, `a` must have that very object. */
-  #areAlike(a: unknown, b: unknown, successors: ReadonlySet<unknown>): boolean {
-    const seen = new Set<unknown>();
-    const contentIn = (object: object): unknown[] => {
-      const plan = this.#catalogue.planOf(object.constructor);
-      if (plan) return plan.slots.map((slot) => peek(object, plan.keys[slot]!));
-      return isPlainObject(object) ? Object.entries(object).flat() : contentOf(object);
-    };
-    const pairs = [[a, b]];
-    for (const [one, other] of pairs) {
-      if (Object.is(one, other) || (Object(one) === one && !isFirstSight(seen, one))) continue;
-      if (!(one instanceof Object && other instanceof Object) || one.constructor !== other.constructor)
-        return false;
-      if (
-        successors.has(other) ||
-        isNode(one) ||
-        'saveToDict' in one ||
-        !(this.#catalogue.isGameData(one) || this.#catalogue.math.of(one))
-      )
-        return false;
-      const [ours, theirs] = [contentIn(one), contentIn(other)];
-      if (ours.length !== theirs.length) return false;
-      ours.forEach((value, i) => pairs.push([value, theirs[i]]));
+  /** What a save would hold of an object. Null if that cannot be told, or if it is one of the `successors`, which only equal themselves. */
+  #savedIn(object: object, successors: ReadonlySet<unknown>): unknown[] | null {
+    const catalogue = this.#catalogue;
+    const isData = catalogue.isGameData(object) || catalogue.math.of(object);
+    if (successors.has(object) || isNode(object) || 'saveToDict' in object || !isData) return null;
+    const plan = catalogue.planOf(object.constructor);
+    if (plan) return plan.slots.map((slot) => peek(object, plan.keys[slot]!));
+    return isPlainObject(object) ? Object.entries(object).flat() : contentOf(object);
+  }
+
+  /**
+   * A closure or a private field in a donor's component may lead to the donor, and cannot be changed. So the target
+   * gets back the component that it came with, at any depth in these fields, with the values of the donor's.
+   */
+  #useOwnComponents(
+    donor: object,
+    target: object,
+    fields: readonly string[],
+    successors: Map<unknown, unknown>,
+  ): void {
+    const catalogue = this.#catalogue;
+    const pairs: [start: object, own: object][] = [[donor, target]];
+    for (const [holder, ownHolder] of pairs) {
+      for (const { key, field, value } of instancesIn(holder, new WeakSet(), (each) => !isNode(each))) {
+        const own = componentOf(ownHolder, key);
+        const isFree =
+          own?.constructor === value.constructor && !this.#isClaimed(own) && !successors.has(value);
+        if (!isFree || own === value || (holder === donor && !fields.includes(field))) continue;
+        successors.set(value, own);
+        pairs.push([value, own]);
+      }
     }
-    return true;
+    for (const [start, own] of pairs.slice(1)) this.#reset(own, start, successors);
+  }
+
+  #reset(object: object, start: object, successors: ReadonlyMap<unknown, unknown>): void {
+    const plan = this.#catalogue.planOf(start.constructor)!;
+    const values = readValues(start, plan);
+    replaceFrom([values], successors, this.#catalogue, this.#constantsOf(plan.info.spare));
+    applyDict(object, plan, toDict(start, plan, values));
   }
 }

@@ -4,8 +4,8 @@ import { isPlainObject } from '../snapshot/plain-object.ts';
 import { bytesOf } from '../snapshot/typed-arrays.ts';
 import type { Catalogue } from './catalogue.ts';
 import { type Reading, loadDict, readWithDict } from './dictionaries.ts';
-import { isNode, isObject } from '../../base/protocol.ts';
-import { isFirstSight } from '../snapshot/first-sight.ts';
+import { isNode } from '../../base/protocol.ts';
+import { areAlike } from './alike.ts';
 import { contentOf, peek } from './content.ts';
 import { extraKeysOf, fillExtras } from './extra-fields.ts';
 import type { SaveDict, SaveHooks } from './hooks.ts';
@@ -73,28 +73,12 @@ function noteDict(holder: SaveHooks, catalogue: Catalogue): (() => void) | undef
     }
   };
   const before = read();
-  return before && (() => areEqual(before.dict, read()?.dict, catalogue) || loadDict(holder, plan, before));
-}
-
-/** A dictionary mostly holds copies, so those are compared by their content. */
-function areEqual(a: unknown, b: unknown, catalogue: Catalogue): boolean {
-  const seen = new Set<unknown>();
-  const pairs = [[a, b]];
-  const itemsOf = (object: object): unknown[] =>
-    ArrayBuffer.isView(object)
-      ? [...bytesOf(object)]
-      : object instanceof Date
-        ? [object.getTime()]
-        : isPlainObject(object)
-          ? Object.entries(object).flat()
-          : contentOf(object);
-  for (const [one, other] of pairs) {
-    if (Object.is(one, other) || (isObject(one) && !isFirstSight(seen, one))) continue;
-    if (!isObject(one) || !isObject(other) || one.constructor !== other.constructor) return false;
-    if (isNode(one) || catalogue.planOf(one.constructor)) return false;
-    const [ours, theirs] = [itemsOf(one), itemsOf(other)];
-    if (ours.length !== theirs.length) return false;
-    ours.forEach((item, i) => Object.is(item, theirs[i]) || pairs.push([item, theirs[i]]));
-  }
-  return true;
+  // A dictionary mostly holds copies, so those are compared by their content.
+  const itemsOf = (object: object): unknown[] | null => {
+    if (isNode(object) || catalogue.planOf(object.constructor)) return null;
+    if (ArrayBuffer.isView(object)) return [...bytesOf(object)];
+    if (object instanceof Date) return [object.getTime()];
+    return isPlainObject(object) ? Object.entries(object).flat() : contentOf(object);
+  };
+  return before && (() => areAlike(before.dict, read()?.dict, itemsOf) || loadDict(holder, plan, before));
 }
