@@ -16,10 +16,11 @@ import {
   type NodeState,
   placedIn,
   QUEUED,
+  WAITING,
   WALK,
 } from './node-state.ts';
 import { noteTimerLeaving } from './ongoing.ts';
-import { displace, endOrigin, noteSpawn } from './origin.ts';
+import { displace, endOrigin, noteSpawn, noteUnborn } from './origin.ts';
 import { misuse, pathOf } from './paths.ts';
 import { noteEdit, noteReach, startUp } from './start-up.ts';
 import type { TreeCore } from './tree-core.ts';
@@ -92,6 +93,7 @@ export function addChild(parent: NodeState, child: NodeState): void {
   if (!core) {
     if (!child.name) child.flags |= NAMED_IN_HASTE;
     linkAs(parent, child, child.name || validName(child.type.name) || 'Node');
+    if (parent.flags & WAITING && child.birth === 0 && !child.origin) noteUnborn(child);
     return;
   }
   child.name ||= core.tree.project.nodeNameFor(child.type);

@@ -76,6 +76,24 @@ export function noteSpawn(spawner: NodeState, child: NodeState): void {
   );
 }
 
+/** The birth of a node that was added to a waiting branch, until it first enters the tree. */
+const UNBORN = 1;
+
+/** Saves keep this, so that its first `_ready` is not taken for one that a restart repeats. */
+export function noteUnborn(state: NodeState): void {
+  const maker = originOf(state.parent!);
+  setOrigin(
+    state,
+    { maker, arrival: 'added', name: nameAtBirth(state), nthOfName: 0, nthOfClass: 0 },
+    UNBORN,
+  );
+  state.flags |= ADDED_LATE;
+}
+
+export function isUnborn({ birth, origin }: NodeState): boolean {
+  return birth === UNBORN && origin?.arrival === 'added';
+}
+
 /** For a node that is freed. No code makes what play added again, so a chain of makers can end there. */
 export function endOrigin({ origin }: NodeState): void {
   if (!origin) return;

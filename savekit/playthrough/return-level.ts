@@ -1,7 +1,9 @@
 import { isNode, isObject } from '../../base/protocol.ts';
 import { Failures } from '../../base/failures.ts';
-import { branchOf, isWithin, type NodeState, RETIRED } from '../../engine/node-state.ts';
+import { branchOf, isWithin, type NodeState, OWED_READY, RETIRED } from '../../engine/node-state.ts';
 import { type Node, stateOf } from '../../engine/node.ts';
+import { Lifecycle } from '../../engine/lifecycle.ts';
+import { isUnborn } from '../../engine/origin.ts';
 import { reachedByReady } from '../../engine/start-up.ts';
 import { quote } from '../errors.ts';
 import type { Ledger } from '../model/ledger.ts';
@@ -11,6 +13,7 @@ import type { RememberedLevel } from '../model/remembered-levels.ts';
 import { Resolved } from '../restore/resolved.ts';
 import { Restoration, type RestoreOptions } from '../restore/restoration.ts';
 import { checkRoomToRestore } from '../restore/room.ts';
+import type { RowNodes } from '../restore/row-nodes.ts';
 import { MOVED_HERE, topPathOf } from '../snapshot/snapshot.ts';
 import { verifyLevel } from '../snapshot/verify.ts';
 import { MissingList } from '../values/missing-list.ts';
@@ -21,7 +24,7 @@ import { OwedStartUp } from './owed-start-up.ts';
 import { secondsSince } from './peek-level.ts';
 import { reconnect } from './rewire.ts';
 import { withoutRolls } from './rolls.ts';
-import { claimedBy, drop, dropLapsedWaits, isHeldByGame, waitingRootOf } from './waiting.ts';
+import { claimedBy, drop, dropLapsedWaits, isHeldByGame, outermost, waitingRootOf } from './waiting.ts';
 
 export function resolveLevel({ ledger }: Context, level: RememberedLevel): Resolved {
   const missing = new MissingList();
@@ -112,6 +115,26 @@ function isWiredToOldLevel(state: NodeState): boolean {
   });
 }
 
+/** What play has added to a waiting branch gets its very first `_ready` after the restore, where that counts. Returns what runs it. */
+function holdBackUnborn(bound: RowNodes): () => void {
+  const { nodes, resolved, ledger } = bound;
+  const isHeld: boolean[] = [];
+  const rows = bound.rowsWhere(
+    (row) => (isHeld[row] = isUnborn(nodes[row]!) || !!isHeld[resolved.parentOf(row)]),
+  );
+  const unready = rows.map((row) => nodes[row]!).filter(({ flags }) => flags & OWED_READY);
+  for (const state of unready) state.flags &= ~OWED_READY;
+  return () => {
+    const failures = new Failures();
+    const entered = unready.filter(({ tree }) => tree);
+    for (const state of unready) state.flags |= OWED_READY;
+    for (const state of entered) ledger.core.observer!.noteEntry(state);
+    if (entered.length > 0)
+      asLoadHook(() => new Lifecycle(ledger.core, failures).attach(outermost(entered)), false);
+    failures.rethrow();
+  };
+}
+
 /** Puts a remembered level or chunk back under `parent`. Returns its root, or null if it has none any more. */
 export function returnLevel(
   context: Context,
@@ -128,7 +151,11 @@ export function returnLevel(
   for (const top of claimedBy(level)) ledger.waiting.delete(top);
   const own = new Failures();
   const owed = new OwedStartUp(context, (state) => plan.waited.has(bound.rowOf(state)));
-  const afterFill = (): unknown => isCurrent && (core.currentScene = bound.nodes[0]!);
+  let startUnborn: (() => void) | undefined;
+  const afterFill = (): void => {
+    if (isCurrent) core.currentScene = bound.nodes[0]!;
+    startUnborn ??= holdBackUnborn(bound);
+  };
   const isFirstVisit = level.key === MOVED_HERE;
   const options = {
     ...plan.options,
@@ -152,6 +179,7 @@ export function returnLevel(
       if (top) outer?.broughtIn.add(top);
       const returners = isFirstVisit ? [] : returnersOf(restoration);
       activities.firstAfterRestores(() => announceReturn(returners, secondsSince(level, context) ?? 0));
+      if (startUnborn) activities.firstAfterRestores(startUnborn);
       activities.beginHooks(activity, own);
       // A chunk that comes back within another restore gets its `afterLoad` from that.
       const hasOwnHooks = top && !(outer?.hasHooks && isWithin(top, outer.bound.nodes[0]!));

@@ -1,7 +1,9 @@
 import type { Failures } from '../../base/failures.ts';
 import { branchOf, DISPLACED, extrasOf, FREED, type NodeState, RETIRED } from '../../engine/node-state.ts';
+import { birthUnder } from '../../engine/names.ts';
 import type { Node } from '../../engine/node.ts';
 import type { TreeObserver } from '../../engine/observer.ts';
+import { isUnborn, renewOrigins } from '../../engine/origin.ts';
 import { isMenu } from '../../engine/scene-swap.ts';
 import { noteReach, startUp } from '../../engine/start-up.ts';
 import type { TreeCore } from '../../engine/tree-core.ts';
@@ -57,6 +59,8 @@ export class TreeWatch implements TreeObserver {
   }
 
   noteEntry(state: NodeState): void {
+    if (isUnborn(state))
+      renewOrigins(state, ({ parent, name, template }) => birthUnder(parent!.birth, name, template));
     this.#starting.noteEntry(state);
     if (startUp.restoring) this.#settling?.restoration!.noteEntry(state);
     if (state.extras?.ongoing || state.extras?.isTimer) checkNewcomer(state, Ledger.allOf(this.#core));
@@ -79,7 +83,8 @@ export class TreeWatch implements TreeObserver {
     const ledgers =
       wiring.startUpConnections === 0 || isMenu(states[0], this.#core) ? [] : Ledger.allOf(this.#core);
     for (const state of states) {
-      if (own && !own.savedTypes.has(state.type) && state.groups.has(own.group)) own.savedTypes.add(state.type);
+      if (own && !own.savedTypes.has(state.type) && state.groups.has(own.group))
+        own.savedTypes.add(state.type);
       if (state.flags & DISPLACED && this.world?.ledger.chunks.size) this.world.ledger.dropChunk(state);
       if (isMadeByConstructor(state)) noteReach(state, state.origin!.maker!.node);
       if (wiring.startUpConnections === 0) continue;

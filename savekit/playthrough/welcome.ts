@@ -1,6 +1,7 @@
 import type { Failures } from '../../base/failures.ts';
 import { branchOf, type NodeState, OWED_READY, WAITING } from '../../engine/node-state.ts';
 import { Lifecycle } from '../../engine/lifecycle.ts';
+import { isUnborn } from '../../engine/origin.ts';
 import { pathOf } from '../../engine/paths.ts';
 import { Capture } from '../capture/capture.ts';
 import { SaveError } from '../errors.ts';
@@ -43,7 +44,8 @@ export function welcome(
     );
   const tops = waited.filter((state) => state === child || !(state.parent!.flags & WAITING));
   for (const top of tops) endWait(ledger, top);
-  const unready = waited.filter((state) => state.flags & OWED_READY);
+  const unborn = new Set(waited.filter(isUnborn).flatMap(branchOf));
+  const unready = waited.filter((state) => state.flags & OWED_READY && !unborn.has(state));
   // It enters as it would have without a restart. No save may start before it has caught up.
   for (const state of unready) state.flags &= ~OWED_READY;
   core.walks++;

@@ -160,6 +160,10 @@ export class AddedFields {
     const catalogue = this.#catalogue;
     const pairs: [start: object, own: object][] = [[donor, target]];
     for (const [holder, ownHolder] of pairs) {
+      // The nodes that a donor's component has made never enter the tree.
+      for (const [key, value] of holder === donor ? [] : Object.entries(holder))
+        if (isObject(value) && isNode(value) && !successors.has(value))
+          successors.set(value, peek(ownHolder, key));
       for (const { key, field, value } of instancesIn(holder, new WeakSet(), (each) => !isNode(each))) {
         const own = componentOf(ownHolder, key);
         const isFree =

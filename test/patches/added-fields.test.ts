@@ -172,3 +172,38 @@ test('a placed node that a patch adds keeps a value that its getter takes from a
   game.load(release([]).save());
   expect(game.at('Town/Sign').text).toBe('Welcome');
 });
+
+describe('an added field that reaches its node through a closure or a private field', () => {
+  class Alarm {
+    rings = 0;
+    readonly #onRing: () => void;
+    constructor(onRing = () => {}) {
+      this.#onRing = onRing;
+    }
+    ring() {
+      this.rings++;
+      this.#onRing();
+    }
+  }
+  class Guard extends Before {
+    #frights = 0;
+    alarm: Alarm | null = new Alarm(() => this.#frights++);
+    posts = { gate: [new Alarm(() => this.#frights++)] };
+    get frights() {
+      return this.#frights;
+    }
+  }
+
+  test.each<[string, (guard: Guard) => unknown]>([
+    ['left it alone', () => {}],
+    ['changed it', (guard) => (guard.alarm!.rings = guard.posts.gate[0].rings = 5)],
+    ['taken it away', (guard) => ([guard.alarm, guard.posts.gate] = [null, []])],
+  ])('leads to the reused node, where play has %s', (_, play) => {
+    const game = launch(projectWith({ Hero: Guard, Alarm }));
+    const guard = spawn(game.root, new Guard(), 'Hero');
+    play(guard);
+    game.saves.loadSceneTreeFromMemory(oldSave());
+    for (const alarm of [guard.alarm!, guard.posts.gate[0]]) alarm.ring();
+    expect([guard.frights, guard.alarm!.rings, guard.posts.gate[0].rings]).toEqual([2, 1, 1]);
+  });
+});

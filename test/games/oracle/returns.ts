@@ -1,5 +1,5 @@
 import { Node } from 'savekit/engine';
-import type { Phase } from '../game.ts';
+import type { Scope } from '../steps/kind.ts';
 import { branchWithPools, chunkKeyOf, isWithin, originOf } from '../world/nodes.ts';
 import type { World } from '../world/world.ts';
 import {
@@ -39,6 +39,7 @@ export class Returns {
   /** Those that are leaving or coming back right now. */
   #moving: Memory[] = [];
   #outsiders = new Set<object>();
+  readonly #unborn = new Set<Node>();
   #hasCopies = false;
 
   constructor(world: World) {
@@ -102,9 +103,19 @@ export class Returns {
   }
 
   /** Code that runs as a level leaves changes its nodes after they are captured. */
-  noteScript(phase: Phase): void {
+  noteScript({ phase, self }: Scope): void {
+    // What the very first `_ready` of a node does stands, so the level is looked at before that.
+    if (phase === 'ready' && this.#unborn.delete(self)) {
+      this.#world.runner.reach('afterLoad');
+      this.#world.runner.tellings++;
+    }
     const isLeaving = ({ top }: Memory): boolean => top.isInsideTree() && !this.#world.saves.isLoading;
     if (phase !== 'construct' && this.#moving.some(isLeaving)) this.#doubtMoving();
+  }
+
+  /** A script has added a new node to one that waits. */
+  noteUnborn(top: Node): void {
+    for (const node of branchOf(top)) this.#unborn.add(node);
   }
 
   /** A script has freed or moved the node. */

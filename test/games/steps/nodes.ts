@@ -67,6 +67,7 @@ function spawnOne(scope: Scope, step: Step, parent: Node, turn: number): Node[] 
     return [];
   }
   if (!step.unsaved) node.addToGroup('saveable');
+  if (!parent.isInsideTree() && !ALONE.includes(scope.phase)) world.returns?.noteUnborn(node);
   return [node];
 }
 

@@ -64,7 +64,7 @@ export class Runner {
     if (scope.phase === 'enter' && scope.world.saves?.isLoading)
       scope.world.changes.entries.add(labelOf(scope.self));
     if (SAVE_HOOKS.includes(scope.phase)) this.tellings++;
-    scope.world.returns?.noteScript(scope.phase);
+    scope.world.returns?.noteScript(scope);
     this.within(scope.phase, () => {
       for (const step of script) {
         if (!STEPS[step.do]?.phases.includes(scope.phase) || scope.self.isFreed()) continue;
