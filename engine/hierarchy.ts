@@ -21,6 +21,7 @@ import {
 import { noteTimerLeaving } from './ongoing.ts';
 import { displace, endOrigin, noteSpawn } from './origin.ts';
 import { misuse, pathOf } from './paths.ts';
+import { wake } from './sleepers.ts';
 import { noteReach, startUp } from './start-up.ts';
 import type { TreeCore } from './tree-core.ts';
 
@@ -65,6 +66,7 @@ export function assertCanAdopt(parent: NodeState, child: NodeState): void {
 export function link(parent: NodeState, child: NodeState): void {
   child.parent = parent;
   (parent.family ??= new Family()).append(child);
+  wake(parent);
 }
 
 /** Appends a child, numbering its name if a sibling has it. It raises nothing. */
@@ -122,6 +124,7 @@ export function detach(child: NodeState, failures: Failures): void {
   parent.flags -= WALK;
   parent.family!.remove(child);
   child.parent = null;
+  wake(parent);
   lifecycle?.announceExited(child);
 }
 
@@ -143,6 +146,7 @@ export function moveChild(parent: NodeState, child: NodeState, index: number): v
   }
   parent.family!.move(child, target);
   parent.tree?.noteReorder();
+  wake(parent);
 }
 
 export function rename(state: NodeState, name: string): void {
@@ -151,6 +155,7 @@ export function rename(state: NodeState, name: string): void {
   state.flags &= ~NAMED_IN_HASTE;
   if (wanted === state.name) return;
   displace(state);
+  wake(state);
   if (state.parent) state.parent.family!.rename(state, wanted);
   else state.name = wanted;
 }
@@ -220,6 +225,7 @@ export function queueFree(state: NodeState): void {
   state.flags |= QUEUED;
   if (state.owner) state.owner.flags |= LOST_PLACED;
   if (state.tree) state.tree.shapeVersion++;
+  wake(state);
   const freeIfStillQueued = (): unknown => state.flags & QUEUED && free(state);
   (state.tree?.deletions ?? strayDeletions).push(state, freeIfStillQueued, null);
 }

@@ -3,6 +3,7 @@ import { ENGINE_FIELDS } from '../base/protocol.ts';
 import { extrasOf } from './node-state.ts';
 import { KEEP_PLACE, Node, NODE_FIELDS, parentOf, stateOf } from './node.ts';
 import { misuse } from './paths.ts';
+import { madePart } from './sleepers.ts';
 
 const FIELDS = [...NODE_FIELDS, 'position', 'rotation', 'scale'];
 
@@ -43,7 +44,7 @@ export class Node2D extends Node {
   }
 
   get position(): Vector2 {
-    return (stateOf(this).position ??= new Vector2()) as Vector2;
+    return (stateOf(this).position ??= madePart(stateOf(this), new Vector2())) as Vector2;
   }
 
   set position(value: Vector2) {
@@ -60,7 +61,7 @@ export class Node2D extends Node {
   }
 
   get scale(): Vector2 {
-    return (stateOf(this).scale ??= new Vector2(1, 1)) as Vector2;
+    return (stateOf(this).scale ??= madePart(stateOf(this), new Vector2(1, 1))) as Vector2;
   }
 
   set scale(value: Vector2) {

@@ -3,6 +3,7 @@ import { ENGINE_FIELDS } from '../base/protocol.ts';
 import { EULER_LEADS, extrasOf, type NodeState } from './node-state.ts';
 import { KEEP_PLACE, Node, NODE_FIELDS, parentOf, stateOf } from './node.ts';
 import { misuse } from './paths.ts';
+import { madePart } from './sleepers.ts';
 
 const FIELDS = [...NODE_FIELDS, 'position', 'quaternion', 'rotation', 'scale'];
 
@@ -26,7 +27,7 @@ function addEuler(state: NodeState, quaternion: Quaternion): Euler {
     euler.setFromQuaternion(quaternion, undefined, false);
     state.flags &= ~EULER_LEADS;
   });
-  return (extrasOf(state).euler = euler);
+  return (extrasOf(state).euler = madePart(state, euler));
 }
 
 function globalTransformOf(node: Node | null): Matrix4 {
@@ -67,7 +68,7 @@ export class Node3D extends Node {
   }
 
   get position(): Vector3 {
-    return (stateOf(this).position ??= new Vector3()) as Vector3;
+    return (stateOf(this).position ??= madePart(stateOf(this), new Vector3())) as Vector3;
   }
 
   set position(value: Vector3) {
@@ -75,7 +76,7 @@ export class Node3D extends Node {
   }
 
   get quaternion(): Quaternion {
-    return (stateOf(this).quaternion ??= new Quaternion());
+    return (stateOf(this).quaternion ??= madePart(stateOf(this), new Quaternion()));
   }
 
   set quaternion(value: Quaternion) {
@@ -93,7 +94,7 @@ export class Node3D extends Node {
   }
 
   get scale(): Vector3 {
-    return (stateOf(this).scale ??= new Vector3(1, 1, 1)) as Vector3;
+    return (stateOf(this).scale ??= madePart(stateOf(this), new Vector3(1, 1, 1))) as Vector3;
   }
 
   set scale(value: Vector3) {

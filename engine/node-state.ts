@@ -172,6 +172,11 @@ export function branchOf(top: NodeState): NodeState[] {
   return branch;
 }
 
+/** Those that have been made. */
+export function transformPartsOf({ position, quaternion, scale, extras }: NodeState): object[] {
+  return [position, quaternion, scale, extras?.euler].filter((part) => !!part);
+}
+
 export function isWithin(state: NodeState | null, ancestor: NodeState): boolean {
   while (state && state !== ancestor) state = state.parent;
   return state !== null;

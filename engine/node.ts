@@ -305,6 +305,8 @@ export class Node {
 }
 
 /** Until a node enters a tree, its constructor may be what connects to it. */
-function signalFor<Args extends unknown[]>({ birth }: NodeState): Signal<Args> {
-  return lateSignal(birth === 0 ? wiring.entries : -1);
+function signalFor<Args extends unknown[]>(state: NodeState): Signal<Args> {
+  const signal = lateSignal<Args>(state.birth === 0 ? wiring.entries : -1);
+  signal.sleeper = state;
+  return signal;
 }

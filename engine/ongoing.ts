@@ -1,6 +1,6 @@
 import { ADDED_LATE, extrasOf, type NodeState } from './node-state.ts';
 import { originOf, stepOf } from './origin.ts';
-import type { Signal } from './signal.ts';
+import { wake } from './sleepers.ts';
 import { startUp } from './start-up.ts';
 import type { Tween } from './tween.ts';
 
@@ -29,8 +29,9 @@ export const ongoing: { isInUse: boolean } = { isInUse: false };
  * Every change to what a save holds of a node's tweens, delayed calls and ended timers, or of a signal's
  * callables, passes here. The one exception is the progress of a tween that is running.
  */
-export function noteChange(_subject: NodeState | Signal<any> | null): void {
+export function noteChange(state: NodeState | null): void {
   ongoing.isInUse = true;
+  wake(state);
 }
 
 /** Call it before a timer leaves its parent. A save must say if start-up code would bring back one that play has removed. */

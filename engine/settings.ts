@@ -10,6 +10,7 @@ import {
   RUNS_UNPAUSED,
 } from './node-state.ts';
 import { misuse } from './paths.ts';
+import { wake } from './sleepers.ts';
 import { isInProcessPass } from './tree-core.ts';
 
 const RUNS = RUNS_UNPAUSED | RUNS_PAUSED;
@@ -23,6 +24,7 @@ export function setGroups(state: NodeState, groups: GroupSet): void {
 
 export function setProcessing(state: NodeState, on: boolean): void {
   const wasInPass = isInProcessPass(state);
+  if (on === !!(state.flags & PROCESS_OFF)) wake(state);
   state.flags = on ? state.flags & ~PROCESS_OFF : state.flags | PROCESS_OFF;
   if (!state.tree || wasInPass === isInProcessPass(state)) return;
   if (on) state.tree.processing.join(state);
@@ -33,6 +35,7 @@ export function setProcessPriority(state: NodeState, priority: number): void {
   if (priority === (state.extras?.processPriority ?? 0)) return;
   if (!Number.isFinite(priority)) throw misuse(state, `processPriority must be a number, not ${priority}.`);
   extrasOf(state).processPriority = priority;
+  wake(state);
   if (state.tree) state.tree.orderVersion++;
 }
 
@@ -43,6 +46,7 @@ export function setProcessMode(state: NodeState, mode: ProcessMode): void {
   }
   if (mode === 'inherit' && state === state.tree?.root) throw misuse(state, 'the root cannot inherit.');
   extrasOf(state).processMode = mode;
+  wake(state);
   const stack = [state];
   for (let each = stack.pop(); each; each = stack.pop()) {
     if (each.tree && resolveProcessMode(each)) for (const child of childrenOf(each)) stack.push(child);

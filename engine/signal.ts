@@ -58,6 +58,7 @@ export class Signal<Args extends unknown[] = []> {
   /** The handlers that a load has disconnected, which the game cannot know. */
   #dropped: WeakSet<Handler> | null = null;
   #sweepAt = 16;
+  #sleeper: NodeState | null = null;
   #entriesAtBirth = wiring.entries;
 
   static {
@@ -72,6 +73,11 @@ export class Signal<Args extends unknown[] = []> {
   /** @internal */
   get hasConnections(): boolean {
     return this.#connections !== null && this.#connections.size > 0;
+  }
+
+  /** @internal The node that a change to its callables wakes. */
+  set sleeper(state: NodeState) {
+    this.#sleeper = state;
   }
 
   /** @internal */
@@ -205,7 +211,7 @@ export class Signal<Args extends unknown[] = []> {
       if (!connections.has(handler)) (this.#dropped ??= new WeakSet()).add(handler);
     for (const each of ended) each.endedAt ||= serials.next++;
     this.#ended = ended.length > 0 ? [...ended] : null;
-    if (this.knowsCallables) noteChange(this);
+    if (this.knowsCallables) noteChange(this.#sleeper);
   }
 
   #find(handler: Handler): Connection | undefined {
@@ -219,14 +225,14 @@ export class Signal<Args extends unknown[] = []> {
     this.#connections!.set(handler, connection);
     if (typeof handler === 'function') return;
     (this.extras.callables ??= new CallableIndex(this.#connections!)).add(handler);
-    noteChange(this);
+    noteChange(this.#sleeper);
   }
 
   #remove({ handler }: Connection): void {
     this.#connections!.delete(handler);
     if (typeof handler === 'function') return;
     this.#extras!.callables!.remove(handler);
-    noteChange(this);
+    noteChange(this.#sleeper);
   }
 
   /** The connections that an emit calls. It uses up those that last for one. */

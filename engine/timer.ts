@@ -2,6 +2,7 @@ import { extrasOf } from './node-state.ts';
 import { Node, stateOf } from './node.ts';
 import { misuse } from './paths.ts';
 import { type Signal, watchedSignal } from './signal.ts';
+import { wake } from './sleepers.ts';
 
 export function isWaitTime(value: unknown): boolean {
   return typeof value === 'number' && value > 0;
@@ -9,7 +10,10 @@ export function isWaitTime(value: unknown): boolean {
 
 /** Counts game time down in the process pass, and emits `timeout` at most once per step. */
 export class Timer extends Node {
-  readonly timeout: Signal = watchedSignal(() => stateOf(this).tree?.observer?.noteTimer(stateOf(this)));
+  readonly timeout: Signal = watchedSignal(() => {
+    wake(stateOf(this));
+    stateOf(this).tree?.observer?.noteTimer(stateOf(this));
+  });
   oneShot = false;
   /** Starts the timer when it gets ready, and then turns false. */
   autostart = false;
@@ -42,6 +46,7 @@ export class Timer extends Node {
       );
     }
     this.#waitTime = seconds;
+    wake(stateOf(this));
   }
 
   /** 0 when stopped. */
@@ -74,6 +79,7 @@ export class Timer extends Node {
       core.timersAtPassStart.set(state, this.countdown !== null);
     }
     this.countdown = countdown;
+    wake(state);
   }
 
   #tick(delta: number): void {
@@ -82,6 +88,7 @@ export class Timer extends Node {
     const state = stateOf(this);
     if (state.tree!.timersAtPassStart.get(state) === false) return;
     this.countdown -= delta;
+    wake(state);
     if (this.countdown >= 0) return;
     if (this.oneShot) this.stop();
     else this.countdown += this.waitTime;

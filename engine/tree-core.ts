@@ -6,6 +6,7 @@ import { HAS_PHYSICS, HAS_PROCESS, type NodeState, PROCESS_OFF } from './node-st
 import type { SceneKeeper, TreeObserver } from './observer.ts';
 import { Roster } from './roster.ts';
 import type { SceneTree } from './scene-tree.ts';
+import type { SleepWatcher } from './sleepers.ts';
 import { TweenList } from './tween-list.ts';
 import { wiring } from './wiring.ts';
 
@@ -64,6 +65,7 @@ export class TreeCore {
 
   observer: TreeObserver | null = null;
   sceneKeeper: SceneKeeper | null = null;
+  sleepers: SleepWatcher | null = null;
   /** Each is called once, at the start of the next step. */
   readonly beforeNextStep: (() => void)[] = [];
   /** Whether any step has let time pass. Until then, play time is real time. */
@@ -92,6 +94,7 @@ export class TreeCore {
   /** Call it once the node is outside the tree. */
   withdraw(state: NodeState): void {
     this.shapeVersion++;
+    this.sleepers?.noteExit(state);
     for (const name of state.groups.names) this.#leave(name);
     if (isInProcessPass(state)) this.processing.noteDeparture();
     if (state.flags & HAS_PHYSICS) this.physics.noteDeparture();
@@ -102,6 +105,7 @@ export class TreeCore {
 
   regroup(state: NodeState, before: GroupSet): void {
     this.shapeVersion++;
+    this.sleepers?.wake(state);
     for (const name of before.names) if (!state.groups.has(name)) this.#leave(name);
     for (const name of state.groups.names) if (!before.has(name)) this.#join(state, name);
   }

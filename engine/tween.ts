@@ -315,6 +315,8 @@ export class Tween {
     let rest = seconds * this.speed;
     let restAtLoop = Infinity;
     let instantLoops = 0;
+    const sleepers = this._state?.tree?.sleepers;
+    sleepers?.wake(this._state!);
     this.elapsed += rest;
     for (let tweeners = this._current ?? this.#enterStep(project, failures); tweeners && rest > 0;) {
       let surplus = rest;
@@ -322,6 +324,7 @@ export class Tween {
       for (let i = 0; i < tweeners.length; i++) {
         const tweener = tweeners[i]!;
         if (tweener.isDone) continue;
+        if (sleepers && tweener.target) sleepers.noteWrite(tweener.target);
         try {
           tweener.advance(rest, project);
         } catch (error) {

@@ -18,6 +18,7 @@ import { isResource } from '../values/object-state.ts';
 import { ValueWriter, type WriterHost } from '../values/value-writer.ts';
 import type { NodeKind } from './kinds.ts';
 import { RowWriter } from './row-writer.ts';
+import type { Seam } from './seam.ts';
 
 export interface CaptureScope {
   /** The first is row 0. The others, which are outside the tree, get rows without a parent. */
@@ -41,7 +42,16 @@ export interface CaptureScope {
   readonly precedent?: Precedent | undefined;
   /** For records that are restored at once: `objects` has every math value too, and any node can be linked to. */
   readonly isRestoredAtOnce?: boolean;
+  /** For one part of a save, whose `held` nodes are the tops of other parts. They all have one `ongoing`. */
+  readonly seam?: Seam;
+  readonly ongoing?: OngoingReader | undefined;
 }
+
+/** What a save needs of a capture. */
+export type Captured = Pick<Capture, 'resources' | 'records' | 'rowOf' | 'savedNodes'> & {
+  /** Whether it has to be made again. */
+  readonly isOutdated?: boolean;
+};
 
 /** Turns branches of the tree into records, in one synchronous walk. */
 export class Capture implements WriterHost {
@@ -65,7 +75,7 @@ export class Capture implements WriterHost {
   readonly #holders: (number | object | null)[] = objectList();
 
   constructor(ledger: Ledger, scope: CaptureScope) {
-    const { tops, without = null, needed = [], held = null, loose } = scope;
+    const { tops, without = null, needed = [], held = null, loose, seam } = scope;
     const isWorld = (this.#top = tops[0]) === ledger.core.root;
     const out = (this.#out = new RecordsWriter(
       ledger.tables.tableOf,
@@ -77,27 +87,32 @@ export class Capture implements WriterHost {
       this,
       scope.rounds,
     ));
-    const claim = (state: NodeState): number =>
-      out.claims[out.claims.push(this.links.push(state.node) - 1) - 1]!;
+    const claim = (state: NodeState): number => {
+      seam?.enter(state);
+      return out.claims[out.claims.push(this.links.push(state.node) - 1) - 1]!;
+    };
     out.precedent = scope.precedent;
     this.#scope = scope;
     this.isBranch = scope.isBranch ?? false;
     this.keysOf = scope.entries?.keysOf;
     if (ongoing.isInUse)
-      this.ongoing = new OngoingReader(ledger, { top: tops[0] ?? null, isBranch: scope.isBranch });
+      this.ongoing =
+        scope.ongoing ?? new OngoingReader(ledger, { top: tops[0] ?? null, isBranch: scope.isBranch });
     this.#isShared = scope.isShared;
     this.#ledger = ledger;
     this.#needed = new Set([...needed, ...(held ?? [])]);
-    this.#rows = new RowWriter(values, ledger, { without, needed: this.#needed, held, claim });
+    this.#rows = new RowWriter(values, ledger, { without, needed: this.#needed, held, claim, seam });
+    seam?.open(values, this.#rows.states, (value) => this.#linkTo(value));
     values.numbersMath = scope.isRestoredAtOnce ?? false;
     try {
       if (loose) values.writeLoose([...loose, ...(scope.entries?.loose ?? [])]);
       for (const top of tops) this.#addTop(top);
-      const resolved = this.#resolveReferences(0);
+      let resolved = this.#resolveReferences(0);
+      while (seam?.writeShared?.()) resolved = this.#resolveReferences(resolved);
       if (values.holdsMath) this.#keepAliasesOfParts();
       scope.entries?.writeMarks(values);
       const hasRow = (holder: object): boolean =>
-        isNode(holder) && !this.isGone(holder) && this.rowOf(stateOf(holder as Node)) >= 0;
+        isNode(holder) && !this.isGone(holder) && this.#rows.hasRow(stateOf(holder as Node));
       writeIdentities(values, { hasRow, nextId: () => ledger.nextId++, bootEnd: ledger.core.bootEnd });
       this.#resolveReferences(resolved);
       this.#rows.finish();
@@ -106,7 +121,7 @@ export class Capture implements WriterHost {
     }
     values.finish();
     if (!isWorld) return;
-    ledger.noteResources(this.resources);
+    if (!seam) ledger.noteResources(this.resources);
     ledger.lastSize = out.at;
   }
 

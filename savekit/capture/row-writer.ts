@@ -16,6 +16,7 @@ import { noteComponents } from '../values/components.ts';
 import type { ValueWriter } from '../values/value-writer.ts';
 import { kindOf, type NodeKind } from './kinds.ts';
 import { writeNodeRecord } from './node-record.ts';
+import type { Seam } from './seam.ts';
 
 /** A node whose children are being walked. */
 interface Frame {
@@ -38,6 +39,7 @@ export interface RowScope {
   /** The nodes that only get a row that marks their place, with the link that `claim` gives. */
   readonly held: ReadonlySet<NodeState> | null;
   claim(state: NodeState): number;
+  readonly seam?: Seam | undefined;
 }
 
 let captures = 0;
@@ -72,6 +74,11 @@ export class RowWriter {
 
   rowOf(state: NodeState | null | undefined): number {
     return this.#ledger.rowOf(state, this.states);
+  }
+
+  /** In these records, or in another part of the save. */
+  hasRow(state: NodeState | undefined): boolean {
+    return this.rowOf(state) >= 0 || (!!state && !!this.#scope.seam?.hasRow(state));
   }
 
   isSaveable(state: NodeState): boolean {
@@ -126,7 +133,7 @@ export class RowWriter {
       const state = this.states[row]!;
       const lost = state.template!.instanceOf!.placed.filter((template) => {
         const entry = state.extras?.placed?.[template.index];
-        return this.#counts(entry, template) && (entry instanceof GroupSet || this.rowOf(entry) < 0);
+        return this.#counts(entry, template) && (entry instanceof GroupSet || !this.hasRow(entry));
       });
       const ids = [...lost.map(({ id }) => id), ...(this.#ledger.find(state)!.notes?.keptDestroyed ?? [])];
       if (ids.length > 0) this.#out.destroyed(row, { ids: [...new Set(ids)], isExact: true });
@@ -221,7 +228,9 @@ export class RowWriter {
       // The placed nodes below a held one have no rows either.
       if (
         template?.instanceOf &&
-        (state.flags & S.LOST_PLACED || tag.notes?.keptDestroyed || this.#scope.held?.size)
+        (state.flags & S.LOST_PLACED ||
+          tag.notes?.keptDestroyed ||
+          (this.#scope.held?.size && !this.#scope.seam))
       )
         this.#instances.push(row);
     }
@@ -257,7 +266,8 @@ export class RowWriter {
     }
     const owner = state.owner ? this.rowOf(state.owner) : -1;
     const row = (tag.row = this.states.push(state) - 1);
-    if (state.flags & S.DISPLACED || (parent < 0 && state !== ledger.core.root) || (state.owner && owner < 0))
+    const lacksOwner = state.owner && owner < 0 && !this.#tieToOwnerAbove(row, state.owner);
+    if (state.flags & S.DISPLACED || (parent < 0 && state !== ledger.core.root) || lacksOwner)
       this.#displaced.push(row);
     return this.#out.startRow(
       slot,
@@ -270,11 +280,21 @@ export class RowWriter {
     );
   }
 
+  #tieToOwnerAbove(row: number, owner: NodeState): boolean {
+    const { seam } = this.#scope;
+    return !!seam?.isAbove(owner) && seam.tie(row, 'owners', owner);
+  }
+
   #writeOrigin(row: number): void {
+    const { seam } = this.#scope;
     const state = this.states[row]!;
     const origin = originOf(state);
     let maker = -1;
-    const steps = stepsFromAnchor(origin, (each) => (maker = this.rowOf(each)) >= 0);
+    const steps = stepsFromAnchor(
+      origin,
+      (each) => (maker = this.rowOf(each)) >= 0 || !!seam?.tie(row, 'makers', each),
+    );
+    if (state.owner && this.rowOf(state.owner) < 0) seam?.tie(row, 'owners', state.owner);
     const name = origin.name && steps + origin.name;
     this.#out.origin(row, { ...origin, birth: state.birth || 1, maker, name }, this.rowOf(state.owner));
   }

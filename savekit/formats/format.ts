@@ -1,3 +1,4 @@
+import { pendingOf } from '../snapshot/assembly/pending-records.ts';
 import type { SaveHeader } from '../snapshot/header.ts';
 import type { Limits } from '../snapshot/limits.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
@@ -62,6 +63,8 @@ export async function encodeInBackground(
   snapshot: Snapshot,
   limits: Limits,
 ): Promise<Uint8Array> {
+  const pending = pendingOf(snapshot.records);
+  if (pending) await runInSlices(pending.steps);
   return format.encodeInBackground?.(snapshot, limits) ?? format.encode(snapshot, limits);
 }
 

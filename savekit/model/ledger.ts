@@ -182,10 +182,14 @@ export class Ledger {
 
   /**
    * Notes all the resources of the world. Earlier ones stay for a while, so that loading an older save
-   * brings back the very object that the player has dropped since.
+   * brings back the very object that the player has dropped since. `asleep` has those that were noted before.
    */
-  noteResources(resources: readonly object[]): void {
-    if (this.#resources.size > SPARE_RESOURCES + 2 * resources.length) this.#resources.clear();
+  noteResources(resources: readonly object[], asleep: readonly (readonly object[])[] = []): void {
+    const count = asleep.reduce((sum, { length }) => sum + length, resources.length);
+    if (this.#resources.size > SPARE_RESOURCES + 2 * count) {
+      this.#resources.clear();
+      resources = [resources, ...asleep].flat();
+    }
     for (const resource of resources) this.#resources.set(findState(resource)!.id, resource);
   }
 }

@@ -1,4 +1,4 @@
-import { branchOf, childrenOf, FREED, type NodeState } from '../../engine/node-state.ts';
+import { branchOf, childrenOf, FREED, type NodeState, transformPartsOf } from '../../engine/node-state.ts';
 import { type Node, stateOf } from '../../engine/node.ts';
 import { ongoing } from '../../engine/ongoing.ts';
 import { contentOf } from '../values/content.ts';
@@ -65,7 +65,7 @@ export class Reach {
   has(object: object): boolean {
     if (this.#values.objects.has(object) || this.#catalogue.constants.has(object)) return true;
     if (!this.#catalogue.math.of(object)) return false;
-    return (this.#parts ??= new Set(this.nodes.flatMap(partsOf))).has(object);
+    return (this.#parts ??= new Set(this.nodes.flatMap(transformPartsOf))).has(object);
   }
 
   /** Searches the tree and the globals, and what remembered levels link to, unless only `apart` do. */
@@ -155,10 +155,6 @@ export class Reach {
       .filter((top) => !this.outside.has(top))
       .flatMap(branchOf);
     for (const state of [...this.#without.keys(), ...unreached])
-      if (partsOf(state).some((part) => objects.has(part))) this.#refer(state);
+      if (transformPartsOf(state).some((part) => objects.has(part))) this.#refer(state);
   }
-}
-
-function partsOf({ position, quaternion, scale, extras }: NodeState): object[] {
-  return [position, quaternion, scale, extras?.euler].filter((part) => !!part);
 }

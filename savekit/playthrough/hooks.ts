@@ -4,9 +4,12 @@ import type { Node } from '../../engine/node.ts';
 import { pathOf } from '../../engine/paths.ts';
 import type { Signal } from '../../engine/signal.ts';
 import { wiring } from '../../engine/wiring.ts';
-import type { Capture } from '../capture/capture.ts';
+import type { Captured } from '../capture/capture.ts';
+import type { Branches } from '../capture/sleep/assembler.ts';
 import { firstFailure, hookFailed } from '../errors.ts';
 import { forgetReadings } from '../model/ledger.ts';
+import { SleepRound } from '../model/sleep/sleep-round.ts';
+import { canSleep } from '../model/sleep/sleepers.ts';
 import type { Restoration } from '../restore/restoration.ts';
 import type { SaveHooks } from '../values/hooks.ts';
 import { type SaveKitResource, signalsOf } from '../values/resource.ts';
@@ -23,6 +26,8 @@ export class Hooked {
   readonly #picks: ((state: NodeState) => boolean) | undefined;
   #nodes: NodeState[] = [];
   #version = NaN;
+  /** Lists the nodes of the branch that it looks at. */
+  walk: (top: NodeState) => NodeState[] = branchOf;
 
   constructor(top: NodeState, hooks: 'save' | 'load', picks?: (state: NodeState) => boolean) {
     this.#picks = picks;
@@ -36,9 +41,11 @@ export class Hooked {
     if (version === this.#version) return this.#nodes;
     this.#version = version;
     const isForSave = this.#hooks === 'save';
-    return (this.#nodes = branchOf(this.top).filter((state) => {
-      const node = state.node as Partial<Record<Hook, unknown>>;
-      return isForSave ? (node.beforeSave ?? node.afterSave) : (node.beforeLoad ?? node.afterLoad);
+    return (this.#nodes = this.walk(this.top).filter((state) => {
+      const node = state.node as Partial<Record<Hook | 'branchNeedsSave', unknown>>;
+      return isForSave
+        ? (node.beforeSave ?? node.afterSave ?? node.branchNeedsSave)
+        : (node.beforeLoad ?? node.afterLoad);
     }));
   }
 
@@ -77,38 +84,58 @@ export function finishMoment(
   return failures;
 }
 
-/** Captures between the save hooks of a branch. `afterSave` runs whatever happens, to undo `beforeSave`. */
-export function captureWithHooks(
+/**
+ * Captures between the save hooks of a branch. `afterSave` runs whatever happens, to undo `beforeSave`. With
+ * `rounds`, which says whether `precision` applies, it passes over the branches that sleep.
+ */
+export function captureWithHooks<Result extends Captured>(
   context: Context,
   top: NodeState,
   failures: Failures,
-  capture: () => Capture,
-): Capture {
-  const hooked = new Hooked(top, 'save');
-  let result: Capture | undefined;
+  capture: (branches: Branches) => Result,
+  rounds?: boolean,
+): Result {
+  const sleep = new SleepRound(context.ledger, failures, rounds);
+  const hookedIn = (state: NodeState): Hooked =>
+    Object.assign(new Hooked(state, 'save'), { walk: sleep.awakeIn });
+  let hooked = hookedIn(top);
+  let result: Result | undefined;
   hooked.run('beforeSave', failures);
   finishMoment(context, top, failures);
-  // An `afterSave` may mark a node as unchanged although this save has not captured it.
-  for (const state of hooked.nodes) {
-    const node = state.node as SaveHooks;
-    failures.attempt(
-      () => node.afterSave && node.needsSave && node.needsSave() !== false && forgetReadings(state),
-    );
-  }
   try {
-    if (failures.errors.length === 0) {
-      const { resources } = (result = capture());
-      announce(context.signals.nodeSaved, () => result!.savedNodes().map((state) => state.node), failures);
-      for (const resource of resources) {
-        const { saved } = signalsOf(resource as SaveKitResource);
-        if (saved) failures.attempt(() => saved.emit());
+    do {
+      // A hook, or what a capture finds, can wake a branch whose turn has passed.
+      for (let woken; (woken = sleep.takeWoken()).length > 0; hooked = hookedIn(top)) {
+        for (const state of woken) if (state.tree) hookedIn(state).run('beforeSave', failures);
+        finishMoment(context, top, failures);
       }
-    }
+      const { nodes } = hooked;
+      // An `afterSave` may mark a node as unchanged although this save has not captured it.
+      for (const state of nodes) {
+        const node = state.node as SaveHooks;
+        failures.attempt(
+          () => node.afterSave && node.needsSave && node.needsSave() !== false && forgetReadings(state),
+        );
+      }
+      sleep.askBeforeAfterSave(top, nodes);
+      if (failures.errors.length > 0) break;
+      result = capture({ asleep: sleep.asleep, awake: nodes.filter(canSleep) });
+    } while (result.isOutdated);
+    if (result && failures.errors.length === 0) announceSave(context, result, failures);
   } finally {
     hooked.run('afterSave', failures);
   }
   if (!result || failures.errors.length > 0) throw firstFailure(failures, 'during the save');
   return result;
+}
+
+function announceSave({ signals }: Context, result: Captured, failures: Failures): void {
+  const { resources } = result;
+  announce(signals.nodeSaved, () => result.savedNodes().map((state) => state.node), failures);
+  for (const resource of resources) {
+    const { saved } = signalsOf(resource as SaveKitResource);
+    if (saved) failures.attempt(() => saved.emit());
+  }
 }
 
 /** Runs code that a restart runs too, so that a later load leaves what it connects alone. */

@@ -1,6 +1,7 @@
 import { branchOf, type NodeState, OWED_READY } from '../../engine/node-state.ts';
 import { wiring } from '../../engine/wiring.ts';
-import { Capture } from '../capture/capture.ts';
+import { Capture, type Captured } from '../capture/capture.ts';
+import { Assembler, type Branches } from '../capture/sleep/assembler.ts';
 import { EntryWriter } from '../entries/entry-writer.ts';
 import { SaveError } from '../errors.ts';
 import type { Ledger } from '../model/ledger.ts';
@@ -27,18 +28,14 @@ function waitingForNoLevel(ledger: Ledger, globals: object): NodeState[] {
 /** Captures the whole tree, the globals, and what remembered levels share with them. */
 function captureWorld(
   { core, ledger, globals, entries, ownsWorld }: Context,
+  branches: Branches,
   precedent?: Precedent,
-): Capture {
+): Captured {
   dropLapsedWaits(ledger);
-  if (ledger.nextId > MAX_ID / 2) {
-    // Ids start again rather than overflow. Loads then know nodes by their origins.
-    ledger.era++;
-    ledger.nextId = 0;
-  }
   // No constructor is running, so what is connected from now on is play's.
   wiring.entries++;
   const level = core.currentScene;
-  return new Capture(ledger, {
+  const scope = {
     tops: [core.root, ...waitingForNoLevel(ledger, globals)],
     loose: [globals, ...ledger.levels.all().map(({ links }) => links)],
     entries: new EntryWriter(entries.table, entries.all()),
@@ -46,7 +43,10 @@ function captureWorld(
     needed: level && (ownsWorld || level.template) ? [level] : [],
     rounds: !precedent,
     precedent,
-  });
+  };
+  return branches.asleep.size + branches.awake.length > 0
+    ? new Assembler(ledger, scope, entries.table, branches)
+    : new Capture(ledger, scope);
 }
 
 function treeStateOf({ tree, core }: Context): TreeState {
@@ -65,7 +65,7 @@ function treeStateOf({ tree, core }: Context): TreeState {
 /** `isKept` is for a snapshot that stays in memory. */
 export function snapshotOf(
   context: Context,
-  capture: Capture,
+  capture: Captured,
   header: SaveHeader,
   isKept: boolean,
 ): Snapshot {
@@ -106,14 +106,20 @@ export function saveWorld(context: Context, header: SaveHeader, precedent?: Prec
   assertWhole(context);
   return activities.enter({ kind: 'save', ledger, phase: 'change' }, () => {
     failures.attempt(() => signals.beforeSave.emit());
+    if (ledger.nextId > MAX_ID / 2) {
+      // Ids start again rather than overflow. Loads then know nodes by their origins.
+      ledger.era++;
+      ledger.nextId = 0;
+    }
     let snapshot!: Snapshot;
+    const capture = (branches: Branches): Captured => {
+      const captured = captureWorld(context, branches, precedent);
+      snapshot = snapshotOf(context, captured, header, !!precedent);
+      if (!precedent) checkNodeCount(countNodes(snapshot), context.limits);
+      return captured;
+    };
     try {
-      captureWithHooks(context, core.root, failures, () => {
-        const capture = captureWorld(context, precedent);
-        snapshot = snapshotOf(context, capture, header, !!precedent);
-        if (!precedent) checkNodeCount(countNodes(snapshot), context.limits);
-        return capture;
-      });
+      captureWithHooks(context, core.root, failures, capture, !precedent);
     } finally {
       failures.attempt(() => signals.afterSave.emit());
     }

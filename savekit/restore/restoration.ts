@@ -11,6 +11,7 @@ import { setGroups } from '../../engine/settings.ts';
 import type { Signal } from '../../engine/signal.ts';
 import { startUp } from '../../engine/start-up.ts';
 import { forgetReadings, type Ledger } from '../model/ledger.ts';
+import { sleepersOf } from '../model/sleep/sleepers.ts';
 import { replaceFrom } from '../values/replace.ts';
 import { Absences, type Fates } from './absent.ts';
 import { Arranger } from './arrange.ts';
@@ -130,6 +131,7 @@ export class Restoration {
     core.calls = new CallQueue(strayCalls);
     [startUp.running, startUp.restoring] = [null, core];
     this.isSettling = true;
+    sleepersOf(core)?.wakeAll(bound.nodes);
     try {
       const added = this.#clear();
       if (core.gameCalls !== gameCalls) this.#distrustAll();

@@ -95,6 +95,16 @@ export class ValueWriter {
     return this.#seen.has(value);
   }
 
+  /** Each object that has been written, with its number. For a math value that is written in place, that is below 0. */
+  get written(): ReadonlyMap<object, number> {
+    return this.#seen;
+  }
+
+  /** Where in the bytes such a math value is. */
+  startOfMath(number: number): number {
+    return this.#inline[~number]!;
+  }
+
   /** Those keys of a map that have been written, in an order that is the same for equal worlds. */
   writtenAmong(objects: ReadonlyMap<object, unknown>): object[] {
     const [few, many] = objects.size < this.#seen.size ? [objects, this.#seen] : [this.#seen, objects];

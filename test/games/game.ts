@@ -52,6 +52,8 @@ export interface ClassPlan extends Partial<Record<Hook, Step[]>> {
   hasPart?: boolean;
   /** It joins the save group in `_ready`. */
   tagsItself?: boolean;
+  /** It has `branchNeedsSave`. */
+  sleeps?: boolean;
 }
 
 export interface ScenePlan {
@@ -121,6 +123,7 @@ export const FEATURES = [
   'patches',
   'failures',
   'newGames',
+  'sleep',
 ] as const;
 export type Feature = (typeof FEATURES)[number];
 

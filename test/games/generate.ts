@@ -44,12 +44,22 @@ export function generate(seed: number, allowed: readonly Feature[] = FEATURES): 
   dice.seed(seed);
   const share = 0.15 + 0.6 * dice.next();
   const features = FEATURES.filter(
-    (each) => dice.next() < (COMMON.includes(each) ? 0.75 : RARE.includes(each) ? share / 2 : share),
+    (each) =>
+      each !== 'sleep' &&
+      dice.next() < (COMMON.includes(each) ? 0.75 : RARE.includes(each) ? share / 2 : share),
   );
   const maker = new Maker(dice, new Set(features.filter((each) => allowed.includes(each))), STEPS);
   const isForest = seed % FOREST_EVERY === FOREST_EVERY - 1 && allowed.includes('crowds');
+  const game = isForest ? makeForest(maker) : makeGame(maker);
+  if (maker.chance(0.35) && allowed.includes('sleep')) addSleep(game, maker);
   // JSON drops the options that are off.
-  return JSON.parse(JSON.stringify(isForest ? makeForest(maker) : makeGame(maker)));
+  return JSON.parse(JSON.stringify(game));
+}
+
+/** A branch can only sleep from one save to the next, so such a game saves often. */
+function addSleep(game: Game, maker: Maker): void {
+  for (const plan of Object.values(game.classes ?? {})) plan.sleeps = maker.chance(0.6);
+  game.play = game.play?.flatMap((step) => (maker.chance(0.5) ? [{ do: 'save', binary: true }, step] : step));
 }
 
 function makeGame(maker: Maker): Game {

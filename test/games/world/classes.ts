@@ -2,6 +2,7 @@ import { SaveKitResource } from 'savekit';
 import { Node, Node2D, Node3D, type NodeClass, Signal } from 'savekit/engine';
 import type { ClassPlan, Hook } from '../game.ts';
 import { dropHero, takeHero } from './hero.ts';
+import { withSleep } from './sleep.ts';
 import type { World } from './world.ts';
 
 const BASES = { Node, Node2D, Node3D };
@@ -131,6 +132,7 @@ export function makeNodeClass(world: World, plan: ClassPlan, Part: any): NodeCla
       ? withJournal(Node, world)
       : withFields(BASES[plan.base ?? 'Node'], world, plan, Part);
   if (plan.saves === 'dict') Base = withDictionary(Base, world);
+  if (plan.sleeps) Base = withSleep(Base, world);
   class Scripted extends Base {
     fired = new Signal();
     _atEntry = null;
