@@ -10,9 +10,12 @@ import type { Ledger } from './ledger.ts';
 import { MissingNode } from './missing-node.ts';
 import { OngoingReader } from './ongoing/read-ongoing.ts';
 import { isSaved } from './ongoing/timers.ts';
+import { isPooled } from './pools.ts';
 import { peekDict } from './read-node.ts';
 import type { RememberedLevel } from './remembered-levels.ts';
 import { wiredHolderOf } from './signals.ts';
+import { canSleep } from './sleep/sleepers.ts';
+import { SleepingHoldings } from './sleep/sleeping-holdings.ts';
 
 /**
  * What some nodes and values hold and refer to. An assignment leaves no trace, so only a search can tell.
@@ -25,8 +28,7 @@ export class Reach {
   readonly outside: Set<NodeState> = new Set();
   /** The saved nodes that it has read. */
   readonly nodes: NodeState[] = [];
-  /** The resources in any field of any node that it has passed, saved or not. */
-  readonly shown: Set<object> = new Set();
+  readonly #shown: Set<object> = new Set();
   readonly #ledger: Ledger;
   readonly #ledgers: readonly Ledger[];
   readonly #catalogue: ProjectCatalogue;
@@ -36,6 +38,8 @@ export class Reach {
   readonly #ongoing: OngoingReader | undefined;
   readonly #follows: boolean;
   readonly #tops: NodeState[] = [];
+  readonly #sleeping: SleepingHoldings | undefined;
+  #passesSleepers = false;
   #parts: Set<unknown> | undefined;
 
   /** If it `follows`, a node that is left out is read after all once something refers to it. */
@@ -55,21 +59,37 @@ export class Reach {
     if (ongoing.isInUse) this.#ongoing = new OngoingReader(ledger, { top: null, isLeaving });
     this.#without = new Map(without.flatMap(branchOf).map((state) => [state, false]));
     this.#follows = follows;
+    this.#sleeping = SleepingHoldings.of(ledger, without);
   }
 
   get objects(): ReadonlySet<object> {
     return this.#values.objects;
   }
 
+  /** The pooled nodes that it has met. */
+  get pooled(): NodeState[] {
+    return [...this.outside].filter(isPooled);
+  }
+
   /** Whether it has met the object, as a value or as a part of the transform of a node that was read. */
   has(object: object): boolean {
     if (this.#values.objects.has(object) || this.#catalogue.constants.has(object)) return true;
+    if (this.#sleeping?.has(object)) return true;
     if (!this.#catalogue.math.of(object)) return false;
     return (this.#parts ??= new Set(this.nodes.flatMap(transformPartsOf))).has(object);
   }
 
-  /** Searches the tree and the globals, and what remembered levels link to, unless only `apart` do. */
-  searchWorld(globals: object, apart: Iterable<RememberedLevel> = []): this {
+  /** Whether a resource is in any field of any node that it has passed, saved or not. */
+  shows(resource: object): boolean {
+    return this.#shown.has(resource) || !!this.#sleeping?.shows(resource);
+  }
+
+  /**
+   * Searches the tree and the globals, and what remembered levels link to, unless only `apart` do. If it
+   * `passesSleepers`, then `nodes` and `objects` lack what only a sleeping branch has.
+   */
+  searchWorld(globals: object, apart: Iterable<RememberedLevel> = [], passesSleepers = true): this {
+    this.#passesSleepers = passesSleepers;
     const own = new Map<unknown, number>();
     for (const { links } of apart) for (const target of links) own.set(target, (own.get(target) ?? 0) + 1);
     for (const [target, count] of this.#ledger.levels.linked())
@@ -114,9 +134,18 @@ export class Reach {
       const state = stack.pop()!;
       if (isLeftOut ? without.get(state) : without.size > 0 && without.has(state)) continue;
       if (isLeftOut) without.set(state, true);
+      if (this.#sleeping && canSleep(state) && this.#passes(state, isLeftOut)) continue;
       this.#readNode(state);
       if (state.family) for (const child of childrenOf(state)) stack.push(child);
     }
+  }
+
+  #passes(top: NodeState, isLeftOut: boolean): boolean {
+    // Reading a dictionary may mark the branch as unchanged, so it is asked in any case.
+    this.#sleeping!.ask(top);
+    const shared = this.#passesSleepers && !isLeftOut && this.#sleeping!.pass(top, this.#without);
+    for (const object of shared || []) this.#values.add(object);
+    return !!shared;
   }
 
   #readNode(state: NodeState): void {
@@ -125,14 +154,15 @@ export class Reach {
     for (const child of (ledger.keepsMissingNodes && ledger.find(state)?.notes?.savedChildren) || [])
       if (child.node instanceof MissingNode) this.#refer(child);
     if (node instanceof MissingNode) return this.#values.add([node.props, node.dict, node.ongoing]);
-    const plan = this.#ledgers.some((each) => isSaved(state, each)) && this.#planOf(state);
+    const plan =
+      (this.#ledgers.some((each) => isSaved(state, each)) || isPooled(state)) && this.#planOf(state);
     if (plan) {
       this.nodes.push(state);
       this.#values.addFields(node, plan, () => peekDict(state, plan, ledger.tag(state)));
       this.#readOngoing(node, plan);
     }
     if (resources.lastSerial < 0) return;
-    for (const value of contentOf(node)) if (isResource(value)) this.shown.add(value);
+    for (const value of contentOf(node)) if (isResource(value)) this.#shown.add(value);
   }
 
   #readOngoing(holder: object, plan: Plan | undefined): void {

@@ -1,13 +1,15 @@
 import type { Failures } from '../../base/failures.ts';
-import { branchOf, DISPLACED, FREED, type NodeState } from '../../engine/node-state.ts';
+import { branchOf, DISPLACED, extrasOf, FREED, type NodeState, RETIRED } from '../../engine/node-state.ts';
 import type { Node } from '../../engine/node.ts';
 import type { TreeObserver } from '../../engine/observer.ts';
+import { isMenu } from '../../engine/scene-swap.ts';
 import { noteReach, startUp } from '../../engine/start-up.ts';
 import type { TreeCore } from '../../engine/tree-core.ts';
 import type { Tween } from '../../engine/tween.ts';
 import { wiring } from '../../engine/wiring.ts';
 import { Ledger } from '../model/ledger.ts';
 import { checkNewcomer, checkTimer, checkTween } from '../model/ongoing/left-out.ts';
+import { leavePool } from '../model/pools.ts';
 import { eachSignal } from '../model/signals.ts';
 import { Activities, type Activity } from './activity.ts';
 import type { Context } from './context.ts';
@@ -25,9 +27,9 @@ export class TreeWatch implements TreeObserver {
   private constructor(core: TreeCore) {
     this.activities = new Activities(core);
     this.#core = core;
-    this.#starting = new StartingNodes(core.tree.project);
+    this.#starting = new StartingNodes(core);
     for (const state of branchOf(core.root)) this.noteEntry(state);
-    this.#starting.settle();
+    this.#starting.finish();
     // Boot code has made these, and nothing could warn it.
     for (const tween of core.tweens.all()) tween.isFromStartUp = true;
   }
@@ -44,6 +46,7 @@ export class TreeWatch implements TreeObserver {
     failures: Failures,
   ): void {
     const { restoration, owed } = this.#settling ?? {};
+    if (isFirstEntry && child.origin && !(child.flags & DISPLACED)) leavePool(child, parent);
     owed?.noteArrival(child);
     if (this.world && isFirstEntry && child.origin?.arrival === 'booted') noteBooted(this.world, child);
     const state = restoration ? restoration.admit(child, parent, isFirstEntry) : child;
@@ -72,15 +75,16 @@ export class TreeWatch implements TreeObserver {
   }
 
   noteFreed(states: readonly NodeState[]): void {
+    const ledgers =
+      wiring.startUpConnections === 0 || isMenu(states[0], this.#core) ? [] : Ledger.allOf(this.#core);
     for (const state of states) {
       if (state.flags & DISPLACED && this.world?.ledger.chunks.size) this.world.ledger.dropChunk(state);
       if (isMadeByConstructor(state)) noteReach(state, state.origin!.maker!.node);
       if (wiring.startUpConnections === 0) continue;
-      const { node } = state;
-      // It may leave connections behind.
-      if (node._ready || node._enterTree) wiring.changes++;
+      const ledger = ledgers.find(({ group }) => state.groups.has(group) || states[0]!.groups.has(group));
+      if (ledger && !(state.flags & RETIRED)) extrasOf(state).wiredUntil = ledger.untilLoad;
       // Start-up code can connect to a node that it has not looked up, such as one in a saved field.
-      eachSignal(node, (signal) => {
+      eachSignal(state.node, (signal) => {
         for (const { maker } of signal.allConnections())
           if (maker && !(maker.flags & FREED)) noteReach(state, maker);
       });
@@ -102,8 +106,13 @@ export class TreeWatch implements TreeObserver {
     this.#endOwedCode();
   }
 
+  finishStartUp(firstSerial: number): NodeState[] {
+    return this.#starting.finish(firstSerial);
+  }
+
   settle(failures: Failures): void {
-    this.#starting.settle();
+    // A restore asks by itself.
+    if (!this.#settling) this.#starting.finish();
     this.activities.drain(failures);
   }
 

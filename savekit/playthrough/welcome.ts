@@ -5,6 +5,7 @@ import { pathOf } from '../../engine/paths.ts';
 import { Capture } from '../capture/capture.ts';
 import { SaveError } from '../errors.ts';
 import { noteOngoing } from '../model/ongoing/note-ongoing.ts';
+import { owingReady } from '../model/pools.ts';
 import { Reach } from '../model/reach.ts';
 import { Resolved } from '../restore/resolved.ts';
 import { Restoration, type RestoreOptions } from '../restore/restoration.ts';
@@ -46,7 +47,9 @@ export function welcome(
   // It enters as it would have without a restart. No save may start before it has caught up.
   for (const state of unready) state.flags &= ~OWED_READY;
   core.walks++;
-  withoutRolls(context, enter);
+  // Play takes a node from a pool, and what that rolls counts.
+  if (owingReady.delete(child)) enter();
+  else withoutRolls(context, enter);
   core.walks--;
   for (const state of unready) state.flags |= OWED_READY;
   if (unready.length > 0 || waited.some((state) => ledger.find(state)?.notes?.storedReading))

@@ -94,6 +94,10 @@ export const ONGOING = 2;
 export const EXTRA = 3;
 export const RECORD_TAIL = 4;
 
+/** In place of its gap, a row without a parent says if its node is pooled: it has had its `_ready`, or it has not. */
+export const POOLED = 1;
+export const UNUSED = 2;
+
 /** The shapes of objects. These two have a value for each of their keys. */
 export const PLAIN = 0;
 /** A plain object with no prototype. */
@@ -183,4 +187,15 @@ export interface Records {
   readonly bytes: Uint8Array;
   readonly rowCount: number;
   readonly objectCount: number;
+}
+
+/** Gives records of any source one shape, which compiled code can rely on. */
+export function recordsOf(parts: Records): Records {
+  const { kinds, layouts, tables, strings, assets, codecs, listedScenes, arrays } = parts;
+  const { references, moved, claims, immutables, bytes, rowCount, objectCount } = parts;
+  // oxfmt-ignore
+  return {
+    kinds, layouts, tables, strings, assets, codecs, listedScenes, arrays,
+    references, moved, claims, immutables, bytes, rowCount, objectCount,
+  };
 }

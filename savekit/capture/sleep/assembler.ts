@@ -5,6 +5,7 @@ import { pathOf } from '../../../engine/paths.ts';
 import type { Timer } from '../../../engine/timer.ts';
 import { Tween } from '../../../engine/tween.ts';
 import type { EntryTable } from '../../entries/table.ts';
+import { SaveError } from '../../errors.ts';
 import type { Ledger } from '../../model/ledger.ts';
 import { OngoingReader } from '../../model/ongoing/read-ongoing.ts';
 import { Outlook } from '../../model/sleep/outlook.ts';
@@ -16,6 +17,8 @@ import { pendingRecords } from '../../snapshot/assembly/pending-records.ts';
 import { splice } from '../../snapshot/assembly/splice.ts';
 import { groupBy } from '../../snapshot/group-by.ts';
 import type { Records } from '../../snapshot/records.ts';
+import type { Problems } from '../../values/problems.ts';
+import type { ValueWriter } from '../../values/value-writer.ts';
 import { Capture, type Captured, type CaptureScope } from '../capture.ts';
 import { makePiece } from './make-piece.ts';
 import { PartSeam, type SeamHost } from './part-seam.ts';
@@ -49,7 +52,7 @@ export class Assembler implements Captured, SeamHost {
   /** By top: the saved nodes of each branch that it has visited, and the tops within that. */
   readonly #visited = new Map<NodeState, NodeState[]>();
   readonly #ongoing: OngoingReader | undefined;
-  #assembly!: Assembly;
+  readonly #assembly: Assembly;
 
   constructor(ledger: Ledger, scope: CaptureScope, entries: EntryTable, { asleep, awake }: Branches) {
     const { core } = ledger;
@@ -65,12 +68,16 @@ export class Assembler implements Captured, SeamHost {
     for (const [top, piece] of store.pieces) if (!kept.has(piece)) store.drop(top);
     const seam = (this.#seam = new WorldSeam(this, store));
     this.resources = [];
-    this.#world = sleepers.duringCapture(() => {
-      const world = new Capture(ledger, { ...scope, ...this.#scopeOf(core.root, seam) });
-      this.#assembly = this.#assemble(world);
-      // Whoever holds such a part can change the node, and the branch cannot know.
-      for (const state of seam.exposed) sleepers.wake(state);
-      return world;
+    [this.#world, this.#assembly] = sleepers.duringCapture(() => {
+      try {
+        const world = new Capture(ledger, { ...scope, ...this.#scopeOf(core.root, seam) });
+        // Whoever holds such a part can change the node, and the branch cannot know.
+        for (const state of seam.exposed) sleepers.wake(state);
+        return [world, this.#assemble(world)];
+      } catch (error) {
+        for (const top of awake) sleepers.wake(top);
+        throw error;
+      }
     });
     this.isOutdated = seam.exposed.some((state) => isInAny(state, asleep));
     this.resources = this.resources.concat(this.#world.resources);
@@ -80,22 +87,18 @@ export class Assembler implements Captured, SeamHost {
     );
   }
 
-  pieceOf(top: NodeState): Piece {
-    const sleeping = this.#store.pieces.get(top);
-    if (sleeping) return sleeping;
-    const seam = new PartSeam(this, top);
-    const capture = new Capture(this.ledger, {
-      ...this.#scopeOf(top, seam),
-      tops: [top],
-      rounds: this.#store.rounds,
-      isShared: (object) => this.#isShared(object),
-    });
-    const piece = makePiece(this.#store, capture, seam);
-    this.#visited.set(top, savedAndHeldIn(capture, piece.inner));
-    for (const resource of piece.resources) this.resources.push(resource);
-    // A timer's fields are plain ones, so nothing would tell if a running one were paused.
-    if (piece.states.some(isRunningTimer)) this.ledger.core.sleepers!.wake(top);
-    return piece;
+  get problems(): Problems | undefined {
+    return (this.#seam.values as ValueWriter | undefined)?.problems;
+  }
+
+  pieceOf(top: NodeState): Piece | undefined {
+    try {
+      return this.#store.pieces.get(top) ?? this.#visit(top);
+    } catch (error) {
+      // The world's capture goes on, so that one error names all that is wrong.
+      if (error instanceof SaveError && error.problems && this.problems!.hasAny) return undefined;
+      throw error;
+    }
   }
 
   records(): Records {
@@ -115,6 +118,22 @@ export class Assembler implements Captured, SeamHost {
         state !== own && tops.has(state) ? expand(this.#visited.get(state) ?? [], state) : state,
       );
     return expand(savedAndHeldIn(this.#world, this.#seam.inner));
+  }
+
+  #visit(top: NodeState): Piece {
+    const seam = new PartSeam(this, top);
+    const capture = new Capture(this.ledger, {
+      ...this.#scopeOf(top, seam),
+      tops: [top],
+      rounds: this.#store.rounds,
+      isShared: (object) => this.#isShared(object),
+    });
+    const piece = makePiece(this.#store, capture, seam);
+    this.#visited.set(top, savedAndHeldIn(capture, piece.inner));
+    for (const resource of piece.resources) this.resources.push(resource);
+    // A timer's fields are plain ones, so nothing would tell if a running one were paused.
+    if (piece.states.some(isRunningTimer)) this.ledger.core.sleepers!.wake(top);
+    return piece;
   }
 
   #scopeOf(top: NodeState, seam: PartSeam): Pick<CaptureScope, 'seam' | 'held' | 'ongoing'> {

@@ -45,7 +45,7 @@ export function makePiece(store: PieceStore, capture: Capture, seam: PartSeam): 
       return typeof content === 'object' ? content : [];
     }),
     resources: capture.resources,
-    shown: resources.lastSerial < 0 ? [] : resourcesShownIn(top, store),
+    shown: resourcesShownIn(top, store),
     hasPaths: records.references.some(isPath),
   };
   store.add(piece);
@@ -77,11 +77,11 @@ function watchSignals(holder: object, plan: Plan, state: NodeState): void {
   saved.sleeper = loaded.sleeper = changed.sleeper = state;
 }
 
-function resourcesShownIn(top: NodeState, { pieces }: PieceStore): object[] {
-  const [states, shown] = [[top], new Set<object>()];
+function resourcesShownIn(top: NodeState, { pieces }: PieceStore): Set<object> {
+  const [states, shown] = [resources.lastSerial < 0 ? [] : [top], new Set<object>()];
   for (const state of states) {
     for (const value of contentOf(state.node)) if (isResource(value)) shown.add(value);
     for (const child of childrenOf(state)) if (!pieces.has(child)) states.push(child);
   }
-  return [...shown];
+  return shown;
 }

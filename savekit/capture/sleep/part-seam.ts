@@ -4,14 +4,17 @@ import type { Outlook } from '../../model/sleep/outlook.ts';
 import type { Piece } from '../../model/sleep/piece.ts';
 import type { Part } from '../../snapshot/assembly/assembly.ts';
 import { positionOf, type Records } from '../../snapshot/records.ts';
+import type { Problems } from '../../values/problems.ts';
 import type { ValueWriter } from '../../values/value-writer.ts';
 import type { Seam } from '../seam.ts';
 
 export interface SeamHost {
   readonly ledger: Ledger;
   readonly outlook: Outlook;
-  /** Captures the branch, unless it sleeps. */
-  pieceOf(top: NodeState): Piece;
+  /** Those of the world's records, once they are open. */
+  readonly problems: Problems | undefined;
+  /** Captures the branch, unless it sleeps. Undefined if it has problems. */
+  pieceOf(top: NodeState): Piece | undefined;
 }
 
 /** Notes what one part of a save has to do with the others, while it is captured. */
@@ -33,6 +36,7 @@ export class PartSeam implements Seam {
   }
 
   open(values: ValueWriter, states: readonly NodeState[], linkTo: (value: object) => number): void {
+    values.problems.outer = this.host.problems;
     this.values = values;
     this.states = states;
     this.#linkTo = linkTo;
@@ -41,9 +45,12 @@ export class PartSeam implements Seam {
   enter(top: NodeState): void {
     const tag = this.host.ledger.tag(top);
     const { row } = tag;
-    this.inner.push(this.host.pieceOf(top));
+    const piece = this.host.pieceOf(top);
     // It is row 0 of its own part.
-    this.#marks.push((tag.row = row));
+    tag.row = row;
+    if (!piece) return;
+    this.inner.push(piece);
+    this.#marks.push(row);
   }
 
   hasRow(state: NodeState): boolean {
@@ -69,7 +76,7 @@ export class PartSeam implements Seam {
     const added = this.inner.map(({ part }) => (count += part.rowCount - 1));
     return {
       read: reading(records),
-      key: this.#top.node,
+      key: this.host.ledger.tag(this.#top),
       inner: this.inner.map(({ part }) => part),
       marks: this.#marks,
       added,

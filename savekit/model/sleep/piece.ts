@@ -37,7 +37,7 @@ export interface Piece {
   readonly assetParts: readonly AssetPart[];
   readonly resources: readonly object[];
   /** The resources in any field of any of its nodes, saved or not. */
-  readonly shown: readonly object[];
+  readonly shown: ReadonlySet<object>;
   readonly hasPaths: boolean;
 }
 

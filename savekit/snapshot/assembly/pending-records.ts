@@ -3,7 +3,7 @@ import type { Assembly } from './assembly.ts';
 
 export type Work<T> = Generator<undefined, T, void>;
 
-interface Pending {
+export interface Pending {
   readonly assembly: Assembly;
   readonly splice: (assembly: Assembly) => Work<Records>;
   readonly steps: Work<void>;
@@ -11,7 +11,7 @@ interface Pending {
 
 const pending = new WeakMap<Records, Pending>();
 
-/** Records that are spliced when they are first read, unless `stepsToFinish` has done that by then. */
+/** Records that are spliced when they are first read, unless their `steps` have been run by then. */
 export function pendingRecords(assembly: Assembly, splice: Pending['splice'], like: Records): Records {
   const records = {} as Records;
   const define = (key: string, how: PropertyDescriptor): unknown =>
@@ -30,6 +30,7 @@ export function pendingRecords(assembly: Assembly, splice: Pending['splice'], li
   return records;
 }
 
+/** Undefined once they are spliced. */
 export function pendingOf(records: Records): Pending | undefined {
   return pending.get(records);
 }

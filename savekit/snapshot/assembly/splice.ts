@@ -29,6 +29,9 @@ class Splice {
   readonly #shared = new Map<Part, Map<number, number>>();
   readonly #ids: IdSet;
   readonly #resourceIds = new Set<unknown>();
+  /** By the row of an instance: the placed nodes that its part lacks, and those of them that another part has. */
+  readonly #destroyed = new Map<number, R.Destroyed>();
+  readonly #carriedOut = new Set<string>();
   readonly #name: SplitName = { stem: '', number: -1 };
   #spareId = MAX_ID;
   #values!: ValueCopier;
@@ -58,6 +61,10 @@ class Splice {
     yield* values.drain();
     yield* this.#copyPart(world, [-1, 0, -1]);
     values.finish();
+    for (const [row, destroyed] of this.#destroyed) {
+      const ids = destroyed.ids.filter((id) => !this.#carriedOut.has(`${row} ${id}`));
+      if (ids.length > 0) this.#out.destroyed(row, { ...destroyed, ids });
+    }
     return this.#out.build();
   }
 
@@ -91,12 +98,14 @@ class Splice {
       const origin = index.origins[row];
       if (!origin) continue;
       const maker = this.#rowOf(source, origin.maker, part.makers[row]);
-      this.#out.origin(values.targetOf(source, row), { ...origin, maker }, this.#placeOf(source, row)[2]);
+      const [, , owner] = this.#placeOf(source, row);
+      this.#out.origin(values.targetOf(source, row), { ...origin, maker }, owner);
+      if (part.owners[row] !== undefined) this.#carriedOut.add(`${owner} ${index.placedIdOf(row)}`);
       if (row % ROWS_PER_STEP === 0) yield;
     }
     for (const [scene, ids] of index.destroyedByScene) this.#out.destroyedByScene(scene, ids);
     for (const [row, destroyed] of index.destroyed)
-      this.#out.destroyed(values.targetOf(source, row), destroyed);
+      this.#destroyed.set(values.targetOf(source, row), destroyed);
   }
 
   #placeOf(source: Source, row: number): Place {
