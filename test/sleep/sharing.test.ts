@@ -96,7 +96,7 @@ test('an object in an asset, and a constant of a class, are saved once play has 
   const builds: any[] = [];
   const game = startAsleep({
     define(project) {
-      const [items, stock] = [project.defineAssets('res://items', { sword: { wear: 0 } }), { wood: 0 }];
+      const [items, stock] = [project.defineAsset('res://items', { sword: { wear: 0 } }), { wood: 0 }];
       class Shop extends Rock {
         stock = stock;
       }

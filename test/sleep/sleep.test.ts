@@ -39,8 +39,7 @@ describe('a branch whose branchNeedsSave returns false', () => {
       const game = start({ scenes: { level } });
       game.enter('level');
       const [, a, b] = game.tree.currentScene!.getChildren<Chunk>();
-      if (!sleeps)
-        Object.assign(a, { branchNeedsSave: undefined }) && Object.assign(b, { branchNeedsSave: undefined });
+      if (!sleeps) for (const chunk of [a, b]) Object.defineProperty(chunk, 'branchNeedsSave', {});
       a.getNode<Rock>('Top').held = spawn(b, new Rock(), 'New', { held: { list: [1n, 'two', new Date(3)] } });
       game.save();
       return new TextDecoder().decode(game.save());
@@ -230,7 +229,7 @@ describe('the engine wakes a branch', () => {
     game.rockA.hit.emit();
     const { at } = game.restart();
     at('A/Rock').hit.emit();
-    at('B/Rock').held.changed.emit();
+    // Once by the emit in play, and once as the load emitted `changed`.
     expect(at('Hero').hp).toBe(8);
   });
 
@@ -241,7 +240,7 @@ describe('the engine wakes a branch', () => {
     expect(game.visits()).toBe('A');
     expect(game.restart().at('A/Rock').held.size).toBe(1);
     game.root.removeChild(game.first);
-    expect(game.saveExactly()).toBe('A');
+    expect(game.visits()).toBe('A');
     game.first.hp = 3;
     expect([...game.restart().at('A/Rock').held][0].hp).toBe(3);
   });
