@@ -35,7 +35,7 @@ export function isHeldByUnsavedCode(object: object, reach: Reach, top: NodeState
     isWithin(stateOf(holder as Node), top)
   )
     return false;
-  return hasListeners || reach.shown.has(object) || (!holder && (wasBooted || serial < top.tree!.bootEnd));
+  return hasListeners || reach.shows(object) || (!holder && (wasBooted || serial < top.tree!.bootEnd));
 }
 
 function levelsWithWaits({ waiting }: Ledger): Set<RememberedLevel> {
@@ -99,9 +99,7 @@ function foldUnreferred(
   const staying = level.links.filter(
     (target) =>
       isObject(target) &&
-      (isNode(target)
-        ? !inside.has(target)
-        : isResource(target) && (world.shown.has(target) || !homeOf(target))),
+      (isNode(target) ? !inside.has(target) : isResource(target) && (world.shows(target) || !homeOf(target))),
   );
   const rest = new Reach(ledger, tops, false).search(staying);
   if (tops.flatMap(branchOf).some((state) => rest.referred.has(state))) return false;

@@ -2,7 +2,7 @@ import type { LoadReport } from '../restore/report.ts';
 import { SaveManager } from '../save-manager.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import type { Catalogue } from '../values/catalogue.ts';
-import type { Suspicion } from './audit/finding.ts';
+import type { AuditFinding, Suspicion } from './audit/finding.ts';
 import type { Holdings } from './audit/holdings.ts';
 import { watchingNewGame } from './tree/first-new-game.ts';
 import { TreeGame } from './tree/tree-game.ts';
@@ -37,6 +37,10 @@ export interface TestGame<Saves = unknown> {
   saved(save?: Snapshot | Uint8Array): SavedWorld;
   /** The running game with all of its fields, saved or not. */
   live(ignored?: Ignored): World;
+  /** Whether parts of it may sleep through a save. */
+  readonly maySleep?: boolean;
+  /** For such a game: saves, and finds what has changed in the parts that have slept since the save before. */
+  brokenPromises?(options: CompareOptions): AuditFinding[];
   /** The remedy for a difference, if its cause is particular to this sort of game. */
   adviceFor(finding: Finding): string | undefined;
   /** The same for the rules of an audit. */
@@ -73,4 +77,9 @@ export function ignoringInSaves(games: readonly TestGame[], ignore?: readonly st
   const ignored = new Ignored(ignore);
   const nodes = ignored.isEmpty ? [] : games.flatMap((game) => game.live().nodes);
   return { ignore, ignoredPaths: new Set(Array.from(ignored.nodesAmong(nodes), ({ path }) => path)) };
+}
+
+/** What has changed since the last save although `branchNeedsSave` denies it. It saves only a game that has that hook. */
+export function brokenPromisesOf(game: TestGame, ignore?: readonly string[]): AuditFinding[] {
+  return game.maySleep ? game.brokenPromises!(ignoringInSaves([game], ignore)) : [];
 }

@@ -45,9 +45,12 @@ export function stepsAlong(chain: readonly unknown[], catalogue: Catalogue): str
 export class Problems {
   readonly #byText = new Map<string, { places: string[]; count: number }>();
   #unlisted = 0;
+  /** Those of a larger capture that this one is a part of, which are told too. */
+  outer: Problems | undefined = undefined;
 
   /** `text` is a sentence that lacks its subject, and then the remedy. */
   add(place: () => string, text: string): void {
+    this.outer?.add(place, text);
     const byText = this.#byText;
     if (!byText.has(text) && byText.size < MAX_PROBLEMS) byText.set(text, { places: [], count: 0 });
     const known = byText.get(text);
@@ -55,8 +58,12 @@ export class Problems {
     else if (known.count++ < MAX_PLACES) known.places.push(place());
   }
 
+  get hasAny(): boolean {
+    return this.#byText.size > 0;
+  }
+
   check(): void {
-    if (this.#byText.size === 0) return;
+    if (!this.hasAny) return;
     const lines: string[] = [];
     const problems: SaveProblem[] = [];
     for (const [text, { places, count }] of this.#byText) {

@@ -56,6 +56,8 @@ export interface ClassPlan extends Partial<Record<Hook, Step[]>> {
   hasTraits?: boolean;
   /** It joins the save group in `_ready`. */
   tagsItself?: boolean;
+  /** It has `branchNeedsSave`. */
+  sleeps?: boolean;
 }
 
 export interface ScenePlan {
@@ -127,6 +129,7 @@ export const FEATURES = [
   'patches',
   'failures',
   'newGames',
+  'sleep',
 ] as const;
 export type Feature = (typeof FEATURES)[number];
 
