@@ -12,6 +12,7 @@ import { setGroups } from '../../engine/settings.ts';
 import type { Signal } from '../../engine/signal.ts';
 import { startUp } from '../../engine/start-up.ts';
 import { forgetReadings, type Ledger } from '../model/ledger.ts';
+import { sleepersOf } from '../model/sleep/sleepers.ts';
 import { replaceFrom } from '../values/replace.ts';
 import { Absences, type Fates } from './absent.ts';
 import { Arranger } from './arrange.ts';
@@ -140,6 +141,7 @@ export class Restoration {
     core.calls = new CallQueue(strayCalls);
     [startUp.running, startUp.restoring] = [null, core];
     this.isSettling = true;
+    sleepersOf(core)?.wakeAll(bound.nodes);
     underWay.push(this);
     try {
       const added = this.#clear();
@@ -260,15 +262,9 @@ export class Restoration {
 
   /** For `getNode`: a node that has yet to enter the tree, or one that play has moved or destroyed. */
   findAbsent(parent: NodeState, name: string): NodeState | undefined {
-    const { bound } = this;
-    const parentRow = bound.rowOf(parent);
-    const isIt = (row: number): boolean =>
-      bound.resolved.parentOf(row) === parentRow && bound.resolved.nameOf(row) === name;
-    const [row] =
-      this.#spares.find(parent, name) || parentRow < 0
-        ? []
-        : bound.rowsWhere((each) => !bound.nodes[each]!.parent && isIt(each));
-    return row === undefined ? this.#spares.find(parent, name) : this.bringIn(row);
+    const placed = this.#spares.find(parent, name);
+    const row = placed ? -1 : this.bound.childRow(parent, name);
+    return this.bound.nodeAt(row)?.parent === null ? this.bringIn(row) : placed;
   }
 
   /** Lets a row's node enter the tree now, for start-up code that asks for it. */

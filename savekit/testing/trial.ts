@@ -5,7 +5,7 @@ import { holdingsOf, suspicionsOf } from './audit/audit.ts';
 import { untaggedAtStart } from './audit/confirm.ts';
 import { AuditError, type Suspicion } from './audit/finding.ts';
 import { DifferenceError, lineOf, ORIGINAL_AND_LOADED, type Sides } from './difference-error.ts';
-import { ignoringInSaves, type MakeGame, startGame, type TestGame } from './game.ts';
+import { brokenPromisesOf, ignoringInSaves, type MakeGame, startGame, type TestGame } from './game.ts';
 import { adoptRounding } from './rounding.ts';
 import { type CompareOptions, Comparison } from './worlds/compare.ts';
 import type { Finding } from './worlds/difference.ts';
@@ -47,6 +47,7 @@ export class Trial<Saves extends SaveManager<object>> {
   readonly #ignored: Ignored;
   /** The first step that is not played. */
   readonly #end: number;
+  #promises: Promise<void> | undefined;
 
   constructor(makeGame: MakeGame<Saves>, script: Script<Saves>) {
     this.#makeGame = makeGame;
@@ -58,6 +59,7 @@ export class Trial<Saves extends SaveManager<object>> {
   async run(way: ResumeWay): Promise<void> {
     const { saveAt, steps, compareEvery } = this.#script;
     const played = await this.#playNewCopy(saveAt, way === 'restart');
+    if (played.maySleep) await (this.#promises ??= this.#checkPromises());
     const bytes = played.save();
     if (way === 'restart')
       return this.#playSideBySide(played, await this.#restart(bytes), RESTART, compareEvery);
@@ -90,6 +92,18 @@ export class Trial<Saves extends SaveManager<object>> {
           found.set(`${each.path} ${each.remedy}`, each);
     });
     if (found.size > 0) throw new AuditError([...found.values()]);
+  }
+
+  /** Saves a new copy after each step, as another change would hide one that `branchNeedsSave` has missed. */
+  async #checkPromises(): Promise<void> {
+    const { ignore, compareEvery } = this.#script;
+    const game = await startGame(this.#makeGame);
+    for (let step = 0; ; step += compareEvery) {
+      const broken = brokenPromisesOf(game, ignore);
+      if (broken.length > 0) throw new AuditError(broken);
+      if (step >= this.#end) return;
+      await this.#play(game, step, Math.min(step + compareEvery, this.#end));
+    }
   }
 
   /** Looks at a new copy at the moment of the save, at the end, and in each level that it leaves. */

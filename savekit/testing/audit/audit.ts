@@ -1,6 +1,6 @@
 import { describeError } from '../../../base/failures.ts';
 import type { SaveManager } from '../../save-manager.ts';
-import { type TestGame, testGameOf } from '../game.ts';
+import { brokenPromisesOf, type TestGame, testGameOf } from '../game.ts';
 import { refuseUnknown } from '../refuse-unknown.ts';
 import { Ignored } from '../worlds/ignored.ts';
 import { changingGetters } from './changing-getters.ts';
@@ -33,7 +33,9 @@ export function suspicionsOf(
   ignore: readonly string[] | undefined,
   ofTwin?: ReadonlySet<object>,
 ): Suspicion[] {
-  return [...attempt(() => unsaveable(game)), ...probableMistakes(game, ignore, ofTwin)];
+  const problems = attempt(() => unsaveable(game));
+  const broken = problems.length > 0 ? [] : attempt(() => brokenPromisesOf(game, ignore));
+  return [...problems, ...broken, ...probableMistakes(game, ignore, ofTwin)];
 }
 
 /** The part of that which makes no save. */

@@ -6,11 +6,14 @@ import type { LoadReport } from '../../restore/report.ts';
 import type { SaveManager } from '../../save-manager.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
 import { adviceAboutTree } from '../advice.ts';
+import type { AuditFinding } from '../audit/finding.ts';
 import type { TestGame } from '../game.ts';
+import type { CompareOptions } from '../worlds/compare.ts';
 import type { Finding } from '../worlds/difference.ts';
 import type { Ignored } from '../worlds/ignored.ts';
 import { LiveWorld } from '../worlds/live-world.ts';
 import { SavedWorld } from '../worlds/saved-world.ts';
+import { brokenPromises, maySleep } from './broken-promises.ts';
 import { brokenByNewGame } from './first-new-game.ts';
 import { forgottenTags } from './forgotten-tags.ts';
 import { leftOutOfSaves, playConnections } from './play-connections.ts';
@@ -87,6 +90,15 @@ export class TreeGame<Saves extends SaveManager<object>> implements TestGame<Sav
 
   live(ignored?: Ignored): LiveWorld {
     return new LiveWorld(this.#context, ignored);
+  }
+
+  get maySleep(): boolean {
+    return maySleep(this.#context);
+  }
+
+  brokenPromises(options: CompareOptions): AuditFinding[] {
+    const save = (): SavedWorld => this.saved({ ...this.capture(), levels: [] });
+    return brokenPromises(this.#context, save, options);
   }
 
   adviceFor(finding: Finding): string | undefined {
