@@ -2,6 +2,7 @@ import type { SaveManager } from '../save-manager.ts';
 import type { MakeGame } from './game.ts';
 import { refuseUnknown } from './refuse-unknown.ts';
 import { RESUME_WAYS, type ResumeWay, Trial } from './trial.ts';
+import { giveTurnToTest } from './turns.ts';
 
 export type { ResumeWay };
 
@@ -51,10 +52,14 @@ export async function assertResumes<Saves extends SaveManager<object>>(
   const trials = moments.map(
     (at) => new Trial(makeGame, { saveAt: at, steps, play, ignore, delta, compareEvery }),
   );
-  // What fails a restart is the plainest to explain.
-  for (const way of RESUME_WAYS.filter((each) => ways.includes(each)))
-    for (const trial of trials) await trial.run(way);
-  for (const trial of trials) await trial.audit();
+  try {
+    // What fails a restart is the plainest to explain.
+    for (const way of RESUME_WAYS.filter((each) => ways.includes(each)))
+      for (const trial of trials) await trial.run(way);
+    for (const trial of trials) await trial.audit();
+  } finally {
+    giveTurnToTest();
+  }
 }
 
 function checkCount(name: string, value: number, least: number): void {

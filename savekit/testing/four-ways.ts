@@ -6,6 +6,7 @@ import { AuditError } from './audit/finding.ts';
 import { DifferenceError } from './difference-error.ts';
 import { brokenPromisesOf, ignoringInSaves, type MakeGame, startGame, type TestGame } from './game.ts';
 import { refuseUnknown } from './refuse-unknown.ts';
+import { giveTurnToTest } from './turns.ts';
 import { Comparison } from './worlds/compare.ts';
 
 const WAYS = ['in the same session', 'in a fresh game', 'from another level', 'twice'] as const;
@@ -29,7 +30,14 @@ export interface FourWaysOptions<Saves extends SaveManager<object> = SaveManager
  * Saves a game and loads it in the same session, in a fresh game, from another level, and twice.
  * Rejects with a `DifferenceError` unless each load gives the saved state, or with an `AuditError`.
  */
-export async function assertLoadsFourWays<Saves extends SaveManager<object>>(
+export function assertLoadsFourWays<Saves extends SaveManager<object>>(
+  makeGame: MakeGame<Saves>,
+  options?: FourWaysOptions<Saves>,
+): Promise<void> {
+  return loadFourWays(makeGame, options).finally(giveTurnToTest);
+}
+
+async function loadFourWays<Saves extends SaveManager<object>>(
   makeGame: MakeGame<Saves>,
   { arrange, disturb, check, otherLevel, ignore, ...unknown }: FourWaysOptions<Saves> = {},
 ): Promise<void> {

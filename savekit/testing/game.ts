@@ -6,6 +6,7 @@ import type { AuditFinding, Suspicion } from './audit/finding.ts';
 import type { Holdings } from './audit/holdings.ts';
 import { watchingNewGame } from './tree/first-new-game.ts';
 import { TreeGame } from './tree/tree-game.ts';
+import { takingTurns } from './turns.ts';
 import type { CompareOptions } from './worlds/compare.ts';
 import type { Finding } from './worlds/difference.ts';
 import { Ignored } from './worlds/ignored.ts';
@@ -54,9 +55,16 @@ export function testGameOf<Saves extends SaveManager<object>>(saves: Saves): Tes
 const started = new WeakSet<object>();
 
 /** In a game that `keepsObjects`, the first `newGame` replaces no object, so that it shows what a load breaks. */
-export async function startGame<Saves extends SaveManager<object>>(
+export function startGame<Saves extends SaveManager<object>>(
   makeGame: MakeGame<Saves>,
   { keepsObjects = false } = {},
+): Promise<TestGame<Saves>> {
+  return takingTurns(() => build(makeGame, keepsObjects));
+}
+
+async function build<Saves extends SaveManager<object>>(
+  makeGame: MakeGame<Saves>,
+  keepsObjects: boolean,
 ): Promise<TestGame<Saves>> {
   if (typeof makeGame !== 'function')
     throw new TypeError('Pass a function that builds the game and returns its SaveManager.');

@@ -48,6 +48,13 @@ export class Constant {
     return this.mementos.length > 0 && !hasExtras && this.mementos.every((each) => each.isIntact());
   }
 
+  /** Returns what brings it back to its present state. */
+  remember(): () => void {
+    const now = this.mementos.map(({ object }) => new Memento(object));
+    if (this.#plan && this.keyed) now.push(new Memento(this.object, this.#plan.keys));
+    return () => now.forEach((each) => each.restore());
+  }
+
   /** Undoes what play has changed in it. */
   restore(): void {
     for (const each of this.mementos) each.restore();
