@@ -1,4 +1,4 @@
-import { dataAt, isMap, isPlainObject } from '../../base/built-ins.ts';
+import { dataAt, isMap, isPlainObject, isSet } from '../../base/built-ins.ts';
 import { fingerprint } from '../../base/fingerprint.ts';
 import { stepOf } from '../../base/memento.ts';
 import { isData, isNode, isObject, isPublic, serials } from '../../base/protocol.ts';
@@ -39,7 +39,7 @@ export function componentsOf(holder: object): ReadonlyMap<string, object> | unde
   return findState(holder)?.components ?? undefined;
 }
 
-/** An object of a class, and the keys that lead to it from a holder through arrays, maps and plain objects. */
+/** An object of a class, and the keys that lead to it from a holder through arrays, sets, maps and plain objects. */
 interface Found {
   readonly key: string;
   /** The first of those. */
@@ -61,17 +61,17 @@ export function instancesIn(
     // A map of components may have their classes as its keys.
     const step = typeof by === 'function' ? project?.classOf(by)?.name : by;
     if (!isObject(value) || !(typeof step === 'string' || typeof step === 'number')) return;
-    const isContainer = Array.isArray(value) || isPlainObject(value) || isMap(value);
+    const isContainer = Array.isArray(value) || isPlainObject(value) || isMap(value) || isSet(value);
     if (!isContainer && !isWanted(value)) return;
     const key = within ? `${within.key}/${stepOf(String(step))}` : stepOf(step as string);
     (isContainer ? containers : found).push({ key, field: within?.field ?? (step as string), value });
   };
   for (const key of Object.keys(holder)) look(dataAt(holder, key), key);
   for (const each of containers) {
-    const { value } = each;
+    const value = isSet(each.value) ? [...each.value] : each.value;
     const keys = Array.isArray(value) || isMap(value) ? null : Object.keys(value);
     count += 1 + (keys?.length ?? (value as unknown[]).length ?? (value as Map<unknown, unknown>).size);
-    if (count > OWN_VALUES && (searched.has(value) || !searched.add(value))) continue;
+    if (count > OWN_VALUES && (searched.has(each.value) || !searched.add(each.value))) continue;
     if (keys) for (const key of keys) look(dataAt(value, key), key, each);
     else (value as unknown[]).forEach((item, step) => look(item, step, each));
   }

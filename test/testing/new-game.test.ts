@@ -81,10 +81,15 @@ describe.each([
 });
 
 test('a listener that newGame drops is noticed', async () => {
-  const boot = (hero) => hero.items.push(new Pouch()) && hero.items[0].changed.connect(() => {});
+  const boot = (hero) => {
+    // As the key of a map it is no component, which would keep its listeners.
+    const pouch = new Pouch();
+    hero.items.push(new Map([[pouch, 1]]));
+    pouch.changed.connect(() => {});
+  };
   const game = farm({ boot });
   for (const helper of [assertResumes, assertLoadsFourWays])
-    expect((await failureOf(helper(game))).message).toMatch(/^\/root\/Hero.items\[0\].changed.*newGame/s);
+    expect((await failureOf(helper(game))).message).toMatch(/^\/root\/Hero.items\[0\].*\.changed.*newGame/s);
 });
 
 test('a constant that newGame copies is noticed', async () => {

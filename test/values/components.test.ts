@@ -128,6 +128,29 @@ inEveryWay(
   },
 );
 
+inEveryWay(
+  'the members of a set can be components',
+  (project) => {
+    class Leg {
+      steps = 0;
+      constructor(public _owner) {}
+    }
+    class Subject extends Node {
+      legs = new Set([new Leg(this), new Leg(this)]);
+    }
+    project.register(Leg, 'Leg');
+    return { Subject };
+  },
+  {
+    play({ legs }) {
+      const [left, right] = legs;
+      legs.delete(left);
+      right.steps = 2;
+    },
+    check: (it) => expect([...it.legs].map((leg) => [leg.steps, leg._owner === it])).toEqual([[2, true]]),
+  },
+);
+
 function armoury(project) {
   class Weapon {
     constructor(public damage = 1) {}

@@ -70,13 +70,10 @@ describe.each(FORMATS)('%s', (_, format) => {
       expect([a, b, ...position]).toEqual([1.5, 1.3, 1.23, 0, 0.07]);
     });
 
-    test('a public field that a new instance lacks fails the save', () => {
-      const game = launch(projectWith({ Sub }), { format: format() });
-      Object.assign(spawn(game.root, new Sub(), 'It'), { _cache: 1, handler() {}, late: 1 });
-      expect(failureOf(game.save)).toMatchObject({
-        code: 'unsaveable',
-        message: expect.stringMatching(/\/root\/It.*late/),
-      });
+    test('a public field that a new instance lacks is saved, unless it is a closure', () => {
+      const edit = (node) => Object.assign(node, { _cache: 1, handler() {}, late: 1 });
+      const [{ _cache, handler, late }] = reloaded(projectWith({ Sub }), Sub, edit, () => {});
+      expect([_cache, handler, late]).toEqual([undefined, undefined, 1]);
     });
   });
 
