@@ -1,4 +1,4 @@
-import { isNode } from '../../base/protocol.ts';
+import { IS_RESOURCE, isNode } from '../../base/protocol.ts';
 import { FREED, type NodeState, QUEUED, WAITING } from '../../engine/node-state.ts';
 import { type Node, stateOf } from '../../engine/node.ts';
 import { ongoing } from '../../engine/ongoing.ts';
@@ -15,7 +15,6 @@ import { RecordsWriter } from '../snapshot/records-writer.ts';
 import * as R from '../snapshot/records.ts';
 import type { Precedent } from '../snapshot/value-output.ts';
 import { writeIdentities } from '../values/identities.ts';
-import { isResource } from '../values/object-state.ts';
 import { ValueWriter, type WriterHost } from '../values/value-writer.ts';
 import type { NodeKind } from './kinds.ts';
 import { RowWriter } from './row-writer.ts';
@@ -133,7 +132,7 @@ export class Capture implements WriterHost {
   }
 
   get resources(): object[] {
-    return this.#values.records.identified.filter(isResource);
+    return this.#values.records.identified.filter((object) => IS_RESOURCE in object);
   }
 
   /** The tops of the pooled branches that it holds. */

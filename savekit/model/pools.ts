@@ -39,7 +39,7 @@ const searched = new WeakSet<object>();
 /** Gives an origin to each node that `holder` has been handed at its start and that has never entered a tree. Returns those. */
 export function noteStartingPool(holder: object, maker: NodeState, plan: Plan | undefined): NodeState[] {
   const counts = new Map<string, number>();
-  return instancesIn(holder, searched, isNode).flatMap(({ field, value }) => {
+  return instancesIn(holder, searched, isNode, undefined, plan).flatMap(({ field, value }) => {
     const state = stateOf(value as Node);
     if (
       state.birth !== 0 ||

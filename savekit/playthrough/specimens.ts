@@ -3,6 +3,8 @@ import { Project } from '../../engine/project.ts';
 import { coreOf, SceneTree } from '../../engine/scene-tree.ts';
 import { Lifecycle } from '../../engine/lifecycle.ts';
 import { Capture } from '../capture/capture.ts';
+import { EntryWriter } from '../entries/entry-writer.ts';
+import { EntryTable } from '../entries/table.ts';
 import { Ledger } from '../model/ledger.ts';
 import { Resolved } from '../restore/resolved.ts';
 import { Restoration } from '../restore/restoration.ts';
@@ -24,7 +26,7 @@ export function keepSpecimens(): void {
   const failures = new Failures();
   core.root.node.addToGroup(group);
   const live = { tops: [core.root] };
-  const capture = new Capture(ledger, live);
+  const capture = new Capture(ledger, { ...live, entries: new EntryWriter(new EntryTable(() => null!), []) });
   const scanner = new Scanner(capture.records());
   const resolved = new Resolved(scanner.finish(), ledger.tables.catalogue, {
     group,

@@ -124,7 +124,9 @@ export class TreeWatch implements TreeObserver {
   }
 
   get #settling(): Activity | undefined {
-    return this.activities.stack.findLast((each) => each.restoration?.isSettling);
+    const { stack } = this.activities;
+    for (let i = stack.length - 1; i >= 0; i--) if (stack[i]!.restoration?.isSettling) return stack[i];
+    return undefined;
   }
 
   /** The game code that asked for a node goes on, and what that does counts. */

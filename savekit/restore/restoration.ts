@@ -183,12 +183,7 @@ export class Restoration {
       unresolved: filler.references.unresolved(),
       edited: false,
     };
-    return reportWith(
-      places,
-      bound.rowsWhere((row) => bound.isNew(row)),
-      this.#added.map(pathOf),
-      rest,
-    );
+    return reportWith(places, bound.newRows(), this.#added.map(pathOf), rest);
   }
 
   /** What `run` would report, as far as that can be known without running start-up code. */
@@ -213,10 +208,7 @@ export class Restoration {
 
   createdNodes(): Node[] {
     const { bound } = this;
-    return [
-      ...bound.rowsWhere((row) => bound.isNew(row)).map((row) => bound.nodes[row]!),
-      ...this.#added,
-    ].map((state) => state.node);
+    return [...bound.newRows().map((row) => bound.nodes[row]!), ...this.#added].map((state) => state.node);
   }
 
   /** The nodes whose fields were restored. */

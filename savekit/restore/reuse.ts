@@ -33,7 +33,7 @@ export function reuseLive(bound: RowNodes, { tops, pooled, barred, trustsIds }: 
     const spared = new Set(staying.flatMap(branchOf));
     return (state) => unbound(state) && !spared.has(state);
   };
-  if (open.length === 0) return inPools.length > 0 ? left.filter(mayGo()) : left;
+  if (open.length === 0 || left.length === 0) return inPools.length > 0 ? left.filter(mayGo()) : left;
   const matcher = new M.Matcher(bound, open);
   const candidates = left.filter((state) => !barred?.has(state));
   const dependants = groupBy(candidates, (state) => originOf(state).maker);

@@ -93,6 +93,13 @@ export class RowNodes {
     return !!this.resolved.specs[row]!.binding === isSaved(state, this.ledger);
   }
 
+  newRows(): number[] {
+    const { how, nodes } = this;
+    const rows: number[] = [];
+    for (let row = 0; row < how.length; row++) if (how[row]! >= CREATED && nodes[row]) rows.push(row);
+    return rows;
+  }
+
   rowsWhere(test: (row: number) => boolean): number[] {
     const rows: number[] = [];
     for (let row = 0; row < this.nodes.length; row++) if (this.nodes[row] && test(row)) rows.push(row);

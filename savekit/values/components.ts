@@ -53,6 +53,7 @@ export function instancesIn(
   searched: WeakSet<object>,
   isWanted: (value: object) => unknown,
   project?: Registry,
+  plan?: Plan,
 ): Found[] {
   const found: Found[] = [];
   const containers: Found[] = [];
@@ -66,7 +67,13 @@ export function instancesIn(
     const key = within ? `${within.key}/${stepOf(String(step))}` : stepOf(step as string);
     (isContainer ? containers : found).push({ key, field: within?.field ?? (step as string), value });
   };
-  for (const key of Object.keys(holder)) look(dataAt(holder, key), key);
+  const usualKeys = plan?.hasOnlyData ? plan.ownKeys : [];
+  let usual = 0;
+  for (const key in holder) {
+    const value: unknown =
+      key === usualKeys[usual] && ++usual ? (holder as SaveDict)[key] : dataAt(holder, key);
+    if (isObject(value) && isData(value)) look(value, key);
+  }
   for (const each of containers) {
     const { value } = each;
     const keys = Array.isArray(value) || isMap(value) ? null : Object.keys(value);
@@ -153,6 +160,7 @@ export function noteComponents(holder: object, serial: number, catalogue: Catalo
     moment === 'started' ? searched.started : searched.met,
     (value) => !isNode(value) && (takesResources || catalogue.project.classOf(value.constructor)),
     catalogue.project,
+    plan,
   );
   // Play may have pointed such a key at another of them by now.
   const doubt = ({ key }: Found): number =>

@@ -22,13 +22,16 @@ export interface IdentityHost {
 /** Says how a load knows each object that it must not make anew, and which are frozen. Call it when all else is written. */
 export function writeIdentities(values: ValueWriter, host: IdentityHost): void {
   const { out, catalogue, records } = values;
+  const writeFor = (number: number, how: number, first: unknown, second: unknown): void => {
+    out.startIdentity(number, how);
+    values.write(first);
+    values.write(second);
+  };
   const write = (object: object, how: number, first: unknown, second: unknown = null): void => {
     if (isObject(first) && values.numberOf(first) < 0 && !host.hasRow(first)) return;
     const number = values.numberMath(object);
     values.drain();
-    out.startIdentity(number, how);
-    values.write(first);
-    values.write(second);
+    writeFor(number, how, first, second);
   };
   const constants = catalogue.constants.byObject;
   for (const object of values.writtenAmong(constants)) {
@@ -40,35 +43,30 @@ export function writeIdentities(values: ValueWriter, host: IdentityHost): void {
   for (const object of host.kept ? values.writtenAmong(host.kept) : [])
     for (const identity of host.kept!.get(object)!) write(object, ...identity);
 
+  const { identified, identifiedNumbers } = records;
+  const states = identified.map(findState);
   const taken = new Set<number>();
-  const lacksId = new Set(
-    records.identified.filter((object) => {
-      const state = findState(object);
-      return state?.isResource && (state.id === 0 || !isFirstSight(taken, state.id));
-    }),
+  const lacksId = states.map(
+    (state) => state?.isResource && (state.id === 0 || !isFirstSight(taken, state.id)),
   );
-  for (const object of records.identified) {
+  identified.forEach((object, i) => {
     if (object instanceof SavedObject) for (const identity of object.identities!) write(object, ...identity);
-    const state = findState(object);
-    if (!state || constants.has(object)) continue;
+    const state = states[i];
+    if (!state || (constants.size > 0 && constants.has(object))) return;
     const { holder } = state;
+    const number = identifiedNumbers[i]!;
     // Playthroughs count from the same start, so the count is mixed with the class and where it was met.
-    while (state.isResource && lacksId.has(object)) {
-      state.id = fingerprint(
-        values.numberOf(object),
-        catalogue.planOf(object.constructor)!.info.name + host.nextId(),
-      );
-      if (isFirstSight(taken, state.id)) break;
+    while (lacksId[i]) {
+      state.id = fingerprint(number, catalogue.planOf(object.constructor)!.info.name + host.nextId());
+      lacksId[i] = !isFirstSight(taken, state.id);
     }
-    if (state.isResource)
-      write(
-        object,
-        !holder && (state.wasBooted || state.serial < host.bootEnd) ? R.BY_BOOT_ID : R.BY_ID,
-        state.id,
-      );
-    if (holder && (isNode(holder) || values.has(holder)))
-      write(object, R.BY_HOLDER, holder, savedKeyOf(state));
-  }
+    if (state.isResource) {
+      const wasBooted = !holder && (state.wasBooted || state.serial < host.bootEnd);
+      writeFor(number, wasBooted ? R.BY_BOOT_ID : R.BY_ID, state.id, null);
+    }
+    if (holder && (isNode(holder) ? host.hasRow(holder) : values.has(holder)))
+      writeFor(number, R.BY_HOLDER, holder, savedKeyOf(state));
+  });
   // Giving a math value a number meets it again.
   for (const object of new Set(values.frozen)) write(object, R.FROZEN, true);
 }

@@ -29,6 +29,7 @@ export type StandIn = Pick<
 export class RecordWriter {
   /** The objects that a load has to know again, in the order in which they were met. */
   readonly identified: object[] = objectList();
+  readonly identifiedNumbers: number[] = [];
   readonly #values: ValueWriter;
   readonly #out: RecordsWriter;
   readonly #host: WriterHost;
@@ -62,7 +63,7 @@ export class RecordWriter {
     if (plan.lostArgument !== undefined) this.#checkArgument(value, plan, plan.lostArgument);
     out.startObject(INSTANCE, out.layouts.positionOf(plan.layout));
     this.writeFields(out.startRecord(plan.slots.length), target, plan, plan.baseline, reading);
-    if (plan.isResource || plan.info.hasBeenComponent) this.identified.push(value);
+    if (plan.isResource || plan.info.hasBeenComponent) this.#identify(value);
     return true;
   }
 
@@ -130,11 +131,16 @@ export class RecordWriter {
     );
   }
 
+  #identify(value: object): void {
+    this.identified.push(value);
+    this.identifiedNumbers.push(this.#values.current);
+  }
+
   #writeSavedObject(value: SavedObject): true {
     const layout = this.layoutOf(value);
     this.#out.startObject(INSTANCE, this.#out.layouts.positionOf(layout));
     this.writeStandIn(layout, value);
-    if (value.identities) this.identified.push(value);
+    if (value.identities) this.#identify(value);
     return true;
   }
 
