@@ -1,6 +1,6 @@
 import { Node } from 'savekit/engine';
 import type { Scope } from '../steps/kind.ts';
-import { branchWithPools, chunkKeyOf, isWithin, originOf } from '../world/nodes.ts';
+import { branchOf, branchWithPools, chunkKeyOf, isWithin, originOf } from '../world/nodes.ts';
 import type { World } from '../world/world.ts';
 import {
   ANYTHING,
@@ -21,6 +21,8 @@ interface Memory {
   /** Of each of its nodes. Freeing takes these away. */
   readonly children: Map<Node, Node[]>;
   readonly pooled: Set<Node>;
+  /** Of each of its nodes. One that is unsaved counts as wiring, which an edit while the node waits changes. */
+  readonly friends: Map<Node, unknown>;
   /** What start-up code had made, unless something has happened that it cannot make again. */
   wiring?: { path: string; facts: Facts; outlook: Outlook };
   readonly scenery: Facts;
@@ -113,9 +115,11 @@ export class Returns {
     if (phase !== 'construct' && this.#moving.some(isLeaving)) this.#doubtMoving();
   }
 
-  /** A script has added a new node to one that waits. */
-  noteUnborn(top: Node): void {
-    for (const node of branchOf(top)) this.#unborn.add(node);
+  /** A script has added a new node outside the tree, perhaps to one that waits. */
+  noteUnborn(added: Node): void {
+    const waits = ({ top, children, pooled }: Memory): boolean =>
+      !top.isInsideTree() && [...children.keys()].some((node) => !pooled.has(node) && isWithin(added, node));
+    if ([...this.#memories.values()].some(waits)) for (const node of branchOf(added)) this.#unborn.add(node);
   }
 
   /** A script has freed or moved the node. */
@@ -164,6 +168,7 @@ export class Returns {
     const memory: Memory = {
       top,
       pooled: new Set(nodes.filter((node) => !node.getParent())),
+      friends: new Map(nodes.map((node: any) => [node, node.friend])),
       children: new Map(nodes.map((node) => [node, node.getChildren()])),
       wiring: isAsStarted
         ? { path: top.getPath(), facts: unsavedFactsOf(world, top), outlook: world.sights.outlookOf(top) }
@@ -182,6 +187,7 @@ export class Returns {
       for (const [node, children] of memory.children) {
         if (node.isFreed() || node.isInsideTree()) continue;
         const now = node.getChildren();
+        if ((node as any).friend !== memory.friends.get(node)) memory.wiring = undefined;
         if (now.length !== children.length || now.some((child, index) => child !== children[index]))
           memory.wiring = undefined;
         memory.children.set(node, now);
@@ -192,11 +198,17 @@ export class Returns {
   /** The nodes that the memory still has, as they are to come back. */
   #readNodes({ top, pooled, children }: Memory, earlier = new Map<object, Fields>()): Map<object, Fields> {
     const nodes = [top, ...pooled];
+    const { isLooking } = this;
+    const spares = new Set(pooled);
     for (const node of nodes) {
+      // A pooled node does not get its dictionary until it enters the tree.
+      this.isLooking = isLooking && !spares.has(node);
+      if (spares.has(node)) for (const child of children.get(node)!) spares.add(child);
       const own = children.get(node)!.filter((child) => child !== this.#world.hero);
       earlier.set(node, { ...fieldsOf(this.#world, node), children: own });
       for (const child of own) nodes.push(child);
     }
+    this.isLooking = isLooking;
     return earlier;
   }
 
