@@ -168,6 +168,7 @@ export function returnLevel(
   };
   const restoration = new Restoration(ledger, plan.resolved, options, own);
   const { bound } = restoration;
+  bound.waited = plan.waited;
   const outer = activities.stack.findLast((each) => each.phase === 'change' && each.restoration)?.restoration;
   asLoadHook(() =>
     activities.enter({ kind: 'return', ledger, phase: 'change', restoration, owed }, (activity) => {

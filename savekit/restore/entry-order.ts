@@ -1,6 +1,6 @@
 import { Cursor } from '../snapshot/cursor.ts';
 import { REFERENCE } from '../snapshot/tags.ts';
-import { PINNED, type RowNodes, TAKEN_OVER, UNCHANGED } from './row-nodes.ts';
+import { type RowNodes, TAKEN_OVER, UNCHANGED } from './row-nodes.ts';
 
 interface Stage {
   place(row: number): void;
@@ -51,10 +51,10 @@ function spawnerOf(bound: RowNodes, row: number): number {
     : bound.spawnerOf(row);
 }
 
-/** Whether the row's spawner is new, so that its start-up code runs in this restore. */
+/** Whether the row's spawner is new, so that its start-up code runs in this restore, and counts. */
 function awaitsSpawner(bound: RowNodes, row: number): boolean {
   const spawner = spawnerOf(bound, row);
-  return spawner >= 0 && !!bound.nodes[spawner] && bound.isNew(spawner);
+  return spawner >= 0 && !!bound.nodes[spawner] && bound.isNew(spawner) && !bound.waited.has(spawner);
 }
 
 /** The rows that were added late and are outside the tree, less those that a field of their parent holds: its `_ready` may use them. */
@@ -64,12 +64,13 @@ function findLate(bound: RowNodes): Uint8Array {
   const cursor = new Cursor(index.records);
   const isCopyOfBooted = (row: number): boolean =>
     index.origins[row]?.arrival === 'booted' && !!nodes[row] && !bound.ledger.booted.has(nodes[row]);
+  // Whether a waiting node is built anew depends on a restart, so that must not decide when it enters.
+  const isSpawnedAgain = (row: number): boolean =>
+    !bound.waited.has(resolved.parentOf(row)) && bound.spawnerOf(row) >= 0 && awaitsSpawner(bound, row);
   const isLate = (row: number): boolean =>
     !!specs[row]?.kind.late &&
     !nodes[row]?.parent &&
-    (bound.isNew(row) ||
-      isCopyOfBooted(row) ||
-      (bound.how[row] === PINNED && bound.spawnerOf(row) >= 0 && awaitsSpawner(bound, row)));
+    (isCopyOfBooted(row) || (bound.waited.has(row) ? isSpawnedAgain(row) : bound.isNew(row)));
   const waits = Uint8Array.from(specs, (_, row) => Number(row > 0 && isLate(row)));
   for (const row of bound.rowsWhere((each) => bound.isNew(each) && !!specs[each]!.binding)) {
     index.eachValue(row, cursor, (tag) => {

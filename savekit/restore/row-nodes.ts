@@ -33,6 +33,8 @@ export class RowNodes {
   readonly hasSpawnedRows: boolean;
   /** Whether any row but the first has no parent. */
   readonly hasWaitingRows: boolean;
+  /** In a return: the rows of the nodes that have waited, and whose `_ready` the world has had the effects of. */
+  waited: ReadonlySet<number> = new Set();
   #births: Int32Array | null = null;
   #byName: Map<string, number> | null = null;
 

@@ -139,4 +139,64 @@ export const PINNED: Record<string, Game> = {
       { do: 'load', after: [{ do: 'restart' }] },
     ],
   },
+  'a waiting node enters at the same point after a restart': {
+    classes: {
+      Gem: { enter: [{ do: 'push', on: 'globals', value: 1 }] },
+      Wolf: { enter: [{ do: 'push', on: 'globals', value: 2 }], ready: [{ do: 'connect', on: 'parent' }] },
+      Farm: { ready: [{ do: 'spawn', type: 'Gem' }] },
+    },
+    levels: { a: { type: 'Farm' }, b: {} },
+    play: [
+      { do: 'spawn', type: 'Wolf' },
+      { do: 'link', as: '/root/a/Wolf', on: 'globals' },
+      { do: 'go', to: 'b' },
+      { do: 'load', after: [{ do: 'restart' }] },
+      { do: 'go', to: 'a' },
+    ],
+  },
+  "so does a waiting node's spawn that is built anew": {
+    classes: {
+      Wolf: { enter: [{ do: 'link', on: 'globals' }], ready: [{ do: 'unloadChunk' }] },
+      Nest: {
+        ready: [
+          { do: 'spawn', type: 'Wolf', name: 'random' },
+          { do: 'link', on: 'globals' },
+        ],
+      },
+    },
+    levels: {
+      a: {
+        children: [
+          { name: 'A', type: 'Nest' },
+          { name: 'B', type: 'Nest' },
+        ],
+      },
+    },
+    play: [
+      { do: 'go', to: 'menu' },
+      { do: 'load', after: [{ do: 'restart' }] },
+    ],
+  },
+  "a waiting node's reference to an unsaved node can be edited": {
+    classes: {
+      Wolf: { ready: [{ do: 'link', on: 'globalFriend' }] },
+      Town: { ready: [{ do: 'link', on: 'globals' }] },
+    },
+    levels: {
+      a: { type: 'Wolf' },
+      b: {
+        unsaved: true,
+        children: [{ name: 'C', children: [{ name: 'A', children: [{ name: 'A', type: 'Town' }] }] }],
+      },
+    },
+    play: [
+      { do: 'go', to: 'b' },
+      { do: 'link', as: 'globalFriend', to: 'level', unsaved: true },
+    ],
+  },
+  'a pooled node with a dictionary comes back with its level': {
+    classes: { Gem: { saves: 'dict' }, Wolf: { hasTraits: true, ready: [{ do: 'stock', type: 'Gem' }] } },
+    levels: { b: { children: [{ name: 'A', type: 'Wolf' }] } },
+    play: [{ do: 'go' }],
+  },
 };

@@ -53,14 +53,6 @@ function unsavedDifferences(expected: World, actual: World): Difference[] {
 function excuseFor(expected: World, actual: World): string | undefined {
   if (expected.changes.lasting.join() !== actual.changes.lasting.join())
     return 'they had other lasting changes';
-  // A waiting node that is built anew enters when it is spawned, and after a restart it need not be built anew.
-  const [was, is] = [
-    [expected, actual],
-    [actual, expected],
-  ].map(([one, other]) =>
-    [...one.changes.entries].filter((entry) => other.changes.entries.has(entry)).join(),
-  );
-  if (was !== is) return 'enter code ran in another order';
   const sight = firstOtherSight(outlookOf(expected), outlookOf(actual));
   return sight && `${sight} saw something else`;
 }

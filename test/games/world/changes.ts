@@ -9,8 +9,6 @@ export class Changes {
   readonly lasting: string[] = [];
   /** A load puts these back as start-up code left them. */
   readonly rewired: string[] = [];
-  /** The nodes whose enter code has run in the last restore, in order. */
-  readonly entries = new Set<string>();
   /** Whether they have added or edited unsaved nodes. Saves hold traces of that, such as a saved node's ancestors. */
   hasUnsavedNodes = false;
   /** Whether scripts have edited the tree in the running action. */
@@ -59,7 +57,6 @@ export class Changes {
   }
 
   beginRestore(): void {
-    this.entries.clear();
     this.hasFought = false;
     this.#contested.clear();
   }

@@ -61,8 +61,6 @@ export class Runner {
   run(script: readonly Step[] | undefined, scope: Scope): void {
     if (!script?.length || this.muted.includes(scope.phase) || !this.spend()) return;
     this.scripts++;
-    if (scope.phase === 'enter' && scope.world.saves?.isLoading)
-      scope.world.changes.entries.add(labelOf(scope.self));
     if (SAVE_HOOKS.includes(scope.phase)) this.tellings++;
     scope.world.returns?.noteScript(scope);
     this.within(scope.phase, () => {
