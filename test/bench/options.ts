@@ -6,7 +6,7 @@ import { TUNED_WORKLOADS, UNTUNED_WORKLOADS, type WorkloadName } from './workloa
 /** What is measured for each contender, workload and size. */
 export const MEASURES = [...REPEATED, 'first', 'size', 'compressed'] as const;
 export type Measure = (typeof MEASURES)[number];
-const OPERATIONS = [...MEASURES, 'memory', 'bundle', 'playthrough'] as const;
+const OPERATIONS = [...MEASURES, 'memory', 'bundle', 'playthrough', 'changes'] as const;
 export type Operation = (typeof OPERATIONS)[number];
 
 const USAGE = `npm run bench -- [flags]      Lists are separated by commas.

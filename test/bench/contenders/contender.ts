@@ -1,3 +1,4 @@
+import type { SaveManager } from 'savekit';
 import type { Quaternion, Vector3 } from 'three';
 import type { Fields, Item, NodeSpec } from '../workloads/workload.ts';
 
@@ -13,6 +14,8 @@ export type Origin = Pick<NodeSpec, 'kind' | 'scene'>;
 
 /** One tree of a contender. Only saving and loading are timed. */
 export interface Stage<N extends Body = Body> {
+  /** Of savekit's own contenders. */
+  readonly saves?: SaveManager;
   /** Builds the workload's level. */
   openLevel?(): void;
   /** The node that the level has placed, for a contender that has levels. */

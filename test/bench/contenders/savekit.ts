@@ -66,6 +66,7 @@ export function savekitContender(
     }
 
     return {
+      saves,
       openLevel() {
         tree.changeScene(LEVEL);
         tree.step(0);

@@ -43,7 +43,7 @@ const GROWTH = [...REPEATED, 'first' as const].flatMap((measure): Comparison[] =
   { ours: 'json', measure, peer: measure === 'block' ? 'tuples' : 'path-json' },
 ]);
 
-interface Line {
+export interface Line {
   what: string;
   where: string;
   found: string;
@@ -116,8 +116,13 @@ function bundleLine(bytes: number): Line {
 }
 
 /** Every target that the run has the figures for, and the ratios that have no target. */
-export function targetsTable(heats: Heat[], memory: MemoryUse[], bundle: number | undefined): string {
-  const lines = [...ratioLines(heats), ...growthLines(heats), ...memory.map(memoryLine)];
+export function targetsTable(
+  heats: Heat[],
+  memory: MemoryUse[],
+  bundle: number | undefined,
+  others: Line[] = [],
+): string {
+  const lines = [...ratioLines(heats), ...growthLines(heats), ...memory.map(memoryLine), ...others];
   if (bundle !== undefined) lines.push(bundleLine(bundle));
   if (lines.length === 0) return 'No ratios: this run has no format beside its peer.';
   const rows = lines.map(({ what, where, found, target, isMet }) => {

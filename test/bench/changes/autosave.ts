@@ -1,0 +1,51 @@
+import { setImmediate } from 'node:timers/promises';
+import { binaryFormat, jsonFormat } from 'savekit';
+import { figure } from '../report/table.ts';
+import type { Line } from '../report/targets.ts';
+import { addChunks, type Chunk, newGame, Rock, scatter, spawn } from './game.ts';
+import { median, stopwatch } from './measure.ts';
+
+const SIZE = 1000;
+const RATIO = 50;
+
+async function longestBlock(task: () => Promise<unknown>): Promise<number> {
+  const state = { isDone: false, longest: 0, elapsed: stopwatch() };
+  const done = task().finally(() => (state.isDone = true));
+  do {
+    await setImmediate();
+    state.longest = Math.max(state.longest, state.elapsed());
+    state.elapsed = stopwatch();
+  } while (!state.isDone);
+  await done;
+  return state.longest;
+}
+
+export async function autosaveLines(): Promise<Line[]> {
+  const saves = newGame();
+  const chunks = addChunks(saves, SIZE, SIZE, spawn(saves.tree.root, new Rock()));
+  async function blockOf(rounds: number, changed: (round: number) => Chunk[]): Promise<number> {
+    const blocks: number[] = [];
+    for (let round = 0; round < rounds; round++) {
+      for (const chunk of changed(round)) {
+        chunk.getChildren<Rock>().forEach(scatter);
+        chunk._isDirty = true;
+      }
+      blocks.push(await longestBlock(() => saves.saveGame('Autosave')));
+    }
+    return median(blocks);
+  }
+  const lines: Line[] = [];
+  for (const [name, format] of Object.entries({ binary: binaryFormat(), JSON: jsonFormat() })) {
+    saves.format = format;
+    const all = await blockOf(3, () => chunks);
+    const one = await blockOf(5, (round) => [chunks[round]!]);
+    lines.push({
+      what: `longest block with one branch changed, against all (${figure(one)} ms against ${figure(all)})`,
+      where: `1,000 of 1,000, ${name}`,
+      found: `${figure(all / one)}x as fast`,
+      target: `${RATIO}x`,
+      isMet: all / one >= RATIO,
+    });
+  }
+  return lines;
+}
