@@ -16,13 +16,13 @@ import {
   type NodeState,
   placedIn,
   QUEUED,
+  WAITING,
   WALK,
 } from './node-state.ts';
 import { noteTimerLeaving } from './ongoing.ts';
-import { displace, endOrigin, noteSpawn } from './origin.ts';
+import { displace, endOrigin, noteSpawn, noteUnborn } from './origin.ts';
 import { misuse, pathOf } from './paths.ts';
-import { wake } from './sleepers.ts';
-import { noteReach, startUp } from './start-up.ts';
+import { noteEdit, noteReach, startUp } from './start-up.ts';
 import type { TreeCore } from './tree-core.ts';
 
 function assertAlive(state: NodeState): void {
@@ -64,9 +64,9 @@ export function assertCanAdopt(parent: NodeState, child: NodeState): void {
 
 /** Appends a child whose name is known to be free. It raises nothing. */
 export function link(parent: NodeState, child: NodeState): void {
+  noteEdit(parent);
   child.parent = parent;
   (parent.family ??= new Family()).append(child);
-  wake(parent);
 }
 
 /** Appends a child, numbering its name if a sibling has it. It raises nothing. */
@@ -93,6 +93,7 @@ export function addChild(parent: NodeState, child: NodeState): void {
   if (!core) {
     if (!child.name) child.flags |= NAMED_IN_HASTE;
     linkAs(parent, child, child.name || validName(child.type.name) || 'Node');
+    if (parent.flags & WAITING && child.birth === 0 && !child.origin) noteUnborn(child);
     return;
   }
   child.name ||= core.tree.project.nodeNameFor(child.type);
@@ -124,7 +125,8 @@ export function detach(child: NodeState, failures: Failures): void {
   parent.flags -= WALK;
   parent.family!.remove(child);
   child.parent = null;
-  wake(parent);
+  noteEdit(parent);
+  noteEdit(child);
   lifecycle?.announceExited(child);
 }
 
@@ -145,8 +147,8 @@ export function moveChild(parent: NodeState, child: NodeState, index: number): v
     throw misuse(parent, `there is no index ${index} among ${size} children.`);
   }
   parent.family!.move(child, target);
+  noteEdit(parent);
   parent.tree?.noteReorder();
-  wake(parent);
 }
 
 export function rename(state: NodeState, name: string): void {
@@ -154,8 +156,8 @@ export function rename(state: NodeState, name: string): void {
   const wanted = validName(name);
   state.flags &= ~NAMED_IN_HASTE;
   if (wanted === state.name) return;
+  noteEdit(state);
   displace(state);
-  wake(state);
   if (state.parent) state.parent.family!.rename(state, wanted);
   else state.name = wanted;
 }
@@ -180,6 +182,7 @@ export function destroy(
     if (observer?.protects(state)) {
       state.flags &= ~(DYING | QUEUED);
       displace(state);
+      noteEdit(state);
       state.parent = null;
       dying[i--] = dying.at(-1)!;
       dying.pop();
@@ -223,9 +226,9 @@ export function queueFree(state: NodeState): void {
   assertFreeable(state);
   if (state.flags & (QUEUED | FREED)) return;
   state.flags |= QUEUED;
+  noteEdit(state);
   if (state.owner) state.owner.flags |= LOST_PLACED;
   if (state.tree) state.tree.shapeVersion++;
-  wake(state);
   const freeIfStillQueued = (): unknown => state.flags & QUEUED && free(state);
   (state.tree?.deletions ?? strayDeletions).push(state, freeIfStillQueued, null);
 }

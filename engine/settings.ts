@@ -12,6 +12,7 @@ import {
 import { misuse } from './paths.ts';
 import { wake } from './sleepers.ts';
 import { isInProcessPass } from './tree-core.ts';
+import { noteEdit } from './start-up.ts';
 
 const RUNS = RUNS_UNPAUSED | RUNS_PAUSED;
 const RUNS_IN_MODE = { pausable: RUNS_UNPAUSED, whenPaused: RUNS_PAUSED, always: RUNS, disabled: 0 };
@@ -19,6 +20,7 @@ const RUNS_IN_MODE = { pausable: RUNS_UNPAUSED, whenPaused: RUNS_PAUSED, always:
 export function setGroups(state: NodeState, groups: GroupSet): void {
   const before = state.groups;
   state.groups = groups;
+  noteEdit(state);
   state.tree?.regroup(state, before);
 }
 
