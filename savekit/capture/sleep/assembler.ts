@@ -64,8 +64,8 @@ export class Assembler implements Captured, SeamHost {
     this.#entries = entries;
     this.#inner = nest([...awake.filter((top) => this.outlook.hasRow(top)), ...asleep], core.root);
     if (ongoing.isInUse) this.#ongoing = new OngoingReader(ledger, { top: core.root });
-    const kept = new Set([...asleep].flatMap((top) => piecesIn(store.pieces.get(top)!)));
-    for (const [top, piece] of store.pieces) if (!kept.has(piece)) store.drop(top);
+    const kept = piecesIn(Array.from(asleep, (top) => store.pieces.get(top)!));
+    if (kept.length < store.pieces.size) store.keepOnly(new Set(kept));
     const seam = (this.#seam = new WorldSeam(this, store));
     this.resources = [];
     [this.#world, this.#assembly] = sleepers.duringCapture(() => {
@@ -83,7 +83,7 @@ export class Assembler implements Captured, SeamHost {
     this.resources = this.resources.concat(this.#world.resources);
     ledger.noteResources(
       this.resources,
-      Array.from(kept, ({ resources }) => resources),
+      kept.map(({ resources }) => resources),
     );
   }
 
@@ -142,11 +142,9 @@ export class Assembler implements Captured, SeamHost {
 
   /** Whether it is known to be shared, or can change with no word from the branch. Other sharing shows later. */
   #isShared(object: object): boolean {
-    const { holders, partOwners } = this.#store;
     const { values } = this.#seam;
     return (
-      holders.has(object) ||
-      partOwners.has(object) ||
+      this.#store.holders.has(object) ||
       values.has(object) ||
       object instanceof Tween ||
       values.catalogue.constants.has(object) ||
@@ -166,7 +164,7 @@ export class Assembler implements Captured, SeamHost {
       parts: [seam.partOf(world.records(!!this.#scope.precedent)), ...pieces.map(({ part }) => part)],
       shared: Int32Array.from(seam.shared),
       targets: world.links.map((node) => targetOf(stateOf(node as Node))),
-      paths: new Map(pieces.flatMap(({ part, top, hasPaths }) => (hasPaths ? [[part, pathOf(top)]] : []))),
+      paths: new Map(pieces.filter(({ hasPaths }) => hasPaths).map(({ part, top }) => [part, pathOf(top)])),
     };
   }
 }

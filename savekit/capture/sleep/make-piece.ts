@@ -1,8 +1,9 @@
 import { isNode } from '../../../base/protocol.ts';
-import { childrenOf, type NodeState, transformPartsOf } from '../../../engine/node-state.ts';
+import { childrenOf, type NodeState } from '../../../engine/node-state.ts';
 import { type Node, stateOf } from '../../../engine/node.ts';
 import { Signal } from '../../../engine/signal.ts';
 import { signalFieldsOf } from '../../model/signals.ts';
+import { notePartOwner } from '../../model/sleep/part-owners.ts';
 import type { PieceStore } from '../../model/sleep/piece-store.ts';
 import { type Piece, share } from '../../model/sleep/piece.ts';
 import { objectKey, positionKey } from '../../snapshot/assembly/assembly.ts';
@@ -33,7 +34,6 @@ export function makePiece(store: PieceStore, capture: Capture, seam: PartSeam): 
       known >= 0 ? objectKey(known) : positionKey(values.startOfMath(known)),
     ),
     shared: new Map(),
-    transformParts: [],
     neighbours: links.flatMap((target) => {
       const state = isNode(target as object) && stateOf(target as Node);
       return state ? { state, isInTree: !!state.tree, groups: state.groups } : [];
@@ -48,11 +48,20 @@ export function makePiece(store: PieceStore, capture: Capture, seam: PartSeam): 
     shown: resourcesShownIn(top, store),
     hasPaths: records.references.some(isPath),
   };
+  const notePart = (part: object, state: NodeState): void => {
+    const holder = store.holders.get(part);
+    if (holder && holder !== piece) share(holder, part);
+    notePartOwner(part, state);
+  };
   store.add(piece);
   for (const state of states) {
     const plan = (store.ledger.find(state)!.kind as NodeKind | null)?.plan;
-    if (!plan || (state !== top && store.pieces.has(state))) continue;
-    for (const part of transformPartsOf(state)) store.addTransformPart(piece, state, part);
+    if (!plan || (inner.length > 0 && state !== top && store.pieces.has(state))) continue;
+    const { position, quaternion, scale, extras } = state;
+    if (position) notePart(position, state);
+    if (quaternion) notePart(quaternion, state);
+    if (scale) notePart(scale, state);
+    if (extras?.euler) notePart(extras.euler, state);
     watchSignals(state.node, plan, state);
   }
   for (const object of piece.objects) {

@@ -81,6 +81,7 @@ export class PartSeam implements Seam {
       marks: this.#marks,
       added,
       rowCount: records.rowCount + count,
+      size: this.inner.reduce((size, { part }) => size + part.size, records.bytes.length),
       ...this.#ties,
     };
   }

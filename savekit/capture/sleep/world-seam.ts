@@ -1,6 +1,6 @@
 import { isNode } from '../../../base/protocol.ts';
 import { type NodeState, transformPartsOf } from '../../../engine/node-state.ts';
-import { aboveOf } from '../../model/missing-node.ts';
+import { ownerOfPart } from '../../model/sleep/part-owners.ts';
 import type { PieceStore } from '../../model/sleep/piece-store.ts';
 import { type Piece, piecesIn, rowIn, share } from '../../model/sleep/piece.ts';
 import { linkKey } from '../../snapshot/assembly/assembly.ts';
@@ -33,12 +33,9 @@ export class WorldSeam extends PartSeam {
 
   /** The piece that has a row for a node, and that row. */
   locate(state: NodeState): [Piece, number] | undefined {
-    for (let top: NodeState | null = state; top; top = aboveOf(top)) {
-      const piece = this.#store.pieces.get(top);
-      const row = piece && (top === state ? 0 : rowIn(piece, state));
-      if (piece) return row! < 0 ? undefined : [piece, row!];
-    }
-    return undefined;
+    const piece = this.#store.pieceAround(state);
+    const row = !piece ? -1 : piece.top === state ? 0 : rowIn(piece, state);
+    return row < 0 ? undefined : [piece!, row];
   }
 
   writeShared(): boolean {
@@ -58,7 +55,7 @@ export class WorldSeam extends PartSeam {
   }
 
   #writeKnown(): void {
-    for (const piece of this.inner.flatMap(piecesIn)) {
+    for (const piece of piecesIn(this.inner)) {
       this.pieces.set(piece, this.pieces.size + 1);
       piece.links.forEach((target, link) => this.#write(piece, linkKey(link), target as object));
       piece.shared.forEach((key, object) => this.#write(piece, key, object));
@@ -68,9 +65,9 @@ export class WorldSeam extends PartSeam {
   /** For an object of the world's records. */
   #look(object: object): void {
     const store = this.#store;
-    const owner = store.partOwners.get(object);
+    const owner = ownerOfPart(object);
     this.#take(object);
-    if (owner) this.#writeAlias(object, owner);
+    if (owner && this.locate(owner)) this.#writeAlias(object, owner);
     if (ArrayBuffer.isView(object)) for (const view of store.overlapping(object)) this.#take(view);
     // A load finds a component by its holder.
     const holder = Object.getPrototypeOf(object) !== Object.prototype && findState(object)?.holder;

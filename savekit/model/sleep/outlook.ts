@@ -29,16 +29,15 @@ export class Outlook {
     return hasRow;
   }
 
-  /** The tops of those pieces within this one that rest on something outside them which has changed. */
-  outdatedIn(piece: Piece): NodeState[] {
-    const { catalogue } = this.#ledger.tables;
-    return piecesIn(piece).flatMap(({ top, neighbours, anchors, assetParts }) => {
-      let holds =
-        neighbours.every(isAsItWas) &&
-        assetParts.every((part) => isAsDefined(part, catalogue, this.#verdicts));
-      for (const [state, hadRow] of anchors) holds &&= this.hasRow(state) === hadRow;
-      return holds ? [] : top;
-    });
+  /** The tops of those pieces, and of those within them, that rest on something outside them which has changed. */
+  outdatedIn(pieces: readonly Piece[]): NodeState[] {
+    return piecesIn(pieces).filter((each) => !this.#stillHolds(each)).map(({ top }) => top);
+  }
+
+  #stillHolds({ neighbours, anchors, assetParts }: Piece): boolean {
+    for (const [state, hadRow] of anchors) if (this.hasRow(state) !== hadRow) return false;
+    for (const part of assetParts) if (!isAsDefined(part, this.#ledger.tables.catalogue, this.#verdicts)) return false;
+    return neighbours.every(isAsItWas);
   }
 
   #isOfWorld(state: NodeState): boolean {

@@ -1,6 +1,8 @@
 import type { NodeState } from '../../../engine/node-state.ts';
 import type { Ledger } from '../ledger.ts';
+import { aboveOf } from '../missing-node.ts';
 import type { SceneTables } from '../scene-tables.ts';
+import { ownerOfPart } from './part-owners.ts';
 import { type Piece, share } from './piece.ts';
 
 /** One manager's pieces. It knows which of them holds an object, as an assignment elsewhere leaves no trace. */
@@ -12,8 +14,6 @@ export class PieceStore {
   readonly pieces: Map<NodeState, Piece> = new Map();
   /** For each object that pieces hold, the first of those. The others know that they share it. */
   readonly holders: Map<object, Piece> = new Map();
-  /** The node of each part of a transform. */
-  readonly partOwners: Map<object, NodeState> = new Map();
   /** The typed arrays among the objects, by their buffers. */
   readonly #views = new Map<ArrayBufferLike, Set<ArrayBufferView>>();
   readonly #tables: SceneTables;
@@ -32,33 +32,37 @@ export class PieceStore {
   }
 
   add(piece: Piece): void {
-    const { holders, partOwners } = this;
+    const { holders } = this;
     this.pieces.set(piece.top, piece);
     for (const object of piece.objects) {
-      if (holders.has(object) || partOwners.has(object)) share(piece, object);
+      if (holders.has(object)) share(piece, object);
       else holders.set(object, piece);
+      const owner = ownerOfPart(object);
+      if (owner && this.pieceAround(owner) !== piece) share(piece, object);
       if (ArrayBuffer.isView(object)) this.#addView(piece, object);
     }
   }
 
-  addTransformPart(piece: Piece, state: NodeState, part: object): void {
-    const holder = this.holders.get(part);
-    if (holder && holder !== piece) share(holder, part);
-    this.partOwners.set(part, state);
-    piece.transformParts.push(part);
+  /** The piece that a node is in. */
+  pieceAround(state: NodeState | null | undefined): Piece | undefined {
+    while (state && !this.pieces.has(state)) state = aboveOf(state);
+    return this.pieces.get(state!);
   }
 
   drop(top: NodeState): void {
     const piece = this.pieces.get(top);
     if (!piece) return;
     this.pieces.delete(top);
-    for (const part of piece.transformParts) this.partOwners.delete(part);
     for (const object of piece.objects) {
       if (this.holders.get(object) !== piece) continue;
       this.holders.delete(object);
       const views = ArrayBuffer.isView(object) && this.#views.get(object.buffer);
       if (views && views.delete(object) && views.size === 0) this.#views.delete(object.buffer);
     }
+  }
+
+  keepOnly(kept: ReadonlySet<Piece>): void {
+    for (const [top, piece] of this.pieces) if (!kept.has(piece)) this.drop(top);
   }
 
   /** The other typed arrays of pieces that have bytes in common with this one. */

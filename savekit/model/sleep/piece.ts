@@ -29,7 +29,6 @@ export interface Piece {
   keysByObject?: Map<object, number>;
   /** Those that have, with their keys. From then on the world's records hold them too, and have the last word. */
   readonly shared: Map<object, number>;
-  readonly transformParts: object[];
   readonly neighbours: readonly Neighbour[];
   /** The owners and makers outside it, each with whether saves had a row for it. */
   readonly anchors: ReadonlyMap<NodeState, boolean>;
@@ -41,9 +40,9 @@ export interface Piece {
   readonly hasPaths: boolean;
 }
 
-/** A piece and all those within it. */
-export function piecesIn(piece: Piece): Piece[] {
-  const pieces = [piece];
+/** Some pieces and all those within them. */
+export function piecesIn(outer: readonly Piece[]): Piece[] {
+  const pieces = outer.slice();
   for (const { inner } of pieces) for (const each of inner) pieces.push(each);
   return pieces;
 }

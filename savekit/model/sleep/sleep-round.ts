@@ -40,12 +40,10 @@ export class SleepRound {
   /** Returns the branches that it has passed over, and that game code or the capture has woken since. */
   takeWoken(): NodeState[] {
     if (this.asleep.size === 0) return [];
-    const [store, outlook] = [this.#store, new Outlook(this.#ledger)];
-    for (const top of this.asleep) {
-      this.#ask(top);
-      const piece = store?.pieces.get(top);
-      if (piece) for (const outdated of outlook.outdatedIn(piece)) this.#ledger.core.sleepers!.wake(outdated);
-    }
+    const store = this.#store;
+    for (const top of this.asleep) this.#ask(top);
+    const pieces = Array.from(this.asleep, (top) => store?.pieces.get(top)).filter((piece) => !!piece);
+    for (const top of new Outlook(this.#ledger).outdatedIn(pieces)) this.#ledger.core.sleepers!.wake(top);
     const woken = [...this.asleep].filter((top) => !store?.pieces.has(top));
     for (const top of woken) this.asleep.delete(top);
     return woken;

@@ -7,6 +7,7 @@ import { derived } from '../../snapshot/derived.ts';
 import type { SaveHooks } from '../../values/hooks.ts';
 import type { ProjectCatalogue } from '../catalogue.ts';
 import type { Ledger } from '../ledger.ts';
+import { notePartOwner, ownerOfPart } from './part-owners.ts';
 import { PieceStore } from './piece-store.ts';
 
 const usesPrecision = derived((catalogue: ProjectCatalogue) =>
@@ -72,8 +73,8 @@ export class Sleepers implements SleepWatcher {
 
   noteWrite(target: object): void {
     if (isNode(target)) return this.wake(stateOf(target as Node));
-    for (const { holders, partOwners } of this.stores) {
-      const state = partOwners.get(target) ?? holders.get(target)?.top;
+    for (const { holders } of this.stores) {
+      const state = ownerOfPart(target) ?? holders.get(target)?.top;
       if (state) this.wake(state);
     }
   }
@@ -84,11 +85,7 @@ export class Sleepers implements SleepWatcher {
   }
 
   noteTransformPart(state: NodeState, part: object): void {
-    for (const store of this.stores) {
-      let top: NodeState | null = state;
-      while (top && !store.pieces.has(top)) top = top.parent;
-      if (top) store.addTransformPart(store.pieces.get(top)!, state, part);
-    }
+    if (this.stores.some((store) => store.pieceAround(state))) notePartOwner(part, state);
   }
 
   duringCapture<T>(work: () => T): T {

@@ -1,6 +1,7 @@
 import type { NodeState } from '../../../engine/node-state.ts';
 import type { Ledger } from '../ledger.ts';
 import { Outlook } from './outlook.ts';
+import { ownerOfPart } from './part-owners.ts';
 import type { PieceStore } from './piece-store.ts';
 import { type Piece, piecesIn } from './piece.ts';
 import { type Sleepers, sleepersOf } from './sleepers.ts';
@@ -43,8 +44,8 @@ export class SleepingHoldings {
    */
   pass(top: NodeState, leftOut: ReadonlyMap<NodeState, unknown>): unknown[] | undefined {
     const piece = this.#stores.find(({ pieces }) => pieces.has(top))?.pieces.get(top);
-    if (!piece || this.#around.has(top) || this.#outlook.outdatedIn(piece).length > 0) return undefined;
-    const pieces = piecesIn(piece);
+    if (!piece || this.#around.has(top) || this.#outlook.outdatedIn([piece]).length > 0) return undefined;
+    const pieces = piecesIn([piece]);
     if (pieces.some(({ neighbours }) => neighbours.some(({ state }) => !state.tree || leftOut.has(state))))
       return undefined;
     for (const each of pieces) this.#passed.set(each.top, each);
@@ -58,10 +59,9 @@ export class SleepingHoldings {
 
   /** Whether a branch that has been passed holds the object, as a value or as a part of a transform. */
   has(object: object): boolean {
-    return this.#stores.some(({ pieces, holders, partOwners }) => {
-      let owner = partOwners.get(object) ?? null;
-      while (owner && !pieces.has(owner)) owner = owner.parent;
-      return this.#passed.has(owner!) || this.#passed.has(holders.get(object)?.top as NodeState);
-    });
+    const owner = ownerOfPart(object);
+    return this.#stores.some((store) =>
+      [store.pieceAround(owner), store.holders.get(object)].some((piece) => piece && this.#passed.has(piece.top)),
+    );
   }
 }

@@ -10,8 +10,9 @@ export interface Part {
   /** For each of those: its `held` row, and how many rows it and those before it add. */
   readonly marks: readonly number[];
   readonly added: readonly number[];
-  /** With the inner parts. */
+  /** These two count the inner parts too. */
   readonly rowCount: number;
+  readonly size: number;
   /** By row: the link to an owner, or to a maker, whose row is in another part. */
   readonly owners: readonly (number | undefined)[];
   readonly makers: readonly (number | undefined)[];

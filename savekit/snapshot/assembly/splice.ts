@@ -11,7 +11,8 @@ import { ValueCopier } from './value-copier.ts';
 
 const ROWS_PER_STEP = 512;
 const BYTES_PER_STEP = 1 << 15;
-const BYTES_PER_ROW = 32;
+/** In the whole, strings and objects have higher numbers, which can take more bytes. */
+const GROWTH = 1.15;
 
 /** Where a row stands in the whole. For the top of a branch, the part around it says. */
 type Place = readonly [parent: number, gap: number, owner: number];
@@ -37,9 +38,9 @@ class Splice {
   #values!: ValueCopier;
 
   constructor(assembly: Assembly) {
-    const { rowCount } = assembly.parts[0]!;
+    const { rowCount, size } = assembly.parts[0]!;
     this.#assembly = assembly;
-    this.#out = new RecordsWriter((path) => this.#tables.get(path), rowCount * BYTES_PER_ROW);
+    this.#out = new RecordsWriter((path) => this.#tables.get(path), size * GROWTH);
     this.#ids = new IdSet(rowCount);
   }
 

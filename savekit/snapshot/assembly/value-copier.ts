@@ -53,7 +53,10 @@ export class ValueCopier {
     else {
       const { bytes, at: end } = cursor;
       out.code(bytes[start]!);
-      for (let at = start + 1; at < end; at++) out.bytes[out.at++] = bytes[at]!;
+      const copy = out.bytes;
+      const shift = out.at - start - 1;
+      for (let at = start + 1; at < end; at++) copy[at + shift] = bytes[at]!;
+      out.at = end + shift;
     }
   }
 

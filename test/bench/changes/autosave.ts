@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { binaryFormat, jsonFormat } from 'savekit';
+import { binaryFormat, fileStorage, jsonFormat } from 'savekit';
 import { figure } from '../report/table.ts';
 import type { Line } from '../report/targets.ts';
 import { addChunks, type Chunk, newGame, Rock, scatter, spawn } from './game.ts';
@@ -20,8 +20,8 @@ async function longestBlock(task: () => Promise<unknown>): Promise<number> {
   return state.longest;
 }
 
-export async function autosaveLines(): Promise<Line[]> {
-  const saves = newGame();
+export async function autosaveLines(slotFolder: string): Promise<Line[]> {
+  const saves = newGame(0, { storage: fileStorage(slotFolder) });
   const chunks = addChunks(saves, SIZE, SIZE, spawn(saves.tree.root, new Rock()));
   async function blockOf(rounds: number, changed: (round: number) => Chunk[]): Promise<number> {
     const blocks: number[] = [];
