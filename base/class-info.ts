@@ -13,10 +13,24 @@ export type FieldName<T> = DataKey<T> | (string & {});
 /** Completes to the public methods, and also takes the name of a `private` one. */
 export type MethodName<T> = (Exclude<keyof T, DataKey<T>> & string) | (string & {});
 
+/** Reads and writes state that no field shows. */
+export interface Accessor<T = any> {
+  get(object: T): unknown;
+  set(object: T, value: any): unknown;
+  /** @internal It is set once, when all else is loaded, and what it gives belongs to no entry's start. */
+  isLate?: boolean;
+  /** @internal It gives a math value that the object never replaces, and that others may hold too. */
+  isFixed?: boolean;
+}
+
 /** The engine checks the names in these options, and otherwise stores them unread. */
 export interface RegisterOptions<T = object> {
   /** Makes an instance from its saved fields, for a constructor that needs arguments. The load then sets all the fields. */
   create?: (saved: T & Record<string, any>) => T;
+  /** Saves these too, under their keys. It is for `#private` state. */
+  accessors?: Readonly<Record<string, Accessor<T>>>;
+  /** Undoes what the constructor did to the rest of the game, for an instance that a load drops. */
+  dispose?(object: T): unknown;
   /** Of the fields that this class adds, save just these. */
   only?: readonly FieldName<T>[];
   /** Neither write nor read these fields. */
@@ -34,7 +48,16 @@ export interface RegisterOptions<T = object> {
 }
 
 const NAME_LISTS = ['only', 'never', 'also'] as const;
-const OPTIONS: readonly string[] = [...NAME_LISTS, 'create', 'precision', 'methods', 'formerly', 'renamed'];
+const OPTIONS: readonly string[] = [
+  ...NAME_LISTS,
+  'create',
+  'accessors',
+  'dispose',
+  'precision',
+  'methods',
+  'formerly',
+  'renamed',
+];
 
 const ERROR_FIELDS = ['message', 'stack', 'cause'];
 
@@ -62,6 +85,12 @@ export function fieldsOf(instance: object): string[] {
   return [...engineFieldsOf(instance), ...Object.keys(instance), ...accessorsOf(instance)];
 }
 
+/** What a class needs of its project. */
+interface ClassHost {
+  lineageOf(type: Function): ClassInfo[];
+  readonly sceneGraph: { isolate<T>(build: () => T): T } | undefined;
+}
+
 /** A class as a project knows it. */
 export class ClassInfo {
   readonly type: Class;
@@ -75,16 +104,22 @@ export class ClassInfo {
   hasBeenComponent = false;
   /** If it `isHollow`: the keys that new instances have been seen with. */
   readonly bornKeys: Set<string> = new Set();
+  readonly #host: ClassHost;
   #spare: object | undefined;
   #isHollow = false;
 
-  constructor(type: Class, name: string, options: RegisterOptions) {
+  constructor(type: Class, name: string, options: RegisterOptions, host: ClassHost) {
+    this.#host = host;
     this.type = type;
     this.name = name;
     this.options = options;
     this.isEngines = name.startsWith('engine.');
     this.takesArguments = options.create !== undefined || ownLineage(type).some(({ length }) => length > 0);
-    if (typeof (options.create ?? Object) !== 'function') this.refuse('create must be a function.');
+    for (const option of ['create', 'dispose'] as const)
+      if (typeof (options[option] ?? Object) !== 'function') this.refuse(`${option} must be a function.`);
+    for (const [key, accessor] of Object.entries(options.accessors ?? {}))
+      if (typeof accessor?.get !== 'function' || typeof accessor.set !== 'function')
+        this.refuse(`the accessor "${key}" needs the functions get and set.`);
     for (const option of Object.keys(options)) {
       if (!OPTIONS.includes(option)) this.refuse(`"${option}" is not an option. Use ${OPTIONS.join(', ')}.`);
     }
@@ -127,7 +162,25 @@ export class ClassInfo {
     return (this.#spare = spare);
   }
 
-  /** Whether `create` needs real values, so that the spare instance has only the fields that the options name. */
+  isSpare(object: object): boolean {
+    return object === this.#spare;
+  }
+
+  /** Its own and those of its bases. */
+  get accessors(): Map<string, Accessor> {
+    return new Map(this.#lineage.reverse().flatMap(({ options }) => Object.entries(options.accessors ?? {})));
+  }
+
+  /** The nearest class that has a teardown. */
+  get disposer(): RegisterOptions | undefined {
+    return this.#lineage.find(({ options }) => options.dispose)?.options;
+  }
+
+  get #lineage(): ClassInfo[] {
+    return [this, ...this.#host.lineageOf(Object.getPrototypeOf(this.type))];
+  }
+
+  /** Whether `create` needs real values, or the class has a teardown, so that the spare instance has only the fields that the options name. */
   get isHollow(): boolean {
     return this.spare && this.#isHollow;
   }
@@ -135,8 +188,8 @@ export class ClassInfo {
   /** A new instance. `saved` is asked for only if the class has `create`. */
   make(saved: () => object): object {
     const { create } = this.options;
-    if (!create) return new this.type();
-    const made = create(saved());
+    const made = create ? create(saved()) : new this.type();
+    if (!create && !this.#isHollow) return made;
     if (made?.constructor !== this.type)
       throw new TypeError(`The create option of "${this.name}" must return an instance of just that class.`);
     if (this.#isHollow) for (const key of Object.keys(made)) this.bornKeys.add(key);
@@ -146,7 +199,9 @@ export class ClassInfo {
   #makeSpare(): object {
     const { type, options } = this;
     try {
-      return this.make(() => ({}));
+      const build = (): object => this.make(() => ({}));
+      // A constructor that needs undoing must run only for the game and for loads.
+      if (!this.disposer) return this.#host.sceneGraph?.isolate(build) ?? build();
     } catch (error) {
       if (!options.create) throw error;
     }
@@ -168,7 +223,7 @@ export class ClassInfo {
   }
 
   #checkField(option: string, field: string): void {
-    const fields = fieldsOf(this.spare);
+    const fields = [...fieldsOf(this.spare), ...this.accessors.keys()];
     if (fields.includes(field)) return;
     this.refuse(
       `${option} names "${field}", but a new instance has no such field. It has: ${fields.join(', ')}. ` +

@@ -18,7 +18,7 @@ export function opaqueBaseOf(type: Function): Function | undefined {
 export function lostArgumentOf(info: ClassInfo, lineage: readonly ClassInfo[]): string | undefined {
   if (!info.takesArguments || info.options.create || 'saveToDict' in info.spare) return undefined;
   const listed = lineage.flatMap(({ options }) => [options.also, options.only, options.never].flat());
-  const accessors = accessorsOf(info.spare);
+  const accessors = [...accessorsOf(info.spare), ...Object.keys(info.options.accessors ?? {})];
   return fieldsFromArguments(info.type).find((key) => {
     if (listed.includes(key)) return false;
     // A getter and setter pair is saved, and mostly stands for such a field.
@@ -56,11 +56,11 @@ export function problemOfClass(info: ClassInfo, lineage: readonly ClassInfo[]): 
   if ('saveToDict' in spare && spare.saveToDict) return undefined;
   if (base) return `it extends ${base.name}, whose content is not in its fields. Give it ${DICTIONARY}.`;
   const also = lineage.flatMap((each) => [each.options.also, each.options.only].flat());
-  const hasState = fieldsOf(spare).some(
-    (key) => (isPublic(key) || also.includes(key)) && isData(spare[key as never]),
-  );
+  const hasState =
+    info.accessors.size > 0 ||
+    fieldsOf(spare).some((key) => (isPublic(key) || also.includes(key)) && isData(spare[key as never]));
   if (hasPrivate && !hasState && !info.isHollow)
-    return `all its state is #private, where a save cannot see it. Give it getter and setter pairs, or ${DICTIONARY}.`;
+    return `all its state is #private, where a save cannot see it. Give it getter and setter pairs, or ${DICTIONARY}, or register it with accessors.`;
   if (hasState && Object.isFrozen(spare) && !options.create)
     return `its constructor freezes it, so a load could not fill it. Register it with create: (saved) => new ${type.name}(…).`;
   // Any other object may be a component, which its holder's constructor makes again.

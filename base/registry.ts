@@ -3,6 +3,7 @@ import { type Class, ClassInfo, type RegisterOptions } from './class-info.ts';
 import { problemOfClass } from './class-problems.ts';
 import { keysOfPath } from './memento.ts';
 import { isNode } from './protocol.ts';
+import type { SceneGraph } from './scene-graph.ts';
 
 type AnyClass<T extends object = object> = abstract new (...args: never[]) => T;
 
@@ -26,6 +27,10 @@ export class Registry {
     scene: new Map(),
     asset: new Map(),
   };
+  /** @internal */
+  sceneGraph: SceneGraph | undefined;
+  /** @internal Whether any class has a teardown. */
+  hasTeardowns = false;
   readonly #classesByType = new Map<unknown, ClassInfo>();
   readonly #classesByName = new Map<string, ClassInfo>();
   readonly #unregistered = new Map<Class, ClassInfo>();
@@ -44,12 +49,13 @@ export class Registry {
     if (this.#classesByName.has(name)) throw new Error(`A class is already registered as "${name}".`);
     const known = this.#classesByType.get(type);
     if (known) throw new Error(`The class for "${name}" is already registered as "${known.name}".`);
-    const info = new ClassInfo(type as Class, name, options);
+    const info = new ClassInfo(type as Class, name, options, this);
     const problem = !info.isEngines && problemOfClass(info, [info, ...this.lineageOf(type)]);
     if (problem) info.refuse(problem);
     this.noteFormerNames('class', this.#classesByName, name, options.formerly);
     this.#classesByType.set(type, info);
     this.#classesByName.set(name, info);
+    this.hasTeardowns ||= 'dispose' in options;
     this.revision++;
   }
 
@@ -160,7 +166,7 @@ export class Registry {
   /** @internal The spare instance of a class, registered or not. */
   spareOf(type: Class): object {
     let info = this.classOf(type) ?? this.#unregistered.get(type);
-    if (!info) this.#unregistered.set(type, (info = new ClassInfo(type, type.name, {})));
+    if (!info) this.#unregistered.set(type, (info = new ClassInfo(type, type.name, {}, this)));
     return info.spare;
   }
 

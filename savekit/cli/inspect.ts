@@ -44,6 +44,7 @@ export async function inspect(path: string, options: InspectOptions): Promise<Ou
   };
   const { tree, total } = treeOf(world, options);
   const globals = options.fields ? textsOf(world, Object.entries(world.globals)) : undefined;
+  const entries = options.fields ? textsOf(world, Object.entries(world.entries)) : undefined;
   const classes = byteShares(file);
 
   const facts = {
@@ -60,12 +61,14 @@ export async function inspect(path: string, options: InspectOptions): Promise<Ou
     Thumbnail: header.thumbnailBytes > 0 && `${header.thumbnailBytes} bytes`,
     Scene: about.currentScene,
     Remembers: about.levels.join(', '),
+    Entries: Object.keys(world.entries).join(', '),
     Nodes: about.nodeCount.toLocaleString('en-US'),
   };
   const lines = [
     ...table(Object.entries(facts).flatMap(([name, text]) => (text ? [[name, text]] : []))),
     '',
     ...(globals && Object.keys(globals).length > 0 ? ['globals', ...fieldLines(globals, '')] : []),
+    ...(entries && Object.keys(entries).length > 0 ? ['entries', ...fieldLines(entries, '')] : []),
     ...tree.flatMap(nodeLines),
     ...andMore(total, tree.length),
     '',
@@ -87,6 +90,7 @@ export async function inspect(path: string, options: InspectOptions): Promise<Ou
     ...header,
     ...about,
     globals,
+    entries,
     tree,
     classes,
   };

@@ -5,7 +5,7 @@ import { firstFailure, quote, SaveError } from '../errors.ts';
 import type { Records } from '../snapshot/records.ts';
 import type { ResolvedValues } from '../values/resolved-values.ts';
 import { EntryLoad } from './entry-load.ts';
-import { boundValue, copyOf, valueOf } from './entry-writer.ts';
+import { boundValue, copyOf, searchable, valueOf } from './entry-writer.ts';
 import {
   type Binding,
   type Declared,
@@ -18,6 +18,7 @@ import { Keeping } from './keeping.ts';
 import { outlineText } from './outline.ts';
 import { type Place, placesIn } from './places.ts';
 import { addKeys, restart } from './restart.ts';
+import { Sweep } from './sweep.ts';
 import { type EntryHost, EntryTable } from './table.ts';
 
 /** The state that a game has declared by `track` and `bind`. */
@@ -52,7 +53,8 @@ export class Entries {
       throw new TypeError(
         `track needs an object that a load can write into, for ${quote(name)}. Use bind for any other value.`,
       );
-    if (never.length > 0 && catalogue.project.classOf(object.constructor))
+    const { project } = catalogue;
+    if (never.length > 0 && project.classOf(object.constructor) && !project.sceneGraph?.isObject(object))
       throw new TypeError(`The class of ${quote(name)} is registered, so give never with the class.`);
     const starts = this.#trackedStarts.get(object) ?? new Map<string, Start>();
     const known = starts.get(name);
@@ -116,6 +118,12 @@ export class Entries {
     const start = (entry: Declared): unknown =>
       starts.set(entry, restart(this.table, entry, failures, made).valueOf(entry.name));
     try {
+      const sweep = Sweep.begin(
+        this.table,
+        () => [this.#keeping.values(), ...this.table.host.others()],
+        failures,
+      );
+      sweep?.disposeSpawned();
       this.#keeping.forget();
       this.#released.clear();
       // What the save has no word on is as in a new game.
@@ -135,6 +143,7 @@ export class Entries {
           this.#give(entry, saved ? load.valueOf(name) : starts.get(entry), failures);
         else if (declared.delete(name) && saved) kept.set(name, load.keep(name));
       }
+      sweep?.end(load);
     } finally {
       this.#waiting = null;
       for (const work of waiting) failures.attempt(() => work(failures));
@@ -213,12 +222,16 @@ export class Entries {
     const errorCount = failures.errors.length;
     const settled = binding ? [] : this.#settleIn(entry.places);
     failures.attempt(() => {
+      const holders = (): unknown[] => [searchable(entry, valueOf(entry))];
+      const sweep = kept || hasPlayed ? Sweep.begin(table, holders, failures) : undefined;
       const needsStart = kept ? isOther && (hasPlayed || binding) : hasPlayed;
       const start = needsStart && restart(table, entry, failures).valueOf(name);
       const isSame = !binding && this.#released.get(name) === trackedObjectOf(entry);
-      const value = kept ? this.#keeping.takeUp(entry, kept, isSame, failures).valueOf(name) : start;
+      const load = kept && this.#keeping.takeUp(entry, kept, isSame, failures);
+      const value = load ? load.valueOf(name) : start;
       if (binding && isOther && kept.outline) addKeys(value, start, kept.outline);
       if (binding && (kept || hasPlayed)) this.#give(entry, value, failures);
+      sweep?.end(load, () => [this.#keeping.values(), ...table.host.others()]);
     });
     if (failures.errors.length > errorCount) {
       for (const { object } of settled) table.homes.delete(object as object);

@@ -12,7 +12,7 @@ import type { Loader } from '../values/loader.ts';
 import type { ResolvedValues } from '../values/resolved-values.ts';
 import { type Declared, type Kept, trackedObjectOf } from './entry.ts';
 import { findPlaces } from './match.ts';
-import { addedKeys, parseOutline, shapeAt } from './outline.ts';
+import { addedChildren, addedKeys, parseOutline, type Shape, shapeAt } from './outline.ts';
 import { canHoldTop, fillKeys, keepMath } from './placed-fill.ts';
 import { eachHeld, type Place } from './places.ts';
 import { SavedEntries } from './saved-entries.ts';
@@ -160,6 +160,28 @@ export class EntryLoad {
         holders.add(child);
       });
     }
+  }
+
+  /** The placed objects that the save has a word on: all but the children that a patch has added to a scene. */
+  placedThen(): Set<object> {
+    const known = new Set<object>();
+    for (const { name, places, binding, outline: present } of this.targets) {
+      if (binding) continue;
+      const text = this.saved.byName.get(name)!.outline || present;
+      const outline = parseOutline(text);
+      const shapes = new Map<Place | null, Shape | undefined>();
+      const added = new Set<Place | null | undefined>();
+      for (const place of places) {
+        if (added.has(place.parent)) added.add(place);
+        if (!added.has(place)) known.add(place.object as object);
+        if (text === present) continue;
+        const shape = place.parent ? shapeAt(outline, shapes.get(place.parent), place.key) : outline.at(-1);
+        shapes.set(place, shape);
+        for (const key of shape && place.keys ? addedChildren(place.keys, shape) : [])
+          added.add(place.held!.get(key));
+      }
+    }
+    return known;
   }
 
   get loader(): Loader {

@@ -1,15 +1,17 @@
 import { setOwn } from '../../base/built-ins.ts';
 import { isNode } from '../../base/protocol.ts';
-import { hookFailed, quote } from '../errors.ts';
+import { hookFailed, quote, SaveError } from '../errors.ts';
 import { isPlainObject } from '../snapshot/plain-object.ts';
 import { RecordsWriter } from '../snapshot/records-writer.ts';
 import { linkReference } from '../snapshot/records.ts';
+import { peek } from '../values/content.ts';
 import type { SaveDict } from '../values/hooks.ts';
 import { writeIdentities } from '../values/identities.ts';
 import { ValueWriter } from '../values/value-writer.ts';
 import { type Binding, type Copy, type Declared, trackedObjectOf, type Written } from './entry.ts';
 import { marksFor, writeMarks } from './marks.ts';
 import { isKeyed, keysToSave, type Place } from './places.ts';
+import { surveyOf } from './survey.ts';
 import type { EntryTable } from './table.ts';
 
 /** What a binding gives, less the actions that a store keeps beside its state. */
@@ -32,6 +34,13 @@ export function valueOf(entry: Omit<Declared, 'copy'>): unknown {
   return entry.binding ? boundValue(entry.name, entry.binding, entry.places[0]) : trackedObjectOf(entry);
 }
 
+/** An entry's value as a search needs it, which does not go into an object whose class is not registered. */
+export function searchable(entry: Written, value: unknown): unknown {
+  const top = entry.places[0];
+  if ('binding' in entry || 'value' in entry || !top?.isKeyed) return value;
+  return [value, keysToSave(top).map((key) => peek(value as object, key))];
+}
+
 /** The share that some entries have in one capture. */
 export class EntryWriter {
   /** The loose values that follow the globals and links. */
@@ -40,7 +49,8 @@ export class EntryWriter {
   readonly #table: EntryTable;
   readonly #placed: [name: string, places: readonly Place[]][] = [];
 
-  constructor(table: EntryTable, entries: readonly Written[]) {
+  /** `isWhole` says that the capture has all the game. */
+  constructor(table: EntryTable, entries: readonly Written[], isWhole = true) {
     const [values, starts]: [SaveDict, SaveDict] = [{}, {}];
     const views = new Map<unknown, Place>();
     this.#table = table;
@@ -54,6 +64,7 @@ export class EntryWriter {
       const top = places[0]?.object as object;
       if (!('value' in entry) && isKeyed(top, table.host.catalogue, true)) views.set(top, places[0]!);
     }
+    if (table.host.catalogue.project.sceneGraph) this.#surveyScene(entries, values, isWhole);
     this.loose = entries.length > 0 ? [values, starts] : [];
     this.keysOf =
       views.size > 0 || table.hasFixtures
@@ -63,6 +74,27 @@ export class EntryWriter {
             return place && keysToSave(place);
           }
         : undefined;
+  }
+
+  #surveyScene(entries: readonly Written[], values: SaveDict, isWhole: boolean): void {
+    const { host } = this.#table;
+    const sceneGraph = host.catalogue.project.sceneGraph!;
+    const held = entries.map((entry) => searchable(entry, values[entry.name]));
+    const survey = surveyOf(this.#table, isWhole ? [held, ...host.others()] : held);
+    sceneGraph.begin(survey);
+    // A load takes a placed object that its save lacks for a destroyed one.
+    const isLost = ({ object }: Place): boolean =>
+      sceneGraph.isObject(Object(object)) &&
+      !survey.instances.has(object as object) &&
+      sceneGraph.isShown(object as object);
+    for (const [name, places] of isWhole ? this.#placed : []) {
+      const lost = this.#table.declared.has(name) && places.find(isLost);
+      if (lost)
+        throw new SaveError(
+          'unsaveable',
+          `The object that the entry ${quote(name)} began with at ${quote(lost.path)} is now only in a scene that is not saved. Track that: saves.track('scene', scene).`,
+        );
+    }
   }
 
   /** Writes the object that has the state of a kept one. Returns false if there is none. */
@@ -95,7 +127,7 @@ export function writeEntries(
   { isLink, rounds, start }: WriteOptions,
 ): Copy {
   const { host } = table;
-  const writer = new EntryWriter(table, entries);
+  const writer = new EntryWriter(table, entries, !isLink);
   const out = new RecordsWriter(() => undefined);
   const links = new Map<object, number>();
   const values: ValueWriter = new ValueWriter(

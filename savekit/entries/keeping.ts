@@ -1,12 +1,10 @@
 import { Failures } from '../../base/failures.ts';
-import { isNode } from '../../base/protocol.ts';
 import { replaceFrom } from '../values/replace.ts';
-import { ValueSearch } from '../values/value-search.ts';
 import { EntryLoad } from './entry-load.ts';
-import { copyOf, valueOf } from './entry-writer.ts';
+import { copyOf, searchable, valueOf } from './entry-writer.ts';
 import type { Declared, Kept } from './entry.ts';
 import { loadValues, resolveValues } from './load-values.ts';
-import { eachHeld, keysToSave } from './places.ts';
+import { searchOf } from './survey.ts';
 import type { EntryTable } from './table.ts';
 
 /** Moves state between declared entries and kept ones. */
@@ -65,6 +63,11 @@ export class Keeping {
       if (!table.dormant.has(old)) replaced.set(old, next);
       if (!load.seeds.has(object)) table.formerKeys.set(next, null);
     });
+    const { sceneGraph } = catalogue.project;
+    sceneGraph?.remove(
+      [...replaced.keys()].filter((old) => sceneGraph.isObject(old)),
+      replaced,
+    );
     if (replaced.size > 0) replaceFrom([this.values(), ...table.host.others()], replaced, catalogue);
     return load;
   }
@@ -84,14 +87,7 @@ export class Keeping {
   settle(): void {
     if (this.#copies.size === 0) return;
     const table = this.#table;
-    const { catalogue } = table.host;
-    const search = new ValueSearch(catalogue, ignore, ignore);
-    for (const holder of [this.values(), ...table.host.others()]) {
-      const plan = isNode(holder) && catalogue.planOf(holder.constructor);
-      if (plan) search.addFields(holder, plan);
-      else search.add(holder);
-    }
-    search.drain();
+    const search = searchOf(table, [this.values(), ...table.host.others()]);
     for (const [original, copy] of this.#copies) {
       if (search.objects.has(original)) table.succeed(copy, original);
       else table.succeed(original, copy);
@@ -107,20 +103,8 @@ export class Keeping {
   /** What the declared entries hold, for a search. It never throws: that is for a save to do. */
   values(): unknown[] {
     const values: unknown[] = [];
-    for (const entry of this.#table.declared.values()) {
-      new Failures().attempt(() => values.push(valueOf(entry)));
-      const [top] = entry.places;
-      // A search does not go into an object whose class is not registered.
-      if (!entry.binding && top!.keys)
-        eachHeld(
-          top!.object as object,
-          this.#table.host.catalogue,
-          (value) => values.push(value),
-          keysToSave(top!),
-        );
-    }
+    for (const entry of this.#table.declared.values())
+      new Failures().attempt(() => values.push(searchable(entry, valueOf(entry))));
     return values;
   }
 }
-
-function ignore(): void {}

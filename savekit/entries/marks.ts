@@ -44,12 +44,14 @@ export function marksFor(
     if (!place.held) continue;
     const holder = present(place.object) as SaveHooks | undefined;
     const valueAt = holder && values.has(holder) ? readerOf(holder, values) : undefined;
+    const plan = holder && values.catalogue.planOf(holder.constructor);
+    const isExtra = (key: string): boolean => plan?.slotOf.has(key) === false;
     for (const [key, child] of place.held) {
       if (!child.isAt(place, key)) continue;
       const value = present(valueAt?.(key));
       const isThere = value === present(child.object);
-      // A dictionary can hold the object under any key.
-      if (!isThere || holder?.saveToDict) moved.add(child);
+      // A dictionary can hold the object under any key, and a record has no field for an extra one.
+      if (!isThere || holder?.saveToDict || isExtra(key)) moved.add(child);
       if (!isThere && isObject(value)) intruders.add(value);
     }
   }
@@ -65,8 +67,9 @@ export function marksFor(
 }
 
 function readerOf(holder: object, { catalogue }: ValueWriter): (key: string) => unknown {
+  const plan = catalogue.planOf(holder.constructor);
   if (!(holder instanceof Map || holder instanceof Set || holder instanceof SavedObject))
-    return (key) => peek(holder, key);
+    return (key) => (plan ? plan.peek(holder, key) : peek(holder, key));
   const held = new Map<string, unknown>();
   eachHeld(holder, catalogue, (value, key) => held.set(String(key), value));
   return (key) => held.get(key);

@@ -1,7 +1,7 @@
 import { isObject } from '../../base/protocol.ts';
 import { corrupt } from '../snapshot/damage.ts';
 import { MemoryBudget } from '../snapshot/memory-budget.ts';
-import type { Place } from './places.ts';
+import { CHILD, type Place } from './places.ts';
 
 /**
  * The places of an entry's start, as a save has them: a list of shapes, of which the last is the entry's own. A
@@ -59,4 +59,13 @@ export function addedKeys(keys: readonly string[], saved: Shape): string[] {
   const added = keys.filter((key) => !Object.hasOwn(saved, key));
   const isAlike = (keys.length - added.length) * 2 >= Object.keys(saved).length;
   return isAlike ? added.filter((key) => /^[\p{L}_$][\p{L}\d_$]*$/u.test(key)) : [];
+}
+
+/** The same for the children in a scene. One more of a numbered kind is none, as a start may roll how many there are. */
+export function addedChildren(keys: readonly string[], saved: Shape): string[] {
+  const [now, then] = [keys, Object.keys(saved)].map((each) => each.filter((key) => key[0] === CHILD));
+  const stemOf = (key: string): string => key.replace(/[>\d\s]/g, '');
+  const stems = new Set(then!.map(stemOf));
+  const isAlike = now!.filter((key) => Object.hasOwn(saved, key)).length * 2 >= then!.length;
+  return isAlike ? now!.filter((key) => !stems.has(stemOf(key))) : [];
 }

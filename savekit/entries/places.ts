@@ -2,6 +2,7 @@ import { isData, isNode, isObject, isPublic } from '../../base/protocol.ts';
 import { isPlainObject } from '../snapshot/plain-object.ts';
 import type { Catalogue } from '../values/catalogue.ts';
 import { peek } from '../values/content.ts';
+import { extraKeysOf } from '../values/extra-fields.ts';
 import { SavedObject } from '../values/stand-ins.ts';
 
 /** Where an entry held an object at its start. The object is known by this from then on, wherever play moves it. */
@@ -16,6 +17,8 @@ export class Place {
   keys: readonly string[] | null = null;
   /** Those of its keys that held no state, such as methods, each with its value. */
   fixtures: Map<string, unknown> | null = null;
+  /** Whether it is saved as those keys, and not as an instance of a class. */
+  isKeyed = false;
   /** Whether the object was part of the game before this entry, which then only refers to it. */
   isForeign = false;
 
@@ -47,6 +50,9 @@ export class Place {
     return now === start || isPlatformObject(now);
   }
 }
+
+/** It begins the key of an object that only its parent in the scene holds. */
+export const CHILD = '>';
 
 /** In `fixtures`: the key is skipped whatever it holds. */
 export const ALWAYS: unique symbol = Symbol('always');
@@ -82,7 +88,8 @@ export function eachHeld(
   visit: (value: unknown, key: unknown) => void,
   keys?: readonly string[] | null,
 ): void {
-  if (keys) for (const key of keys) visit(peek(holder, key), key);
+  const plan = keys && catalogue.planOf(holder.constructor);
+  if (keys) for (const key of keys) visit(plan ? plan.peek(holder, key) : peek(holder, key), key);
   else if (Array.isArray(holder)) holder.forEach(visit);
   else if (holder instanceof Set) [...holder].forEach(visit);
   else if (holder instanceof Map) holder.forEach((value, key) => isObject(key) || visit(value, key));
@@ -91,7 +98,9 @@ export function eachHeld(
 }
 
 function savedKeysOf(object: object, catalogue: Catalogue): readonly string[] | undefined {
-  return isPlainObject(object) ? Object.keys(object) : catalogue.planOf(object.constructor)?.keys;
+  if (isPlainObject(object)) return Object.keys(object);
+  const plan = catalogue.planOf(object.constructor);
+  return plan?.info.isHollow ? [...plan.keys, ...(extraKeysOf(object, plan) ?? [])] : plan?.keys;
 }
 
 /**
@@ -105,29 +114,65 @@ export function placesIn(
   isForeign: (place: Place) => boolean,
   entersFrozen = false,
 ): Place[] {
+  // This builds every spare instance, before the lists that those may join are read.
+  void catalogue.constants;
   const places = [new Place(top, null, '')];
   const known = new Map<unknown, Place>([[top, places[0]!]]);
-  for (const place of places) {
+  const { sceneGraph } = catalogue.project;
+  const enter = (place: Place): void => {
     const holder = place.object as object;
     place.isForeign = !!place.parent && isForeign(place);
-    if (place.isForeign || (!entersFrozen && Object.isFrozen(holder))) continue;
-    if (isKeyed(holder, catalogue, !place.parent)) noteKeys(place, place.parent ? [] : never);
+    if (place.isForeign || (!entersFrozen && Object.isFrozen(holder))) return;
+    removeSpares(holder, catalogue);
+    if (isKeyed(holder, catalogue, !place.parent)) noteKeys(place, takesNever(place) ? never : []);
     else place.keys = savedKeysOf(holder, catalogue) ?? null;
-    const visit = (value: unknown, key: unknown): void => {
-      if (!isObject(value) || isNode(value) || catalogue.project.pathOfAsset(value) !== undefined) return;
-      const shared = known.get(value);
-      if (shared) (place.held ??= new Map()).set(String(key), shared);
-      else known.set(value, places[places.push(new Place(value, place, String(key))) - 1]!);
-    };
-    eachHeld(holder, catalogue, visit, place.keys);
+    eachHeld(holder, catalogue, (value, key) => add(value, place, String(key)), place.keys);
+  };
+  const add = (value: unknown, holder: Place, key: string): void => {
+    if (!isObject(value) || isNode(value) || catalogue.project.pathOfAsset(value) !== undefined) return;
+    const shared = known.get(value);
+    if (!shared && sceneGraph?.hasArguments(value)) return;
+    if (shared) (holder.held ??= new Map()).set(key, shared);
+    else known.set(value, places[places.push(new Place(value, holder, key)) - 1]!);
+  };
+  const takesNever = ({ parent, key }: Place): boolean =>
+    !parent || (!parent.parent && key === 'userData' && !!sceneGraph?.isObject(top));
+  let entered = 0;
+  for (const place of places) {
+    // A field tells more of an object than its turn among its siblings does, so all fields come first.
+    while (entered < places.length) enter(places[entered++]!);
+    if (place.isForeign || !sceneGraph?.isObject(place.object as object)) continue;
+    const counts = new Map<string, number>();
+    const keys = [...(place.keys ?? [])];
+    for (const child of sceneGraph.childrenOf(
+      place.object as object,
+      (each) => known.has(each) || sceneGraph.canMake(each),
+    )) {
+      if (known.has(child) || sceneGraph.hasArguments(child)) continue;
+      const label = sceneGraph.labelOf(child);
+      const count = counts.set(label, (counts.get(label) ?? 0) + 1).get(label)!;
+      keys.push(CHILD + label + (count > 1 ? CHILD + count : ''));
+      add(child, place, keys.at(-1)!);
+    }
+    place.keys = keys;
   }
   return places;
+}
+
+/** A constructor may put its instance in one of the game's lists, also the one that only shows the class's fields. */
+function removeSpares(holder: object, { project }: Catalogue): void {
+  const isSpare = (item: unknown): boolean =>
+    isObject(item) && !!project.classOf(item.constructor)?.isSpare(item);
+  if (holder instanceof Map || holder instanceof Set)
+    holder.forEach((item: unknown, key: unknown) => isSpare(item) && holder.delete(key));
+  else if (Array.isArray(holder)) for (let at; (at = holder.findIndex(isSpare)) >= 0;) holder.splice(at, 1);
 }
 
 function noteKeys(place: Place, never: readonly string[]): void {
   const holder = place.object as object;
   const isPlain = isPlainObject(holder);
   const fix = (key: string, value: unknown): unknown => (place.fixtures ??= new Map()).set(key, value);
+  place.isKeyed = true;
   for (const key of never) fix(key, ALWAYS);
   place.keys = Object.keys(holder).filter((key) => {
     const field = Object.getOwnPropertyDescriptor(holder, key)!;

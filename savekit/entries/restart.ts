@@ -24,7 +24,7 @@ export function restart(
   const load = new EntryLoad(table, resolved, [entry]);
   load.match(true);
   objects.forEach((original, object) => {
-    if (!original || resolved.index.shapeOf(object) === CODED) return;
+    if (!original || table.dropped.has(original) || resolved.index.shapeOf(object) === CODED) return;
     const known = table.homes.has(original) ? original : made.get(original);
     if (known || !entry.binding) load.seed(object, known ?? original, !entry.binding);
   });

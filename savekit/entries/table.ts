@@ -29,6 +29,8 @@ export class EntryTable {
   readonly successors: WeakMap<object, object> = new WeakMap();
   /** For the dormant copy that an entry left when the game let go of it: the object that it was made from. */
   readonly originals: WeakMap<object, object> = new WeakMap();
+  /** The objects that loads have dropped, and that must never be used again. */
+  readonly dropped: WeakSet<object> = new WeakSet();
   /** Whether any place has keys that a save leaves out. */
   hasFixtures = false;
 

@@ -1,3 +1,4 @@
+import type { Saves as AnySaves } from '../front/saves.ts';
 import type { SaveManager } from '../save-manager.ts';
 import type { MakeGame } from './game.ts';
 import { refuseUnknown } from './refuse-unknown.ts';
@@ -5,7 +6,7 @@ import { RESUME_WAYS, type ResumeWay, Trial } from './trial.ts';
 
 export type { ResumeWay };
 
-export interface ResumeOptions<Saves extends SaveManager<object> = SaveManager> {
+export interface ResumeOptions<Saves extends AnySaves = SaveManager> {
   /** How many steps both copies play after the load. The default is 60. */
   steps?: number;
   /** How many steps come before the save. The default is `steps`. A list runs the test for each. */
@@ -27,7 +28,7 @@ export interface ResumeOptions<Saves extends SaveManager<object> = SaveManager> 
  * as a restart. Rejects with a `DifferenceError` after the first step at which any field differs, saved or not,
  * or with an `AuditError`.
  */
-export async function assertResumes<Saves extends SaveManager<object>>(
+export async function assertResumes<Saves extends AnySaves>(
   makeGame: MakeGame<Saves>,
   {
     steps = 60,

@@ -1,5 +1,6 @@
 import { describeError } from '../../base/failures.ts';
 import type { LoadReport } from '../restore/report.ts';
+import type { Saves as AnySaves } from '../front/saves.ts';
 import type { SaveManager } from '../save-manager.ts';
 import { confirmedSuspicions } from './audit/confirm.ts';
 import { AuditError } from './audit/finding.ts';
@@ -12,7 +13,7 @@ const WAYS = ['in the same session', 'in a fresh game', 'from another level', 't
 
 export type Way = (typeof WAYS)[number];
 
-export interface FourWaysOptions<Saves extends SaveManager<object> = SaveManager> {
+export interface FourWaysOptions<Saves extends AnySaves = SaveManager> {
   /** Brings a new game to the state that is saved. */
   arrange?: (saves: Saves) => unknown;
   /** Plays on after the save, so that the load has something to undo. */
@@ -29,7 +30,7 @@ export interface FourWaysOptions<Saves extends SaveManager<object> = SaveManager
  * Saves a game and loads it in the same session, in a fresh game, from another level, and twice.
  * Rejects with a `DifferenceError` unless each load gives the saved state, or with an `AuditError`.
  */
-export async function assertLoadsFourWays<Saves extends SaveManager<object>>(
+export async function assertLoadsFourWays<Saves extends AnySaves>(
   makeGame: MakeGame<Saves>,
   { arrange, disturb, check, otherLevel, ignore, ...unknown }: FourWaysOptions<Saves> = {},
 ): Promise<void> {

@@ -1,9 +1,13 @@
+import { trackedObjectOf } from '../entries/entry.ts';
+import { frontOf } from '../front/front.ts';
+import { Saves as AnySaves } from '../front/saves.ts';
 import type { LoadReport } from '../restore/report.ts';
 import { SaveManager } from '../save-manager.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import type { Catalogue } from '../values/catalogue.ts';
 import type { Suspicion } from './audit/finding.ts';
 import type { Holdings } from './audit/holdings.ts';
+import { StateGame } from './state-game.ts';
 import { watchingNewGame } from './tree/first-new-game.ts';
 import { TreeGame } from './tree/tree-game.ts';
 import type { CompareOptions } from './worlds/compare.ts';
@@ -12,8 +16,8 @@ import { Ignored } from './worlds/ignored.ts';
 import type { SavedWorld } from './worlds/saved-world.ts';
 import type { World } from './worlds/world.ts';
 
-/** Builds a game as its start-up does, with a tree of its own, and returns its manager. */
-export type MakeGame<Saves extends SaveManager<object> = SaveManager> = () => Saves | Promise<Saves>;
+/** Builds a game as its start-up does, with state of its own, and returns its manager or what `createSaves` gave. */
+export type MakeGame<Saves extends AnySaves = SaveManager> = () => Saves | Promise<Saves>;
 
 /** All that the helpers need of a game. What is particular to a scene tree lies behind it. */
 export interface TestGame<Saves = unknown> {
@@ -43,28 +47,35 @@ export interface TestGame<Saves = unknown> {
   readonly auditRules: readonly ((holdings: Holdings) => Suspicion[])[];
 }
 
-export function testGameOf<Saves extends SaveManager<object>>(saves: Saves): TestGame<Saves> {
-  return new TreeGame(saves);
+export function testGameOf<Saves extends AnySaves>(saves: Saves): TestGame<Saves> {
+  return saves instanceof SaveManager ? new TreeGame(saves) : new StateGame(saves);
 }
 
 const started = new WeakSet<object>();
 
 /** In a game that `keepsObjects`, the first `newGame` replaces no object, so that it shows what a load breaks. */
-export async function startGame<Saves extends SaveManager<object>>(
+export async function startGame<Saves extends AnySaves>(
   makeGame: MakeGame<Saves>,
   { keepsObjects = false } = {},
 ): Promise<TestGame<Saves>> {
   if (typeof makeGame !== 'function')
     throw new TypeError('Pass a function that builds the game and returns its SaveManager.');
   const saves: unknown = await watchingNewGame(makeGame, keepsObjects);
-  if (!(saves instanceof SaveManager))
+  if (!(saves instanceof AnySaves))
     throw new TypeError(
-      'The function that builds the game must return its SaveManager, from this copy of savekit.',
+      'The function that builds the game must return its SaveManager or what createSaves gave, from this copy of savekit.',
     );
   // A game that was compared with itself would always pass.
-  if (started.has(saves.tree))
-    throw new TypeError('The function that builds the game must make a new SceneTree at each call.');
-  started.add(saves.tree);
+  const tracked = [...frontOf(saves).entries.table.declared.values()].filter(({ binding }) => !binding);
+  const own = [saves instanceof SaveManager ? saves.tree : saves, ...tracked.map(trackedObjectOf)];
+  if (own.some((each) => started.has(each))) {
+    const what =
+      saves instanceof SaveManager && started.has(saves.tree)
+        ? 'a new SceneTree'
+        : 'new saves and new tracked objects';
+    throw new TypeError(`The function that builds the game must make ${what} at each call.`);
+  }
+  for (const each of own) started.add(each);
   return testGameOf(saves as Saves);
 }
 

@@ -1,5 +1,5 @@
 import { describeError } from '../../base/failures.ts';
-import type { SaveManager } from '../save-manager.ts';
+import type { Saves as AnySaves } from '../front/saves.ts';
 import { adviceFor } from './advice.ts';
 import { holdingsOf, suspicionsOf } from './audit/audit.ts';
 import { untaggedAtStart } from './audit/confirm.ts';
@@ -41,7 +41,7 @@ const CHECKPOINT: Load = {
 };
 
 /** Tests the saving of one moment of a game. */
-export class Trial<Saves extends SaveManager<object>> {
+export class Trial<Saves extends AnySaves> {
   readonly #makeGame: MakeGame<Saves>;
   readonly #script: Script<Saves>;
   readonly #ignored: Ignored;

@@ -1,7 +1,7 @@
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 import stringify from 'fast-json-stable-stringify';
-import type { SaveManager } from '../save-manager.ts';
+import type { Saves as AnySaves } from '../front/saves.ts';
 import { testGameOf } from './game.ts';
 import { refuseUnknown } from './refuse-unknown.ts';
 import { isObject, itemAt, type Look, mathText, MISSING, numberText, type World } from './worlds/world.ts';
@@ -37,6 +37,8 @@ class CanonicalText {
     this.#world = world;
     for (const node of world.nodes) this.#numbers.set(node, this.#count++);
     this.#add(stringify([this.#token(world.globals), this.#token(tree)]));
+    // The hash of a game without entries is that of the first release.
+    if (Object.keys(world.entries).length > 0) this.#add(this.#token(world.entries));
     this.#drain();
     for (const node of world.nodes) {
       this.#add(`${this.#token(node.parent ?? node.path)},${this.#token(node.name)}`);
@@ -108,10 +110,7 @@ class CanonicalText {
  * A SHA-256, in hex, of all that a save would hold now. It does not depend on ids, the format, the
  * date, or which fields a save omits. It runs the save hooks.
  */
-export function worldHash(
-  saves: SaveManager<object>,
-  { clock = true, ...unknown }: WorldHashOptions = {},
-): string {
+export function worldHash(saves: AnySaves, { clock = true, ...unknown }: WorldHashOptions = {}): string {
   refuseUnknown(unknown, 'clock');
   const world = testGameOf(saves).saved();
   const { currentScene, nextScene } = world.tree;

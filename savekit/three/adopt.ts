@@ -1,41 +1,47 @@
 import type { Object3D } from 'three';
 import { Node, stateOf } from '../../engine/node.ts';
-import type { AssetOptions } from '../../base/registry.ts';
-import type { Project } from '../../engine/project.ts';
+import type { AssetOptions, Registry } from '../../base/registry.ts';
+import { Project } from '../../engine/project.ts';
 import { SceneTree } from '../../engine/scene-tree.ts';
 import { quote } from '../errors.ts';
+import { catalogueOf } from '../model/catalogue.ts';
 import { adoptedNodeOf, AdoptedObject, namesIn } from './adopted-object.ts';
+import { registerReferences } from './adopted-references.ts';
 import { Adoptee } from './adoptee.ts';
-import { ObjectFactory } from './object-factory.ts';
+import { type FactoryOptions, ObjectFactory } from './object-factory.ts';
+import { readObjectState, writeObjectState } from './object-state.ts';
+import { Roster } from './roster.ts';
 
 interface AdoptOptions {
   /** What saves know the object by: permanent, and unique in the tree. The default is its own name. */
   name?: string;
   /** For an object that is spawned in play, in place of a name: how a load makes it again. */
   factory?: ObjectFactory;
-  /** Keys of `userData` that are neither saved nor loaded, such as one that holds a physics body. */
+  /** Fields, and keys of `userData`, that are neither saved nor loaded, such as one that holds a physics body. */
   never?: readonly string[];
   /** The default is `saveable`. */
   group?: string;
 }
 
 function registerAdopted(project: Project): void {
-  if (!project.classOf(AdoptedObject)) project.register(AdoptedObject, 'AdoptedObject');
+  if (project.classOf(AdoptedObject)) return;
+  project.register(AdoptedObject, 'AdoptedObject');
+  registerReferences(project);
 }
 
-/** Defines how a load makes objects of one kind again. `create` also adds the object to the scene. */
-export function defineFactory(
-  project: Project,
+/** Defines how a load makes objects of one kind again. With `adopt`, `create` also adds the object to the scene. */
+export function defineFactory<Args extends unknown[], T extends Object3D>(
+  project: Registry,
   path: string,
-  create: () => Object3D,
-  { never = [], ...options }: AssetOptions & Pick<AdoptOptions, 'never'> = {},
-): ObjectFactory {
-  registerAdopted(project);
-  return project.defineAsset(path, new ObjectFactory(create, never), options);
+  create: (...args: Args) => T,
+  options: AssetOptions & FactoryOptions<T> = {},
+): ObjectFactory<Args, T> {
+  if (project instanceof Project) registerAdopted(project);
+  return project.defineAsset(path, new ObjectFactory(create, options), options);
 }
 
 /**
- * Saves an object's transform, visibility, `userData` and parent from now on, through a new node under
+ * Saves an object's transform, visibility, `userData`, own fields and parent from now on, through a new node under
  * `owner`. If a load has already brought state for its name, the object takes that at once.
  */
 export function adopt(owner: SceneTree | Node, object: Object3D, options: AdoptOptions = {}): AdoptedObject {
@@ -71,5 +77,15 @@ export function adopt(owner: SceneTree | Node, object: Object3D, options: AdoptO
   if (awaiting) return node;
   node.name = name || 'Object';
   node.addToGroup(group);
-  return parent.addChild(node);
+  parent.addChild(node);
+  if (factory || parent !== tree.root) return node;
+  const roster = Roster.of(tree);
+  // The loaded save knew it, and has no node for it: play had destroyed it.
+  if (!known && roster.has(name)) node.free();
+  const start = readObjectState(object, never, catalogueOf(tree.project));
+  roster.add(name, () => {
+    writeObjectState(object, start, never, catalogueOf(tree.project));
+    if (!adoptedNodeOf(object)) adopt(owner, object, options);
+  });
+  return node;
 }

@@ -28,8 +28,13 @@ function topOf(object: Object3D, stopsAt?: (object: Object3D) => boolean): Objec
 /** A game's object. A named one outlives its node, so that a load can bring it back. */
 export class Adoptee {
   static readonly byObject: WeakMap<Object3D, Adoptee> = new WeakMap();
+  static readonly byUserData: WeakMap<object, Adoptee> = new WeakMap();
 
   readonly object: Object3D;
+  /** What its `userData` held when it was adopted. */
+  readonly start: Readonly<Record<string, unknown>>;
+  /** Whether the game had let go of it, and only a load has brought it back. */
+  isRevived = false;
   never: readonly string[] = [];
   node: AdoptedObject | null = null;
   /** The first scene that it was in, or else the top of its first parent. */
@@ -46,7 +51,9 @@ export class Adoptee {
 
   private constructor(object: Object3D) {
     this.object = object;
+    this.start = { ...object.userData };
     Adoptee.byObject.set(object, this);
+    Adoptee.byUserData.set(object.userData, this);
     this.#wasHomeless = !object.parent;
     const noteParent = (): void => {
       this.#home ??= object.parent;

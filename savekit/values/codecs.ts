@@ -16,6 +16,9 @@ export class Codecs {
   readonly byName: Map<string, NamedCodec> = new Map();
   readonly byPrototype: Map<unknown, NamedCodec> = new Map();
 
+  /** For an object that something else saves: what is written where the game holds it. */
+  standInOf: ((value: object) => object | undefined) | undefined;
+
   named(name: string): NamedCodec | undefined {
     return this.byName.get(name) ?? BUILT_IN_BY_NAME.get(name);
   }

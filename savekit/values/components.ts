@@ -95,7 +95,7 @@ const madeBy = derived(({ info, catalogue: { project } }: Plan): Map<string, Mad
 
 /** Whether the constructor of a class gives its instances objects of registered classes. */
 export function makesComponents(plan: Plan): boolean {
-  return madeBy(plan).size > 0;
+  return madeBy(plan).size > 0 || (plan.info.isHollow && !!plan.catalogue.project.sceneGraph);
 }
 
 /** The first primitives that an object leads to. */
@@ -180,6 +180,12 @@ function judge(
     return undefined;
   if (catalogue.project.asContent(value) || catalogue.constants.has(value) || Object.isFrozen(value))
     return undefined;
+  const { sceneGraph } = catalogue.project;
+  if (sceneGraph?.isObject(value)) {
+    // A hollow spare shows no parts. Those that no load could make can only have come with their holder.
+    const isPart = isInSavedField && catalogue.planOrNone(holder.constructor)?.info.isHollow;
+    return isUsual || (isPart && !sceneGraph.canMake(value)) ? 'inborn' : undefined;
+  }
   if (isUsual && (moment === 'made' || plan.mayHaveListeners)) return 'inborn';
   const content = contentOf(value);
   if (content.includes(holder)) return isUsual ? 'inborn' : 'sure';

@@ -55,7 +55,7 @@ export class Constant {
 }
 
 function mementosOf(object: object, plan: Plan | undefined): Memento[] {
-  if (plan?.isResource || (plan && 'saveToDict' in object)) return [];
+  if (plan?.isResource || plan?.accessors.size || (plan && 'saveToDict' in object)) return [];
   try {
     return [new Memento(object, plan?.keys)];
   } catch {
@@ -125,6 +125,7 @@ export class Constants {
 function isHeldAsObject(value: object, catalogue: Catalogue): boolean {
   if (isNode(value) || catalogue.project.pathOfAsset(value) !== undefined) return false;
   if (catalogue.project.classOf(value.constructor)?.isEngines) return false;
+  if (catalogue.project.sceneGraph?.isObject(value)) return false;
   return (
     catalogue.isGameData(value) ||
     !!catalogue.math.of(value) ||

@@ -31,7 +31,7 @@ export const kept: { byHolder: WeakMap<object, SaveDict> | null } = { byHolder: 
 export function readValues(target: object, plan: Plan, values: unknown[] = []): unknown[] {
   const { keys, engineCount } = plan;
   if (engineCount > 0) plan.catalogue.nodes.read(target, plan, values);
-  for (let slot = engineCount; slot < keys.length; slot++) values[slot] = (target as SaveDict)[keys[slot]!];
+  for (let slot = engineCount; slot < keys.length; slot++) values[slot] = plan.read(target, keys[slot]!);
   return values;
 }
 
@@ -55,7 +55,7 @@ export function applyDict(target: object, plan: Plan, data: SaveDict): void {
   const { keys, engineCount } = plan;
   if (engineCount > 0) plan.catalogue.nodes.apply(target, plan, data);
   for (let slot = engineCount; slot < keys.length; slot++)
-    if (Object.hasOwn(data, keys[slot]!)) (target as SaveDict)[keys[slot]!] = data[keys[slot]!];
+    if (Object.hasOwn(data, keys[slot]!)) plan.write(target, keys[slot]!, data[keys[slot]!]);
   for (const key of extraKeysOf(target, plan) ?? [])
     if (Object.hasOwn(data, key)) (target as SaveDict)[key] = data[key];
 }

@@ -177,10 +177,11 @@ export class FieldLoader {
     for (let round = Math.min(keys.length - accessorStart, 2); round > 0; round--) {
       for (let slot = accessorStart; slot < keys.length; slot++) {
         const key = keys[slot]!;
-        if (values[slot] === NOTHING || Object.is(Reflect.get(target, key), values[slot])) continue;
+        if (values[slot] === NOTHING || plan.accessors.get(key)?.isLate) continue;
+        if (Object.is(plan.read(target, key), values[slot])) continue;
         // It may read what is not filled yet, or change what is.
         this.needsRetry = true;
-        (target as SaveDict)[key] = values[slot];
+        plan.write(target, key, values[slot]);
       }
     }
     // A setter may also change a plain field.

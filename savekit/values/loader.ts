@@ -5,6 +5,7 @@ import { Cursor } from '../snapshot/cursor.ts';
 import type { Places } from '../snapshot/places.ts';
 import { holderOfObject } from '../snapshot/records-index.ts';
 import { FROZEN, INSTANCE } from '../snapshot/records.ts';
+import { loadLate, useFixedParts } from './accessor-loads.ts';
 import { REFERENCE } from '../snapshot/tags.ts';
 import type { Binding } from './binding.ts';
 import { CreateArguments } from './create-arguments.ts';
@@ -61,6 +62,7 @@ export class Loader implements ReaderHost {
 
   /** The first filling, once the objects are made. */
   fill(hasContent: boolean): void {
+    useFixedParts(this.#resolved, this.reader);
     this.reader.fill(hasContent, (object) => (this.hasLateCodecs ||= this.#isLate(object)));
     this.inPlace.constants.restoreUnchanged();
   }
@@ -88,6 +90,7 @@ export class Loader implements ReaderHost {
   finish(): void {
     const { objects, untouched } = this.reader;
     this.inPlace.adoptHomes();
+    loadLate(this.#resolved, this.reader, this.#failures);
     if (this.#resolved.bindings.some((binding) => binding?.readsDict))
       for (let object = objects.length - 1; object >= 0; object--) this.#loadDict(object);
     for (const { object, how } of this.identities) {
@@ -126,9 +129,9 @@ export class Loader implements ReaderHost {
     if (!binding) return makeSavedObject(this.reader, object);
     const { plan, baseline } = binding;
     const { info } = plan;
-    const made = info.options.create
-      ? info.make(() => this.arguments.of(holderOfObject(object), binding, baseline))
-      : new info.type();
+    const saved = (): object => this.arguments.of(holderOfObject(object), binding, baseline);
+    const made =
+      (plan.accessors.size > 0 && plan.catalogue.project.sceneGraph?.make(saved)) || info.make(saved);
     if (plan.mayBeWired || plan.isResource) ensureState(made, serials.next++).isLoaded = true;
     this.inPlace.noteMade(object, made);
     return made;

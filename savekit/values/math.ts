@@ -1,3 +1,4 @@
+import type { Accessor } from '../../base/class-info.ts';
 import { isObject } from '../../base/protocol.ts';
 import { MAX_MATH_SIZE } from '../snapshot/math-kinds.ts';
 
@@ -40,6 +41,22 @@ export function isMath(value: unknown, type: MathType, floats: Float64Array): bo
 export function areSame(a: Float64Array, b: Float64Array, count: number): boolean {
   for (let i = 0; i < count; i++) if (!Object.is(a[i], b[i])) return false;
   return true;
+}
+
+/** For a read-only field that holds a math value, which a load has to write into. */
+export function fixedMathAccessor(key: string, math: MathTypes): Accessor {
+  return {
+    isFixed: true,
+    get: (holder) => holder[key],
+    set(holder, value) {
+      const type = math.of(holder[key])!;
+      if (!isObject(value) || math.of(value)?.tag !== type.tag)
+        throw new TypeError(`${key} must be a ${type.type.name}.`);
+      const { floats } = FixedMath.of(type, value);
+      // Writing a turn sets its other view too, which need not give the same numbers back.
+      if (!isMath(holder[key], type, floats)) type.write(holder[key], floats, 0);
+    },
+  };
 }
 
 /** A math value that cannot change: what a baseline holds. */

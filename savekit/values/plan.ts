@@ -1,5 +1,5 @@
 import { dataAt } from '../../base/built-ins.ts';
-import { accessorsOf, type ClassInfo } from '../../base/class-info.ts';
+import { type Accessor, accessorsOf, type ClassInfo } from '../../base/class-info.ts';
 import { lostArgumentOf } from '../../base/class-problems.ts';
 import { hasPrivateFields } from '../../base/class-source.ts';
 import { keysOfPath, stepOf } from '../../base/memento.ts';
@@ -10,6 +10,8 @@ import type { Catalogue } from './catalogue.ts';
 import { makesComponents } from './components.ts';
 import { contentOf } from './content.ts';
 import { keyPathsOf } from './default-keys.ts';
+import { fixedMathAccessor } from './math.ts';
+import type { SaveDict } from './hooks.ts';
 import { chooseFields, type FieldChoice } from './saved-fields.ts';
 
 /** What the omitted fields of a record are. */
@@ -29,6 +31,8 @@ export class Plan {
   readonly keys: readonly string[];
   readonly engineCount: number;
   readonly accessorStart: number;
+  /** By key, what stands in for a getter and setter pair. */
+  readonly accessors: ReadonlyMap<string, Accessor>;
   /** The slots that are saved, in the order of the layout. Only the engine's can be missing. */
   readonly slots: readonly number[];
   /** How many of `slots` are the engine's. */
@@ -65,8 +69,20 @@ export class Plan {
     this.choice = chooseFields(catalogue.project, info);
     const isSaved = (key: string): boolean => this.choice.saved.get(key) === true;
     const engineKeys = engineFieldsOf(spare);
-    const accessors = accessorsOf(spare).filter((key) => isSaved(key) && !engineKeys.includes(key));
     this.ownKeys = Object.keys(spare);
+    const isFixed = (key: string): boolean => {
+      const { writable, value } = Object.getOwnPropertyDescriptor(spare, key)!;
+      return (
+        writable === false && Object.isExtensible(spare) && isObject(value) && !!catalogue.math.of(value)
+      );
+    };
+    const fixed = this.ownKeys
+      .filter(isFixed)
+      .map((key) => [key, fixedMathAccessor(key, catalogue.math)] as const);
+    this.accessors = new Map([...fixed, ...info.accessors].filter(([key]) => isSaved(key)));
+    const accessors = [...new Set([...this.accessors.keys(), ...accessorsOf(spare)])].filter(
+      (key) => isSaved(key) && !engineKeys.includes(key),
+    );
     const data = this.ownKeys.filter((key) => isSaved(key) && !accessors.includes(key));
     this.keys = [...engineKeys, ...data, ...accessors];
     this.engineCount = engineKeys.length;
@@ -75,7 +91,7 @@ export class Plan {
     this.engineSlotCount = engineKeys.filter(isSaved).length;
     this.slotOf = new Map(this.slots.map((slot) => [this.keys[slot]!, slot]));
     this.ownSlots = Int32Array.from(this.ownKeys, (key) => (data.includes(key) ? this.slotOf.get(key)! : -1));
-    this.unsavedKeys = this.ownKeys.filter((key) => !isSaved(key));
+    this.unsavedKeys = this.ownKeys.filter((key) => !isSaved(key) && !this.choice.hidden.has(key));
     this.methods = methodsOf(catalogue.project, info.type);
     this.isResource = IS_RESOURCE in spare;
     const isPlainClass = this.engineCount === 0 && !this.isResource && !info.isEngines;
@@ -98,7 +114,8 @@ export class Plan {
 
     const values = this.keys.map((key, slot) => {
       try {
-        return slot < this.engineCount ? NOTHING : Reflect.get(spare, key);
+        if (this.accessors.get(key)?.isLate) return null;
+        return slot < this.engineCount ? NOTHING : this.read(spare, key);
       } catch {
         // A getter may need the tree. Its field then has no default, and is always stored.
         return NOTHING;
@@ -130,6 +147,26 @@ export class Plan {
   /** Whether its constructor gives an instance objects of registered classes. */
   get makesComponents(): boolean {
     return (this.#makesComponents ??= !this.info.isEngines && makesComponents(this));
+  }
+
+  read(target: object, key: string): unknown {
+    const accessor = this.accessors.size > 0 && this.accessors.get(key);
+    return accessor ? accessor.get(target) : (target as SaveDict)[key];
+  }
+
+  /** The same for a search, which must not throw, and has no use for what is set late. */
+  peek(target: object, key: string): unknown {
+    try {
+      return this.accessors.get(key)?.isLate ? undefined : this.read(target, key);
+    } catch {
+      return undefined;
+    }
+  }
+
+  write(target: object, key: string, value: unknown): void {
+    const accessor = this.accessors.get(key);
+    if (accessor) accessor.set(target, value);
+    else (target as SaveDict)[key] = value;
   }
 
   /** A path of an older save, with the present name of the field that it starts at. */

@@ -14,6 +14,7 @@ import type { SaveDict, SaveHooks } from './hooks.ts';
 import { holdsOtherMethod, nameOfMethod } from './method-values.ts';
 import { findState } from './object-state.ts';
 import type { Baseline, Plan } from './plan.ts';
+import { OF_SPARE } from './remedies.ts';
 import { SavedMethod, SavedObject } from './stand-ins.ts';
 import type { ValueWriter, WriterHost } from './value-writer.ts';
 
@@ -54,6 +55,7 @@ export class RecordWriter {
     const plan = this.#values.catalogue.planOf(value.constructor);
     if (!plan) return value instanceof SavedObject && this.#writeSavedObject(value);
     const values = this.#values;
+    if (value === plan.info.spare) values.refuseHere(OF_SPARE);
     const target = value as SaveHooks;
     const reading = target.saveToDict && values.attempt(() => readWithDict(target, plan));
     // Nothing tells when play makes an object, so its components are looked for now.
@@ -83,7 +85,7 @@ export class RecordWriter {
         target,
         plan,
         slot,
-        reading ? reading.values[slot] : (target as SaveDict)[keys[slot]!],
+        reading ? reading.values[slot] : plan.read(target, keys[slot]!),
         bases[slot],
       );
     if (plan.choice.functionKeys.length > 0 && !reading) this.#checkFunctions(target, plan);

@@ -10,6 +10,10 @@ export const OF_FUNCTION: string =
   'is a function, which cannot be saved. Use a method of a registered class, or a callable, ' +
   `or put it or its object in a table for defineAssets. ${IF_REBUILT}`;
 
+export const OF_SPARE: string =
+  'is the instance that savekit built to learn the fields of its class, and that its constructor has put there. ' +
+  'Register the class with dispose, and none is built.';
+
 export const OF_SYMBOL = 'is a symbol that only this process has. Use Symbol.for, or a string.';
 
 export function problemOfInstance(value: object): string {
@@ -18,6 +22,8 @@ export function problemOfInstance(value: object): string {
   if (typeof type !== 'function' || type.prototype !== Object.getPrototypeOf(value))
     return 'inherits from another object, or comes from no class. Put what it holds in a plain object.';
   const start = `is a ${type.name || 'nameless class'}, which is not registered`;
+  if ('isObject3D' in value || ('mask' in value && 'enableAll' in value))
+    return `${start}. For three's objects use threeObjects from savekit/three, and register the game's subclasses. ${IF_REBUILT}`;
   const asAsset = 'If it never changes, define it as an asset.';
   if (hidesState(type) || !isOpenData(value))
     return `${start}, and whose content is not all in its fields. Give it a codec with registerCodec. ${asAsset} ${IF_REBUILT}`;

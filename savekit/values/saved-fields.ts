@@ -12,6 +12,8 @@ export interface FieldChoice {
   readonly defaultMethods: Map<string, string>;
   /** The fields that would be saved, but start as a function that a save cannot name. */
   readonly functionKeys: readonly string[];
+  /** The fields that are a library's business. */
+  readonly hidden: ReadonlySet<string>;
   readonly precision: Map<string, number>;
   /** From an old name to the present one. */
   readonly renamed: Map<string, string>;
@@ -33,6 +35,9 @@ function inheritedFields(project: Registry, type: Class): string[] {
 export function chooseFields(project: Registry, info: ClassInfo): FieldChoice {
   const spare = info.spare as Record<string, unknown>;
   const saved = new Map(fieldsOf(spare).map((key) => [key, isPublic(key)]));
+  const hidden = new Set(project.sceneGraph?.hiddenKeysOf(spare));
+  for (const key of hidden) saved.set(key, false);
+  for (const key of info.accessors.keys()) saved.set(key, true);
   const precision = new Map<string, number>();
   const renamed = new Map<string, string>();
   const set = (keys: Iterable<string> | undefined, value: boolean): void => {
@@ -79,6 +84,7 @@ export function chooseFields(project: Registry, info: ClassInfo): FieldChoice {
     saved,
     defaultMethods,
     functionKeys,
+    hidden,
     precision,
     renamed,
     bases: lineage

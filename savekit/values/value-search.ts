@@ -4,7 +4,7 @@ import { isNode } from '../../base/protocol.ts';
 import { objectList } from '../snapshot/object-list.ts';
 import { isAsDefined } from './asset-parts.ts';
 import type { Catalogue } from './catalogue.ts';
-import { contentOf, peek } from './content.ts';
+import { contentOf } from './content.ts';
 import { kept, readWithDict } from './dictionaries.ts';
 import { extraKeysOf } from './extra-fields.ts';
 import type { SaveDict, SaveHooks } from './hooks.ts';
@@ -43,7 +43,7 @@ export class ValueSearch {
     this.add(kept.byHolder?.get(holder));
     if ((holder as SaveHooks).saveToDict) this.#attempt(holder, () => this.add(dictOf()));
     for (let slot = plan.engineCount; slot < keys.length; slot++)
-      this.add(slot < accessorStart ? (holder as SaveDict)[keys[slot]!] : peek(holder, keys[slot]!));
+      this.add(slot < accessorStart ? (holder as SaveDict)[keys[slot]!] : plan.peek(holder, keys[slot]!));
     extraKeysOf(holder, plan)?.forEach((key) => this.add((holder as SaveDict)[key]));
   }
 
@@ -57,7 +57,9 @@ export class ValueSearch {
     const catalogue = this.#catalogue;
     const prototype = prototypeOf(object);
     const content = catalogue.project.asContent(object);
-    if (
+    const standIn = catalogue.codecs.standInOf?.(object);
+    if (standIn) this.add(standIn);
+    else if (
       content !== undefined &&
       (typeof content === 'string' || isAsDefined(content, catalogue, this.#partVerdicts))
     )

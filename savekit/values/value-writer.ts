@@ -271,6 +271,8 @@ export class ValueWriter {
     const prototype: unknown = Object.getPrototypeOf(value);
     const isPlain = prototype === Object.prototype || prototype === Array.prototype;
     if (!isPlain && isNode(value) && this.#host.writeOuter(value)) return;
+    const standIn = catalogue.codecs.standInOf?.(value);
+    if (standIn) return this.write(standIn);
     const known = this.#seen.get(value);
     if (known !== undefined)
       return known >= 0 ? out.object(known) : void this.#move(value, known, this.writeUnshared(value));

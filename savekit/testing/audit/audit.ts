@@ -1,5 +1,5 @@
 import { describeError } from '../../../base/failures.ts';
-import type { SaveManager } from '../../save-manager.ts';
+import type { Saves as AnySaves } from '../../front/saves.ts';
 import { type TestGame, testGameOf } from '../game.ts';
 import { refuseUnknown } from '../refuse-unknown.ts';
 import { Ignored } from '../worlds/ignored.ts';
@@ -18,7 +18,7 @@ export interface AuditOptions {
  * Lists all that would fail a save of the game as it is now, and what is probably a mistake. It runs the save
  * hooks, writes nothing, and does not throw for anything that the game does.
  */
-export function audit(saves: SaveManager<object>, { ignore, ...unknown }: AuditOptions = {}): AuditFinding[] {
+export function audit(saves: AnySaves, { ignore, ...unknown }: AuditOptions = {}): AuditFinding[] {
   refuseUnknown(unknown, 'ignore');
   return suspicionsOf(testGameOf(saves), ignore).map(plainFinding);
 }

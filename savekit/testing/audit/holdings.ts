@@ -56,6 +56,7 @@ export class Holdings {
     this.world = world;
     this.catalogue = catalogue;
     this.saved.set(world.globals, { value: world.globals, holder: null, key: 'globals', node: null });
+    this.saved.set(world.entries, { value: world.entries, holder: null, key: 'entries', node: null });
     for (const node of nodes) {
       if (node.isSaved) this.saved.set(node.source, heldNode(node));
       else this.#edge.push(heldNode(node));

@@ -61,6 +61,7 @@ export class Comparison {
     }
     for (const node of b.nodes) this.#noteIfAlone(node, 'added');
     this.compareFields('globals', a.globals, b.globals);
+    this.compareFields('entries', a.entries, b.entries);
     this.compareFields('tree', a.tree, b.tree);
   }
 

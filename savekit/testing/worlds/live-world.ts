@@ -4,16 +4,22 @@ import {
   AnimationObjectGroup,
   EventDispatcher,
   InterleavedBuffer,
+  Object3D,
   Shape,
   Skeleton,
 } from 'three';
-import { engineFieldsOf } from '../../../base/protocol.ts';
+import { engineFieldsOf, isPublic } from '../../../base/protocol.ts';
 import { Node2D, Node3D, Project, SceneTree, Signal } from '../../../engine/index.ts';
 import { branchOf, FREED, type NodeState } from '../../../engine/node-state.ts';
 import { Node, stateOf } from '../../../engine/node.ts';
 import { coreOf } from '../../../engine/scene-tree.ts';
 import { type Connection, ownerOf } from '../../../engine/wiring.ts';
-import { catalogueOf, type ProjectCatalogue } from '../../model/catalogue.ts';
+import type { Entries } from '../../entries/entries.ts';
+import { valueOf } from '../../entries/entry-writer.ts';
+import { ALWAYS } from '../../entries/places.ts';
+import type { EntryTable } from '../../entries/table.ts';
+import { Saves } from '../../front/saves.ts';
+import type { Catalogue } from '../../values/catalogue.ts';
 import {
   DERIVED,
   NODE_2D,
@@ -30,7 +36,6 @@ import { SaveKitResource } from '../../values/resource.ts';
 import { isSaved } from '../../model/ongoing/timers.ts';
 import { eachBuiltInSignal } from '../../model/signals.ts';
 import type { Context } from '../../playthrough/context.ts';
-import { SaveManager } from '../../save-manager.ts';
 import { readValues } from '../../values/dictionaries.ts';
 import { SavedCoded } from '../../values/stand-ins.ts';
 import { Ignored } from './ignored.ts';
@@ -47,7 +52,7 @@ export const UNMADE_PARTS: ReadonlySet<unknown> = new Set(
 /** Each of these has a uuid of its own, so no two would be equal. Most of three's classes extend the first. */
 const WITH_UUID = [EventDispatcher, AnimationClip, AnimationObjectGroup, InterleavedBuffer, Shape, Skeleton];
 /** These are no game state. */
-const OPAQUE = [SceneTree, Project, SaveManager, EventTarget, ...WITH_UUID];
+const OPAQUE = [SceneTree, Project, Saves, EventTarget, ...WITH_UUID];
 const LIBRARY_PROTOTYPES: unknown[] = [Node, Node2D, Node3D, SaveKitResource, Object].map(
   (type) => type.prototype,
 );
@@ -79,22 +84,25 @@ function wrapsWebAssembly(value: object): boolean {
 export class LiveWorld implements World {
   readonly tops: WorldNode[] = [];
   readonly nodes: WorldNode[] = [];
-  readonly globals: Fields;
-  readonly tree: Fields;
-  readonly #catalogue: ProjectCatalogue;
+  readonly globals: Fields = {};
+  readonly entries: Fields;
+  readonly tree: Fields = {};
+  readonly #table: EntryTable;
+  readonly #catalogue: Catalogue;
   readonly #states = new Map<NodeState, WorldNode>();
   readonly #groupTexts = new Map<object, string>();
   readonly #shapes = new Map<unknown, ClassShape>();
   readonly #treeSignals = new Set<unknown>();
-  readonly #ignored: ReadonlySet<WorldNode>;
+  readonly #ignored: ReadonlySet<WorldNode> = new Set();
 
   /** The connections of nodes that are `ignored` do not count. */
-  constructor(
-    { tree, globals, ledger }: Pick<Context, 'tree' | 'globals' | 'ledger'>,
-    ignored: Ignored = new Ignored(),
-  ) {
+  constructor(game: Context | { readonly entries: Entries }, ignored: Ignored = new Ignored()) {
+    const { declared, host } = (this.#table = game.entries.table);
+    this.#catalogue = host.catalogue;
+    this.entries = Object.fromEntries(Array.from(declared, ([name, entry]) => [name, valueOf(entry)]));
+    if (!('tree' in game)) return;
+    const { tree, globals, ledger } = game;
     const { root, physicsLag, nextScene } = coreOf(tree);
-    this.#catalogue = catalogueOf(tree.project);
     this.globals = globals;
     this.tree = {
       paused: tree.paused,
@@ -165,6 +173,8 @@ export class LiveWorld implements World {
       return { label: prototype!.constructor.name, items: bytesIn(value)! };
     const common = commonLook(codec ? new SavedCoded(codec.name, codec.save(value)) : value);
     const { types } = this.#shapeOf(value);
+    if (common?.keys && this.#table.homes.get(value)?.fixtures)
+      return { ...common, ...this.#fieldsOf(value, []) };
     // A class that extends a collection has fields as well.
     if (common)
       return !codec && common.items && types.length > 1 && !ArrayBuffer.isView(value)
@@ -179,7 +189,17 @@ export class LiveWorld implements World {
       (OPAQUE.some((type) => value instanceof type) || wrapsWebAssembly(value))
     )
       return { label, types };
-    return { label, types, ...this.#fieldsOf(value, []) };
+    const look = { label, types, ...this.#fieldsOf(value, []) };
+    const { sceneGraph } = project;
+    if (!(value instanceof Object3D && sceneGraph)) return look;
+    // Looks are not saved, so their order among the children does not count.
+    const traits = {
+      '.parent': value.parent,
+      '.children.length': value.children.length,
+      ' (saved children)': sceneGraph.childrenOf(value, (child) => sceneGraph.canMake(child)),
+      ' (details)': this.#catalogue.planOf(value.constructor)?.accessors.get('three.details')?.get(value),
+    };
+    return { ...look, traits };
   }
 
   #nodeLook(node: Node): Look {
@@ -236,9 +256,20 @@ export class LiveWorld implements World {
   /** Adds to `values`, which holds those of the engine. */
   #fieldsOf(value: object, values: unknown[]): { keys: string[]; values: unknown[] } {
     const { engineKeys, getters } = this.#shapeOf(value);
-    const keys = engineKeys.concat(Object.keys(value));
+    const plan = this.#catalogue.planOrNone(value.constructor);
+    const fixtures = this.#table.homes.get(value)?.fixtures;
+    const isNever = (key: string): boolean => fixtures?.get(key) === ALWAYS && isPublic(key);
+    const isLibrarys = (key: string): boolean => !!plan?.choice.hidden.has(key) && !plan.slotOf.has(key);
+    const isShown = (key: string): boolean => !isNever(key) && !isLibrarys(key);
+    const keys = engineKeys.concat(Object.keys(value).filter(isShown));
     for (let i = engineKeys.length; i < keys.length; i++) values.push((value as Fields)[keys[i]!]);
+    for (const [key, { isLate }] of plan?.accessors ?? []) {
+      if (isLate || keys.includes(key)) continue;
+      keys.push(key);
+      values.push(plan!.peek(value, key));
+    }
     for (const key of getters) {
+      if (plan?.accessors.has(key)) continue;
       keys.push(key);
       values.push(this.#readGetter(value, key));
     }

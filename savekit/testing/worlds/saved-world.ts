@@ -1,7 +1,10 @@
+import type { Registry } from '../../../base/registry.ts';
 import { Project } from '../../../engine/project.ts';
 import { quote } from '../../errors.ts';
 import { catalogueOf } from '../../model/catalogue.ts';
-import { mathTypeOf } from '../../model/math-types.ts';
+import { NODE_ACCESS } from '../../model/engine-fields.ts';
+import { Catalogue } from '../../values/catalogue.ts';
+import { MATH_TYPES_OF_THREE, mathTypeOf } from '../../model/math-types.ts';
 import { BY_CLASS, FROZEN } from '../../snapshot/records.ts';
 import { SYMBOL_CODEC } from '../../values/built-in-codecs.ts';
 import {
@@ -39,7 +42,9 @@ export class SavedWorld implements World {
   readonly tops: WorldNode[] = [];
   readonly nodes: WorldNode[] = [];
   readonly globals: Fields;
+  readonly entries: Fields;
   readonly tree: Fields;
+  readonly #classes: Registry;
   readonly #project: Project;
   readonly #bySource = new Map<SavedNode, WorldNode>();
   /** By `held` row: what it marks the place of. */
@@ -48,8 +53,10 @@ export class SavedWorld implements World {
   readonly #identities = new Map<object, readonly KeptIdentity[]>();
   readonly #lineages = new Map<string, string[]>();
 
-  constructor(snapshot: Snapshot, project: Project = new Project('unknown')) {
-    const catalogue = catalogueOf(project);
+  constructor(snapshot: Snapshot, classes: Registry = new Project('unknown')) {
+    const project = classes instanceof Project ? classes : new Project('unknown');
+    const catalogue =
+      classes === project ? catalogueOf(project) : new Catalogue(classes, MATH_TYPES_OF_THREE, NODE_ACCESS);
     const rootPath = snapshot.scope === 'world' ? '/root' : '.';
     const main = new Thawed(snapshot.records, catalogue, rootPath, []);
     const byKey = groupBy(snapshot.levels, ({ key }) => key);
@@ -62,6 +69,8 @@ export class SavedWorld implements World {
       })
       .sort((a, b) => (a.nodes[0]!.path < b.nodes[0]!.path ? -1 : 1));
     this.#project = project;
+    this.#classes = classes;
+    this.entries = main.entries;
     this.globals = (main.loose[0] as Fields | undefined) ?? {};
     this.tree = { ...snapshot.tree, currentScene: main.nodes[snapshot.currentScene] ?? null };
 
@@ -198,8 +207,8 @@ export class SavedWorld implements World {
   #lineage(name: string): string[] {
     let names = this.#lineages.get(name);
     if (!names) {
-      const info = this.#project.classNamed(name);
-      this.#lineages.set(name, (names = info ? lineageOf(this.#project, info.type.prototype) : [name]));
+      const info = this.#classes.classNamed(name);
+      this.#lineages.set(name, (names = info ? lineageOf(this.#classes, info.type.prototype) : [name]));
     }
     return names;
   }

@@ -65,6 +65,8 @@ export interface World {
   /** Parents come before their children. */
   readonly nodes: readonly WorldNode[];
   readonly globals: Fields;
+  /** By name, what `track` and `bind` have declared. */
+  readonly entries: Fields;
   /** The clock, the generator and the scene. */
   readonly tree: Fields;
   /** The `WorldNode` that a value refers to, or else the value as a save would have it. */

@@ -1,0 +1,37 @@
+/** What saves need to know of a library whose objects form a scene. `threeObjects` gives it for three.js. */
+export interface SceneGraph {
+  isObject(value: object): boolean;
+  /** The fields of an instance that are not state: the library's own, and those that hold what it draws with. */
+  hiddenKeysOf(instance: object): Iterable<string>;
+  /** Whether a load can make it, with its looks. Any other has to be there already. */
+  canMake(object: object): boolean;
+  /** Whether its looks follow from saved arguments, so that no other object can take its state. */
+  hasArguments(object: object): boolean;
+  /** Makes a saved object through its factory, if it came from one. */
+  make(saved: () => object): object | undefined;
+  /** Runs the teardown of its factory, if it came from one. */
+  dispose(object: object): void;
+  /** Builds a spare instance, and takes what that adds out of the game's scene again. */
+  isolate<T>(build: () => T): T;
+  /** The nearest descendants that `picks` takes. */
+  childrenOf(object: object, picks: (child: object) => boolean): object[];
+  /** What tells an object from its siblings, in every process. */
+  labelOf(object: object): string;
+  /** Whether it is in a scene, and not one that React manages. */
+  isShown(object: object): boolean;
+  /** Tells it what the game holds, before a capture or a load. */
+  begin(survey: Survey): void;
+  /** Puts the objects that a load has filled under their parents. */
+  arrange(): void;
+  /** Takes objects out of the scene. Each successor takes over what loads have put under its key. */
+  remove(objects: readonly object[], successors?: ReadonlyMap<object, object>): void;
+}
+
+/** The instances that a save would hold. */
+export interface Survey {
+  readonly instances: ReadonlySet<object>;
+  /** By parent, the objects that nothing but the scene holds. */
+  readonly children: ReadonlyMap<object, readonly object[]>;
+  /** Whether an entry has had it from its start. */
+  readonly isPlaced: (object: object) => boolean;
+}

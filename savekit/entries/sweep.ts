@@ -1,0 +1,72 @@
+import type { Failures } from '../../base/failures.ts';
+import { homeOf } from '../values/components.ts';
+import { isResource } from '../values/object-state.ts';
+import type { EntryLoad } from './entry-load.ts';
+import { surveyOf } from './survey.ts';
+import type { EntryTable } from './table.ts';
+
+/** Clears away the objects that one load drops: they get their teardown, and leave the scene. */
+export class Sweep {
+  readonly #table: EntryTable;
+  readonly #holders: () => unknown[];
+  readonly #failures: Failures;
+  readonly #before: ReadonlySet<object>;
+
+  /** Undefined in a game that has nothing to clear away. */
+  static begin(table: EntryTable, holders: () => unknown[], failures: Failures): Sweep | undefined {
+    const { sceneGraph, hasTeardowns } = table.host.catalogue.project;
+    return sceneGraph || hasTeardowns ? new Sweep(table, holders, failures) : undefined;
+  }
+
+  private constructor(table: EntryTable, holders: () => unknown[], failures: Failures) {
+    const survey = surveyOf(table, holders());
+    this.#table = table;
+    this.#holders = holders;
+    this.#failures = failures;
+    this.#before = survey.instances;
+    table.host.catalogue.project.sceneGraph?.begin(survey);
+  }
+
+  /** For those that no load keeps. A teardown may take its object out of a list, so the lists must be the old ones still. */
+  disposeSpawned(): void {
+    const { homes, host } = this.#table;
+    const mayStay = (object: object): boolean => {
+      const holder = homeOf(object)?.holder;
+      if (homes.has(object) || isResource(object) || host.catalogue.constants.has(object)) return true;
+      return holder ? !this.#before.has(holder) || mayStay(holder) : Object.isFrozen(object);
+    };
+    for (const object of this.#before) if (!mayStay(object)) this.#dispose(object);
+  }
+
+  /** Without a load, the entries are as they started. What the `rest` of the game holds stays too. */
+  end(load?: EntryLoad, rest: () => unknown[] = () => []): void {
+    const { homes, host } = this.#table;
+    const { sceneGraph } = host.catalogue.project;
+    const loaded = new Set(load?.loader.reader.objects);
+    const known = load?.placedThen() ?? new Set();
+    const follows = (child: object): boolean => loaded.has(child) || (homes.has(child) && !known.has(child));
+    const lackingIn = (holders: unknown[], objects: readonly object[]): object[] => {
+      const { instances } = surveyOf(this.#table, holders, follows);
+      return objects.filter((object) => !instances.has(object) && !loaded.has(object));
+    };
+    const candidates = [...this.#before, ...[...known].filter((object) => sceneGraph?.isObject(object))];
+    const lacking = lackingIn(this.#holders(), [...new Set(candidates)]);
+    const dropped = lacking.length > 0 ? lackingIn(rest(), lacking) : lacking;
+    // A placed object comes back with an older save, so it stays whole.
+    for (const object of dropped) if (!homes.has(object)) this.#dispose(object);
+    this.#failures.attempt(() => sceneGraph?.remove(dropped.filter((object) => sceneGraph.isObject(object))));
+  }
+
+  #dispose(object: object): void {
+    const { dropped, host } = this.#table;
+    const info = host.catalogue.project.classOf(object.constructor);
+    if (!info || dropped.has(object)) return;
+    dropped.add(object);
+    try {
+      host.catalogue.project.sceneGraph?.dispose(object);
+      info.disposer?.dispose!(object);
+    } catch (error) {
+      this.#failures.add(error, () => `in dispose of a ${info.name}`);
+    }
+  }
+}

@@ -1,0 +1,62 @@
+import { checkpoint } from '../checkpoints.ts';
+import { frontOf } from '../front/front.ts';
+import type { Saves as AnySaves } from '../front/saves.ts';
+import type { LoadReport } from '../snapshot/load-report.ts';
+import type { Snapshot } from '../snapshot/snapshot.ts';
+import type { Catalogue } from '../values/catalogue.ts';
+import type { TestGame } from './game.ts';
+import type { Ignored } from './worlds/ignored.ts';
+import { LiveWorld } from './worlds/live-world.ts';
+import { SavedWorld } from './worlds/saved-world.ts';
+
+/** What `createSaves` gave, as the helpers use it. Such a game has no levels, and the test's `play` takes its steps. */
+export class StateGame<Saves extends AnySaves> implements TestGame<Saves> {
+  readonly saves: Saves;
+  readonly auditRules: TestGame['auditRules'] = [];
+  readonly level = '';
+
+  constructor(saves: Saves) {
+    this.saves = saves;
+  }
+
+  get catalogue(): Catalogue {
+    return frontOf(this.saves).world.catalogue;
+  }
+
+  step(): void {}
+
+  /** The nearest thing to another level is another playthrough. */
+  leaveLevel(): void {
+    this.saves.newGame();
+  }
+
+  beforeLeaving(): void {}
+
+  save(): Uint8Array {
+    return this.saves.saveInMemory();
+  }
+
+  load(bytes: Uint8Array): LoadReport {
+    return this.saves.loadFromMemory(bytes);
+  }
+
+  checkpoint(): () => void {
+    const taken = checkpoint(this.saves);
+    return () => void taken.restore();
+  }
+
+  capture(): Snapshot {
+    return frontOf(this.saves).capture({});
+  }
+
+  saved(save: Snapshot | Uint8Array = this.capture()): SavedWorld {
+    const snapshot = ArrayBuffer.isView(save) ? frontOf(this.saves).formats.decode(save) : save;
+    return new SavedWorld(snapshot, this.catalogue.project);
+  }
+
+  live(ignored?: Ignored): LiveWorld {
+    return new LiveWorld(frontOf(this.saves), ignored);
+  }
+
+  adviceFor(): undefined {}
+}
