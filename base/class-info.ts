@@ -30,7 +30,7 @@ export interface RegisterOptions<T = object> {
   /** Saves these too, under their keys. It is for `#private` state. */
   accessors?: Readonly<Record<string, Accessor<T>>>;
   /** Undoes what the constructor did to the rest of the game, for an instance that a load drops. */
-  dispose?(object: T): unknown;
+  dispose?(this: void, object: T): unknown;
   /** Of the fields that this class adds, save just these. */
   only?: readonly FieldName<T>[];
   /** Neither write nor read these fields. */
@@ -102,8 +102,8 @@ export class ClassInfo {
   readonly isEngines: boolean;
   /** Whether any instance has been a component, so that those of other classes need no look-up. */
   hasBeenComponent = false;
-  /** If it `isHollow`: the keys that new instances have been seen with. */
-  readonly bornKeys: Set<string> = new Set();
+  /** If it `isHollow`: the keys that every new instance has been seen with. */
+  bornKeys: readonly string[] | undefined;
   readonly #host: ClassHost;
   #spare: object | undefined;
   #isHollow = false;
@@ -192,8 +192,13 @@ export class ClassInfo {
     if (!create && !this.#isHollow) return made;
     if (made?.constructor !== this.type)
       throw new TypeError(`The create option of "${this.name}" must return an instance of just that class.`);
-    if (this.#isHollow) for (const key of Object.keys(made)) this.bornKeys.add(key);
+    this.noteNew(made);
     return made;
+  }
+
+  noteNew(instance: object): void {
+    if (this.#isHollow)
+      this.bornKeys = (this.bornKeys ?? Object.keys(instance)).filter((key) => Object.hasOwn(instance, key));
   }
 
   #makeSpare(): object {

@@ -4,6 +4,7 @@ import { hookFailed, quote, SaveError } from '../errors.ts';
 import { isPlainObject } from '../snapshot/plain-object.ts';
 import { RecordsWriter } from '../snapshot/records-writer.ts';
 import { linkReference } from '../snapshot/records.ts';
+import type { Precedent } from '../snapshot/value-output.ts';
 import { peek } from '../values/content.ts';
 import type { SaveDict } from '../values/hooks.ts';
 import { writeIdentities } from '../values/identities.ts';
@@ -124,11 +125,12 @@ export function isFreed(value: object): boolean {
 export function writeEntries(
   table: EntryTable,
   entries: readonly Written[],
-  { isLink, rounds, start }: WriteOptions,
+  { isLink, rounds, precedent, start }: WriteOptions,
 ): Copy {
   const { host } = table;
   const writer = new EntryWriter(table, entries, !isLink);
   const out = new RecordsWriter(() => undefined);
+  out.precedent = precedent;
   const links = new Map<object, number>();
   const values: ValueWriter = new ValueWriter(
     out,
@@ -172,6 +174,7 @@ interface WriteOptions {
   readonly isLink?: (value: object) => boolean;
   /** Whether `precision` applies. */
   readonly rounds?: boolean;
+  readonly precedent?: Precedent | undefined;
   /** Writes rows. */
   readonly start?: (out: RecordsWriter) => void;
 }

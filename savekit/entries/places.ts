@@ -114,8 +114,8 @@ export function placesIn(
   isForeign: (place: Place) => boolean,
   entersFrozen = false,
 ): Place[] {
-  // This builds every spare instance, before the lists that those may join are read.
-  void catalogue.constants;
+  // Every spare instance must be built before the lists that it may join are read.
+  for (const name of catalogue.project.contents.class) catalogue.planOrNone(catalogue.project.classNamed(name)!.type);
   const places = [new Place(top, null, '')];
   const known = new Map<unknown, Place>([[top, places[0]!]]);
   const { sceneGraph } = catalogue.project;

@@ -7,6 +7,7 @@ import type { NodeState } from '../../engine/node-state.ts';
 import type { Node3D } from '../../engine/node-3d.ts';
 import type { Node } from '../../engine/node.ts';
 import { pathOf, pathsOf } from '../../engine/paths.ts';
+import { isMenu } from '../../engine/scene-swap.ts';
 import { setGroups } from '../../engine/settings.ts';
 import type { Signal } from '../../engine/signal.ts';
 import { startUp } from '../../engine/start-up.ts';
@@ -18,6 +19,7 @@ import { Creator } from './create.ts';
 import { enterInOrder } from './entry-order.ts';
 import { Filler, type FillOptions } from './filler.ts';
 import { OngoingLoader, type OngoingOptions } from './ongoing/ongoing-loader.ts';
+import { PooledRows } from './pooled-rows.ts';
 import { type LoadReport, reportWith } from './report.ts';
 import type { Resolved } from './resolved.ts';
 import { type LiveNodes, reuseLive } from './reuse.ts';
@@ -53,6 +55,9 @@ export interface RestoreOptions extends FillOptions, OngoingOptions {
   readonly afterStartUp?: () => void;
 }
 
+/** Start-up code in one restoration can set off another, which may replace a node that the first links to. */
+const underWay: Restoration[] = [];
+
 /**
  * One load of records into a tree: the world, a level or a branch. Making it finds the live nodes to reuse, and
  * changes nothing. `run` has the steps, which docs/architecture.md explains.
@@ -73,6 +78,7 @@ export class Restoration {
   readonly #creator: Creator;
   readonly #spawns: Spawns;
   readonly #spares: Spares;
+  readonly #pooled: PooledRows;
   /** The live nodes that no row reuses. */
   readonly #left: readonly NodeState[] = [];
   /** The nodes without a row that it has made, or could not get rid of. */
@@ -101,6 +107,7 @@ export class Restoration {
     });
     if (options.live) this.#left = reuseLive(bound, options.live);
     else bound.disordered.fill(1);
+    this.#pooled = new PooledRows(bound);
   }
 
   /** Whether its nodes get `afterLoad`. Those that the game adds by itself do not. */
@@ -130,6 +137,7 @@ export class Restoration {
     core.calls = new CallQueue(strayCalls);
     [startUp.running, startUp.restoring] = [null, core];
     this.isSettling = true;
+    underWay.push(this);
     try {
       const added = this.#clear();
       if (core.gameCalls !== gameCalls) this.#distrustAll();
@@ -152,10 +160,12 @@ export class Restoration {
       if (core.gameCalls !== callsBeforeStartUp || filler.isUnfinished) filler.fillAgain();
       ongoing.finish(added);
       this.#options.afterFill?.();
+      this.#pooled.finish();
       filler.keepTheRest(this.#options.adoptsIds);
       filler.loadDicts();
     } finally {
       this.isSettling = false;
+      underWay.pop();
       calls.takeOver(core.calls);
       core.calls = calls;
       [startUp.running, startUp.restoring] = [running, restoring];
@@ -315,8 +325,8 @@ export class Restoration {
       .flatMap((old, row): Succession[] =>
         old && rebuilt.has(old) && this.bound.nodes[row] ? [[old, this.bound.nodes[row]]] : [],
       )
-      .concat(this.#creator.duplicates);
-    for (const pair of pairs) handOverConnections(pair);
+      .concat(this.#creator.duplicates, this.#pooled.successions());
+    for (const pair of pairs) handOverConnections(pair, this.bound);
     for (const old of [...rebuilt, ...pairs.map(([each]) => each)])
       if (!(old.flags & S.FREED)) destroy(old, this.failures, S.RETIRED, this.bound.ledger.core);
     pairs.forEach(forward);
@@ -351,6 +361,10 @@ export class Restoration {
   /** Returns whether that may have run more. */
   #afterStartUp(): boolean {
     this.#options.afterStartUp?.();
+    const { core } = this.bound.ledger;
+    // Like a spawn, such a takeover needs settling and the last word.
+    for (const state of core.observer?.finishStartUp(this.bound.firstSerial) ?? [])
+      if (this.#spawns.meetPooled(state)) core.gameCalls++;
     return this.#spawns.matchTheRest();
   }
 
@@ -460,7 +474,7 @@ export class Restoration {
       .map((row) => bound.nodes[row]!);
     const tops = isFarKnown ? [...new Set([...own, core.root, ...waiting.keys()])] : own;
     if (isFarKnown) levels.replaceLinks(successors);
-    this.filler.references.replaceLinks(successors);
+    for (const { filler } of underWay) filler.references.replaceLinks(successors);
     replaceFrom(
       [this.#options.outside(), ...tops.flatMap(S.branchOf).map((state) => state.node)],
       successors,
@@ -490,11 +504,8 @@ export class Restoration {
 
   #free(states: readonly NodeState[]): void {
     const { core } = this.bound.ledger;
-    for (const state of states) {
-      // A title screen may wire the game for good.
-      const isMenu = core.tree.project.menus.has(state.template?.instanceOf?.path ?? '');
-      if (!(state.flags & S.FREED)) destroy(state, this.failures, isMenu ? 0 : S.RETIRED, core);
-    }
+    for (const state of states)
+      if (!(state.flags & S.FREED)) destroy(state, this.failures, isMenu(state, core) ? 0 : S.RETIRED, core);
     // The game holds these, and will add them again.
     for (const [state, putBack] of this.bound.isWorld ? this.bound.ledger.booted : []) {
       if (state.parent || state.birth === 0 || this.bound.rowOf(state) >= 0) continue;

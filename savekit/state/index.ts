@@ -1,10 +1,13 @@
 export { createSaves, type Plugin, type StateOptions, type StateSaves } from './create-saves.ts';
+export { kootaWorld } from './koota.ts';
 export type { Binding, TrackOptions } from '../entries/entry.ts';
 export type { RegisterOptions } from '../../base/class-info.ts';
 export type { Emitter } from '../../base/emitter.ts';
 export type { LoadOptions } from '../front/front.ts';
 export type { SaveOptions, Saves } from '../front/saves.ts';
-export { type Autosave, autosave, type AutosaveOptions } from '../autosave.ts';
+export { type Autosave, autosave, type AutosaveOptions, type AutosaveStatus } from '../autosave.ts';
+export { type Continued, continueGame, type ContinueOptions } from '../front/continue-game.ts';
+export { playerMessage, type PlayerMessages, playerMessages } from '../front/player-messages.ts';
 export { type Checkpoint, checkpoint, type History, history, type HistoryOptions } from '../checkpoints.ts';
 export { SaveError, type SaveErrorCode } from '../errors.ts';
 export { binaryFormat } from '../formats/binary/binary-format.ts';

@@ -9,7 +9,7 @@ import { type Layout, NOTHING } from '../snapshot/records.ts';
 import type { Catalogue } from './catalogue.ts';
 import { makesComponents } from './components.ts';
 import { contentOf } from './content.ts';
-import { keyPathsOf } from './default-keys.ts';
+import { keyPathsOf } from '../../base/default-keys.ts';
 import { fixedMathAccessor } from './math.ts';
 import type { SaveDict } from './hooks.ts';
 import { chooseFields, type FieldChoice } from './saved-fields.ts';

@@ -13,7 +13,7 @@ import { checkSeconds } from '../../storage/time.ts';
 import { Database, type PostgresOptions, type PostgresPool } from './database.ts';
 import { postgresLeases } from './postgres-leases.ts';
 import { type PlainWrite, sharedLists, sharedWrites } from './shared-statements.ts';
-import { checkStorable, DURABLE, idOf, INDEXED_LENGTH, LEASED, textOf } from './table.ts';
+import { asciiOf, checkStorable, DURABLE, idOf, INDEXED_LENGTH, LEASED, textOf } from './table.ts';
 
 export interface PostgresStorage extends SaveStorage {
   /** Shared by every server on the table. Player sessions use them. */
@@ -33,6 +33,8 @@ interface OldRow {
 }
 
 const MOST_INTEGER = 2 ** 31 - 2;
+/** Copying a larger save into a shared statement and out again costs more than a statement of its own. */
+const MOST_SHARED_BYTES = 250_000;
 
 function saveOf({ key, base64, size, revision }: SaveRow): StoredSave {
   return { key: JSON.parse(key) as string[], bytes: fromBase64(base64), size, revision };
@@ -100,9 +102,16 @@ export function postgresStorage(pool: PostgresPool, options: PostgresOptions = {
       checkStorable(bytes);
       // Chosen here, so that a retry knows its own write. Clearing the token fences a lease that ran out.
       const revision = crypto.randomUUID();
-      const write = { id: idOf(key), key: textOf(key), bytes, revision, replaces };
+      const write = {
+        id: idOf(key),
+        key: textOf(key),
+        bytes,
+        revision,
+        replaces: replaces && asciiOf(replaces),
+      };
+      const canShare = !keepAs && bytes.length <= MOST_SHARED_BYTES;
       await persistently(
-        async () => (!keepAs && (await writeWithOthers(write))) || writeAlone(write, keepAs),
+        async () => (canShare && (await writeWithOthers(write))) || writeAlone(write, keepAs),
       );
       return revision;
     },
@@ -122,7 +131,7 @@ export function postgresStorage(pool: PostgresPool, options: PostgresOptions = {
            returning ${DURABLE}
          )
          select * from old`,
-        [idOf(key), revision],
+        [idOf(key), revision && asciiOf(revision)],
       );
       if (old?.leased) throw new OwnedConflict();
       if (revision !== undefined) checkRevision(old?.revision ?? undefined, revision);
