@@ -7,6 +7,9 @@ import {
   rmSync,
   writeFileSync,
 } from 'node:fs';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { chromium } from 'playwright-core';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
@@ -134,6 +137,68 @@ export function describeProjects(source: () => string) {
       const env = dataFolderIn(newHome());
       const play = () => run('node', [join(resolution, 'main.js')], typed, env);
       expect([await play(), await play()]).toEqual(['90\n', '80\n']);
+    });
+  });
+
+  describe('a game with older tools', () => {
+    const older = join(folder, 'older');
+    const [first] = examplesIn('docs/existing-games.md');
+    const install = (...packages: string[]) =>
+      run('npm', ['install', '--prefer-offline', '--no-audit', '--no-fund', ...packages], older);
+    let withoutThree: unknown[];
+
+    beforeAll(async () => {
+      await createProject(older, source(), []);
+      writeFileSync(join(older, 'main.js'), first.code);
+      const env = dataFolderIn(newHome());
+      const play = () => run('node', ['main.js'], older, env);
+      withoutThree = [existsSync(join(older, 'node_modules/three')), await play(), await play()];
+      await install('three@0.150.0', '@types/three@0.150.0', 'typescript@5.0.2');
+    }, INSTALL_TIMEOUT);
+
+    test('savekit/state installs and resumes without three', () => {
+      expect(withoutThree).toEqual([false, '90\n', '80\n']);
+    });
+
+    test('TypeScript 5.0 reads every declaration, and three r150 saves its objects', async () => {
+      const tanks = `
+        import { BoxGeometry, Group, Mesh, Scene } from 'three';
+        const scene = new Scene();
+        ${examplesIn('docs/three-objects.md')[0].code}
+        if (await saves.slots.has('Slot 1')) await saves.loadGame('Slot 1');
+        scene.add(new Tank().translateX(scene.children.length));
+        await saves.saveGame('Slot 1');
+        console.log(scene.children.map(({ position }) => position.x).join());`;
+      const files = { 'tanks.ts': tanks, 'nodes.ts': example, 'all.ts': exportAll(entryPoints) };
+      for (const [name, text] of Object.entries(files)) writeFileSync(join(older, name), text);
+      const flags = '--strict --target es2022 --module esnext --moduleResolution bundler'.split(' ');
+      await run('node', ['node_modules/typescript/bin/tsc', ...flags, ...Object.keys(files)], older);
+      const env = dataFolderIn(newHome());
+      const play = (file: string) => run('node', [file], older, env);
+      const printed = [
+        await play('tanks.js'),
+        await play('tanks.js'),
+        await play('nodes.js'),
+        await play('all.js'),
+      ];
+      expect(printed).toEqual(['0,1\n', '0,1,2\n', '90\n', '']);
+    });
+
+    describeInBrowser('with no bundler', () => {
+      test("the manual's import map resumes on the second visit", async () => {
+        const map = /```html\n([^]*?)```/.exec(readFileSync('docs/existing-games.md', 'utf8'))![1];
+        const page = `<!doctype html><link rel="icon" href="data:,">${map}<script type="module" src="/main.js"></script>`;
+        const server = createServer(({ url }, response) => {
+          response.setHeader('content-type', url === '/' ? 'text/html' : 'text/javascript');
+          response.end(url === '/' ? page : readFileSync(join(older, url!)));
+        });
+        await once(server.listen(0, '127.0.0.1'), 'listening');
+        onTestFinished(() => void server.close());
+        expect(await visitTwice(`http://127.0.0.1:${(server.address() as AddressInfo).port}/`)).toEqual([
+          '90',
+          '80',
+        ]);
+      });
     });
   });
 

@@ -1,3 +1,4 @@
+import { relative, sep } from 'node:path';
 import { describeError } from '../../../base/failures.ts';
 import { birthUnder } from '../../../engine/names.ts';
 import { instantiateBranch } from '../../branches.ts';
@@ -10,6 +11,7 @@ import { groupBy } from '../../snapshot/group-by.ts';
 import { indexOf } from '../../snapshot/scanner.ts';
 import { MOVED_HERE, type Snapshot, topPathOf } from '../../snapshot/snapshot.ts';
 import { readSaveFile } from '../../storage/files/save-file.ts';
+import { findSaves } from '../find-saves.ts';
 import { hasCode, ignore } from '../../storage/storage-errors.ts';
 import { probableMistakes } from '../../testing/audit/audit.ts';
 import { withoutWrongGuesses } from '../../testing/audit/confirm.ts';
@@ -34,6 +36,13 @@ interface ArchiveResult {
 const MOST_PLACES = 5;
 
 /** Loads a save into a new game, plays a little in each of its levels, and saves again. */
+/** Each with its path within the folder as its name. */
+export async function savesIn(folder: string): Promise<{ path: string; name: string }[]> {
+  const files = await findSaves(folder);
+  if (files.length === 0) throw new SaveError('not-found', `There are no saves in ${quote(folder)}.`);
+  return files.map(({ path }) => ({ path, name: relative(folder, path).replaceAll(sep, '/') }));
+}
+
 export async function checkArchivedSave(
   start: GameModule['start'],
   path: string,
@@ -123,7 +132,7 @@ function isScene(saves: SaveManager, { key, within, records }: RememberedLevel):
   return wasRenamed || index.origins[0]?.birth === birthUnder(birth, root.name, root);
 }
 
-function noteReport({ leftOver, unresolved }: LoadReport, name: string, problems: Problems): void {
+export function noteReport({ leftOver, unresolved }: LoadReport, name: string, problems: Problems): void {
   const list = (places: string[]): string =>
     places.slice(0, MOST_PLACES).join(', ') +
     (places.length > MOST_PLACES ? ` and ${places.length - MOST_PLACES} more` : '');
@@ -141,7 +150,7 @@ function noteReport({ leftOver, unresolved }: LoadReport, name: string, problems
     );
 }
 
-function remedyFor(error: unknown): string {
+export function remedyFor(error: unknown): string {
   if (hasCode(error, 'unknown-format', 'wrong-password'))
     return 'List the format that it was written in under alsoReads.';
   if (hasCode(error, 'missing-content'))

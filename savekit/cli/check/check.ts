@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
-import { relative, sep } from 'node:path';
 import { quote, SaveError } from '../../errors.ts';
 import { internalsOf } from '../../manager-internals.ts';
-import { findSaves } from '../find-saves.ts';
+import { SaveManager } from '../../save-manager.ts';
 import { counted, type Outcome } from '../output.ts';
-import { checkArchivedSave } from './check-archive.ts';
+import { checkStateSaves } from './check-state.ts';
+import { checkArchivedSave, savesIn } from './check-archive.ts';
 import { type Archive, compareWithBuild, examplesFor } from './compare-releases.ts';
 import { type GameModule, importGame } from './game-module.ts';
 import { Problems, type Result } from './problem.ts';
@@ -31,6 +31,15 @@ export async function check(game: string, options: CheckOptions): Promise<Outcom
   if (steps === Infinity) throw new Error('--steps must be a number.');
   const module = await importGame(game, options.export, options.play);
   const { saves } = await module.start();
+  if (!(saves instanceof SaveManager)) {
+    if (record || releases.size > 0)
+      throw new Error(
+        '--record and --release need a SaveManager. For createSaves, keep some saves of each release, and pass --saves.',
+      );
+    const found: Result[] = [];
+    for (const folder of folders) found.push(...(await checkStateSaves(module, folder, steps)));
+    return outcomeOf(withoutAllowed(found, allow), '');
+  }
   // This also finds the scenes and classes that cannot be built.
   const { examples, findings } = await tryBuild(module, steps);
   const present = releaseOf(saves, examples.texts);
@@ -45,20 +54,25 @@ export async function check(game: string, options: CheckOptions): Promise<Outcom
     ...(await compareWithBuild([...releases], archives, examples, context)),
     ...(audited.list().length > 0 ? [{ file: game, about: 'audit', problems: audited.list() }] : []),
   ];
+  const results = withoutAllowed(found, allow);
+  if (record && results.every(({ problems }) => problems.length === 0))
+    await writeRelease(record, withExamples(withExamples(present, examples), examplesFor(present, archives)));
+  return outcomeOf(results, `${present.project} ${present.version}`, record);
+}
+
+function withoutAllowed(results: readonly Result[], allow: readonly string[]): Result[] {
   const allowed = allow.map(patternOf);
-  const results = found.map((result) => ({
+  return results.map((result) => ({
     ...result,
     problems: result.problems.filter(({ name }) => !allowed.some((pattern) => pattern.test(name))),
   }));
+}
+
+function outcomeOf(results: readonly Result[], release: string, record?: string): Outcome {
   const count = results.reduce((sum, { problems }) => sum + problems.length, 0);
   const recorded = record && count === 0 ? record : null;
-  if (recorded)
-    await writeRelease(
-      recorded,
-      withExamples(withExamples(present, examples), examplesFor(present, archives)),
-    );
   const lines = results.flatMap(linesOf);
-  if (recorded) lines.push(`Recorded ${present.project} ${present.version} in ${recorded}.`);
+  if (recorded) lines.push(`Recorded ${release} in ${recorded}.`);
   if (count > 0)
     lines.push(
       '',
@@ -72,11 +86,8 @@ function patternOf(name: string): RegExp {
 }
 
 async function checkFolder({ start }: GameModule, folder: string, steps: number): Promise<Archive[]> {
-  const files = await findSaves(folder);
-  if (files.length === 0) throw new SaveError('not-found', `There are no saves in ${quote(folder)}.`);
   const archives: Archive[] = [];
-  for (const { path } of files) {
-    const name = relative(folder, path).replaceAll(sep, '/');
+  for (const { path, name } of await savesIn(folder)) {
     const { snapshot, findings, ...rest } = await checkArchivedSave(start, path, name, steps);
     const about = rest.skipped
       ? `a save of another manager, with the group ${quote(rest.skipped)}`

@@ -3,7 +3,7 @@ import { pathToFileURL } from 'node:url';
 import { format } from 'node:util';
 import { describeError } from '../../../base/failures.ts';
 import { quote, SaveError } from '../../errors.ts';
-import { internalsOf } from '../../manager-internals.ts';
+import { frontOf } from '../../front/front.ts';
 import type { SaveManager } from '../../save-manager.ts';
 import { memoryStorage } from '../../storage/memory-storage.ts';
 import { type MakeGame, startGame, type TestGame } from '../../testing/game.ts';
@@ -34,7 +34,7 @@ export async function importGame(path: string, name?: string, playName?: string)
   const makeGame = names.map((each) => exports[each]).find((each) => typeof each === 'function');
   if (!makeGame) {
     throw new Error(
-      `${quote(path)} must export a function that builds the game and returns its SaveManager, as ${names.join(' or ')}. Name another with --export.`,
+      `${quote(path)} must export a function that builds the game and returns its SaveManager or what createSaves gave, as ${names.join(' or ')}. Name another with --export.`,
     );
   }
   const play = playName === undefined ? undefined : exports[playName];
@@ -45,7 +45,7 @@ export async function importGame(path: string, name?: string, playName?: string)
     async start() {
       const game = await startGame(makeGame as MakeGame);
       // Visiting levels sets off the game's autosave, which must not reach real saves.
-      Object.assign(internalsOf(game.saves).session.shelf, { storage: memoryStorage() });
+      Object.assign(frontOf(game.saves).session.shelf, { storage: memoryStorage() });
       return game;
     },
   };

@@ -88,22 +88,25 @@ test("miniplex's queries follow a load, and entities keep their references", asy
   ]);
 });
 
-test("koota's entities come back with their traits", async () => {
+test("koota's entities come back with their traits and relations", async () => {
   async function game() {
     const saves = newSaves();
-    const { world, Position, IsEnemy } = await example('koota');
+    const { world, Position, IsEnemy, Chasing } = await example('koota');
     onTestFinished(() => world.destroy());
-    return { saves, world, Position, IsEnemy };
+    return { saves, world, Position, IsEnemy, Chasing };
   }
-  const [first, { saves, world, Position, IsEnemy }] = [await game(), await game()];
-  first.world.spawn(first.Position({ x: 1 }));
-  first.world.spawn(first.Position({ x: 2 }), first.IsEnemy);
+  const [first, { saves, world, Position, IsEnemy, Chasing }] = [await game(), await game()];
+  const prey = first.world.spawn(first.Position({ x: 1 }));
+  first.world.spawn(first.Position({ x: 2 }), first.IsEnemy, first.Chasing(prey, { since: 5 }));
+  first.world.add(first.Position({ y: 4 }));
   for (const x of [7, 8, 9]) world.spawn(Position({ x }), IsEnemy);
   saves.loadFromMemory(first.saves.saveInMemory());
   expect(world.query(Position).map((entity) => [entity.get(Position)!.x, entity.has(IsEnemy)])).toEqual([
     [1, false],
     [2, true],
   ]);
+  const [hunted, hunter] = world.query(Position);
+  expect([hunter.get(Chasing(hunted)), world.get(Position)]).toEqual([{ since: 5 }, { x: 0, y: 4 }]);
 });
 
 describeInBrowser('React under StrictMode', () => {
