@@ -12,6 +12,7 @@ import { indexOf } from '../../snapshot/scanner.ts';
 import { MOVED_HERE, type Snapshot, topPathOf } from '../../snapshot/snapshot.ts';
 import { readSaveFile } from '../../storage/files/save-file.ts';
 import { findSaves } from '../find-saves.ts';
+import { quote, SaveError } from '../../errors.ts';
 import { hasCode, ignore } from '../../storage/storage-errors.ts';
 import { probableMistakes } from '../../testing/audit/audit.ts';
 import { withoutWrongGuesses } from '../../testing/audit/confirm.ts';

@@ -16,6 +16,7 @@ import {
 } from '../../values/stand-ins.ts';
 import { SavedNode, SavedPart, SavedPath, Thawed } from '../../patches/thaw.ts';
 import { groupBy } from '../../snapshot/group-by.ts';
+import { SHARED_STATE } from '../../snapshot/records-index.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
 import { lineageOf } from './lineage.ts';
 import {
@@ -43,6 +44,7 @@ export class SavedWorld implements World {
   readonly nodes: WorldNode[] = [];
   readonly globals: Fields;
   readonly entries: Fields;
+  readonly shared: Fields;
   readonly tree: Fields;
   readonly #classes: Registry;
   readonly #project: Project;
@@ -71,7 +73,11 @@ export class SavedWorld implements World {
     this.#project = project;
     this.#classes = classes;
     this.entries = main.entries;
-    this.globals = (main.loose[0] as Fields | undefined) ?? {};
+    const [globals = {}, shared] = [0, main.index.entriesAt + SHARED_STATE].map(
+      (at) => main.loose[at] as Fields | undefined,
+    );
+    this.globals = globals;
+    this.shared = shared ?? {};
     this.tree = { ...snapshot.tree, currentScene: main.nodes[snapshot.currentScene] ?? null };
 
     const children = groupBy(

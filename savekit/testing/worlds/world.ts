@@ -67,6 +67,8 @@ export interface World {
   readonly globals: Fields;
   /** By name, what `track` and `bind` have declared. */
   readonly entries: Fields;
+  /** Of a save: the classes' shared defaults that play has changed. */
+  readonly shared?: Fields;
   /** The clock, the generator and the scene. */
   readonly tree: Fields;
   /** The `WorldNode` that a value refers to, or else the value as a save would have it. */
