@@ -115,7 +115,8 @@ export function placesIn(
   entersFrozen = false,
 ): Place[] {
   // Every spare instance must be built before the lists that it may join are read.
-  for (const name of catalogue.project.contents.class) catalogue.planOrNone(catalogue.project.classNamed(name)!.type);
+  for (const name of catalogue.project.contents.class)
+    catalogue.planOrNone(catalogue.project.classNamed(name)!.type);
   const places = [new Place(top, null, '')];
   const known = new Map<unknown, Place>([[top, places[0]!]]);
   const { sceneGraph } = catalogue.project;

@@ -25,20 +25,28 @@ type Traits = Record<string, any>;
 const isRelation = (trait: Trait): boolean => !('schema' in trait);
 
 /** Saves the entities of a koota world, and the world's own traits. Give the traits and relations under permanent names. */
-export function kootaWorld(world: World, traits: Readonly<Record<string, Trait>>): Binding<{ world: Traits; entities: Traits[] }> {
+export function kootaWorld(
+  world: World,
+  traits: Readonly<Record<string, Trait>>,
+): Binding<{ world: Traits; entities: Traits[] }> {
   const named = Object.entries(traits);
   const plain = named.filter(([, trait]) => !isRelation(trait));
   const relations = named.filter(([, trait]) => isRelation(trait));
   const traitsOf = (holder: Holder): Traits =>
-    Object.fromEntries(plain.flatMap(([name, trait]) => (holder.has(trait) ? [[name, holder.get(trait)]] : [])));
+    Object.fromEntries(
+      plain.flatMap(([name, trait]) => (holder.has(trait) ? [[name, holder.get(trait)]] : [])),
+    );
+  // A query with no traits can still list destroyed entities.
+  const alive = (): Entity[] => [...world.query()].filter((entity) => entity.isAlive());
   return {
     save() {
-      const positions = new Map(Array.from(world.query(), (entity, i) => [entity, i]));
+      const positions = new Map(alive().map((entity, i) => [entity, i]));
       const entities = Array.from(positions.keys(), (entity) => {
         const saved = traitsOf(entity);
         for (const [name, relation] of relations) {
           const targets = entity.targetsFor(relation).filter((target) => positions.has(target));
-          if (targets.length > 0) saved[name] = targets.map((target) => [positions.get(target), entity.get(relation(target))]);
+          if (targets.length > 0)
+            saved[name] = targets.map((target) => [positions.get(target), entity.get(relation(target))]);
         }
         return saved;
       });
@@ -46,7 +54,7 @@ export function kootaWorld(world: World, traits: Readonly<Record<string, Trait>>
     },
     load(saved) {
       // A relation may destroy one entity with another.
-      for (const entity of [...world.query()]) if (entity.isAlive()) entity.destroy();
+      for (const entity of alive()) if (entity.isAlive()) entity.destroy();
       for (const [name, trait] of plain) {
         if (!Object.hasOwn(saved.world, name)) world.remove(trait);
         else if (!world.has(trait)) world.add(trait(saved.world[name]));

@@ -98,6 +98,8 @@ test("koota's entities come back with their traits and relations", async () => {
   const [first, { saves, world, Position, IsEnemy, Chasing }] = [await game(), await game()];
   const prey = first.world.spawn(first.Position({ x: 1 }));
   first.world.spawn(first.Position({ x: 2 }), first.IsEnemy, first.Chasing(prey, { since: 5 }));
+  first.saves.saveInMemory();
+  first.world.spawn(first.IsEnemy).destroy();
   first.world.add(first.Position({ y: 4 }));
   for (const x of [7, 8, 9]) world.spawn(Position({ x }), IsEnemy);
   saves.loadFromMemory(first.saves.saveInMemory());
@@ -105,6 +107,7 @@ test("koota's entities come back with their traits and relations", async () => {
     [1, false],
     [2, true],
   ]);
+  expect(world.query().filter((entity) => entity.isAlive())).toHaveLength(2);
   const [hunted, hunter] = world.query(Position);
   expect([hunter.get(Chasing(hunted)), world.get(Position)]).toEqual([{ since: 5 }, { x: 0, y: 4 }]);
 });
