@@ -1,4 +1,5 @@
 import { CHILDREN_SEEN, extrasOf, type NodeState } from './node-state.ts';
+import { wake } from './sleepers.ts';
 import type { TreeCore } from './tree-core.ts';
 
 interface StartUp {
@@ -15,7 +16,7 @@ interface StartUp {
   depth: number;
   /** The tree that is being restored, to which some nodes outside any tree belong. */
   restoring: TreeCore | null;
-  /** While a restore runs: the nodes whose parent, children, name, groups or fate have changed. */
+  /** While a restore runs: all that `noteEdit` has been given. */
   readonly edited: NodeState[];
 }
 
@@ -28,7 +29,9 @@ export const startUp: StartUp = {
   edited: [],
 };
 
+/** For a node whose parent, children, name, groups or fate have changed. */
 export function noteEdit(state: NodeState): void {
+  wake(state);
   if (startUp.restoring) startUp.edited.push(state);
 }
 

@@ -1,4 +1,4 @@
-import { branchOf, childrenOf, FREED, type NodeState } from '../../engine/node-state.ts';
+import { branchOf, childrenOf, FREED, type NodeState, transformPartsOf } from '../../engine/node-state.ts';
 import { type Node, stateOf } from '../../engine/node.ts';
 import { ongoing } from '../../engine/ongoing.ts';
 import { contentOf } from '../values/content.ts';
@@ -14,6 +14,8 @@ import { isPooled } from './pools.ts';
 import { peekDict } from './read-node.ts';
 import type { RememberedLevel } from './remembered-levels.ts';
 import { wiredHolderOf } from './signals.ts';
+import { canSleep } from './sleep/sleepers.ts';
+import { SleepingHoldings } from './sleep/sleeping-holdings.ts';
 
 /**
  * What some nodes and values hold and refer to. An assignment leaves no trace, so only a search can tell.
@@ -26,8 +28,7 @@ export class Reach {
   readonly outside: Set<NodeState> = new Set();
   /** The saved nodes that it has read. */
   readonly nodes: NodeState[] = [];
-  /** The resources in any field of any node that it has passed, saved or not. */
-  readonly shown: Set<object> = new Set();
+  readonly #shown: Set<object> = new Set();
   readonly #ledger: Ledger;
   readonly #ledgers: readonly Ledger[];
   readonly #catalogue: ProjectCatalogue;
@@ -37,6 +38,8 @@ export class Reach {
   readonly #ongoing: OngoingReader | undefined;
   readonly #follows: boolean;
   readonly #tops: NodeState[] = [];
+  readonly #sleeping: SleepingHoldings | undefined;
+  #passesSleepers = false;
   #parts: Set<unknown> | undefined;
 
   /** If it `follows`, a node that is left out is read after all once something refers to it. */
@@ -56,6 +59,7 @@ export class Reach {
     if (ongoing.isInUse) this.#ongoing = new OngoingReader(ledger, { top: null, isLeaving });
     this.#without = new Map(without.flatMap(branchOf).map((state) => [state, false]));
     this.#follows = follows;
+    this.#sleeping = SleepingHoldings.of(ledger, without);
   }
 
   get objects(): ReadonlySet<object> {
@@ -70,12 +74,22 @@ export class Reach {
   /** Whether it has met the object, as a value or as a part of the transform of a node that was read. */
   has(object: object): boolean {
     if (this.#values.objects.has(object) || this.#catalogue.constants.has(object)) return true;
+    if (this.#sleeping?.has(object)) return true;
     if (!this.#catalogue.math.of(object)) return false;
-    return (this.#parts ??= new Set(this.nodes.flatMap(partsOf))).has(object);
+    return (this.#parts ??= new Set(this.nodes.flatMap(transformPartsOf))).has(object);
   }
 
-  /** Searches the tree and the globals, and what remembered levels link to, unless only `apart` do. */
-  searchWorld(globals: object, apart: Iterable<RememberedLevel> = []): this {
+  /** Whether a resource is in any field of any node that it has passed, saved or not. */
+  shows(resource: object): boolean {
+    return this.#shown.has(resource) || !!this.#sleeping?.shows(resource);
+  }
+
+  /**
+   * Searches the tree and the globals, and what remembered levels link to, unless only `apart` do. If it
+   * `passesSleepers`, then `nodes` and `objects` lack what only a sleeping branch has.
+   */
+  searchWorld(globals: object, apart: Iterable<RememberedLevel> = [], passesSleepers = true): this {
+    this.#passesSleepers = passesSleepers;
     const own = new Map<unknown, number>();
     for (const { links } of apart) for (const target of links) own.set(target, (own.get(target) ?? 0) + 1);
     for (const [target, count] of this.#ledger.levels.linked())
@@ -120,9 +134,18 @@ export class Reach {
       const state = stack.pop()!;
       if (isLeftOut ? without.get(state) : without.size > 0 && without.has(state)) continue;
       if (isLeftOut) without.set(state, true);
+      if (this.#sleeping && canSleep(state) && this.#passes(state, isLeftOut)) continue;
       this.#readNode(state);
       if (state.family) for (const child of childrenOf(state)) stack.push(child);
     }
+  }
+
+  #passes(top: NodeState, isLeftOut: boolean): boolean {
+    // Reading a dictionary may mark the branch as unchanged, so it is asked in any case.
+    this.#sleeping!.ask(top);
+    const shared = this.#passesSleepers && !isLeftOut && this.#sleeping!.pass(top, this.#without);
+    for (const object of shared || []) this.#values.add(object);
+    return !!shared;
   }
 
   #readNode(state: NodeState): void {
@@ -139,7 +162,7 @@ export class Reach {
       this.#readOngoing(node, plan);
     }
     if (resources.lastSerial < 0) return;
-    for (const value of contentOf(node)) if (isResource(value)) this.shown.add(value);
+    for (const value of contentOf(node)) if (isResource(value)) this.#shown.add(value);
   }
 
   #readOngoing(holder: object, plan: Plan | undefined): void {
@@ -162,10 +185,6 @@ export class Reach {
       .filter((top) => !this.outside.has(top))
       .flatMap(branchOf);
     for (const state of [...this.#without.keys(), ...unreached])
-      if (partsOf(state).some((part) => objects.has(part))) this.#refer(state);
+      if (transformPartsOf(state).some((part) => objects.has(part))) this.#refer(state);
   }
-}
-
-function partsOf({ position, quaternion, scale, extras }: NodeState): object[] {
-  return [position, quaternion, scale, extras?.euler].filter((part) => !!part);
 }

@@ -31,7 +31,7 @@ export class OwedStartUp {
     if (!starter || !(this.#hasWaited(starter) || this.#spawned.has(starter))) return this.undo();
     if (this.#undo) return;
     const { ledger, outside, tree } = this.#context;
-    const { nodes, objects } = new Reach(ledger, [], false).searchWorld(outside());
+    const { nodes, objects } = new Reach(ledger, [], false).searchWorld(outside(), [], false);
     // The nodes that have waited get their dictionaries from the restore.
     const dicts = [
       ...nodes.flatMap((state) => (this.#hasWaited(state) || !state.tree ? [] : state.node)),

@@ -89,12 +89,12 @@ interface Made {
 }
 
 /** By key, the objects of registered classes that a new instance has. */
-const madeBy = derived(({ info, catalogue: { project } }: Plan): Map<string, Made> => {
+const madeBy = derived(({ info, choice, catalogue: { project } }: Plan): Map<string, Made> => {
   const isOwn = (value: object): unknown =>
     !isNode(value) && project.classOf(value.constructor)?.isEngines === false;
   const found = instancesIn(info.spare, new WeakSet(), isOwn, project);
-  // Play is least likely to change a `_` field or the entry of a table.
-  const steadiness = ({ key, field }: Found): number => Number(!isPublic(field) || key.includes('/'));
+  // Play is least likely to change a `_` field or the entry of a table, and most likely to shift a scene's children.
+  const steadiness = ({ key, field }: Found): number => choice.hidden.has(field) ? -1 : Number(!isPublic(field) || key.includes('/'));
   const places = groupBy(
     found.toSorted((a, b) => steadiness(b) - steadiness(a)),
     ({ value }) => value,
@@ -161,6 +161,7 @@ export function noteComponents(holder: object, serial: number, catalogue: Catalo
   for (const { key, field, value } of found) {
     const known = findState(value);
     if (known?.isLoaded || known?.isInborn || known?.holder === holder) continue;
+    if (plan?.choice.hidden.has(field) && made?.get(key)?.home !== key) continue;
     let verdict: Verdict | undefined;
     if (known?.isResource) verdict = takesResources && known.serial > serial ? 'inborn' : undefined;
     else if (plan || isGlobals) {

@@ -99,6 +99,8 @@ describe.each(FRONTS)('with %s', (_, makeSaves) => {
     const [a, b] = [game(), game()];
     const enemy = new a.Tank();
     enemy.position.set(1, 2, 3);
+    // A part is known by its field, wherever it is among the children.
+    enemy.add(new Mesh(), enemy.turret);
     enemy.rotation.y = 5;
     enemy.turret.quaternion.set(0.1, 0.2, 0.3, 0.4).normalize();
     enemy.reload(9);
