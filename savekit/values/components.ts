@@ -96,12 +96,12 @@ interface Made {
 }
 
 /** By key, the objects of registered classes that a new instance has. */
-const madeBy = derived(({ info, catalogue: { project } }: Plan): Map<string, Made> => {
+const madeBy = derived(({ info, choice, catalogue: { project } }: Plan): Map<string, Made> => {
   const isOwn = (value: object): unknown =>
     !isNode(value) && project.classOf(value.constructor)?.isEngines === false;
   const found = instancesIn(info.spare, new WeakSet(), isOwn, project);
-  // Play is least likely to change a `_` field or the entry of a table.
-  const steadiness = ({ key, field }: Found): number => Number(!isPublic(field) || key.includes('/'));
+  // Play is least likely to change a `_` field or the entry of a table, and most likely to shift a scene's children.
+  const steadiness = ({ key, field }: Found): number => choice.hidden.has(field) ? -1 : Number(!isPublic(field) || key.includes('/'));
   const places = groupBy(
     found.toSorted((a, b) => steadiness(b) - steadiness(a)),
     ({ value }) => value,
@@ -116,7 +116,7 @@ const madeBy = derived(({ info, catalogue: { project } }: Plan): Map<string, Mad
 
 /** Whether the constructor of a class gives its instances objects of registered classes. */
 export function makesComponents(plan: Plan): boolean {
-  return madeBy(plan).size > 0;
+  return madeBy(plan).size > 0 || (plan.info.isHollow && !!plan.catalogue.project.sceneGraph);
 }
 
 /** The first primitives that an object leads to. */
@@ -169,6 +169,7 @@ export function noteComponents(holder: object, serial: number, catalogue: Catalo
   for (const { key, field, value } of found) {
     const known = findState(value);
     if (known?.isLoaded || known?.isInborn || known?.holder === holder) continue;
+    if (plan?.choice.hidden.has(field) && made?.get(key)?.home !== key) continue;
     let verdict: Verdict | undefined;
     if (known?.isResource) verdict = takesResources && known.serial > serial ? 'inborn' : undefined;
     else if (plan || isGlobals) {
@@ -207,6 +208,12 @@ function judge(
     return undefined;
   if (catalogue.project.asContent(value) || catalogue.constants.has(value) || Object.isFrozen(value))
     return undefined;
+  const { sceneGraph } = catalogue.project;
+  if (sceneGraph?.isObject(value)) {
+    // A hollow spare shows no parts. Those that no load could make can only have come with their holder.
+    const isPart = isInSavedField && catalogue.planOrNone(holder.constructor)?.info.isHollow;
+    return isUsual || (isPart && !sceneGraph.canMake(value)) ? 'inborn' : undefined;
+  }
   if (isUsual && (moment === 'made' || plan.mayHaveListeners)) return 'inborn';
   const content = contentOf(value);
   if (content.includes(holder)) return isUsual ? 'inborn' : 'sure';

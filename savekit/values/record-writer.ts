@@ -16,6 +16,7 @@ import { holdsOtherFunction } from './function-states.ts';
 import { nameOfMethod } from './method-values.ts';
 import { findState } from './object-state.ts';
 import type { Baseline, Plan } from './plan.ts';
+import { OF_SPARE } from './remedies.ts';
 import { SavedMethod, SavedObject } from './stand-ins.ts';
 import type { ValueWriter, WriterHost } from './value-writer.ts';
 
@@ -56,6 +57,7 @@ export class RecordWriter {
     const out = this.#out;
     const plan = this.#values.catalogue.planOf(value.constructor);
     if (!plan) return value instanceof SavedObject && this.#writeSavedObject(value);
+    if (plan.info.isSpare(value)) this.#values.refuseHere(OF_SPARE);
     const target = value as SaveHooks;
     const reading = target.saveToDict && readWithDict(target, plan);
     // Nothing tells when play makes an object, so its components are looked for now.
@@ -84,7 +86,7 @@ export class RecordWriter {
         target,
         plan,
         slot,
-        reading ? reading.values[slot] : (target as SaveDict)[keys[slot]!],
+        reading ? reading.values[slot] : plan.read(target, keys[slot]!),
         bases[slot],
       );
     if (plan.choice.functionKeys.length > 0 && !reading) this.#checkFunctions(target, plan);
