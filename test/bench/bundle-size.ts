@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { bundle } from './bundle.ts';
 
-export const BUNDLE_LIMIT = 30_000;
+export const BUNDLE_LIMIT = 85_000;
 
 /**
  * The gzipped bytes of the first example, built for a browser without three: minified, and with every

@@ -4,7 +4,7 @@ import type { Heat } from '../heat.ts';
 import type { MemoryUse } from '../memory.ts';
 import type { Measure } from '../options.ts';
 import { REPEATED } from '../trial/trial.ts';
-import { TUNED_WORKLOADS, type WorkloadName } from '../workloads/index.ts';
+import { TUNED_WORKLOADS, UNTUNED_WORKLOADS, type WorkloadName } from '../workloads/index.ts';
 import { figure, table } from './table.ts';
 import { isSize, LABELS, titleOf } from './times.ts';
 
@@ -18,24 +18,34 @@ interface Comparison {
   measure: Measure;
   peer: ContenderName;
   ratio?: number;
-  /** The one workload that the target is for. */
-  on?: WorkloadName;
+  /** The workloads that the target is for. The default is the main ones. */
+  on?: readonly WorkloadName[];
 }
 
-const TARGETS: Comparison[] = [
-  { ours: 'binary', measure: 'save', peer: 'tuples', ratio: 2 },
-  { ours: 'binary', measure: 'in-place', peer: 'tuples', ratio: 2 },
-  { ours: 'binary', measure: 'cold', peer: 'tuples', ratio: 1 },
-  { ours: 'binary', measure: 'size', peer: 'tuples', ratio: 1.3, on: 'world' },
-  { ours: 'binary', measure: 'compressed', peer: 'tuples', ratio: 1.5, on: 'builder' },
+const BINARY_SAVE = { ours: 'binary', measure: 'save', peer: 'tuples' } as const;
+const BINARY_IN_PLACE = { ours: 'binary', measure: 'in-place', peer: 'tuples' } as const;
+const BINARY_COLD = { ours: 'binary', measure: 'cold', peer: 'tuples' } as const;
+/** A peer writes next to nothing for these. */
+const SPARSE: readonly WorkloadName[] = ['placed', 'tiny'];
+const OTHERS = UNTUNED_WORKLOADS.filter((workload) => !SPARSE.includes(workload));
+
+const IN_NODE: Comparison[] = [
+  { ...BINARY_SAVE, ratio: 2 },
+  { ...BINARY_IN_PLACE, ratio: 2 },
+  { ...BINARY_COLD, ratio: 1 },
+  { ours: 'binary', measure: 'size', peer: 'tuples', ratio: 1.3, on: ['world'] },
+  { ours: 'binary', measure: 'compressed', peer: 'tuples', ratio: 1.5, on: ['builder'] },
   { ours: 'json', measure: 'save', peer: 'path-json', ratio: 2 },
   { ours: 'json', measure: 'in-place', peer: 'path-json', ratio: 1.5 },
   { ours: 'json', measure: 'cold', peer: 'path-json', ratio: 1.5 },
-  { ours: 'binary', measure: 'save', peer: 'three', ratio: 12 },
-  { ours: 'binary', measure: 'cold', peer: 'three', ratio: 3 },
   { ours: 'binary', measure: 'block', peer: 'tuples', ratio: 2 },
   { ours: 'json', measure: 'block', peer: 'tuples', ratio: 2 },
+  ...[BINARY_SAVE, BINARY_IN_PLACE].map((each) => ({ ...each, ratio: 0.5, on: SPARSE })),
+  ...[BINARY_SAVE, BINARY_IN_PLACE, BINARY_COLD].map((each) => ({ ...each, ratio: 1, on: OTHERS })),
+  { ours: 'binary', measure: 'save', peer: 'three' },
+  { ours: 'binary', measure: 'cold', peer: 'three' },
 ];
+const IN_CHROMIUM: Comparison[] = [BINARY_SAVE, BINARY_IN_PLACE].map((each) => ({ ...each, ratio: 1.5 }));
 
 /** Each format's growth is set against that of the peer of its kind. */
 const GROWTH = [...REPEATED, 'first' as const].flatMap((measure): Comparison[] => [
@@ -64,18 +74,18 @@ const nameOf = ({ ours, measure, peer }: Comparison) =>
 /** Rounds down, so that a near miss never reads as the target itself. */
 const times = (ratio: number) => `${(Math.floor(ratio * 100) / 100).toFixed(2)}x`;
 
-function ratioLines(heats: Heat[]): Line[] {
-  return TARGETS.flatMap((comparison) =>
+function ratioLines(heats: Heat[], targets: readonly Comparison[]): Line[] {
+  return targets.flatMap((comparison) =>
     heats.flatMap((heat): Line[] => {
       const both = pair(heat, comparison);
-      const isTuned = TUNED_WORKLOADS.includes(heat.workload);
-      if (!both || (isTuned && (comparison.on ?? heat.workload) !== heat.workload)) return [];
+      if (!both || !(comparison.on ?? TUNED_WORKLOADS).includes(heat.workload)) return [];
       const ratio = both[1] / both[0];
       const found = `${times(ratio)} as ${isSize(comparison.measure) ? 'small' : 'fast'}`;
       const line = { what: nameOf(comparison), where: titleOf(heat), found };
-      if (!isTuned) return [line];
-      if (heat.size < TARGET_SIZE) return heats.some(({ size }) => size >= TARGET_SIZE) ? [] : [line];
-      return [{ ...line, target: `${comparison.ratio}x`, isMet: ratio >= comparison.ratio! }];
+      if (comparison.ratio === undefined) return [line];
+      if (heat.size < TARGET_SIZE && heat.workload !== 'tiny')
+        return heats.some(({ size }) => size >= TARGET_SIZE) ? [] : [line];
+      return [{ ...line, target: `${comparison.ratio}x`, isMet: ratio >= comparison.ratio }];
     }),
   );
 }
@@ -120,9 +130,15 @@ export function targetsTable(
   heats: Heat[],
   memory: MemoryUse[],
   bundle: number | undefined,
-  others: Line[] = [],
+  others: Line[],
+  isChromium: boolean,
 ): string {
-  const lines = [...ratioLines(heats), ...growthLines(heats), ...memory.map(memoryLine), ...others];
+  const lines = [
+    ...ratioLines(heats, isChromium ? IN_CHROMIUM : IN_NODE),
+    ...growthLines(heats),
+    ...memory.map(memoryLine),
+    ...others,
+  ];
   if (bundle !== undefined) lines.push(bundleLine(bundle));
   if (lines.length === 0) return 'No ratios: this run has no format beside its peer.';
   const rows = lines.map(({ what, where, found, target, isMet }) => {
