@@ -94,7 +94,8 @@ const madeBy = derived(({ info, choice, catalogue: { project } }: Plan): Map<str
     !isNode(value) && project.classOf(value.constructor)?.isEngines === false;
   const found = instancesIn(info.spare, new WeakSet(), isOwn, project);
   // Play is least likely to change a `_` field or the entry of a table, and most likely to shift a scene's children.
-  const steadiness = ({ key, field }: Found): number => choice.hidden.has(field) ? -1 : Number(!isPublic(field) || key.includes('/'));
+  const steadiness = ({ key, field }: Found): number =>
+    choice.hidden.has(field) ? -1 : Number(!isPublic(field) || key.includes('/'));
   const places = groupBy(
     found.toSorted((a, b) => steadiness(b) - steadiness(a)),
     ({ value }) => value,

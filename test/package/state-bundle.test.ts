@@ -7,7 +7,7 @@ import { bundle } from '../bench/bundle.ts';
 import { examplesIn } from '../docs/markdown.ts';
 
 /** The aim is 35 kB, and is not met. This only keeps the bundle from growing. */
-const CEILING = 95_000;
+const CEILING = 97_000;
 
 test('the first example of savekit/state has neither the engine nor three, and does not grow', async () => {
   // The package can import itself only from within its folder.

@@ -23,7 +23,7 @@ test('private state comes back, and a list that no entry holds has no spare or g
   const cave = { dwellers: [] as object[] };
   saves.track('cave', cave);
   cave.dwellers.push(new Enemy('bat'));
-  enemies[0].provoke(3);
+  enemies[0]!.provoke(3);
   const bytes = saves.saveInMemory();
   cave.dwellers.push(new Enemy('rat'));
   saves.loadFromMemory(bytes);

@@ -34,6 +34,13 @@ export async function start() {
     return h('mesh', { ref });
   }
 
+  /** Within a canvas, StrictMode repeats the effects only of what is mounted after itself. */
+  function Later() {
+    const [isDue, setDue] = useState(false);
+    useEffect(() => setDue(true), []);
+    return isDue && h(Player);
+  }
+
   function Game({ quit }: { quit: () => void }) {
     const [coins, setCoins] = useSaved('coins', 0);
     return h(
@@ -44,7 +51,7 @@ export async function start() {
       button('Walk', () => player!.position.x++),
       button('Save', () => saves.saveGame('Slot 1')),
       button('Quit', quit),
-      h(Canvas, { style: { width: 20, height: 20 }, frameloop: 'demand' }, h(StrictMode, null, h(Player))),
+      h(Canvas, { style: { width: 20, height: 20 }, frameloop: 'demand' }, h(Later)),
     );
   }
 

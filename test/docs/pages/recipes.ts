@@ -109,7 +109,7 @@ test("koota's entities come back with their traits and relations", async () => {
   ]);
   expect(world.query().filter((entity) => entity.isAlive())).toHaveLength(2);
   const [hunted, hunter] = world.query(Position);
-  expect([hunter.get(Chasing(hunted)), world.get(Position)]).toEqual([{ since: 5 }, { x: 0, y: 4 }]);
+  expect([hunter!.get(Chasing(hunted!)), world.get(Position)]).toEqual([{ since: 5 }, { x: 0, y: 4 }]);
 });
 
 describeInBrowser('React under StrictMode', () => {

@@ -25,8 +25,8 @@ test('an enemy comes back in a new game, with its turret and its target', async 
   first.game.enemies.push(enemy);
   first.scene.add(enemy);
   saves.loadFromMemory(first.saves.saveInMemory());
-  expect(scene.children.map(({ id }) => id)).toEqual([game.player.id, game.enemies[0].id]);
-  expect([game.enemies[0].turret.rotation.y, game.enemies[0].target?.id]).toEqual([2, game.player.id]);
+  expect(scene.children.map(({ id }) => id)).toEqual([game.player.id, game.enemies[0]!.id]);
+  expect([game.enemies[0]!.turret.rotation.y, game.enemies[0]!.target?.id]).toEqual([2, game.player.id]);
 });
 
 test('a crate is made again in its colour', async () => {
@@ -35,7 +35,7 @@ test('a crate is made again in its colour', async () => {
   const [before] = scene.children;
   saves.loadFromMemory(saves.saveInMemory());
   expect(scene.children).toMatchObject([{ material: { color: { r: 1, g: 0 } } }]);
-  expect(before.parent).toBe(null);
+  expect(before!.parent).toBe(null);
 });
 
 test('a door that play removed stays gone when its model arrives', async () => {
