@@ -40,6 +40,8 @@ export class Modal {
   /** Resolves when it has closed. */
   show(focused: HTMLElement): Promise<void> {
     const { dialog } = this;
+    // The Escape with which a game opens it would otherwise go on to close it.
+    if (window.event?.type === 'keydown') window.event.preventDefault();
     document.exitPointerLock?.();
     dialog.showModal();
     focused.focus();

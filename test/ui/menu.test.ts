@@ -293,7 +293,9 @@ describeInBrowser('the save menu, on a phone and under the strictest policy', ()
     for (const key of [
       'Tab',
       'Tab',
+      'Tab',
       'ArrowDown',
+      'ArrowLeft',
       'ArrowDown',
       'ArrowDown',
       'ArrowRight',
@@ -308,6 +310,8 @@ describeInBrowser('the save menu, on a phone and under the strictest policy', ()
     expect(visited).toEqual([
       'Close',
       'input',
+      'Save',
+      'New game',
       'Import',
       'Load: A',
       'Load: B',

@@ -1,5 +1,5 @@
 import { SaveError, type SaveManager } from 'savekit';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { example } from '../example.ts';
 import { newGame } from '../game.ts';
 import { gameWithDamagedSlot } from '../support.ts';
@@ -17,7 +17,14 @@ test.each(['start', 'end'] as const)('a slot that lost its %s gives way to its b
   expect(player.health).toBe(70);
 });
 
-test('another failure is shown, with the slot’s name', async () => {
+test('another failure is shown in a player’s words', async () => {
   const { saves } = newGame();
-  expect(await messagesOfLoad(saves, 'Nowhere')).toEqual([expect.stringContaining('Nowhere')]);
+  expect(await messagesOfLoad(saves, 'Nowhere')).toEqual(['There is no such save.']);
+});
+
+test('a message is translated', async () => {
+  const { saves } = newGame();
+  const showMessage = vi.fn();
+  await example('Messages for players');
+  expect(showMessage.mock.calls).toEqual([['Diesen Spielstand gibt es nicht.']]);
 });

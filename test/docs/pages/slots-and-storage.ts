@@ -14,6 +14,28 @@ test('a profile’s slots are listed with their dates and meta', async () => {
   expect(log).toEqual([[['Alice', 'Slot 1'], expect.any(Number), { place: 'Crypt' }]]);
 });
 
+test('Continue falls back to a backup, and says so', async () => {
+  const { saves, player } = await gameWithDamagedSlot('end');
+  const showMessage = vi.fn();
+  await example('Continue');
+  expect([player.health, showMessage.mock.calls.length]).toEqual([70, 1]);
+});
+
+test.each([true, false])('an autosave recovers from a conflict (playing on: %s)', async (playsOn) => {
+  const { saves, player } = newGame();
+  const auto = autosave(saves, 'Auto');
+  auto.failed.connect(() => {});
+  const ask = async (_: string) => playsOn;
+  await example('When the autosave cannot write');
+  await auto.saveNow();
+  const rival = newGame({ storage: saves.storage });
+  rival.player.health = 5;
+  await rival.saves.saveGame('Auto');
+  expect(await auto.saveNow()).toBe(false);
+  await vi.waitFor(() => expect(auto.status).toBe('on'));
+  expect([await auto.stop(), player.health]).toEqual([true, playsOn ? 100 : 5]);
+});
+
 test('a menu follows the slots', async () => {
   const { saves } = newGame();
   const showSlots = vi.fn();
