@@ -46,6 +46,17 @@ describe('through a folder that a tool replaces as a whole', () => {
   });
 });
 
+test("a folder in or around the game's own is refused, unless it is hidden", async () => {
+  const own = join(temporaryFolder(), 'game');
+  const game = makeDevice(fileStorage(join(own, '.cloud')), { storage: fileStorage(own) });
+  for (const path of ['.', '..', 'cloud'])
+    expect(() => game.start({}, fileStorage(join(own, path)))).toThrow(/beside/);
+  await game.save('a', 1);
+  await game.sync();
+  await game.sync({}, fileStorage(`${own}-cloud`));
+  expect(await game.gold()).toEqual({ a: 1 });
+});
+
 describe("when a tool replaces a slot's own file", () => {
   const carry = (from: Computer, to: Computer) => cpSync(join(from.own, 'a.json'), join(to.own, 'a.json'));
 

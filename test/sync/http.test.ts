@@ -12,8 +12,9 @@ import { faultyStorage } from '../../savekit/testing/index.ts';
 import { makeGame } from '../slots/game.ts';
 import { storageSuite } from '../storage/storage-suite.ts';
 import { AWKWARD_NAMES, bytesOf, temporaryFolder, textOf } from '../storage/support.ts';
+import { listen } from './listen.ts';
 import { expectPlayersApart } from './players-apart.ts';
-import { as, inStep, listen, makeDevice, playerOf, temporaryServer } from './support.ts';
+import { as, inStep, makeDevice, playerOf, temporaryServer } from './support.ts';
 
 const KEY = ['saves', 'a'];
 const QUERY = `?key=${encodeURIComponent(JSON.stringify(KEY))}`;
@@ -432,7 +433,7 @@ test('a body that a framework has read is not stored as empty, and the server is
   const listener = nodeListener(serveStorage(storage, { authorize: playerOf, onError }));
   const server = createServer((...args) => void text(args[0]).then(() => listener(...args)));
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   const client = httpStorage(`http://127.0.0.1:${(server.address() as AddressInfo).port}`, as('ann'));
   await expect(put(client, 'a')).rejects.toMatchObject({ code: 'unavailable' });
   expect(onError.mock.calls[0][0].message).toMatch(/has read the body/);

@@ -7,9 +7,9 @@ import { as, playerOf } from './support.ts';
 
 /** Each is like another once it has been escaped, folded, normalized, trimmed or joined. */
 const IDS = [
-  ...['a', 'A', '%41', '%2541', 'a ', 'a.', 'a.sav', 'a\u200d', '\ufeffa', 'a\0', 'a_', 'a%'],
-  ...['é', 'e\u0301', '\\u00e9', 'K', '\u212a', 'ß', 'ss', 'a"', 'a\\', 'a\\"', 'a","saves', 'a/saves', '..'],
-];
+  ['a', 'A', '%41', '%2541', 'a ', 'a.', 'a.sav', 'a\u200d', '\ufeffa', 'a\0', 'a_', 'a%'],
+  ['é', 'e\u0301', '\\u00e9', 'K', '\u212a', 'ß', 'ss', 'a"', 'a\\', 'a\\"', 'a","saves', 'a/saves', '..'],
+].flat();
 
 /** Players use the same keys at the same time. Each must find just what they stored. */
 export async function expectPlayersApart(storage: SaveStorage) {

@@ -3,9 +3,10 @@ import { httpStorage } from 'savekit/sync';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { storageSuite } from '../storage/storage-suite.ts';
 import { describeWithPostgres } from '../support/postgres.ts';
+import { listen } from './listen.ts';
 import { NO_RATES, playSeeds } from './model.ts';
 import { expectPlayersApart } from './players-apart.ts';
-import { as, listen, playerOf } from './support.ts';
+import { as, playerOf } from './support.ts';
 
 describeWithPostgres('two sync servers on PostgreSQL', (cluster) => {
   let servers: Awaited<ReturnType<typeof listen>>[] = [];

@@ -1,11 +1,9 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { onTestFinished } from 'vitest';
 import { memoryStorage, type SaveStorage } from '../../savekit/index.ts';
-import { nodeListener, type ServeOptions, serveStorage } from '../../savekit/server/index.ts';
+import { type ServeOptions, serveStorage } from '../../savekit/server/index.ts';
 import { type SyncFailure, type SyncOptions, syncSlots } from '../../savekit/sync/index.ts';
 import { type GameOptions, makeGame } from '../slots/game.ts';
+import { listen } from './listen.ts';
 
 /** A game that syncs only when the test says so, each time as a new run of the game would. */
 export function makeDevice(remote: SaveStorage, options: GameOptions = {}) {
@@ -75,20 +73,6 @@ export const playerOf = (request: Request) => {
 };
 
 export const as = (player: string) => ({ headers: { authorization: encodeURIComponent(player) } });
-
-/** A real server on loopback. */
-export async function listen(handle: Parameters<typeof nodeListener>[0], port = 0) {
-  const server = createServer(nodeListener(handle));
-  await once(server.listen(port, '127.0.0.1'), 'listening');
-  return {
-    server,
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/saves`,
-    async close() {
-      server.closeAllConnections();
-      await once(server.close(), 'close');
-    },
-  };
-}
 
 /** One that lasts as long as the running test. */
 export async function temporaryServer(storage = memoryStorage(), options: Partial<ServeOptions> = {}) {
