@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { defaultStorage, SaveError } from 'savekit';
+import { continueGame, defaultStorage, SaveError } from 'savekit';
 import { autopilot, createGame, Fox, levelOf, Pickup, playerOf, PROJECT_ID } from './game/index.ts';
 
 const SECONDS = 8;
@@ -26,9 +26,9 @@ function play(): void {
 }
 
 try {
-  const resumes = await saves.slots.has(SLOT);
-  if (resumes) await saves.loadGame(SLOT);
-  console.log(`${resumes ? 'Resumed' : 'New game'}: ${status()}`);
+  const continued = await continueGame(saves);
+  if (continued?.backup) console.log('The save was damaged, so its backup was loaded.');
+  console.log(`${continued ? 'Resumed' : 'New game'}: ${status()}`);
   play();
   const { size } = await saves.saveGame(SLOT, { meta: { place: levelOf(tree).title } });
   console.log(`Saved: ${status()}\n${file} (${size} bytes)\nRun it again to resume.`);

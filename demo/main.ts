@@ -1,28 +1,41 @@
+import { showEditor } from './editor/editor.ts';
 import { createGame } from './game/index.ts';
-import { attempt } from './ui/dom.ts';
+import { deviceStorage } from './ui/devices.ts';
+import { byId, setText } from './ui/dom.ts';
 import { FORMATS, showFormats } from './ui/formats.ts';
 import { showHud } from './ui/hud.ts';
-import { showJsonEditor } from './ui/json-editor.ts';
 import { PlayerInput } from './ui/player-input.ts';
 import { showRewind } from './ui/rewind.ts';
-import { AUTOSAVE, showSaveMenu } from './ui/save-menu.ts';
+import { startSaving } from './ui/saving.ts';
 import { showStress } from './ui/stress.ts';
 import { Stage } from './view/stage.ts';
 
 const input = new PlayerInput();
-const saves = createGame({ input: input.read, alsoReads: Object.values(FORMATS) });
-const stage = new Stage(saves.tree, document.querySelector('canvas')!);
+const saves = createGame({ input: input.read, storage: deviceStorage(), alsoReads: Object.values(FORMATS) });
+const { tree } = saves;
+const stage = new Stage(tree, document.querySelector('canvas')!);
+const auto = await startSaving(saves, stage);
 input.listen(saves, stage);
 
-await attempt(async () => {
-  if (!(await saves.slots.has(AUTOSAVE))) return undefined;
-  await saves.loadGame(AUTOSAVE);
-  return 'Welcome back. This is where the autosave left off.';
-});
+const panels = [
+  showHud(saves),
+  showRewind(saves),
+  showEditor(saves),
+  showFormats(saves),
+  showStress(saves, auto, stage),
+];
 
-const auto = showSaveMenu(saves, stage);
-const panels = [showHud(saves), showRewind(saves), showJsonEditor(saves), showStress(saves, auto, stage)];
-showFormats(saves);
+function step(seconds: number): void {
+  try {
+    tree.step(seconds);
+    setText(byId('trouble'), '');
+  } catch (error) {
+    // An edit can break the game in a way that its trial did not meet.
+    console.error(error);
+    tree.paused = true;
+    setText(byId('trouble'), 'The game has stumbled. Rewind, undo your edit or load a save.');
+  }
+}
 
 let before: number | undefined;
 requestAnimationFrame(function frame(now) {
@@ -30,7 +43,7 @@ requestAnimationFrame(function frame(now) {
   const elapsed = now - (before ?? now);
   before = now;
   // After a stall, such as a hidden tab, the game does not catch up.
-  if (!saves.tree.paused) saves.tree.step(Math.min(elapsed / 1000, 0.1));
+  if (!tree.paused) step(Math.min(elapsed / 1000, 0.1));
   stage.render();
   for (const update of panels) update(elapsed);
 });

@@ -3,6 +3,7 @@ import type { Input } from './controls.ts';
 import type { Door } from './door.ts';
 import { levelOf, nearest } from './level.ts';
 import type { Player } from './player.ts';
+import { nextStop } from './route.ts';
 
 /** Collects what it can, opens the door and takes the portal. It keeps no state, so it can go on from any save. */
 export function autopilot(player: Player): Input {
@@ -21,6 +22,5 @@ function goalOf(player: Player): { x: number; z: number } {
   if (pickup) return pickup.position;
   if (isThrough) return nearest(player, 'portals')!.position;
   if (door.timer.isStopped()) return nearest(player, 'plates')!.position;
-  const isLinedUp = Math.abs(player.position.z - door.position.z) < 0.4;
-  return { x: door.position.x + (isLinedUp ? 1 : -1), z: door.position.z };
+  return nextStop(player, door.position.clone().setX(door.position.x + 1));
 }

@@ -14,7 +14,8 @@ export { Inventory } from './inventory.ts';
 export { ISLAND, Level, levelOf } from './level.ts';
 export { Lamp, Lever } from './lever.ts';
 export { Player, playerOf } from './player.ts';
-export { createProject, FIRST_LEVEL, PROJECT_ID } from './project.ts';
+export { createProject, FIRST_LEVEL, LEVELS, PROJECT_ID } from './project.ts';
+export { nextStop } from './route.ts';
 export { Crate, Pickup, Plate, Portal, Scenery, Sign } from './things.ts';
 export { Gift, Wizard } from './wizard.ts';
 

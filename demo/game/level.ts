@@ -36,6 +36,18 @@ export function nearest<T extends Node3D>(
   return inReach.sort((a, b) => distance(a) - distance(b))[0];
 }
 
+/** Whether a body would be on the island there, and overlap no solid. */
+export function hasRoom(tree: SceneTree, { x, z }: Vector3, radius: number, ignored?: Node3D): boolean {
+  // Touching is no overlap, whatever the rounding.
+  const reach = radius - 1e-6;
+  const overlaps = ({ position, extent }: Solid): boolean =>
+    Math.abs(x - position.x) < extent.x + reach && Math.abs(z - position.z) < extent.y + reach;
+  const isOnIsland = Math.abs(x) + reach < ISLAND.x && Math.abs(z) + reach < ISLAND.z;
+  return (
+    isOnIsland && !tree.getNodesInGroup<Solid>('solid').some((solid) => solid !== ignored && overlaps(solid))
+  );
+}
+
 /** Moves a body out of the solids that it overlaps, by the shortest way, and keeps it on the island. */
 export function keepClear(body: Node3D, radius: number, ignored?: Node3D | null): void {
   const { position } = body;

@@ -2,13 +2,15 @@ import { Node3D, type SceneTree } from 'savekit/engine';
 import { Vector3 } from 'three';
 import type { Input } from './controls.ts';
 import { Inventory } from './inventory.ts';
-import { keepClear, levelOf, nearest } from './level.ts';
+import { hasRoom, keepClear, levelOf, nearest } from './level.ts';
 import { Lever, type Socket } from './lever.ts';
 import { Crate, type Pickup, type Portal } from './things.ts';
 import type { Wizard } from './wizard.ts';
 
 const SPEED = 4.5;
 const REACH = 1.6;
+/** Where a new crate may go, in eighths of a turn from straight ahead. */
+const TURNS = [0, 1, -1, 2, -2, 3, -3, 4];
 const ENTRANCE = new Vector3(-5.5, 0, 2);
 
 export function playerOf(tree: SceneTree): Player | undefined {
@@ -62,11 +64,15 @@ export class Player extends Node3D {
     else thing?.use(this);
   }
 
+  /** Makes a crate within reach, if there is room for one. */
   spawn(): void {
     const tree = this.getTree();
+    const places = TURNS.map((turn) => this.#ahead(1.1, (turn * Math.PI) / 4));
+    const place = places.find((each) => hasRoom(tree, each, Crate.radius));
+    if (!place) return;
     const crate = levelOf(tree).addChild(tree.project.instantiate<Crate>('res://crate'));
     crate.rotation.y = (tree.random.next() - 0.5) * 0.4;
-    this.#putAhead(crate);
+    crate.position.copy(place);
   }
 
   smash(): void {
@@ -77,8 +83,13 @@ export class Player extends Node3D {
   }
 
   #putAhead(crate: Crate): void {
-    const { x, z } = new Vector3(0, 0, 1).applyQuaternion(this.quaternion).add(this.position);
+    const { x, z } = this.#ahead(1);
     crate.dragTo(x, z);
+  }
+
+  #ahead(distance: number, turn = 0): Vector3 {
+    const way = new Vector3(Math.sin(turn), 0, Math.cos(turn)).applyQuaternion(this.quaternion);
+    return way.setLength(distance).add(this.position);
   }
 
   #collect(): void {

@@ -12,6 +12,7 @@ import { Gift, Wizard } from './wizard.ts';
 
 export const PROJECT_ID = 'savekit-demo';
 export const FIRST_LEVEL = 'res://meadow';
+export const LEVELS = [FIRST_LEVEL, 'res://cavern'];
 
 export function createProject(): Project {
   const project = new Project(PROJECT_ID, { version: '1.0' });

@@ -14,21 +14,6 @@ export function setText(element: Element, text: string): void {
   if (element.textContent !== text) element.textContent = text;
 }
 
-export function say(text: string, hasFailed = false): void {
-  setText(byId('status'), text);
-  byId('status').classList.toggle('failed', hasFailed);
-}
-
-/** Shows what an action reports, or why it failed. */
-export async function attempt(action: () => Promise<string | undefined> | string): Promise<void> {
-  try {
-    const report = await action();
-    if (report) say(report);
-  } catch (error) {
-    say((error as Error).message, true);
-  }
-}
-
 export function formatSize(bytes: number): string {
   return `${(bytes / 1000).toFixed(bytes < 100_000 ? 1 : 0)} kB`;
 }

@@ -1,6 +1,8 @@
 import { binaryFormat, type Format, gzip, jsonFormat, type SaveManager } from 'savekit';
-import { Swarm } from '../game/index.ts';
-import { byId, formatSize, fromTemplate, msSince, setText } from './dom.ts';
+import { Swarm, swarmOf } from '../game/index.ts';
+import { byId, formatSize, fromTemplate, msSince, setText, type Update } from './dom.ts';
+
+const REFRESH_MS = 1000;
 
 export const FORMATS = { JSON: jsonFormat(), Binary: binaryFormat(), Gzipped: gzip(binaryFormat()) };
 
@@ -9,23 +11,20 @@ export function saveAs(saves: SaveManager, format: Format): Uint8Array {
   const chosen = saves.format;
   saves.format = format;
   try {
-    return saves.saveSceneTreeInMemory();
+    return saves.saveInMemory();
   } finally {
     saves.format = chosen;
   }
 }
 
 /** The switch between the formats, with what each makes of the present world. */
-export function showFormats(saves: SaveManager): void {
+export function showFormats(saves: SaveManager): Update {
   const choices = Object.entries(FORMATS).map(([name, format]) => {
     const label = byId('formats').appendChild(fromTemplate('format'));
     const radio = label.querySelector('input')!;
     setText(label.querySelector('b')!, name);
     radio.checked = format === FORMATS.JSON;
-    radio.addEventListener('change', () => {
-      saves.format = format;
-      measure();
-    });
+    radio.addEventListener('change', () => (saves.format = format));
     return { format, figures: label.querySelector('small')! };
   });
 
@@ -39,9 +38,18 @@ export function showFormats(saves: SaveManager): void {
 
   // The first saves of a page are slow, as their code is still cold.
   measure();
-  measure();
-  saves.tree.sceneChanged.connect(measure);
-  for (const signal of [saves.tree.nodeAdded, saves.tree.nodeRemoved]) {
-    signal.connect((node) => node instanceof Swarm && setTimeout(measure));
-  }
+  const { tree } = saves;
+  let untilDue = 0;
+  const measureSoon = (): void => void (untilDue = 0);
+  saves.afterLoad.connect(measureSoon);
+  for (const signal of [tree.nodeAdded, tree.nodeRemoved])
+    signal.connect((node) => node instanceof Swarm && measureSoon());
+
+  return (elapsed) => {
+    if (!tree.paused) untilDue -= elapsed;
+    if (untilDue > 0) return;
+    measure();
+    // The stress test is to show the cost of autosave alone.
+    untilDue = swarmOf(tree) ? Infinity : REFRESH_MS;
+  };
 }

@@ -2,7 +2,7 @@ import type { SaveManager } from 'savekit';
 import type { Node, NodeClass } from 'savekit/engine';
 import { Door, levelOf, playerOf, Sign } from '../game/index.ts';
 import { byId, setText, type Update } from './dom.ts';
-import { onShortcut } from './shortcuts.ts';
+import { focusGame, onShortcut } from './shortcuts.ts';
 
 export function showHud({ tree }: SaveManager): Update {
   const note = byId<HTMLInputElement>('note');
@@ -15,6 +15,7 @@ export function showHud({ tree }: SaveManager): Update {
     const sign = find(Sign);
     if (sign) sign.text = note.value;
   });
+  note.addEventListener('keydown', ({ key }) => (key === 'Enter' || key === 'Escape') && focusGame());
   onShortcut('KeyP', () => (tree.paused = !tree.paused));
 
   return () => {
@@ -24,6 +25,7 @@ export function showHud({ tree }: SaveManager): Update {
     setText(byId('place'), levelOf(tree).title);
     setText(byId('inventory'), [`${coins} ${coins === 1 ? 'coin' : 'coins'}`, ...gems].join(' · '));
     setText(byId('door'), timeLeft ? `The door shuts in ${timeLeft.toFixed(1)} s` : '');
+    setText(byId('paused'), tree.paused ? 'Paused. Walk to play on.' : '');
     byId('pause').ariaPressed = String(tree.paused);
     if (note.value !== text) note.value = text;
   };

@@ -1,6 +1,6 @@
 import { history, type SaveManager } from 'savekit';
 import { swarmOf } from '../game/index.ts';
-import { byId, formatTime, say, setText, type Update } from './dom.ts';
+import { byId, formatTime, setText, type Update } from './dom.ts';
 
 const EVERY = 0.2;
 
@@ -23,7 +23,6 @@ export function showRewind(saves: SaveManager): Update {
   slider.addEventListener('input', () => {
     past.seek(slider.valueAsNumber);
     tree.paused = isRewound = true;
-    say('Rewound. Walk, or press P, to play on from here.');
   });
 
   return () => {

@@ -30,19 +30,6 @@ export class Stage {
     this.renderer.render(this.#scene, this.#camera);
   }
 
-  /** A small JPEG of the present world. */
-  thumbnail(): Uint8Array {
-    // A WebGL canvas can be read only right after it is drawn.
-    this.render();
-    const small = Object.assign(document.createElement('canvas'), { width: 184, height: 128 });
-    const width = Math.max(small.width, small.height * this.#camera.aspect);
-    const height = width / this.#camera.aspect;
-    const context = Object.assign(small.getContext('2d')!, { imageSmoothingQuality: 'high' });
-    context.drawImage(this.canvas, (small.width - width) / 2, (small.height - height) / 2, width, height);
-    const base64 = small.toDataURL('image/jpeg', 0.7).split(',')[1]!;
-    return Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
-  }
-
   /** The nodes under the pointer, nearest first. */
   nodesAt(event: PointerEvent): Node3D[] {
     const hits = this.#rayThrough(event).intersectObject(this.#scene);
@@ -55,6 +42,11 @@ export class Stage {
       new Plane(new Vector3(0, 1, 0), -height),
       new Vector3(),
     );
+  }
+
+  /** How closely the line of sight through the pointer passes a point. */
+  distanceTo(event: PointerEvent, point: Vector3): number {
+    return this.#rayThrough(event).ray.distanceToPoint(point);
   }
 
   #rayThrough({ offsetX, offsetY }: PointerEvent): Raycaster {

@@ -40,3 +40,43 @@ test('the door shuts when its saved time is up, and then blocks the way', () => 
   play({ x: 1 }, 60);
   expect(player.position.x).toBeLessThan(door.position.x);
 });
+
+function overlapsOf({ saves }: ReturnType<typeof game>) {
+  const solids = saves.tree.getNodesInGroup<Crate>('solid');
+  const gap = (a: Crate, b: Crate) =>
+    Math.max(
+      Math.abs(a.position.x - b.position.x) - a.extent.x - b.extent.x,
+      Math.abs(a.position.z - b.position.z) - a.extent.y - b.extent.y,
+    );
+  return saves.tree
+    .getNodesInGroup<Crate>('crates')
+    .filter(
+      (crate) =>
+        crate.position.x > 3.5 || solids.some((other) => other !== crate && gap(crate, other) < -1e-3),
+    )
+    .map(({ name }) => name);
+}
+
+test.each([
+  [0, 0],
+  [2.9, 3],
+  [2.9, -4.9],
+  [-7.7, 3],
+])('new crates at %d, %d overlap nothing, and stay on this side of the wall', (x, z) => {
+  const now = game();
+  now.player.position.set(x, 0, z);
+  now.player.rotation.y = Math.PI / 2;
+  now.play({ action: 'spawn' }, 12);
+  expect(now.saves.tree.getNodesInGroup('crates').length).toBeGreaterThan(3);
+  expect(overlapsOf(now)).toEqual([]);
+});
+
+test('a crate that is carried or dragged against the wall stays before it', () => {
+  const now = game();
+  now.player.position.set(1, 0, -3.8);
+  now.play({ action: 'grab' });
+  now.play({ x: 1 }, 60);
+  expect(now.player.dragging!.position.x).toBeCloseTo(2.75);
+  now.root.getNode<Crate>('Meadow/Crate2').dragTo(6, 4);
+  expect(overlapsOf(now)).toEqual([]);
+});

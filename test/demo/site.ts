@@ -2,23 +2,27 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { chromium } from 'playwright-core';
+import { memoryStorage } from 'savekit';
+import { serveStorage } from 'savekit/server';
 import { build, preview } from 'vite';
 import { chromiumPath } from '../support/browser.ts';
+import { listen } from '../sync/listen.ts';
 
-const POLICY = "default-src 'self'; img-src blob: data:";
+const POLICY = "default-src 'self'; img-src data:";
 
-/** Serves the demo's production build on loopback under the policy, and starts Chromium. */
+/** Serves the demo's production build on loopback under the policy, with a sync server behind it, and starts Chromium. */
 export async function startDemo() {
   const outDir = await mkdtemp(join(tmpdir(), 'savekit-demo-build-'));
   const config = {
     root: 'demo',
-    configFile: 'vite.config.ts',
     logLevel: 'error',
     build: { outDir },
   } as const;
   await build(config);
   const headers = { 'Content-Security-Policy': POLICY };
-  const server = await preview({ ...config, preview: { host: '127.0.0.1', port: 0, headers } });
+  const cloud = await listen(serveStorage(memoryStorage(), { authorize: () => 'player' }));
+  const proxy = { '/sync': new URL(cloud.url).origin };
+  const server = await preview({ ...config, preview: { host: '127.0.0.1', port: 0, headers, proxy } });
   const browser = await chromium.launch({ executablePath: chromiumPath });
   return {
     outDir,
@@ -27,17 +31,18 @@ export async function startDemo() {
     async close() {
       await browser.close();
       await server.close();
+      await cloud.close();
       await rm(outDir, { recursive: true });
     },
   };
 }
 
 /** Runs in the page before its scripts. Frames then come only from `runFrames`, so every run is the same. */
-export function takeOverFrames() {
+export function takeOverFrames(draws: boolean) {
   let waiting: FrameRequestCallback[] = [];
   let now = 0;
-  // WebGL in software is slow, so only the last frame of a run reaches the screen.
-  let isSkipping = false;
+  // WebGL in software is slow, so at most the last frame of a run reaches the screen.
+  let isSkipping = !draws;
   for (const name of ['clear', 'drawArrays', 'drawElements', 'drawElementsInstanced'] as const) {
     const draw = WebGL2RenderingContext.prototype[name];
     WebGL2RenderingContext.prototype[name] = function (...args: unknown[]) {
@@ -46,11 +51,10 @@ export function takeOverFrames() {
   }
   Object.assign(globalThis, {
     requestAnimationFrame: (callback: FrameRequestCallback) => waiting.push(callback),
-    isWaitingForFrame: () => waiting.length > 0,
     runFrames(count: number, ms: number) {
       for (let frame = 0; frame < count; frame++) {
         now += ms;
-        isSkipping = frame < count - 1;
+        isSkipping = !draws || frame < count - 1;
         const callbacks = waiting;
         waiting = [];
         for (const callback of callbacks) callback(now);
