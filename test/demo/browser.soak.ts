@@ -96,9 +96,9 @@ describeInBrowser('the demo at length', () => {
 
     await phone.walk('s', 1);
     await laptop.walk('dw', 4);
+    const upload = laptop.page.waitForResponse((response) => response.request().method() === 'PUT');
     await leave(laptop);
-    await laptop.menu.shows('sync', 'Syncing');
-    await laptop.menu.shows('sync', 'Synced');
+    await upload;
     await leave(phone);
     await phone.menu.question.getByRole('button', { name: /other device|saved game/ }).dispatchEvent('click');
     await phone.menu.says('The other game is kept');

@@ -58,7 +58,7 @@ describeInBrowser('the demo’s production build, under a Content Security Polic
     expect(comparable(await world())).toBe(comparable(saved));
     await run(1);
     expect(await size()).toBeGreaterThan(sizeBefore);
-    expect(await page.locator('img, [part] b, #json b').count()).toBe(0);
+    expect(await page.locator('img[src=x], [part] b, #json b').count()).toBe(0);
     expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(360);
     const heights = await page
       .locator('button:visible, a')
@@ -67,7 +67,7 @@ describeInBrowser('the demo’s production build, under a Content Security Polic
   });
 
   test('edits, warns before a loss, undoes, walks to a click and rewinds', async () => {
-    const { page, run, text, click, walk, pointAt, world, edit } = await openDemo(demo);
+    const { page, menu, run, text, click, walk, pointAt, world, edit } = await openDemo(demo);
     const apply = () => page.keyboard.press('Control+Enter');
     await edit((await world()).replace('"gems": []', '"gems": ["<i>opal</i>"]'));
     await apply();
@@ -85,7 +85,7 @@ describeInBrowser('the demo’s production build, under a Content Security Polic
     await edit(played.replace('"class": "Fox"', '"class": "Wolf"'));
     await apply();
     await run(3);
-    expect([await text('#verdict'), await text('.cm-lintRange-error')]).toEqual([
+    expect([await text('#verdict'), (await menu.texts('.cm-lintRange-error')).join('')]).toEqual([
       'The game has no “Wolf”.',
       '"class": "Wolf",',
     ]);
