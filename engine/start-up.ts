@@ -1,4 +1,5 @@
 import { CHILDREN_SEEN, extrasOf, type NodeState } from './node-state.ts';
+import { wake } from './sleepers.ts';
 import type { TreeCore } from './tree-core.ts';
 
 interface StartUp {
@@ -15,9 +16,24 @@ interface StartUp {
   depth: number;
   /** The tree that is being restored, to which some nodes outside any tree belong. */
   restoring: TreeCore | null;
+  /** While a restore runs: all that `noteEdit` has been given. */
+  readonly edited: NodeState[];
 }
 
-export const startUp: StartUp = { running: null, isOwnCode: false, exits: 0, depth: 0, restoring: null };
+export const startUp: StartUp = {
+  running: null,
+  isOwnCode: false,
+  exits: 0,
+  depth: 0,
+  restoring: null,
+  edited: [],
+};
+
+/** For a node whose parent, children, name, groups or fate have changed. */
+export function noteEdit(state: NodeState): void {
+  wake(state);
+  if (startUp.restoring) startUp.edited.push(state);
+}
 
 /** Notes that the running start-up code has got hold of a node, and so may have kept or wired it. */
 export function noteReach(state: NodeState, by: NodeState | null = startUp.running): void {

@@ -4,7 +4,7 @@ import type { SaveManager } from '../save-manager.ts';
 import { confirmedSuspicions } from './audit/confirm.ts';
 import { AuditError } from './audit/finding.ts';
 import { DifferenceError } from './difference-error.ts';
-import { ignoringInSaves, type MakeGame, startGame, type TestGame } from './game.ts';
+import { brokenPromisesOf, ignoringInSaves, type MakeGame, startGame, type TestGame } from './game.ts';
 import { refuseUnknown } from './refuse-unknown.ts';
 import { Comparison } from './worlds/compare.ts';
 
@@ -39,10 +39,20 @@ export async function assertLoadsFourWays<Saves extends SaveManager<object>>(
     await arrange?.(game.saves);
     return game;
   };
+  /** Each part of the play comes after a save, so that branches sleep through it. */
+  const checkPromises = async (): Promise<void> => {
+    const game = await startGame(makeGame);
+    for (const play of [undefined, arrange, disturb]) {
+      await play?.(game.saves);
+      const broken = brokenPromisesOf(game, ignore);
+      if (broken.length > 0) throw new AuditError(broken);
+    }
+  };
   for (const way of WAYS) {
     const original = await arranged();
     if (otherLevel === original.level)
       throw new RangeError(`otherLevel must not be the saved scene, "${otherLevel}".`);
+    if (way === WAYS[0] && original.maySleep) await checkPromises();
     const bytes = original.save();
     const expected = original.saved(bytes);
     const ignoring = ignoringInSaves([original], ignore);
