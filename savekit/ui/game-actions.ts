@@ -43,16 +43,19 @@ export class GameActions {
 
   async load(info: SaveInfo | BackupInfo): Promise<Outcome | undefined> {
     const { words, slots, game, ask } = this.#context;
+    const auto = slots.auto && (await slots.find(slots.auto));
+    // Another playthrough's autosave would be kept, but this one's later progress is soon pushed out.
+    const setsBack = !!auto && auto.playthrough === info.playthrough && auto.playTime > info.playTime;
+    const atStake = this.#hasProgress()
+      ? { heading: words.text('thisGame'), info: game.info() }
+      : setsBack && !game.isPlaying && { heading: words.text('autosave'), info: auto };
     const isConfirmed =
-      !this.#hasProgress() ||
+      !atStake ||
       (await ask({
         title: 'loadTitle',
-        text: ['loadText'],
+        text: [game.isPlaying && 'loadText', setsBack && 'loadSetsBackText'],
         values: slots.valuesOf(info.name),
-        games: [
-          { heading: words.text('thisGame'), info: game.info() },
-          { heading: words.text('savedGame'), info },
-        ],
+        games: [atStake, { heading: words.text('savedGame'), info }],
         answers: ['load'],
       }));
     return isConfirmed ? this.loadAtOnce(info.name, 'id' in info ? info.id : undefined) : undefined;

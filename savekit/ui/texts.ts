@@ -66,6 +66,7 @@ const ENGLISH = {
   keepBoth: 'Keep both',
   loadTitle: 'Load “{name}”?',
   loadText: 'What you have played since your last save will be lost.',
+  loadSetsBackText: 'The autosave is further on, and will be replaced as you play.',
   backupTitle: '“{name}” is damaged',
   backupText: 'An earlier version is whole. Load that one?',
   deleteTitle: 'Delete “{name}”?',

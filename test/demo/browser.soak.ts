@@ -108,10 +108,11 @@ describeInBrowser('the demo at length', () => {
   test('autosaves 10,000 nodes, resumes with them, and lets go of what they drew', async () => {
     const { menu, run, text, click, visit } = await openDemo(demo, { draws: true });
     const gpuAtStart = await text('#gpu');
-    await run(49);
     await click('Spawn 10,000 nodes');
-    await run(2);
-    await menu.shows('autosave', 'Autosaved');
+    await run(51);
+    // The menu's list waits for a write that is under way.
+    await click('Saves');
+    await menu.lists('Autosave');
     expect(await text('#formats small')).toMatch(/^\d{4} kB/);
     expect(await text('#gpu')).not.toBe(gpuAtStart);
 

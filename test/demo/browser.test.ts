@@ -67,7 +67,7 @@ describeInBrowser('the demo’s production build, under a Content Security Polic
   });
 
   test('edits, warns before a loss, undoes, walks to a click and rewinds', async () => {
-    const { page, menu, run, text, click, walk, pointAt, world, edit } = await openDemo(demo);
+    const { page, run, text, click, walk, pointAt, world, edit } = await openDemo(demo);
     const apply = () => page.keyboard.press('Control+Enter');
     await edit((await world()).replace('"gems": []', '"gems": ["<i>opal</i>"]'));
     await apply();
@@ -85,9 +85,9 @@ describeInBrowser('the demo’s production build, under a Content Security Polic
     await edit(played.replace('"class": "Fox"', '"class": "Wolf"'));
     await apply();
     await run(3);
-    expect([await text('#verdict'), (await menu.texts('.cm-lintRange-error')).join('')]).toEqual([
+    expect([await text('#verdict'), await text('.cm-lintRange-error')]).toEqual([
       'The game has no “Wolf”.',
-      '"class": "Wolf",',
+      '"class": "Wolf"',
     ]);
     await click('Revert');
 

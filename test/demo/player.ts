@@ -30,7 +30,11 @@ export async function openDemo(
   const page = await (profile ?? (await newProfile(demo))).newPage();
   const problems: string[] = [];
   page.on('pageerror', ({ message }) => problems.push(message));
-  page.on('console', (message) => message.type() === 'error' && problems.push(message.text()));
+  page.on('console', (message) => {
+    // The browser logs the sync server's answer that it has no such save.
+    const isNoSave = message.location().url.includes('/sync') && message.text().includes('404');
+    if (message.type() === 'error' && !isNoSave) problems.push(message.text());
+  });
   onTestFinished(() => void expect(problems).toEqual([]));
   await page.addInitScript(takeOverFrames, draws);
 

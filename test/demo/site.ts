@@ -20,14 +20,17 @@ export async function startDemo() {
   } as const;
   await build(config);
   const headers = { 'Content-Security-Policy': POLICY };
-  const cloud = await listen(serveStorage(memoryStorage(), { authorize: () => 'player' }));
+  const cloud = await listen(
+    serveStorage(memoryStorage(), { authorize: () => 'player', origins: (origin) => url.startsWith(origin) }),
+  );
   const proxy = { '/sync': new URL(cloud.url).origin };
   const server = await preview({ ...config, preview: { host: '127.0.0.1', port: 0, headers, proxy } });
+  const url = server.resolvedUrls!.local[0]!;
   const browser = await chromium.launch({ executablePath: chromiumPath });
   return {
     outDir,
     browser,
-    url: server.resolvedUrls!.local[0]!,
+    url,
     async close() {
       await browser.close();
       await server.close();

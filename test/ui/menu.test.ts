@@ -378,6 +378,18 @@ describeInBrowser('the save menu, on a phone and under the strictest policy', ()
     await menu.says('„A“ geladen.');
   });
 
+  test('on a title screen, it asks before a load that would set the autosave back', async () => {
+    await start({}, [
+      ['A', 1],
+      ['auto', 2],
+    ]);
+    await page.evaluate(() => void (entry.run.rules.isPlaying = false));
+    await open();
+    await menu.click('Load: A');
+    await soon(menu.compared).toEqual(['2 gold', '1 gold']);
+    expect(await menu.question.textContent()).toContain('The autosave is further on');
+  });
+
   describe('with a sync', () => {
     test.each([
       ['Use this device’s', 2, [2, 3]],
