@@ -109,7 +109,10 @@ export class JsonView {
 
   /** Moves the cursor there, which also unfolds it. */
   goTo(position: number): void {
-    this.#view.dispatch({ selection: { anchor: position }, scrollIntoView: true });
+    this.#view.dispatch({
+      selection: { anchor: position },
+      effects: EditorView.scrollIntoView(position, { y: 'center' }),
+    });
     this.#view.focus();
   }
 

@@ -362,7 +362,8 @@ describeInBrowser('the save menu, on a phone and under the strictest policy', ()
     await start({ texts: german, locale: 'de' }, [['A', 1]]);
     await page.evaluate(() => {
       entry.run.rules.canSave = false;
-      entry.run.menu.style.setProperty('--savekit-accent', 'rgb(1, 2, 3)');
+      document.body.style.setProperty('--accent', 'rgb(1, 2, 3)');
+      entry.run.menu.style.setProperty('--savekit-accent', 'var(--accent)');
     });
     expect(await page.evaluate(() => entry.run.menu.quickSave())).toBe(false);
     await menu.says('Nicht jetzt.');
