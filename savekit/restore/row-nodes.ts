@@ -33,6 +33,8 @@ export class RowNodes {
   readonly hasSpawnedRows: boolean;
   /** Whether any row but the first has no parent. */
   readonly hasWaitingRows: boolean;
+  /** In a return: the rows of the nodes that have waited, and whose `_ready` the world has had the effects of. */
+  waited: ReadonlySet<number> = new Set();
   #births: Int32Array | null = null;
   #byName: Map<string, number> | null = null;
 
@@ -91,6 +93,13 @@ export class RowNodes {
   /** Whether both are saved, or neither is. */
   isOfSameSort(row: number, state: NodeState): boolean {
     return !!this.resolved.specs[row]!.binding === isSaved(state, this.ledger);
+  }
+
+  newRows(): number[] {
+    const { how, nodes } = this;
+    const rows: number[] = [];
+    for (let row = 0; row < how.length; row++) if (how[row]! >= CREATED && nodes[row]) rows.push(row);
+    return rows;
   }
 
   rowsWhere(test: (row: number) => boolean): number[] {

@@ -1,4 +1,5 @@
 export { createSaves, type Plugin, type StateOptions, type StateSaves } from './create-saves.ts';
+export { kootaWorld } from './koota.ts';
 export type { Binding, TrackOptions } from '../entries/entry.ts';
 export type { RegisterOptions } from '../../base/class-info.ts';
 export type { Emitter } from '../../base/emitter.ts';

@@ -65,6 +65,8 @@ export interface World {
   /** Parents come before their children. */
   readonly nodes: readonly WorldNode[];
   readonly globals: Fields;
+  /** By name, what `track` and `bind` have declared. */
+  readonly entries: Fields;
   /** Of a save: the classes' shared defaults that play has changed. */
   readonly shared?: Fields;
   /** The clock, the generator and the scene. */
