@@ -26,7 +26,8 @@ export function keepSpecimens(): void {
   const failures = new Failures();
   core.root.node.addToGroup(group);
   const live = { tops: [core.root] };
-  const capture = new Capture(ledger, { ...live, entries: new EntryWriter(new EntryTable(() => null!), []) });
+  const host = { catalogue: ledger.tables.catalogue, nextId: () => 0, others: () => [] };
+  const capture = new Capture(ledger, { ...live, entries: new EntryWriter(new EntryTable(() => host), []) });
   const scanner = new Scanner(capture.records());
   const resolved = new Resolved(scanner.finish(), ledger.tables.catalogue, {
     group,
