@@ -120,3 +120,15 @@ describe('defaultSaveToDict with a list', () => {
     expect(failureOf(listing(['milks']).save).message).toMatch(/Subject\.milks .* milk, mood/);
   });
 });
+
+inEveryWay('a tween goes on beside such a field, and can move it', cowWith(), {
+  play(cow) {
+    cow.glow = 0;
+    cow.createTween().tweenProperty(cow, 'glow', 4, 1);
+  },
+  spoil: (cow) => cow.getTree().step(1),
+  check(cow) {
+    cow.getTree().step(0.5);
+    expect(cow.glow).toBe(2);
+  },
+});

@@ -5,6 +5,7 @@ import { Node } from '../../../engine/node.ts';
 import { keysOf, leadsOn } from '../../../engine/property-path.ts';
 import { AwaitTweener, type Tweener } from '../../../engine/tweeners.ts';
 import { peek } from '../../values/content.ts';
+import { extraKeysOf, mayBeExtra } from '../../values/extra-fields.ts';
 import type { Plan } from '../../values/plan.ts';
 import type { ProjectCatalogue } from '../catalogue.ts';
 import { signalAt } from '../signals.ts';
@@ -94,7 +95,8 @@ export class Naming {
 
   #isSaved(holder: object, key: string): boolean {
     const plan = this.#planOf(holder);
-    if (plan) return plan.slotOf.has(key === 'globalPosition' && isNode(holder) ? 'position' : key);
+    if (plan?.slotOf.has(key === 'globalPosition' && isNode(holder) ? 'position' : key)) return true;
+    if (plan) return mayBeExtra(plan, key) && !!extraKeysOf(holder, plan)?.includes(key);
     return this.#maySave(holder) && leadsOn(holder, key, this.#catalogue.project);
   }
 
