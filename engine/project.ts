@@ -1,3 +1,4 @@
+import type { Uninferred } from '../base/protocol.ts';
 import { type AssetOptions, Registry, requireText } from '../base/registry.ts';
 import { build } from './build-scene.ts';
 import { Callable } from './callable.ts';
@@ -49,7 +50,7 @@ export class Project extends Registry {
   /** Scenes can be defined in any order: each is checked when it is first used. */
   defineScene<const D extends NodeDefinition>(
     path: string,
-    definition: D & NoInfer<CheckedDefinition<D>>,
+    definition: D & Uninferred<CheckedDefinition<D>>,
     { formerly, menu }: SceneOptions = {},
   ): void {
     requireText(path, "A scene's path");

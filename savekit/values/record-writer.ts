@@ -98,7 +98,7 @@ export class RecordWriter {
     if (extras) this.#writeTail(record, tail + EXTRA, this.#withMethodNames(target, plan, extras));
   }
 
-  /** The layout that a stand-in is written with. */
+  /** @internal The layout that a stand-in is written with. */
   layoutOf({ type, props, layout, bases: savedBases, keys, extraKeys }: StandIn): Layout {
     if (layout) return layout;
     const fields = Object.keys(props).filter((field) => !extraKeys.includes(field));
@@ -113,7 +113,7 @@ export class RecordWriter {
     return made;
   }
 
-  /** Writes values that came from a save, into the fields that the layout has and beside them. */
+  /** @internal Writes values that came from a save, into the fields that the layout has and beside them. */
   writeStandIn({ fields }: Layout, { props, dict, ongoing, extraKeys }: StandIn): void {
     const out = this.#out;
     const record = out.startRecord(fields.length);
