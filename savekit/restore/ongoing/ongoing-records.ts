@@ -27,9 +27,9 @@ export function hasOngoing({ fieldTags }: RecordsIndex): boolean {
 export function ongoingAt(index: RecordsIndex, holder: number, cursor: Cursor): number {
   const count = index.layoutOf(holder)!.fields.length;
   if (!cursor.has(index.open(holder, cursor).openRecord(count), count + ONGOING)) return -1;
-  // It is the last value of the record.
-  index.eachValue(holder, cursor, () => {});
-  return cursor.target;
+  let number = -1;
+  index.eachValue(holder, cursor, (_, position) => position === count + ONGOING && (number = cursor.target));
+  return number;
 }
 
 /** Read from the bytes, as a load needs them before it makes any value. */
