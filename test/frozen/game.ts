@@ -9,7 +9,7 @@ import {
   type SaveStorage,
 } from 'savekit';
 import { Node, Node2D, Node3D, Project, SceneTree, Timer } from 'savekit/engine';
-import { Vector3 } from 'three';
+import { Matrix2, Vector3 } from 'three';
 
 export const PASSWORD = 'se\u0301same';
 export const SWORD = { damage: 7 };
@@ -87,6 +87,11 @@ export class Dragon extends Node3D {
   fire = 1;
 }
 
+/** No save has one. Its default shows savekit three's `Matrix2`, which older releases of three lack. */
+class Turn {
+  matrix = new Matrix2();
+}
+
 export class Rune {
   power = 1;
 }
@@ -131,7 +136,7 @@ export function start({
 
   const project = new Project('frozen', { version: '1.2.3' });
   const chest = isLean ? LeanChest : Chest;
-  const classes = { Thing, Purse, Stock, Nest, Board, Diary, Player, Chest: chest };
+  const classes = { Thing, Purse, Stock, Nest, Board, Diary, Turn, Player, Chest: chest };
   const mod = isLean ? { Key: LeanKey } : { Key, Dragon, Rune, Sack };
   for (const [name, type] of Object.entries({ ...classes, ...mod })) project.register(type, name);
   project.register(Bag, 'Bag', { formerly: isLean ? ['Sack'] : [] });

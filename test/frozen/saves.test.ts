@@ -1,4 +1,4 @@
-// Players have saves like those in v1/, so these must load for ever. Never write them again, and never change
+// Players have saves like those in v1/ and v2/, so these must load for ever. Never write them again, and never change
 // what is expected of them: mend a failure in the library. A new format version gets a folder of its own.
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
@@ -18,7 +18,7 @@ import {
 import { type Node, Node3D } from 'savekit/engine';
 import { describe, expect, test } from 'vitest';
 import { messagePackFormat } from '../support/formats.ts';
-import { bytesOf, V1 } from './files.ts';
+import { bytesOf, V1, V2 } from './files.ts';
 import { Bag, Dragon, type Game, type Options, PASSWORD, Rune, start, SWORD, Thing, WAND } from './game.ts';
 import { everyValue, LONG_NAME, LONG_TEXT, META, THUMBNAIL } from './values.ts';
 
@@ -30,6 +30,9 @@ const WORLDS = Object.entries({
   'world-encrypted.sav': encrypted(binaryFormat(), PASSWORD),
   'world-gzip-encrypted.sav': encrypted(gzip(binaryFormat()), PASSWORD),
   'world.msgpack': messagePackFormat(),
+  // The same world, loaded and saved as version 2, which has to say what version 1 did not know.
+  '../v2/from-v1.json': jsonFormat(),
+  '../v2/from-v1.sav': binaryFormat(),
 });
 
 /** The paths below a node in tree order, each with its `count` unless that is the default. */
@@ -56,17 +59,20 @@ function expectSameEggs(nest: Game['nest']) {
   ]);
 }
 
-test('the files are those that were frozen', () => {
-  const hashes = readdirSync(V1, { recursive: true, encoding: 'utf8' })
-    .filter((name) => statSync(V1 + name).isFile())
-    .map((name) => [
-      name.replaceAll(sep, '/').normalize(),
-      createHash('sha256').update(bytesOf(name)).digest('hex'),
-    ]);
-  expect(Object.fromEntries(hashes)).toEqual(
-    JSON.parse(readFileSync(new URL('v1-hashes.json', import.meta.url), 'utf8')),
-  );
-});
+test.each(Object.entries({ v1: V1, v2: V2 }))(
+  'the files of %s are those that were frozen',
+  (version, folder) => {
+    const hashes = readdirSync(folder, { recursive: true, encoding: 'utf8' })
+      .filter((name) => statSync(folder + name).isFile())
+      .map((name) => [
+        name.replaceAll(sep, '/').normalize(),
+        createHash('sha256').update(bytesOf(name, folder)).digest('hex'),
+      ]);
+    expect(Object.fromEntries(hashes)).toEqual(
+      JSON.parse(readFileSync(new URL(`${version}-hashes.json`, import.meta.url), 'utf8')),
+    );
+  },
+);
 
 describe.each(WORLDS)('%s', (name, format) => {
   test('has its header', async () => {

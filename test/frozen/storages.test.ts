@@ -1,26 +1,18 @@
 // Where version 1 put its saves. As in saves.test.ts, mend a failure in the library.
-import { cpSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileStorage, openSettings } from 'savekit';
+import { openSettings } from 'savekit';
 import { playerSessions, postgresStorage } from 'savekit/server';
 import { expect, onTestFinished, test } from 'vitest';
 import { describeInBrowser, startSite } from '../support/browser.ts';
 import { describeWithPostgres } from '../support/postgres.ts';
-import { bytesOf, V1 } from './files.ts';
+import { bytesOf, copyOfFolder, V1 } from './files.ts';
 import { start, Thing } from './game.ts';
 import { PLAYED_ON, playOn } from './stored.ts';
 import { LONG_TEXT } from './values.ts';
 
-function copyOfFolder(name = 'folder') {
-  const folder = mkdtempSync(join(tmpdir(), 'savekit-frozen-'));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  cpSync(join(V1, name), folder, { recursive: true });
-  return fileStorage(folder);
-}
-
 test('a folder has its slots and backups', async () => {
-  const { profile, trophies } = start({ storage: copyOfFolder() });
+  const { profile, trophies } = start({ storage: copyOfFolder(`${V1}folder`) });
   const awkward = ['Ann: é.', 'Day 3/4: why? 100%41'];
   const found = [];
   for (const { name } of await profile.slots.list()) {
@@ -40,7 +32,7 @@ test('a folder has its slots and backups', async () => {
 });
 
 test('a folder has its settings, and their backup', async () => {
-  const storage = copyOfFolder();
+  const storage = copyOfFolder(`${V1}folder`);
   const open = () => openSettings(storage, { volume: 1, endings: [], language: 'en' });
   expect((await open()).values).toEqual({ volume: 0.25, endings: ['true'], language: 'en' });
   expect((await openSettings(storage, { jump: 'Space' }, { name: 'keys' })).values).toEqual({ jump: 'W' });
@@ -53,7 +45,7 @@ test('a folder has its settings, and their backup', async () => {
 });
 
 test('a folder in which the first release was played takes the next saves', async () => {
-  expect(await playOn(copyOfFolder('stored/folder'))).toEqual(PLAYED_ON);
+  expect(await playOn(copyOfFolder(`${V1}stored/folder`))).toEqual(PLAYED_ON);
 });
 
 describeInBrowser('a frozen IndexedDB database', () => {
