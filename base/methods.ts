@@ -66,9 +66,9 @@ export class Methods {
     this.#className = own?.name ?? type.name;
   }
 
-  /** A branch may come from another player, so it can name only listed methods. */
-  allows(name: string, inBranch: boolean): boolean {
-    return inBranch ? this.names.get(name) === true : this.names.has(name);
+  /** A save that may come from another player `needsListing`: it can name only listed methods. */
+  allows(name: string, needsListing: boolean): boolean {
+    return needsListing ? this.names.get(name) === true : this.names.has(name);
   }
 
   /** The name that a method in an older save has now. */

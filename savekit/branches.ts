@@ -48,8 +48,14 @@ function inside({ core }: Context, node: Node): NodeState {
   return state;
 }
 
-/** @internal */
-export function captureBranch(context: Context, node: Node, options: HeaderOptions, now: number): Snapshot {
+/** @internal A session's save stays on the servers, so it may name the same methods as a save of the world. */
+export function captureBranch(
+  context: Context,
+  node: Node,
+  options: HeaderOptions,
+  now: number,
+  isSession = false,
+): Snapshot {
   const { activities, ledger } = context;
   const top = inside(context, node);
   const damage = damaged.get(top);
@@ -61,7 +67,8 @@ export function captureBranch(context: Context, node: Node, options: HeaderOptio
   activities.ask('saveBranch', ledger);
   const failures = finishMoment(context, top);
   inside(context, node);
-  const capture = (): Capture => new Capture(ledger, { tops: [top], rounds: true, isBranch: true });
+  const capture = (): Capture =>
+    new Capture(ledger, { tops: [top], rounds: true, isBranch: true, needsListing: !isSession });
   const records = activities
     .enter({ kind: 'save', ledger, phase: 'change' }, () => captureWithHooks(context, top, failures, capture))
     .records();
@@ -122,18 +129,20 @@ function restore(context: Context, restoration: Restoration, failures: Failures)
   );
 }
 
-/** @internal `isNewcomer` says that the branch has just been built for this load. */
+/** @internal The branch of a session has just been built for this load, and its save is the servers' own. */
 export function restoreBranch(
   context: Context,
   saved: Snapshot,
   node: Node,
   { rootTransform }: LoadBranchOptions,
-  isNewcomer = false,
+  isSession = false,
 ): LoadReport {
   const { activities, ledger, outside, signals } = context;
   const top = inside(context, node);
   const snapshot = upgradeBranch(context, saved);
-  const { resolved } = resolveSnapshot(context, snapshot, indexOf(snapshot.records), pathOf(top), false);
+  const { resolved } = resolveSnapshot(context, snapshot, indexOf(snapshot.records), pathOf(top), false, {
+    isSession,
+  });
   const binding = resolved.specs[0]?.binding;
   if (!resolved.specs[0] || (binding && binding.plan.info.type !== top.type)) {
     const { layout, type } = resolved.index.kindOf(0);
@@ -152,7 +161,7 @@ export function restoreBranch(
     isShared: sharedOutside(
       context,
       () => top,
-      isNewcomer ? new Set(branchOf(top).map((state) => state.node)) : undefined,
+      isSession ? new Set(branchOf(top).map((state) => state.node)) : undefined,
     ),
     adoptsIds: false,
     isBranch: true,

@@ -35,6 +35,8 @@ export interface CaptureScope {
   readonly held?: ReadonlySet<NodeState>;
   /** Whether it is saved as a branch, which can name less. */
   readonly isBranch?: boolean;
+  /** Whether the records may pass to another player, and so name only listed methods. */
+  readonly needsListing?: boolean;
   /** Whether `precision` applies. */
   readonly rounds?: boolean;
   /** For records that are restored at once: `objects` has every math value too, and any node can be linked to. */
@@ -47,7 +49,7 @@ export class Capture implements WriterHost {
   readonly links: unknown[] = [];
   readonly ongoing: OngoingReader | undefined;
   readonly keysOf: WriterHost['keysOf'];
-  readonly isBranch: boolean;
+  readonly needsListing: boolean;
   readonly #scope: CaptureScope;
   readonly #isShared: CaptureScope['isShared'];
   readonly #top: NodeState | undefined;
@@ -78,10 +80,14 @@ export class Capture implements WriterHost {
     const claim = (state: NodeState): number =>
       out.claims[out.claims.push(this.links.push(state.node) - 1) - 1]!;
     this.#scope = scope;
-    this.isBranch = scope.isBranch ?? false;
+    this.needsListing = scope.needsListing ?? false;
     this.keysOf = scope.entries?.keysOf;
     if (ongoing.isInUse)
-      this.ongoing = new OngoingReader(ledger, { top: tops[0] ?? null, isBranch: scope.isBranch });
+      this.ongoing = new OngoingReader(ledger, {
+        top: tops[0] ?? null,
+        isBranch: scope.isBranch,
+        needsListing: this.needsListing,
+      });
     this.#isShared = scope.isShared;
     this.#ledger = ledger;
     this.#needed = new Set([...needed, ...(held ?? [])]);

@@ -55,14 +55,9 @@ export class WorldLoad {
         ? scene === '' || index.destroyedByScene.has(scene)
         : index.kindOf(currentScene).scene === scene;
     this.#isElsewhere = !context.ownsWorld && !isHere;
-    this.#resolution = resolveSnapshot(
-      context,
-      snapshot,
-      index,
-      '/root',
-      !isOwn,
-      this.#isElsewhere ? currentScene : undefined,
-    );
+    this.#resolution = resolveSnapshot(context, snapshot, index, '/root', !isOwn, {
+      skipped: this.#isElsewhere ? currentScene : undefined,
+    });
     const { specs, templates } = this.#resolution.resolved;
     if (specs[0]?.type !== Node || templates[0])
       throw new SaveError('corrupt', 'The save is damaged: its first node must be the root, a plain Node.');

@@ -63,7 +63,7 @@ export function resolveSnapshot(
   index: RecordsIndex,
   topPath: string,
   checksLevels: boolean,
-  skipped?: number,
+  { skipped, isSession = false }: { skipped?: number | undefined; isSession?: boolean } = {},
 ): Resolution {
   const { catalogue } = context.ledger.tables;
   const missing = new MissingList();
@@ -72,7 +72,7 @@ export function resolveSnapshot(
     ...options,
     topPath,
     skipped,
-    isBranch: snapshot.scope === 'branch',
+    needsListing: snapshot.scope === 'branch' && !isSession,
   });
   const fits = fitChecker(catalogue);
   const levels = checksLevels

@@ -35,7 +35,7 @@ interface ResolveOptions {
   readonly topPath: string;
   readonly missing: MissingList;
   readonly edited?: boolean;
-  readonly isBranch?: boolean;
+  readonly needsListing?: boolean;
   /** A row that is passed over, with everything below it. */
   readonly skipped?: number | undefined;
 }
@@ -59,7 +59,7 @@ export class Resolved {
   constructor(
     index: I.RecordsIndex,
     catalogue: ProjectCatalogue,
-    { group, topPath, missing, edited = false, skipped = -1, isBranch }: ResolveOptions,
+    { group, topPath, missing, edited = false, skipped = -1, needsListing }: ResolveOptions,
   ) {
     this.index = index;
     this.catalogue = catalogue;
@@ -67,7 +67,7 @@ export class Resolved {
     this.specs = Array<Spec | null>(index.rowCount).fill(null);
     this.templates = Array<Template | null>(index.rowCount).fill(null);
     this.places = new Places(index, topPath, this);
-    this.values = new ResolvedValues(index, catalogue, this.places, missing, isBranch);
+    this.values = new ResolvedValues(index, catalogue, this.places, missing, needsListing);
     this.#findTemplates();
     this.patched = new PatchedPlaces(index, this.templates, catalogue.project, edited);
     this.#findSpecs(skipped);

@@ -55,7 +55,7 @@ export function fillExtras(
   target: object,
   plan: Plan,
   extras: SaveDict | undefined,
-  isBranch: boolean,
+  needsListing: boolean,
 ): void {
   const { isHollow, bornKeys } = plan.info;
   const wanted = Object.keys(extras ?? {});
@@ -68,7 +68,7 @@ export function fillExtras(
   for (const key of wanted) {
     const saved: unknown = extras![key];
     const value =
-      saved instanceof SavedMethod ? ownMethod(target, saved.name, plan.methods, isBranch) : saved;
+      saved instanceof SavedMethod ? ownMethod(target, saved.name, plan.methods, needsListing) : saved;
     const isFree = !Object.hasOwn(target, key) || isState(target, plan, key);
     if (isFree && (value || !(saved instanceof SavedMethod))) (target as SaveDict)[key] = value;
   }

@@ -40,18 +40,18 @@ export class FieldLoader {
   isKeeping = false;
   readonly #reader: ValueReader;
   readonly #catalogue: Catalogue;
-  readonly #isBranch: boolean;
+  readonly #needsListing: boolean;
   readonly #added: AddedFields;
 
   constructor(
     reader: ValueReader,
-    { catalogue, isBranch }: ResolvedValues,
+    { catalogue, needsListing }: ResolvedValues,
     isClaimed: (object: object) => boolean,
   ) {
     this.cursor = new Cursor(reader.index.records);
     this.#reader = reader;
     this.#catalogue = catalogue;
-    this.#isBranch = isBranch;
+    this.#needsListing = needsListing;
     this.#added = new AddedFields(catalogue, isClaimed);
   }
 
@@ -80,7 +80,7 @@ export class FieldLoader {
       const tag = cursor.field(record, slot + offset);
       let value = tag === T.OMITTED ? bases[slot] : tag < T.MATH ? this.#reader.value(cursor, tag) : null;
       if (tag === T.METHOD && value instanceof SavedMethod)
-        value = ownMethod(target, value.name, plan.methods, this.#isBranch) ?? NOTHING;
+        value = ownMethod(target, value.name, plan.methods, this.#needsListing) ?? NOTHING;
       if (value === NOTHING) return false;
       if (tag >= T.MATH) value = this.#math(target, keys[slot]!, tag, age);
       else if (tag === T.OMITTED && value instanceof FixedMath)
@@ -156,7 +156,7 @@ export class FieldLoader {
     for (let slot = engineCount; slot < keys.length; slot++) {
       const saved = values[slot];
       if (saved instanceof SavedMethod)
-        values[slot] = ownMethod(target, saved.name, plan.methods, this.#isBranch) ?? OMITTED;
+        values[slot] = ownMethod(target, saved.name, plan.methods, this.#needsListing) ?? OMITTED;
       if (values[slot] !== OMITTED) continue;
       const base = this.#baseOf(target, binding, baseline, slot, age);
       values[slot] = base instanceof FixedMath ? mathFor(target, keys[slot]!, base, age) : base;
@@ -165,7 +165,7 @@ export class FieldLoader {
     }
     if (binding.gains.length > 0) this.#added.gainKeys(target, binding, values, baseline, age === 'new');
     if (added) this.#added.fill(target, added, values, plan, baseline, age === 'new');
-    if (extras || hasAllFields) fillExtras(target, plan, extras, this.#isBranch);
+    if (extras || hasAllFields) fillExtras(target, plan, extras, this.#needsListing);
     if (age === 'new' && plan.orphanSlots.length > 0) {
       // Start-up code is about to add these, and the second filling then sets the fields.
       for (const slot of plan.orphanSlots) values[slot] = NOTHING;

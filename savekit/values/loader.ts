@@ -106,8 +106,8 @@ export class Loader implements ReaderHost {
   }
 
   method(name: string): unknown {
-    const { catalogue, isBranch } = this.#resolved;
-    return classMethod(catalogue.project, name, isBranch) ?? new SavedMethod(name);
+    const { catalogue, needsListing } = this.#resolved;
+    return classMethod(catalogue.project, name, needsListing) ?? new SavedMethod(name);
   }
 
   decode(codec: string, data: unknown): unknown {

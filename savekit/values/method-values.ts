@@ -20,25 +20,29 @@ export function ownMethod(
   holder: object,
   savedName: string,
   methods: Methods,
-  isBranch: boolean,
+  needsListing: boolean,
 ): Function | undefined {
   const name = methods.presentName(savedName);
-  return methods.allows(name, isBranch) ? methodAt(holder, name) : undefined;
+  return methods.allows(name, needsListing) ? methodAt(holder, name) : undefined;
 }
 
 /** The same for a name with its class. */
-export function classMethod(project: Registry, fullName: string, isBranch: boolean): Function | undefined {
+export function classMethod(
+  project: Registry,
+  fullName: string,
+  needsListing: boolean,
+): Function | undefined {
   const dot = fullName.lastIndexOf('.');
   const type =
     dot < 0 ? undefined : project.classNamed(project.presentName('class', fullName.slice(0, dot)))?.type;
-  return type && ownMethod(type.prototype, fullName.slice(dot + 1), methodsOf(project, type), isBranch);
+  return type && ownMethod(type.prototype, fullName.slice(dot + 1), methodsOf(project, type), needsListing);
 }
 
 /** A registered class whose instances inherit the function, and its name there. One that may name it comes first. */
 export function findClassMethod(
   project: Registry,
   method: Function,
-  isBranch: boolean,
+  needsListing: boolean,
 ): { className: string; name: string; methods: Methods } | undefined {
   const { name } = method;
   const found = project.contents.class.flatMap((className) => {
@@ -47,7 +51,7 @@ export function findClassMethod(
       ? { className, name, methods: methodsOf(project, type) }
       : [];
   });
-  return found.find(({ methods }) => methods.allows(name, isBranch)) ?? found[0];
+  return found.find(({ methods }) => methods.allows(name, needsListing)) ?? found[0];
 }
 
 /**

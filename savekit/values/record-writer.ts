@@ -181,7 +181,7 @@ export class RecordWriter {
     const name = nameOfMethod(target, method, plan.methods);
     if (name === undefined) return false;
     const key = plan.keys[slot]!;
-    const isAllowed = plan.methods.allows(name, !!this.#host.isBranch);
+    const isAllowed = plan.methods.allows(name, !!this.#host.needsListing);
     // Every instance starts with it, so a branch need not name it.
     if (!isAllowed && plan.choice.defaultMethods.get(key) === name) return true;
     if (!isAllowed)
@@ -194,7 +194,7 @@ export class RecordWriter {
   #withMethodNames(target: object, { methods }: Plan, extras: SaveDict): SaveDict | undefined {
     const entries = Object.entries(extras).map(([key, value]) => {
       const name = typeof value === 'function' && nameOfMethod(target, value, methods);
-      if (name && !methods.allows(name, !!this.#host.isBranch))
+      if (name && !methods.allows(name, !!this.#host.needsListing))
         this.#values.refuseHere(`is the method ${name}. ${methods.whyNot(name)}`, keyStep(key));
       return [key, name ? new SavedMethod(name) : value];
     });

@@ -31,8 +31,8 @@ export class ResolvedValues {
   readonly leftOver: string[] = [];
   /** By object: 1 if it is loaded as a stand-in although this build has its class, as nothing in the game will hold it. */
   dormant: Uint8Array | null = null;
-  /** Whether the records are a branch's, which can name less. */
-  readonly isBranch: boolean;
+  /** Whether the records may come from another player, and so can name only listed methods. */
+  readonly needsListing: boolean;
   readonly #cursor: Cursor;
   readonly #budget = new MemoryBudget();
 
@@ -41,9 +41,9 @@ export class ResolvedValues {
     catalogue: Catalogue,
     places: Places,
     missing: MissingList,
-    isBranch = false,
+    needsListing = false,
   ) {
-    this.isBranch = isBranch;
+    this.needsListing = needsListing;
     this.index = index;
     this.catalogue = catalogue;
     this.places = places;
@@ -173,12 +173,12 @@ export class ResolvedValues {
 
   /** A method that is gone, or that a save may not name, is left over. */
   #checkMethods(): void {
-    const { index, catalogue, isBranch } = this;
+    const { index, catalogue, needsListing } = this;
     const isKnown = (name: string, layout: R.Layout | null | undefined): boolean => {
       const methods = layout && catalogue.planNamed(layout.name)?.methods;
       return (
-        methods?.allows(methods.presentName(name), isBranch) ||
-        !!classMethod(catalogue.project, name, isBranch)
+        methods?.allows(methods.presentName(name), needsListing) ||
+        !!classMethod(catalogue.project, name, needsListing)
       );
     };
     const layouts = new Map<unknown, R.Layout>(

@@ -34,8 +34,8 @@ export interface WriterHost {
   writeOuter(value: object): boolean;
   /** Whether it no longer exists for the game, as a freed node does not. */
   isGone(value: object): boolean;
-  /** Whether it is saved as a branch, which can name less. */
-  readonly isBranch?: boolean | undefined;
+  /** Whether the records may pass to another player, and so name only listed methods. */
+  readonly needsListing?: boolean | undefined;
   /** The path of a node. */
   placeOf(holder: object): string;
   /** For an object that is written as a plain one with just some of its keys: those. */
@@ -241,11 +241,11 @@ export class ValueWriter {
       this.#fixedFunctions.set(constant, fixedFunctionsOf(constant));
     if (constant && this.#fixedFunctions.get(constant)!.has(value)) return this.out.primitive(undefined);
     if (!this.#standIns.has(value)) {
-      const isBranch = !!this.#host.isBranch;
-      const found = findClassMethod(project, value, isBranch);
+      const needsListing = !!this.#host.needsListing;
+      const found = findClassMethod(project, value, needsListing);
       if (!found) return this.refuse(value, OF_FUNCTION);
       const { className, name, methods } = found;
-      if (!methods.allows(name, isBranch))
+      if (!methods.allows(name, needsListing))
         return this.refuse(value, `is the method ${name}. ${methods.whyNot(name)}`);
       this.#standIns.set(value, new SavedMethod(`${className}.${name}`));
     }

@@ -88,7 +88,7 @@ export const KINDS: Record<string, [put: (hero: any) => unknown, shown: string]>
     holds(() => runInNewContext('[new Map([[1, { a: new Date(0) }]]), new Set([/b/]), Int8Array.of(1)]')),
     '[Map {1 => {…}}, Set [RegExp("/b/")], Int8Array [1]]',
   ],
-  'a callable': [holds((hero) => callable(hero, 'chase')), 'method: "chase"'],
+  'a callable': [holds((hero) => callable(hero, 'chase')), 'callable(/root/Hero, "chase")'],
   'a connection': [(hero) => hero.rang.connect(callable(hero, 'chase')), '(connections)'],
   'a delayed call': [(hero) => hero.callLater(0.05, callable(hero, 'chase')), '(tweens)'],
   'a tween in a field': [

@@ -13,11 +13,17 @@ import { signalAt } from '../signals.ts';
 export class Naming {
   readonly #catalogue: ProjectCatalogue;
   readonly #isInBranch: ((target: object) => boolean) | null;
+  readonly #needsListing: boolean;
 
   /** For a branch, `isInBranch` tells the targets that lie inside it. */
-  constructor(catalogue: ProjectCatalogue, isInBranch: ((target: object) => boolean) | null = null) {
+  constructor(
+    catalogue: ProjectCatalogue,
+    isInBranch: ((target: object) => boolean) | null = null,
+    needsListing = false,
+  ) {
     this.#catalogue = catalogue;
     this.#isInBranch = isInBranch;
+    this.#needsListing = needsListing;
   }
 
   /** True of everything, unless the save is a branch. */
@@ -38,9 +44,9 @@ export class Naming {
       : `calls "${method}". ${methods.whyNot(method)}`;
   }
 
-  /** What a branch asks beyond that. */
+  /** What a branch that may pass between players asks beyond that. */
   problemOfListing({ target, method }: Callable<any>): string | undefined {
-    if (!this.#isInBranch || isGone(target)) return undefined;
+    if (!this.#needsListing || isGone(target)) return undefined;
     const methods = methodsOf(this.#catalogue.project, target!.constructor);
     return methods.allows(method, true) ? undefined : `calls "${method}". ${methods.whyNot(method)}`;
   }

@@ -50,6 +50,7 @@ export interface OngoingScope {
   /** The node that the records start at. Null for a search, which refuses nothing and warns of nothing. */
   readonly top: NodeState | null;
   readonly isBranch?: boolean | undefined;
+  readonly needsListing?: boolean;
   /** Whether what a node's start-up code has connected ends with its level, and so holds on to nothing. */
   readonly isLeaving?: (maker: NodeState) => boolean;
 }
@@ -66,7 +67,11 @@ export class OngoingReader {
     const { catalogue } = ledger.tables;
     this.#ledger = ledger;
     this.#scope = scope;
-    this.#naming = new Naming(catalogue, scope.isBranch ? (target) => this.#isInside(target) : null);
+    this.#naming = new Naming(
+      catalogue,
+      scope.isBranch ? (target) => this.#isInside(target) : null,
+      scope.needsListing,
+    );
   }
 
   read(holder: object, plan: Plan): OngoingRecord | undefined {

@@ -6,6 +6,8 @@ import type { Naming } from '../../model/ongoing/naming.ts';
 export class LoadedNames {
   readonly naming: Naming;
   readonly #isBranch: boolean;
+  /** Those that have lost their targets here, and would pass at a second look. */
+  readonly #disarmed = new Set<Callable<any>>();
 
   constructor(naming: Naming, isBranch: boolean) {
     this.naming = naming;
@@ -15,13 +17,14 @@ export class LoadedNames {
   /** Gives it the present name of its method. Returns false if it is left over. */
   approveCall(call: Callable<any>): boolean {
     const { target, method, args } = call;
+    if (target === null && this.#disarmed.has(call)) return false;
     const { naming } = this;
     const isWhole = typeof target === 'object' && typeof method === 'string' && Array.isArray(args);
     if (!isWhole) Object.assign(call, { target: null, method: '', args: [] });
     else if (target) Object.assign(call, { method: naming.presentName(target, method) });
     call._isApproved = isWhole && !(naming.problemOfCall(call) ?? naming.problemOfListing(call));
     // A save of the world would write it back, and a load of that allows more.
-    if (!call._isApproved && this.#isBranch) Object.assign(call, { target: null });
+    if (!call._isApproved && this.#isBranch) this.#disarmed.add(Object.assign(call, { target: null }));
     return call._isApproved;
   }
 

@@ -18,7 +18,7 @@ import type { OngoingContext } from './ongoing-context.ts';
 import { hasOngoing, looseTargets, ongoingAt, textsIn } from './ongoing-records.ts';
 
 export interface OngoingOptions {
-  /** Whether the records are a branch, which may come from another player. */
+  /** Whether the records are a branch, whose targets must lie inside it. */
   readonly isBranch?: boolean;
   readonly keepsValues?: boolean;
 }
@@ -36,12 +36,12 @@ export class OngoingLoader implements OngoingContext {
   #renamed: Map<string, string> | undefined;
 
   constructor(bound: RowNodes, loader: Loader, options: OngoingOptions) {
-    const { catalogue, index } = bound.resolved;
+    const { catalogue, index, values } = bound.resolved;
     const { isBranch = false } = options;
     this.bound = bound;
     this.loader = loader;
     this.names = new LoadedNames(
-      new Naming(catalogue, isBranch ? (target) => this.#isInside(target) : null),
+      new Naming(catalogue, isBranch ? (target) => this.#isInside(target) : null, values.needsListing),
       isBranch,
     );
     this.#options = options;

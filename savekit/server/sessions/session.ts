@@ -117,7 +117,7 @@ export class Session<T extends Node = Node> implements PlayerSession<T>, Party {
       );
     try {
       const header = { meta: this.#options.meta?.() };
-      const snapshot = captureBranch(this.#host.manager.context, this.node, header, Date.now());
+      const snapshot = captureBranch(this.#host.manager.context, this.node, header, Date.now(), true);
       snapshot.header.createdAt = this.#createdAt;
       snapshot.header.lineage = this.#nextLineage(snapshot.header.savedAt);
       return snapshot;

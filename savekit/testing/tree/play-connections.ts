@@ -14,8 +14,9 @@ import { fieldOf, type Held, heldNode, type Holdings, pathTo } from '../audit/ho
 export function playConnections({ tree, core, ledger }: Context, holdings: Holdings): Suspicion[] {
   const top: Held = { value: tree, holder: null, key: 'tree', node: null };
   const ofTree = Object.entries(tree).map(([key, value]) => fieldOf(top, key, value));
-  return [...holdings.wiring(), ...ofTree].flatMap((held) => {
+  return [...holdings.wiring(), ...ofTree].flatMap((held): Suspicion[] => {
     if (!(held.value instanceof Signal)) return [];
+    if (held.holder !== top && held.value.allConnections().some(isAwaited)) return [asyncWait(held)];
     const standing = held.value
       .allConnections()
       .filter((each) => each.endedAt === 0 && !hasEnded(each) && each.serial >= core.bootEnd);
@@ -36,6 +37,25 @@ export function playConnections({ tree, core, ledger }: Context, holdings: Holdi
           : [],
       );
   });
+}
+
+/** A promise's `resolve` is the one kind of function that is native and has no name. */
+function isAwaited(connection: Connection): boolean {
+  const { handler, owner, endedAt } = connection;
+  const isResolve =
+    typeof handler === 'function' && handler.name === '' && String(handler).includes('[native code]');
+  return isResolve && !owner && endedAt === 0 && !hasEnded(connection);
+}
+
+/** It is no guess even in start-up code: a quickload cannot take the function back to where it waited. */
+function asyncWait(held: Held): Suspicion {
+  return {
+    held,
+    path: pathTo(held),
+    problem: 'An async function waits for it. A save cannot hold where a function has stopped.',
+    remedy:
+      'Write the sequence as a tween, and wait with tweenAwait. If it is only for show, give the connection an unsaved owner.',
+  };
 }
 
 /** The tweens, delayed calls and timers that saves have had to leave out, as they hold a plain function or the like. */
