@@ -12,6 +12,7 @@ import {
   type SettingsValues,
   SYNC_KEY,
 } from './settings-file.ts';
+import { withAddedKeys, withChanges } from './settings-keys.ts';
 import { MOST_RETRIES, type Replaced, Shelf } from './shelf.ts';
 import { idOf, segmentsOf, type SlotName } from './slot-name.ts';
 
@@ -49,7 +50,7 @@ export async function openSettings<Values extends object>(
     const fitting = Object.entries(stored).filter(
       ([key, value]) => key !== SYNC_KEY && (!Object.hasOwn(initial, key) || fits(value, initial[key])),
     );
-    return copy({ ...initial, ...Object.fromEntries(fitting) }) as Values;
+    return withAddedKeys(copy({ ...initial, ...Object.fromEntries(fitting) }), initial) as Values;
   }
 
   async function read(): Promise<Replaced | undefined> {
@@ -77,7 +78,7 @@ export async function openSettings<Values extends object>(
   async function write(change: (values: Values) => Partial<Values>): Promise<void> {
     for (let retries = 0; ; retries++) {
       const old = await read();
-      const next = { ...stored, ...changesFrom(change) };
+      const next = withChanges(stored, changesFrom(change), initial);
       try {
         await shelf.replace(segments, encodeSettings(next), '.json', old);
         stored = next;
