@@ -1,6 +1,7 @@
 import { isData, isPublic } from '../../base/protocol.ts';
 import { Node } from '../../engine/node.ts';
 import { Signal } from '../../engine/signal.ts';
+import { describeLeftOut } from '../model/ongoing/left-out.ts';
 import type { Context } from '../playthrough/context.ts';
 import type { Catalogue } from '../values/catalogue.ts';
 import { peek } from '../values/content.ts';
@@ -20,7 +21,9 @@ export function adviceAboutTree(
   if (place === 'tree.paused')
     return 'A save does not hold tree.paused. Keep it in a saved field and set it in afterLoad, or save at another moment.';
   if (node === 'tree' && Reflect.get(tree, field) instanceof Signal) return WIRING;
-  const { group, ofTree } = ledger;
+  const { group, ofTree, leftOut } = ledger;
+  const unsaved = [...leftOut.values()].find(({ path }) => node === path || node.startsWith(`${path}/`));
+  if (unsaved) return describeLeftOut(unsaved);
   if (worldNode && !worldNode.isSaved) {
     const ignore = `pass ignore: ['${worldNode.types[0]}']`;
     const { source } = worldNode;

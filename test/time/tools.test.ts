@@ -48,7 +48,7 @@ test.each([
   const make = () => gameWith().saves;
   const arrange = ({ tree }) => void begin(tree.root.getNode('Hero'));
   const play = (saves, step) => step === 1 && arrange(saves);
-  const message = `/root/Hero: ${what} of it is left out of saves`;
+  const message = new RegExp(`/root/Hero.*${what} of .* a plain function`, 's');
   await expect(assertResumes(make, { saveAt: 5, steps: 1, play })).rejects.toThrow(message);
   await expect(assertLoadsFourWays(make, { arrange })).rejects.toThrow(message);
   expect(warnings()).not.toEqual([]);

@@ -1,10 +1,23 @@
 import { SaveManager } from 'savekit';
-import { type Node3D, Project, SceneTree } from 'savekit/engine';
-import { Mesh, Scene } from 'three';
+import { Node3D, Project, SceneTree } from 'savekit/engine';
+import { ThreeView } from 'savekit/three';
+import {
+  AnimationClip,
+  ConeGeometry,
+  Group,
+  InstancedMesh,
+  Matrix4,
+  Mesh,
+  MeshStandardMaterial,
+  NumberKeyframeTrack,
+  PerspectiveCamera,
+  Scene,
+  Vector3,
+} from 'three';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { describeInBrowser, type Site, startSite } from '../../support/browser.ts';
 import { example, program } from '../example.ts';
-import { newTree } from '../game.ts';
+import { addSaveable, newTree, restarted } from '../game.ts';
 
 describeInBrowser('the manual’s three.js examples', () => {
   let site: Site;
@@ -25,6 +38,63 @@ describeInBrowser('the manual’s three.js examples', () => {
       { name: 'Coin', isModel: true, isSaveable: true, worth: 1 },
     ]);
   });
+});
+
+test('a robot that had died lies in its last pose after a restart', async () => {
+  const { project, tree } = newTree();
+  const { Robot } = await example('Animation');
+  const clip = (name: string, end: number) =>
+    new AnimationClip(name, 1, [new NumberKeyframeTrack('Body.position[y]', [0, 1], [1, end])]);
+  const scene = new Group().add(Object.assign(new Group(), { name: 'Body' }));
+  const model = project.defineAsset('res://robot', {
+    scene,
+    animations: [clip('Idle', 2), clip('Death', -3)],
+  });
+  addSaveable(tree.root, Object.assign(new Robot(), { model })).die();
+  tree.step(2);
+  const view = new ThreeView(restarted(tree), new Scene());
+  view.tree.step(0.5);
+  view.sync();
+  expect(view.container.getObjectByName('Body')!.position.y).toBe(-3);
+});
+
+test('a camera goes on with its zoom after a restart', async () => {
+  const { project, tree: first } = newTree();
+  const [scene, canvas, cameras] = [new Scene(), { width: 200, height: 100 }, [] as PerspectiveCamera[]];
+  const renderer = { render: (_: Scene, camera: PerspectiveCamera) => cameras.push(camera) };
+  const tree = new SceneTree(project);
+  const view = new ThreeView(tree, scene);
+  const { CameraRig, draw } = await example('A camera');
+  project.register(CameraRig, 'CameraRig');
+  const rig = addSaveable(first.root, new CameraRig());
+  rig.position.z = 9;
+  rig.createTween().tweenProperty(rig, 'fov', 10, 4);
+  first.step(1);
+  new SaveManager(tree).loadSceneTreeFromMemory(new SaveManager(first).saveSceneTreeInMemory());
+  tree.step(1);
+  draw();
+  expect(cameras).toMatchObject([{ fov: 30, aspect: 2, position: { z: 9 } }]);
+});
+
+test('an instanced forest shows the trees of the save, whether play has moved or felled some', async () => {
+  const { project, tree } = newTree();
+  const { Forest } = await example('An InstancedMesh');
+  project.register(Forest, 'Forest');
+  const forest = addSaveable(tree.root, new Forest());
+  const [saves, view] = [new SaveManager(tree), new ThreeView(tree, new Scene())];
+  function shown() {
+    view.sync();
+    const mesh = view.objectOf(forest) as InstancedMesh;
+    return Array.from({ length: mesh.count }, (_, i) => mesh.instanceMatrix.array[i * 16 + 12]);
+  }
+  forest.trees.push(new Vector3(1, 0, 0), new Vector3(2, 0, 0));
+  const bytes = saves.saveSceneTreeInMemory();
+  for (const change of [() => forest.trees.pop(), () => forest.trees[0].setX(7)]) {
+    change();
+    expect(shown()).not.toEqual([1, 2]);
+    saves.loadSceneTreeFromMemory(bytes);
+    expect(shown()).toEqual([1, 2]);
+  }
 });
 
 test('a load puts an adopted object back, and makes a spawned one again', async () => {

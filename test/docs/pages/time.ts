@@ -175,7 +175,12 @@ test('a crop is seen to be ripe from afar, and is ripe on the return', async () 
   const Crop: new () => Node & { growth: number } = classes.Crop;
   const { project, tree, saves } = gameOf();
   project.register(Crop, 'Crop');
-  const crop = (name: string, growth: number) => ({ name, type: Crop, groups: ['saveable'], props: { growth } });
+  const crop = (name: string, growth: number) => ({
+    name,
+    type: Crop,
+    groups: ['saveable'],
+    props: { growth },
+  });
   project.defineScene('res://farm', { children: [crop('Early', 30), crop('Late', 0)] });
   project.defineScene('res://town', {});
   function spend(scene: string, seconds: number) {
