@@ -89,7 +89,7 @@ test('an instanced forest shows the trees of the save, whether play has moved or
   }
   forest.trees.push(new Vector3(1, 0, 0), new Vector3(2, 0, 0));
   const bytes = saves.saveSceneTreeInMemory();
-  for (const change of [() => forest.trees.pop(), () => forest.trees[0].setX(7)]) {
+  for (const change of [() => forest.trees.pop(), () => forest.trees[0]!.setX(7)]) {
     change();
     expect(shown()).not.toEqual([1, 2]);
     saves.loadSceneTreeFromMemory(bytes);

@@ -62,7 +62,8 @@ test('the cutscene goes on through two restarts, and ends with a load from befor
   const before = saves.saveSceneTreeInMemory();
   at(tree, 'Mayor').meet(hero);
   tree.step(1);
-  const walking = restarted(tree);
+  const walking = new SceneTree(tree.project);
+  new SaveManager(walking).loadSceneTreeFromMemory(saves.saveSceneTreeInMemory());
   walking.step(1.5);
   const asked = restarted(walking);
   expect([at(asked, 'Mayor').question, at(asked, 'Hero').isLocked]).toEqual(['Amulet or sword?', true]);
@@ -171,8 +172,7 @@ test('a plain function runs, warns and is not saved, and an unsaved node may twe
 });
 
 test('a crop is seen to be ripe from afar, and is ripe on the return', async () => {
-  const classes = await example('While a level is left');
-  const Crop: new () => Node & { growth: number } = classes.Crop;
+  const { Crop } = await example('While a level is left');
   const { project, tree, saves } = gameOf();
   project.register(Crop, 'Crop');
   const crop = (name: string, growth: number) => ({
@@ -190,7 +190,7 @@ test('a crop is seen to be ripe from afar, and is ripe on the return', async () 
   spend('res://farm', 10);
   spend('res://town', 25);
   const { ripe } = await example('While a level is left', 2);
-  expect(ripe.map(({ path }: { path: string }) => path)).toEqual(['res://farm/Early']);
+  expect(ripe.map(({ path }) => path)).toEqual(['res://farm/Early']);
   spend('res://farm', 0);
   expect(tree.currentScene!.getChildren<any>().map(({ growth }) => growth)).toEqual([65, 35]);
 });
