@@ -20,7 +20,7 @@ export class LoadedNames {
     if (target === null && this.#disarmed.has(call)) return false;
     const { naming } = this;
     const isWhole = typeof target === 'object' && typeof method === 'string' && Array.isArray(args);
-    if (!isWhole) Object.assign(call, { target: null, method: '', args: [] });
+    if (!isWhole) this.#disarmed.add(Object.assign(call, { target: null, method: '', args: [] }));
     else if (target) Object.assign(call, { method: naming.presentName(target, method) });
     call._isApproved = isWhole && !(naming.problemOfCall(call) ?? naming.problemOfListing(call));
     // A save of the world would write it back, and a load of that allows more.
