@@ -32,8 +32,8 @@ export class StartingNodes {
     if (!plan) return;
     plan.info.noteNew(node);
     const hasNodes = plan.orphanSlots.length > 0;
-    if (!(hasNodes || node._ready || node._enterTree || (catalogue.hasWiredClasses && plan.makesComponents)))
-      return;
+    const hasStartUp = node._ready !== undefined || node._enterTree !== undefined;
+    if (!(hasNodes || hasStartUp || (catalogue.hasWiredClasses && plan.makesComponents))) return;
     if (this.#starting.push(state) === 1) this.#firstSerial = serials.next;
     if (hasNodes) this.#firstSerial = -1;
   }
@@ -48,10 +48,10 @@ export class StartingNodes {
     const pooled: NodeState[] = [];
     for (const state of starting) {
       if (state.flags & FREED || state.serial < firstSerial) continue;
-      if (catalogue.hasWiredClasses) noteComponents(state.node, state.serial, catalogue, 'started');
-      if (mayHavePools)
-        for (const each of noteStartingPool(state.node, state, catalogue.planOrNone(state.type)))
-          pooled.push(each);
+      const plan = catalogue.planOrNone(state.type);
+      if (catalogue.hasWiredClasses || plan?.makesComponents)
+        noteComponents(state.node, state.serial, catalogue, 'started');
+      if (mayHavePools) for (const each of noteStartingPool(state.node, state, plan)) pooled.push(each);
     }
     this.#core.hasLooseNodes ||= pooled.length > 0;
     return pooled;

@@ -4,6 +4,7 @@ import { signalAt } from '../../savekit/model/signals.ts';
 import { SavedNode, SavedPart, SavedPath, Thawed } from '../../savekit/patches/thaw.ts';
 import { Restoration } from '../../savekit/restore/restoration.ts';
 import { linkCountOf } from '../../savekit/snapshot/verify.ts';
+import { areSame } from '../../savekit/values/math.ts';
 import { SavedAsset, SavedCoded, SavedMethod, SavedObject } from '../../savekit/values/stand-ins.ts';
 
 /** Thawing costs more than the load, and large worlds differ from small ones only in size. */
@@ -24,8 +25,11 @@ function differencesOf(restoration: Restoration): string[] {
   const constants = new Set(
     [...filler.loader.inPlace.constants.found.values()].map(({ constant }) => constant.object),
   );
-  const gainsKeys = resolved.values.bindings.some((binding) => binding && binding.gains.length > 0);
-  const isRenaming = resolved.values.bindings.some((binding) => binding?.plan.info.options.renamed);
+  const gainsKeys = [...resolved.values.bindings, ...resolved.specs.map((spec) => spec?.binding)].some(
+    (binding) => binding?.gains.length,
+  );
+  const { project } = catalogue;
+  const isRenaming = project.contents.class.some((name) => project.classNamed(name)!.options.renamed);
   const partners = new Map<unknown, unknown>();
   const differences: string[] = [];
   const queue: [saved: any, live: any, place: string][] = [];
@@ -94,7 +98,7 @@ function differencesOf(restoration: Restoration): string[] {
     if (saved instanceof SavedMethod)
       return expect(
         resolved.leftOver.length > 0 ||
-          (typeof live === 'function' && (isRenaming || saved.name.split('.').at(-1) === live.name)),
+          (typeof live === 'function' && (isRenaming || saved.name.split(/[. ]/).at(-1) === live.name)),
         place,
       );
     if (mayBeGone(saved) || leftAlone.has(saved) || saved instanceof SavedCoded || saved instanceof SavedPart)
@@ -102,7 +106,11 @@ function differencesOf(restoration: Restoration): string[] {
     if (saved instanceof SavedNode) return expect(live === nodes[saved.row]!.node, place);
     if (saved instanceof SavedAsset)
       return expect(live instanceof SavedAsset || live === catalogue.project.assetAt(saved.path), place);
-    if (catalogue.math.of(saved)) return expect((catalogue.fix(saved) as any).matches(live), place);
+    if (catalogue.math.of(saved)) {
+      // The two may be from different copies of three.
+      const [was, is]: any[] = [saved, live].map((each) => catalogue.fix(each));
+      return expect(was.type.tag === is?.type?.tag && areSame(was.floats, is.floats, was.type.size), place);
+    }
     if (partners.has(saved)) return expect(partners.get(saved) === live, `${place}, which is shared`);
     partners.set(saved, live);
     // What play has not changed in a constant is as this build has it.
