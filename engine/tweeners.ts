@@ -130,11 +130,18 @@ export class CurvedTweener extends DelayableTweener {
   protected valueOnWayTo(end: Tweenable): Tweenable {
     if (this.isDone) return copyOf(end);
     const { origin } = this;
-    const share = this.curve((this.elapsed - this.delay) / this.duration);
-    if (typeof origin === 'number') return origin + ((end as number) - origin) * share;
+    if (typeof origin === 'number') return this.numberOnWayTo(end as number);
     const value = origin!.clone();
-    mixerOf(value)(value, origin, end, share);
+    mixerOf(value)(value, origin, end, this.curve((this.elapsed - this.delay) / this.duration));
     return value;
+  }
+
+  /** @internal It runs for each tween in each frame, so it is kept small enough to inline. */
+  protected numberOnWayTo(end: number): number {
+    const origin = this.origin as number;
+    return this.isDone
+      ? end
+      : origin + (end - origin) * this.curve((this.elapsed - this.delay) / this.duration);
   }
 }
 
@@ -205,9 +212,9 @@ export class PropertyTweener<Value = Tweenable> extends CurvedTweener {
     this.isDone = time >= this.duration;
     const end = this.#end!;
     const part = this.#part;
-    if (this.#isPlain) setNumber(this.target!, this.#keys[0]!, this.valueOnWayTo(end) as number);
+    if (this.#isPlain) setNumber(this.target!, this.#keys[0]!, this.numberOnWayTo(end as number));
     else if (part === null) writePath(this.target!, this.#keys, this.valueOnWayTo(end), project);
-    else if (this.#mixer === null) setAxis(part, this.#axis, this.valueOnWayTo(end) as number);
+    else if (this.#mixer === null) setAxis(part, this.#axis, this.numberOnWayTo(end as number));
     else if (this.isDone) part.copy(end as never);
     else this.#mixer(part, this.origin, end, this.curve(time / this.duration));
   }
