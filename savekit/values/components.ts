@@ -53,6 +53,7 @@ export function instancesIn(
   searched: WeakSet<object>,
   isWanted: (value: object) => unknown,
   project?: Registry,
+  plan?: Plan,
 ): Found[] {
   const found: Found[] = [];
   const containers: Found[] = [];
@@ -66,7 +67,13 @@ export function instancesIn(
     const key = within ? `${within.key}/${stepOf(String(step))}` : stepOf(step as string);
     (isContainer ? containers : found).push({ key, field: within?.field ?? (step as string), value });
   };
-  for (const key of Object.keys(holder)) look(dataAt(holder, key), key);
+  const usualKeys = plan?.hasOnlyData ? plan.ownKeys : [];
+  let usual = 0;
+  for (const key in holder) {
+    const value: unknown =
+      key === usualKeys[usual] && ++usual ? (holder as SaveDict)[key] : dataAt(holder, key);
+    if (isObject(value) && isData(value)) look(value, key);
+  }
   for (const each of containers) {
     const { value } = each;
     const keys = Array.isArray(value) || isMap(value) ? null : Object.keys(value);
@@ -89,12 +96,13 @@ interface Made {
 }
 
 /** By key, the objects of registered classes that a new instance has. */
-const madeBy = derived(({ info, catalogue: { project } }: Plan): Map<string, Made> => {
+const madeBy = derived(({ info, choice, catalogue: { project } }: Plan): Map<string, Made> => {
   const isOwn = (value: object): unknown =>
     !isNode(value) && project.classOf(value.constructor)?.isEngines === false;
   const found = instancesIn(info.spare, new WeakSet(), isOwn, project);
-  // Play is least likely to change a `_` field or the entry of a table.
-  const steadiness = ({ key, field }: Found): number => Number(!isPublic(field) || key.includes('/'));
+  // Play is least likely to change a `_` field or the entry of a table, and most likely to shift a scene's children.
+  const steadiness = ({ key, field }: Found): number =>
+    choice.hidden.has(field) ? -1 : Number(!isPublic(field) || key.includes('/'));
   const places = groupBy(
     found.toSorted((a, b) => steadiness(b) - steadiness(a)),
     ({ value }) => value,
@@ -109,7 +117,7 @@ const madeBy = derived(({ info, catalogue: { project } }: Plan): Map<string, Mad
 
 /** Whether the constructor of a class gives its instances objects of registered classes. */
 export function makesComponents(plan: Plan): boolean {
-  return madeBy(plan).size > 0;
+  return madeBy(plan).size > 0 || (plan.info.isHollow && !!plan.catalogue.project.sceneGraph);
 }
 
 /** The first primitives that an object leads to. */
@@ -153,6 +161,7 @@ export function noteComponents(holder: object, serial: number, catalogue: Catalo
     moment === 'started' ? searched.started : searched.met,
     (value) => !isNode(value) && (takesResources || catalogue.project.classOf(value.constructor)),
     catalogue.project,
+    plan,
   );
   // Play may have pointed such a key at another of them by now.
   const doubt = ({ key }: Found): number =>
@@ -161,6 +170,7 @@ export function noteComponents(holder: object, serial: number, catalogue: Catalo
   for (const { key, field, value } of found) {
     const known = findState(value);
     if (known?.isLoaded || known?.isInborn || known?.holder === holder) continue;
+    if (plan?.choice.hidden.has(field) && made?.get(key)?.home !== key) continue;
     let verdict: Verdict | undefined;
     if (known?.isResource) verdict = takesResources && known.serial > serial ? 'inborn' : undefined;
     else if (plan || isGlobals) {
@@ -199,6 +209,12 @@ function judge(
     return undefined;
   if (catalogue.project.asContent(value) || catalogue.constants.has(value) || Object.isFrozen(value))
     return undefined;
+  const { sceneGraph } = catalogue.project;
+  if (sceneGraph?.isObject(value)) {
+    // A hollow spare shows no parts. Those that no load could make can only have come with their holder.
+    const isPart = isInSavedField && catalogue.planOrNone(holder.constructor)?.info.isHollow;
+    return isUsual || (isPart && !sceneGraph.canMake(value)) ? 'inborn' : undefined;
+  }
   if (isUsual && (moment === 'made' || plan.mayHaveListeners)) return 'inborn';
   const content = contentOf(value);
   if (content.includes(holder)) return isUsual ? 'inborn' : 'sure';

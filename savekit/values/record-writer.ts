@@ -16,6 +16,7 @@ import { holdsOtherFunction } from './function-states.ts';
 import { nameOfMethod } from './method-values.ts';
 import { findState } from './object-state.ts';
 import type { Baseline, Plan } from './plan.ts';
+import { OF_SPARE } from './remedies.ts';
 import { SavedMethod, SavedObject } from './stand-ins.ts';
 import type { ValueWriter, WriterHost } from './value-writer.ts';
 
@@ -29,6 +30,7 @@ export type StandIn = Pick<
 export class RecordWriter {
   /** The objects that a load has to know again, in the order in which they were met. */
   readonly identified: object[] = objectList();
+  readonly identifiedNumbers: number[] = [];
   readonly #values: ValueWriter;
   readonly #out: RecordsWriter;
   readonly #host: WriterHost;
@@ -55,6 +57,7 @@ export class RecordWriter {
     const out = this.#out;
     const plan = this.#values.catalogue.planOf(value.constructor);
     if (!plan) return value instanceof SavedObject && this.#writeSavedObject(value);
+    if (plan.info.isSpare(value)) this.#values.refuseHere(OF_SPARE);
     const target = value as SaveHooks;
     const reading = target.saveToDict && readWithDict(target, plan);
     // Nothing tells when play makes an object, so its components are looked for now.
@@ -62,7 +65,7 @@ export class RecordWriter {
     if (plan.lostArgument !== undefined) this.#checkArgument(value, plan, plan.lostArgument);
     out.startObject(INSTANCE, out.layouts.positionOf(plan.layout));
     this.writeFields(out.startRecord(plan.slots.length), target, plan, plan.baseline, reading);
-    if (plan.isResource || plan.info.hasBeenComponent) this.identified.push(value);
+    if (plan.isResource || plan.info.hasBeenComponent) this.#identify(value);
     return true;
   }
 
@@ -83,7 +86,7 @@ export class RecordWriter {
         target,
         plan,
         slot,
-        reading ? reading.values[slot] : (target as SaveDict)[keys[slot]!],
+        reading ? reading.values[slot] : plan.read(target, keys[slot]!),
         bases[slot],
       );
     if (plan.choice.functionKeys.length > 0 && !reading) this.#checkFunctions(target, plan);
@@ -130,11 +133,16 @@ export class RecordWriter {
     );
   }
 
+  #identify(value: object): void {
+    this.identified.push(value);
+    this.identifiedNumbers.push(this.#values.current);
+  }
+
   #writeSavedObject(value: SavedObject): true {
     const layout = this.layoutOf(value);
     this.#out.startObject(INSTANCE, this.#out.layouts.positionOf(layout));
     this.writeStandIn(layout, value);
-    if (value.identities) this.identified.push(value);
+    if (value.identities) this.#identify(value);
     return true;
   }
 
