@@ -46,7 +46,7 @@ test.each([
   ['A timer', (hero: Hero) => hero.addChild(new Timer()).timeout.connect(() => {})],
 ])('%s with a plain function fails both helpers, even if it is over by the save', async (what, begin) => {
   const make = () => gameWith().saves;
-  const arrange = ({ tree }) => void begin(tree.root.getNode('Hero'));
+  const arrange = ({ tree }) => begin(tree.root.getNode('Hero'));
   const play = (saves, step) => step === 1 && arrange(saves);
   const message = new RegExp(`/root/Hero.*${what} of .* a plain function`, 's');
   await expect(assertResumes(make, { saveAt: 5, steps: 1, play })).rejects.toThrow(message);

@@ -106,10 +106,9 @@ test('a callable passes its bound arguments, and then the others', async () => {
 test('a wire is in a save until it is cut', async () => {
   const { tree, door, lever } = gameOf();
   let wired: SceneTree | undefined;
-  const { getCallables } = Signal.prototype;
   const look = vi.spyOn(lever.pulled, 'getCallables').mockImplementationOnce(() => {
     wired = restarted(tree);
-    return getCallables.call(lever.pulled);
+    return Signal.prototype.getCallables.call(lever.pulled);
   });
   await example('Saved connections');
   expect(look.mock.results[0]!.value).toMatchObject([{ method: 'toggle' }]);
