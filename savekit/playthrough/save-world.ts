@@ -1,6 +1,7 @@
 import { branchOf, type NodeState, OWED_READY } from '../../engine/node-state.ts';
 import { wiring } from '../../engine/wiring.ts';
-import { Capture } from '../capture/capture.ts';
+import { Capture, type Captured } from '../capture/capture.ts';
+import { Assembler, type Branches } from '../capture/sleep/assembler.ts';
 import { EntryWriter } from '../entries/entry-writer.ts';
 import { SaveError } from '../errors.ts';
 import type { Ledger } from '../model/ledger.ts';
@@ -13,6 +14,7 @@ import { checkNodeCount, countNodes } from '../snapshot/verify.ts';
 import { assertWhole, type Context } from './context.ts';
 import { captureWithHooks, finishMoment, firstFailure } from './hooks.ts';
 import { keysOfGlobals } from './put-back.ts';
+import { sharedStateOf } from './shared-state.ts';
 import { dropLapsedWaits, isHeldByGame } from './waiting.ts';
 
 /** The waiting nodes that no level links to, and that the game may still hold, if only by their position. */
@@ -25,28 +27,25 @@ function waitingForNoLevel(ledger: Ledger, globals: object): NodeState[] {
 }
 
 /** Captures the whole tree, the globals, and what remembered levels share with them. */
-function captureWorld(
-  { core, ledger, globals, entries, ownsWorld }: Context,
-  precedent?: Precedent,
-): Capture {
+function captureWorld(context: Context, branches: Branches, precedent?: Precedent): Captured {
+  const { core, ledger, globals, entries, ownsWorld } = context;
   dropLapsedWaits(ledger);
-  if (ledger.nextId > MAX_ID / 2) {
-    // Ids start again rather than overflow. Loads then know nodes by their origins.
-    ledger.era++;
-    ledger.nextId = 0;
-  }
   // No constructor is running, so what is connected from now on is play's.
   wiring.entries++;
   const level = core.currentScene;
-  return new Capture(ledger, {
+  const scope = {
     tops: [core.root, ...waitingForNoLevel(ledger, globals)],
     loose: [globals, ...ledger.levels.all().map(({ links }) => links)],
     entries: new EntryWriter(entries.table, entries.all()),
+    shared: sharedStateOf(context),
     // A further manager must be able to tell whether it loads in the level that it saved in.
     needed: level && (ownsWorld || level.template) ? [level] : [],
     rounds: !precedent,
     precedent,
-  });
+  };
+  return branches.asleep.size + branches.awake.length > 0
+    ? new Assembler(ledger, scope, entries.table, branches)
+    : new Capture(ledger, scope);
 }
 
 function treeStateOf({ tree, core }: Context): TreeState {
@@ -65,7 +64,7 @@ function treeStateOf({ tree, core }: Context): TreeState {
 /** `isKept` is for a snapshot that stays in memory. */
 export function snapshotOf(
   context: Context,
-  capture: Capture,
+  capture: Captured,
   header: SaveHeader,
   isKept: boolean,
 ): Snapshot {
@@ -106,14 +105,20 @@ export function saveWorld(context: Context, header: SaveHeader, precedent?: Prec
   assertWhole(context);
   return activities.enter({ kind: 'save', ledger, phase: 'change' }, () => {
     failures.attempt(() => signals.beforeSave.emit());
+    if (ledger.nextId > MAX_ID / 2) {
+      // Ids start again rather than overflow. Loads then know nodes by their origins.
+      ledger.era++;
+      ledger.nextId = 0;
+    }
     let snapshot!: Snapshot;
+    const capture = (branches: Branches): Captured => {
+      const captured = captureWorld(context, branches, precedent);
+      snapshot = snapshotOf(context, captured, header, !!precedent);
+      if (!precedent) checkNodeCount(countNodes(snapshot), context.limits);
+      return captured;
+    };
     try {
-      captureWithHooks(context, core.root, failures, () => {
-        const capture = captureWorld(context, precedent);
-        snapshot = snapshotOf(context, capture, header, !!precedent);
-        if (!precedent) checkNodeCount(countNodes(snapshot), context.limits);
-        return capture;
-      });
+      captureWithHooks(context, core.root, failures, capture, !precedent);
     } finally {
       failures.attempt(() => signals.afterSave.emit());
     }

@@ -17,11 +17,11 @@ import type { Catalogue } from './catalogue.ts';
 import { fixedFunctionsOf } from './constants.ts';
 import { explain } from './dictionaries.ts';
 import { areSame, FixedMath, type MathType } from './math.ts';
-import { findClassMethod } from './method-values.ts';
+import { CLASS_PREFIX, findClassMethod } from './method-values.ts';
 import type { Plan } from './plan.ts';
 import { Problems, Refusal, stepsAlong } from './problems.ts';
 import { RecordWriter } from './record-writer.ts';
-import { OF_FUNCTION, OF_SYMBOL, problemOfInstance } from './remedies.ts';
+import { OF_CLASS, OF_FUNCTION, OF_SYMBOL, problemOfInstance } from './remedies.ts';
 import { SavedAsset, SavedCoded, SavedMethod } from './stand-ins.ts';
 import { copyTypedArrays } from './typed-arrays.ts';
 
@@ -93,6 +93,16 @@ export class ValueWriter {
 
   has(value: object): boolean {
     return this.#seen.has(value);
+  }
+
+  /** Each object that has been written, with its number. For a math value that is written in place, that is below 0. */
+  get written(): ReadonlyMap<object, number> {
+    return this.#seen;
+  }
+
+  /** Where in the bytes such a math value is. */
+  startOfMath(number: number): number {
+    return this.#inline[~number]!;
   }
 
   /** Those keys of a map that have been written, in an order that is the same for equal worlds. */
@@ -209,7 +219,7 @@ export class ValueWriter {
     const start =
       typeof holder === 'object'
         ? this.#host.placeOf(holder)
-        : looseName(~holder, Array.isArray(this.#looseValues[~holder]));
+        : looseName(~holder, 1 + this.#looseValues.filter((each) => Array.isArray(each)).length);
     return start + stepsAlong(chain.reverse(), this.catalogue);
   }
 
@@ -241,10 +251,12 @@ export class ValueWriter {
     if (constant && !this.#fixedFunctions.has(constant))
       this.#fixedFunctions.set(constant, fixedFunctionsOf(constant));
     if (constant && this.#fixedFunctions.get(constant)!.has(value)) return this.out.primitive(undefined);
+    const info = project.classOf(value);
+    if (info) return this.out.method(CLASS_PREFIX + info.name);
     if (!this.#standIns.has(value)) {
       const isBranch = !!this.#host.isBranch;
       const found = findClassMethod(project, value, isBranch);
-      if (!found) return this.refuse(value, OF_FUNCTION);
+      if (!found) return this.refuse(value, /^class\b/.test(String(value)) ? OF_CLASS : OF_FUNCTION);
       const { className, name, methods } = found;
       if (!methods.allows(name, isBranch))
         return this.refuse(value, `is the method ${name}. ${methods.whyNot(name)}`);
