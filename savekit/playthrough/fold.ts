@@ -154,7 +154,8 @@ export function cutOut(
   const below = new Set<SavedNode | null>();
   for (const node of thawed.nodes) {
     const state = capture.states[node.row]!;
-    node.isRemoved = below.has(node.above);
+    // A pooled node has no place to mark.
+    node.isRemoved = below.has(node.above) || (living.has(state) && node.row > 0 && !node.above);
     if (living.has(state)) linkTo(node, state.node);
     if (node.isRemoved || living.has(state)) below.add(node);
     if (node.isRemoved || !living.has(state) || node.link >= 0) continue;

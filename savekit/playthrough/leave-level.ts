@@ -27,6 +27,8 @@ interface LeavePlan {
   /** The tops of the branches that the rest of the world refers to. */
   readonly held: readonly NodeState[];
   readonly readings: Map<NodeState, Reading>;
+  /** The pooled nodes that go with the level. */
+  readonly pooled: Set<NodeState>;
   /** Whether nodes are waiting for other levels that nothing refers to any more. */
   readonly mayRelease: boolean;
 }
@@ -64,7 +66,13 @@ function planLeave(context: Context, top: NodeState, failures: Failures): LeaveP
     // One that is older than the level has come from elsewhere.
     const ownsPooled = (state: NodeState): boolean => !reach.outside.has(state) && state.serial > top.serial;
     const capture = new Capture(ledger, { tops: [top], held: new Set(held), isShared, ownsPooled });
-    plan = { capture, held, readings: readDictionaries(ledger, held), mayRelease };
+    plan = {
+      capture,
+      held,
+      readings: readDictionaries(ledger, held),
+      pooled: new Set(capture.pooled),
+      mayRelease,
+    };
     return capture;
   });
   return plan;
@@ -111,7 +119,7 @@ function commitLeave(
   }
   for (const [state, reading] of readings) if (!state.tree) ledger.notesOf(state).storedReading = reading;
   if (!ledger.waiting.has(top) && !(top.flags & FREED) && !top.parent) destroy(top, failures, RETIRED, core);
-  for (const state of capture.pooled)
+  for (const state of plan.pooled)
     if (!state.parent && !(state.flags & FREED)) destroy(state, failures, RETIRED, core);
   if (plan.mayRelease) releaseUnreferred(context, failures);
 }
@@ -149,7 +157,8 @@ function withoutTakenOut(
       tops.filter((state) => !state.tree),
     ).forEach((reading, state) => plan.readings.has(state) || plan.readings.set(state, reading)),
   );
-  return cutOut(ledger, level, plan.capture, new Set(tops.flatMap(branchOf)), (object) =>
+  const pooled = [...reach.outside].filter((state) => plan.pooled.delete(state));
+  return cutOut(ledger, level, plan.capture, new Set([...tops, ...pooled].flatMap(branchOf)), (object) =>
     reach.objects.has(object),
   );
 }

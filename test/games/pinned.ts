@@ -199,4 +199,30 @@ export const PINNED: Record<string, Game> = {
     levels: { b: { children: [{ name: 'A', type: 'Wolf' }] } },
     play: [{ do: 'go' }],
   },
+  'a node keeps its tween beside a field that no class declares': {
+    classes: { Gem: { hasTraits: true } },
+    boot: [{ do: 'spawn', type: 'Gem', name: 'B' }],
+    play: [{ do: 'curse', as: '/root/B', value: 1 }, { do: 'tween', as: '/root/B' }, { do: 'load' }],
+  },
+  'a hero whom exit code takes out keeps his pool': {
+    classes: { Wolf: { hasTraits: true, construct: [{ do: 'stock' }] } },
+    levels: { a: {} },
+    hero: { type: 'Wolf' },
+    play: [{ do: 'go' }, { do: 'load', after: [{ do: 'restart' }] }],
+  },
+  'so do his children': {
+    classes: {
+      Gem: { hasTraits: true, construct: [{ do: 'stock' }] },
+      Wolf: { ready: [{ do: 'spawn', type: 'Gem' }] },
+      Nest: { afterLoad: [{ do: 'connect' }] },
+    },
+    levels: {
+      a: { children: [{ name: 'A', children: [{ name: 'B', children: [{ name: 'A', type: 'Nest' }] }] }] },
+    },
+    hero: { type: 'Wolf' },
+    play: [
+      { do: 'wire', on: 'children' },
+      { do: 'load', after: [{ do: 'go' }] },
+    ],
+  },
 };

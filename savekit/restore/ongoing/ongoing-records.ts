@@ -27,9 +27,11 @@ export function hasOngoing({ fieldTags }: RecordsIndex): boolean {
 export function ongoingAt(index: RecordsIndex, holder: number, cursor: Cursor): number {
   const count = index.layoutOf(holder)!.fields.length;
   if (!cursor.has(index.open(holder, cursor).openRecord(count), count + ONGOING)) return -1;
-  // It is the last value of the record.
-  index.eachValue(holder, cursor, () => {});
-  return cursor.target;
+  let object = -1;
+  index.eachValue(holder, cursor, (_, position) => {
+    if (position === count + ONGOING) object = cursor.target;
+  });
+  return object;
 }
 
 /** Read from the bytes, as a load needs them before it makes any value. */
