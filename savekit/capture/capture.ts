@@ -41,6 +41,8 @@ export interface CaptureScope {
   readonly held?: ReadonlySet<NodeState>;
   /** Whether it is saved as a branch, which can name less. */
   readonly isBranch?: boolean;
+  /** Whether the records may pass to another player, and so name only listed methods. */
+  readonly needsListing?: boolean;
   /** Whether `precision` applies. */
   readonly rounds?: boolean;
   readonly precedent?: Precedent | undefined;
@@ -63,7 +65,7 @@ export class Capture implements WriterHost {
   readonly links: unknown[] = [];
   readonly ongoing: OngoingReader | undefined;
   readonly keysOf: WriterHost['keysOf'];
-  readonly isBranch: boolean;
+  readonly needsListing: boolean;
   readonly #scope: CaptureScope;
   readonly #isShared: CaptureScope['isShared'];
   readonly #top: NodeState | undefined;
@@ -97,11 +99,16 @@ export class Capture implements WriterHost {
     };
     out.precedent = scope.precedent;
     this.#scope = scope;
-    this.isBranch = scope.isBranch ?? false;
+    this.needsListing = scope.needsListing ?? false;
     this.keysOf = scope.entries?.keysOf;
     if (ongoing.isInUse)
       this.ongoing =
-        scope.ongoing ?? new OngoingReader(ledger, { top: tops[0] ?? null, isBranch: scope.isBranch });
+        scope.ongoing ??
+        new OngoingReader(ledger, {
+          top: tops[0] ?? null,
+          isBranch: scope.isBranch,
+          needsListing: this.needsListing,
+        });
     this.#isShared = scope.isShared;
     this.#ledger = ledger;
     this.#needed = new Set([...needed, ...(held ?? [])]);
