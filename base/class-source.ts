@@ -1,5 +1,5 @@
 import { isPlatformClass } from './built-ins.ts';
-import { ENGINE_FIELDS } from './protocol.ts';
+import { ENGINE_FIELDS, IS_RESOURCE } from './protocol.ts';
 
 /** What only the source text of a class can tell. Each pattern errs on the side of finding nothing. */
 
@@ -23,7 +23,10 @@ function codeOf(type: Function): string {
 export function hasPrivateFields(type: Function): boolean {
   const use =
     /this\.#[\w$]+(?![\w$]|\s*\()|__private[GS]et\(this|__classPrivateField[GS]et\(this[^()]*\)(?!\.call)/;
-  return ownLineage(type).some((each) => use.test(codeOf(each)));
+  // Those of `SaveKitResource` are its signals, and no state.
+  return ownLineage(type).some(
+    (each) => !Object.hasOwn(each.prototype, IS_RESOURCE) && use.test(codeOf(each)),
+  );
 }
 
 /** The text from just after an opening bracket to the one that closes it. */

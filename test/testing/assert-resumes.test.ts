@@ -123,17 +123,15 @@ describe('a planted mistake is named', () => {
       field: '_brain.seen.get("wolf")',
       advice: /_brain is not saved/,
     },
-    'a function as a state': {
+    'a callback that play sets': {
       game: gameOf(
         class extends Node {
-          state = this.idle;
-          idle(this: void) {}
-          chase(this: void) {}
+          onHit = () => {};
         },
       ),
-      play: onStep(2, (hero) => (hero.state = hero.chase)),
-      field: 'state',
-      advice: /Functions are not saved/,
+      play: onStep(2, (hero) => (hero.onHit = () => hero.free())),
+      field: 'onHit',
+      advice: /A function is saved only as a public method/,
     },
     'a spawned node outside the group': {
       game: gameOf(class extends Node {}),
@@ -223,13 +221,14 @@ describe('a planted mistake is named', () => {
     'a constant that is compared by identity': {
       game: gameOf(
         class extends Node {
-          weapon = SWORD;
+          weapon = null;
           hits = 0;
           _process() {
             if (this.weapon === SWORD) this.hits++;
           }
         },
       ),
+      play: onStep(2, (hero) => (hero.weapon = SWORD)),
       field: 'hits',
     },
     'an unsaved field of a resource': {
