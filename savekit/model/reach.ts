@@ -73,7 +73,7 @@ export class Reach {
 
   /** Whether it has met the object, as a value or as a part of the transform of a node that was read. */
   has(object: object): boolean {
-    if (this.#values.objects.has(object) || this.#catalogue.constants.has(object)) return true;
+    if (this.#values.has(object) || this.#catalogue.constants.has(object)) return true;
     if (this.#sleeping?.has(object)) return true;
     if (!this.#catalogue.math.of(object)) return false;
     return (this.#parts ??= new Set(this.nodes.flatMap(transformPartsOf))).has(object);
@@ -180,11 +180,10 @@ export class Reach {
 
   /** To hold a node's position is to refer to the node. */
   #referToOwnersOfParts(): void {
-    const { objects } = this.#values;
     const unreached = [...this.#ledger.waiting.keys()]
       .filter((top) => !this.outside.has(top))
       .flatMap(branchOf);
     for (const state of [...this.#without.keys(), ...unreached])
-      if (transformPartsOf(state).some((part) => objects.has(part))) this.#refer(state);
+      if (transformPartsOf(state).some((part) => this.#values.has(part))) this.#refer(state);
   }
 }

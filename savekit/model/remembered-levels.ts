@@ -1,22 +1,17 @@
-import type { Level, LevelKey } from '../snapshot/snapshot.ts';
+import { idOfLevel, type Level } from '../snapshot/snapshot.ts';
 
 export interface RememberedLevel extends Level {
   /** The live nodes and objects that it shares with the world. Only `RememberedLevels` changes them. */
   readonly links: unknown[];
 }
 
-const idOf = ({ key, within }: LevelKey): string => JSON.stringify([key, within]);
-
 /** The levels and chunks that the player has left, in the order in which they were left. */
 export class RememberedLevels {
   readonly #levels = new Map<string, RememberedLevel>();
-  readonly #byKey = new Map<string, Map<string | null, RememberedLevel>>();
   /** All that the levels link to, with how many links each has. Thousands of chunks can link to one hero. */
   readonly #linked = new Map<unknown, number>();
-
-  constructor(levels: readonly RememberedLevel[] = []) {
-    for (const level of levels) this.add(level);
-  }
+  /** Each `within` that a level has had. */
+  readonly #scopes = new Set<string | null>();
 
   all(): RememberedLevel[] {
     return [...this.#levels.values()];
@@ -24,30 +19,25 @@ export class RememberedLevels {
 
   /** The one that a key means in the level `within`: that level's own, or else one that belongs to none. */
   find(key: string, within: string): RememberedLevel | undefined {
-    for (const each of [within, '', null]) {
-      const level = this.#byKey.get(key)?.get(each);
-      if (level) return level;
-    }
-    return undefined;
+    return this.#findIn(key, [within, '', null]);
   }
 
   findAnywhere(key: string): RememberedLevel | undefined {
-    return this.#byKey.get(key)?.values().next().value;
+    return this.#findIn(key, this.#scopes);
   }
 
   /** It takes the place of one with the same key. */
   add(level: RememberedLevel): void {
-    this.#count(this.#levels.get(idOf(level))?.links ?? [], -1);
-    this.#levels.set(idOf(level), level);
-    this.#byKey.set(level.key, (this.#byKey.get(level.key) ?? new Map()).set(level.within, level));
+    const id = idOfLevel(level);
+    const earlier = this.#levels.get(id);
+    if (earlier) this.#count(earlier.links, -1);
+    this.#levels.set(id, level);
+    this.#scopes.add(level.within);
     this.#count(level.links, 1);
   }
 
   remove(level: RememberedLevel): void {
-    if (!this.#levels.delete(idOf(level))) return;
-    this.#count(level.links, -1);
-    if (this.#byKey.get(level.key)!.delete(level.within) && this.#byKey.get(level.key)!.size === 0)
-      this.#byKey.delete(level.key);
+    if (this.#levels.delete(idOfLevel(level))) this.#count(level.links, -1);
   }
 
   /** Empties a link. */
@@ -67,6 +57,14 @@ export class RememberedLevels {
 
   linked(): IterableIterator<[target: unknown, count: number]> {
     return this.#linked.entries();
+  }
+
+  #findIn(key: string, scopes: Iterable<string | null>): RememberedLevel | undefined {
+    for (const within of scopes) {
+      const level = this.#levels.get(idOfLevel({ key, within }));
+      if (level) return level;
+    }
+    return undefined;
   }
 
   #count(targets: readonly unknown[], step: number): void {

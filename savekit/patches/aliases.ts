@@ -1,5 +1,12 @@
 import { isFirstSight } from '../snapshot/first-sight.ts';
-import type { Default, Kind, Layout, Records, SceneTable } from '../snapshot/records.ts';
+import {
+  type Default,
+  type Kind,
+  type Layout,
+  type Records,
+  recordsOf,
+  type SceneTable,
+} from '../snapshot/records.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { linkCountOf } from '../snapshot/verify.ts';
 import { freeze } from './freeze.ts';
@@ -51,20 +58,24 @@ export function withPresentNames(snapshot: Snapshot, catalogue: PatchCatalogue):
     home: scene(each.home),
   }));
   const table = renamer<SceneTable>(({ path, kinds }) => ({ path: scene(path), kinds: kinds.map(kind) }));
-  const outline = renamer<Records>(({ kinds, layouts, tables, assets, listedScenes }) => ({
-    listedScenes: listedScenes.map(scene),
-    kinds: kinds.map(kind),
-    layouts: layouts.map(layout),
-    tables: tables.map(table),
-    assets: assets.map(asset),
-  }));
-  // Rows find their table by its scene's path, so scenes that a patch has merged must do without.
-  const records = (saved: Records): Records =>
-    outline(
-      new Set(saved.tables.map(({ path }) => scene(path))).size < saved.tables.length
-        ? withoutTables(saved, catalogue)
-        : saved,
-    );
+  const areKept = <T>(items: readonly T[], rename: (item: T) => T): boolean =>
+    items.every((item) => rename(item) === item);
+  const records = (saved: Records): Records => {
+    const hasSameKinds =
+      areKept(saved.kinds, kind) && areKept(saved.layouts, layout) && areKept(saved.tables, table);
+    if (hasSameKinds && areKept(saved.assets, asset) && areKept(saved.listedScenes, scene)) return saved;
+    // Rows find their table by its scene's path, so scenes that a patch has merged must do without.
+    const isMerged = new Set(saved.tables.map(({ path }) => scene(path))).size < saved.tables.length;
+    const old = recordsOf(isMerged ? withoutTables(saved, catalogue) : saved);
+    return {
+      ...old,
+      listedScenes: old.listedScenes.map(scene),
+      kinds: old.kinds.map(kind),
+      layouts: old.layouts.map(layout),
+      tables: old.tables.map(table),
+      assets: old.assets.map(asset),
+    };
+  };
   const { tree } = snapshot;
   return {
     ...snapshot,
@@ -75,7 +86,7 @@ export function withPresentNames(snapshot: Snapshot, catalogue: PatchCatalogue):
     records: records(snapshot.records),
     forgotten: snapshot.forgotten.map(scene),
     levels: snapshot.levels.map((level) => ({
-      ...level,
+      leftAt: level.leftAt,
       key: scene(level.key),
       within: level.within && scene(level.within),
       records: records(level.records),

@@ -216,6 +216,8 @@ export class WorldLoad {
     noteLoadedSharedState(links[levels.length + SHARED_STATE]);
     ledger.forgotten = new Set(forgotten);
     ledger.levels = new RememberedLevels();
-    levels.forEach((level, i) => remember(ledger, { ...level, links: links[i]! }));
+    levels.forEach(({ key, within, leftAt, records }, i) =>
+      remember(ledger, { key, within, leftAt, records, links: links[i]! }),
+    );
   }
 }

@@ -64,6 +64,7 @@ export function dropLapsedWaits(ledger: Ledger): void {
 /** Remembers a level, perhaps in place of an earlier form of it. */
 export function remember(ledger: Ledger, level: RememberedLevel): void {
   ledger.levels.add(level);
+  if (ledger.waiting.size === 0) return;
   for (const top of claimedBy(level)) if (ledger.waiting.has(top)) ledger.waiting.set(top, level);
 }
 

@@ -22,6 +22,11 @@ export interface LevelKey {
   readonly within: string | null;
 }
 
+/** Text that is equal for equal keys. It is quickest for one that belongs to no level. */
+export function idOfLevel({ key, within }: LevelKey): string {
+  return within === '' && key[0] !== '[' ? key : `[${within?.length}]${within}${key}`;
+}
+
 /**
  * In place of a key, for what a patch has moved into the scene `within` before the player's first visit. Its rows are
  * the moved nodes, under unsaved ones.

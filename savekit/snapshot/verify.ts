@@ -4,7 +4,7 @@ import type { Limits } from './limits.ts';
 import { LOOSE_HOLDER, PARENT, type RecordsIndex } from './records-index.ts';
 import * as R from './records.ts';
 import { indexOf, keepIndex } from './scanner.ts';
-import type { Snapshot } from './snapshot.ts';
+import { idOfLevel, type Snapshot } from './snapshot.ts';
 import { OBJECT } from './tags.ts';
 
 export { corrupt };
@@ -64,8 +64,7 @@ export function verifySnapshot(snapshot: Snapshot, limits: Limits): Snapshot {
       );
     if (isLinks) verifyOutline(levels[i - 1]!.records, index.lengthOf(cursor.target));
   }
-  if (new Set(levels.map(({ key, within }) => JSON.stringify([key, within]))).size < levels.length)
-    throw corrupt('two levels have the same key.');
+  if (new Set(levels.map(idOfLevel)).size < levels.length) throw corrupt('two levels have the same key.');
   if (currentScene !== -1 && index.column(currentScene, PARENT) !== 0)
     throw corrupt('the current scene must be a child of the root.');
   keepIndex(index);

@@ -1,6 +1,6 @@
 import type { AssetPart } from '../../base/asset-parts.ts';
 import { prototypeOf } from '../../base/built-ins.ts';
-import { isNode } from '../../base/protocol.ts';
+import { isNode, isObject } from '../../base/protocol.ts';
 import { objectList } from '../snapshot/object-list.ts';
 import { isAsDefined } from './asset-parts.ts';
 import type { Catalogue } from './catalogue.ts';
@@ -11,18 +11,35 @@ import type { SaveDict, SaveHooks } from './hooks.ts';
 import type { Plan } from './plan.ts';
 import { SavedCoded, SavedObject } from './stand-ins.ts';
 
+/** Going through a list so often takes as long as making a set of it. */
+const MAX_SCANS = 200;
+/** Such an object is read again for each array that it is in. */
+const MAX_FLAT_KEYS = 16;
+
+/** Whether it is a small plain object that holds no others. */
+function isFlat(value: unknown): value is object {
+  if (typeof value !== 'object' || value === null || Object.getPrototypeOf(value) !== Object.prototype)
+    return false;
+  let count = 0;
+  for (const key in value) if (isObject((value as SaveDict)[key]) || ++count > MAX_FLAT_KEYS) return false;
+  return true;
+}
+
 /**
  * Finds the objects and nodes that a save would hold or refer to, and writes nothing. It never throws: what
  * cannot be saved is for a save to report.
  */
 export class ValueSearch {
-  readonly objects: Set<object> = new Set();
   holdsMath = false;
   readonly #catalogue: Catalogue;
   readonly #onNode: (node: object) => void;
   readonly #onInstance: (instance: object) => void;
   readonly #partVerdicts = new Map<AssetPart, boolean>();
   readonly #waiting: object[] = objectList();
+  readonly #objects = new Set<object>();
+  /** Flat objects from arrays, such as the tiles of a map. A set of them would take most of the search's time. */
+  readonly #flat: object[] = objectList();
+  #questions = 0;
 
   constructor(catalogue: Catalogue, onNode: (node: object) => void, onInstance: (instance: object) => void) {
     this.#onInstance = onInstance;
@@ -30,10 +47,22 @@ export class ValueSearch {
     this.#onNode = onNode;
   }
 
+  get objects(): ReadonlySet<object> {
+    for (const object of this.#flat.splice(0)) this.#objects.add(object);
+    return this.#objects;
+  }
+
+  has(object: object): boolean {
+    if (this.#flat.length === 0 || Object.getPrototypeOf(object) !== Object.prototype)
+      return this.#objects.has(object);
+    if (this.#questions++ > MAX_SCANS) return this.objects.has(object);
+    return this.#objects.has(object) || this.#flat.includes(object);
+  }
+
   add(value: unknown): void {
     if (typeof value !== 'object' || value === null) return;
     if (isNode(value)) return this.#onNode(value);
-    const { objects } = this;
+    const objects = this.#objects;
     if (objects.size < objects.add(value).size) this.#waiting.push(value);
   }
 
@@ -53,6 +82,11 @@ export class ValueSearch {
       this.#attempt(object, this.#enter);
   }
 
+  readonly #addItem = (item: unknown): void => {
+    if (isFlat(item) && this.#catalogue.project.asContent(item) === undefined) this.#flat.push(item);
+    else this.add(item);
+  };
+
   readonly #enter = (object: object): void => {
     const catalogue = this.#catalogue;
     const prototype = prototypeOf(object);
@@ -61,10 +95,10 @@ export class ValueSearch {
       content !== undefined &&
       (typeof content === 'string' || isAsDefined(content, catalogue, this.#partVerdicts))
     )
-      this.objects.delete(object);
+      this.#objects.delete(object);
     else if (prototype === Object.prototype || prototype === null)
       for (const key in object) this.add((object as SaveDict)[key]);
-    else if (prototype === Array.prototype) (object as unknown[]).forEach((item) => this.add(item));
+    else if (prototype === Array.prototype) (object as unknown[]).forEach(this.#addItem);
     else if (prototype === Map.prototype || prototype === Set.prototype)
       for (const item of contentOf(object)) this.add(item);
     else if (catalogue.math.of(object)) this.holdsMath = true;

@@ -46,7 +46,9 @@ async function run(options: Options): Promise<void> {
     const memory = wants('memory') ? await measureMemory(node) : [];
     const bundle = wants('bundle') ? await measureBundle() : undefined;
     if (wants('playthrough')) console.log(`\n${(await import('./playthrough.ts')).playthroughTables()}`);
-    const changes = wants('changes') ? await (await import('./changes/index.ts')).changeLines(node.slotFolder) : [];
+    const changes = wants('changes')
+      ? await (await import('./changes/index.ts')).changeLines(node.slotFolder)
+      : [];
     console.log(`\n${targetsTable(heats, memory, bundle, changes)}`);
   } finally {
     await node.close();

@@ -1,6 +1,7 @@
 import { crc32 } from 'node:zlib';
 import { binaryFormat } from 'savekit';
 import { expect, test } from 'vitest';
+import { recordsOf } from '../../savekit/snapshot/records.ts';
 import { failureOf } from '../support/world.ts';
 import { type Coin, played, start } from './game.ts';
 
@@ -35,7 +36,7 @@ test('the caller can use its buffer again after a load', () => {
 
 test('a copy of the records of an undecoded level is whole', () => {
   const { records } = format.decode(played(format).save(), LIMITS).levels[0];
-  expect({ ...records }.strings).toContain('Lost');
+  expect(recordsOf(records).strings).toContain('Lost');
 });
 
 test('equal classes and scene tables that are read again are the same objects', () => {

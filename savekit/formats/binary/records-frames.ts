@@ -85,26 +85,48 @@ export function* readRecords(
   return records;
 }
 
-/** Records that decode their bytes when a part of their body is first asked for. */
-class Undecoded {
-  static readonly PARTS = (['strings', 'references', 'moved', 'arrays', 'bytes'] as const).map((key) => ({
-    key,
-    enumerable: true,
-    get(this: Undecoded): unknown {
-      return this.#decode()[key];
-    },
-  }));
-
+/** Records that decode their bytes when a part of their body is first asked for. Copy them with `recordsOf`. */
+class Undecoded implements Records {
+  readonly kinds: Records['kinds'];
+  readonly layouts: Records['layouts'];
+  readonly tables: Records['tables'];
+  readonly assets: Records['assets'];
+  readonly codecs: Records['codecs'];
+  readonly listedScenes: Records['listedScenes'];
+  readonly claims: Records['claims'];
+  readonly rowCount: number;
+  readonly objectCount: number;
+  readonly linkCount: number;
   readonly #outline: Outline;
   readonly #source: Uint8Array;
   #body: Body | undefined;
 
   constructor(outline: Outline, source: Uint8Array) {
+    ({ kinds: this.kinds, layouts: this.layouts, tables: this.tables, claims: this.claims } = outline);
+    ({ assets: this.assets, codecs: this.codecs, listedScenes: this.listedScenes } = outline);
+    ({ rowCount: this.rowCount, objectCount: this.objectCount, linkCount: this.linkCount } = outline);
     this.#outline = outline;
     this.#source = source;
-    Object.assign(this, outline);
-    // They are its own, so that a copy of the records has them too.
-    for (const part of Undecoded.PARTS) Object.defineProperty(this, part.key, part);
+  }
+
+  get strings(): Body['strings'] {
+    return this.#decode().strings;
+  }
+
+  get references(): Body['references'] {
+    return this.#decode().references;
+  }
+
+  get moved(): Body['moved'] {
+    return this.#decode().moved;
+  }
+
+  get arrays(): Body['arrays'] {
+    return this.#decode().arrays;
+  }
+
+  get bytes(): Body['bytes'] {
+    return this.#decode().bytes;
   }
 
   static bodyOf(records: Records): LevelBody | undefined {
@@ -122,5 +144,5 @@ class Undecoded {
 
 /** It keeps `bytes`. */
 export function undecodedRecords(outline: Outline, bytes: Uint8Array): Records {
-  return new Undecoded(outline, bytes) as unknown as Records;
+  return new Undecoded(outline, bytes);
 }

@@ -31,12 +31,15 @@ export class Outlook {
 
   /** The tops of those pieces, and of those within them, that rest on something outside them which has changed. */
   outdatedIn(pieces: readonly Piece[]): NodeState[] {
-    return piecesIn(pieces).filter((each) => !this.#stillHolds(each)).map(({ top }) => top);
+    return piecesIn(pieces)
+      .filter((each) => !this.#stillHolds(each))
+      .map(({ top }) => top);
   }
 
   #stillHolds({ neighbours, anchors, assetParts }: Piece): boolean {
     for (const [state, hadRow] of anchors) if (this.hasRow(state) !== hadRow) return false;
-    for (const part of assetParts) if (!isAsDefined(part, this.#ledger.tables.catalogue, this.#verdicts)) return false;
+    for (const part of assetParts)
+      if (!isAsDefined(part, this.#ledger.tables.catalogue, this.#verdicts)) return false;
     return neighbours.every(isAsItWas);
   }
 

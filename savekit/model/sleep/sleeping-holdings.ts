@@ -61,7 +61,9 @@ export class SleepingHoldings {
   has(object: object): boolean {
     const owner = ownerOfPart(object);
     return this.#stores.some((store) =>
-      [store.pieceAround(owner), store.holders.get(object)].some((piece) => piece && this.#passed.has(piece.top)),
+      [store.pieceAround(owner), store.holders.get(object)].some(
+        (piece) => piece && this.#passed.has(piece.top),
+      ),
     );
   }
 }
