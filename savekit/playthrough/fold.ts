@@ -8,6 +8,7 @@ import { freeze } from '../patches/freeze.ts';
 import { SavedPart, type SavedNode, Thawed } from '../patches/thaw.ts';
 import { groupBy } from '../snapshot/group-by.ts';
 import { linkReference, type Records } from '../snapshot/records.ts';
+import { waitingRootOf } from './waiting.ts';
 
 /** Thawed data holds nothing live, so a token stands for each link. */
 function thawWithTokens(ledger: Ledger, records: Records, links: readonly unknown[]): Thawed {
@@ -53,6 +54,16 @@ interface FoldScope {
 export function foldIn(ledger: Ledger, level: RememberedLevel, scope: FoldScope): Folded | null {
   const { needed, isShared, isRestoredAtOnce } = scope;
   const tops = scope.tops.filter(({ flags }) => !(flags & QUEUED));
+  if (tops.length === 1 && tops[0] === waitingRootOf(level)) {
+    // All of the level has waited, so there is nothing to fold it into.
+    const whole = new Capture(ledger, { tops, needed, isShared, isRestoredAtOnce });
+    const { links, states, objects } = whole;
+    return {
+      level: { ...level, records: whole.records(true), links },
+      nodes: [...states],
+      objects: [...objects],
+    };
+  }
   const inside = new Set<unknown>(tops.flatMap(branchOf).map(({ node }) => node));
   const isOwn = (target: unknown): target is object =>
     isObject(target) && (isNode(target) ? inside.has(target) : !isShared(target));

@@ -22,9 +22,10 @@ export function levelLines(): Line[] {
       saves.levels.unload(Object.assign(enter(saves, `${i}`), { target: hero }), `${i}`);
     enter(saves, 'here');
     const bytes = saves.saveSceneTreeInMemory();
+    // A load reads the bytes into memory of its own, and takes their checksum.
     return () =>
       medianTime(9, () => () => saves.loadSceneTreeFromMemory(bytes)) -
-      medianTime(9, () => () => crc32(bytes));
+      medianTime(9, () => () => crc32(bytes.slice()));
   });
   const rounds = Array.from({ length: 7 }, () => loads.map((load) => load()));
   const times = loads.map((_, i) => median(rounds.map((round) => round[i]!)));
