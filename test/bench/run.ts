@@ -49,7 +49,7 @@ async function run(options: Options): Promise<void> {
     const changes = wants('changes')
       ? await (await import('./changes/index.ts')).changeLines(node.slotFolder)
       : [];
-    console.log(`\n${targetsTable(heats, memory, bundle, changes)}`);
+    console.log(`\n${targetsTable(heats, memory, bundle, changes, options.chromium)}`);
   } finally {
     await node.close();
   }

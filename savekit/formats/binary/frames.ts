@@ -5,6 +5,7 @@ import { corrupt } from '../../snapshot/verify.ts';
 import { textOf, utf8, writeUtf8 } from '../byte-views.ts';
 import { roomToParse } from '../json/json-meter.ts';
 
+const NONE: readonly never[] = [];
 const MAX_UINT_SIZE = 5;
 /** Longer bytes stay a chunk of their own. */
 const MAX_COPIED = 1 << 12;
@@ -95,9 +96,12 @@ export class FrameInput extends ByteInput {
   }
 
   /** The items of a table whose positions `counts` wrote. */
-  itemsOf<Item>(table: readonly Item[]): Item[] {
-    const items: Item[] = [];
-    for (let count = this.count(); count > 0; count--) items.push(table[this.below(table.length)]!);
+  itemsOf<Item>(table: readonly Item[]): readonly Item[] {
+    const length = this.count();
+    if (length === 0) return NONE;
+    // A list that grows takes room for 17 items, and a save can have thousands of short ones.
+    const items = Array<Item>(length);
+    for (let i = 0; i < length; i++) items[i] = table[this.below(table.length)]!;
     return items;
   }
 
