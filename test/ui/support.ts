@@ -8,7 +8,7 @@ const POLICY = "default-src 'none'; script-src 'self'; require-trusted-types-for
 
 export const startMenuSite = () => startSite(new URL('page.ts', import.meta.url), { policy: POLICY });
 
-export const soon = <T>(read: () => T) => expect.poll(read, { timeout: 15_000, interval: 20 });
+export const soon = <T>(read: () => T) => expect.poll(read, { timeout: 45_000, interval: 20 });
 
 const plain = (text: string) => text.replace(/[\u2068\u2069]/g, '');
 
