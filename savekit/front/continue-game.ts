@@ -36,7 +36,25 @@ const backupOf = (info: SaveInfo | BackupInfo): string | undefined => ('id' in i
  */
 export async function continueGame(
   saves: Saves,
-  { prefix, ...options }: ContinueOptions = {},
+  options: ContinueOptions = {},
+): Promise<Continued | undefined> {
+  const { session } = frontOf(saves);
+  const { game } = session;
+  session.searches++;
+  try {
+    return await loadNewest(saves, options);
+  } catch (error) {
+    // Many games boot with `newGame`. That world is not the one that the player wanted, so no autosave may put it in its place.
+    game.isChosen = false;
+    throw error;
+  } finally {
+    session.searches--;
+  }
+}
+
+async function loadNewest(
+  saves: Saves,
+  { prefix, ...options }: ContinueOptions,
 ): Promise<Continued | undefined> {
   const { session } = frontOf(saves);
   const { game, shelf } = session;

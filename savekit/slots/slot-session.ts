@@ -55,6 +55,8 @@ export class SlotSession {
   readonly shelf: SaveShelf;
   readonly parking: Parking;
   game: Game = new Game(false);
+  /** How many calls are looking for a save to load. */
+  searches = 0;
   readonly #whenWhole: WhenWhole;
   readonly #queue = new TaskQueue();
   readonly #writers = new Map<string, SlotWriter>();
@@ -70,7 +72,7 @@ export class SlotSession {
   }
 
   get hasLoads(): boolean {
-    return this.#loads.size > 0;
+    return this.#loads.size + this.searches > 0;
   }
 
   /** A save that the game has asked for. */

@@ -1,6 +1,6 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import { ERROR_CODES } from '../../savekit/errors.ts';
-import { continueGame, playerMessage, playerMessages, SaveError } from '../../savekit/index.ts';
+import { autosave, continueGame, playerMessage, playerMessages, SaveError } from '../../savekit/index.ts';
 import { FRONTS } from '../state/support.ts';
 import { damage, delayReads, type Game, makeGame } from './game.ts';
 
@@ -93,6 +93,27 @@ test('a new game that the player starts meanwhile stays', async () => {
   release();
   await expect(continuing).rejects.toMatchObject({ code: 'conflict' });
   expect(game.player.gold).toBe(0);
+});
+
+test('the autosave of a game that boots with newGame waits for it, and holds back if it fails', async () => {
+  const { storage } = await played(['auto', 5]);
+  function boot() {
+    const game = makeGame({ storage });
+    game.saves.newGame();
+    return { ...game, auto: autosave(game.saves, 'auto') };
+  }
+
+  const slow = boot();
+  const continuing = continueGame(slow.saves);
+  expect(await slow.auto.saveNow()).toBe(false);
+  await continuing;
+  expect([slow.player.gold, await slow.auto.saveNow()]).toEqual([5, true]);
+
+  const failing = boot();
+  vi.spyOn(storage, 'list').mockRejectedValueOnce(new Error('offline'));
+  await expect(continueGame(failing.saves)).rejects.toMatchObject({ code: 'unavailable' });
+  expect([await failing.auto.saveNow(), failing.auto.status]).toEqual([false, 'occupied']);
+  expect(await failing.goldIn('auto')).toBe(5);
 });
 
 test.each(ERROR_CODES)('%s has a short message with nothing of the programmer’s in it', (code) => {
