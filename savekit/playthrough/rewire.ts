@@ -8,9 +8,10 @@ import { isSaved as isSavedNode } from '../model/ongoing/timers.ts';
 import type { Restoration } from '../restore/restoration.ts';
 import type { RowNodes } from '../restore/row-nodes.ts';
 import { eachSignal } from '../model/signals.ts';
+import { spareNodes } from '../restore/spares.ts';
 import { moveConnections } from '../restore/succession.ts';
 import { groupBy } from '../snapshot/group-by.ts';
-import { ID } from '../snapshot/records-index.ts';
+import { ID, OWNER } from '../snapshot/records-index.ts';
 import { replaceFrom, replaceUnsaved } from '../values/replace.ts';
 import type { Context } from './context.ts';
 
@@ -55,7 +56,9 @@ function rowFinder(bound: RowNodes, rows: readonly number[]): (dead: NodeState) 
   return (dead) => {
     const same = (byBirth ??= groupBy(rows, (row) => bound.birthOf(row)))
       .get(dead.birth)
-      ?.filter((row) => specs[row]!.type === dead.type && bound.hasOrigin(row, dead.origin));
+      ?.filter((row) => specs[row]!.type === dead.type && bound.hasOrigin(row, dead.origin))
+      // Code that got a spare would get one again for a node that its level has lost.
+      .filter((row) => !spareNodes.has(dead) || index.column(row, OWNER) >= 0);
     const id = bound.ledger.find(dead)?.id;
     return (
       same?.find((row) => index.column(row, ID) === id) ??

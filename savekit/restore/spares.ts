@@ -7,6 +7,9 @@ import { originOf } from '../../engine/origin.ts';
 import type { Template } from '../../engine/scene.ts';
 import type { TreeCore } from '../../engine/tree-core.ts';
 
+/** The nodes of all spares. */
+export const spareNodes: WeakSet<NodeState> = new WeakSet();
+
 /**
  * Start-up code is written for a new game, so it asks for placed nodes that play has since destroyed, renamed or
  * moved. It gets the node where it is now, or else a spare that stays outside the tree and goes with the restore.
@@ -17,7 +20,6 @@ export class Spares {
   readonly #spares = new Map<NodeState, Map<Template, NodeState>>();
   /** The instance that each node of a spare would belong to. A spare has none, so that it takes no node's place. */
   readonly #instances = new Map<NodeState, NodeState | null>();
-  readonly #parts = new Set<NodeState>();
 
   constructor(core: TreeCore, failures: Failures) {
     this.#core = core;
@@ -37,7 +39,7 @@ export class Spares {
     for (const state of branchOf(spare)) {
       // With a birth it does not count as spawned, and a later load can tell that its node has been asked for.
       state.birth = birthUnder((state.parent ?? parent).birth, state.name, state.template);
-      this.#parts.add(state);
+      spareNodes.add(state);
     }
     for (const state of branchOf(spare).filter((each) => !each.owner && each.template?.parent)) {
       this.#instances.set(state, instance);
@@ -69,6 +71,6 @@ export class Spares {
   /** Whether it is neither part of a spare, nor made by one. */
   #isReal(state: NodeState | null | undefined): boolean {
     const maker = state?.origin?.arrival === 'spawned' ? state.origin.maker?.node : state?.owner;
-    return !this.#parts.has(state!) && (!maker || this.#isReal(maker));
+    return !spareNodes.has(state!) && (!maker || this.#isReal(maker));
   }
 }

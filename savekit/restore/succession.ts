@@ -5,7 +5,7 @@ import { Signal } from '../../engine/signal.ts';
 import { type Connection, hasEnded } from '../../engine/wiring.ts';
 import { eachSignal } from '../model/signals.ts';
 import { componentOf } from '../values/components.ts';
-import type { RowNodes } from './row-nodes.ts';
+import { type RowNodes, TAKEN_OVER } from './row-nodes.ts';
 
 /** A node, and the one that takes its place. */
 export type Succession = readonly [old: NodeState, next: NodeState];
@@ -15,7 +15,7 @@ function signalIn(holder: unknown, keys: readonly string[]): Signal | null {
   return holder instanceof Signal ? holder : null;
 }
 
-/** Moves the connections that `moves` picks from the signals of one holder to those of another. `fresh` is a new instance of their class. */
+/** Moves the connections that `moves` picks from the signals of one holder to those of another. `fresh` shows what constructors have connected for the second. */
 export function moveConnections(
   old: object,
   next: object,
@@ -70,13 +70,20 @@ function doubledAmong(
 
 /** Hands on what others have connected to a node that is about to be freed. */
 export function handOverConnections([old, next]: Succession, bound: RowNodes, top: NodeState = old): void {
+  // The constructors that have wired a node which takes over are all those of living nodes.
+  const isTakeover = bound.how[bound.rowOf(next)] === TAKEN_OVER;
   const goesToo = (state: NodeState | null): boolean => {
     while (state && state !== top && bound.rowOf(state) < 0) state = state.parent;
     return state === top;
   };
   const moves = ({ maker, owner, endedAt }: Connection): boolean =>
     !goesToo(maker ?? owner) && endedAt === 0 && !(maker && maker.flags & FREED && !owner);
-  moveConnections(old.node, next.node, moves, bound.resolved.catalogue.project.classOf(next.type)?.spare);
+  moveConnections(
+    old.node,
+    next.node,
+    moves,
+    isTakeover ? next.node : bound.resolved.catalogue.project.classOf(next.type)?.spare,
+  );
 }
 
 /** The pair, and those of their descendants that have the same name and class. */

@@ -225,4 +225,43 @@ export const PINNED: Record<string, Game> = {
       { do: 'load', after: [{ do: 'go' }] },
     ],
   },
+  'a copy of a branch has the tweens of its pooled nodes': {
+    classes: { Wolf: { construct: [{ do: 'tween' }] }, Nest: { hasTraits: true } },
+    levels: { a: { children: [{ name: 'A', type: 'Nest' }] } },
+    play: [
+      { do: 'stock', as: '/root/a/A', type: 'Wolf' },
+      { do: 'copyBranch', as: '/root/a/A' },
+    ],
+  },
+  'a load does not connect a level to a node that it had lost before it came back': {
+    classes: { Wolf: { ready: [{ do: 'connect', on: './A' }] }, Farm: {} },
+    levels: { a: { type: 'Wolf', children: [{ name: 'A', type: 'Farm' }] } },
+    boot: [{ do: 'spawn', name: 'random' }],
+    play: [
+      { do: 'move', on: '/root/a/A', under: '/root/R561 boot #0 0x' },
+      { do: 'go', to: 'a' },
+      { do: 'load' },
+    ],
+  },
+  'the first _ready of a node under a waiting root counts': {
+    classes: { Wolf: { ready: [{ do: 'spawn' }] } },
+    levels: { b: {}, c: {} },
+    play: [
+      { do: 'go', to: 'c' },
+      { do: 'link', on: 'globals' },
+      { do: 'go', to: 'b' },
+      { do: 'spawn', as: 'globalFriend', type: 'Wolf' },
+    ],
+  },
+  "a hero's constructor stays connected to his child after a restart": {
+    classes: {
+      Gem: { hasTraits: true },
+      Wolf: {
+        construct: [{ do: 'spawn', type: 'Gem', steps: [{ do: 'connect', on: 'made', noOwner: true }] }],
+      },
+    },
+    levels: { c: {} },
+    hero: { type: 'Wolf' },
+    play: [{ do: 'load', after: [{ do: 'restart' }] }],
+  },
 };

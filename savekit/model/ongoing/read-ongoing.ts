@@ -8,6 +8,7 @@ import { Refusal } from '../../values/problems.ts';
 import type { SaveDict } from '../../values/hooks.ts';
 import type { Plan } from '../../values/plan.ts';
 import type { Ledger } from '../ledger.ts';
+import { isPooled } from '../pools.ts';
 import { signalsWithCallables } from '../signals.ts';
 import { problemOfHandler, servesSaved } from './handlers.ts';
 import { problemOfTween, warnOfTween } from './left-out.ts';
@@ -198,7 +199,10 @@ export class OngoingReader {
   #isInside(target: object): boolean {
     const { project, constants } = this.#ledger.tables.catalogue;
     const state = nodeIn(target);
-    if (state) return isWithin(state, this.#scope.top!);
+    let outermost = state;
+    while (outermost?.parent) outermost = outermost.parent;
+    // A branch holds the pooled nodes that it refers to.
+    if (state) return isWithin(state, this.#scope.top!) || isPooled(outermost!);
     return project.pathOfAsset(target) === undefined && !constants.has(target);
   }
 }

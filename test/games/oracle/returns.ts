@@ -1,4 +1,5 @@
 import { Node } from 'savekit/engine';
+import { present } from '../../../engine/callable.ts';
 import type { Scope } from '../steps/kind.ts';
 import { branchOf, branchWithPools, chunkKeyOf, isWithin, originOf } from '../world/nodes.ts';
 import type { World } from '../world/world.ts';
@@ -107,7 +108,10 @@ export class Returns {
   /** Code that runs as a level leaves changes its nodes after they are captured. */
   noteScript({ phase, self }: Scope): void {
     // What the very first `_ready` of a node does stands, so the level is looked at before that.
-    if (phase === 'ready' && this.#unborn.delete(self)) {
+    if (
+      phase === 'ready' &&
+      [...this.#unborn].some((node) => present(node) === self && this.#unborn.delete(node))
+    ) {
       this.#world.runner.reach('afterLoad');
       this.#world.runner.tellings++;
     }
