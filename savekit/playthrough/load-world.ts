@@ -58,14 +58,9 @@ export class WorldLoad {
         ? scene === '' || index.destroyedByScene.has(scene)
         : index.kindOf(currentScene).scene === scene;
     this.#isElsewhere = !context.ownsWorld && !isHere;
-    this.#resolution = resolveSnapshot(
-      context,
-      snapshot,
-      index,
-      '/root',
-      !isOwn,
-      this.#isElsewhere ? currentScene : undefined,
-    );
+    this.#resolution = resolveSnapshot(context, snapshot, index, '/root', !isOwn, {
+      skipped: this.#isElsewhere ? currentScene : undefined,
+    });
     const { specs, templates } = this.#resolution.resolved;
     if (specs[0]?.type !== Node || templates[0])
       throw new SaveError('corrupt', 'The save is damaged: its first node must be the root, a plain Node.');
@@ -216,6 +211,8 @@ export class WorldLoad {
     noteLoadedSharedState(links[levels.length + SHARED_STATE]);
     ledger.forgotten = new Set(forgotten);
     ledger.levels = new RememberedLevels();
-    levels.forEach((level, i) => remember(ledger, { ...level, links: links[i]! }));
+    levels.forEach(({ key, within, leftAt, records }, i) =>
+      remember(ledger, { key, within, leftAt, records, links: links[i]! }),
+    );
   }
 }
