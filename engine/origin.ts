@@ -1,6 +1,7 @@
 import { fingerprint } from '../base/fingerprint.ts';
 import type { Arrival } from '../base/tree-terms.ts';
 import { ADDED_LATE, branchOf, DISPLACED, extrasOf, LOST_PLACED, type NodeState } from './node-state.ts';
+import { wiring } from './wiring.ts';
 
 export type { Arrival };
 
@@ -88,6 +89,8 @@ export function noteUnborn(state: NodeState): void {
     UNBORN,
   );
   state.flags |= ADDED_LATE;
+  // As at an entry, its constructor is over.
+  wiring.entries++;
 }
 
 export function isUnborn({ birth, origin }: NodeState): boolean {

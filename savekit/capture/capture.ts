@@ -14,6 +14,7 @@ import { objectList } from '../snapshot/object-list.ts';
 import { RecordsWriter } from '../snapshot/records-writer.ts';
 import * as R from '../snapshot/records.ts';
 import type { Precedent } from '../snapshot/value-output.ts';
+import { standsForSymbol } from '../values/built-in-codecs.ts';
 import { writeIdentities } from '../values/identities.ts';
 import { ValueWriter, type WriterHost } from '../values/value-writer.ts';
 import type { NodeKind } from './kinds.ts';
@@ -174,7 +175,8 @@ export class Capture implements WriterHost {
 
   writeOuter(value: object): boolean {
     if (!isNode(value)) {
-      if (!this.#isShared?.(value)) return this.#scope.entries?.writeSuccessor(this.#values, value) ?? false;
+      if (!this.#isShared?.(value) || standsForSymbol(value))
+        return this.#scope.entries?.writeSuccessor(this.#values, value) ?? false;
       this.#out.reference(this.#linkTo(value));
     } else if (this.isGone(value)) this.#out.primitive(null);
     else {

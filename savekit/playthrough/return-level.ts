@@ -22,7 +22,7 @@ import { foldIn } from './fold.ts';
 import { announceLoad, announceReturn, asLoadHook, firstFailure, Hooked, returnersOf } from './hooks.ts';
 import { OwedStartUp } from './owed-start-up.ts';
 import { secondsSince } from './peek-level.ts';
-import { reconnect } from './rewire.ts';
+import { reconnect, redirectDictionaries } from './rewire.ts';
 import { withoutRolls } from './rolls.ts';
 import { claimedBy, drop, dropLapsedWaits, isHeldByGame, outermost, waitingRootOf } from './waiting.ts';
 
@@ -175,6 +175,7 @@ export function returnLevel(
       if (isFirstVisit) restoration.run();
       else withoutRolls(context, () => restoration.run());
       reconnect(context, restoration);
+      if (plan.options.rebuilt?.size) redirectDictionaries(context, own);
       const top = bound.nodes[0];
       owed.freeStrays([top!], (state) => bound.rowOf(state) >= 0, own);
       if (top) outer?.broughtIn.add(top);

@@ -1,8 +1,11 @@
+import type { Failures } from '../../base/failures.ts';
+import { present } from '../../engine/callable.ts';
 import { CHILDREN_SEEN, branchOf, FREED, isWithin, type NodeState } from '../../engine/node-state.ts';
-import { stateOf } from '../../engine/node.ts';
+import { Node, stateOf } from '../../engine/node.ts';
 import type { Signal } from '../../engine/signal.ts';
 import { type Connection, hasEnded, ownerOf, wiring } from '../../engine/wiring.ts';
-import type { Ledger } from '../model/ledger.ts';
+import { forgetReadings, type Ledger } from '../model/ledger.ts';
+import { Reach } from '../model/reach.ts';
 import { isSavedConnection } from '../model/ongoing/handlers.ts';
 import { isSaved as isSavedNode } from '../model/ongoing/timers.ts';
 import type { Restoration } from '../restore/restoration.ts';
@@ -12,6 +15,9 @@ import { spareNodes } from '../restore/spares.ts';
 import { moveConnections } from '../restore/succession.ts';
 import { groupBy } from '../snapshot/group-by.ts';
 import { ID, OWNER } from '../snapshot/records-index.ts';
+import { contentOf } from '../values/content.ts';
+import { loadDict, peekReading } from '../values/dictionaries.ts';
+import type { SaveHooks } from '../values/hooks.ts';
 import { replaceFrom, replaceUnsaved } from '../values/replace.ts';
 import type { Context } from './context.ts';
 
@@ -150,4 +156,23 @@ export function reconnect({ core, ledger, outside }: Context, { bound, filler }:
     for (const state of branchOf(top)) if (!specs[bound.rowOf(state)]?.binding) unfilled.push(state.node);
   replaceFrom(unfilled, successors, catalogue);
   replaceUnsaved(filler.loader.fields.withUnsaved, successors, catalogue);
+}
+
+/** Only its dictionary shows what a holder has in private fields. One that has a replaced node there is given the successor. */
+export function redirectDictionaries({ ledger, outside }: Context, failures: Failures): void {
+  const { catalogue } = ledger.tables;
+  const { nodes, objects } = new Reach(ledger, [], false).searchWorld(outside());
+  const holders: SaveHooks[] = [...nodes.flatMap((state) => (state.tree ? state.node : [])), ...objects];
+  for (const holder of holders) {
+    const plan = holder.saveToDict && holder.loadFromDict && catalogue.planOf(holder.constructor);
+    const reading = plan && peekReading(holder, plan);
+    if (holder instanceof Node && plan) forgetReadings(stateOf(holder));
+    if (!plan || !reading?.dict) continue;
+    const successors = new Map<unknown, unknown>();
+    for (const value of [reading.dict, ...catalogue.dataIn(reading.dict)].flatMap(contentOf))
+      if (value instanceof Node && present(value) !== value) successors.set(value, present(value));
+    if (successors.size === 0) continue;
+    replaceFrom([reading.dict], successors, catalogue);
+    failures.attempt(() => loadDict(holder, plan, reading));
+  }
 }

@@ -17,6 +17,7 @@ import { MissingList } from '../values/missing-list.ts';
 import type { Context } from './context.ts';
 import { asLoadHook, firstFailure } from './hooks.ts';
 import { OwedStartUp } from './owed-start-up.ts';
+import { redirectDictionaries } from './rewire.ts';
 import { withoutRolls } from './rolls.ts';
 import { beginWait, endWait, outermost } from './waiting.ts';
 
@@ -95,6 +96,7 @@ function welcomeBooted(context: Context, state: NodeState, failures: Failures): 
   const restoration = restorationOf(context, capture, options, failures);
   activities.enter({ kind: 'return', ledger, phase: 'change', restoration }, () => restoration.run());
   beginWait(ledger, state, null);
+  redirectDictionaries(context, failures);
 }
 
 /** Notes how to put such a node back as boot code made it, for a load or a new game that does not have it. */

@@ -8,6 +8,7 @@ import { GAP, holderOfObject, LOOSE_HOLDER } from '../snapshot/records-index.ts'
 import { BY_TRANSFORM, CODED, NOTHING } from '../snapshot/records.ts';
 import { REFERENCE } from '../snapshot/tags.ts';
 import { Binding } from '../values/binding.ts';
+import { standsForSymbol } from '../values/built-in-codecs.ts';
 import { loadDict } from '../values/dictionaries.ts';
 import type { Age } from '../values/field-loader.ts';
 import type { SaveDict, SaveHooks } from '../values/hooks.ts';
@@ -68,6 +69,7 @@ export class Filler implements LoaderHost {
     this.loader = new Loader(bound.resolved.values, this, failures);
     const { objects, untouched, index } = this.loader.reader;
     options.objects?.forEach((object, number) => {
+      if (standsForSymbol(object)) return;
       objects[number] = object ?? null;
       if (object && index.shapeOf(number) === CODED) untouched.add(number);
     });

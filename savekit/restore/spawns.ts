@@ -7,7 +7,7 @@ import { noteComponents } from '../values/components.ts';
 import { isPublic } from '../../base/protocol.ts';
 import { bornBelow } from './create.ts';
 import * as M from './matcher.ts';
-import { CREATED, PINNED, type RowNodes, TAKEN_OVER } from './row-nodes.ts';
+import { CREATED, PINNED, REUSED, type RowNodes, TAKEN_OVER } from './row-nodes.ts';
 import { forward, handOverConnections, type Succession, withNamesakes } from './succession.ts';
 
 export interface SpawnHost {
@@ -112,7 +112,13 @@ export class Spawns {
       bound,
       bound.rowsWhere((row) => row > 0),
     );
-    return this.#matcher.find(state, rules, isOpen, accepts, wantedName);
+    const row = this.#matcher.find(state, rules, isOpen, accepts, wantedName);
+    if (row < 0 || how[row]! > REUSED) return row;
+    // Each `_enterTree` spawns with the same origins. A row that has its node from an earlier entry comes last.
+    const lacksNode = (each: number): boolean =>
+      how[each] === CREATED && bound.birthOf(each) === bound.birthOf(row) && accepts(each);
+    const other = this.#matcher.find(state, rules, isOpen, lacksNode, wantedName);
+    return other < 0 ? row : other;
   }
 
   /** Returns the node that has the row now. */

@@ -1,5 +1,6 @@
 import { bytesIn, isPlainObject } from '../../base/built-ins.ts';
 import * as R from '../snapshot/records.ts';
+import { SavedCoded } from './stand-ins.ts';
 
 export interface NamedCodec {
   readonly name: string;
@@ -12,6 +13,11 @@ export interface NamedCodec {
 /** No game's codec has such a name. */
 export const BUILT_IN_PREFIX = 'js:';
 export const SYMBOL_CODEC: string = `${BUILT_IN_PREFIX}Symbol`;
+
+/** A capture lists a symbol among its objects in this form, which the game must never get. */
+export function standsForSymbol(object: unknown): boolean {
+  return object instanceof SavedCoded && object.type === SYMBOL_CODEC;
+}
 
 type Entry = readonly [prototype: object, codec: NamedCodec];
 

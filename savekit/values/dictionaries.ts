@@ -129,3 +129,12 @@ export function loadDict(target: SaveHooks, plan: Plan, reading: Reading): void 
   };
   target.loadFromDict?.({ defaultLoadFromDict: (given) => applyDict(target, plan, given) }, data);
 }
+
+/** Outside a save, `saveToDict` may throw for want of its `beforeSave`. That gives nothing. */
+export function peekReading(target: SaveHooks, plan: Plan): Reading | undefined {
+  try {
+    return readWithDict(target, plan);
+  } catch {
+    return undefined;
+  }
+}

@@ -3,7 +3,7 @@ import { Memento } from '../../base/memento.ts';
 import { isPlainObject } from '../snapshot/plain-object.ts';
 import { bytesOf } from '../snapshot/typed-arrays.ts';
 import type { Catalogue } from './catalogue.ts';
-import { type Reading, loadDict, readWithDict } from './dictionaries.ts';
+import { loadDict, peekReading } from './dictionaries.ts';
 import { isNode } from '../../base/protocol.ts';
 import { areAlike } from './alike.ts';
 import { contentOf, peek } from './content.ts';
@@ -64,15 +64,7 @@ function noteFields(holder: object, plan: Plan): () => void {
 function noteDict(holder: SaveHooks, catalogue: Catalogue): (() => void) | undefined {
   const plan = holder.saveToDict && holder.loadFromDict && catalogue.planOf(holder.constructor);
   if (!plan) return undefined;
-  const read = (): Reading | undefined => {
-    try {
-      return readWithDict(holder, plan);
-    } catch {
-      // It may need a `beforeSave`, which is a save's to call.
-      return undefined;
-    }
-  };
-  const before = read();
+  const before = peekReading(holder, plan);
   // A dictionary mostly holds copies, so those are compared by their content.
   const itemsOf = (object: object): unknown[] | null => {
     if (isNode(object) || catalogue.planOf(object.constructor)) return null;
@@ -80,5 +72,8 @@ function noteDict(holder: SaveHooks, catalogue: Catalogue): (() => void) | undef
     if (object instanceof Date) return [object.getTime()];
     return isPlainObject(object) ? Object.entries(object).flat() : contentOf(object);
   };
-  return before && (() => areAlike(before.dict, read()?.dict, itemsOf) || loadDict(holder, plan, before));
+  return (
+    before &&
+    (() => areAlike(before.dict, peekReading(holder, plan)?.dict, itemsOf) || loadDict(holder, plan, before))
+  );
 }

@@ -264,4 +264,48 @@ export const PINNED: Record<string, Game> = {
     hero: { type: 'Wolf' },
     play: [{ do: 'load', after: [{ do: 'restart' }] }],
   },
+  'a private reference moves to a root that is built anew': {
+    classes: { Gem: { saves: 'dict' } },
+    scenes: {
+      cart: { children: [{ name: 'A', type: 'Gem' }] },
+      hut: { children: [{ name: 'A', type: 'cart' }] },
+    },
+    levels: { a: {} },
+    boot: [{ do: 'spawn', type: 'hut' }],
+    play: [{ do: 'link', on: '/root/hut/A/A', privately: true }, { do: 'go', to: 'a' }, { do: 'load' }],
+  },
+  'a waiting node keeps a symbol': {
+    classes: { Wolf: { hasTraits: true, process: [{ do: 'holdOddity', kind: 'symbol' }] } },
+    levels: { a: { children: [{ name: 'A', type: 'Wolf' }] } },
+    play: [{ do: 'wait' }, { do: 'link', on: 'globals' }, { do: 'go' }],
+  },
+  "what a level connects to a waiting node's new child ends with it": {
+    classes: {
+      Nest: {},
+      Farm: {
+        ready: [
+          {
+            do: 'spawn',
+            type: 'Nest',
+            under: 'globalFriend',
+            steps: [{ do: 'connect', on: 'made', noOwner: true }],
+          },
+        ],
+      },
+    },
+    levels: {
+      a: {},
+      c: { children: [{ name: 'C', children: [{ name: 'A', children: [{ name: 'A', type: 'Farm' }] }] }] },
+    },
+    play: [
+      { do: 'link', on: 'globals' },
+      { do: 'go', to: 'c' },
+    ],
+  },
+  'a second _enterTree takes over the second record': {
+    classes: { Farm: { enter: [{ do: 'spawn', steps: [{ do: 'keep', on: 'made' }] }] } },
+    levels: { b: {} },
+    hero: { type: 'Farm', startsBeside: true },
+    play: [{ do: 'load', after: [{ do: 'restart' }] }],
+  },
 };
