@@ -98,6 +98,8 @@ export class Node {
   loadFromDict?(deserializer: SaveKitDeserializer, data: SaveDict): void;
   /** While it returns false, the node's last record is used again. */
   needsSave?(): boolean;
+  /** While it returns false, the last records of the node's whole branch are used again, and nothing in it is visited. */
+  branchNeedsSave?(): boolean;
 
   get treeEntered(): Signal {
     return (extrasOf(this.#state).treeEntered ??= signalFor(this.#state));
