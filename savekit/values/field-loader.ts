@@ -46,18 +46,18 @@ export class FieldLoader {
   withUnsaved: object[] = objectList();
   readonly #reader: ValueReader;
   readonly #catalogue: Catalogue;
-  readonly #isBranch: boolean;
+  readonly #needsListing: boolean;
   readonly #added: AddedFields;
 
   constructor(
     reader: ValueReader,
-    { catalogue, isBranch }: ResolvedValues,
+    { catalogue, needsListing }: ResolvedValues,
     isClaimed: (object: object) => boolean,
   ) {
     this.cursor = new Cursor(reader.index.records);
     this.#reader = reader;
     this.#catalogue = catalogue;
-    this.#isBranch = isBranch;
+    this.#needsListing = needsListing;
     this.#added = new AddedFields(catalogue, isClaimed);
   }
 
@@ -106,7 +106,7 @@ export class FieldLoader {
     if (tag >= T.MATH) return this.#math(target, key, tag, age);
     const value = this.#reader.value(this.cursor, tag);
     return tag === T.METHOD && value instanceof SavedMethod
-      ? (ownMethod(target, value.name, plan.methods, this.#isBranch) ?? NOTHING)
+      ? (ownMethod(target, value.name, plan.methods, this.#needsListing) ?? NOTHING)
       : value;
   }
 
@@ -175,7 +175,7 @@ export class FieldLoader {
     for (let slot = engineCount; slot < keys.length; slot++) {
       const saved = values[slot];
       if (saved instanceof SavedMethod)
-        values[slot] = ownMethod(target, saved.name, plan.methods, this.#isBranch) ?? OMITTED;
+        values[slot] = ownMethod(target, saved.name, plan.methods, this.#needsListing) ?? OMITTED;
       // A migration, or a patch that adds the field, leaves the record with no word on it.
       const isUnknown = plan.callbacks && values[slot] === OMITTED && !binding.slots.includes(slot);
       if (isUnknown && holdsItsCallbacks(target, keys[slot]!, this.#catalogue)) values[slot] = NOTHING;
@@ -187,7 +187,7 @@ export class FieldLoader {
     }
     if (binding.gains.length > 0) this.#added.gainKeys(target, binding, values, baseline, age === 'new');
     if (added) this.#added.fill(target, added, values, plan, baseline, age === 'new');
-    if (extras || hasAllFields) fillExtras(target, plan, extras, this.#isBranch);
+    if (extras || hasAllFields) fillExtras(target, plan, extras, this.#needsListing);
     if (age === 'new' && plan.orphanSlots.length > 0) {
       // Start-up code is about to add these, and the second filling then sets the fields.
       for (const slot of plan.orphanSlots) values[slot] = NOTHING;

@@ -5,6 +5,7 @@ import { Node } from '../../../engine/node.ts';
 import { keysOf, leadsOn } from '../../../engine/property-path.ts';
 import { AwaitTweener, type Tweener } from '../../../engine/tweeners.ts';
 import { peek } from '../../values/content.ts';
+import { extraKeysOf, mayBeExtra } from '../../values/extra-fields.ts';
 import type { Plan } from '../../values/plan.ts';
 import type { ProjectCatalogue } from '../catalogue.ts';
 import { signalAt } from '../signals.ts';
@@ -13,11 +14,17 @@ import { signalAt } from '../signals.ts';
 export class Naming {
   readonly #catalogue: ProjectCatalogue;
   readonly #isInBranch: ((target: object) => boolean) | null;
+  readonly #needsListing: boolean;
 
   /** For a branch, `isInBranch` tells the targets that lie inside it. */
-  constructor(catalogue: ProjectCatalogue, isInBranch: ((target: object) => boolean) | null = null) {
+  constructor(
+    catalogue: ProjectCatalogue,
+    isInBranch: ((target: object) => boolean) | null = null,
+    needsListing = false,
+  ) {
     this.#catalogue = catalogue;
     this.#isInBranch = isInBranch;
+    this.#needsListing = needsListing;
   }
 
   /** True of everything, unless the save is a branch. */
@@ -38,9 +45,9 @@ export class Naming {
       : `calls "${method}". ${methods.whyNot(method)}`;
   }
 
-  /** What a branch asks beyond that. */
+  /** What a branch that may pass between players asks beyond that. */
   problemOfListing({ target, method }: Callable<any>): string | undefined {
-    if (!this.#isInBranch || isGone(target)) return undefined;
+    if (!this.#needsListing || isGone(target)) return undefined;
     const methods = methodsOf(this.#catalogue.project, target!.constructor);
     return methods.allows(method, true) ? undefined : `calls "${method}". ${methods.whyNot(method)}`;
   }
@@ -94,7 +101,8 @@ export class Naming {
 
   #isSaved(holder: object, key: string): boolean {
     const plan = this.#planOf(holder);
-    if (plan) return plan.slotOf.has(key === 'globalPosition' && isNode(holder) ? 'position' : key);
+    if (plan?.slotOf.has(key === 'globalPosition' && isNode(holder) ? 'position' : key)) return true;
+    if (plan) return mayBeExtra(plan, key) && !!extraKeysOf(holder, plan)?.includes(key);
     return this.#maySave(holder) && leadsOn(holder, key, this.#catalogue.project);
   }
 
