@@ -14,20 +14,27 @@ function enter({ levels }: SaveManager, key: string): Rock {
   return field;
 }
 
-export function levelLines(): Line[] {
-  const loads = [1000, 1].map((count) => {
-    const saves = newGame(LEVEL_SIZE);
-    const hero = spawn(saves.tree.root, new Rock());
-    for (let i = 0; i < count; i++)
-      saves.levels.unload(Object.assign(enter(saves, `${i}`), { target: hero }), `${i}`);
-    enter(saves, 'here');
+/** It gives what times a load, with so many levels in the tree. */
+function gameWith(remembered: number): (loaded: number) => number {
+  const saves = newGame(LEVEL_SIZE);
+  const hero = spawn(saves.tree.root, new Rock());
+  for (let i = 0; i < remembered; i++)
+    saves.levels.unload(Object.assign(enter(saves, `${i}`), { target: hero }), `${i}`);
+  return (loaded) => {
+    for (let i = 0; i < loaded; i++) enter(saves, `here ${i}`);
     const bytes = saves.saveSceneTreeInMemory();
     // A load reads the bytes into memory of its own, and takes their checksum.
-    return () =>
-      medianTime(9, () => () => saves.loadSceneTreeFromMemory(bytes)) -
-      medianTime(9, () => () => crc32(bytes.slice()));
+    const reading = medianTime(9, () => () => crc32(bytes.slice()));
+    return medianTime(9, () => () => saves.loadSceneTreeFromMemory(bytes)) - reading;
+  };
+}
+
+export function levelLines(): Line[] {
+  const games = [1000, 1].map(gameWith);
+  return [1, 5].map((loaded) => {
+    const rounds = Array.from({ length: 9 }, () => games.map((timeOfLoad) => timeOfLoad(loaded)));
+    const times = games.map((_, i) => median(rounds.map((round) => round[i]!)));
+    const where = `${(loaded * LEVEL_SIZE).toLocaleString('en')} in the tree`;
+    return atMost('binary load with 1,000 remembered levels, against one', where, times, MOST);
   });
-  const rounds = Array.from({ length: 7 }, () => loads.map((load) => load()));
-  const times = loads.map((_, i) => median(rounds.map((round) => round[i]!)));
-  return [atMost('binary load with 1,000 remembered levels, against one', 'levels of 2,000', times, MOST)];
 }
