@@ -1,5 +1,5 @@
 import { checkpoint } from '../checkpoints.ts';
-import { frontOf } from '../front/front.ts';
+import { type Front, frontOf } from '../front/front.ts';
 import type { Saves as AnySaves } from '../front/saves.ts';
 import type { LoadReport } from '../snapshot/load-report.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
@@ -14,13 +14,15 @@ export class StateGame<Saves extends AnySaves> implements TestGame<Saves> {
   readonly saves: Saves;
   readonly auditRules: TestGame['auditRules'] = [];
   readonly level = '';
+  readonly #front: Front;
 
   constructor(saves: Saves) {
     this.saves = saves;
+    this.#front = frontOf(saves);
   }
 
   get catalogue(): Catalogue {
-    return frontOf(this.saves).world.catalogue;
+    return this.#front.world.catalogue;
   }
 
   step(): void {}
@@ -46,16 +48,16 @@ export class StateGame<Saves extends AnySaves> implements TestGame<Saves> {
   }
 
   capture(): Snapshot {
-    return frontOf(this.saves).capture({});
+    return this.#front.capture({});
   }
 
   saved(save: Snapshot | Uint8Array = this.capture()): SavedWorld {
-    const snapshot = ArrayBuffer.isView(save) ? frontOf(this.saves).formats.decode(save) : save;
+    const snapshot = ArrayBuffer.isView(save) ? this.#front.formats.decode(save) : save;
     return new SavedWorld(snapshot, this.catalogue.project);
   }
 
   live(ignored?: Ignored): LiveWorld {
-    return new LiveWorld(frontOf(this.saves), ignored);
+    return new LiveWorld(this.#front, ignored);
   }
 
   adviceFor(): undefined {}

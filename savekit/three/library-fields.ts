@@ -23,6 +23,7 @@ import {
   SpotLight,
   Sprite,
 } from 'three';
+import { fieldsOf } from '../../base/class-info.ts';
 import { derived } from '../snapshot/derived.ts';
 import type { SaveDict } from '../values/hooks.ts';
 
@@ -69,7 +70,7 @@ const LATE_KEYS =
   );
 
 const keysOfClass = derived(
-  (type: ThreeClass): ReadonlySet<string> => new Set([...Object.keys(new type()), ...LATE_KEYS]),
+  (type: ThreeClass): ReadonlySet<string> => new Set([...fieldsOf(new type()), ...LATE_KEYS]),
 );
 
 export function isThrees(object: object): boolean {

@@ -24,9 +24,9 @@ export function problemOfInstance(value: object): string {
   if (typeof type !== 'function' || type.prototype !== Object.getPrototypeOf(value))
     return 'inherits from another object, or comes from no class. Put what it holds in a plain object.';
   const start = `is a ${type.name || 'nameless class'}, which is not registered`;
-  if ('isObject3D' in value || ('mask' in value && 'enableAll' in value))
-    return `${start}. For three's objects use threeObjects from savekit/three, and register the game's subclasses. ${IF_REBUILT}`;
   const asAsset = 'If it never changes, define it as an asset.';
+  if ('isObject3D' in value || ('mask' in value && 'enableAll' in value))
+    return `${start}. For three's objects use threeObjects from savekit/three, and register the game's subclasses. ${asAsset} ${IF_REBUILT}`;
   if (hidesState(type) || !isOpenData(value))
     return `${start}, and whose content is not all in its fields. Give it a codec with registerCodec. ${asAsset} ${IF_REBUILT}`;
   const unsaved = Object.entries(value).flatMap(([key, item]) => (isPublic(key) || !isData(item) ? [] : key));
