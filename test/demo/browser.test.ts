@@ -110,11 +110,16 @@ describeInBrowser('the demo’s production build, under a Content Security Polic
     expect(named(undone, 'Fox')).toBeDefined();
     expect(named(undone, 'Player').props.position[2]).toBeCloseTo(z + 0.45);
 
+    await walk('s', 5);
     await page.locator('#rewind').evaluate((slider) => slider.scrollIntoView());
     const slider = (await page.locator('#rewind').boundingBox())!;
     await page.mouse.click(slider.x + 2, slider.y + slider.height / 2);
     await soon(() => page.evaluate('document.activeElement.id')).toBe('scene');
     await walk(['ArrowRight'], 2);
-    expect(named(await world(), 'Player').props.position).toEqual([expect.closeTo(-4.6), 0, 2]);
+    expect(named(await world(), 'Player').props.position).toEqual([
+      expect.closeTo(x + 0.9),
+      0,
+      expect.closeTo(z + 0.9),
+    ]);
   });
 });
