@@ -6,5 +6,5 @@ export default defineConfig({
   resolve: { conditions: ['savekit-source', ...defaultClientConditions] },
   // This is where `savekit serve` listens.
   server: { proxy: { '/sync': 'http://127.0.0.1:8787' } },
-  build: { chunkSizeWarningLimit: 1500 },
+  build: { chunkSizeWarningLimit: 2000 },
 });

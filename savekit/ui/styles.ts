@@ -88,7 +88,7 @@ h2, h3, p, ul { margin: 0; padding: 0; }
 :is([part~=hint], [part~=badge], [part~=cards], [part~=games], [part~=page] > [part~=empty]):empty { display: none; }
 
 [part~=card], [part~=game] { padding: .625em; background: var(--_surface); border-radius: var(--_radius); }
-[part~=card] { display: flex; flex-wrap: wrap; align-items: center; gap: .625em; }
+[part~=card] { position: relative; display: flex; flex-wrap: wrap; align-items: center; gap: .625em; }
 [part~=summary] { flex: 1 1 18em; min-width: 0; display: flex; align-items: center; gap: .75em; }
 [part~=thumbnail] {
   flex: none; width: 8em; aspect-ratio: 8 / 5; display: grid; place-items: center; overflow: hidden;
@@ -100,9 +100,13 @@ canvas { width: 100%; }
   display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 2; width: fit-content; overflow: hidden; overflow-wrap: anywhere;
 }
 [part~=name] { font-size: 1em; }
-[part~=description], [part~=facts], [part~=badge] { font-size: .875em; }
+[part~=description], [part~=facts] { font-size: .875em; }
 [part~=facts] { display: flex; flex-wrap: wrap; column-gap: .6em; color: var(--_muted); }
-[part~=badge] { color: var(--_warning); }
+/* It comes and goes with each sync, so it takes no room. */
+[part~=badge] {
+  position: absolute; inset-block-start: -.75em; inset-inline-end: 1em; padding: 0 .5em; font-size: .75em;
+  color: var(--_warning); background: var(--_background); border: 1px solid; border-radius: var(--_radius);
+}
 
 [part~=question] { width: 36em; padding: 1.25em; }
 [part~=question][open] { display: grid; grid-template-columns: minmax(0, 1fr); gap: 1em; }
