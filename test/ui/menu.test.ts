@@ -293,7 +293,9 @@ describeInBrowser('the save menu, on a phone and under the strictest policy', ()
     for (const key of [
       'Tab',
       'Tab',
+      'Tab',
       'ArrowDown',
+      'ArrowLeft',
       'ArrowDown',
       'ArrowDown',
       'ArrowRight',
@@ -308,6 +310,8 @@ describeInBrowser('the save menu, on a phone and under the strictest policy', ()
     expect(visited).toEqual([
       'Close',
       'input',
+      'Save',
+      'New game',
       'Import',
       'Load: A',
       'Load: B',
@@ -358,7 +362,8 @@ describeInBrowser('the save menu, on a phone and under the strictest policy', ()
     await start({ texts: german, locale: 'de' }, [['A', 1]]);
     await page.evaluate(() => {
       entry.run.rules.canSave = false;
-      entry.run.menu.style.setProperty('--savekit-accent', 'rgb(1, 2, 3)');
+      document.body.style.setProperty('--accent', 'rgb(1, 2, 3)');
+      entry.run.menu.style.setProperty('--savekit-accent', 'var(--accent)');
     });
     expect(await page.evaluate(() => entry.run.menu.quickSave())).toBe(false);
     await menu.says('Nicht jetzt.');
@@ -372,6 +377,18 @@ describeInBrowser('the save menu, on a phone and under the strictest policy', ()
     );
     await menu.click('Laden: A');
     await menu.says('„A“ geladen.');
+  });
+
+  test('on a title screen, it asks before a load that would set the autosave back', async () => {
+    await start({}, [
+      ['A', 1],
+      ['auto', 2],
+    ]);
+    await page.evaluate(() => void (entry.run.rules.isPlaying = false));
+    await open();
+    await menu.click('Load: A');
+    await soon(menu.compared).toEqual(['2 gold', '1 gold']);
+    expect(await menu.question.textContent()).toContain('The autosave is further on');
   });
 
   describe('with a sync', () => {
