@@ -10,7 +10,7 @@ export async function swap(health: number) {
   const slot = 'Slot 1';
   player.health = health;
   await saves.saveGame(slot);
-  await example('Browsers');
+  await example('Let players keep a copy');
   await saves.loadGame(slot);
   return player.health;
 }
