@@ -2,13 +2,20 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 
-const pages = ['README.md', 'CHANGELOG.md', ...readdirSync('docs').map((name) => `docs/${name}`)].filter((path) => path.endsWith('.md'));
+const pages = ['README.md', 'CHANGELOG.md', ...readdirSync('docs').map((name) => `docs/${name}`)].filter(
+  (path) => path.endsWith('.md'),
+);
 
 const proseOf = (page: string) => readFileSync(page, 'utf8').replace(/^```.*?^```/gms, '');
 
 /** As GitHub makes them. */
 const anchorsOf = (page: string) =>
-  [...proseOf(page).matchAll(/^#+ (.*)/gm)].map(([, title]) => title.toLowerCase().replace(/[^\w -]/g, '').replaceAll(' ', '-'));
+  [...proseOf(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+    title
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
 
 function linksOf(page: string) {
   return [...proseOf(page).matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]*))?\)/g)].map(([, path, anchor]) => ({
@@ -19,7 +26,9 @@ function linksOf(page: string) {
 }
 
 test('every link leads to a file and a heading that exist', () => {
-  const dead = pages.flatMap(linksOf).filter(({ target, anchor }) => !existsSync(target) || (anchor && !anchorsOf(target).includes(anchor)));
+  const dead = pages
+    .flatMap(linksOf)
+    .filter(({ target, anchor }) => !existsSync(target) || (anchor && !anchorsOf(target).includes(anchor)));
   expect(dead.map(({ page, target, anchor = '' }) => `${page}: ${target}#${anchor}`)).toEqual([]);
 });
 

@@ -17,7 +17,10 @@ test('a level has a placed ball and a spawned one', async () => {
   project.register(Ball, 'Ball');
   await example('Scenes');
   const balls = tree.getNodesInGroup('saveable') as Ball[];
-  expect(balls.map(({ speed, position }) => [speed, position.z])).toEqual([[9, 2], [2, 0]]);
+  expect(balls.map(({ speed, position }) => [speed, position.z])).toEqual([
+    [9, 2],
+    [2, 0],
+  ]);
 });
 
 test('a rocket climbs until its fuel is gone', async () => {

@@ -57,11 +57,15 @@ test('an encrypting manager reads the last release’s binary saves, and no plai
   saves.loadSceneTreeFromMemory(bytes);
   expect(player.health).toBe(70);
   const json = newGame().saves.saveSceneTreeInMemory();
-  expect(() => saves.loadSceneTreeFromMemory(json)).toThrow(expect.objectContaining({ code: 'unknown-format' }));
+  expect(() => saves.loadSceneTreeFromMemory(json)).toThrow(
+    expect.objectContaining({ code: 'unknown-format' }),
+  );
 });
 
 test('a file past the limit is refused', async () => {
   const { tree } = newTree();
   const { saves } = await example('Limits');
-  await expect(saves.slots.import('Gift', new Uint8Array(5_000_001))).rejects.toMatchObject({ code: 'too-large' });
+  await expect(saves.slots.import('Gift', new Uint8Array(5_000_001))).rejects.toMatchObject({
+    code: 'too-large',
+  });
 });

@@ -122,7 +122,11 @@ test('a felled oak stays gone in a streamed world', async () => {
   for (const { saves, walkTo } of [first, await start()]) {
     saves.loadSceneTreeFromMemory(bytes);
     const oaksAround = (x: number) => walkTo(x).map((chunk: Node) => chunk.getChildCount());
-    expect([oaksAround(500), oaksAround(100), oaksAround(0)]).toEqual([[1, 1, 1], [0, 1, 1], [1, 0, 1]]);
+    expect([oaksAround(500), oaksAround(100), oaksAround(0)]).toEqual([
+      [1, 1, 1],
+      [0, 1, 1],
+      [1, 0, 1],
+    ]);
   }
 });
 

@@ -18,5 +18,8 @@ test('a second store is apart from the first', async () => {
   const { saves } = newGame();
   await example('A second store');
   const open = (name?: string) => openSettings(saves.storage, { shadows: true }, { name });
-  expect([(await open('graphics')).values, (await open()).values]).toEqual([{ shadows: false }, { shadows: true }]);
+  expect([(await open('graphics')).values, (await open()).values]).toEqual([
+    { shadows: false },
+    { shadows: true },
+  ]);
 });
