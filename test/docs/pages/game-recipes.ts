@@ -115,10 +115,10 @@ test('a felled oak stays gone in a streamed world', async () => {
     return { saves, walkTo };
   }
   const first = await start();
-  first.walkTo(0)[1].getNode('Oak').free();
+  first.walkTo(0)[1]!.getNode('Oak').free();
   first.walkTo(500);
   const bytes = first.saves.saveSceneTreeInMemory();
-  first.walkTo(100)[2].getNode('Oak').free();
+  first.walkTo(100)[2]!.getNode('Oak').free();
   for (const { saves, walkTo } of [first, await start()]) {
     saves.loadSceneTreeFromMemory(bytes);
     const oaksAround = (x: number) => walkTo(x).map((chunk: Node) => chunk.getChildCount());
