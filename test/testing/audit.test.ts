@@ -215,6 +215,40 @@ describe('a function that play has connected', () => {
   });
 });
 
+describe('a property that a load would lose', () => {
+  const statsOf = () => ({
+    strength: 1,
+    get damage() {
+      return this.strength * 2;
+    },
+  });
+
+  test('is found on a vector, and as a getter of a plain object', () => {
+    class Guard extends Node3D {
+      route = [new Vector3(), Object.assign(new Vector3(), { wait: 3, _seen: true })];
+      stats = statsOf();
+    }
+    const saves = playing(Guard);
+    expect(pathsOf(saves)).toEqual(['/root/Hero.stats.damage', '/root/Hero.route[1].wait']);
+    expect(pathsOf(saves, { ignore: ['wait', 'damage'] })).toEqual([]);
+  });
+
+  test('is not found where a load keeps the object', () => {
+    const shared = statsOf();
+    class Guard extends Node3D {
+      stats = shared;
+    }
+    const saves = playing(Guard);
+    const tracked = { stats: statsOf() };
+    saves.track('tracked', tracked);
+    expect(audit(saves)).toEqual([]);
+    shared.strength = 2;
+    saves.loadSceneTreeFromMemory(saves.saveSceneTreeInMemory());
+    heroOf(saves).stats.strength = tracked.stats.strength = 5;
+    expect([heroOf(saves).stats.damage, tracked.stats.damage]).toEqual([10, 10]);
+  });
+});
+
 describe('a getter that a load would change', () => {
   class Mage extends Node3D {
     level = 1;

@@ -6,6 +6,7 @@ import { Ignored } from '../worlds/ignored.ts';
 import { changingGetters } from './changing-getters.ts';
 import { type AuditFinding, plainFinding, type Suspicion } from './finding.ts';
 import { Holdings } from './holdings.ts';
+import { lostProperties } from './lost-properties.ts';
 import { unnamedConstants } from './unnamed-constants.ts';
 import { unsaveable } from './unsaveable.ts';
 
@@ -49,6 +50,7 @@ export function probableMistakes(
     ...game.auditRules,
     (holdings: Holdings) => unnamedConstants(holdings, ofTwin),
     changingGetters,
+    lostProperties,
   ];
   return attempt(() => {
     const holdings = holdingsOf(game);

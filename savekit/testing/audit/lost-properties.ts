@@ -1,0 +1,48 @@
+import { prototypeOf } from '../../../base/built-ins.ts';
+import { keyStep } from '../../snapshot/places.ts';
+import type { Catalogue } from '../../values/catalogue.ts';
+import type { Suspicion } from './finding.ts';
+import { fieldOf, type Held, type HeldObject, type Holdings, pathTo } from './holdings.ts';
+
+/** Properties that a save drops or flattens. Looking for them in each save would slow every game down. */
+export function lostProperties({ saved, catalogue, world }: Holdings): Suspicion[] {
+  // A load keeps these objects, and with them their getters.
+  const loadedInPlace = ({ value }: HeldObject): boolean =>
+    value === world.entries || catalogue.constants.has(value) || !!catalogue.project.asContent(value);
+  const found: Suspicion[] = [];
+  const inPlace = new Set<Held>();
+  for (const held of saved.values()) {
+    if (loadedInPlace(held) || inPlace.has(held.holder!)) inPlace.add(held);
+    else if (held.holder) found.push(...gettersOfPlainObject(held));
+    found.push(...addedToMath(held, catalogue));
+  }
+  return found;
+}
+
+function addedToMath(held: HeldObject, catalogue: Catalogue): Suspicion[] {
+  const math = catalogue.math.of(held.value);
+  if (!math || catalogue.project.asContent(held.value)) return [];
+  const fresh = new math.type();
+  return Object.keys(held.value)
+    .filter((key) => key[0] !== '_' && !(key in fresh))
+    .map((key) => ({
+      ...placeOf(held, key),
+      problem: `It is a property of a ${math.type.name}, which saves only its numbers.`,
+      remedy: 'Hold the two side by side in a plain object.',
+    }));
+}
+
+function gettersOfPlainObject(held: HeldObject): Suspicion[] {
+  if (prototypeOf(held.value) !== Object.prototype) return [];
+  return Object.entries(Object.getOwnPropertyDescriptors(held.value))
+    .filter(([, field]) => field.enumerable && field.get !== undefined)
+    .map(([key]) => ({
+      ...placeOf(held, key),
+      problem: 'It is a getter of a plain object. After a load it is a value that no longer changes.',
+      remedy: 'Make the object an instance of a registered class, which keeps its getters.',
+    }));
+}
+
+function placeOf(holder: Held, key: string): Pick<Suspicion, 'held' | 'path'> {
+  return { held: fieldOf(holder, key), path: pathTo(holder) + keyStep(key) };
+}
