@@ -27,9 +27,11 @@ export function hasOngoing({ fieldTags }: RecordsIndex): boolean {
 export function ongoingAt(index: RecordsIndex, holder: number, cursor: Cursor): number {
   const count = index.layoutOf(holder)!.fields.length;
   if (!cursor.has(index.open(holder, cursor).openRecord(count), count + ONGOING)) return -1;
-  let number = -1;
-  index.eachValue(holder, cursor, (_, position) => position === count + ONGOING && (number = cursor.target));
-  return number;
+  let object = -1;
+  index.eachValue(holder, cursor, (_, position) => {
+    if (position === count + ONGOING) object = cursor.target;
+  });
+  return object;
 }
 
 /** Read from the bytes, as a load needs them before it makes any value. */
