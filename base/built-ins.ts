@@ -65,11 +65,19 @@ export function bytesIn(value: object): Uint8Array | undefined {
     : new Uint8Array();
 }
 
-/** Sets an own property, also for a key such as `__proto__`. */
+/** Sets an own property, also for a key such as `__proto__`. A lone getter stays, as it follows from other state. */
 export function setOwn(target: object, key: string, value: unknown): void {
   if (key === '__proto__') {
     Object.defineProperty(target, key, { value, writable: true, enumerable: true, configurable: true });
-  } else (target as Record<string, unknown>)[key] = value;
+    return;
+  }
+  try {
+    (target as Record<string, unknown>)[key] = value;
+  } catch (error) {
+    // Asking first would slow down every load.
+    const field = Object.getOwnPropertyDescriptor(target, key);
+    if (field?.get === undefined || field.set !== undefined) throw error;
+  }
 }
 
 /** The value of an own data field. No getter runs. */

@@ -65,16 +65,20 @@ export class Memento {
     }
   }
 
+  /** Puts back the value of one of `keys`. An accessor that it did not read is left alone. */
+  restoreKey(position: number): void {
+    const [key, value] = [this.keys![position]!, this.values[position]];
+    if (!(key in this.object) || !Object.is(this.read(key), value)) setOwn(this.object, key, value);
+  }
+
   #restoreKeys(keys: readonly string[]): void {
-    const { object, values } = this;
+    const { object } = this;
     if (Object.isFrozen(object)) return;
     // Those from the first that is out of place go, and come back in their order.
     const present = this.#hasFixedKeys ? [] : Object.keys(object);
     const first = present.findIndex((key, i) => key !== keys[i]);
     for (const key of first < 0 ? [] : present.slice(first)) Reflect.deleteProperty(object, key);
-    keys.forEach((key, i) => {
-      if (!(key in object) || !Object.is(this.read(key), values[i])) setOwn(object, key, values[i]);
-    });
+    keys.forEach((_, i) => this.restoreKey(i));
   }
 }
 

@@ -1,4 +1,3 @@
-import { setOwn } from '../../base/built-ins.ts';
 import { keysOfPath, type Memento } from '../../base/memento.ts';
 import { Cursor } from '../snapshot/cursor.ts';
 import { holderOfObject } from '../snapshot/records-index.ts';
@@ -69,7 +68,8 @@ export class ConstantLoader {
     }
   }
 
-  #restoreKeys(object: number, { object: live, keys, values }: Memento, text: string): void {
+  #restoreKeys(object: number, memento: Memento, text: string): void {
+    const { object: live, keys } = memento;
     const renamed = this.#resolved.bindingOf(object)?.plan.choice.renamed;
     const steps = text.split('/').slice(1);
     const keyOf = (step: string): string => renamed?.get(keysOfPath(step)[0]!) ?? keysOfPath(step)[0]!;
@@ -79,7 +79,7 @@ export class ConstantLoader {
       ...steps.map((step) => keyOf(step.replace(DELETED, ''))),
     ]);
     keys!.forEach((key, i) => {
-      if (unchanged.delete(key) || !known.has(key)) setOwn(live, key, values[i]);
+      if (unchanged.delete(key) || !known.has(key)) memento.restoreKey(i);
     });
     // A patch has taken these out.
     if (!renamed) for (const key of unchanged) Reflect.deleteProperty(live, key);
