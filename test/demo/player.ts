@@ -35,7 +35,9 @@ export async function openDemo(
     const isNoSave = message.location().url.includes('/sync') && message.text().includes('404');
     if (message.type() === 'error' && !isNoSave) problems.push(message.text());
   });
-  onTestFinished(() => expect(problems).toEqual([]));
+  onTestFinished(() => {
+    expect(problems).toEqual([]);
+  });
   await page.addInitScript(takeOverFrames, draws);
 
   // Playwright's own clicks wait for frames that the test has taken over.
