@@ -19,7 +19,7 @@ import {
   WAITING,
   WALK,
 } from './node-state.ts';
-import { noteTimerLeaving } from './ongoing.ts';
+import { noteTimerLeaving } from './ended-timers.ts';
 import { displace, endOrigin, noteSpawn, noteUnborn } from './origin.ts';
 import { misuse, pathOf } from './paths.ts';
 import { noteEdit, noteReach, startUp } from './start-up.ts';

@@ -1,7 +1,5 @@
-import { ADDED_LATE, extrasOf, type NodeState } from './node-state.ts';
-import { originOf, stepOf } from './origin.ts';
+import { extrasOf, type NodeState } from './node-state.ts';
 import { wake } from './sleepers.ts';
-import { startUp } from './start-up.ts';
 import type { Tween } from './tween.ts';
 
 /** A node's tweens and delayed calls, and what it remembers of those and of its timers. */
@@ -32,13 +30,4 @@ export const ongoing: { isInUse: boolean } = { isInUse: false };
 export function noteChange(state: NodeState | null): void {
   ongoing.isInUse = true;
   wake(state);
-}
-
-/** Call it before a timer leaves its parent. A save must say if start-up code would bring back one that play has removed. */
-export function noteTimerLeaving(timer: NodeState, parent: NodeState): void {
-  if (!parent.tree || startUp.running || startUp.exits > 0) return;
-  const origin = originOf(timer);
-  if (timer.flags & ADDED_LATE && origin.arrival !== 'spawned' && timer.serial >= parent.tree.bootEnd) return;
-  ongoingOf(parent).endedTimers.add(stepOf(origin));
-  noteChange(parent);
 }

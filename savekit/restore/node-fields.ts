@@ -21,6 +21,8 @@ export function setEngineValues(
   values: readonly unknown[],
   keepsPlace: boolean,
 ): void {
+  // A dictionary has replaced them.
+  if (values[0] === NOTHING && values.every((value) => value === NOTHING)) return;
   const data: SaveDict = {};
   for (let slot = 0; slot < (keepsPlace ? E.POSITION : plan.engineCount); slot++) {
     const value = values[slot] === OMITTED ? baseline.values[slot] : values[slot];

@@ -82,6 +82,7 @@ export function readWithDict(target: SaveHooks, plan: Plan): Reading {
   if (!isPlainObject(given))
     throw new Refusal('has a saveToDict that does not return a plain object. Return one.');
   const dict: SaveDict = { ...given };
+  if (!offered && target.loadFromDict) return { values, dict, extras };
   const takesBack = (key: string): boolean =>
     !!offered &&
     Object.hasOwn(offered, key) &&
@@ -122,11 +123,9 @@ export function refreshed(target: object, plan: Plan, { values }: Reading): unkn
 
 /** Calls `loadFromDict` with the dictionary of a reading, and the automatic fields that it has. */
 export function loadDict(target: SaveHooks, plan: Plan, reading: Reading): void {
-  const data = {
-    ...toDict(target, plan, refreshed(target, plan, reading)),
-    ...readExtras(target, plan),
-    ...reading.dict,
-  };
+  const data = toDict(target, plan, refreshed(target, plan, reading));
+  for (const more of [readExtras(target, plan), reading.dict])
+    for (const key in more) setOwn(data, key, more[key]);
   target.loadFromDict?.({ defaultLoadFromDict: (given) => applyDict(target, plan, given) }, data);
 }
 

@@ -4,10 +4,16 @@ import { pathToFileURL } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
 import { bundle } from '../bench/bundle.ts';
+import { measureBundle } from '../bench/bundle-size.ts';
 import { examplesIn } from '../docs/markdown.ts';
 
-/** The aim is 35 kB, and is not met. This only keeps the bundle from growing. */
-const CEILING = 97_000;
+/** The limits are 85 and 35 kB, and neither is met. These only keep the bundles from growing. */
+const TREE_CEILING = 182_000;
+const STATE_CEILING = 97_000;
+
+test('the first example of the scene tree does not grow', async () => {
+  expect(await measureBundle({ fromSource: true })).toBeLessThan(TREE_CEILING);
+});
 
 test('the first example of savekit/state has neither the engine nor three, and does not grow', async () => {
   // The package can import itself only from within its folder.
@@ -20,5 +26,5 @@ test('the first example of savekit/state has neither the engine nor three, and d
   ];
   expect(files.join()).toContain('indexedDB');
   expect(/from\s*["'`]three["'`]|_physicsProcess\(/.exec(files.join())?.[0]).toBeUndefined();
-  expect(files.reduce((sum, file) => sum + gzipSync(file).length, 0)).toBeLessThan(CEILING);
+  expect(files.reduce((sum, file) => sum + gzipSync(file).length, 0)).toBeLessThan(STATE_CEILING);
 });
