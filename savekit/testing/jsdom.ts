@@ -4,6 +4,6 @@ const HIDDEN = ['TextEncoder', 'TextDecoder', 'CompressionStream', 'Response'].f
 );
 
 if (HIDDEN.length > 0) {
-  const outer = globalThis.process?.getBuiltinModule('node:vm').runInThisContext('globalThis');
+  const outer = globalThis.process?.getBuiltinModule('vm').runInThisContext('globalThis');
   for (const name of outer ? HIDDEN : []) Reflect.set(globalThis, name, outer[name]);
 }

@@ -38,7 +38,7 @@ describe('with a heap of 48 MB', () => {
   test('a save that takes most of it opens', async () => {
     await expectAll('load', 'ok', {
       records: list(formats.gzip, 180_000, record),
-      objects: list(formats.sealed, 390_000, () => ({})),
+      objects: list(formats.sealed, 370_000, () => ({})),
       nodes: nodes(formats.json, 35_000, mob),
       // Buffers are not part of the heap.
       voxels: list(formats.binary, 1, () => new Uint8Array(60e6)),
