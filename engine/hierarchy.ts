@@ -1,11 +1,12 @@
 import { strayDeletions } from './call-queue.ts';
 import { Failures } from '../base/failures.ts';
 import { Family } from './family.ts';
-import { Lifecycle } from './lifecycle.ts';
+import { Lifecycle, settleName } from './lifecycle.ts';
 import { validName } from './names.ts';
 import {
   access,
   ADDED_LATE,
+  branchOf,
   childrenOf,
   DYING,
   EXITING,
@@ -75,6 +76,15 @@ export function linkAs(parent: NodeState, child: NodeState, name: string): void 
   link(parent, child);
 }
 
+/** A save may hold the node before it enters a tree, so it gets its lasting name now. */
+function addToWaiting(child: NodeState): void {
+  let top = child;
+  while (top.parent) top = top.parent;
+  const project = top.extras?.waitsIn;
+  if (project) for (const state of branchOf(child)) settleName(state, project);
+  noteUnborn(child);
+}
+
 export function addChild(parent: NodeState, child: NodeState): void {
   if (child.parent) {
     // Start-up code is written for a new game, so it adds nodes that a load has already put in place.
@@ -93,7 +103,7 @@ export function addChild(parent: NodeState, child: NodeState): void {
   if (!core) {
     if (!child.name) child.flags |= NAMED_IN_HASTE;
     linkAs(parent, child, child.name || validName(child.type.name) || 'Node');
-    if (parent.flags & WAITING && child.birth === 0 && !child.origin) noteUnborn(child);
+    if (parent.flags & WAITING && child.birth === 0 && !child.origin) addToWaiting(child);
     return;
   }
   child.name ||= core.tree.project.nodeNameFor(child.type);

@@ -1,5 +1,5 @@
 import { pathOf } from '../../engine/paths.ts';
-import { branchOf, FREED, type NodeState, TAKEN_OUT, WAITING } from '../../engine/node-state.ts';
+import { branchOf, extrasOf, FREED, type NodeState, TAKEN_OUT, WAITING } from '../../engine/node-state.ts';
 import { Node, stateOf } from '../../engine/node.ts';
 import type { Ledger } from '../model/ledger.ts';
 import { aboveOf } from '../model/missing-node.ts';
@@ -44,6 +44,7 @@ export function isHeldByGame({ core }: Ledger, { flags, serial, template, origin
 
 export function beginWait(ledger: Ledger, top: NodeState, level: RememberedLevel | null): void {
   for (const state of branchOf(top)) state.flags |= WAITING;
+  extrasOf(top).waitsIn = ledger.core.tree.project;
   ledger.hasHadWaits = true;
   ledger.waiting.set(top, level);
 }

@@ -308,4 +308,10 @@ export const PINNED: Record<string, Game> = {
     hero: { type: 'Farm', startsBeside: true },
     play: [{ do: 'load', after: [{ do: 'restart' }] }],
   },
+  'an unnamed node that is added to a waiting one is called after its class': {
+    classes: { Wolf: { exit: [{ do: 'defer', steps: [{ do: 'spawn' }] }] } },
+    levels: { a: {}, b: {} },
+    hero: { type: 'Wolf' },
+    play: [{ do: 'go', to: 'b' }, { do: 'go', to: 'menu' }, { do: 'load' }],
+  },
 };
