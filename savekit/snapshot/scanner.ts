@@ -229,6 +229,8 @@ export class Scanner extends Cursor {
     const at = object * I.OBJECT_SIZE;
     const detail = this.uint();
     need(object < index.objectCount && shape <= R.CODED && detail >= 0, 'an object is of no known type.');
+    // A moved value can get its entry without a mention that takes its number.
+    if (object >= this.nextObject) this.nextObject = object + 1;
     if (shape <= R.BARE && detail === index.keyLists.length) index.keyLists.push(this.#texts());
     const table =
       shape <= R.BARE

@@ -314,4 +314,18 @@ export const PINNED: Record<string, Game> = {
     hero: { type: 'Wolf' },
     play: [{ do: 'go', to: 'b' }, { do: 'go', to: 'menu' }, { do: 'load' }],
   },
+  'objects keep their numbers after a position that is held outside a sleeping branch': {
+    classes: {
+      Wolf: { hasTraits: true, sleeps: true },
+      Farm: { base: 'Node3D' },
+      Town: { saves: 'journal' },
+    },
+    levels: { a: { type: 'Wolf' } },
+    hero: { type: 'Farm' },
+    play: [
+      { do: 'push', as: 'hero', on: 'globals', item: 'position' },
+      { do: 'stock', type: 'Town' },
+      { do: 'save' },
+    ],
+  },
 };
