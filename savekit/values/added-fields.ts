@@ -157,7 +157,6 @@ export class AddedFields {
     fields: readonly string[],
     successors: Map<unknown, unknown>,
   ): void {
-    const catalogue = this.#catalogue;
     const pairs: [start: object, own: object][] = [[donor, target]];
     for (const [holder, ownHolder] of pairs) {
       // The nodes that a donor's component has made never enter the tree.
