@@ -214,6 +214,13 @@ describe('props', () => {
       constructor() {
         super([['default', 1]]);
       }
+      saveToDict() {
+        return { entries: [...this] };
+      }
+      loadFromDict(_, { entries }) {
+        this.clear();
+        for (const [key, count] of entries) this.set(key, count);
+      }
     }
     const project = projectWith();
     project.register(Bag, 'Bag');
