@@ -1,4 +1,5 @@
 import { ownLineage } from './class-source.ts';
+import { describeError } from './failures.ts';
 import { isReserved, methodAt } from './methods.ts';
 import { ENGINE_FIELDS, engineFieldsOf, isNode } from './protocol.ts';
 
@@ -104,6 +105,8 @@ export class ClassInfo {
   hasBeenComponent = false;
   /** If it `isHollow`: the keys that every new instance has been seen with. */
   bornKeys: readonly string[] | undefined;
+  /** If only its holder can make an instance: what its constructor threw without arguments. */
+  needsHolder: string | undefined;
   readonly #host: ClassHost;
   #spare: object | undefined;
   #isHollow = false;
@@ -180,7 +183,7 @@ export class ClassInfo {
     return [this, ...this.#host.lineageOf(Object.getPrototypeOf(this.type))];
   }
 
-  /** Whether `create` needs real values, or the class has a teardown, so that the spare instance has only the fields that the options name. */
+  /** Whether its constructor needs real values, or the class has a teardown, so that the spare instance has only the fields that the options name. */
   get isHollow(): boolean {
     return this.spare && this.#isHollow;
   }
@@ -188,6 +191,8 @@ export class ClassInfo {
   /** A new instance. `saved` is asked for only if the class has `create`. */
   make(saved: () => object): object {
     const { create } = this.options;
+    // It stands in until start-up code has made the real one.
+    if (this.needsHolder !== undefined) return this.#makeEmpty();
     const made = create ? create(saved()) : new this.type();
     if (!create && !this.#isHollow) return made;
     if (made?.constructor !== this.type)
@@ -208,10 +213,10 @@ export class ClassInfo {
       // A constructor that needs undoing must run only for the game and for loads.
       if (!this.disposer) return this.#host.sceneGraph?.isolate(build) ?? build();
     } catch (error) {
-      if (!options.create) throw error;
+      if (!options.create && (!this.takesArguments || isNode(type.prototype))) throw error;
+      if (!options.create) this.needsHolder = describeError(error);
     }
-    const base: Function = Object.getPrototypeOf(ownLineage(type).at(-1));
-    const hollow: Record<string, unknown> = Reflect.construct(base.prototype ? base : Object, [], type);
+    const hollow = this.#makeEmpty();
     const named = NAME_LISTS.map((option) => options[option] ?? []).flat();
     for (const key of [
       ...named,
@@ -221,6 +226,11 @@ export class ClassInfo {
       if (!(key in hollow) && !engineFieldsOf(hollow).includes(key)) hollow[key] = undefined;
     this.#isHollow = true;
     return hollow;
+  }
+
+  #makeEmpty(): Record<string, unknown> {
+    const base: Function = Object.getPrototypeOf(ownLineage(this.type).at(-1));
+    return Reflect.construct(base.prototype ? base : Object, [], this.type);
   }
 
   #hasMethod(name: string): boolean {

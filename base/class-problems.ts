@@ -33,6 +33,13 @@ export function lostArgumentRemedy({ type }: ClassInfo, key: string): string {
     : `Keep the argument in a saved field too, and ${create}`;
 }
 
+export function needsArguments({ type }: ClassInfo, thrown: string): string {
+  return (
+    `constructor threw without arguments (${thrown.replace(/\.$/, '')}). ` +
+    `Register it with create: (saved) => new ${type.name}(…), which is given its saved fields.`
+  );
+}
+
 /** Why instances of a class could not come back right, with the remedy. `lineage` has it and its registered bases. */
 export function problemOfClass(info: ClassInfo, lineage: readonly ClassInfo[]): string | undefined {
   const { type, options } = info;
@@ -48,10 +55,7 @@ export function problemOfClass(info: ClassInfo, lineage: readonly ClassInfo[]): 
   } catch (error) {
     // Without arguments to blame, it may only be too early to build one.
     if (!info.takesArguments) return undefined;
-    return (
-      `its constructor threw without arguments (${describeError(error)}). ` +
-      `Register it with create: (saved) => new ${type.name}(…), which is given its saved fields.`
-    );
+    return `its ${needsArguments(info, describeError(error))}`;
   }
   if ('saveToDict' in spare && spare.saveToDict) return undefined;
   if (base) return `it extends ${base.name}, whose content is not in its fields. Give it ${DICTIONARY}.`;

@@ -1,5 +1,6 @@
 import type { ClassInfo } from './class-info.ts';
 import type { Registry } from './registry.ts';
+import { picksFunction } from './tables.ts';
 
 /** What savekit or the language calls by name. */
 const HOOKS: ReadonlySet<string> = new Set([
@@ -89,9 +90,11 @@ export class Methods {
 function isDeclared(spare: object, name: string, project: Registry): boolean {
   const method = methodAt(spare, name);
   if (!method || !Object.hasOwn(spare, name) || methodAt(Object.getPrototypeOf(spare), name)) return !!method;
-  const first = Object.keys(spare).find((key) => methodAt(spare, key) === method);
   return (
-    first === name && !isInherited(spare, method) && !project.pathOfAsset(method) && !project.classOf(method)
+    !picksFunction(spare, name, project) &&
+    !isInherited(spare, method) &&
+    !project.pathOfAsset(method) &&
+    !project.classOf(method)
   );
 }
 

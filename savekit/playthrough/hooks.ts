@@ -171,8 +171,10 @@ export function announceLoad(
 export function returnersOf({ bound, broughtIn }: Restoration): NodeState[] {
   const [top] = bound.nodes;
   const others = new Set([...broughtIn].flatMap(branchOf).filter((state) => bound.rowOf(state) < 0));
+  // A saveable node without a row was not there when the player left: a patch has added it.
+  const isNew = (state: NodeState): boolean => bound.rowOf(state) < 0 && state.groups.has(bound.ledger.group);
   return (top ? branchOf(top) : []).filter(
-    (state) => (state.node as SaveHooks).afterReturn && !others.has(state),
+    (state) => (state.node as SaveHooks).afterReturn && !others.has(state) && !isNew(state),
   );
 }
 

@@ -7,6 +7,7 @@ import { isSaved } from '../model/ongoing/timers.ts';
 import { Reach } from '../model/reach.ts';
 import { journal } from '../values/journal.ts';
 import type { Context } from './context.ts';
+import { noteWiringBy } from './starting-nodes.ts';
 
 /**
  * A node that has waited for its level had its `_ready` long ago, and the world shows what that did. After a
@@ -17,6 +18,7 @@ export class OwedStartUp {
   readonly #hasWaited: (state: NodeState) => boolean;
   /** The nodes that such code has added, with all below them. */
   readonly #spawned = new Set<NodeState>();
+  readonly #starters: NodeState[] = [];
   #undo: (() => void) | null = null;
   #depth = 0;
 
@@ -29,6 +31,7 @@ export class OwedStartUp {
     // What that code sets off is part of it.
     if (this.#undo && startUp.depth > this.#depth) return;
     if (!starter || !(this.#hasWaited(starter) || this.#spawned.has(starter))) return this.undo();
+    this.#starters.push(starter);
     if (this.#undo) return;
     const { ledger, outside, tree } = this.#context;
     const { nodes, objects } = new Reach(ledger, [], false).searchWorld(outside(), [], false);
@@ -42,6 +45,8 @@ export class OwedStartUp {
     const putBackTweens = noteOngoing(nodes.filter((state) => !this.#hasWaited(state)));
     const { state: rolls } = tree.random;
     this.#undo = () => {
+      // Their closures are all that stays, behind the stand-ins that a load has left.
+      for (const each of this.#starters.splice(0)) noteWiringBy(each, ledger.tables.catalogue);
       putBackTweens();
       putBack();
       tree.random.state = rolls;

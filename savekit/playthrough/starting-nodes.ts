@@ -1,9 +1,10 @@
 import { serials } from '../../base/protocol.ts';
-import { FREED, type NodeState } from '../../engine/node-state.ts';
+import { branchOf, FREED, type NodeState } from '../../engine/node-state.ts';
 import type { TreeCore } from '../../engine/tree-core.ts';
 import { catalogueOf, type ProjectCatalogue } from '../model/catalogue.ts';
 import { noteStartingPool } from '../model/pools.ts';
-import { noteComponents } from '../values/components.ts';
+import { noteComponents, noteWiring } from '../values/components.ts';
+import { mayMakeClosures } from '../values/find-parts.ts';
 
 const NONE: NodeState[] = [];
 
@@ -11,6 +12,8 @@ const NONE: NodeState[] = [];
 export class StartingNodes {
   readonly #core: TreeCore;
   #starting: NodeState[] = [];
+  /** Those whose start-up code may hand closures to their branches. */
+  #wirers: NodeState[] = [];
   /** The serial number when the first of those entered, or -1 if a constructor has given one of them nodes. */
   #firstSerial = 0;
   #catalogue!: ProjectCatalogue;
@@ -29,10 +32,11 @@ export class StartingNodes {
     const catalogue = this.#catalogue;
     const plan = catalogue.planOrNone(state.type);
     noteComponents(node, state.serial, catalogue, 'met');
+    const hasStartUp = node._ready !== undefined || node._enterTree !== undefined;
+    if (hasStartUp && mayMakeClosures(state.type)) this.#wirers.push(state);
     if (!plan) return;
     plan.info.noteNew(node);
     const hasNodes = plan.orphanSlots.length > 0;
-    const hasStartUp = node._ready !== undefined || node._enterTree !== undefined;
     if (!(hasNodes || hasStartUp || (catalogue.hasWiredClasses && plan.makesComponents))) return;
     if (this.#starting.push(state) === 1) this.#firstSerial = serials.next;
     if (hasNodes) this.#firstSerial = -1;
@@ -40,6 +44,7 @@ export class StartingNodes {
 
   /** Those from a serial number on have run their start-up code. Returns the nodes that they have been given for pools. */
   finish(firstSerial = 0): NodeState[] {
+    if (this.#wirers.length > 0) this.#noteWiring(firstSerial);
     const starting = this.#starting;
     if (starting.length === 0) return NONE;
     this.#starting = starting.filter(({ serial }) => serial < firstSerial);
@@ -55,5 +60,19 @@ export class StartingNodes {
     }
     this.#core.hasLooseNodes ||= pooled.length > 0;
     return pooled;
+  }
+
+  #noteWiring(firstSerial: number): void {
+    const wirers = this.#wirers;
+    this.#wirers = wirers.filter(({ serial }) => serial < firstSerial);
+    for (const maker of wirers) if (maker.serial >= firstSerial) noteWiringBy(maker, this.#catalogue);
+  }
+}
+
+/** Notes the closures that a node's start-up code has given its branch. */
+export function noteWiringBy(maker: NodeState, catalogue: ProjectCatalogue): void {
+  for (const { node, type } of maker.flags & FREED ? [] : branchOf(maker)) {
+    const plan = catalogue.planOrNone(type);
+    if (plan) noteWiring(node, plan, maker.node);
   }
 }

@@ -109,7 +109,7 @@ export class AddedFields {
 
   /** An instance to take defaults from. One that needs arguments would wire itself to them. */
   #donorOf({ info }: Plan): object | undefined {
-    return info.options.create ? undefined : new info.type();
+    return info.options.create || info.needsHolder !== undefined ? undefined : new info.type();
   }
 
   /** All that a spare instance leads to. What another instance has of it is shared by the class. */

@@ -4,10 +4,10 @@ import type { Registry } from '../../base/registry.ts';
 import { hookFailed } from '../errors.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
 import { type Default, NOTHING } from '../snapshot/records.ts';
-import { findCallbacks } from './callbacks.ts';
 import { type Codecs, codecsOf } from './codecs.ts';
 import { Constants } from './constants.ts';
 import { walkObjects } from './content.ts';
+import { learnParts } from './find-parts.ts';
 import type { SaveDict } from './hooks.ts';
 import { FixedMath, type MathType, type MathTypes } from './math.ts';
 import { Plan } from './plan.ts';
@@ -76,12 +76,8 @@ export class Catalogue<Content extends Registry = Registry> {
       const info = this.project.classNamed(name)!;
       const plan = info.isEngines ? undefined : this.planOrNone(info.type);
       if (plan) constants.add(plan);
-      if (plan) findCallbacks(info.spare, plan);
+      if (plan) this.#learnParts(info.spare);
       this.#hasWiredClasses ||= !!plan?.mayBeWired;
-    }
-    for (const object of constants.byObject.keys()) {
-      const plan = this.planOrNone(object.constructor);
-      if (plan) findCallbacks(object, plan);
     }
     return constants;
   }
@@ -130,6 +126,13 @@ export class Catalogue<Content extends Registry = Registry> {
     if (typeof saved !== 'object' || saved === null) return saved;
     if ('asset' in saved) return this.assetAt(saved.asset);
     return new FixedMath(this.math.ofTag(saved.tag), Float64Array.from(saved.numbers));
+  }
+
+  #learnParts(spare: object): void {
+    for (const object of [spare, ...this.dataIn(spare)]) {
+      const plan = this.planOrNone(object.constructor);
+      if (plan && !plan.info.isEngines) learnParts(object, plan);
+    }
   }
 
   #makePlan(info: ClassInfo | undefined): Plan | undefined {

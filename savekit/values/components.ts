@@ -6,11 +6,12 @@ import type { Registry } from '../../base/registry.ts';
 import { derived } from '../snapshot/derived.ts';
 import { groupBy } from '../snapshot/group-by.ts';
 import { isSameValues } from '../snapshot/same.ts';
-import { noteCallbacks } from './callbacks.ts';
 import type { Catalogue } from './catalogue.ts';
 import { contentOf } from './content.ts';
+import { noteInbornParts, noteStartUpParts } from './find-parts.ts';
 import type { SaveDict } from './hooks.ts';
 import { ensureState, findState, type ObjectState, resources } from './object-state.ts';
+import { kitOf } from './parts.ts';
 import type { Plan } from './plan.ts';
 
 /** A component is an object that came with its holder, and that a load fills in place. This says whose it is, and where. */
@@ -142,7 +143,7 @@ const searched = { met: new WeakSet<object>(), started: new WeakSet<object>() };
 /** Finds the components of a holder, whose serial number is `serial`. A holder without a class stands for the globals. */
 export function noteComponents(holder: object, serial: number, catalogue: Catalogue, moment: Moment): void {
   const plan = catalogue.planOrNone(holder.constructor);
-  if (plan?.engineCount && catalogue.constants && plan.callbacks) noteCallbacks(holder, plan);
+  if (plan?.engineCount && catalogue.constants && plan.usualParts) noteInbornParts(holder, plan);
   const isGlobals = !plan && isPlainObject(holder);
   const takesResources = moment !== 'started' && resources.lastSerial > serial && !isGlobals;
   const mayHaveInborn = moment !== 'started' && (isGlobals || !!plan?.makesComponents);
@@ -186,6 +187,27 @@ export function noteComponents(holder: object, serial: number, catalogue: Catalo
     state.isSure = verdict !== 'doubtful';
     if (!state.isSure) state.mark = fingerprint(0, startOf(value).map(String).join('\n'));
     noteComponents(value, state.serial, catalogue, moment === 'started' ? 'met' : moment);
+  }
+}
+
+/** Notes the closures that the start-up code of `maker` has given a holder and its components. An object that has some is one of those. */
+export function noteWiring(holder: object, plan: Plan, maker: object): void {
+  const { catalogue } = plan;
+  noteStartUpParts(holder, plan, maker);
+  for (const key in holder) {
+    const value = dataAt(holder, key);
+    const inner = isObject(value) && !isNode(value) && catalogue.planOrNone(value.constructor);
+    if (!inner || inner.info.isEngines || plan.choice.hidden.has(key)) continue;
+    const home = findState(value)?.holder;
+    if (home === holder) noteWiring(value, inner, maker);
+    if (home || inner.isResource || catalogue.project.asContent(value) || catalogue.constants.has(value))
+      continue;
+    if (!mayHold(holder, value) || !noteStartUpParts(value, inner, maker)) continue;
+    // A component that a load has made for a node that had yet to start keeps its place, and gains the closures.
+    const earlier = componentOf(holder, stepOf(key));
+    const owed = [...((earlier && kitOf(earlier)?.byPath.values()) ?? [])].filter((part) => part.settle);
+    for (const { path, settle } of owed) settle!(kitOf(value)!.byPath.get(path)?.value);
+    if (owed.length === 0) setHome(value, holder, stepOf(key), serials.next++, catalogue).isSure = true;
   }
 }
 
@@ -252,7 +274,7 @@ function setHome(
   if (state.isLoaded) return state;
   noteBorn(component, plan);
   plan?.info.noteNew(component);
-  if (plan) noteCallbacks(component, plan);
+  if (plan) noteInbornParts(component, plan);
   return state;
 }
 

@@ -44,29 +44,38 @@ export class Constant {
   }
 
   isIntact(): boolean {
-    const hasExtras = this.#plan && extraKeysOf(this.object, this.#plan);
-    return this.mementos.length > 0 && !hasExtras && this.mementos.every((each) => each.isIntact());
+    return (
+      this.mementos.length > 0 &&
+      this.#addedKeys().length === 0 &&
+      this.mementos.every((each) => each.isIntact())
+    );
   }
 
   /** Returns what brings it back to its present state. */
   remember(): () => void {
     const now = this.mementos.map(({ object }) => new Memento(object));
-    if (this.#plan && this.keyed) now.push(new Memento(this.object, this.#plan.keys));
+    if (this.#plan && this.keyed) now.push(new Memento(this.object, this.keyed.keys!));
     return () => now.forEach((each) => each.restore());
   }
 
   /** Undoes what play has changed in it. */
   restore(): void {
     for (const each of this.mementos) each.restore();
-    if (this.#plan && this.keyed)
-      for (const key of extraKeysOf(this.object, this.#plan) ?? []) Reflect.deleteProperty(this.object, key);
+    if (this.keyed) for (const key of this.#addedKeys()) Reflect.deleteProperty(this.object, key);
+  }
+
+  #addedKeys(): string[] {
+    const extras = (this.#plan && extraKeysOf(this.object, this.#plan)) ?? [];
+    return extras.filter((key) => !this.keyed?.keys!.includes(key));
   }
 }
 
 function mementosOf(object: object, plan: Plan | undefined): Memento[] {
   if (plan?.isResource || plan?.accessors.size || (plan && 'saveToDict' in object)) return [];
   try {
-    return [new Memento(object, plan?.keys)];
+    // Without a spare instance, a class's own fields are among the extra ones.
+    const own = plan?.info.isHollow ? extraKeysOf(object, plan) : undefined;
+    return [new Memento(object, own ? [...plan!.keys, ...own] : plan?.keys)];
   } catch {
     // A getter may need a holder that is in the tree.
     return [];

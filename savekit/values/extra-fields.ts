@@ -3,6 +3,7 @@ import { isData, isPublic } from '../../base/protocol.ts';
 import { keyStep } from '../snapshot/places.ts';
 import type { SaveDict } from './hooks.ts';
 import { nameOfMethod, ownMethod } from './method-values.ts';
+import { parts } from './parts.ts';
 import type { Plan } from './plan.ts';
 import { Refusal } from './problems.ts';
 import { SavedMethod } from './stand-ins.ts';
@@ -17,7 +18,10 @@ export function mayBeExtra({ info, choice }: Plan, key: string): boolean {
 function isState(target: object, plan: Plan, key: string): boolean {
   const value: unknown = (target as SaveDict)[key];
   if (typeof value !== 'function') return isData(value);
-  return mayBeExtra(plan, key) && nameOfMethod(target, value, plan.methods) !== undefined;
+  return (
+    mayBeExtra(plan, key) &&
+    (!!parts.byValue?.has(value) || nameOfMethod(target, value, plan.methods) !== undefined)
+  );
 }
 
 /** Undefined if there are none. */

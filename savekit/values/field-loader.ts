@@ -5,7 +5,6 @@ import { DICT, EXTRA, KEPT, NOTHING, ONGOING } from '../snapshot/records.ts';
 import * as T from '../snapshot/tags.ts';
 import { AddedFields } from './added-fields.ts';
 import { type Binding, EXTRA_FIELD, LEFT_OVER } from './binding.ts';
-import { holdsItsCallbacks } from './callbacks.ts';
 import type { Catalogue } from './catalogue.ts';
 import { bornValue, noteBorn } from './components.ts';
 import { peek } from './content.ts';
@@ -15,6 +14,7 @@ import type { SaveDict } from './hooks.ts';
 import { FixedMath, isMath } from './math.ts';
 import { ownMethod } from './method-values.ts';
 import { findState } from './object-state.ts';
+import { kitOf } from './parts.ts';
 import type { Baseline, Plan } from './plan.ts';
 import type { ResolvedValues } from './resolved-values.ts';
 import { SavedMethod } from './stand-ins.ts';
@@ -169,6 +169,7 @@ export class FieldLoader {
       !record.dict || !binding.writesDict || (values.length > 0 && !values.includes(NOTHING));
     const { keys, engineCount, accessorStart } = plan;
     let added: number[] | undefined;
+    const kit = kitOf(target);
     this.withUnsaved.push(target);
     if (rest) (kept.byHolder ??= new WeakMap()).set(target, rest);
     else kept.byHolder?.delete(target);
@@ -177,8 +178,10 @@ export class FieldLoader {
       if (saved instanceof SavedMethod)
         values[slot] = ownMethod(target, saved.name, plan.methods, this.#needsListing) ?? OMITTED;
       // A migration, or a patch that adds the field, leaves the record with no word on it.
-      const isUnknown = plan.callbacks && values[slot] === OMITTED && !binding.slots.includes(slot);
-      if (isUnknown && holdsItsCallbacks(target, keys[slot]!, this.#catalogue)) values[slot] = NOTHING;
+      const isUnknown = kit && values[slot] === OMITTED && !binding.slots.includes(slot);
+      const part = (isUnknown || (saved === NOTHING && hasAllFields)) && kit?.byField.get(keys[slot]!);
+      if (part) values[slot] = part.value;
+      if (part && part.path === keys[slot]) part.restore();
       if (values[slot] !== OMITTED) continue;
       const base = this.#baseOf(target, binding, baseline, slot, age);
       values[slot] = base instanceof FixedMath ? mathFor(target, keys[slot]!, base, age) : base;

@@ -1,3 +1,4 @@
+import { needsArguments } from '../../base/class-problems.ts';
 import { fingerprint } from '../../base/fingerprint.ts';
 import { isNode, isObject } from '../../base/protocol.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
@@ -5,6 +6,8 @@ import * as R from '../snapshot/records.ts';
 import { savedKeyOf } from './components.ts';
 import { unchangedIn } from './constants.ts';
 import { findState } from './object-state.ts';
+import { CODE, DATA } from './parts.ts';
+import { OF_STRAY_PART } from './remedies.ts';
 import { type KeptIdentity, SavedObject } from './stand-ins.ts';
 import type { ValueWriter } from './value-writer.ts';
 
@@ -43,6 +46,20 @@ export function writeIdentities(values: ValueWriter, host: IdentityHost): void {
   for (const object of host.kept ? values.writtenAmong(host.kept) : [])
     for (const identity of host.kept!.get(object)!) write(object, ...identity);
 
+  const isHere = (holder: object): boolean => (isNode(holder) ? host.hasRow(holder) : values.has(holder));
+  for (const [part, isLeftOut] of values.parts) {
+    const { value, holder, path } = part;
+    const number = values.numberOf(value);
+    if (!isHere(holder)) {
+      if (isLeftOut) values.refuseObject(number, OF_STRAY_PART);
+      continue;
+    }
+    const isCode = isLeftOut || (part.memento?.keys && part.hasCode);
+    writeFor(number, R.BY_HOLDER, holder, path + (isCode ? CODE : DATA));
+    if (isObject(value) && (isLeftOut || part.isComplete()))
+      writeFor(number, R.UNCHANGED, isLeftOut || '', null);
+  }
+
   const { identified, identifiedNumbers } = records;
   const states = identified.map(findState);
   const taken = new Set<number>();
@@ -52,9 +69,17 @@ export function writeIdentities(values: ValueWriter, host: IdentityHost): void {
   identified.forEach((object, i) => {
     if (object instanceof SavedObject) for (const identity of object.identities!) write(object, ...identity);
     const state = states[i];
-    if (!state || (constants.size > 0 && constants.has(object))) return;
-    const { holder } = state;
+    if (constants.size > 0 && constants.has(object)) return;
+    const holder = state?.holder;
     const number = identifiedNumbers[i]!;
+    const hasHolder = holder && isHere(holder);
+    const info = hasHolder ? undefined : catalogue.project.classOf(object.constructor);
+    if (info?.needsHolder !== undefined)
+      values.refuseObject(
+        number,
+        `is a ${info.name} that a load would have to make, and whose ${needsArguments(info, info.needsHolder)}`,
+      );
+    if (!state) return;
     // Playthroughs count from the same start, so the count is mixed with the class and where it was met.
     while (lacksId[i]) {
       state.id = fingerprint(number, catalogue.planOf(object.constructor)!.info.name + host.nextId());
@@ -64,8 +89,7 @@ export function writeIdentities(values: ValueWriter, host: IdentityHost): void {
       const wasBooted = !holder && (state.wasBooted || state.serial < host.bootEnd);
       writeFor(number, wasBooted ? R.BY_BOOT_ID : R.BY_ID, state.id, null);
     }
-    if (holder && (isNode(holder) ? host.hasRow(holder) : values.has(holder)))
-      writeFor(number, R.BY_HOLDER, holder, savedKeyOf(state));
+    if (hasHolder) writeFor(number, R.BY_HOLDER, holder, savedKeyOf(state));
   });
   // Giving a math value a number meets it again.
   for (const object of new Set(values.frozen)) write(object, R.FROZEN, true);

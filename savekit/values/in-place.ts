@@ -1,6 +1,7 @@
 import { isMap, isSet } from '../../base/built-ins.ts';
 import { isNode, isObject, serials } from '../../base/protocol.ts';
 import { Cursor } from '../snapshot/cursor.ts';
+import { isFirstSight } from '../snapshot/first-sight.ts';
 import { holderOfObject } from '../snapshot/records-index.ts';
 import * as R from '../snapshot/records.ts';
 import * as T from '../snapshot/tags.ts';
@@ -9,6 +10,8 @@ import { adoptHome, componentOf, homeOf, noteComponents, resetUnsaved, splitKey 
 import { ConstantLoader } from './constant-loader.ts';
 import { peek } from './content.ts';
 import { findState, isResource } from './object-state.ts';
+import { PartLoader } from './part-loader.ts';
+import { isPartKey, parts } from './parts.ts';
 import type { ResolvedValues } from './resolved-values.ts';
 import type { Identity, ValueReader } from './value-reader.ts';
 
@@ -40,6 +43,7 @@ interface Component {
  */
 export class InPlace {
   readonly constants: ConstantLoader;
+  readonly parts: PartLoader;
   /** The objects that the load links to, but that are not its own. */
   readonly shared: Set<number> = new Set();
   /** Each object that has had to give its record to another, with that one. */
@@ -78,6 +82,7 @@ export class InPlace {
     this.#objects = reader.objects;
     this.#cursor = new Cursor(resolved.index.records);
     this.constants = new ConstantLoader(resolved, reader, identities);
+    this.parts = new PartLoader(resolved, reader, identities);
     if (resolved.bindings.some((binding) => binding?.plan.isResource))
       for (let object = 0; object < resolved.index.objectCount; object++)
         if (resolved.bindingOf(object)?.plan.isResource) this.#resources.push(object);
@@ -92,7 +97,7 @@ export class InPlace {
         continue;
       const holder = tag === T.OBJECT ? holderOfObject(first as number) : (first as number);
       const component = { object, holder, key: second as string };
-      this.#components.set(object, component);
+      if (!isPartKey(second)) this.#components.set(object, component);
       if (!this.#componentsOf.get(holder)?.push(component)) this.#componentsOf.set(holder, [component]);
     }
   }
@@ -124,7 +129,8 @@ export class InPlace {
   find(holders: Holders): void {
     const { constants } = this.#resolved.catalogue;
     this.#begin();
-    if (this.#components.size > 0) {
+    if (parts.byValue) holders((_, live) => this.parts.rewire(live));
+    if (this.#componentsOf.size > 0) {
       for (const holder of this.#componentsOf.keys()) this.#findComponents(holder, this.#liveAt(holder));
       holders((holder, live) => holder < 0 && this.#findComponents(holder, live));
     }
@@ -160,7 +166,7 @@ export class InPlace {
 
   /** For a node that has taken over a row. Returns the objects that have changed hands, which need filling. */
   findAnew(row: number, node: object): number[] {
-    if (this.#resources.length + this.#components.size === 0) return [];
+    if (this.#resources.length + this.#componentsOf.size === 0) return [];
     const before = this.replaced.size;
     const changed: number[] = [];
     this.#changed = changed;
@@ -214,6 +220,7 @@ export class InPlace {
       if (this.#objects[object]) this.#claimed.add(this.#objects[object]);
       else this.#open.add(object);
     }
+    this.parts.begin();
     this.constants.claim(!this.#host.isShared);
     this.#reader.hasContent ||= this.constants.writesAny;
     for (const [object, { constant }] of this.constants.found) this.#offer(object, constant.object);
@@ -223,6 +230,16 @@ export class InPlace {
     return holder >= 0
       ? this.#host.nodeAt(holder)
       : ((this.#objects[holderOfObject(holder)] as object | null) ?? undefined);
+  }
+
+  /** Whether a holder is, or is a component of, a node outside the tree. */
+  #isOutside(holder: number): boolean {
+    const seen = new Set<number>();
+    while (holder < 0 && isFirstSight(seen, holder))
+      holder = this.#components.get(holderOfObject(holder))?.holder ?? holder;
+    return (
+      holder >= 0 && !(this.#host.nodeAt(holder) as { isInsideTree(): boolean } | undefined)?.isInsideTree()
+    );
   }
 
   #isOlder(object: object): boolean {
@@ -254,6 +271,11 @@ export class InPlace {
     if (holder < 0 && !this.#hasFound) noteComponents(live, -1, this.#resolved.catalogue, 'met');
     for (const component of components) {
       const { object } = component;
+      if (isPartKey(component.key)) {
+        if (this.parts.find(object, live, component.key, this.#hasStartUpRun && this.#isOutside(holder)))
+          this.#changed?.push(object);
+        continue;
+      }
       const [key, mark] = this.#keyOf(component, live);
       const own = componentOf(live, key);
       const state = own && own !== this.#objects[object] && findState(own);

@@ -65,12 +65,15 @@ export class Loader implements ReaderHost {
     useFixedParts(this.#resolved, this.reader);
     this.reader.fill(hasContent, (object) => (this.hasLateCodecs ||= this.#isLate(object)));
     this.inPlace.constants.restoreUnchanged();
+    this.inPlace.parts.restoreUnchanged();
+    this.fields.needsRetry ||= this.inPlace.parts.lacksAny;
   }
 
   fillAgain(): void {
     this.fields.withUnsaved.length = 0;
     this.reader.fill(true, (object) => this.#loadDict(object) && this.#early.add(object));
     this.inPlace.constants.restoreUnchanged();
+    this.inPlace.parts.restoreUnchanged();
   }
 
   /** Calls `afterLoad` on the objects that it has filled, inner ones first. */
@@ -91,6 +94,7 @@ export class Loader implements ReaderHost {
   finish(): void {
     const { objects, untouched } = this.reader;
     this.inPlace.adoptHomes();
+    this.inPlace.parts.finish();
     loadLate(this.#resolved, this.reader, this.#failures);
     if (this.#resolved.bindings.some((binding) => binding?.readsDict))
       for (let object = objects.length - 1; object >= 0; object--) this.#loadDict(object);

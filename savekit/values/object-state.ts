@@ -1,4 +1,5 @@
 import { IS_RESOURCE, isObject, serials } from '../../base/protocol.ts';
+import type { Kit } from './parts.ts';
 
 /** What savekit knows of a resource, of a component, or of a holder of components. */
 export class ObjectState {
@@ -22,8 +23,8 @@ export class ObjectState {
   mark = 0;
   /** The primitive fields that it started with, unless those of its class's spare instance are the same. */
   born: Record<string, unknown> | null = null;
-  /** By field: the closures that it was made with, and the rest of their table. */
-  callbacks: Map<string, unknown[]> | null = null;
+  /** The closures that it came with, and their tables. */
+  kit: Kit | null = null;
   /** Whether its constructor's components have been looked for, and its components by their keys. */
   isNoted = false;
   components: Map<string, object> | null = null;

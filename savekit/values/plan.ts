@@ -9,6 +9,7 @@ import { type Layout, NOTHING } from '../snapshot/records.ts';
 import type { Catalogue } from './catalogue.ts';
 import { makesComponents } from './components.ts';
 import { contentOf } from './content.ts';
+import type { UsualParts } from './find-parts.ts';
 import { keyPathsOf } from '../../base/default-keys.ts';
 import { fixedMathAccessor } from './math.ts';
 import type { SaveDict } from './hooks.ts';
@@ -64,8 +65,8 @@ export class Plan {
   readonly orphanSlots: readonly number[];
   readonly baseline: Baseline;
   readonly layout: Layout;
-  /** By saved field: the code of the closures that constructors put there. The catalogue finds them with the constants. */
-  callbacks: Map<string, Set<string>> | undefined;
+  /** The catalogue finds them with the constants. */
+  usualParts: UsualParts | undefined;
   #makesComponents: boolean | undefined;
 
   constructor(catalogue: Catalogue, info: ClassInfo) {

@@ -6,7 +6,6 @@ import { keyStep } from '../snapshot/places.ts';
 import type { RecordsWriter } from '../snapshot/records-writer.ts';
 import { DICT, EXTRA, INSTANCE, KEPT, type Layout, NOTHING, ONGOING } from '../snapshot/records.ts';
 import { Listing } from '../snapshot/value-output.ts';
-import { holdsItsCallbacks } from './callbacks.ts';
 import { noteComponents } from './components.ts';
 import { kept, type Reading, readWithDict } from './dictionaries.ts';
 import { readExtras } from './extra-fields.ts';
@@ -15,6 +14,7 @@ import type { SaveDict, SaveHooks } from './hooks.ts';
 import { holdsOtherFunction } from './function-states.ts';
 import { nameOfMethod } from './method-values.ts';
 import { findState } from './object-state.ts';
+import { holdsItsPart } from './parts.ts';
 import type { Baseline, Plan } from './plan.ts';
 import { OF_SPARE } from './remedies.ts';
 import { SavedMethod, SavedObject } from './stand-ins.ts';
@@ -65,7 +65,8 @@ export class RecordWriter {
     if (plan.lostArgument !== undefined) this.#checkArgument(value, plan, plan.lostArgument);
     out.startObject(INSTANCE, out.layouts.positionOf(plan.layout));
     this.writeFields(out.startRecord(plan.slots.length), target, plan, plan.baseline, reading);
-    if (plan.isResource || plan.info.hasBeenComponent) this.#identify(value);
+    if (plan.isResource || plan.info.hasBeenComponent || plan.info.needsHolder !== undefined)
+      this.#identify(value);
     return true;
   }
 
@@ -176,7 +177,7 @@ export class RecordWriter {
     // A world in which a node has died equals one in which the field is null.
     if (base === null && isObject(value) && this.#host.isGone(value)) return;
     this.#out.field(record, slot - plan.engineCount + plan.engineSlotCount);
-    if (value === NOTHING || (plan.callbacks && holdsItsCallbacks(target, plan.keys[slot]!, plan.catalogue)))
+    if (value === NOTHING || (plan.usualParts && holdsItsPart(target, plan.keys[slot]!, value)))
       this.#out.absent();
     else this.#values.write(value, base, this.stepOf(plan, slot));
   }

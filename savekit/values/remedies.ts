@@ -7,8 +7,13 @@ import { hidesState } from '../../base/throughout.ts';
 const IF_REBUILT = 'If start-up code sets it again, keep it in a field whose name starts with _.';
 
 export const OF_FUNCTION: string =
-  'is a function, which cannot be saved. Use a method of a registered class, or a callable, ' +
-  `or put it or its object in a table for defineAssets. ${IF_REBUILT}`;
+  'is a function, which cannot be saved. Use a method of a registered class, or a callable. ' +
+  'If it or its object is in a table of your module, name that table with defineAssets. ' +
+  `If it listens to another node, connect it to a Signal. ${IF_REBUILT}`;
+
+export const OF_STRAY_PART: string =
+  'is or holds a closure that came with a node or component which is not saved with it. ' +
+  'Keep the key of the state instead, or use a callable.';
 
 export const OF_SPARE: string =
   'is the instance that savekit built to learn the fields of its class, and that its constructor has put there. ' +

@@ -2,6 +2,7 @@ import { type Class, type ClassInfo, fieldsOf } from '../../base/class-info.ts';
 import { methodsOf } from '../../base/methods.ts';
 import { engineFieldsOf, isData, isPublic } from '../../base/protocol.ts';
 import type { Registry } from '../../base/registry.ts';
+import { picksFunction } from '../../base/tables.ts';
 import { nameOfMethod } from './method-values.ts';
 
 /** What the options of a class and of its bases add up to. */
@@ -78,6 +79,7 @@ export function chooseFields(project: Registry, info: ClassInfo): FieldChoice {
     const methods = typeof value === 'function' ? methodsOf(project, info.type) : undefined;
     const name = methods && !methods.names.has(key) ? nameOfMethod(spare, value, methods) : undefined;
     if (name !== undefined) defaultMethods.set(key, name);
+    else if (methods && picksFunction(spare, key, project)) continue;
     else if (saved.set(key, false) && methods) functionKeys.push(key);
   }
   return {

@@ -213,11 +213,15 @@ export class ValueReader {
       case R.ARRAY: {
         const items = target as unknown[];
         if (items.length !== detail) items.length = detail;
+        let count = 0;
         for (let i = 0; i < detail; i++) {
-          const item = this.value(cursor, cursor.next());
-          if (item === R.NOTHING) Reflect.deleteProperty(items, i);
-          else items[i] = item;
+          const tag = cursor.next();
+          const item = this.value(cursor, tag);
+          if (item !== R.NOTHING) items[count++] = item;
+          // A closure that the game has not made leaves no hole.
+          else if (tag !== T.OBJECT) Reflect.deleteProperty(items, count++);
         }
+        if (count < detail) items.length = count;
         return;
       }
       case R.MAP:
@@ -248,7 +252,7 @@ export class ValueReader {
       const tag = cursor.next();
       const key = tag === T.ABSENT ? undefined : this.value(cursor, tag);
       const item = isKeyed ? this.#next(cursor) : null;
-      if (tag === T.REFERENCE && key === null) continue;
+      if ((tag === T.REFERENCE && key === null) || key === R.NOTHING) continue;
       if (isKeyed) target.set(key, item);
       else target.add(key);
     }

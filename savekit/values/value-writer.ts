@@ -18,6 +18,7 @@ import { fixedFunctionsOf } from './constants.ts';
 import { explain } from './dictionaries.ts';
 import { areSame, FixedMath, type MathType } from './math.ts';
 import { CLASS_PREFIX, findClassMethod } from './method-values.ts';
+import { kitOf, type Part, parts } from './parts.ts';
 import type { Plan } from './plan.ts';
 import { Problems, Refusal, stepsAlong } from './problems.ts';
 import { RecordWriter } from './record-writer.ts';
@@ -56,6 +57,8 @@ export class ValueWriter {
   /** By number. */
   readonly objects: object[] = objectList();
   readonly frozen: object[] = objectList();
+  /** The parts among them, each with whether its content is left out. */
+  readonly parts: Map<Part, boolean> = new Map();
   /** The node whose values are being written, or null for the loose values. */
   top: object | null = null;
   /** The object whose entry is being written, or -1. */
@@ -173,7 +176,7 @@ export class ValueWriter {
       copyTypedArrays(
         out,
         (array) => this.numberOf(array),
-        (array, problem) => this.#refuseObject(this.numberOf(array), problem),
+        (array, problem) => this.refuseObject(this.numberOf(array), problem),
       );
     }
     if (this.frozen.length > 0) this.#noteImmutables();
@@ -182,7 +185,7 @@ export class ValueWriter {
     const scanner = new Scanner(out.build());
     scanner.scan();
     codecOrder(scanner.index, (object) =>
-      this.#refuseObject(object, 'has a codec whose data leads back to it. Leave that link out of the data.'),
+      this.refuseObject(object, 'has a codec whose data leads back to it. Leave that link out of the data.'),
     );
     this.problems.check();
   }
@@ -195,7 +198,7 @@ export class ValueWriter {
 
   /** For the node or object that is being written, or for what `step` leads to from there. */
   refuseHere(problem: string, step = ''): void {
-    this.#refuseObject(this.current, problem, step);
+    this.refuseObject(this.current, problem, step);
   }
 
   /** For what was thrown while that was read. A refusal is noted, so that the rest can be checked too. */
@@ -223,7 +226,7 @@ export class ValueWriter {
     return start + stepsAlong(chain.reverse(), this.catalogue);
   }
 
-  #refuseObject(object: number, problem: string, step = ''): void {
+  refuseObject(object: number, problem: string, step = ''): void {
     this.problems.add(() => this.placeOf(object) + step, problem);
   }
 
@@ -253,6 +256,7 @@ export class ValueWriter {
     if (constant && this.#fixedFunctions.get(constant)!.has(value)) return this.out.primitive(undefined);
     const info = project.classOf(value);
     if (info) return this.out.method(CLASS_PREFIX + info.name);
+    if (parts.byValue?.has(value)) return void this.#seen.set(value, this.writeUnshared(value));
     if (!this.#standIns.has(value)) {
       const needsListing = !!this.#host.needsListing;
       const found = findClassMethod(project, value, needsListing);
@@ -307,6 +311,7 @@ export class ValueWriter {
   #writeEntry(value: object): void {
     const { out, catalogue } = this;
     const prototype = prototypeOf(value);
+    if (parts.byValue?.has(value) && this.#notePart(value)) return this.out.startPlain(R.PLAIN, []);
     const keys = this.#host.keysOf?.(value);
     if (keys) return this.#writePlain(value, prototype === null ? R.BARE : R.PLAIN, keys);
     if (prototype === Object.prototype) return this.#writePlain(value, R.PLAIN);
@@ -340,6 +345,23 @@ export class ValueWriter {
     else this.refuseHere(problemOfInstance(value));
   }
 
+  /** Returns whether the game has all its content. One that many holders have goes by the one that leads to it here. */
+  #notePart(value: object): boolean {
+    let part = parts.byValue!.get(value)!;
+    for (
+      let holder: number | object = this.current;
+      part.isShared && typeof holder === 'number' && holder >= 0;
+    ) {
+      holder = this.#holders[holder]!;
+      const object: object | undefined = typeof holder === 'object' ? holder : this.objects[holder];
+      const own: Part | undefined = object && kitOf(object)?.byValue.get(value);
+      if (own) [part, holder] = [own, -1];
+    }
+    const isLeftOut = typeof value === 'function' || (part.isIntact() && part.hasCode);
+    this.parts.set(part, isLeftOut);
+    return isLeftOut;
+  }
+
   #isGone(value: unknown): boolean {
     return typeof value === 'object' && value !== null && this.#host.isGone(value);
   }
@@ -349,7 +371,7 @@ export class ValueWriter {
     for (let i = 0; i < keys.length; i++) this.write((value as Record<string, unknown>)[keys[i]!]);
     for (const key of Object.getOwnPropertySymbols(value)) {
       if (Object.getOwnPropertyDescriptor(value, key)!.enumerable)
-        this.#refuseObject(
+        this.refuseObject(
           this.current,
           'has a symbol as a key, which cannot be saved. Use a string, or a Map.',
         );
@@ -385,7 +407,7 @@ export class ValueWriter {
   }
 
   #refuseExtra(key: string): void {
-    this.#refuseObject(
+    this.refuseObject(
       this.current,
       'is a property of a built-in object, which saves only its content. Hold the two side by side in a plain object.',
       keyStep(key),

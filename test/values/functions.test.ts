@@ -50,21 +50,12 @@ describe('closures that a constructor puts into saved fields', () => {
 
   test.each([
     ['health.onDeath', (it, { Subject }) => (it.health.onDeath = new Subject().health.onDeath)],
-    ['brain.states.idle.run', (it) => it.brain.states.idle.seconds++],
     ['moves.duck', (it) => (it.moves.duck = () => 1)],
-    ['held.onDeath', (it, { Health }) => (it.held = new Health(it.health.onDeath))],
+    ['held.onDeath', (it, { Health }) => (it.held = new Health(() => it))],
   ])('fail the save where no constructor would bring them back: %s', (place, play) => {
     const game = startWith(wired);
     play(game.subject(), game.own);
     expect(failureOf(game.save).message).toContain(`Subject.${place} is a function`);
-  });
-
-  test('fail the very first save if another field picks among them', () => {
-    class Subject extends Node {
-      states = { idle: () => 1, run: () => 2 };
-      picked = [this.states.idle];
-    }
-    expect(failureOf(startWith(() => ({ Subject })).save).message).toContain('picked[0] is a function');
   });
 });
 

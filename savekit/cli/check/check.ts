@@ -57,7 +57,7 @@ export async function check(game: string, options: CheckOptions): Promise<Outcom
   const results = withoutAllowed(found, allow);
   if (record && results.every(({ problems }) => problems.length === 0))
     await writeRelease(record, withExamples(withExamples(present, examples), examplesFor(present, archives)));
-  return outcomeOf(results, `${present.project} ${present.version}`, record);
+  return outcomeOf(results, `${present.project} ${present.version}`.trim(), record);
 }
 
 function withoutAllowed(results: readonly Result[], allow: readonly string[]): Result[] {

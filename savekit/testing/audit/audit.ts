@@ -7,6 +7,7 @@ import { changingGetters } from './changing-getters.ts';
 import { type AuditFinding, plainFinding, type Suspicion } from './finding.ts';
 import { Holdings } from './holdings.ts';
 import { lostProperties } from './lost-properties.ts';
+import { swappedClosures } from './swapped-closures.ts';
 import { unnamedConstants } from './unnamed-constants.ts';
 import { unsaveable } from './unsaveable.ts';
 
@@ -51,6 +52,7 @@ export function probableMistakes(
     (holdings: Holdings) => unnamedConstants(holdings, ofTwin),
     changingGetters,
     lostProperties,
+    swappedClosures,
   ];
   return attempt(() => {
     const holdings = holdingsOf(game);

@@ -19,6 +19,7 @@ import { valueOf } from '../../entries/entry-writer.ts';
 import { ALWAYS } from '../../entries/places.ts';
 import type { EntryTable } from '../../entries/table.ts';
 import { Saves } from '../../front/saves.ts';
+import { parts } from '../../values/parts.ts';
 import type { Catalogue } from '../../values/catalogue.ts';
 import {
   DERIVED,
@@ -165,6 +166,9 @@ export class LiveWorld implements World {
     if (value instanceof Signal) return this.#signalLook(value);
     const asset = project.pathOfAsset(value);
     if (asset !== undefined) return assetLook(asset);
+    // After a restart, another function may stand in for it.
+    const part = typeof value === 'function' && parts.byValue?.get(value);
+    if (part) return { label: `function ${part.path}` };
     if (typeof value === 'function')
       return { label: `function ${value.name}`.trim(), traits: { ' (code)': String(value) } };
     const prototype = prototypeOf(value);

@@ -142,6 +142,18 @@ test('a guard goes on in the state that it was in', async () => {
   expect(next.root.getNode<Node3D>('Guard').position.x).toBe(2);
 });
 
+test('a crab goes on in its own state, and has its callback', async () => {
+  const { project, tree } = newTree();
+  const { Crab } = await example('Closures');
+  const crab = addSaveable(tree.root, new Crab());
+  crab.current.update(2);
+  crab.current = crab.states.walk;
+  const loaded = restarted(tree).root.getNode<typeof crab>('Crab');
+  loaded.current.update(1);
+  loaded.onCaught!();
+  expect([loaded.states.hide.seconds, loaded.position.x, loaded.isQueuedForDeletion()]).toEqual([2, 1, true]);
+});
+
 test('spare bullets stay outside the tree', async () => {
   class Bullet extends Node3D {}
   const { project, tree } = newTree();

@@ -1,0 +1,33 @@
+import { dataAt } from '../../../base/built-ins.ts';
+import { isPublic } from '../../../base/protocol.ts';
+import { keyStep } from '../../snapshot/places.ts';
+import { nameOfMethod } from '../../values/method-values.ts';
+import { parts } from '../../values/parts.ts';
+import type { Suspicion } from './finding.ts';
+import { fieldOf, type Holdings, pathTo } from './holdings.ts';
+
+/** Closures that play has put in fields which a save passes over. A save cannot tell them from those that boot code sets. */
+export function swappedClosures({ saved, catalogue }: Holdings): Suspicion[] {
+  return [...saved.values()].flatMap((held) => {
+    const plan = catalogue.planOrNone(held.value.constructor);
+    if (!plan || plan.info.isEngines || plan.info.isHollow || 'saveToDict' in held.value) return [];
+    const isSwapped = (key: string): boolean => {
+      const now = dataAt(held.value, key);
+      if (typeof now !== 'function' || parts.byValue?.has(now)) return false;
+      if (plan.choice.functionKeys.includes(key)) return String(now) !== String(dataAt(plan.info.spare, key));
+      const isAdded = isPublic(key) && !plan.choice.saved.has(key) && !plan.info.options.only;
+      return isAdded && nameOfMethod(held.value, now, plan.methods) === undefined;
+    };
+    return Object.keys(held.value)
+      .filter(isSwapped)
+      .map((key) => ({
+        held: fieldOf(held, key),
+        path: pathTo(held) + keyStep(key),
+        problem:
+          'It is a function that neither a constructor nor _ready has put there, so a restart loses it.',
+        remedy:
+          'Keep the choices in a table that the constructor makes, and start the field as one of them. ' +
+          'If boot code sets it again, start its name with _.',
+      }));
+  });
+}

@@ -1,0 +1,219 @@
+import { dataAt, isMap, isSet } from '../../base/built-ins.ts';
+import { ownLineage } from '../../base/class-source.ts';
+import { stepOf } from '../../base/memento.ts';
+import { methodAt } from '../../base/methods.ts';
+import { isObject } from '../../base/protocol.ts';
+import { codeAndTablesIn, isTable, MAX_VALUES } from '../../base/tables.ts';
+import { derived } from '../snapshot/derived.ts';
+import { contentOf } from './content.ts';
+import type { SaveDict } from './hooks.ts';
+import { findClassMethod } from './method-values.ts';
+import { ensureKit, Kit, kitOf, Part, parts } from './parts.ts';
+import type { Plan } from './plan.ts';
+
+const BOUND = 'bound ';
+
+function entriesOf(table: object): [key: unknown, item: unknown][] {
+  if (isMap(table)) return [...table];
+  if (Array.isArray(table) || isSet(table)) return Array.from(table, (item) => [undefined, item]);
+  return Object.keys(table).map((key) => [key, dataAt(table, key)]);
+}
+
+const codeOf = derived((each: Function): string =>
+  each.name.startsWith(BOUND) ? each.name : Function.prototype.toString.call(each),
+);
+
+/** Tells a part from others that might stand in its place. */
+function signatureOf(value: object, path: string): string {
+  if (typeof value === 'function') return `${path} ${codeOf(value)}`;
+  const show = (each: unknown): string => typeof each + (Object(each) === each ? '' : String(each));
+  return `${path} ${entriesOf(value).flat().map(show).join()}`;
+}
+
+/** Adds what those fields lead to, as far as `isPart` agrees. `isInborn` says that a constructor has made it. */
+function addParts(
+  kit: Kit,
+  holder: object,
+  fields: ReadonlyMap<string, ReadonlySet<object>>,
+  isInborn: boolean,
+  isPart: (value: object, path: string) => boolean,
+): void {
+  // A field such as `current` only points at what has its place in another.
+  const doubtOf = (field: string): number => {
+    const value = dataAt(holder, field) as object;
+    const isWithin = [...fields].some(([other, all]) => all.has(value) && dataAt(holder, other) !== value);
+    return isWithin ? 2 : Number(typeof value === 'function' && value.name !== field);
+  };
+  const seen = new Set<Part>();
+  for (const field of [...fields.keys()].sort((a, b) => doubtOf(a) - doubtOf(b))) {
+    const places: [value: unknown, place: string, outer?: Part, key?: unknown][] = [
+      [dataAt(holder, field), stepOf(field)],
+    ];
+    for (const [value, place, outer, key] of places as [object, string, Part?, unknown?][]) {
+      if (!fields.get(field)!.has(value)) continue;
+      let part = kit.byValue.get(value);
+      if (!part) {
+        let path = place;
+        for (let n = 1; kit.byPath.has(path) && !kit.byPath.get(path)!.settle; n++) path = `${place}~${n}`;
+        if (!isPart(value, path)) continue;
+        kit.byPath.get(path)?.settle!(value);
+        kit.byPath.set(path, (part = new Part(value, holder, path, isInborn)));
+        kit.byValue.set(value, part);
+      }
+      if (outer) outer.inner.set(part, key);
+      else kit.byField.set(field, part);
+      if (!isObject(value) || seen.size === seen.add(part).size) continue;
+      for (const [step, item] of entriesOf(value))
+        places.push([
+          item,
+          `${place}/${Object(step) === step || step === undefined ? '*' : stepOf(String(step))}`,
+          part,
+          step,
+        ]);
+    }
+  }
+}
+
+function fieldsOf(
+  holder: object,
+  keys: Iterable<string>,
+  { catalogue, choice }: Plan,
+): Map<string, Set<object>> {
+  const fields = new Map<string, Set<object>>();
+  for (const key of keys) {
+    const value = dataAt(holder, key);
+    if ((typeof value === 'function' || isTable(value)) && !choice.hidden.has(key))
+      fields.set(key, codeAndTablesIn(value, catalogue.project));
+  }
+  return fields;
+}
+
+/** The fields in which new instances of a class have parts, and the signatures of those. */
+export interface UsualParts {
+  readonly fields: Set<string>;
+  readonly signatures: Set<string>;
+}
+
+/** Learns them from a spare instance, or from an object that one holds. */
+export function learnParts(sample: object, plan: Plan): void {
+  const { choice, catalogue, info } = plan;
+  const fields = fieldsOf(sample, Object.keys(sample), plan);
+  const isSaved = (key: string): boolean => choice.saved.get(key) ?? (info.isHollow && key[0] !== '_');
+  const saved = [...fields.keys()].filter(isSaved).map((key) => dataAt(sample, key) as object);
+  const isClosure = (each: object): boolean =>
+    typeof each === 'function' && !findClassMethod(catalogue.project, each, false);
+  const hasState = saved.some((value) => typeof value === 'function' && isClosure(value));
+  for (const [key, found] of fields) {
+    const isPointedInto = !isSaved(key) && saved.some((value) => isObject(value) && found.has(value));
+    // A lone function that is not saved matters only to a field that picks among such.
+    const isLone = !isSaved(key) && typeof dataAt(sample, key) === 'function' && !hasState;
+    if (isLone || choice.defaultMethods.has(key) || !(isPointedInto || [...found].some(isClosure)))
+      fields.delete(key);
+  }
+  if (fields.size === 0) return;
+  const usual = (plan.usualParts ??= { fields: new Set(), signatures: new Set() });
+  for (const key of fields.keys()) usual.fields.add(key);
+  addParts(
+    new Kit(),
+    sample,
+    fields,
+    false,
+    (value, path) => !!usual.signatures.add(signatureOf(value, path)),
+  );
+}
+
+function isMethodOf(holder: object, value: object): boolean {
+  return typeof value === 'function' && methodAt(Object.getPrototypeOf(holder), value.name) === value;
+}
+
+/** Lets a save find them. A method has a name of its own. */
+function publish(kit: Kit, holder: object): void {
+  const byValue = parts.byValue!;
+  for (const part of kit.byValue.values()) {
+    const known = byValue.get(part.value);
+    if (known === part || isMethodOf(holder, part.value)) continue;
+    part.isShared = !!known;
+    byValue.set(part.value, part);
+  }
+}
+
+/** For a new node or component: notes the parts that its constructor has made. Other code may have had it since. */
+export function noteInbornParts(holder: object, plan: Plan): void {
+  const { usualParts, catalogue } = plan;
+  if (!usualParts || kitOf(holder)) return;
+  const isUsual = (value: object, path: string): boolean =>
+    usualParts.signatures.has(signatureOf(value, path));
+  const kit = ensureKit(holder);
+  addParts(kit, holder, fieldsOf(holder, usualParts.fields, plan), true, (value, path) =>
+    // A class's constant is saved as one.
+    isObject(value) ? !catalogue.constants.has(value) : isUsual(value, path),
+  );
+  const isKnown = (item: unknown): boolean =>
+    Object(item) !== item || kit.byValue.has(item) || !!catalogue.project.pathOfAsset(item as object);
+  for (const part of kit.byPath.values()) {
+    const { value, path } = part;
+    part.isUsual = !isObject(value) || (isUsual(value, path) && contentOf(value).every(isKnown));
+  }
+  publish(kit, holder);
+}
+
+const sourceOf = derived((type: Function): string =>
+  ownLineage(type)
+    .map((each) => Function.prototype.toString.call(each))
+    .join('\n'),
+);
+
+/** Whether the code of a class has a closure, a bound method, or a method in a plain object. */
+export const mayMakeClosures: (type: Function) => boolean = derived((type: Function) =>
+  /=>|\bfunction\b|\.bind\(|[=:]\s*\{\s*[\w$]+\(/.test(sourceOf(type)),
+);
+
+/** Whether a function is written in the class of an object. */
+function isCodeOf(each: Function, maker: object): boolean {
+  return each.name.startsWith(BOUND)
+    ? !!methodAt(maker, each.name.slice(BOUND.length))
+    : sourceOf(maker.constructor).includes(codeOf(each));
+}
+
+/** A quick look, which spares most nodes the search. */
+function mayLeadToFunction(value: unknown): boolean {
+  if (!isTable(value)) return typeof value === 'function';
+  if (!Array.isArray(value)) return true;
+  return value.length <= MAX_VALUES && value.some((item) => typeof item === 'function' || isTable(item));
+}
+
+/**
+ * Notes the closures that the start-up code of `maker` has given a holder, and the tables that lead to them.
+ * Returns whether there are any.
+ */
+export function noteStartUpParts(holder: object, plan: Plan, maker: object): boolean {
+  const keys = Object.keys(holder).filter((key) =>
+    mayLeadToFunction(plan.hasOnlyData ? (holder as SaveDict)[key] : dataAt(holder, key)),
+  );
+  if (keys.length === 0) return false;
+  const fields = fieldsOf(holder, keys, plan);
+  const { project, constants } = plan.catalogue;
+  const isNew = (each: object): boolean =>
+    typeof each === 'function' &&
+    !parts.byValue?.has(each) &&
+    (isCodeOf(each, maker) || isCodeOf(each, holder)) &&
+    !isMethodOf(holder, each) &&
+    !findClassMethod(project, each, false);
+  for (const [key, found] of fields) {
+    const isLone = plan.choice.saved.get(key) === false && typeof dataAt(holder, key) === 'function';
+    const isInborn =
+      isLone && codeOf(dataAt(holder, key) as Function) === String(dataAt(plan.info.spare, key));
+    if (isInborn || ![...found].some(isNew)) fields.delete(key);
+  }
+  if (fields.size === 0) return false;
+  const kit = ensureKit(holder);
+  addParts(
+    kit,
+    holder,
+    fields,
+    false,
+    (value) => !constants.has(value) && [...codeAndTablesIn(value, project)].some(isNew),
+  );
+  publish(kit, holder);
+  return true;
+}
