@@ -4,7 +4,7 @@ import type { TreeCore } from '../../engine/tree-core.ts';
 import { catalogueOf, type ProjectCatalogue } from '../model/catalogue.ts';
 import { noteStartingPool } from '../model/pools.ts';
 import { noteComponents, noteWiring } from '../values/components.ts';
-import { mayMakeClosures } from '../values/find-parts.ts';
+import { mayMakeClosures } from '../values/closure-source.ts';
 
 const NONE: NodeState[] = [];
 

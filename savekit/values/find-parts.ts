@@ -1,27 +1,20 @@
 import { dataAt, isMap, isSet } from '../../base/built-ins.ts';
-import { ownLineage } from '../../base/class-source.ts';
 import { stepOf } from '../../base/memento.ts';
 import { methodAt } from '../../base/methods.ts';
 import { isObject } from '../../base/protocol.ts';
 import { codeAndTablesIn, isTable, MAX_VALUES } from '../../base/tables.ts';
-import { derived } from '../snapshot/derived.ts';
+import { codeOf, isFromStartUp } from './closure-source.ts';
 import { contentOf } from './content.ts';
 import type { SaveDict } from './hooks.ts';
 import { findClassMethod } from './method-values.ts';
 import { ensureKit, Kit, kitOf, Part, parts } from './parts.ts';
 import type { Plan } from './plan.ts';
 
-const BOUND = 'bound ';
-
 function entriesOf(table: object): [key: unknown, item: unknown][] {
   if (isMap(table)) return [...table];
   if (Array.isArray(table) || isSet(table)) return Array.from(table, (item) => [undefined, item]);
   return Object.keys(table).map((key) => [key, dataAt(table, key)]);
 }
-
-const codeOf = derived((each: Function): string =>
-  each.name.startsWith(BOUND) ? each.name : Function.prototype.toString.call(each),
-);
 
 /** Tells a part from others that might stand in its place. */
 function signatureOf(value: object, path: string): string {
@@ -157,24 +150,6 @@ export function noteInbornParts(holder: object, plan: Plan): void {
   publish(kit, holder);
 }
 
-const sourceOf = derived((type: Function): string =>
-  ownLineage(type)
-    .map((each) => Function.prototype.toString.call(each))
-    .join('\n'),
-);
-
-/** Whether the code of a class has a closure, a bound method, or a method in a plain object. */
-export const mayMakeClosures: (type: Function) => boolean = derived((type: Function) =>
-  /=>|\bfunction\b|\.bind\(|[=:]\s*\{\s*[\w$]+\(/.test(sourceOf(type)),
-);
-
-/** Whether a function is written in the class of an object. */
-function isCodeOf(each: Function, maker: object): boolean {
-  return each.name.startsWith(BOUND)
-    ? !!methodAt(maker, each.name.slice(BOUND.length))
-    : sourceOf(maker.constructor).includes(codeOf(each));
-}
-
 /** A quick look, which spares most nodes the search. */
 function mayLeadToFunction(value: unknown): boolean {
   if (!isTable(value)) return typeof value === 'function';
@@ -196,7 +171,7 @@ export function noteStartUpParts(holder: object, plan: Plan, maker: object): boo
   const isNew = (each: object): boolean =>
     typeof each === 'function' &&
     !parts.byValue?.has(each) &&
-    (isCodeOf(each, maker) || isCodeOf(each, holder)) &&
+    isFromStartUp(each, maker, holder) &&
     !isMethodOf(holder, each) &&
     !findClassMethod(project, each, false);
   for (const [key, found] of fields) {

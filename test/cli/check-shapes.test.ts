@@ -119,3 +119,9 @@ test('--allow takes a pattern, and --play must name a function', async () => {
     /plays the game, as nothing/,
   );
 });
+
+test('an archived save shows a migration that writes NaN', async () => {
+  expect(await problemsOf('migrationWritesNaN', { saves: [archive] })).toMatchObject([
+    { name: 'quest.json#NaN', message: 'A migration has written NaN to /root/Hero.speed.' },
+  ]);
+});

@@ -95,6 +95,10 @@ export const membersRenamed = patch({ ring: 'chime', pulled: 'tugged' });
 export const chestMoved = patch({ isMoved: true });
 export const tagForgotten = patch({ isMoved: true, chestGroups: [] });
 
+export const migrationWritesNaN = patch({}, (save) => {
+  for (const { props } of save.records('Hero')) props.speed *= props.haste;
+});
+
 // Correct patches.
 export const questMigrated = patch(newQuest, (save) => {
   for (const { props } of save.records('Hero')) props.quest &&= { id: props.quest, step: 0 };

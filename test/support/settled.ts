@@ -25,6 +25,7 @@ function differencesOf(restoration: Restoration): string[] {
   const constants = new Set(
     [...filler.loader.inPlace.constants.found.values()].map(({ constant }) => constant.object),
   );
+  const parts = new Set([...filler.loader.inPlace.parts.found.values()].map(({ value }) => value));
   const gainsKeys = [...resolved.values.bindings, ...resolved.specs.map((spec) => spec?.binding)].some(
     (binding) => binding?.gains.length,
   );
@@ -134,6 +135,8 @@ function differencesOf(restoration: Restoration): string[] {
     // A patch may add keys to a plain-object default.
     if (gainsKeys && live.constructor === Object)
       liveItems.length = Math.min(liveItems.length, savedItems.length);
+    // The same goes for closures, which a patch may also take away.
+    if (parts.has(live) && (liveItems.length > savedItems.length || resolved.leftOver.length > 0)) return;
     if (savedItems.some(([key]) => mayBeGone(key) || key === null)) return;
     if (expect(savedItems.length === liveItems.length, `the size of ${place}`) === true)
       savedItems.forEach((item, i) =>

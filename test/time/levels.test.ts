@@ -186,6 +186,22 @@ describe('afterReturn', () => {
     }
   }
 
+  test('does not reach a node that a patch has added to the level', () => {
+    const build = (...names: string[]) =>
+      gameWith(undefined, (project) => {
+        project.register(Crop, 'Crop');
+        const children = names.map((name) => ({ name, type: Crop, groups: ['saveable'] }));
+        project.defineScene('res://plot', { name: 'Plot', children });
+      });
+    const old = build('Old');
+    for (const scene of ['plot', 'yard']) old.enter(scene);
+    run(old, 2);
+    const game = build('Old', 'New');
+    game.load(old.save());
+    game.enter('plot');
+    expect([game.at('Plot/Old').gold > 0, game.at('Plot/New').gold]).toEqual([true, 0]);
+  });
+
   test('reaches a chunk with its own time, also one that start-up code loads, and what it changes stays', () => {
     let game: Game;
     const Guest = heroWith(

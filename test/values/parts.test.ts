@@ -257,3 +257,132 @@ test("audit finds a closure that play has put in place of the constructor's", ()
   game.subject().onHit = () => 'fire';
   expect(audit(game.saves).map(({ path }) => path)).toEqual(['/root/Farm/Subject.onHit']);
 });
+
+test('a closure that play makes just after the node has entered fails the save', () => {
+  class Bullet extends Node {
+    onReady?: () => void;
+    onHit?: () => void;
+    override _ready() {
+      this.onReady = () => 1;
+    }
+    launch() {
+      this.onHit = () => 2;
+    }
+  }
+  class Subject extends Node {
+    override _process() {
+      if (this.getChildCount() === 0) spawn(this, new Bullet(), 'Bullet').launch();
+    }
+  }
+  const game = startWith((project) => (project.register(Bullet, 'Bullet'), { Subject }));
+  game.tree.step(1);
+  expect(failureOf(game.save).problems.map(({ path }) => path)).toEqual(['/root/Farm/Subject/Bullet.onHit']);
+});
+
+inEveryWay(
+  '_ready may wire the nodes that it spawns, bind a method, and make a pool',
+  (project) => {
+    class Wolf extends Node {
+      onDeath?: () => void;
+    }
+    class Pool {
+      made = 0;
+      constructor(public make: () => unknown) {}
+    }
+    class Subject extends Node {
+      kills = 0;
+      pool;
+      hooks = new Set<() => void>();
+      override _ready() {
+        const wolf = spawn(this, new Wolf(), 'Wolf');
+        wolf.onDeath = () => this.kills++;
+        this.equip();
+      }
+      equip() {
+        this.pool = new Pool(() => this);
+        this.hooks.add(this.score.bind(this));
+      }
+      score() {
+        this.kills += 10;
+      }
+    }
+    project.register(Wolf, 'Wolf');
+    project.register(Pool, 'Pool');
+    return { Subject };
+  },
+  {
+    play: (it) => it.pool.made++,
+    spoil: (it) => (it.hooks.clear(), it.getNode('Wolf').free()),
+    check(it) {
+      for (const each of [it.getNode('Wolf').onDeath, ...it.hooks]) each();
+      expect([it.kills, it.pool.made, it.pool.make() === it]).toEqual([11, 1, true]);
+    },
+    // It makes the wolf again, but not the node whose _ready wired it.
+    unless: /^a branch/,
+  },
+);
+
+inEveryWay(
+  "a module's table of states needs no name if its holders have it",
+  (project) => {
+    const Machine = machineIn(project);
+    const States = { idle: { update: () => 1 }, hunt: { update: () => 2 } };
+    const Moves = Object.freeze({
+      walk: Object.freeze({ go: () => 1 }),
+      run: Object.freeze({ go: () => 2 }),
+    });
+    class Subject extends Node {
+      brain = new Machine(States, 'idle');
+      _moves = Moves;
+      move = this._moves.walk;
+    }
+    return { Subject, States, Moves };
+  },
+  {
+    play: (it, { States, Moves }) => ((it.brain.current = States.hunt), (it.move = Moves.run)),
+    spoil: (it, { States, Moves }) => ((it.brain.current = States.idle), (it.move = Moves.walk)),
+    check(it, { States, Moves }) {
+      expect(it.brain.current).toBe(States.hunt);
+      expect(it.move).toBe(Moves.run);
+    },
+  },
+);
+
+inEveryWay(
+  'a component that needs its arguments may hold states of classes',
+  (project) => {
+    const Machine = machineIn(project);
+    class State {
+      seconds = 0;
+      constructor(public owner) {}
+    }
+    class Subject extends Node {
+      brain = new Machine({ idle: new State(this), hunt: new State(this) }, 'idle');
+    }
+    project.register(State, 'State');
+    return { Subject };
+  },
+  {
+    play: ({ brain }) => (brain.current = brain.states.hunt).seconds++,
+    spoil: ({ brain }) => (brain.current = brain.states.idle),
+    check(it) {
+      expect(it.brain.current).toBe(it.brain.states.hunt);
+      expect([it.brain.current.seconds, it.brain.current.owner === it]).toEqual([1, true]);
+    },
+  },
+);
+
+test('an old save gains a listener that a patch adds in _ready', () => {
+  const build = (isPatched: boolean) => () => ({
+    Subject: class extends Node {
+      listeners: (() => number)[] = [];
+      override _ready() {
+        this.listeners.push(() => 1);
+        if (isPatched) this.listeners.push(() => 2);
+      }
+    },
+  });
+  const game = startWith(build(true));
+  game.load(startWith(build(false)).save());
+  expect(game.subject().listeners.map((each) => each())).toEqual([1, 2]);
+});

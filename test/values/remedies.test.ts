@@ -102,7 +102,7 @@ const CASES: Case[] = [
   ],
   [
     'a function in an item',
-    'in a table for defineAssets',
+    'name that table with defineAssets',
     (project, isMended) => {
       const Items = { Potion: { use: () => 1 } };
       if (isMended) project.defineAssets('res://items', Items);
@@ -114,10 +114,11 @@ const CASES: Case[] = [
     'If start-up code sets it again, keep it in a field whose name starts with _',
     (_, isMended) => {
       const key = isMended ? '_onHit' : 'value';
+      const onHit = () => true;
       return {
         Subject: class extends Subject {
           override _ready() {
-            this[key] = () => true;
+            this[key] = onHit;
           }
         },
         play() {},
@@ -170,6 +171,7 @@ const CASES: Case[] = [
     'keep it in a field whose name starts with _',
     (project, isMended) => {
       const key = isMended ? '_listeners' : 'listeners';
+      const listenerFor = (health) => () => health.hp;
       class Health {
         hp = 1;
         [key] = [];
@@ -179,7 +181,7 @@ const CASES: Case[] = [
         Subject: class extends Subject {
           health: any = new Health();
           override _ready() {
-            this.health[key].push(() => this.health.hp);
+            this.health[key].push(listenerFor(this.health));
           }
         },
         play: ({ health }) => (health.hp = 5),

@@ -5,6 +5,7 @@ import { instantiateBranch } from '../../branches.ts';
 import { internalsOf } from '../../manager-internals.ts';
 import type { RememberedLevel } from '../../model/remembered-levels.ts';
 import { isAnotherManagers } from '../../playthrough/load-world.ts';
+import { upgrade } from '../../playthrough/prepare.ts';
 import type { LoadReport } from '../../restore/report.ts';
 import type { SaveManager } from '../../save-manager.ts';
 import { groupBy } from '../../snapshot/group-by.ts';
@@ -19,6 +20,7 @@ import { withoutWrongGuesses } from '../../testing/audit/confirm.ts';
 import type { AuditFinding } from '../../testing/audit/finding.ts';
 import { SaveReader } from '../save-reader.ts';
 import type { GameModule } from './game-module.ts';
+import { newNaNs } from './new-nans.ts';
 import { type Problem, Problems } from './problem.ts';
 import { STEP_SECONDS } from './try-build.ts';
 
@@ -74,6 +76,13 @@ export async function checkArchivedSave(
         ? instantiateBranch(saves, bytes, tree.currentScene ?? tree.root)
         : saves.loadSceneTreeFromMemory(bytes);
     noteReport(report, name, problems);
+    const nans = newNaNs(snapshot, upgrade(manager.context, snapshot));
+    if (nans.length > 0)
+      problems.add(
+        `${name}#NaN`,
+        `A migration has written NaN to ${list(nans)}.`,
+        'Let it pass over a field that the save lacks, or give that a value first.',
+      );
     const waiting = manager.context.ledger.levels.all();
     doing = 'The game fails after the load';
     await play(tree.currentScene?.sceneFilePath || '/root');
@@ -133,10 +142,14 @@ function isScene(saves: SaveManager, { key, within, records }: RememberedLevel):
   return wasRenamed || index.origins[0]?.birth === birthUnder(birth, root.name, root);
 }
 
-export function noteReport({ leftOver, unresolved }: LoadReport, name: string, problems: Problems): void {
-  const list = (places: string[]): string =>
+function list(places: string[]): string {
+  return (
     places.slice(0, MOST_PLACES).join(', ') +
-    (places.length > MOST_PLACES ? ` and ${places.length - MOST_PLACES} more` : '');
+    (places.length > MOST_PLACES ? ` and ${places.length - MOST_PLACES} more` : '')
+  );
+}
+
+export function noteReport({ leftOver, unresolved }: LoadReport, name: string, problems: Problems): void {
   if (leftOver.length > 0)
     problems.add(
       `${name}#leftOver`,
