@@ -203,8 +203,12 @@ export class WorldLoad {
     if (!ownsWorld) return;
     core.currentScene = bound.nodeAt(currentScene);
     ledger.waiting.clear();
-    for (let row = 1; row < (bound.hasWaitingRows ? bound.nodes.length : 0); row++) {
-      const top = bound.resolved.parentOf(row) < 0 && (bound.nodes[row] ?? filler.missing.byRow.get(row));
+    // A node whose parent could not be built waits too, so that the next load finds it.
+    const mayHaveTops = bound.hasWaitingRows || restoration.failures.errors.length > 0;
+    for (let row = 1; row < (mayHaveTops ? bound.nodes.length : 0); row++) {
+      const parent = bound.resolved.parentOf(row);
+      const isTop = parent < 0 || (!!bound.nodes[row] && !bound.nodes[parent]);
+      const top = isTop && (bound.nodes[row] ?? filler.missing.byRow.get(row));
       if (top && !(bound.nodes[row] && bound.resolved.index.isPooled(row))) beginWait(ledger, top, null);
     }
     const links = filler.loader.reader.loose().slice(1) as unknown[][];

@@ -3,6 +3,8 @@ import { destroy, detach, linkAs } from '../../engine/hierarchy.ts';
 import * as S from '../../engine/node-state.ts';
 import type { NodeState } from '../../engine/node-state.ts';
 import { Node, stateOf } from '../../engine/node.ts';
+import { isSaved } from '../model/ongoing/timers.ts';
+import { groupBy } from '../snapshot/group-by.ts';
 import { noteComponents } from '../values/components.ts';
 import { isPublic } from '../../base/protocol.ts';
 import { bornBelow } from './create.ts';
@@ -18,6 +20,7 @@ export interface SpawnHost {
 }
 
 const EXACT = [M.BY_PLACEMENT, M.BY_ORIGIN];
+const LOOSER = [M.BY_ORIGIN, M.BY_NAME, M.BY_TURN, M.BY_STEM, M.BY_SPAWNER];
 
 /**
  * Lets the nodes that start-up code spawns during a restore take over their rows. The game has
@@ -73,13 +76,16 @@ export class Spawns {
   matchTheRest(): boolean {
     const unmatched = [...this.#unmatched];
     this.#unmatched.clear();
-    for (const rule of [M.BY_ORIGIN, M.BY_NAME, M.BY_TURN, M.BY_STEM, M.BY_SPAWNER]) {
-      for (const [state, name] of unmatched) {
-        const row =
-          state.flags & S.FREED || this.#bound.rowOf(state) >= 0
-            ? -1
-            : this.#find(state, state.parent, [rule], name);
-        if (row >= 0) this.#settle(row, state);
+    // Once its spawner has a row a node can be known exactly, so it waits for that.
+    const depths = new Map<NodeState | null | undefined, number>();
+    for (const [state] of unmatched) depths.set(state, (depths.get(state.origin?.maker?.node) ?? 0) + 1);
+    for (const generation of groupBy(unmatched, ([state]) => depths.get(state)).values()) {
+      for (const rule of LOOSER) {
+        for (const [state, name] of generation) {
+          const isSettled = state.flags & S.FREED || this.#bound.rowOf(state) >= 0;
+          const row = isSettled ? -1 : this.#find(state, state.parent, [rule], name);
+          if (row >= 0) this.#settle(row, state);
+        }
       }
     }
     return unmatched.length > 0;
@@ -211,7 +217,13 @@ export class Spawns {
           (each) => each.origin?.arrival === 'spawned' && each.origin.maker === old.origin,
         ) ?? [],
     );
-    for (const state of [...pairs.map(([old]) => old), ...spawned]) {
+    // What it had spawned before a return, and that is saved outside the records, belongs to the world.
+    const goes = (state: NodeState): boolean =>
+      state.serial >= bound.firstSerial ||
+      bound.isWorld ||
+      bound.rowOf(state) >= 0 ||
+      !isSaved(state, bound.ledger);
+    for (const state of [...pairs.map(([old]) => old), ...spawned.filter(goes)]) {
       const row = bound.rowOf(state);
       if (row < 0 && !(state.flags & S.FREED)) destroy(state, this.#failures, S.RETIRED, core);
       // The successor is about to spawn it again.

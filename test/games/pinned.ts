@@ -328,4 +328,53 @@ export const PINNED: Record<string, Game> = {
       { do: 'save' },
     ],
   },
+  'a waiting node that is spawned again leaves what it had put beside the level': {
+    classes: {
+      Wolf: { enter: [{ do: 'spawn', under: '/root/A2' }] },
+      Nest: { enter: [{ do: 'spawn', type: 'Wolf' }] },
+    },
+    levels: { a: {}, c: {} },
+    boot: [{ do: 'spawn', name: 'A2' }],
+    hero: { type: 'Nest' },
+    play: [
+      { do: 'go', to: 'c' },
+      { do: 'go', to: 'a' },
+      { do: 'load', after: [{ do: 'restart' }] },
+    ],
+  },
+  'a hero whose level failed to load is found by the next load': {
+    classes: { Gem: { ready: [{ do: 'spawn', type: 'Timer', unsaved: true }] }, Farm: { construct: [] } },
+    scenes: { hut: { children: [{ name: 'A', type: 'Farm' }] } },
+    levels: { a: { children: [{ name: 'C', unsaved: true, children: [{ name: 'B', type: 'hut' }] }] } },
+    hero: { startsBeside: true },
+    play: [
+      { do: 'move', as: '/root/a/C', unsaved: true, under: 'hero' },
+      { do: 'spawn', type: 'Gem', under: 'hero' },
+      { do: 'load', after: [{ do: 'restart' }], failsFirstIn: 'construct' },
+    ],
+  },
+  'a spawn is known by its spawner before it is known by its name': {
+    classes: {
+      Gem: {},
+      Nest: {
+        ready: [{ do: 'spawn', type: 'hut', under: 'parent', steps: [{ do: 'connect', on: 'made' }] }],
+      },
+      Farm: { ready: [{ do: 'spawn', type: 'Nest', name: 'random', steps: [{ do: 'link', to: 'made' }] }] },
+    },
+    scenes: { hut: { type: 'Gem' } },
+    levels: { c: { type: 'Farm' } },
+    play: [{ do: 'go' }, { do: 'loadChunk', scene: 'hut' }],
+  },
+  'the first _ready of a node counts after its parent has stopped waiting': {
+    classes: {
+      Gem: { hasTraits: true, ready: [{ do: 'stock' }] },
+      Wolf: { enter: [{ do: 'spawn', type: 'Gem', under: 'globalFriend' }] },
+    },
+    levels: { a: {}, b: { children: [{ name: 'A', type: 'Wolf' }] } },
+    play: [
+      { do: 'link', on: 'globals' },
+      { do: 'go', to: 'b' },
+      { do: 'link', on: 'globals' },
+    ],
+  },
 };

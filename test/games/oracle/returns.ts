@@ -1,7 +1,7 @@
 import { Node } from 'savekit/engine';
-import { present } from '../../../engine/callable.ts';
+import { wiring } from '../../../engine/wiring.ts';
 import type { Scope } from '../steps/kind.ts';
-import { branchOf, branchWithPools, chunkKeyOf, isWithin, originOf } from '../world/nodes.ts';
+import { branchWithPools, chunkKeyOf, isWithin, originOf } from '../world/nodes.ts';
 import type { World } from '../world/world.ts';
 import {
   ANYTHING,
@@ -29,6 +29,8 @@ interface Memory {
   readonly scenery: Facts;
   /** The level that a chunk was unloaded from. It goes when that starts afresh, whoever shares its key. */
   within?: string;
+  /** A node that has never had its `_ready` has been added to one that waits. */
+  hasUnborn?: boolean;
   /** Something has happened whose outcome the model does not foresee. */
   isUnsure: boolean;
 }
@@ -42,7 +44,6 @@ export class Returns {
   /** Those that are leaving or coming back right now. */
   #moving: Memory[] = [];
   #outsiders = new Set<object>();
-  readonly #unborn = new Set<Node>();
   #hasCopies = false;
 
   constructor(world: World) {
@@ -106,11 +107,13 @@ export class Returns {
   }
 
   /** Code that runs as a level leaves changes its nodes after they are captured. */
-  noteScript({ phase, self }: Scope): void {
+  noteScript({ phase }: Scope): void {
     // What the very first `_ready` of a node does stands, so the level is looked at before that.
     if (
       phase === 'ready' &&
-      [...this.#unborn].some((node) => present(node) === self && this.#unborn.delete(node))
+      !wiring.isInLoadHook &&
+      this.#moving.some(({ hasUnborn }) => hasUnborn) &&
+      this.#world.saves.isLoading
     ) {
       this.#world.runner.reach('afterLoad');
       this.#world.runner.tellings++;
@@ -123,7 +126,7 @@ export class Returns {
   noteUnborn(added: Node): void {
     const waits = ({ top, children, pooled }: Memory): boolean =>
       !top.isInsideTree() && [...children.keys()].some((node) => !pooled.has(node) && isWithin(added, node));
-    if ([...this.#memories.values()].some(waits)) for (const node of branchOf(added)) this.#unborn.add(node);
+    for (const memory of this.#memories.values()) memory.hasUnborn ||= waits(memory);
   }
 
   /** A script has freed or moved the node. */
