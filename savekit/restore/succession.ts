@@ -4,7 +4,7 @@ import { type Node, redirectNode } from '../../engine/node.ts';
 import { Signal } from '../../engine/signal.ts';
 import { type Connection, hasEnded } from '../../engine/wiring.ts';
 import { eachSignal } from '../model/signals.ts';
-import { componentOf } from '../values/components.ts';
+import { componentOf, noteComponents } from '../values/components.ts';
 import { type RowNodes, TAKEN_OVER } from './row-nodes.ts';
 
 /** A node, and the one that takes its place. */
@@ -72,6 +72,8 @@ function doubledAmong(
 export function handOverConnections([old, next]: Succession, bound: RowNodes, top: NodeState = old): void {
   // The constructors that have wired a node which takes over are all those of living nodes.
   const isTakeover = bound.how[bound.rowOf(next)] === TAKEN_OVER;
+  // One that was made in vain has never entered, so its components are not known yet.
+  if (old.serial >= bound.firstSerial) noteComponents(old.node, old.serial, bound.resolved.catalogue, 'met');
   const goesToo = (state: NodeState | null): boolean => {
     while (state && state !== top && bound.rowOf(state) < 0) state = state.parent;
     return state === top;

@@ -377,4 +377,41 @@ export const PINNED: Record<string, Game> = {
       { do: 'link', on: 'globals' },
     ],
   },
+  "a new level's constructor is connected to the component of a child that has waited": {
+    classes: {
+      Wolf: { hasPart: true },
+      Nest: {
+        construct: [
+          {
+            do: 'spawn',
+            type: 'Wolf',
+            name: 'random',
+            steps: [{ do: 'connect', on: 'made', signal: 'part' }],
+          },
+        ],
+      },
+    },
+    levels: { a: { type: 'Nest' }, c: {} },
+    play: [
+      { do: 'push', on: 'globals', item: 'part', to: './A' },
+      { do: 'load', after: [{ do: 'go', to: 'c' }] },
+    ],
+  },
+  'start-up code can move nodes under a spawn that gives way': {
+    classes: {
+      Farm: {
+        ready: [
+          {
+            do: 'spawn',
+            steps: [
+              { do: 'push', on: 'globals', item: 'node', to: 'made' },
+              { do: 'move', on: 'children', under: 'made' },
+            ],
+          },
+        ],
+      },
+    },
+    levels: { b: { type: 'Farm' } },
+    play: [{ do: 'goAnyway' }],
+  },
 };

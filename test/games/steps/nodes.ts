@@ -1,5 +1,6 @@
 import { SaveError } from 'savekit';
 import type { Node } from 'savekit/engine';
+import { present } from '../../../engine/callable.ts';
 import { ALONE, START_UP, type Step } from '../game.ts';
 import { type Maker, NAMES } from '../maker.ts';
 import { chunkKeyOf, isSaved, isWithin } from '../world/nodes.ts';
@@ -130,7 +131,8 @@ export const NODE_STEPS: Record<string, StepKind> = {
     weight: (maker) => maker.has('edits') * (maker.isPlay ? 6 : 1.5),
     make: (maker) => ({ ...makeEdit(maker), under: maker.target() }),
     run(scope, step) {
-      const [parent] = find(scope, step, 'under');
+      // A spawn that has given way to a waiting node acts as that one, but is not `===` to it.
+      const [parent] = find(scope, step, 'under').map(present);
       for (const node of parent ? edited(scope, step) : []) {
         const from = node.getParent();
         if (
