@@ -9,6 +9,8 @@ export default defineConfig(({ mode }) => ({
   ssr: { resolve: { conditions: [source, ...defaultServerConditions] } },
   test: {
     include: [mode === 'soak' ? 'test/**/*.soak.ts' : 'test/**/*.test.ts'],
+    // The default leaves a core idle, which is half of a small machine.
+    maxWorkers: '100%',
     setupFiles: ['test/support/setup.ts'],
     testTimeout: mode === 'soak' ? 900_000 : 60_000,
     hookTimeout: 120_000,
