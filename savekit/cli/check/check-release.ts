@@ -8,6 +8,7 @@ import type { Context } from '../../playthrough/context.ts';
 import { upgrade } from '../../playthrough/prepare.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
 import type { Fields } from '../../testing/worlds/world.ts';
+import { mayBeExtra } from '../../values/extra-fields.ts';
 import type { Plan } from '../../values/plan.ts';
 import { SavedObject } from '../../values/stand-ins.ts';
 import { checkAssets } from './check-assets.ts';
@@ -164,7 +165,8 @@ export class ReleaseCheck {
     for (const [key, value] of Object.entries(props)) {
       const slot = plan.slotOf.get(key);
       if (slot !== undefined) this.#checkKind(name, key, value, plan.spareValues[slot]);
-      else {
+      // A load sets these whatever the class declares.
+      else if (!((plan.info.isHollow || record.extraKeys.includes(key)) && mayBeExtra(plan, key))) {
         const remedy = plan.choice.saved.has(key)
           ? `Save it again, or add a migration that deletes props.${key} of save.records('${type}').`
           : `If it was renamed, register ${name} with { renamed: { ${key}: 'newName' } }. If not, add a migration that deletes props.${key} of save.records('${type}').`;

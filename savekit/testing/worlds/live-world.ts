@@ -1,4 +1,4 @@
-import { bytesIn, prototypeOf } from '../../../base/built-ins.ts';
+import { bytesIn, isBuiltIn, prototypeOf } from '../../../base/built-ins.ts';
 import {
   AnimationClip,
   AnimationObjectGroup,
@@ -177,7 +177,7 @@ export class LiveWorld implements World {
       return { ...common, ...this.#fieldsOf(value, []) };
     // A class that extends a collection has fields as well.
     if (common)
-      return !codec && common.items && types.length > 1 && !ArrayBuffer.isView(value)
+      return !codec && common.items && !isBuiltIn(prototype) && !ArrayBuffer.isView(value)
         ? { ...common, types, ...this.#fieldsOf(value, []) }
         : common;
     const label = types[0]!;

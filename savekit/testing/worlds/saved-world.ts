@@ -1,3 +1,4 @@
+import { prototypeOf } from '../../../base/built-ins.ts';
 import type { Registry } from '../../../base/registry.ts';
 import { Project } from '../../../engine/project.ts';
 import { quote } from '../../errors.ts';
@@ -142,7 +143,7 @@ export class SavedWorld implements World {
       return { label: `the unsaved node ${quote(value.path)}`, traits: { ' (path)': value.path } };
     if (value instanceof SavedPart)
       return { label: `a node's own ${value.key}`, traits: { ' (node)': value.node } };
-    if (value instanceof ArrayBuffer) return { label: 'buffer' };
+    if (prototypeOf(value) === ArrayBuffer.prototype) return { label: 'buffer' };
     const look = commonLook(value)!;
     // Typed arrays can be views of one buffer.
     return ArrayBuffer.isView(value)
