@@ -16,7 +16,7 @@ import {
 } from './entry.ts';
 import { Keeping } from './keeping.ts';
 import { outlineText } from './outline.ts';
-import { type Place, placesIn } from './places.ts';
+import { hidesItsState, type Place, placesIn } from './places.ts';
 import { addKeys, restart } from './restart.ts';
 import { Sweep } from './sweep.ts';
 import { type EntryHost, EntryTable } from './table.ts';
@@ -59,6 +59,10 @@ export class Entries {
     const starts = this.#trackedStarts.get(object) ?? new Map<string, Start>();
     const known = starts.get(name);
     const start = known ?? this.#startOf(name, placesIn(object, catalogue, never, this.#foreignTo(object)));
+    if (hidesItsState(start.places[0]!))
+      throw new TypeError(
+        `The fields of ${quote(name)} do not show its state. Give its class getter and setter pairs, or register it, with accessors or saveToDict.`,
+      );
     this.#trackedStarts.set(object, starts.set(name, start));
     return this.#declare({ ...start, name }, !!known);
   }

@@ -3,11 +3,12 @@ import { isObject } from '../../base/protocol.ts';
 import { holderOfObject } from '../snapshot/records-index.ts';
 import * as R from '../snapshot/records.ts';
 import { canHold } from '../values/can-hold.ts';
+import { peek } from '../values/content.ts';
 import type { SaveDict } from '../values/hooks.ts';
 import { FixedMath, type MathTypes } from '../values/math.ts';
 import type { ResolvedValues } from '../values/resolved-values.ts';
 import type { ValueReader } from '../values/value-reader.ts';
-import { ALWAYS, isKeyed, keysToSave, type Place } from './places.ts';
+import { ALWAYS, inheritedPairsOf, isKeyed, keysToSave, type Place } from './places.ts';
 
 /** Whether the object of an entry can take the state of a saved one. */
 export function canHoldTop(resolved: ResolvedValues, object: number, live: object): boolean {
@@ -25,7 +26,9 @@ export function fillKeys(reader: ValueReader, object: number, place: Place, stay
   const target = place.object as SaveDict;
   const saved = index.keyLists[index.detailOf(object)]!;
   const wanted = new Set(saved);
-  const keys = saved.filter((key) => place.fixtures?.get(key) !== ALWAYS);
+  const pairs = inheritedPairsOf(target);
+  const isLoaded = (key: string): boolean => place.fixtures?.get(key) !== ALWAYS;
+  const keys = saved.filter((key) => isLoaded(key) && !pairs.includes(key));
   let next = 0;
   for (const key of keysToSave(place)) {
     const fixture = place.fixtures?.get(key);
@@ -35,14 +38,23 @@ export function fillKeys(reader: ValueReader, object: number, place: Place, stay
     else if (wanted.has(key) || !stays.includes(key)) delete target[key];
   }
   const cursor = index.open(holderOfObject(object));
-  for (const key of saved) {
+  const values = saved.map(() => {
     const read = reader.value(cursor, cursor.next());
-    const value = read === R.NOTHING ? undefined : read;
+    return read === R.NOTHING ? undefined : read;
+  });
+  const writeData = (key: string, i: number): void => {
     const isOwn = Object.hasOwn(target, key);
-    if (place.fixtures?.get(key) === ALWAYS || (isOwn && Object.is(target[key], value))) continue;
+    if (!isLoaded(key) || (isOwn && Object.is(target[key], values[i]))) return;
     // A file must not hide a method of the object's class.
-    if (isOwn || !(key in target) || key in Object.prototype) setOwn(target, key, value);
-  }
+    if (isOwn || !(key in target) || key in Object.prototype) setOwn(target, key, values[i]);
+  };
+  const writePair = (key: string, i: number): void => {
+    if (pairs.includes(key) && isLoaded(key) && !Object.is(peek(target, key), values[i]))
+      target[key] = values[i];
+  };
+  // One setter may limit another's value, or change a plain field.
+  for (const write of pairs.length > 0 ? [writeData, writePair, writePair, writeData] : [writeData])
+    saved.forEach(write);
 }
 
 /** Puts a placed vector or the like back where a load has put an equal one. */

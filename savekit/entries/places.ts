@@ -1,3 +1,5 @@
+import { accessorsOf } from '../../base/class-info.ts';
+import { hasPrivateFields } from '../../base/class-source.ts';
 import { isData, isNode, isObject, isPublic } from '../../base/protocol.ts';
 import { isPlainObject } from '../snapshot/plain-object.ts';
 import type { Catalogue } from '../values/catalogue.ts';
@@ -79,6 +81,12 @@ export function isKeyed(object: object, catalogue: Catalogue, isTop: boolean): b
   if (isPlainObject(object)) return true;
   const isOrdinary = Object.prototype.toString.call(object) === '[object Object]';
   return isTop && isOrdinary && !catalogue.math.of(object) && !catalogue.planOf(object.constructor);
+}
+
+/** Whether it is of an unregistered class that has a dictionary, or only `#private` state. */
+export function hidesItsState({ object, keys, isKeyed: isSavedAsKeys }: Place): boolean {
+  if (!isSavedAsKeys || isPlainObject(object)) return false;
+  return 'saveToDict' in (object as object) || (keys!.length === 0 && hasPrivateFields(object!.constructor));
 }
 
 /** Tells `visit` of each value that a key or position leads to. */
@@ -175,8 +183,8 @@ function noteKeys(place: Place, never: readonly string[]): void {
   const fix = (key: string, value: unknown): unknown => (place.fixtures ??= new Map()).set(key, value);
   place.isKeyed = true;
   for (const key of never) fix(key, ALWAYS);
-  place.keys = Object.keys(holder).filter((key) => {
-    const field = Object.getOwnPropertyDescriptor(holder, key)!;
+  place.keys = fieldsIn(holder).filter((key) => {
+    const field = Object.getOwnPropertyDescriptor(holder, key) ?? { value: peek(holder, key) };
     if (never.includes(key) || (field.get && !field.set) || !(isPlain || isPublic(key))) fix(key, ALWAYS);
     else if (!isData(field.value) || isPlatformObject(field.value)) fix(key, field.value);
     return !place.fixtures?.has(key);
@@ -186,5 +194,14 @@ function noteKeys(place: Place, never: readonly string[]): void {
 /** The keys that a save has of a placed object that `isKeyed`. */
 export function keysToSave(place: Place): string[] {
   const isPlain = isPlainObject(place.object);
-  return Object.keys(place.object as object).filter((key) => !place.skips(key) && (isPlain || isPublic(key)));
+  return fieldsIn(place.object as object).filter((key) => !place.skips(key) && (isPlain || isPublic(key)));
+}
+
+/** The getter and setter pairs that an object has from its class. */
+export function inheritedPairsOf(object: object): string[] {
+  return isPlainObject(object) ? [] : accessorsOf(object).filter((key) => !Object.hasOwn(object, key));
+}
+
+function fieldsIn(object: object): string[] {
+  return isPlainObject(object) ? Object.keys(object) : [...Object.keys(object), ...inheritedPairsOf(object)];
 }

@@ -1,0 +1,76 @@
+import { describe, expect, test } from 'vitest';
+import { FRONTS } from './support.ts';
+
+describe.each(FRONTS)('with %s', (_, makeSaves) => {
+  describe('a tracked object whose class is not listed', () => {
+    class Purse {
+      #gold = 0;
+      #limit = 10;
+      #bag = [{ name: 'map' }];
+      changes = 0;
+      get gold() {
+        return this.#gold;
+      }
+      set gold(gold) {
+        this.#gold = Math.min(gold, this.#limit);
+        this.changes++;
+      }
+      get limit() {
+        return this.#limit;
+      }
+      set limit(limit) {
+        this.#limit = limit;
+      }
+      get bag() {
+        return this.#bag;
+      }
+      set bag(bag) {
+        this.#bag = bag;
+      }
+    }
+    class World extends Purse {}
+    function game(never: string[] = []) {
+      const [saves, world] = [makeSaves(), new World()];
+      saves.track('world', world, { never });
+      return { saves, world };
+    }
+
+    test('keeps its getter and setter pairs, also where one limits another', () => {
+      const [a, b] = [game(), game()];
+      const [map] = b.world.bag;
+      Object.assign(a.world, { limit: 100, gold: 70, bag: [{ name: 'rope' }, ...a.world.bag] });
+      b.saves.loadFromMemory(a.saves.saveInMemory());
+      expect([b.world.gold, b.world.limit, b.world.changes]).toEqual([70, 100, 1]);
+      expect(b.world.bag).toEqual([{ name: 'rope' }, { name: 'map' }]);
+      expect(b.world.bag[1]).toBe(map);
+      expect(Object.keys(b.world)).toEqual(['changes']);
+      b.saves.newGame();
+      expect([b.world.gold, b.world.limit, b.world.changes, b.world.bag]).toEqual([0, 10, 0, [map]]);
+    });
+
+    test('leaves a pair in never alone, and starts one that the save lacks as in a new game', () => {
+      const [a, b, c] = [game(['gold']), game(['gold']), game()];
+      a.world.gold = 1;
+      b.world.gold = c.world.gold = 2;
+      for (const { saves } of [b, c]) saves.loadFromMemory(a.saves.saveInMemory());
+      expect([b.world.gold, c.world.gold]).toEqual([2, 0]);
+    });
+
+    test('is refused if no field shows its state', () => {
+      class Counter {
+        #count = 0;
+        next() {
+          return this.#count++;
+        }
+      }
+      class Diary {
+        day = 0;
+        saveToDict() {
+          return {};
+        }
+      }
+      for (const object of [new Counter(), new Diary()])
+        expect(() => makeSaves().track('it', object)).toThrow('do not show its state');
+    });
+  });
+});
