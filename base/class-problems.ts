@@ -1,4 +1,4 @@
-import { isBuiltIn, isPlatformClass } from './built-ins.ts';
+import { dataAt, isBuiltIn, isPlatformClass } from './built-ins.ts';
 import { accessorsOf, type ClassInfo, fieldsOf } from './class-info.ts';
 import { fieldsFromArguments, hasPrivateFields, ownLineage } from './class-source.ts';
 import { describeError } from './failures.ts';
@@ -22,7 +22,7 @@ export function lostArgumentOf(info: ClassInfo, lineage: readonly ClassInfo[]): 
   return fieldsFromArguments(info.type).find((key) => {
     if (listed.includes(key)) return false;
     // A getter and setter pair is saved, and mostly stands for such a field.
-    return isPublic(key) ? !isData(Reflect.get(info.spare, key)) : accessors.length === 0;
+    return isPublic(key) ? !isData(dataAt(info.spare, key)) : accessors.length === 0;
   });
 }
 
@@ -56,9 +56,10 @@ export function problemOfClass(info: ClassInfo, lineage: readonly ClassInfo[]): 
   if ('saveToDict' in spare && spare.saveToDict) return undefined;
   if (base) return `it extends ${base.name}, whose content is not in its fields. Give it ${DICTIONARY}.`;
   const also = lineage.flatMap((each) => [each.options.also, each.options.only].flat());
+  // No getter runs, as a hollow spare has no #private fields to read.
   const hasState =
     info.accessors.size > 0 ||
-    fieldsOf(spare).some((key) => (isPublic(key) || also.includes(key)) && isData(spare[key as never]));
+    fieldsOf(spare).some((key) => (isPublic(key) || also.includes(key)) && isData(dataAt(spare, key)));
   if (hasPrivate && !hasState && !info.isHollow)
     return `all its state is #private, where a save cannot see it. Give it getter and setter pairs, or ${DICTIONARY}, or register it with accessors.`;
   if (hasState && Object.isFrozen(spare) && !options.create)

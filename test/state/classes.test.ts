@@ -73,4 +73,42 @@ describe.each(FRONTS)('with %s', (_, makeSaves) => {
         expect(() => makeSaves().track('it', object)).toThrow('do not show its state');
     });
   });
+
+  describe('a getter and setter pair on a class that has no spare instance', () => {
+    class Beast {
+      #hp = 0;
+      species: { hp: number };
+      constructor(species = { hp: 5 }) {
+        this.species = species;
+        this.hp = species.hp;
+      }
+      get hp() {
+        return this.#hp;
+      }
+      set hp(hp) {
+        this.#hp = hp;
+      }
+    }
+    class Bat extends Beast {
+      constructor(hp: number) {
+        super();
+        this.hp = hp;
+      }
+    }
+
+    test.each([
+      ['dispose', { type: Beast, dispose() {} }, () => new Beast()],
+      ['create', { type: Beast, create: ({ species }) => new Beast({ hp: species.hp }) }, () => new Beast()],
+      ['dispose, and an argument that goes to the setter', { type: Bat, dispose() {} }, () => new Bat(2)],
+    ])('is saved with %s', (_option, options, spawn) => {
+      const [a, b] = [0, 1].map(() => {
+        const [saves, beasts] = [makeSaves({ classes: { Beast: options } }), [] as Beast[]];
+        saves.track('beasts', beasts);
+        return { saves, beasts };
+      });
+      a.beasts.push(Object.assign(spawn(), { hp: 3 }));
+      b.saves.loadFromMemory(a.saves.saveInMemory());
+      expect(b.beasts.map(({ hp }) => hp)).toEqual([3]);
+    });
+  });
 });
