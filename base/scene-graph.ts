@@ -1,5 +1,7 @@
 /** What saves need to know of a library whose objects form a scene. `threeObjects` gives it for three.js. */
 export interface SceneGraph {
+  /** The saved field that lists the children which nothing else holds. */
+  readonly childrenKey: string;
   isObject(value: object): boolean;
   /** The fields of an instance that are not state: the library's own, and those that hold what it draws with. */
   hiddenKeysOf(instance: object): Iterable<string>;
@@ -9,8 +11,10 @@ export interface SceneGraph {
   hasArguments(object: object): boolean;
   /** Makes a saved object through its factory, if it came from one. */
   make(saved: () => object): object | undefined;
-  /** Runs the teardown of its factory, if it came from one. */
-  dispose(object: object): void;
+  /** The teardown of its factory, if it came from one. */
+  teardownOf(object: object): ((object: any) => unknown) | undefined;
+  /** Returns what tells whether a value is one of its objects, and was made after this call. */
+  watch(): (value: object) => boolean;
   /** Builds a spare instance, and takes what that adds out of the game's scene again. */
   isolate<T>(build: () => T): T;
   /** The nearest descendants that `picks` takes. */

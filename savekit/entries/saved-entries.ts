@@ -1,7 +1,7 @@
 import { Cursor } from '../snapshot/cursor.ts';
 import { groupBy } from '../snapshot/group-by.ts';
+import { eachKeyedValue } from '../snapshot/keyed-values.ts';
 import { holderOfObject, LOOSE_HOLDER, type RecordsIndex } from '../snapshot/records-index.ts';
-import * as R from '../snapshot/records.ts';
 import * as T from '../snapshot/tags.ts';
 import { identitiesIn } from '../values/value-reader.ts';
 import { type Mark, marksIn } from './marks.ts';
@@ -49,18 +49,7 @@ export class SavedEntries {
 
   /** Tells of each value of an object that a key or position leads to. */
   eachValue(object: number, visit: (tag: number, key: string) => void): void {
-    const index = this.#index;
-    const cursor = this.#cursor;
-    const holder = holderOfObject(object);
-    const shape = index.shapeOf(object);
-    const keys = shape <= R.BARE ? index.keyLists[index.detailOf(object)] : index.layoutOf(holder)?.fields;
-    let mapKey: string | undefined;
-    if (shape > R.SET && !keys) return;
-    index.eachValue(holder, cursor, (tag, position) => {
-      const key = keys ? keys[position] : shape === R.MAP ? mapKey : String(position);
-      mapKey = shape === R.MAP && position % 2 === 0 && T.isPrimitive(tag) ? String(cursor.value) : undefined;
-      if (key !== undefined) visit(tag, key);
-    });
+    eachKeyedValue(this.#index, object, this.#cursor, visit);
   }
 
   readonly eachChild = (object: number, visit: (child: number, key: string) => void): void =>

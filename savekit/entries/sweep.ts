@@ -1,6 +1,7 @@
 import type { Failures } from '../../base/failures.ts';
 import { homeOf } from '../values/components.ts';
 import { isResource } from '../values/object-state.ts';
+import { tearDown } from '../values/teardown.ts';
 import type { EntryLoad } from './entry-load.ts';
 import { surveyOf } from './survey.ts';
 import type { EntryTable } from './table.ts';
@@ -63,8 +64,7 @@ export class Sweep {
     if (!info || dropped.has(object)) return;
     dropped.add(object);
     try {
-      host.catalogue.project.sceneGraph?.dispose(object);
-      info.disposer?.dispose!(object);
+      tearDown(object, host.catalogue.project);
     } catch (error) {
       this.#failures.add(error, () => `in dispose of a ${info.name}`);
     }

@@ -33,6 +33,7 @@ export function threeObjects(project: Registry): void {
 }
 
 class ThreeGraph implements SceneGraph {
+  readonly childrenKey = 'three.children';
   readonly accessors: Record<string, Accessor<Object3D>>;
   readonly #project: Registry;
   readonly #attachments = new Attachments();
@@ -52,7 +53,7 @@ class ThreeGraph implements SceneGraph {
       ...Object.fromEntries(transform.map((key) => [key, fixedMathAccessor(key, MATH_TYPES_OF_THREE)])),
       'three.factory': { get: (object) => recipeOf(object) ?? null, set: () => {} },
       'three.details': late(readDetails, writeDetails),
-      'three.children': late((object) => this.#children.get(object) ?? null),
+      [this.childrenKey]: late((object) => this.#children.get(object) ?? null),
       'three.parent': late(
         (object) => this.#attachmentOf(object),
         (object, attachment) => this.#attachments.write(object, attachment),
@@ -85,8 +86,13 @@ class ThreeGraph implements SceneGraph {
     return recipe && recipe[0] instanceof ObjectFactory ? recipe[0].create(...recipe.slice(1)) : undefined;
   }
 
-  dispose(object: object): void {
-    recipeOf(object)?.[0].dispose?.(object);
+  teardownOf(object: object): ((object: Object3D) => unknown) | undefined {
+    return recipeOf(object)?.[0].dispose;
+  }
+
+  watch(): (value: object) => boolean {
+    const { id } = new Object3D();
+    return (value) => value instanceof Object3D && value.id > id;
   }
 
   isolate<T>(build: () => T): T {

@@ -12,6 +12,7 @@ import { contentOf } from './content.ts';
 import type { SaveDict } from './hooks.ts';
 import { ensureState, findState, type ObjectState, resources } from './object-state.ts';
 import type { Plan } from './plan.ts';
+import { hasTeardown } from './teardown.ts';
 
 /** A component is an object that came with its holder, and that a load fills in place. This says whose it is, and where. */
 export interface Home {
@@ -176,7 +177,7 @@ export function noteComponents(holder: object, serial: number, catalogue: Catalo
     else if (plan || isGlobals) {
       const isSaved = !plan || plan.choice.saved.get(field) !== false || 'saveToDict' in holder;
       const usual = own && isGlobals ? { value: null, start: [] } : made?.get(key);
-      verdict = judge(value, holder, catalogue, usual, isSaved, moment);
+      verdict = judge(value, holder, catalogue, usual, isSaved, moment, field);
     }
     if (!verdict || (known?.holder && verdict !== 'inborn') || !mayHold(holder, value)) continue;
     const home = made?.get(key)?.home;
@@ -202,6 +203,7 @@ function judge(
   usual: { value: object | null; start: readonly unknown[] } | undefined,
   isInSavedField: boolean,
   moment: Moment,
+  field: string,
 ): Verdict | undefined {
   const plan = catalogue.planOrNone(value.constructor);
   const isUsual = !!usual && (usual.value?.constructor ?? value.constructor) === value.constructor;
@@ -213,7 +215,10 @@ function judge(
   if (sceneGraph?.isObject(value)) {
     // A hollow spare shows no parts. Those that no load could make can only have come with their holder.
     const isPart = isInSavedField && catalogue.planOrNone(holder.constructor)?.info.isHollow;
-    return isUsual || (isPart && !sceneGraph.canMake(value)) ? 'inborn' : undefined;
+    // A load finds the others by their fields, but no record has a `_` field. A teardown must not wait for a mere holder.
+    const needsHome =
+      !sceneGraph.canMake(value) || !(isPublic(field) || hasTeardown(value, catalogue.project));
+    return isUsual || (isPart && needsHome) ? 'inborn' : undefined;
   }
   if (isUsual && (moment === 'made' || plan.mayHaveListeners)) return 'inborn';
   const content = contentOf(value);

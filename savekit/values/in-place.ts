@@ -158,6 +158,11 @@ export class InPlace {
     this.#findComponents(holderOfObject(object), made);
   }
 
+  /** Lets what a constructor has just made take a record. */
+  give(object: number, live: object): void {
+    this.#claim(object, live, true);
+  }
+
   /** For a node that has taken over a row. Returns the objects that have changed hands, which need filling. */
   findAnew(row: number, node: object): number[] {
     if (this.#resources.length + this.#components.size === 0) return [];

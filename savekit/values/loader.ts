@@ -8,6 +8,7 @@ import { FROZEN, INSTANCE } from '../snapshot/records.ts';
 import { loadLate, useFixedParts } from './accessor-loads.ts';
 import { REFERENCE } from '../snapshot/tags.ts';
 import type { Binding } from './binding.ts';
+import { BornParts } from './born-parts.ts';
 import { CreateArguments } from './create-arguments.ts';
 import { loadDict } from './dictionaries.ts';
 import { type Age, FieldLoader } from './field-loader.ts';
@@ -41,6 +42,7 @@ export class Loader implements ReaderHost {
   readonly #failures: Failures;
   /** The objects that have had their dictionaries early, for a codec. */
   readonly #early = new Set<number>();
+  #bornParts: BornParts | undefined;
 
   constructor(resolved: ResolvedValues, host: LoaderHost, failures: Failures) {
     this.places = resolved.places;
@@ -91,6 +93,7 @@ export class Loader implements ReaderHost {
   finish(): void {
     const { objects, untouched } = this.reader;
     this.inPlace.adoptHomes();
+    this.#bornParts?.finish();
     loadLate(this.#resolved, this.reader, this.#failures);
     if (this.#resolved.bindings.some((binding) => binding?.readsDict))
       for (let object = objects.length - 1; object >= 0; object--) this.#loadDict(object);
@@ -131,9 +134,12 @@ export class Loader implements ReaderHost {
     const { plan, baseline } = binding;
     const { info } = plan;
     const saved = (): object => this.arguments.of(holderOfObject(object), binding, baseline);
-    const made =
-      (plan.accessors.size > 0 && plan.catalogue.project.sceneGraph?.make(saved)) || info.make(saved);
+    const { sceneGraph } = plan.catalogue.project;
+    if (sceneGraph)
+      this.#bornParts ??= new BornParts(this.#resolved, sceneGraph, this.reader.objects, this.inPlace);
+    const made = (plan.accessors.size > 0 && sceneGraph?.make(saved)) || info.make(saved);
     if (plan.mayBeWired || plan.isResource) ensureState(made, serials.next++).isLoaded = true;
+    if (this.#bornParts) return this.#bornParts.noteMade(object, made);
     this.inPlace.noteMade(object, made);
     return made;
   }

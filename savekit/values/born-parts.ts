@@ -1,0 +1,174 @@
+import { keysOfPath } from '../../base/memento.ts';
+import { isPublic, serials } from '../../base/protocol.ts';
+import type { SceneGraph } from '../../base/scene-graph.ts';
+import { Cursor } from '../snapshot/cursor.ts';
+import { groupBy } from '../snapshot/group-by.ts';
+import { eachKeyedValue } from '../snapshot/keyed-values.ts';
+import { BARE, INSTANCE } from '../snapshot/records.ts';
+import { OBJECT } from '../snapshot/tags.ts';
+import { instancesIn } from './components.ts';
+import type { InPlace } from './in-place.ts';
+import { ensureState } from './object-state.ts';
+import type { ResolvedValues } from './resolved-values.ts';
+import { tearDown } from './teardown.ts';
+
+/** In place of an object's number: the save has another sort of value there, or has no word on the key. */
+const NO_OBJECT = -1;
+const UNKNOWN = -2;
+
+/**
+ * The scene objects that constructors make during a load. Each takes the record that the save has in its place, or
+ * is dropped, so that none is in the scene twice. Without a spare instance, a save cannot say which objects these are.
+ */
+export class BornParts {
+  readonly #resolved: ResolvedValues;
+  readonly #graph: SceneGraph;
+  readonly #objects: unknown[];
+  readonly #inPlace: InPlace;
+  readonly #cursor: Cursor;
+  readonly #isNew: (object: object) => boolean;
+  readonly #searched = new WeakSet<object>();
+  /** Each new object that has been met, with its parts. */
+  readonly #parts = new Map<object, readonly object[]>();
+  /** Those that the load has made by themselves, before any holder brought its own. */
+  readonly #loose = new Set<unknown>();
+  readonly #dropped = new Set<object>();
+
+  constructor(resolved: ResolvedValues, graph: SceneGraph, objects: unknown[], inPlace: InPlace) {
+    this.#resolved = resolved;
+    this.#graph = graph;
+    this.#objects = objects;
+    this.#inPlace = inPlace;
+    this.#cursor = new Cursor(resolved.index.records);
+    this.#isNew = graph.watch();
+  }
+
+  /** Returns the object for the record: another one, if making this one has made a holder that brought it along. */
+  noteMade(object: number, made: object): object {
+    const brought = this.#objects[object] as object | null;
+    if (brought) {
+      this.#parts.set(
+        made,
+        this.#placesIn(made).map(({ value }) => value),
+      );
+      this.#drop(made);
+      return brought;
+    }
+    this.#loose.add(made);
+    this.#match(object, made);
+    return made;
+  }
+
+  finish(): void {
+    this.#graph.remove([...this.#dropped]);
+  }
+
+  /** The parts that its saved fields lead to. */
+  #placesIn(holder: object): { key: string; value: object }[] {
+    const { catalogue } = this.#resolved;
+    const plan = catalogue.planOf(holder.constructor)!;
+    const isPart = (value: object): boolean =>
+      value !== holder && this.#isNew(value) && !this.#parts.has(value);
+    const isSaved = (field: string): boolean =>
+      plan.choice.saved.get(field) ?? (isPublic(field) && !plan.info.options.only);
+    if (!plan.makesComponents || 'saveToDict' in holder) return [];
+    const found = instancesIn(
+      holder,
+      this.#searched,
+      (each) => this.#graph.isObject(each),
+      catalogue.project,
+      plan,
+    );
+    // What the constructor has only looked up, as a missile does its target, must not become its component.
+    for (const { field, value } of found)
+      if (!isPublic(field) && !isPart(value) && this.#graph.canMake(value))
+        ensureState(value, serials.next++).isLoaded = true;
+    // Play is less likely to change the entry of a table than a field that names one of them.
+    return found
+      .filter(({ field, value }) => isSaved(field) && isPart(value))
+      .sort((a, b) => Number(b.key.includes('/')) - Number(a.key.includes('/')));
+  }
+
+  #match(object: number, holder: object): void {
+    const places = this.#placesIn(holder);
+    this.#inPlace.noteMade(object, holder);
+    const parts = places.map(({ value }) => value);
+    const unwanted = new Set<object>();
+    const given = new Map<object, number>();
+    const give = (record: number, part: object): boolean =>
+      !given.has(part) && this.#give(record, part) && !!given.set(part, record);
+    this.#parts.set(holder, parts);
+    for (const part of parts) this.#parts.set(part, []);
+    const recordAt = this.#finderIn(object);
+    for (const { key, value } of places) {
+      const record = recordAt(key);
+      if (record !== UNKNOWN && !give(record, value)) unwanted.add(value);
+    }
+    const children = this.#childrenOf(holder);
+    const saved = children.length > 0 ? this.#recordsIn(recordAt(this.#graph.childrenKey)).values() : [];
+    const byClass = groupBy(
+      [...saved].filter((record) => record >= 0).reverse(),
+      (record): unknown => this.#resolved.bindingOf(record)?.plan.info.type,
+    );
+    for (const child of children) {
+      parts.push(child);
+      this.#parts.set(child, []);
+      if (!give(byClass.get(child.constructor)?.pop() ?? NO_OBJECT, child)) unwanted.add(child);
+    }
+    for (const [part, record] of given) this.#match(record, part);
+    for (const part of unwanted) if (!this.#inPlace.isClaimed(part)) this.#drop(part);
+  }
+
+  /** Those that a save would hold, and that no field or record has accounted for. */
+  #childrenOf(holder: object): object[] {
+    const graph = this.#graph;
+    const { isHollow } = this.#resolved.catalogue.planOf(holder.constructor)!.info;
+    if (!isHollow || !graph.isObject(holder)) return [];
+    return graph
+      .childrenOf(holder, (child) => graph.canMake(child) || this.#parts.has(child))
+      .filter((child) => this.#isNew(child) && !this.#parts.has(child) && !this.#inPlace.isClaimed(child));
+  }
+
+  #give(record: number, part: object): boolean {
+    if (record < 0 || this.#resolved.bindingOf(record)?.plan.info.type !== part.constructor) return false;
+    const present = this.#objects[record] as object | null;
+    if (present === part) return true;
+    if (this.#inPlace.isClaimed(part) || this.#graph.hasArguments(part)) return false;
+    if (present && !this.#loose.has(present) && !this.#dropped.has(present)) return false;
+    if (present) this.#drop(present);
+    this.#inPlace.give(record, part);
+    return true;
+  }
+
+  /** At once, while the lists that its constructor has joined still hold it. */
+  #drop(object: object): void {
+    if (this.#dropped.has(object)) return;
+    this.#dropped.add(object);
+    tearDown(object, this.#resolved.catalogue.project);
+    for (const part of this.#parts.get(object) ?? []) this.#drop(part);
+  }
+
+  /** Gives what a record has at the end of a path. */
+  #finderIn(top: number): (path: string) => number {
+    const { index } = this.#resolved;
+    const known = new Map<number, Map<string, number>>();
+    const step = (object: number, key: string): number => {
+      if (object < 0) return object;
+      if (!known.has(object)) known.set(object, this.#recordsIn(object));
+      // A patch may have added the field or key.
+      const hasNames = index.shapeOf(object) <= BARE || index.shapeOf(object) === INSTANCE;
+      return known.get(object)!.get(key) ?? (hasNames ? UNKNOWN : NO_OBJECT);
+    };
+    return (path) => keysOfPath(path).reduce(step, top);
+  }
+
+  #recordsIn(object: number): Map<string, number> {
+    const cursor = this.#cursor;
+    const records = new Map<string, number>();
+    if (object >= 0)
+      eachKeyedValue(this.#resolved.index, object, cursor, (tag, key) =>
+        records.set(key, tag === OBJECT ? cursor.target : NO_OBJECT),
+      );
+    return records;
+  }
+}
