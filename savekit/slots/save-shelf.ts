@@ -141,7 +141,10 @@ export class SaveShelf extends Shelf {
 
   async keepDisplaced(name: Segments, current: Lineage): Promise<void> {
     const backup = await this.displaced(name, current, await this.backups(name));
-    const save = backup && (await this.#firstGood(name, [backup]));
+    if (!backup) return;
+    // Another writer may have gone on from `current` since, and then its backups are ahead of that.
+    const present = (await this.lineageAt(this.key(name))) ?? current;
+    const save = (await this.displaced(name, present, [backup])) && (await this.#firstGood(name, [backup]));
     if (save) await this.#promote(name, save, 'fork');
   }
 

@@ -25,6 +25,16 @@ describe.each([
   ['memory', () => memoryStorage()],
   ['files', () => fileStorage(temporaryFolder())],
 ])('in %s', (_, create) => {
+  test('a refused save keeps nothing of the writer that has gone ahead', async () => {
+    const storage = create();
+    const [slow, quick] = [makeGame({ storage }), makeGame({ storage })];
+    await quick.save('a', 1);
+    await slow.saves.loadGame('a');
+    await playOn(quick, 2);
+    await expect(slow.save('a', 5)).rejects.toMatchObject({ code: 'conflict' });
+    expect(await kept(quick)).toEqual([]);
+  });
+
   test('a hundred hours outlive the saves and autosaves of a new game, and can be played on', async () => {
     const game = makeGame({ storage: create() });
     await playthrough(game, 100);
