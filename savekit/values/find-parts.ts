@@ -59,7 +59,7 @@ function addParts(
       for (const [step, item] of entriesOf(value))
         places.push([
           item,
-          `${place}/${Object(step) === step || step === undefined ? '*' : stepOf(String(step))}`,
+          `${place}/${typeof step === 'string' || typeof step === 'number' ? stepOf(String(step)) : '*'}`,
           part,
           step,
         ]);
