@@ -118,7 +118,7 @@ export function kitOf(holder: object): Kit | undefined {
 /** Whether a field has the part that is named after it, as the constructor made that. */
 export function holdsItsPart(holder: object, key: string, value: unknown): boolean {
   const part = kitOf(holder)?.byField.get(key);
-  return !!part && part.value === value && part.path === key && part.isIntact();
+  return !!part && part.value === value && part.path === key && part.isIntact() && part.hasCode;
 }
 
 /** In a save, one of these follows a part's path: for a part that only the game can make, and for one that a copy can stand in for. */

@@ -211,7 +211,7 @@ describe('a planted mistake is named', () => {
     'an alias that a load splits': {
       game: gameOf(
         class extends Node {
-          bag = ['a'];
+          bag = new Uint8Array(1);
           _view = this.bag;
         },
       ),

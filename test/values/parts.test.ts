@@ -386,3 +386,14 @@ test('an old save gains a listener that a patch adds in _ready', () => {
   game.load(startWith(build(false)).save());
   expect(game.subject().listeners.map((each) => each())).toEqual([1, 2]);
 });
+
+test('a list that a _ field shares stays shared, and a migration still sees it', () => {
+  class Subject extends Node {
+    bag = ['rope'];
+    _view = this.bag;
+  }
+  const migrations = [(save) => save.records('Subject')[0].props.bag.push('lamp')];
+  const game = startWith(() => ({ Subject }), { migrations });
+  game.load(startWith(() => ({ Subject })).save());
+  expect(game.subject()._view).toEqual(['rope', 'lamp']);
+});

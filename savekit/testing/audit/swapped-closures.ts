@@ -1,6 +1,6 @@
 import { dataAt } from '../../../base/built-ins.ts';
-import { isPublic } from '../../../base/protocol.ts';
 import { keyStep } from '../../snapshot/places.ts';
+import { mayBeExtra } from '../../values/extra-fields.ts';
 import { nameOfMethod } from '../../values/method-values.ts';
 import { parts } from '../../values/parts.ts';
 import type { Suspicion } from './finding.ts';
@@ -15,7 +15,7 @@ export function swappedClosures({ saved, catalogue }: Holdings): Suspicion[] {
       const now = dataAt(held.value, key);
       if (typeof now !== 'function' || parts.byValue?.has(now)) return false;
       if (plan.choice.functionKeys.includes(key)) return String(now) !== String(dataAt(plan.info.spare, key));
-      const isAdded = isPublic(key) && !plan.choice.saved.has(key) && !plan.info.options.only;
+      const isAdded = mayBeExtra(plan, key);
       return isAdded && nameOfMethod(held.value, now, plan.methods) === undefined;
     };
     return Object.keys(held.value)
