@@ -6,7 +6,9 @@ import type { Registry } from './registry.ts';
 /** A field that leads to more values is taken for data. */
 export const MAX_VALUES = 1000;
 
-export function isTable(value: unknown): value is object {
+type Table = unknown[] | Record<string, unknown> | Map<unknown, unknown> | Set<unknown>;
+
+export function isTable(value: unknown): value is Table {
   return isObject(value) && (Array.isArray(value) || isPlainObject(value) || isMap(value) || isSet(value));
 }
 

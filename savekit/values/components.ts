@@ -3,6 +3,7 @@ import { fingerprint } from '../../base/fingerprint.ts';
 import { stepOf } from '../../base/memento.ts';
 import { isData, isNode, isObject, isPublic, serials } from '../../base/protocol.ts';
 import type { Registry } from '../../base/registry.ts';
+import { isTable } from '../../base/tables.ts';
 import { derived } from '../snapshot/derived.ts';
 import { groupBy } from '../snapshot/group-by.ts';
 import { isSameValues } from '../snapshot/same.ts';
@@ -197,7 +198,12 @@ export function noteWiring(holder: object, plan: Plan, maker: object): void {
   noteStartUpParts(holder, plan, maker);
   for (const key in holder) {
     const value = dataAt(holder, key);
-    const inner = isObject(value) && !isNode(value) && catalogue.planOrNone(value.constructor);
+    const inner =
+      isObject(value) &&
+      isData(value) &&
+      !isTable(value) &&
+      !isNode(value) &&
+      catalogue.planOrNone(value.constructor);
     if (!inner || inner.info.isEngines || plan.choice.hidden.has(key)) continue;
     const home = findState(value)?.holder;
     if (home === holder) noteWiring(value, inner, maker);
