@@ -127,6 +127,7 @@ export class Entries {
         () => [this.#keeping.values(), ...this.table.host.others()],
         failures,
       );
+      sweep?.disposeFallen([...declared.values()]);
       sweep?.disposeSpawned();
       this.#keeping.forget();
       this.#released.clear();
@@ -134,7 +135,9 @@ export class Entries {
       for (const entry of declared.values())
         if (load.saved.byName.get(entry.name)?.outline !== entry.outline) start(entry);
       load.match();
+      sweep?.disposeLacking(load, [...declared.values()]);
       fill();
+      load.passPlaces();
       this.#keeping.noteLoaded(load);
       for (const name of load.saved.byName.keys()) if (!declared.has(name)) kept.set(name, load.keep(name));
       for (const entry of declared.values()) {
@@ -228,10 +231,11 @@ export class Entries {
     failures.attempt(() => {
       const holders = (): unknown[] => [searchable(entry, valueOf(entry))];
       const sweep = kept || hasPlayed ? Sweep.begin(table, holders, failures) : undefined;
+      sweep?.disposeFallen([entry]);
       const needsStart = kept ? isOther && (hasPlayed || binding) : hasPlayed;
       const start = needsStart && restart(table, entry, failures).valueOf(name);
       const isSame = !binding && this.#released.get(name) === trackedObjectOf(entry);
-      const load = kept && this.#keeping.takeUp(entry, kept, isSame, failures);
+      const load = kept && this.#keeping.takeUp(entry, kept, isSame, sweep, failures);
       const value = load ? load.valueOf(name) : start;
       if (binding && isOther && kept.outline) addKeys(value, start, kept.outline);
       if (binding && (kept || hasPlayed)) this.#give(entry, value, failures);

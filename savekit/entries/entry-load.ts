@@ -39,6 +39,8 @@ export class EntryLoad {
   readonly #fillings = new Map<number, Filling>();
   readonly #untouched: number[] = [];
   readonly #frozen: [number, object][] = [];
+  /** The places whose objects were dropped, each with the number of the saved object that started there. */
+  readonly #vacant = new Map<Place, number>();
   #loader!: Loader;
 
   constructor(table: EntryTable, resolved: ResolvedValues, entries: Iterable<Declared>) {
@@ -54,7 +56,8 @@ export class EntryLoad {
 
   /** Lets a live object stand for a saved one. With a `place`, or if it `isFilled`, it gets that one's state. */
   seed(object: number, live: object, isFilled: boolean, place?: Place): boolean {
-    if (this.seeds.has(object) || !isFirstSight(this.#claimed, live)) return false;
+    if (this.seeds.has(object) || this.#table.dropped.has(live) || !isFirstSight(this.#claimed, live))
+      return false;
     this.seeds.set(object, live);
     if (!isFilled || Object.isFrozen(live)) this.#untouched.push(object);
     else if (place) this.#fillings.set(object, { place, added: [], math: null });
@@ -63,8 +66,9 @@ export class EntryLoad {
 
   /** Finds the objects that the entries had from their start. With `isAlone`, other entries' objects are left out. */
   match(isAlone = false): void {
-    const { homes } = this.#table;
+    const { homes, dropped, heirOf } = this.#table;
     const { math } = this.#resolved.catalogue;
+    for (const [object, live] of this.seeds) this.seeds.set(object, heirOf(live));
     for (const entry of this.targets) {
       if (entry.binding) continue;
       const { object: top, outline: text, marks } = this.saved.byName.get(entry.name)!;
@@ -79,13 +83,15 @@ export class EntryLoad {
         partners.set(saved, place);
         const [object, live] = [saved.object as number | undefined, place.object as object];
         if (object === undefined) continue;
-        if (saved.parent && Object.isFrozen(live)) this.#frozen.push([object, live]);
+        if (dropped.has(live)) this.#vacant.set(homes.get(live) ?? place, object);
+        else if (saved.parent && Object.isFrozen(live)) this.#frozen.push([object, live]);
         else if (saved.parent && canHold(this.#resolved, object, live)) this.seed(object, live, true, place);
         const filling = this.#fillings.get(object);
         if (filling?.place.object !== live) continue;
         let keys: Set<string> | null = null;
         for (const [key, child] of place.held ?? []) {
-          const isOwnMath = math.of(child.object as object) && child.isAt(place, key);
+          const isOwnMath =
+            math.of(child.object as object) && child.isAt(place, key) && !dropped.has(child.object as object);
           if (isOwnMath && !saved.held?.has(key) && shapeAt(outline, shape, key))
             (keys ??= new Set()).add(key);
         }
@@ -147,6 +153,40 @@ export class EntryLoad {
     }
   }
 
+  /** After the filling: what the load has made for a dropped object is the placed one from now on. */
+  passPlaces(): void {
+    if (this.#vacant.size === 0) return;
+    const table = this.#table;
+    const { catalogue } = this.#resolved;
+    const pass = (place: Place, heir: unknown): void => {
+      const old = place.object as object;
+      if (!isObject(heir) || heir.constructor !== old.constructor || table.homes.has(heir)) return;
+      if (table.dropped.has(old)) table.inherit(place, heir);
+    };
+    for (const [place, object] of this.#vacant) pass(place, this.#loader.reader.objects[object]);
+    // A math value mostly has no number.
+    for (const place of this.#vacant.keys()) {
+      const passMath = (value: unknown, key: unknown): void => {
+        const child = place.held?.get(String(key));
+        if (child && isObject(value) && catalogue.math.of(value)) pass(child, value);
+      };
+      eachHeld(place.object as object, catalogue, passMath, place.keys);
+    }
+    for (const { places } of [...table.declared.values(), ...this.targets])
+      for (const place of places) place.object = table.heirOf(place.object as object);
+  }
+
+  /** Once they are matched: the placed objects that the save has, or has no word on as a patch has added them. */
+  staying(): Set<unknown> {
+    const staying = new Set<unknown>(this.seeds.values());
+    const added = this.#addedPlaces((keys, shape) => [
+      ...addedKeys(keys, shape),
+      ...addedChildren(keys, shape),
+    ]);
+    for (const { object, parent } of added) if (staying.has(parent!.object)) staying.add(object);
+    return staying;
+  }
+
   /** Lets a second filling go through the proxies that a tracked proxy has made of the loaded objects. */
   followProxies(): void {
     const { objects } = this.#loader.reader;
@@ -164,24 +204,9 @@ export class EntryLoad {
 
   /** The placed objects that the save has a word on: all but the children that a patch has added to a scene. */
   placedThen(): Set<object> {
-    const known = new Set<object>();
-    for (const { name, places, binding, outline: present } of this.targets) {
-      if (binding) continue;
-      const text = this.saved.byName.get(name)!.outline || present;
-      const outline = parseOutline(text);
-      const shapes = new Map<Place | null, Shape | undefined>();
-      const added = new Set<Place | null | undefined>();
-      for (const place of places) {
-        if (added.has(place.parent)) added.add(place);
-        if (!added.has(place)) known.add(place.object as object);
-        if (text === present) continue;
-        const shape = place.parent ? shapeAt(outline, shapes.get(place.parent), place.key) : outline.at(-1);
-        shapes.set(place, shape);
-        for (const key of shape && place.keys ? addedChildren(place.keys, shape) : [])
-          added.add(place.held!.get(key));
-      }
-    }
-    return known;
+    const added = this.#addedPlaces(addedChildren);
+    const places = this.targets.flatMap((entry) => (entry.binding ? [] : entry.places));
+    return new Set(places.filter((place) => !added.has(place)).map(({ object }) => object as object));
   }
 
   get loader(): Loader {
@@ -214,6 +239,25 @@ export class EntryLoad {
         ),
     );
     return { name, value, outline, places: [...shapes.keys()] };
+  }
+
+  /** The places at the keys that `pick` takes for a patch's, and all below them. Parents come first. */
+  #addedPlaces(pick: (keys: readonly string[], saved: Shape) => string[]): Set<Place> {
+    const added = new Set<Place>();
+    for (const { name, places, binding, outline: present } of this.targets) {
+      const text = this.saved.byName.get(name)!.outline || present;
+      if (binding || text === present) continue;
+      const outline = parseOutline(text);
+      const shapes = new Map<Place | null, Shape | undefined>();
+      for (const place of places) {
+        if (added.has(place.parent!)) added.add(place);
+        const shape = place.parent ? shapeAt(outline, shapes.get(place.parent), place.key) : outline.at(-1);
+        shapes.set(place, shape);
+        for (const key of shape && place.keys ? pick(place.keys, shape) : [])
+          if (place.held?.get(key)?.parent === place) added.add(place.held.get(key)!);
+      }
+    }
+    return added;
   }
 
   #matchTop(entry: Declared): void {

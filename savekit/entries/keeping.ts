@@ -5,6 +5,7 @@ import { copyOf, searchable, valueOf } from './entry-writer.ts';
 import type { Declared, Kept } from './entry.ts';
 import { loadValues, resolveValues } from './load-values.ts';
 import { searchOf } from './survey.ts';
+import type { Sweep } from './sweep.ts';
 import type { EntryTable } from './table.ts';
 
 /** Moves state between declared entries and kept ones. */
@@ -38,7 +39,13 @@ export class Keeping {
   }
 
   /** Gives an entry the state that was kept for it. With `isSame`, it has the object that the state was taken from. */
-  takeUp(entry: Declared, kept: Kept, isSame: boolean, failures: Failures): EntryLoad {
+  takeUp(
+    entry: Declared,
+    kept: Kept,
+    isSame: boolean,
+    sweep: Sweep | undefined,
+    failures: Failures,
+  ): EntryLoad {
     const table = this.#table;
     const { catalogue } = table.host;
     this.settle();
@@ -54,7 +61,9 @@ export class Keeping {
     });
     load.match(true);
     objects.forEach((live, object) => live && !table.dormant.has(live) && load.seed(object, live, false));
+    sweep?.disposeLacking(load, [entry]);
     loadValues(resolved, load, links, failures);
+    load.passPlaces();
     const replaced = new Map<object, object>();
     objects.forEach((old, object) => {
       const next = load.loader.reader.objects[object] as object | null;

@@ -23,12 +23,13 @@ export function restart(
   const resolved = resolveValues(records, table.host.catalogue);
   const load = new EntryLoad(table, resolved, [entry]);
   load.match(true);
-  objects.forEach((original, object) => {
+  objects.map(table.heirOf).forEach((original, object) => {
     if (!original || table.dropped.has(original) || resolved.index.shapeOf(object) === CODED) return;
     const known = table.homes.has(original) ? original : made.get(original);
     if (known || !entry.binding) load.seed(object, known ?? original, !entry.binding);
   });
-  loadValues(resolved, load, links, failures);
+  loadValues(resolved, load, links.map(table.heirOf), failures);
+  load.passPlaces();
   if (entry.binding)
     objects.forEach((original, i) => original && made.set(original, load.loader.reader.objects[i]));
   return load;

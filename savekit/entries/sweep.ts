@@ -1,8 +1,10 @@
 import type { Failures } from '../../base/failures.ts';
-import { homeOf } from '../values/components.ts';
+import { homeOf, leaveHome } from '../values/components.ts';
 import { isResource } from '../values/object-state.ts';
 import { tearDown } from '../values/teardown.ts';
 import type { EntryLoad } from './entry-load.ts';
+import type { Declared } from './entry.ts';
+import { isMortal, standingIn } from './standing.ts';
 import { surveyOf } from './survey.ts';
 import type { EntryTable } from './table.ts';
 
@@ -28,11 +30,35 @@ export class Sweep {
     table.host.catalogue.project.sceneGraph?.begin(survey);
   }
 
+  /**
+   * For the placed objects with a teardown that play has taken from their places. It may have torn them down
+   * too, so a load makes them again, as it does spawned ones.
+   */
+  disposeFallen(entries: readonly Declared[]): void {
+    const { declared, host } = this.#table;
+    let standing: Set<unknown> | undefined;
+    this.#disposePlaced(entries, (object) =>
+      (standing ??= standingIn([...declared.values(), ...entries].filter(isTracked), host.catalogue)).has(
+        object,
+      ),
+    );
+  }
+
+  /** For those that the save lacks, once the load has matched the others. */
+  disposeLacking(load: EntryLoad, entries: readonly Declared[]): void {
+    const others = [...this.#table.declared.values()].filter((entry) => !load.targets.includes(entry));
+    let staying: Set<unknown> | undefined;
+    const find = (): Set<unknown> =>
+      new Set([...load.staying(), ...others.flatMap(({ places }) => places.map(({ object }) => object))]);
+    this.#disposePlaced(entries, (object) => (staying ??= find()).has(object), true);
+  }
+
   /** For those that no load keeps. A teardown may take its object out of a list, so the lists must be the old ones still. */
   disposeSpawned(): void {
-    const { homes, host } = this.#table;
+    const { homes, dropped, host } = this.#table;
     const mayStay = (object: object): boolean => {
       const holder = homeOf(object)?.holder;
+      if (dropped.has(object)) return false;
       if (homes.has(object) || isResource(object) || host.catalogue.constants.has(object)) return true;
       return holder ? !this.#before.has(holder) || mayStay(holder) : Object.isFrozen(object);
     };
@@ -53,9 +79,29 @@ export class Sweep {
     const candidates = [...this.#before, ...[...known].filter((object) => sceneGraph?.isObject(object))];
     const lacking = lackingIn(this.#holders(), [...new Set(candidates)]);
     const dropped = lacking.length > 0 ? lackingIn(rest(), lacking) : lacking;
-    // A placed object comes back with an older save, so it stays whole.
-    for (const object of dropped) if (!homes.has(object)) this.#dispose(object);
+    // A placed object without a teardown comes back with an older save.
+    for (const object of dropped)
+      if (!homes.has(object) || isMortal(object, host.catalogue)) this.#dispose(object);
     this.#failures.attempt(() => sceneGraph?.remove(dropped.filter((object) => sceneGraph.isObject(object))));
+  }
+
+  /** What was placed in one goes with it. Unless they `areAlive`, those that the game no longer holds get no teardown. */
+  #disposePlaced(entries: readonly Declared[], stays: (object: object) => boolean, areAlive = false): void {
+    const { homes, dropped, host } = this.#table;
+    const { sceneGraph } = host.catalogue.project;
+    const canBeMade = (object: object): boolean =>
+      !Object.isFrozen(object) &&
+      (!sceneGraph?.isObject(object) || sceneGraph.canMake(object) || !!homeOf(object));
+    for (const place of entries.filter(isTracked).flatMap(({ places }) => places)) {
+      const object = place.object as object;
+      if (!place.parent || homes.get(object) !== place || dropped.has(object)) continue;
+      const isOwn = isMortal(object, host.catalogue);
+      const isPart = dropped.has(place.parent.object as object) && canBeMade(object);
+      if (!(isOwn || isPart) || stays(object)) continue;
+      if (areAlive || this.#before.has(object)) this.#dispose(object);
+      dropped.add(object);
+      if (isOwn) leaveHome(object);
+    }
   }
 
   #dispose(object: object): void {
@@ -69,4 +115,8 @@ export class Sweep {
       this.#failures.add(error, () => `in dispose of a ${info.name}`);
     }
   }
+}
+
+function isTracked({ binding }: Declared): boolean {
+  return !binding;
 }

@@ -31,6 +31,8 @@ export class EntryTable {
   readonly originals: WeakMap<object, object> = new WeakMap();
   /** The objects that loads have dropped, and that must never be used again. */
   readonly dropped: WeakSet<object> = new WeakSet();
+  /** For a placed object that a load has had to make again: its place, which has the new one. */
+  readonly formerHomes: WeakMap<object, Place> = new WeakMap();
   /** Whether any place has keys that a save leaves out. */
   hasFixtures = false;
 
@@ -40,6 +42,18 @@ export class EntryTable {
 
   get host(): EntryHost {
     return this.#getHost();
+  }
+
+  /** The object that is by now in the place of one that an entry started with. */
+  readonly heirOf = <T extends object | undefined>(object: T): T =>
+    (this.formerHomes.get(object!)?.object as T) ?? object;
+
+  /** Gives the place of a dropped object to the one that a load has made for it. */
+  inherit(place: Place, heir: object): void {
+    const old = place.object as object;
+    this.homes.delete(old);
+    this.formerHomes.set(old, place);
+    this.homes.set((place.object = heir), place);
   }
 
   succeed(old: object, next: object): void {

@@ -261,6 +261,14 @@ function setHome(
   return state;
 }
 
+/** For a component that must not be loaded in place again. */
+export function leaveHome(component: object): void {
+  const state = findState(component);
+  if (!state?.holder) return;
+  findState(state.holder)!.components!.delete(state.key);
+  state.holder = null;
+}
+
 /** The key under which a save knows a component. */
 export function savedKeyOf({ key, mark }: ObjectState): string {
   return mark === 0 ? key : `${key}@${mark}`;
