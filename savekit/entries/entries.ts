@@ -4,6 +4,7 @@ import { requireText } from '../../base/registry.ts';
 import { firstFailure, quote, SaveError } from '../errors.ts';
 import type { Records } from '../snapshot/records.ts';
 import type { ResolvedValues } from '../values/resolved-values.ts';
+import { runOtherAfterLoads } from './after-load.ts';
 import { EntryLoad } from './entry-load.ts';
 import { boundValue, copyOf, searchable, valueOf } from './entry-writer.ts';
 import {
@@ -35,6 +36,8 @@ export class Entries {
   readonly #released = new Map<string, unknown>();
   /** While a load runs: the declarations and releases that its game code has asked for. */
   #waiting: ((failures: Failures) => void)[] | null = null;
+  /** What the last load has left for `runAfterLoad`. */
+  #afterLoad: ((failures: Failures) => void) | null = null;
 
   constructor(getHost: () => EntryHost) {
     this.table = new EntryTable(getHost);
@@ -118,9 +121,8 @@ export class Entries {
     const { declared, kept } = this.table;
     const waiting: ((failures: Failures) => void)[] = (this.#waiting = []);
     const made = new Map<object, unknown>();
-    const starts = new Map<Declared, unknown>();
-    const start = (entry: Declared): unknown =>
-      starts.set(entry, restart(this.table, entry, failures, made).valueOf(entry.name));
+    const restarts = new Map<Declared, EntryLoad>();
+    this.#afterLoad = null;
     try {
       const sweep = Sweep.begin(
         this.table,
@@ -133,7 +135,8 @@ export class Entries {
       this.#released.clear();
       // What the save has no word on is as in a new game.
       for (const entry of declared.values())
-        if (load.saved.byName.get(entry.name)?.outline !== entry.outline) start(entry);
+        if (load.saved.byName.get(entry.name)?.outline !== entry.outline)
+          restarts.set(entry, restart(this.table, entry, failures, made));
       load.match();
       sweep?.disposeLacking(load, [...declared.values()]);
       fill();
@@ -144,17 +147,26 @@ export class Entries {
         const { name, binding } = entry;
         const saved = load.saved.byName.get(name);
         if (!binding) continue;
-        if (saved?.outline && starts.has(entry))
-          failures.attempt(() => addKeys(load.valueOf(name), starts.get(entry), saved.outline));
-        if (this.#names.get(name) === entry)
-          this.#give(entry, saved ? load.valueOf(name) : starts.get(entry), failures);
+        const start = restarts.get(entry)?.valueOf(name);
+        if (saved?.outline && restarts.has(entry))
+          failures.attempt(() => addKeys(load.valueOf(name), start, saved.outline));
+        if (this.#names.get(name) === entry) this.#give(entry, saved ? load.valueOf(name) : start, failures);
         else if (declared.delete(name) && saved) kept.set(name, load.keep(name));
       }
       sweep?.end(load);
+      const loaded = [...declared.values()];
+      this.#afterLoad = (later) => runOtherAfterLoads(this.table, loaded, load, restarts, later);
     } finally {
       this.#waiting = null;
       for (const work of waiting) failures.attempt(() => work(failures));
     }
+  }
+
+  /** Call it after the loader's own, once the game is whole. */
+  runAfterLoad(failures: Failures): void {
+    const run = this.#afterLoad;
+    this.#afterLoad = null;
+    run?.(failures);
   }
 
   #checkName(name: string): void {
@@ -233,13 +245,16 @@ export class Entries {
       const sweep = kept || hasPlayed ? Sweep.begin(table, holders, failures) : undefined;
       sweep?.disposeFallen([entry]);
       const needsStart = kept ? isOther && (hasPlayed || binding) : hasPlayed;
-      const start = needsStart && restart(table, entry, failures).valueOf(name);
+      const restarts = new Map(needsStart ? [[entry, restart(table, entry, failures)]] : []);
+      const start = restarts.get(entry)?.valueOf(name);
       const isSame = !binding && this.#released.get(name) === trackedObjectOf(entry);
       const load = kept && this.#keeping.takeUp(entry, kept, isSame, sweep, failures);
       const value = load ? load.valueOf(name) : start;
       if (binding && isOther && kept.outline) addKeys(value, start, kept.outline);
       if (binding && (kept || hasPlayed)) this.#give(entry, value, failures);
       sweep?.end(load, () => [this.#keeping.values(), ...table.host.others()]);
+      load?.loader.runAfterLoad(failures);
+      if (kept || hasPlayed) runOtherAfterLoads(table, [entry], load, restarts, failures);
     });
     if (failures.errors.length > errorCount) {
       for (const { object } of settled) table.homes.delete(object as object);

@@ -151,7 +151,7 @@ export function asLoadHook<T>(work: () => T, isHook = true): T {
 
 /** The signals and hooks that follow a restoration. */
 export function announceLoad(
-  { signals }: Context,
+  { signals, entries }: Context,
   restoration: Restoration,
   hooked: Hooked | null,
   failures: Failures,
@@ -162,6 +162,7 @@ export function announceLoad(
     if (changed) failures.attempt(() => changed.emit());
   }
   restoration.filler.loader.runAfterLoad(failures);
+  entries.runAfterLoad(failures);
   announce(signals.nodeCreated, () => restoration.createdNodes(), failures);
   announce(signals.nodeLoaded, () => restoration.loadedNodes(), failures);
   hooked?.run('afterLoad', failures);

@@ -136,6 +136,7 @@ export class StateWorld implements World {
       const load = this.#entries.plan(resolved);
       this.#entries.load(load, failures, () => loadValues(resolved, load, [], failures));
       load.loader.runAfterLoad(failures);
+      this.#entries.runAfterLoad(failures);
     });
     this.#phase = 'idle';
     if (!(this.#damage = firstFailure(failures, 'during the load'))) onLoaded();

@@ -76,13 +76,14 @@ export class Loader implements ReaderHost {
   }
 
   /** Calls `afterLoad` on the objects that it has filled, inner ones first. */
-  runAfterLoad(failures: Failures): void {
+  runAfterLoad(failures: Failures, picks: (object: object) => boolean = () => true): void {
     const { objects, untouched } = this.reader;
     if (!this.#resolved.bindings.some((binding) => binding && 'afterLoad' in binding.plan.info.spare)) return;
     for (let object = objects.length - 1; object >= 0; object--) {
       if (!this.#resolved.bindingOf(object) || untouched.has(object)) continue;
       try {
-        (objects[object] as SaveHooks | null)?.afterLoad?.();
+        const target = objects[object] as SaveHooks | null;
+        if (target?.afterLoad && picks(target)) target.afterLoad();
       } catch (error) {
         failures.errors.push(hookFailed(`in afterLoad of ${this.places.ofObject(object)}`, error));
       }

@@ -111,4 +111,52 @@ describe.each(FRONTS)('with %s', (_, makeSaves) => {
       expect(b.beasts.map(({ hp }) => hp)).toEqual([3]);
     });
   });
+
+  describe('afterLoad', () => {
+    function game({ hasPet = false, tracks = true } = {}) {
+      const calls: string[] = [];
+      class Enemy {
+        name = '';
+        afterLoad() {
+          calls.push(`${this.name} of ${world.enemies.length}`);
+        }
+      }
+      const named = (name: string) => Object.assign(new Enemy(), { name });
+      class World {
+        enemies = [named('bat'), named('rat')];
+        afterLoad() {
+          calls.push('world');
+        }
+      }
+      const [saves, world] = [makeSaves({ classes: { Enemy } }), new World()];
+      if (hasPet) Object.assign(world, { pet: named('pet') });
+      const track = () => saves.track('world', world);
+      if (tracks) track();
+      return { saves, world, calls, track };
+    }
+
+    test('runs once for each object after newGame, as after a load, and for the tracked one last', () => {
+      const { saves, world, calls } = game();
+      expect(calls).toEqual([]);
+      saves.loadFromMemory(saves.saveInMemory());
+      expect(calls.splice(0)).toEqual(['rat of 2', 'bat of 2', 'world']);
+      world.enemies.pop();
+      saves.newGame();
+      expect(calls).toEqual(['rat of 2', 'bat of 2', 'world']);
+    });
+
+    test('runs for what a patch has added, and not for what the save lacks', () => {
+      const [a, b] = [game(), game({ hasPet: true })];
+      a.world.enemies.pop();
+      b.saves.loadFromMemory(a.saves.saveInMemory());
+      expect(b.calls).toEqual(['bat of 1', 'pet of 1', 'world']);
+    });
+
+    test('runs when an entry is declared after the load', () => {
+      const [a, b] = [game(), game({ tracks: false })];
+      b.saves.loadFromMemory(a.saves.saveInMemory());
+      b.track();
+      expect(b.calls).toEqual(['rat of 2', 'bat of 2', 'world']);
+    });
+  });
 });
