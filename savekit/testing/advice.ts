@@ -1,8 +1,11 @@
 import { isData, isPublic } from '../../base/protocol.ts';
 import { Node } from '../../engine/node.ts';
 import { Signal } from '../../engine/signal.ts';
+import { ALWAYS } from '../entries/places.ts';
+import type { EntryTable } from '../entries/table.ts';
 import { describeLeftOut } from '../model/ongoing/left-out.ts';
 import type { Context } from '../playthrough/context.ts';
+import { keyStep } from '../snapshot/places.ts';
 import type { Catalogue } from '../values/catalogue.ts';
 import { peek } from '../values/content.ts';
 import { mayBeExtra } from '../values/extra-fields.ts';
@@ -13,11 +16,21 @@ const WIRING =
   'A restart has only the connections that start-up code and afterLoad make, and a quickload keeps those that have no saved owner. ' +
   'Connect in _ready or connect a callable, give what play connects an owner, and check isConnected in afterLoad.';
 
+/** The remedy for a difference in a key that a tracked object does not save. */
+export function adviceAboutEntries({ declared }: EntryTable, { place }: Finding): string | undefined {
+  for (const { name, places } of declared.values()) {
+    for (const [key, fixture] of places[0]?.fixtures ?? []) {
+      const path = `entries${keyStep(name)}${keyStep(key)}`;
+      if (fixture === ALWAYS && place.startsWith(path) && !/^[\w$]/.test(place.slice(path.length)))
+        return `${key} is not saved. Make it a saved field, rebuild it in afterLoad, or pass ignore: ['${path}'].`;
+    }
+  }
+  return undefined;
+}
+
 /** The cause of a difference that lies in the tree itself, and its remedy. */
-export function adviceAboutTree(
-  { ledger, tree }: Context,
-  { place, node, field, worldNode }: Finding,
-): string | undefined {
+export function adviceAboutTree({ ledger, tree, entries }: Context, finding: Finding): string | undefined {
+  const { place, node, field, worldNode } = finding;
   if (place === 'tree.paused')
     return 'A save does not hold tree.paused. Keep it in a saved field and set it in afterLoad, or save at another moment.';
   if (node === 'tree' && Reflect.get(tree, field) instanceof Signal) return WIRING;
@@ -32,7 +45,7 @@ export function adviceAboutTree(
       ? `The node is not saved. Add it to the group "${group}", rebuild it in afterLoad, or ${ignore}.`
       : `The manager of "${other}" saves this node, and this test does not load its save. Keep the test from changing the node, or ${ignore}.`;
   }
-  return undefined;
+  return adviceAboutEntries(entries.table, finding);
 }
 
 /** The likely cause of a difference between two running games, and its remedy. */

@@ -4,7 +4,9 @@ import type { Saves as AnySaves } from '../front/saves.ts';
 import type { LoadReport } from '../snapshot/load-report.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import type { Catalogue } from '../values/catalogue.ts';
+import { adviceAboutEntries } from './advice.ts';
 import type { TestGame } from './game.ts';
+import type { Finding } from './worlds/difference.ts';
 import type { Ignored } from './worlds/ignored.ts';
 import { LiveWorld } from './worlds/live-world.ts';
 import { SavedWorld } from './worlds/saved-world.ts';
@@ -60,5 +62,7 @@ export class StateGame<Saves extends AnySaves> implements TestGame<Saves> {
     return new LiveWorld(this.#front, ignored);
   }
 
-  adviceFor(): undefined {}
+  adviceFor(finding: Finding): string | undefined {
+    return adviceAboutEntries(this.#front.entries.table, finding);
+  }
 }

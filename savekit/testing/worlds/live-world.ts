@@ -8,7 +8,7 @@ import {
   Shape,
   Skeleton,
 } from 'three';
-import { engineFieldsOf, isPublic } from '../../../base/protocol.ts';
+import { engineFieldsOf } from '../../../base/protocol.ts';
 import { Node2D, Node3D, Project, SceneTree, Signal } from '../../../engine/index.ts';
 import { branchOf, FREED, type NodeState } from '../../../engine/node-state.ts';
 import { Node, stateOf } from '../../../engine/node.ts';
@@ -16,7 +16,6 @@ import { coreOf } from '../../../engine/scene-tree.ts';
 import { type Connection, ownerOf } from '../../../engine/wiring.ts';
 import type { Entries } from '../../entries/entries.ts';
 import { valueOf } from '../../entries/entry-writer.ts';
-import { ALWAYS } from '../../entries/places.ts';
 import type { EntryTable } from '../../entries/table.ts';
 import { Saves } from '../../front/saves.ts';
 import type { Catalogue } from '../../values/catalogue.ts';
@@ -257,12 +256,15 @@ export class LiveWorld implements World {
   #fieldsOf(value: object, values: unknown[]): { keys: string[]; values: unknown[] } {
     const { engineKeys, getters } = this.#shapeOf(value);
     const plan = this.#catalogue.planOrNone(value.constructor);
-    const fixtures = this.#table.homes.get(value)?.fixtures;
-    const isNever = (key: string): boolean => fixtures?.get(key) === ALWAYS && isPublic(key);
     const isLibrarys = (key: string): boolean => !!plan?.choice.hidden.has(key) && !plan.slotOf.has(key);
-    const isShown = (key: string): boolean => !isNever(key) && !isLibrarys(key);
-    const keys = engineKeys.concat(Object.keys(value).filter(isShown));
-    for (let i = engineKeys.length; i < keys.length; i++) values.push((value as Fields)[keys[i]!]);
+    const hasFixtures = !!this.#table.homes.get(value)?.fixtures;
+    const isDerived = (key: string): boolean => {
+      const field = Object.getOwnPropertyDescriptor(value, key)!;
+      return 'get' in field && !field.set;
+    };
+    const keys = engineKeys.concat(Object.keys(value).filter((key) => !isLibrarys(key)));
+    for (const key of keys.slice(engineKeys.length))
+      values.push(hasFixtures && isDerived(key) ? this.#readGetter(value, key) : (value as Fields)[key]);
     for (const [key, { isLate }] of plan?.accessors ?? []) {
       if (isLate || keys.includes(key)) continue;
       keys.push(key);
@@ -293,7 +295,10 @@ export class LiveWorld implements World {
     // A getter often fills a scratch object, which both copies share.
     const type = mathTypeOf(value);
     if (type) return makeMath(type, FixedMath.of(type, value).floats, 0);
-    return this.#catalogue.planOf(holder.constructor)?.slotOf.has(key) ? value : '(an object)';
+    const isField =
+      this.#catalogue.planOf(holder.constructor)?.slotOf.has(key) ??
+      this.#table.homes.get(holder)?.keys?.includes(key);
+    return isField ? value : '(an object)';
   }
 
   #shapeOf(value: object): ClassShape {
