@@ -31,6 +31,17 @@ test('private state comes back, and a list that no entry holds has no spare or g
   expect(cave.dwellers[0]).toBe(enemies[0]);
 });
 
+test('each guard is in the world and listens once, and the count of ids is the saved one', async () => {
+  const { saves, world, Guard } = await example('Constructors that take the world, and event emitters');
+  const guard = new Guard(world);
+  const bytes = saves.saveInMemory();
+  guard.remove();
+  for (let i = 0; i < 2; i++) saves.loadFromMemory(bytes);
+  world.events.emit('alarm');
+  expect([...world.guards].map(({ id, alarms }) => [id, alarms])).toEqual([[1, 1]]);
+  expect([world.nextId, world.events.listenerCount('alarm')]).toEqual([2, 1]);
+});
+
 test('a constant comes back as itself', async () => {
   const { saves, hero, WEAPONS } = await example('Constants');
   const bytes = saves.saveInMemory();
