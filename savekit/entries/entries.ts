@@ -19,6 +19,7 @@ import { Keeping } from './keeping.ts';
 import { outlineText } from './outline.ts';
 import { hidesItsState, type Place, placesIn } from './places.ts';
 import { addKeys, restart } from './restart.ts';
+import { searchOf } from './survey.ts';
 import { Sweep } from './sweep.ts';
 import { type EntryHost, EntryTable } from './table.ts';
 
@@ -36,11 +37,16 @@ export class Entries {
   readonly #released = new Map<string, unknown>();
   /** While a load runs: the declarations and releases that its game code has asked for. */
   #waiting: ((failures: Failures) => void)[] | null = null;
+  /** That of the running load. */
+  #sweep: Sweep | undefined;
   /** What the last load has left for `runAfterLoad`. */
   #afterLoad: ((failures: Failures) => void) | null = null;
 
   constructor(getHost: () => EntryHost) {
-    this.table = new EntryTable(getHost);
+    this.table = new EntryTable(
+      getHost,
+      () => this.#sweep?.before ?? searchOf(this.table, this.#holders()).objects,
+    );
     this.#keeping = new Keeping(this.table);
   }
 
@@ -124,11 +130,7 @@ export class Entries {
     const restarts = new Map<Declared, EntryLoad>();
     this.#afterLoad = null;
     try {
-      const sweep = Sweep.begin(
-        this.table,
-        () => [this.#keeping.values(), ...this.table.host.others()],
-        failures,
-      );
+      const sweep = (this.#sweep = Sweep.begin(this.table, this.#holders, failures));
       sweep?.disposeFallen([...declared.values()]);
       sweep?.disposeSpawned();
       this.#keeping.forget();
@@ -158,6 +160,7 @@ export class Entries {
       this.#afterLoad = (later) => runOtherAfterLoads(this.table, loaded, load, restarts, later);
     } finally {
       this.#waiting = null;
+      this.#sweep = undefined;
       for (const work of waiting) failures.attempt(() => work(failures));
     }
   }
@@ -168,6 +171,8 @@ export class Entries {
     this.#afterLoad = null;
     run?.(failures);
   }
+
+  readonly #holders = (): unknown[] => [this.#keeping.values(), ...this.table.host.others()];
 
   #checkName(name: string): void {
     if (this.#names.has(requireText(name, "An entry's name")))
@@ -252,7 +257,7 @@ export class Entries {
       const value = load ? load.valueOf(name) : start;
       if (binding && isOther && kept.outline) addKeys(value, start, kept.outline);
       if (binding && (kept || hasPlayed)) this.#give(entry, value, failures);
-      sweep?.end(load, () => [this.#keeping.values(), ...table.host.others()]);
+      sweep?.end(load, this.#holders);
       load?.loader.runAfterLoad(failures);
       if (kept || hasPlayed) runOtherAfterLoads(table, [entry], load, restarts, failures);
     });

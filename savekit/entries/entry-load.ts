@@ -104,6 +104,11 @@ export class EntryLoad {
   /** Before the loader looks for objects of its own to fill, and makes the rest. */
   begin(loader: Loader): void {
     const { reader } = (this.#loader = loader);
+    loader.lookAtGame = () => {
+      const { homes, dropped, formerKeys } = this.#table;
+      const known = [this.#table.held(), homes, dropped, formerKeys];
+      return (object) => known.some((each) => each.has(object));
+    };
     for (const [object, live] of this.#frozen) {
       const pairs = this.seeds.has(object) ? null : matchSaved(this.#resolved, reader, object, live);
       for (const [each, same] of pairs ?? []) this.seed(each, same, false);

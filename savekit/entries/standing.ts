@@ -1,14 +1,8 @@
 import { isObject } from '../../base/protocol.ts';
 import type { Catalogue } from '../values/catalogue.ts';
-import { isResource } from '../values/object-state.ts';
-import { hasTeardown } from '../values/teardown.ts';
+import { isMortal } from '../values/teardown.ts';
 import type { Declared } from './entry.ts';
 import { CHILD, eachHeld, type Place } from './places.ts';
-
-/** Whether a placed object is of no more use once it has left the game, so that only its constructor can bring it back. */
-export function isMortal(object: object, { project, constants }: Catalogue): boolean {
-  return hasTeardown(object, project) && !isResource(object) && !constants.has(object);
-}
 
 /**
  * The placed objects that are still in a field or collection that held them at the start. Another list may have

@@ -1,10 +1,10 @@
 import type { Failures } from '../../base/failures.ts';
 import { homeOf, leaveHome } from '../values/components.ts';
 import { isResource } from '../values/object-state.ts';
-import { tearDown } from '../values/teardown.ts';
+import { isMortal, tearDown } from '../values/teardown.ts';
 import type { EntryLoad } from './entry-load.ts';
 import type { Declared } from './entry.ts';
-import { isMortal, standingIn } from './standing.ts';
+import { standingIn } from './standing.ts';
 import { surveyOf } from './survey.ts';
 import type { EntryTable } from './table.ts';
 
@@ -13,7 +13,8 @@ export class Sweep {
   readonly #table: EntryTable;
   readonly #holders: () => unknown[];
   readonly #failures: Failures;
-  readonly #before: ReadonlySet<object>;
+  /** The instances that the game held when it began. */
+  readonly before: ReadonlySet<object>;
 
   /** Undefined in a game that has nothing to clear away. */
   static begin(table: EntryTable, holders: () => unknown[], failures: Failures): Sweep | undefined {
@@ -26,7 +27,7 @@ export class Sweep {
     this.#table = table;
     this.#holders = holders;
     this.#failures = failures;
-    this.#before = survey.instances;
+    this.before = survey.instances;
     table.host.catalogue.project.sceneGraph?.begin(survey);
   }
 
@@ -60,9 +61,9 @@ export class Sweep {
       const holder = homeOf(object)?.holder;
       if (dropped.has(object)) return false;
       if (homes.has(object) || isResource(object) || host.catalogue.constants.has(object)) return true;
-      return holder ? !this.#before.has(holder) || mayStay(holder) : Object.isFrozen(object);
+      return holder ? !this.before.has(holder) || mayStay(holder) : Object.isFrozen(object);
     };
-    for (const object of this.#before) if (!mayStay(object)) this.#dispose(object);
+    for (const object of this.before) if (!mayStay(object)) this.#dispose(object);
   }
 
   /** Without a load, the entries are as they started. What the `rest` of the game holds stays too. */
@@ -76,7 +77,7 @@ export class Sweep {
       const { instances } = surveyOf(this.#table, holders, follows);
       return objects.filter((object) => !instances.has(object) && !loaded.has(object));
     };
-    const candidates = [...this.#before, ...[...known].filter((object) => sceneGraph?.isObject(object))];
+    const candidates = [...this.before, ...[...known].filter((object) => sceneGraph?.isObject(object))];
     const lacking = lackingIn(this.#holders(), [...new Set(candidates)]);
     const dropped = lacking.length > 0 ? lackingIn(rest(), lacking) : lacking;
     // A placed object without a teardown comes back with an older save.
@@ -98,7 +99,7 @@ export class Sweep {
       const isOwn = isMortal(object, host.catalogue);
       const isPart = dropped.has(place.parent.object as object) && canBeMade(object);
       if (!(isOwn || isPart) || stays(object)) continue;
-      if (areAlive || this.#before.has(object)) this.#dispose(object);
+      if (areAlive || this.before.has(object)) this.#dispose(object);
       dropped.add(object);
       if (isOwn) leaveHome(object);
     }

@@ -36,8 +36,12 @@ export class EntryTable {
   /** Whether any place has keys that a save leaves out. */
   hasFixtures = false;
 
-  constructor(getHost: () => EntryHost) {
+  /** The instances that the game holds, or held when the running load began. */
+  readonly held: () => ReadonlySet<object>;
+
+  constructor(getHost: () => EntryHost, held: () => ReadonlySet<object> = () => new Set()) {
     this.#getHost = getHost;
+    this.held = held;
   }
 
   get host(): EntryHost {

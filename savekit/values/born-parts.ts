@@ -9,24 +9,29 @@ import { OBJECT } from '../snapshot/tags.ts';
 import { instancesIn } from './components.ts';
 import type { InPlace } from './in-place.ts';
 import { ensureState } from './object-state.ts';
+import type { Plan } from './plan.ts';
 import type { ResolvedValues } from './resolved-values.ts';
-import { tearDown } from './teardown.ts';
+import { isMortal, tearDown } from './teardown.ts';
+
+/** Returns what tells whether the game has an object now. */
+export type LookAtGame = () => (object: object) => boolean;
 
 /** In place of an object's number: the save has another sort of value there, or has no word on the key. */
 const NO_OBJECT = -1;
 const UNKNOWN = -2;
 
 /**
- * The scene objects that constructors make during a load. Each takes the record that the save has in its place, or
- * is dropped, so that none is in the scene twice. Without a spare instance, a save cannot say which objects these are.
+ * The scene objects, and others with a teardown, that constructors make during a load. Each takes the record that the save has in its place, or
+ * is dropped, so that none is in the game twice. Without a spare instance, a save cannot say which objects these are.
  */
 export class BornParts {
   readonly #resolved: ResolvedValues;
-  readonly #graph: SceneGraph;
+  readonly #graph: SceneGraph | undefined;
   readonly #objects: unknown[];
   readonly #inPlace: InPlace;
   readonly #cursor: Cursor;
-  readonly #isNew: (object: object) => boolean;
+  readonly #isNewInScene: ((object: object) => boolean) | undefined;
+  #wasInGame: ((object: object) => boolean) | undefined;
   readonly #searched = new WeakSet<object>();
   /** Each new object that has been met, with its parts. */
   readonly #parts = new Map<object, readonly object[]>();
@@ -34,13 +39,18 @@ export class BornParts {
   readonly #loose = new Set<unknown>();
   readonly #dropped = new Set<object>();
 
-  constructor(resolved: ResolvedValues, graph: SceneGraph, objects: unknown[], inPlace: InPlace) {
+  constructor(resolved: ResolvedValues, objects: unknown[], inPlace: InPlace) {
     this.#resolved = resolved;
-    this.#graph = graph;
+    this.#graph = resolved.catalogue.project.sceneGraph;
     this.#objects = objects;
     this.#inPlace = inPlace;
     this.#cursor = new Cursor(resolved.index.records);
-    this.#isNew = graph.watch();
+    this.#isNewInScene = this.#graph?.watch();
+  }
+
+  /** Before a constructor runs. Only a look at the game can tell which objects outside the scene are new after it. */
+  prepare({ info, catalogue }: Plan, lookAtGame: LookAtGame | undefined): void {
+    if (info.isHollow && catalogue.project.hasTeardowns) this.#wasInGame ??= lookAtGame?.();
   }
 
   /** Returns the object for the record: another one, if making this one has made a holder that brought it along. */
@@ -60,28 +70,28 @@ export class BornParts {
   }
 
   finish(): void {
-    this.#graph.remove([...this.#dropped]);
+    const graph = this.#graph;
+    graph?.remove([...this.#dropped].filter((object) => graph.isObject(object)));
   }
 
   /** The parts that its saved fields lead to. */
   #placesIn(holder: object): { key: string; value: object }[] {
     const { catalogue } = this.#resolved;
     const plan = catalogue.planOf(holder.constructor)!;
-    const isPart = (value: object): boolean =>
-      value !== holder && this.#isNew(value) && !this.#parts.has(value);
+    const graph = this.#graph;
+    const wasInGame = plan.info.isHollow ? this.#wasInGame : undefined;
+    const mayBePart = (value: object): boolean =>
+      graph?.isObject(value) || (!!wasInGame && isMortal(value, catalogue));
+    const isNew = (value: object): boolean =>
+      graph?.isObject(value) ? this.#isNewInScene!(value) : !wasInGame!(value);
+    const isPart = (value: object): boolean => value !== holder && isNew(value) && !this.#parts.has(value);
     const isSaved = (field: string): boolean =>
       plan.choice.saved.get(field) ?? (isPublic(field) && !plan.info.options.only);
-    if (!plan.makesComponents || 'saveToDict' in holder) return [];
-    const found = instancesIn(
-      holder,
-      this.#searched,
-      (each) => this.#graph.isObject(each),
-      catalogue.project,
-      plan,
-    );
+    if (!(plan.makesComponents || wasInGame) || 'saveToDict' in holder) return [];
+    const found = instancesIn(holder, this.#searched, mayBePart, catalogue.project, plan);
     // What the constructor has only looked up, as a missile does its target, must not become its component.
     for (const { field, value } of found)
-      if (!isPublic(field) && !isPart(value) && this.#graph.canMake(value))
+      if (!isPublic(field) && !isPart(value) && graph?.isObject(value) && graph.canMake(value))
         ensureState(value, serials.next++).isLoaded = true;
     // Play is less likely to change the entry of a table than a field that names one of them.
     return found
@@ -105,7 +115,7 @@ export class BornParts {
       if (record !== UNKNOWN && !give(record, value)) unwanted.add(value);
     }
     const children = this.#childrenOf(holder);
-    const saved = children.length > 0 ? this.#recordsIn(recordAt(this.#graph.childrenKey)).values() : [];
+    const saved = children.length > 0 ? this.#recordsIn(recordAt(this.#graph!.childrenKey)).values() : [];
     const byClass = groupBy(
       [...saved].filter((record) => record >= 0).reverse(),
       (record): unknown => this.#resolved.bindingOf(record)?.plan.info.type,
@@ -123,17 +133,19 @@ export class BornParts {
   #childrenOf(holder: object): object[] {
     const graph = this.#graph;
     const { isHollow } = this.#resolved.catalogue.planOf(holder.constructor)!.info;
-    if (!isHollow || !graph.isObject(holder)) return [];
+    if (!isHollow || !graph?.isObject(holder)) return [];
     return graph
       .childrenOf(holder, (child) => graph.canMake(child) || this.#parts.has(child))
-      .filter((child) => this.#isNew(child) && !this.#parts.has(child) && !this.#inPlace.isClaimed(child));
+      .filter(
+        (child) => this.#isNewInScene!(child) && !this.#parts.has(child) && !this.#inPlace.isClaimed(child),
+      );
   }
 
   #give(record: number, part: object): boolean {
     if (record < 0 || this.#resolved.bindingOf(record)?.plan.info.type !== part.constructor) return false;
     const present = this.#objects[record] as object | null;
     if (present === part) return true;
-    if (this.#inPlace.isClaimed(part) || this.#graph.hasArguments(part)) return false;
+    if (this.#inPlace.isClaimed(part) || this.#graph?.hasArguments(part)) return false;
     if (present && !this.#loose.has(present) && !this.#dropped.has(present)) return false;
     if (present) this.#drop(present);
     this.#inPlace.give(record, part);

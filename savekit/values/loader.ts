@@ -8,7 +8,7 @@ import { FROZEN, INSTANCE } from '../snapshot/records.ts';
 import { loadLate, useFixedParts } from './accessor-loads.ts';
 import { REFERENCE } from '../snapshot/tags.ts';
 import type { Binding } from './binding.ts';
-import { BornParts } from './born-parts.ts';
+import { BornParts, type LookAtGame } from './born-parts.ts';
 import { CreateArguments } from './create-arguments.ts';
 import { loadDict } from './dictionaries.ts';
 import { type Age, FieldLoader } from './field-loader.ts';
@@ -37,6 +37,8 @@ export class Loader implements ReaderHost {
   isFilled = false;
   /** Whether a codec's data was not whole in the first filling. */
   hasLateCodecs = false;
+  /** A load of entries gives it. */
+  lookAtGame: LookAtGame | undefined;
   readonly #resolved: ResolvedValues;
   readonly #host: LoaderHost;
   readonly #failures: Failures;
@@ -135,9 +137,10 @@ export class Loader implements ReaderHost {
     const { plan, baseline } = binding;
     const { info } = plan;
     const saved = (): object => this.arguments.of(holderOfObject(object), binding, baseline);
-    const { sceneGraph } = plan.catalogue.project;
-    if (sceneGraph)
-      this.#bornParts ??= new BornParts(this.#resolved, sceneGraph, this.reader.objects, this.inPlace);
+    const { sceneGraph, hasTeardowns } = plan.catalogue.project;
+    if (sceneGraph || hasTeardowns)
+      this.#bornParts ??= new BornParts(this.#resolved, this.reader.objects, this.inPlace);
+    this.#bornParts?.prepare(plan, this.lookAtGame);
     const made = (plan.accessors.size > 0 && sceneGraph?.make(saved)) || info.make(saved);
     if (plan.mayBeWired || plan.isResource) ensureState(made, serials.next++).isLoaded = true;
     if (this.#bornParts) return this.#bornParts.noteMade(object, made);

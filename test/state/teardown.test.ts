@@ -117,3 +117,53 @@ describe.each(FRONTS)('an object with dispose that the game started with, with %
     expect([alive.size, scene.children.length]).toEqual([0, 0]);
   });
 });
+
+describe.each(FRONTS)(
+  'a part with dispose that the constructor of such a class makes, with %s',
+  (_, makeSaves) => {
+    function game(tracks = true) {
+      const bodies = new Set<Body>();
+      class Body {
+        speed = 0;
+        constructor() {
+          bodies.add(this);
+        }
+      }
+      class Unit {
+        body: Body | null = new Body();
+        ground = world.loose.at(-1);
+      }
+      const saves = makeSaves({
+        classes: {
+          Body: { type: Body, dispose: (body) => bodies.delete(body) },
+          Unit: { type: Unit, dispose: ({ body }) => bodies.delete(body) },
+        },
+      });
+      const world = { loose: [new Body()], units: [] as Unit[] };
+      const track = () => saves.track('world', world);
+      if (tracks) track();
+      return { saves, world, bodies, Body, Unit, track };
+    }
+
+    test('is there once, or gone if play took it away, and what the constructor only looks up stays as it is', () => {
+      const [a, b, late] = [game(), game(), game(false)];
+      a.world.loose.push(Object.assign(new a.Body(), { speed: 1 }));
+      const [runner, ghost] = (a.world.units = [new a.Unit(), new a.Unit()]);
+      runner.body!.speed = 2;
+      a.bodies.delete(ghost.body!);
+      ghost.body = null;
+      const bytes = a.saves.saveInMemory();
+      for (const { saves } of [a, a, b, late]) saves.loadFromMemory(bytes);
+      late.track();
+      for (const { world, bodies } of [a, b, late]) {
+        const held = [...world.loose, world.units[0].body!];
+        expect(held.map((body) => bodies.has(body) && body.speed)).toEqual([0, 1, 2]);
+        expect([bodies.size, world.units[1].body, world.units[0].ground === world.loose[1]]).toEqual([
+          3,
+          null,
+          true,
+        ]);
+      }
+    });
+  },
+);
