@@ -9,8 +9,8 @@ describe.each(FRONTS)('assertResumes and the never keys of track, with %s', (_, 
       tick: 0,
       cache: 0,
       events: new EventEmitter().setMaxListeners(0),
-      get endless() {
-        return { world: { ...this.events }, roll: Math.random() };
+      get fresh() {
+        return { roll: Math.random() };
       },
     };
     const saves = makeSaves();
