@@ -8,7 +8,7 @@ import { FROZEN, INSTANCE } from '../snapshot/records.ts';
 import { loadLate, useFixedParts } from './accessor-loads.ts';
 import { REFERENCE } from '../snapshot/tags.ts';
 import type { Binding } from './binding.ts';
-import { BornParts } from './born-parts.ts';
+import { BornParts, type LookAtGame } from './born-parts.ts';
 import { CreateArguments } from './create-arguments.ts';
 import { loadDict } from './dictionaries.ts';
 import { type Age, FieldLoader } from './field-loader.ts';
@@ -37,6 +37,8 @@ export class Loader implements ReaderHost {
   isFilled = false;
   /** Whether a codec's data was not whole in the first filling. */
   hasLateCodecs = false;
+  /** A load of entries gives it. */
+  lookAtGame: LookAtGame | undefined;
   readonly #resolved: ResolvedValues;
   readonly #host: LoaderHost;
   readonly #failures: Failures;
@@ -79,13 +81,14 @@ export class Loader implements ReaderHost {
   }
 
   /** Calls `afterLoad` on the objects that it has filled, inner ones first. */
-  runAfterLoad(failures: Failures): void {
+  runAfterLoad(failures: Failures, picks: (object: object) => boolean = () => true): void {
     const { objects, untouched } = this.reader;
     if (!this.#resolved.bindings.some((binding) => binding && 'afterLoad' in binding.plan.info.spare)) return;
     for (let object = objects.length - 1; object >= 0; object--) {
       if (!this.#resolved.bindingOf(object) || untouched.has(object)) continue;
       try {
-        (objects[object] as SaveHooks | null)?.afterLoad?.();
+        const target = objects[object] as SaveHooks | null;
+        if (target?.afterLoad && picks(target)) target.afterLoad();
       } catch (error) {
         failures.errors.push(hookFailed(`in afterLoad of ${this.places.ofObject(object)}`, error));
       }
@@ -96,8 +99,8 @@ export class Loader implements ReaderHost {
   finish(): void {
     const { objects, untouched } = this.reader;
     this.inPlace.adoptHomes();
-    this.inPlace.parts.finish();
     this.#bornParts?.finish();
+    this.inPlace.parts.finish();
     loadLate(this.#resolved, this.reader, this.#failures);
     if (this.#resolved.bindings.some((binding) => binding?.readsDict))
       for (let object = objects.length - 1; object >= 0; object--) this.#loadDict(object);
@@ -138,9 +141,10 @@ export class Loader implements ReaderHost {
     const { plan, baseline } = binding;
     const { info } = plan;
     const saved = (): object => this.arguments.of(holderOfObject(object), binding, baseline);
-    const { sceneGraph } = plan.catalogue.project;
-    if (sceneGraph)
-      this.#bornParts ??= new BornParts(this.#resolved, sceneGraph, this.reader.objects, this.inPlace);
+    const { sceneGraph, hasTeardowns } = plan.catalogue.project;
+    if (sceneGraph || hasTeardowns)
+      this.#bornParts ??= new BornParts(this.#resolved, this.reader.objects, this.inPlace);
+    this.#bornParts?.prepare(plan, this.lookAtGame);
     const made = (plan.accessors.size > 0 && sceneGraph?.make(saved)) || info.make(saved);
     if (plan.mayBeWired || plan.isResource) ensureState(made, serials.next++).isLoaded = true;
     if (this.#bornParts) return this.#bornParts.noteMade(object, made);
