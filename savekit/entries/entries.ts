@@ -4,6 +4,7 @@ import { requireText } from '../../base/registry.ts';
 import { firstFailure, quote, SaveError } from '../errors.ts';
 import type { Records } from '../snapshot/records.ts';
 import type { ResolvedValues } from '../values/resolved-values.ts';
+import { runOtherAfterLoads } from './after-load.ts';
 import { EntryLoad } from './entry-load.ts';
 import { boundValue, copyOf, searchable, valueOf } from './entry-writer.ts';
 import {
@@ -18,6 +19,7 @@ import { Keeping } from './keeping.ts';
 import { outlineText } from './outline.ts';
 import { hidesItsState, type Place, placesIn } from './places.ts';
 import { addKeys, restart } from './restart.ts';
+import { searchOf } from './survey.ts';
 import { Sweep } from './sweep.ts';
 import { type EntryHost, EntryTable } from './table.ts';
 
@@ -35,9 +37,16 @@ export class Entries {
   readonly #released = new Map<string, unknown>();
   /** While a load runs: the declarations and releases that its game code has asked for. */
   #waiting: ((failures: Failures) => void)[] | null = null;
+  /** That of the running load. */
+  #sweep: Sweep | undefined;
+  /** What the last load has left for `runAfterLoad`. */
+  #afterLoad: ((failures: Failures) => void) | null = null;
 
   constructor(getHost: () => EntryHost) {
-    this.table = new EntryTable(getHost);
+    this.table = new EntryTable(
+      getHost,
+      () => this.#sweep?.before ?? searchOf(this.table, this.#holders()).objects,
+    );
     this.#keeping = new Keeping(this.table);
   }
 
@@ -118,41 +127,52 @@ export class Entries {
     const { declared, kept } = this.table;
     const waiting: ((failures: Failures) => void)[] = (this.#waiting = []);
     const made = new Map<object, unknown>();
-    const starts = new Map<Declared, unknown>();
-    const start = (entry: Declared): unknown =>
-      starts.set(entry, restart(this.table, entry, failures, made).valueOf(entry.name));
+    const restarts = new Map<Declared, EntryLoad>();
+    this.#afterLoad = null;
     try {
-      const sweep = Sweep.begin(
-        this.table,
-        () => [this.#keeping.values(), ...this.table.host.others()],
-        failures,
-      );
+      const sweep = (this.#sweep = Sweep.begin(this.table, this.#holders, failures));
+      sweep?.disposeFallen([...declared.values()]);
       sweep?.disposeSpawned();
       this.#keeping.forget();
       this.#released.clear();
       // What the save has no word on is as in a new game.
       for (const entry of declared.values())
-        if (load.saved.byName.get(entry.name)?.outline !== entry.outline) start(entry);
+        if (load.saved.byName.get(entry.name)?.outline !== entry.outline)
+          restarts.set(entry, restart(this.table, entry, failures, made));
       load.match();
+      sweep?.disposeLacking(load, [...declared.values()]);
       fill();
+      load.passPlaces();
       this.#keeping.noteLoaded(load);
       for (const name of load.saved.byName.keys()) if (!declared.has(name)) kept.set(name, load.keep(name));
       for (const entry of declared.values()) {
         const { name, binding } = entry;
         const saved = load.saved.byName.get(name);
         if (!binding) continue;
-        if (saved?.outline && starts.has(entry))
-          failures.attempt(() => addKeys(load.valueOf(name), starts.get(entry), saved.outline));
-        if (this.#names.get(name) === entry)
-          this.#give(entry, saved ? load.valueOf(name) : starts.get(entry), failures);
+        const start = restarts.get(entry)?.valueOf(name);
+        if (saved?.outline && restarts.has(entry))
+          failures.attempt(() => addKeys(load.valueOf(name), start, saved.outline));
+        if (this.#names.get(name) === entry) this.#give(entry, saved ? load.valueOf(name) : start, failures);
         else if (declared.delete(name) && saved) kept.set(name, load.keep(name));
       }
       sweep?.end(load);
+      const loaded = [...declared.values()];
+      this.#afterLoad = (later) => runOtherAfterLoads(this.table, loaded, load, restarts, later);
     } finally {
       this.#waiting = null;
+      this.#sweep = undefined;
       for (const work of waiting) failures.attempt(() => work(failures));
     }
   }
+
+  /** Call it after the loader's own, once the game is whole. */
+  runAfterLoad(failures: Failures): void {
+    const run = this.#afterLoad;
+    this.#afterLoad = null;
+    run?.(failures);
+  }
+
+  readonly #holders = (): unknown[] => [this.#keeping.values(), ...this.table.host.others()];
 
   #checkName(name: string): void {
     if (this.#names.has(requireText(name, "An entry's name")))
@@ -228,14 +248,18 @@ export class Entries {
     failures.attempt(() => {
       const holders = (): unknown[] => [searchable(entry, valueOf(entry))];
       const sweep = kept || hasPlayed ? Sweep.begin(table, holders, failures) : undefined;
+      sweep?.disposeFallen([entry]);
       const needsStart = kept ? isOther && (hasPlayed || binding) : hasPlayed;
-      const start = needsStart && restart(table, entry, failures).valueOf(name);
+      const restarts = new Map(needsStart ? [[entry, restart(table, entry, failures)]] : []);
+      const start = restarts.get(entry)?.valueOf(name);
       const isSame = !binding && this.#released.get(name) === trackedObjectOf(entry);
-      const load = kept && this.#keeping.takeUp(entry, kept, isSame, failures);
+      const load = kept && this.#keeping.takeUp(entry, kept, isSame, sweep, failures);
       const value = load ? load.valueOf(name) : start;
       if (binding && isOther && kept.outline) addKeys(value, start, kept.outline);
       if (binding && (kept || hasPlayed)) this.#give(entry, value, failures);
-      sweep?.end(load, () => [this.#keeping.values(), ...table.host.others()]);
+      sweep?.end(load, this.#holders);
+      load?.loader.runAfterLoad(failures);
+      if (kept || hasPlayed) runOtherAfterLoads(table, [entry], load, restarts, failures);
     });
     if (failures.errors.length > errorCount) {
       for (const { object } of settled) table.homes.delete(object as object);
