@@ -1,4 +1,5 @@
 // Prints the heap after a short and after a long stretch of the same play. It needs --expose-gc.
+import { getHeapCodeStatistics } from 'node:v8';
 import { binaryFormat, history, loadBranch, saveBranch, SaveKitResource } from 'savekit';
 import { Node3D } from 'savekit/engine';
 import { launch, projectWith, SAVED, spawn } from '../support/world.ts';
@@ -34,7 +35,9 @@ async function heapAfter(rounds: number) {
     await game.saves.loadGame('Slot');
   }
   gc!();
-  return process.memoryUsage().heapUsed;
+  // V8 goes on compiling for a long time, which is no leak.
+  const { code_and_metadata_size: code, bytecode_and_metadata_size: bytecode } = getHeapCodeStatistics();
+  return process.memoryUsage().heapUsed - code - bytecode;
 }
 
 console.log(JSON.stringify([await heapAfter(1000), await heapAfter(2000)]));
