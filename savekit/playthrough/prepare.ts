@@ -31,9 +31,11 @@ function fitChecker(catalogue: ProjectCatalogue): (records: Records) => boolean 
     const plan = catalogue.planNamed(layout.name);
     return !!plan && !Binding.of(plan, layout).leavesOver && layout.defaults.every(hasAsset);
   });
+  const isOfNode = ({ name }: Layout): boolean => catalogue.planNamed(name)!.engineCount > 0;
+  const objectFits = once((layout: Layout) => layoutFits(layout) && !isOfNode(layout));
   const kindFits = once(
     ({ layout, type, scene, home }: Records['kinds'][number]) =>
-      (!layout || layoutFits(layout)) &&
+      (!layout || (layoutFits(layout) && isOfNode(layout))) &&
       (!type || !!project.classNamed(type)) &&
       [scene, home].every((path) => !path || project.hasScene(path)),
   );
@@ -45,7 +47,7 @@ function fitChecker(catalogue: ProjectCatalogue): (records: Records) => boolean 
   );
   return ({ kinds, layouts, tables, assets, codecs }) =>
     kinds.every(kindFits) &&
-    layouts.every(layoutFits) &&
+    layouts.every(objectFits) &&
     tables.every(tableFits) &&
     assets.every((path) => project.assetAt(path)) &&
     codecs.every((name) => catalogue.codecs.named(name));

@@ -1,11 +1,12 @@
 import { quote, SaveError } from '../errors.ts';
+import { Cursor } from './cursor.ts';
 import { corrupt } from './damage.ts';
 import type { Limits } from './limits.ts';
-import { LOOSE_HOLDER, PARENT, type RecordsIndex } from './records-index.ts';
+import { holderOfObject, LOOSE_HOLDER, PARENT, type RecordsIndex } from './records-index.ts';
 import * as R from './records.ts';
 import { indexOf, keepIndex } from './scanner.ts';
 import { idOfLevel, type Snapshot } from './snapshot.ts';
-import { OBJECT } from './tags.ts';
+import { OBJECT, REFERENCE } from './tags.ts';
 
 export { corrupt };
 
@@ -62,7 +63,7 @@ export function verifySnapshot(snapshot: Snapshot, limits: Limits): Snapshot {
           ? 'links must be an array.'
           : `${i === 0 ? 'globals' : i > entriesAt + 1 ? 'shared' : 'starts'} must be an object.`,
       );
-    if (isLinks) verifyOutline(levels[i - 1]!.records, index.lengthOf(cursor.target));
+    if (isLinks) verifyLinks(levels[i - 1]!.records, index, cursor.target);
   }
   if (new Set(levels.map(idOfLevel)).size < levels.length) throw corrupt('two levels have the same key.');
   if (currentScene !== -1 && index.column(currentScene, PARENT) !== 0)
@@ -90,6 +91,17 @@ export function linkCountOf(records: R.Records): number {
   for (const target of records.references)
     if (R.isLink(target)) count = Math.max(count, R.positionOf(target) + 1);
   return count;
+}
+
+/** `links` is the number of the level's array in the world's records. */
+function verifyLinks(level: R.Records, index: RecordsIndex, links: number): void {
+  verifyOutline(level, index.lengthOf(links));
+  if (level.claims.length === 0) return;
+  const cursor = new Cursor(index.records);
+  index.eachValue(holderOfObject(links), cursor, (tag, link) => {
+    if (tag === REFERENCE && cursor.target === 0 && level.claims.includes(link))
+      throw corrupt("the tree's root cannot wait for a level.");
+  });
 }
 
 function verifyOutline(records: R.Records, linkCount: number): void {
