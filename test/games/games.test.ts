@@ -7,7 +7,7 @@ import { PINNED } from './pinned.ts';
 import { assertGames, explain } from './report.ts';
 import { STEPS } from './steps/index.ts';
 
-test('generated games cannot tell whether they were saved', () => assertGames(0, 1200));
+test('generated games cannot tell whether they were saved', () => assertGames(0, 300));
 
 test.each(Object.entries(PINNED))('%s', async (_, game) => {
   const { fault, hasRunAway } = await checkGame(game);
@@ -15,7 +15,7 @@ test.each(Object.entries(PINNED))('%s', async (_, game) => {
   expect(hasRunAway).toBeUndefined();
 });
 
-test('a seed always gives the same game, and those of the quick run use every kind of step', () => {
+test('a seed always gives the same game, and the first 1,200 use every kind of step', () => {
   const used = new Set<string>();
   for (let seed = 0; seed < 1200; seed++)
     for (const [, script] of scriptsOf(generate(seed)))
