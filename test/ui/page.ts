@@ -25,7 +25,10 @@ export interface Setup extends Pick<
 }
 
 export const problems: string[] = [];
-addEventListener('securitypolicyviolation', ({ violatedDirective }) => problems.push(violatedDirective));
+addEventListener('securitypolicyviolation', ({ violatedDirective, blockedURI }) => {
+  // WebKit asks for this by itself.
+  if (!blockedURI.endsWith('/favicon.ico')) problems.push(`${violatedDirective} ${blockedURI}`);
+});
 addEventListener('error', ({ message }) => problems.push(message));
 addEventListener('unhandledrejection', ({ reason }) => problems.push(String(reason)));
 
