@@ -23,6 +23,7 @@ import {
 import { noteTimerLeaving } from './ended-timers.ts';
 import { displace, endOrigin, noteSpawn, noteUnborn } from './origin.ts';
 import { misuse, pathOf } from './paths.ts';
+import { resolveProcessMode } from './settings.ts';
 import { noteEdit, noteReach, startUp } from './start-up.ts';
 import type { TreeCore } from './tree-core.ts';
 
@@ -138,6 +139,18 @@ export function detach(child: NodeState, failures: Failures): void {
   noteEdit(parent);
   noteEdit(child);
   lifecycle?.announceExited(child);
+}
+
+/** Gives a node another parent in its tree. It neither exits nor enters, so no game code runs. */
+export function relink(parent: NodeState, child: NodeState): void {
+  noteEdit(child.parent!);
+  child.parent!.family!.remove(child);
+  linkAs(parent, child, child.name);
+  for (const state of branchOf(child)) {
+    state.depth = state.parent!.depth + 1;
+    resolveProcessMode(state);
+  }
+  parent.tree!.noteReorder();
 }
 
 export function removeChild(parent: NodeState, child: NodeState): void {

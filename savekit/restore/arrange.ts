@@ -1,5 +1,5 @@
 import type { Failures } from '../../base/failures.ts';
-import { detach, link, linkAs } from '../../engine/hierarchy.ts';
+import { detach, link, linkAs, relink } from '../../engine/hierarchy.ts';
 import * as S from '../../engine/node-state.ts';
 import type { NodeState } from '../../engine/node-state.ts';
 import { displace, nameAtBirth, originOf, setOrigin } from '../../engine/origin.ts';
@@ -40,6 +40,13 @@ export class Arranger {
     for (let row = 1; row < nodes.length; row++)
       if (how[row] !== UNCHANGED && nodes[row]?.parent && this.isMisplaced(row))
         detach(nodes[row]!, this.#failures);
+  }
+
+  /** For a node that moves itself whenever it enters the tree. */
+  putBackQuietly(row: number): void {
+    const [state, parent] = [this.#bound.nodes[row]!, this.#parentOf(row)];
+    if (state.tree && parent?.tree && state.parent !== parent && !S.isWithin(parent, state))
+      relink(parent, state);
   }
 
   /** Puts a row's node under its parent and names it. It does not enter the tree yet. */

@@ -401,6 +401,7 @@ export class Restoration {
     this.#removed.push(...rows.map((row) => bound.resolved.places.ofRow(row)));
     for (const row of rows) bound.nodes[row] = null;
     this.#free(lost);
+    for (const row of this.#suspects.rows()) if (row > 0) this.#arranger.putBackQuietly(row);
     this.#tidy();
   }
 

@@ -414,4 +414,9 @@ export const PINNED: Record<string, Game> = {
     levels: { b: { type: 'Farm' } },
     play: [{ do: 'goAnyway' }],
   },
+  'a node whose _enterTree cannot move it in play is not left moved by a return': {
+    classes: { Gem: { enter: [{ do: 'move', under: 'level' }] } },
+    levels: { a: { children: [{ name: 'A', children: [{ name: 'A', type: 'Gem' }] }] } },
+    play: [{ do: 'go' }],
+  },
 };
