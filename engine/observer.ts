@@ -30,6 +30,8 @@ export interface TreeObserver {
   bringIn(parent: NodeState): void;
   /** The nodes from this serial number on have started, in a restore. Returns the nodes that they have made for pools. */
   finishStartUp(firstSerial: number): NodeState[];
+  /** A capture is about to run, perhaps within start-up code or a deferred call. */
+  noteCapture(): void;
   /** No branch is entering or exiting the tree, and no deferred call is running. */
   settle(failures: Failures): void;
 }

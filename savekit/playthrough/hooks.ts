@@ -119,6 +119,7 @@ export function captureWithHooks<Result extends Captured>(
       }
       sleep.askBeforeAfterSave(top, nodes);
       if (failures.errors.length > 0) break;
+      context.core.observer!.noteCapture();
       result = capture({ asleep: sleep.asleep, awake: nodes.filter(canSleep) });
     } while (result.isOutdated);
     if (result && failures.errors.length === 0) announceSave(context, result, failures);

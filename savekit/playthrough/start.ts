@@ -75,6 +75,7 @@ export class Start {
     const { core, ledger, activities } = context;
     // Start-up code that a load runs again is not at the start.
     if (activities.stack.some(({ restoration }) => restoration) && this.#snapshot) return;
+    core.observer!.noteCapture();
     this.#noteBootEnd();
     try {
       const [snapshot, capture] = captureStart(context, this.#watch !== null);

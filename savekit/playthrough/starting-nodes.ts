@@ -62,6 +62,11 @@ export class StartingNodes {
     return pooled;
   }
 
+  /** For start-up code that is still running. */
+  noteClosuresSoFar(): void {
+    for (const maker of this.#wirers) noteWiringBy(maker, this.#catalogue);
+  }
+
   #noteWiring(firstSerial: number): void {
     const wirers = this.#wirers;
     this.#wirers = wirers.filter(({ serial }) => serial < firstSerial);

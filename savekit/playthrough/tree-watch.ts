@@ -117,6 +117,11 @@ export class TreeWatch implements TreeObserver {
     return this.#starting.finish(firstSerial);
   }
 
+  noteCapture(): void {
+    if (this.#core.walks === 0 && !this.#settling) this.#starting.finish();
+    else this.#starting.noteClosuresSoFar();
+  }
+
   settle(failures: Failures): void {
     // A restore asks by itself.
     if (!this.#settling) this.#starting.finish();
