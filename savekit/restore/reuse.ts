@@ -1,8 +1,9 @@
-import { branchOf, childrenOf, DISPLACED, type NodeState, QUEUED } from '../../engine/node-state.ts';
+import { branchOf, childrenOf, DISPLACED, type NodeState, OWED_READY, QUEUED } from '../../engine/node-state.ts';
 import { originOf } from '../../engine/origin.ts';
 import { withName } from '../model/ledger.ts';
 import { groupBy } from '../snapshot/group-by.ts';
 import * as I from '../snapshot/records-index.ts';
+import { noteComponents } from '../values/components.ts';
 import * as M from './matcher.ts';
 import { REUSED, type RowNodes, UNCHANGED } from './row-nodes.ts';
 
@@ -42,8 +43,11 @@ export function reuseLive(bound: RowNodes, { tops, pooled, barred, trustsIds }: 
     const isGuess = rules[0] === M.BY_TURN || rules[0] === M.BY_SPAWNER;
     const accepts = (row: number): boolean => !isGuess || bound.isOfSameSort(row, state);
     const row = unbound(state) ? matcher.find(state, rules, isOpen, accepts) : -1;
-    if (row >= 0) bound.bind(row, state, REUSED);
-    return row >= 0;
+    if (row < 0) return false;
+    bound.bind(row, state, REUSED);
+    // A pooled node may have neither entered a tree nor been saved, so that its components are not known yet.
+    if (state.flags & OWED_READY) noteComponents(state.node, state.serial, bound.resolved.catalogue, 'met');
+    return true;
   };
   for (const rules of [
     [M.BY_ID],

@@ -54,6 +54,8 @@ export interface ClassPlan extends Partial<Record<Hook, Step[]>> {
   hasPart?: boolean;
   /** It has the fields of `world/traits.ts`: constants, a method, a state machine, a pool and so on. */
   hasTraits?: boolean;
+  /** With those, it has a table of closures that its `_ready` makes. */
+  hasTricks?: boolean;
   /** It joins the save group in `_ready`. */
   tagsItself?: boolean;
   /** It has `branchNeedsSave`. */

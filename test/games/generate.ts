@@ -123,6 +123,7 @@ function makeClass(maker: Maker): ClassPlan {
     count: maker.chance(0.3) && 1 + maker.below(4),
     hasPart: maker.chance(maker.has('parts') * 0.7),
     hasTraits: maker.chance((maker.has('traits') || maker.has('pools')) * 0.8),
+    hasTricks: maker.chance(maker.has('traits') * maker.has('startUp') * 0.4),
     tagsItself: maker.chance(maker.has('startUp') * 0.05),
   };
   for (const phase of HOOKS) {

@@ -42,6 +42,18 @@ export const TRAIT_STEPS: Record<string, StepKind> = {
     brain.current.turns++;
     brain.current = brain.current === brain.moods.calm ? brain.moods.angry : brain.moods.calm;
   }),
+  drain: changing(({ gauge }) => gauge.level--),
+  switchGait: changing(
+    (holder) => (holder.gait = holder.gait === holder.gaits.walk ? holder.gaits.run : holder.gaits.walk),
+  ),
+  switchTrick: changing(
+    (holder) => {
+      const { trick, _tricks } = holder;
+      if (_tricks && holder.isInsideTree()) holder.trick = trick === _tricks.sit ? _tricks.beg : _tricks.sit;
+    },
+    undefined,
+    ['play'],
+  ),
   poison: changing(
     (holder, { seconds }, { world }) =>
       seconds ? (holder.poison = new world.traits.Poison(seconds)) : holder.poison && holder.poison.left--,

@@ -132,6 +132,7 @@ export function makeNodeClass(world: World, plan: ClassPlan, Part: any): NodeCla
       ? withJournal(Node, world)
       : withFields(BASES[plan.base ?? 'Node'], world, plan, Part);
   if (plan.hasTraits && plan.saves !== 'journal') Base = world.traits.extend(Base);
+  if (plan.hasTraits && plan.hasTricks && plan.saves !== 'journal') Base = world.traits.withTricks(Base);
   if (plan.saves === 'dict') Base = withDictionary(Base, world);
   if (plan.sleeps) Base = withSleep(Base, world);
   class Scripted extends Base {

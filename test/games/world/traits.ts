@@ -1,4 +1,5 @@
 import type { Project } from 'savekit/engine';
+import { present } from '../../../engine/callable.ts';
 import type { World } from './world.ts';
 
 /** Each gives a new value, and `describe` tells all that is in it. */
@@ -42,6 +43,18 @@ export class Traits {
     }
   };
 
+  /** A component whose constructor throws without its arguments. */
+  readonly Gauge = class {
+    level: number;
+
+    constructor(
+      public range: { top: number },
+      public _holder: () => object | null,
+    ) {
+      this.level = range.top;
+    }
+  };
+
   readonly Mood;
   readonly Brain;
 
@@ -66,12 +79,13 @@ export class Traits {
     project.defineAssets('res://items', this.#table);
     project.defineAsset('res://quest', this.#quest);
     project.register(this.Poison, 'Poison', { create: ({ seconds }) => new this.Poison(seconds) });
+    project.register(this.Gauge, 'Gauge', { create: ({ range }) => new this.Gauge(range ?? { top: 0 }, () => null) });
     project.register(this.Mood, 'Mood');
     project.register(this.Brain, 'Brain');
   }
 
   extend(Base: any): any {
-    const { items, score, Brain } = this;
+    const { items, score, Brain, Gauge } = this;
     const { release } = this.#world;
     return class extends Base {
       item = items.fists;
@@ -79,6 +93,9 @@ export class Traits {
       // oxlint-disable-next-line typescript/unbound-method -- A state machine calls it on its holder.
       state = this.patrol;
       brain = new Brain();
+      gauge = new Gauge({ top: 9 }, () => this);
+      gaits = { walk: () => [this, 'walk'], run: () => [this, 'run'] };
+      gait = this.gaits.walk;
       poison = null;
       oddity = null;
       stock = { ...release.stock };
@@ -90,16 +107,36 @@ export class Traits {
     };
   }
 
+  /** Adds a table of closures that `_ready` makes, and a saved field that points into it. */
+  withTricks(Base: any): any {
+    return class extends Base {
+      _tricks: any = null;
+      trick = null;
+
+      _ready() {
+        this._tricks = { sit: { name: 'sit', act: () => this }, beg: { name: 'beg', act: () => this } };
+        this.trick = this._tricks.sit;
+      }
+    };
+  }
+
   /** What a save holds of those fields. */
   fieldsOf(node: any): Record<string, unknown> {
     if (!('brain' in node)) return {};
     const { item, score, state, brain, poison, oddity, stock, seen, spares, curse } = node;
+    const { gauge, gait, gaits, trick, _tricks } = node;
+    const isOwn = (holder: any): boolean => !!holder && present(holder) === present(node);
     const moods = Object.values<any>(brain.moods);
     return {
       item: Object.keys(this.items).find((name) => this.items[name] === item) ?? 'a copy',
       score: score === this.score,
       state: state === node[state.name] && state.name,
       brain: `${moods.indexOf(brain.current)} ${moods.map((mood) => mood._say() + mood.turns).join()}`,
+      gauge: `${gauge.level} of ${gauge.range.top} ${isOwn(gauge._holder())}`,
+      gait: `${gait()[1]} ${gait === gaits[gait()[1]]} ${isOwn(gait()[0])}`,
+      trick: trick?.name ?? 'none',
+      // After a restart, a node outside the tree has yet to make its table.
+      isTrickStray: !!trick && node.isInsideTree() && !(trick === _tricks?.[trick.name] && isOwn(trick.act())),
       poison: poison?.describe() ?? 'none',
       oddity: describe(oddity),
       stock: `${stock.wood} ${'rope' in stock} ${'stone' in stock === 'stone' in this.#world.release.stock}`,
