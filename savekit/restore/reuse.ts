@@ -1,4 +1,4 @@
-import { branchOf, childrenOf, DISPLACED, type NodeState, OWED_READY, QUEUED } from '../../engine/node-state.ts';
+import { branchOf, childrenOf, DISPLACED, FREED, type NodeState, OWED_READY, QUEUED } from '../../engine/node-state.ts';
 import { originOf } from '../../engine/origin.ts';
 import { withName } from '../model/ledger.ts';
 import { groupBy } from '../snapshot/group-by.ts';
@@ -25,7 +25,8 @@ export function reuseLive(bound: RowNodes, { tops, pooled, barred, trustsIds }: 
   bound.bind(0, tops[0]!, REUSED);
   const open = bindUnchanged(bound, barred);
   const unbound = (state: NodeState): boolean => bound.rowOf(state) < 0;
-  const { hasPools, core } = bound.ledger;
+  const { hasPools, core, booted } = bound.ledger;
+  if (booted.size > 0 && bound.isWorld) bindPutBack(bound, open);
   const inPools = (hasPools || (core.hasLooseNodes && open.length > 0) ? pooled?.() : undefined) ?? [];
   const left = leftAmong(bound, [...tops.slice(1), ...inPools]);
   /** The game may have yet to add one that it has never used, or that boot code made. */
@@ -65,6 +66,20 @@ export function reuseLive(bound: RowNodes, { tops, pooled, barred, trustsIds }: 
     }
   }
   return left.filter(mayGo());
+}
+
+/** An earlier load has put these back as boot code made them. The start-up code that adds them may not run again. */
+function bindPutBack(bound: RowNodes, open: readonly number[]): void {
+  const { index, specs } = bound.resolved;
+  for (const state of bound.ledger.booted.keys()) {
+    if (state.birth !== 0 || state.parent || state.flags & FREED) continue;
+    const row = open.find((each) => {
+      const origin = index.origins[each];
+      const isSame = origin?.arrival === 'booted' && origin.name === state.name;
+      return isSame && specs[each]!.type === state.type && !bound.nodes[each];
+    });
+    if (row !== undefined) bound.bind(row, state, REUSED);
+  }
 }
 
 /** The nodes without a row below those that have one, and in the branches of `others`. */
