@@ -7,7 +7,8 @@ import { run, temporaryFolder, tool } from '../package/support.ts';
 export function builtPackage(...scripts: URL[]) {
   const folder = temporaryFolder();
   beforeAll(async () => {
-    await run(tool('tsc'), ['-p', 'tsconfig.build.json', '--noCheck', '--outDir', join(folder, 'dist')], '.');
+    const outDir = join(folder, 'dist');
+    await run(tool('vite'), ['build', '--config', 'vite.package.config.ts', '--outDir', outDir], '.');
     cpSync('package.json', join(folder, 'package.json'));
     symlinkSync(resolve('node_modules'), join(folder, 'node_modules'));
     for (const script of scripts) cpSync(script, join(folder, script.pathname.split('/').at(-1)!));
