@@ -27,7 +27,8 @@ const localPrototypes = new WeakMap<object, object>();
 /** Each frame, worker and test sandbox has built-in classes of its own. For one of theirs, this gives ours. */
 export function prototypeOf(value: object): object | null {
   const prototype: object | null = Object.getPrototypeOf(value);
-  if (prototype === Object.prototype || prototype === null || prototype instanceof Object) return prototype;
+  if (prototype === Object.prototype || prototype === Array.prototype) return prototype;
+  if (prototype === null || prototype instanceof Object) return prototype;
   if (!localPrototypes.has(prototype)) localPrototypes.set(prototype, localPrototype(prototype));
   return localPrototypes.get(prototype)!;
 }

@@ -177,6 +177,11 @@ export function branchOf(top: NodeState): NodeState[] {
   return branch;
 }
 
+/** The nodes of a branch, or at least those that have save or load hooks, in tree order. */
+export function maybeHookedIn(top: NodeState): NodeState[] {
+  return top === top.tree?.root ? top.tree.hooked.list(top) : branchOf(top);
+}
+
 /** Those that have been made. */
 export function transformPartsOf({ position, quaternion, scale, extras }: NodeState): object[] {
   return [position, quaternion, scale, extras?.euler].filter((part) => !!part);

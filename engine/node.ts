@@ -5,6 +5,7 @@ import { noteRedirect } from './callable-index.ts';
 import { invoke, isListener, type Listener } from './callable.ts';
 import { Failures } from '../base/failures.ts';
 import * as hierarchy from './hierarchy.ts';
+import { watchHooks } from './hooked-nodes.ts';
 import {
   access,
   childrenOf,
@@ -57,9 +58,12 @@ export class Node {
 
   static {
     // The node that it has come to stand for may have been replaced in turn.
-    readState = access.stateOf = (node) =>
-      node.#state.node === node ? node.#state : readState(node.#state.node);
+    readState = access.stateOf = (node) => {
+      const state = node.#state;
+      return state.node === node ? state : readState(state.node);
+    };
     writeState = (node, state) => void (node.#state = state);
+    watchHooks(this.prototype);
   }
 
   /** @internal */

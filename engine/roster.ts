@@ -16,7 +16,7 @@ function compareTreeOrder(a: NodeState, b: NodeState): number {
 }
 
 /** Sorts nodes of one tree, and drops repeats. */
-function inTreeOrder(nodes: NodeState[]): NodeState[] {
+export function inTreeOrder(nodes: NodeState[]): NodeState[] {
   const depths = nodes.reduce((sum, state) => sum + state.depth, 0);
   if (depths <= nodes.length * MAX_CLIMBED_DEPTH || nodes.length < MAX_CLIMBED_DEPTH) {
     return nodes.sort(compareTreeOrder).filter((state, i, all) => state !== all[i - 1]);

@@ -2,6 +2,7 @@ import type { SceneChange } from '../base/tree-terms.ts';
 import { type CallFilter, CallQueue, strayCalls, strayDeletions } from './call-queue.ts';
 import type { Failures } from '../base/failures.ts';
 import type { GroupSet } from './group-set.ts';
+import { HookedNodes } from './hooked-nodes.ts';
 import { HAS_PHYSICS, HAS_PROCESS, type NodeState, PROCESS_OFF } from './node-state.ts';
 import type { SceneKeeper, TreeObserver } from './observer.ts';
 import { Roster } from './roster.ts';
@@ -32,6 +33,7 @@ export class TreeCore {
   );
   readonly physics: Roster = new Roster((state) => state.tree === this && (state.flags & HAS_PHYSICS) !== 0);
   readonly tweens: TweenList = new TweenList();
+  readonly hooked: HookedNodes = new HookedNodes();
   readonly #groups = new Map<string, Roster>();
 
   currentScene: NodeState | null = null;
@@ -87,6 +89,7 @@ export class TreeCore {
   enrol(state: NodeState): void {
     this.shapeVersion++;
     wiring.entries++;
+    this.hooked.noteEntry(state);
     for (const name of state.groups.names) this.#join(state, name);
     if (isInProcessPass(state)) this.processing.join(state);
     if (state.flags & HAS_PHYSICS) this.physics.join(state);
@@ -97,6 +100,7 @@ export class TreeCore {
   withdraw(state: NodeState): void {
     this.shapeVersion++;
     this.sleepers?.noteExit(state);
+    this.hooked.noteExit(state);
     for (const name of state.groups.names) this.#leave(name);
     if (isInProcessPass(state)) this.processing.noteDeparture();
     if (state.flags & HAS_PHYSICS) this.physics.noteDeparture();

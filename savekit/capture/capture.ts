@@ -1,4 +1,4 @@
-import { IS_RESOURCE, isNode } from '../../base/protocol.ts';
+import { isNode } from '../../base/protocol.ts';
 import { FREED, type NodeState, QUEUED, WAITING } from '../../engine/node-state.ts';
 import { type Node, stateOf } from '../../engine/node.ts';
 import { ongoing } from '../../engine/ongoing.ts';
@@ -20,6 +20,9 @@ import { ValueWriter, type WriterHost } from '../values/value-writer.ts';
 import type { NodeKind } from './kinds.ts';
 import { RowWriter } from './row-writer.ts';
 import type { Seam } from './seam.ts';
+
+/** The flags of a node that no save holds. */
+const GONE = FREED | QUEUED;
 
 export interface CaptureScope {
   /** The first is row 0. The others, which are outside the tree, get rows without a parent. */
@@ -125,8 +128,10 @@ export class Capture implements WriterHost {
       while (seam?.writeShared?.()) resolved = this.#resolveReferences(resolved);
       if (values.holdsMath) this.#keepAliasesOfParts();
       scope.entries?.writeMarks(values);
-      const hasRow = (holder: object): boolean =>
-        isNode(holder) && !this.isGone(holder) && this.#rows.hasRow(stateOf(holder as Node));
+      const hasRow = (holder: object): boolean => {
+        const state = isNode(holder) && stateOf(holder as Node);
+        return state && !(state.flags & GONE) && this.#rows.hasRow(state);
+      };
       writeIdentities(values, { hasRow, nextId: () => ledger.nextId++, bootEnd: ledger.core.bootEnd });
       this.#resolveReferences(resolved);
       this.#rows.finish();
@@ -140,7 +145,7 @@ export class Capture implements WriterHost {
   }
 
   get resources(): object[] {
-    return this.#values.records.identified.filter((object) => IS_RESOURCE in object);
+    return this.#values.records.resources;
   }
 
   /** The tops of the pooled branches that it holds. */
@@ -178,10 +183,13 @@ export class Capture implements WriterHost {
       if (!this.#isShared?.(value) || standsForSymbol(value))
         return this.#scope.entries?.writeSuccessor(this.#values, value) ?? false;
       this.#out.reference(this.#linkTo(value));
-    } else if (this.isGone(value)) this.#out.primitive(null);
+      return true;
+    }
+    const state = stateOf(value as Node);
+    if (state.flags & GONE) this.#out.primitive(null);
     else {
       const { current, top } = this.#values;
-      this.#referred.push(stateOf(value as Node));
+      this.#referred.push(state);
       this.#positions.push(this.#out.reference());
       this.#holders.push(current < 0 ? top : current);
     }
@@ -189,7 +197,7 @@ export class Capture implements WriterHost {
   }
 
   isGone(value: object): boolean {
-    return isNode(value) && (stateOf(value as Node).flags & (FREED | QUEUED)) !== 0;
+    return isNode(value) && (stateOf(value as Node).flags & GONE) !== 0;
   }
 
   placeOf(holder: object): string {
@@ -211,7 +219,7 @@ export class Capture implements WriterHost {
     let outermost = state;
     let isInside = false;
     for (let each: NodeState | null = state; each; each = each.parent) {
-      if (each.flags & (QUEUED | FREED) || each === without) return R.GONE;
+      if (each.flags & GONE || each === without) return R.GONE;
       if (held?.has(each)) return this.#linkTo(state.node);
       isInside ||= each === this.#top;
       outermost = each;

@@ -12,7 +12,7 @@ import type { SceneTables } from '../model/scene-tables.ts';
 import { groupBy } from '../snapshot/group-by.ts';
 import { IdSet } from '../snapshot/id-set.ts';
 import { objectList } from '../snapshot/object-list.ts';
-import type { KindSlot, RecordsWriter } from '../snapshot/records-writer.ts';
+import type { KindSlot, RecordsWriter, SplitName } from '../snapshot/records-writer.ts';
 import { type Kind, linkReference, POOLED, UNUSED } from '../snapshot/records.ts';
 import { noteComponents } from '../values/components.ts';
 import type { ValueWriter } from '../values/value-writer.ts';
@@ -144,9 +144,9 @@ export class RowWriter {
     for (const row of this.#displaced) this.#writeOrigin(row);
     for (const row of this.#instances) {
       const state = this.states[row]!;
-      const lost = state.template!.instanceOf!.placed.filter((template) => {
-        const entry = state.extras?.placed?.[template.index];
-        return this.#counts(entry, template) && (entry instanceof GroupSet || !this.hasRow(entry));
+      const lost = state.template!.instanceOf!.placed.filter((template, index) => {
+        const entry = state.extras?.placed?.[index];
+        return (entry instanceof GroupSet || !this.hasRow(entry)) && this.#counts(entry, template);
       });
       const ids = [...lost.map(({ id }) => id), ...(this.#ledger.find(state)!.notes?.keptDestroyed ?? [])];
       if (ids.length > 0) this.#out.destroyed(row, { ids: [...new Set(ids)], isExact: true });
@@ -227,7 +227,7 @@ export class RowWriter {
       kind.slot!,
       parent,
       (parent >= 0 ? tag.notes?.gap : undefined) ?? gap,
-      placed?.name === state.name ? '' : state.name || this.#tables.catalogue.project.nodeNameFor(state.type),
+      placed && Object.is(placed.name, state.name) ? null : this.#nameOf(state, tag, kind.slot!),
       placed?.id,
     );
     if (isHeld) this.#out.reference(linkReference(this.#scope.claim(state)));
@@ -256,6 +256,12 @@ export class RowWriter {
     this.#out.endRow();
     values.drain();
     return row;
+  }
+
+  #nameOf({ name, type }: NodeState, tag: Tag, { stem }: KindSlot): SplitName {
+    // The number comes first, as a look into each name would be a cache miss.
+    const isUnnamed = withName(tag, name, stem).number < 0 && name === '';
+    return isUnnamed ? withName(tag, this.#tables.catalogue.project.nodeNameFor(type)) : tag;
   }
 
   #kindOf(state: NodeState, tag: Tag, isPooled: boolean): NodeKind {
@@ -289,7 +295,7 @@ export class RowWriter {
     slot: KindSlot,
     parent: number,
     gap: number,
-    name: string,
+    name: SplitName | null,
     placedId?: string,
   ): number {
     const ledger = this.#ledger;
@@ -303,15 +309,7 @@ export class RowWriter {
     const lacksOwner = state.owner && owner < 0 && !this.#tieToOwnerAbove(row, state.owner);
     if (state.flags & S.DISPLACED || (parent < 0 && state !== ledger.core.root) || lacksOwner)
       this.#displaced.push(row);
-    return this.#out.startRow(
-      slot,
-      tag.id,
-      parent,
-      gap,
-      name === '' ? null : withName(tag, name, slot.stem),
-      owner,
-      placedId,
-    );
+    return this.#out.startRow(slot, tag.id, parent, gap, name, owner, placedId);
   }
 
   #tieToOwnerAbove(row: number, owner: NodeState): boolean {
@@ -350,13 +348,14 @@ export class RowWriter {
         (state === top && state.name && node.keeper?.family?.freeName(state.name, state)) || state.name;
       const layout = isHeld ? null : node.kind.layout && records.layoutOf(node);
       const slot = this.#out.slotOf({ ...node.kind, layout, role: isHeld ? 'held' : node.kind.role });
+      const tag = this.#ledger.tag(state);
       const row = this.#startRow(
         state,
-        this.#ledger.tag(state),
+        tag,
         slot,
         state === top ? parent : this.rowOf(state.parent),
         0,
-        name,
+        name === '' ? null : withName(tag, name, slot.stem),
         node.placedId,
       );
       if (layout) records.writeStandIn(layout, node);

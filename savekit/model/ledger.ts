@@ -41,7 +41,8 @@ export interface Tag extends SplitName {
 }
 
 export function withName(tag: Tag, name: string, likelyStem?: string): Tag {
-  if (tag.name !== name) splitName((tag.name = name), tag, likelyStem);
+  // Unlike `!==`, this need not look into a string that is the very same one.
+  if (!Object.is(tag.name, name)) splitName((tag.name = name), tag, likelyStem);
   return tag;
 }
 

@@ -34,6 +34,16 @@ function bePatient(): void {
   }, 5000).unref();
 }
 
+/** Asking the system is slow, and little memory can be filled within this many milliseconds. */
+const FRESH_FOR = 4;
+let resident = { size: 0, at: -Infinity };
+
+function residentSize(): number {
+  const at = Date.now();
+  if (Math.abs(at - resident.at) > FRESH_FOR) resident = { size: process.memoryUsage.rss(), at };
+  return resident.size;
+}
+
 /** It is measured, so what has been charged plays no part. Garbage counts as used. */
 export function freeMemory({ heapWanted }: MemoryUse): FreeMemory {
   const { bun, deno } = process.versions;
@@ -46,7 +56,7 @@ export function freeMemory({ heapWanted }: MemoryUse): FreeMemory {
   if (heapWanted > 0 && heap - heapWanted < sizes.heap / 4) bePatient();
   return {
     heap,
-    machine: deno ? Infinity : sizes.machine - process.memoryUsage.rss(),
+    machine: deno ? Infinity : sizes.machine - residentSize(),
   };
 }
 
@@ -59,4 +69,5 @@ export function collectGarbage(): void {
     setFlagsFromString('--no-expose-gc');
   }
   collect?.();
+  resident.at = -Infinity;
 }

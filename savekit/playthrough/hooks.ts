@@ -1,5 +1,5 @@
 import { Failures } from '../../base/failures.ts';
-import { branchOf, FREED, isWithin, type NodeState } from '../../engine/node-state.ts';
+import { branchOf, FREED, isWithin, maybeHookedIn, type NodeState } from '../../engine/node-state.ts';
 import type { Node } from '../../engine/node.ts';
 import { pathOf } from '../../engine/paths.ts';
 import type { Signal } from '../../engine/signal.ts';
@@ -27,7 +27,7 @@ export class Hooked {
   #nodes: NodeState[] = [];
   #version = NaN;
   /** Lists the nodes of the branch that it looks at. */
-  walk: (top: NodeState) => NodeState[] = branchOf;
+  walk: (top: NodeState) => NodeState[] = maybeHookedIn;
 
   constructor(top: NodeState, hooks: 'save' | 'load', picks?: (state: NodeState) => boolean) {
     this.#picks = picks;
@@ -157,7 +157,7 @@ export function announceLoad(
   hooked: Hooked | null,
   failures: Failures,
 ): void {
-  for (const resource of restoration.filler.loader.resources) {
+  for (const resource of restoration.filler.loader.inPlace.resources) {
     const { loaded, changed } = signalsOf(resource as SaveKitResource);
     if (loaded) failures.attempt(() => loaded.emit());
     if (changed) failures.attempt(() => changed.emit());

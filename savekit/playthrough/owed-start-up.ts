@@ -46,7 +46,7 @@ export class OwedStartUp {
     const { state: rolls } = tree.random;
     this.#undo = () => {
       // Their closures are all that stays, behind the stand-ins that a load has left.
-      for (const each of this.#starters.splice(0)) noteWiringBy(each, ledger.tables.catalogue);
+      noteWiringBy(this.#starters.splice(0), ledger.tables.catalogue);
       putBackTweens();
       putBack();
       tree.random.state = rolls;

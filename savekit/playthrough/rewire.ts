@@ -73,21 +73,29 @@ function rowFinder(bound: RowNodes, rows: readonly number[]): (dead: NodeState) 
   };
 }
 
-function deadAmong(reached: readonly NodeState[] | null | undefined): NodeState[] {
-  const isFreed = ({ flags }: NodeState): boolean => (flags & FREED) !== 0;
-  // One that has been replaced stands for its successor.
-  return (reached ?? [])
-    .filter(isFreed)
-    .map(({ node }) => stateOf(node))
-    .filter(isFreed);
+/** A place in a list of nodes, whose node has died. */
+interface Loss {
+  readonly list: NodeState[];
+  readonly position: number;
+  readonly dead: NodeState;
+}
+
+function lossesIn(list: NodeState[]): Loss[] {
+  const losses: Loss[] = [];
+  for (let position = 0; position < list.length; position++) {
+    const { flags, node } = list[position]!;
+    // One that has been replaced stands for its successor.
+    if (flags & FREED && stateOf(node).flags & FREED) losses.push({ list, position, dead: stateOf(node) });
+  }
+  return losses;
 }
 
 /** Whether start-up code in the level, which would not run again, had got hold of a node that has to be made again, or would have. */
 export function needsRebuilding({ core, ledger }: Context, { bound }: Restoration): boolean {
   const level = core.currentScene;
-  const { nodes, resolved } = bound;
-  if (!level || bound.rowOf(level) < 0 || !nodes.includes(null)) return false;
-  const open = [...nodes.keys()].filter((row) => !nodes[row] && resolved.specs[row]);
+  const { resolved } = bound;
+  const open = level && bound.rowOf(level) >= 0 ? bound.openRows() : [];
+  if (!level || open.length === 0) return false;
   const rowOf = rowFinder(bound, open);
   // Only those that are there at the start of a level can have been missed by its start-up code.
   const early = open.filter((row) => resolved.templates[row]?.parent && !resolved.index.origins[row]);
@@ -98,7 +106,7 @@ export function needsRebuilding({ core, ledger }: Context, { bound }: Restoratio
   for (const state of core.reachers) {
     const { reached, listedGroups } = state.extras!;
     const isWired =
-      deadAmong(reached).some((dead) => rowOf(dead) !== undefined) ||
+      lossesIn(reached ?? []).some(({ dead }) => rowOf(dead) !== undefined) ||
       listedGroups.names.some((group) => earlyGroups.has(group));
     const survives = bound.rowOf(state) >= 0 || !state.groups.has(ledger.group);
     if (isWired && survives && isWithin(state, level) && !isTraveller(state, level)) return true;
@@ -124,30 +132,21 @@ export function reconnect({ core, ledger, outside }: Context, { bound, filler }:
   // A return is only about its own nodes.
   const survivors = [...core.reachers].filter((state) => bound.isWorld || bound.rowOf(state) >= 0);
   const lists = [bound.isWorld ? ledger.atStart : [], ...survivors.map(({ extras }) => extras!.reached!)];
-  const births = new Set(lists.flatMap(deadAmong).map(({ birth }) => birth));
-  if (births.size === 0) return;
-  const rows = bound.rowsWhere((row) => births.has(bound.nodes[row]!.birth));
-  if (rows.length === 0) return;
-  const rowOf = rowFinder(bound, rows);
+  const losses = lists.flatMap(lossesIn);
+  if (losses.length === 0) return;
+  const rowOf = rowFinder(bound, bound.rowsBornAs(losses.map(({ dead }) => dead.birth)));
+  const moves = (connection: Connection): boolean =>
+    isBaseline(connection, ledger) &&
+    !(connection.maker && connection.maker.flags & FREED) &&
+    // The new node has those of its record.
+    !isSavedConnection(connection, ledger);
   const successors = new Map<unknown, unknown>();
-  for (const reached of lists) {
-    reached.forEach((each, i) => {
-      const dead = each.flags & FREED ? stateOf(each.node) : each;
-      const next = dead.flags & FREED ? bound.nodeAt(rowOf(dead) ?? -1) : null;
-      if (!next) return;
-      reached[i] = next;
-      if (!successors.has(dead.node))
-        moveConnections(
-          dead.node,
-          next.node,
-          (connection) =>
-            isBaseline(connection, ledger) &&
-            !(connection.maker && connection.maker.flags & FREED) &&
-            // The new node has those of its record.
-            !isSavedConnection(connection, ledger),
-        );
-      successors.set(dead.node, next.node);
-    });
+  for (const { list, position, dead } of losses) {
+    const next = bound.nodeAt(rowOf(dead) ?? -1);
+    if (!next) continue;
+    list[position] = next;
+    if (!successors.has(dead.node)) moveConnections(dead.node, next.node, moves);
+    successors.set(dead.node, next.node);
   }
   if (successors.size === 0) return;
   const { catalogue, specs } = bound.resolved;

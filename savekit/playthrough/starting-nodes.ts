@@ -1,12 +1,19 @@
-import { serials } from '../../base/protocol.ts';
+import { isData, isNode, serials } from '../../base/protocol.ts';
 import { branchOf, FREED, type NodeState } from '../../engine/node-state.ts';
+import { type Node, stateOf } from '../../engine/node.ts';
 import type { TreeCore } from '../../engine/tree-core.ts';
 import { catalogueOf, type ProjectCatalogue } from '../model/catalogue.ts';
 import { noteStartingPool } from '../model/pools.ts';
-import { noteComponents, noteWiring } from '../values/components.ts';
+import { componentsOf, mayHoldClosures, noteComponents, noteWiring } from '../values/components.ts';
+import { someHeld } from '../values/held-objects.ts';
 import { mayMakeClosures } from '../values/closure-source.ts';
 
 const NONE: NodeState[] = [];
+
+/** Whether a value may be or hold a component, or a node for a pool. */
+function mayBeNew(value: object): boolean {
+  return isData(value) && !(isNode(value) && stateOf(value as Node).birth !== 0);
+}
 
 /** Notes what each node comes with: as it first enters a tree, and again when its start-up code has run. */
 export class StartingNodes {
@@ -54,6 +61,7 @@ export class StartingNodes {
     for (const state of starting) {
       if (state.flags & FREED || state.serial < firstSerial) continue;
       const plan = catalogue.planOrNone(state.type);
+      if (!someHeld(state.node, plan, mayBeNew) && !componentsOf(state.node)) continue;
       if (catalogue.hasWiredClasses || plan?.makesComponents)
         noteComponents(state.node, state.serial, catalogue, 'started');
       if (mayHavePools) for (const each of noteStartingPool(state.node, state, plan)) pooled.push(each);
@@ -64,20 +72,36 @@ export class StartingNodes {
 
   /** For start-up code that is still running. */
   noteClosuresSoFar(): void {
-    for (const maker of this.#wirers) noteWiringBy(maker, this.#catalogue);
+    noteWiringBy(this.#wirers, this.#catalogue);
   }
 
   #noteWiring(firstSerial: number): void {
     const wirers = this.#wirers;
     this.#wirers = wirers.filter(({ serial }) => serial < firstSerial);
-    for (const maker of wirers) if (maker.serial >= firstSerial) noteWiringBy(maker, this.#catalogue);
+    noteWiringBy(
+      wirers.filter(({ serial }) => serial >= firstSerial),
+      this.#catalogue,
+    );
   }
 }
 
-/** Notes the closures that a node's start-up code has given its branch. */
-export function noteWiringBy(maker: NodeState, catalogue: ProjectCatalogue): void {
-  for (const { node, type } of maker.flags & FREED ? [] : branchOf(maker)) {
-    const plan = catalogue.planOrNone(type);
-    if (plan) noteWiring(node, plan, maker.node);
+/** Notes the closures that the start-up code of each of these nodes has given its branch. */
+export function noteWiringBy(makers: readonly NodeState[], catalogue: ProjectCatalogue): void {
+  const holdersBy = new Map<NodeState, NodeState[]>();
+  // Branches lie within one another, and few nodes hold closures, so each node gets one quick look.
+  const unsearched = new Set(makers.filter(({ flags }) => !(flags & FREED)));
+  for (const top of unsearched) {
+    for (const state of branchOf(top)) {
+      unsearched.delete(state);
+      const plan = catalogue.planOrNone(state.type);
+      if (!plan || !mayHoldClosures(state.node, plan)) continue;
+      if (holdersBy.size === 0) for (const maker of makers) holdersBy.set(maker, []);
+      for (let maker = state; ; maker = maker.parent!) {
+        holdersBy.get(maker)?.push(state);
+        if (maker === top) break;
+      }
+    }
   }
+  for (const [maker, holders] of holdersBy)
+    for (const { node, type } of holders) noteWiring(node, catalogue.planOf(type)!, maker.node);
 }

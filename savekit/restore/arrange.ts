@@ -4,7 +4,7 @@ import * as S from '../../engine/node-state.ts';
 import type { NodeState } from '../../engine/node-state.ts';
 import { displace, nameAtBirth, originOf, setOrigin } from '../../engine/origin.ts';
 import { setGroups } from '../../engine/settings.ts';
-import { GAP, ID, OWNER } from '../snapshot/records-index.ts';
+import { GAP, OWNER } from '../snapshot/records-index.ts';
 import { CREATED, type RowNodes, UNCHANGED } from './row-nodes.ts';
 
 /** Gives nodes the parents, names, groups and identities of their rows. */
@@ -109,7 +109,8 @@ export class Arranger {
     if (state.attachment) bound.ledger.tag(state).kind = null;
     if (owner || !keepsPlacement) {
       if (state.owner !== owner || state.template !== templates[row]) disown(state);
-      [state.template, state.owner] = [templates[row]!, owner];
+      state.template = templates[row]!;
+      state.owner = owner;
       if (owner) S.enlistPlaced(state);
       if (owner && origin) owner.flags |= S.LOST_PLACED;
     }
@@ -132,14 +133,6 @@ export class Arranger {
     const name = maker && nameAtBirth({ name: bound.resolved.nameOf(row), template: state.template });
     if (maker)
       Object.assign(state.origin!, { maker: originOf(maker), arrival: late ? 'added' : 'built', name });
-  }
-
-  /** Gives a node the id of its row. */
-  identify(row: number): void {
-    const { ledger, nodes, resolved } = this.#bound;
-    const tag = ledger.tag(nodes[row]!);
-    tag.id = resolved.index.column(row, ID);
-    tag.era = ledger.era;
   }
 
   #parentOf(row: number): NodeState | null {

@@ -59,7 +59,7 @@ export class Creator {
     const { nodes, resolved } = this.#bound;
     const isOpen = (row: number): boolean =>
       row >= 0 && !nodes[row] && !!resolved.specs[row] && resolved.specs[row].kind.role !== 'held';
-    for (let row = 0; row < nodes.length; row++) if (isOpen(row)) this.#open.push(row);
+    this.#open = this.#bound.openRows().filter(isOpen);
     const tried = new Uint8Array(nodes.length);
     const waiting: number[] = [];
     const budget = new MemoryBudget();
@@ -126,7 +126,9 @@ export class Creator {
     const { nodes, resolved } = this.#bound;
     if (!resolved.index.kinds.some(({ scene }) => scene !== '')) return [];
     const hasLosses = (row: number): boolean =>
-      !!resolved.templates[row]?.instanceOf?.placed.length && !!(nodes[row]!.flags & S.LOST_PLACED);
+      resolved.index.kindOf(row).scene !== '' &&
+      !!resolved.templates[row]?.instanceOf?.placed.length &&
+      !!(nodes[row]!.flags & S.LOST_PLACED);
     return this.#bound
       .rowsWhere((row) => !this.#bound.isNew(row) && hasLosses(row))
       .map((row) => nodes[row]!);

@@ -167,7 +167,7 @@ export class Filler implements LoaderHost {
       if (gap > 0 && (nodes[row]!.parent?.flags ?? 0) & OWED_READY) ledger.notesOf(nodes[row]!).gap = gap;
     }
     if (adoptsIds) loader.inPlace.adoptIds();
-    if (this.#globals) ledger.noteResources(loader.resources);
+    if (this.#globals) ledger.noteResources(loader.inPlace.resources);
   }
 
   /** Objects come first, and then nodes in tree order. */

@@ -105,6 +105,7 @@ export class Resolved {
     const { missing } = this.values;
     const scenes: (Scene | null | undefined)[] = [];
     let last: Template | undefined;
+    if (index.kinds.every(({ home, scene }) => home === '' && scene === '')) return;
     for (let row = 0; row < index.rowCount; row++) {
       const kind = index.column(row, I.KIND);
       const { home, scene: path } = index.kinds[kind]!;

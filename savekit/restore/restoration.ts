@@ -13,6 +13,7 @@ import type { Signal } from '../../engine/signal.ts';
 import { startUp } from '../../engine/start-up.ts';
 import { forgetReadings, type Ledger } from '../model/ledger.ts';
 import { sleepersOf } from '../model/sleep/sleepers.ts';
+import { ID } from '../snapshot/records-index.ts';
 import { replaceFrom } from '../values/replace.ts';
 import { Absences, type Fates } from './absent.ts';
 import { Arranger } from './arrange.ts';
@@ -424,7 +425,10 @@ export class Restoration {
     const tag = bound.ledger.tag(state);
     if (tag.notes) tag.notes = null;
     if (tag.next || state.attachment !== tag) forgetReadings(state);
-    if (adoptsIds) this.#arranger.identify(row);
+    if (adoptsIds) {
+      tag.id = bound.resolved.index.column(row, ID);
+      tag.era = bound.ledger.era;
+    }
     if (bound.how[row] === UNCHANGED) return;
     // The node that a branch is loaded into, or that the game adds, keeps its own place.
     if (row > 0 || (!live && this.#options.parent))

@@ -1,4 +1,12 @@
-import { branchOf, childrenOf, DISPLACED, FREED, type NodeState, OWED_READY, QUEUED } from '../../engine/node-state.ts';
+import {
+  branchOf,
+  childrenOf,
+  DISPLACED,
+  FREED,
+  type NodeState,
+  OWED_READY,
+  QUEUED,
+} from '../../engine/node-state.ts';
 import { originOf } from '../../engine/origin.ts';
 import { withName } from '../model/ledger.ts';
 import { groupBy } from '../snapshot/group-by.ts';

@@ -17,6 +17,8 @@ export const CREATED = 4;
 /** Start-up code spawned it during the restore. */
 export const TAKEN_OVER = 5;
 
+const BIRTH_ENDING = 1023;
+
 /** Which live node each row has. */
 export class RowNodes {
   readonly resolved: Resolved;
@@ -49,7 +51,7 @@ export class RowNodes {
     this.hasSpawnedRows = origins.some(
       (origin) => origin?.arrival === 'spawned' || origin?.arrival === 'booted',
     );
-    this.hasWaitingRows = this.nodes.some((_, row) => row > 0 && resolved.parentOf(row) < 0);
+    this.hasWaitingRows = resolved.index.hasFurtherTops;
   }
 
   get isWorld(): boolean {
@@ -102,10 +104,32 @@ export class RowNodes {
     return rows;
   }
 
+  /** The rows that this build can make, and that have no node. */
+  openRows(): number[] {
+    const { nodes, resolved } = this;
+    const rows: number[] = [];
+    for (let row = 0; row < nodes.length; row++)
+      if (nodes[row] === null && resolved.specs[row]) rows.push(row);
+    return rows;
+  }
+
   rowsWhere(test: (row: number) => boolean): number[] {
     const rows: number[] = [];
-    for (let row = 0; row < this.nodes.length; row++) if (this.nodes[row] && test(row)) rows.push(row);
+    for (let row = 0; row < this.nodes.length; row++)
+      if (this.nodes[row] !== null && test(row)) rows.push(row);
     return rows;
+  }
+
+  /** The rows whose nodes have one of these births. */
+  rowsBornAs(births: readonly number[]): number[] {
+    const wanted = new Set(births);
+    // This spares most rows the set.
+    const endings = new Uint8Array(BIRTH_ENDING + 1);
+    for (const birth of births) endings[birth & BIRTH_ENDING] = 1;
+    return this.rowsWhere((row) => {
+      const { birth } = this.nodes[row]!;
+      return endings[birth & BIRTH_ENDING] === 1 && wanted.has(birth);
+    });
   }
 
   /** The row whose start-up code spawned this row's node, or -1. */

@@ -68,6 +68,12 @@ export class RecordsIndex {
   readonly fieldTags: Map<R.Layout, Int32Array> = new Map();
   /** The names of methods, by the `fieldTags` of the layouts in whose fields they stand. All others are under null. */
   readonly methods: Map<Int32Array | null, Set<string>> = new Map();
+  readonly #holdsObjects: Uint8Array;
+  /** Whether any row but the first has no parent. */
+  hasFurtherTops = false;
+  /** How many fields the records have, omitted ones too, and how many values the other objects. */
+  fieldCount = 0;
+  itemCount = 0;
   /** A bit for each shape that an object has. */
   shapes = 0;
 
@@ -83,6 +89,17 @@ export class RecordsIndex {
     this.objects = new Int32Array(objectCount * OBJECT_SIZE);
     this.mentions = new Uint8Array(objectCount);
     this.isShared = new Uint8Array(objectCount);
+    this.#holdsObjects = new Uint8Array(objectCount + 1 + rowCount);
+  }
+
+  /** Whether any of a holder's values is an object. */
+  holdsObjects(holder: number): boolean {
+    return this.#holdsObjects[holder + this.objectCount + 1] === 1;
+  }
+
+  /** `tags` has a bit for the tag of each of a holder's values. */
+  noteTags(holder: number, tags: number): void {
+    this.#holdsObjects[holder + this.objectCount + 1] = (tags >> T.OBJECT) & 1;
   }
 
   column(row: number, column: number): number {

@@ -49,17 +49,10 @@ function upperBound(index: RecordsIndex, { isPlain, object: perAsset }: Overhead
   const { strings, bytes, assets } = index.records;
   if (strings.some((text) => text.length > MAX_SHORT_DIGITS && /^-?\d+$/.test(text))) return Infinity;
   const hasIndexes = index.keyLists.some((keys) => keys.some((key) => indexOf(key) >= 0));
-  let fields = 0;
-  let items = 0;
-  for (let row = 0; row < index.rowCount; row++) fields += index.kindOf(row).layout?.fields.length ?? 0;
-  for (let object = 0; object < index.objectCount; object++) {
-    if (index.shapeOf(object) === R.INSTANCE) fields += index.layoutOf(holderOfObject(object))!.fields.length;
-    else items += index.lengthOf(object);
-  }
   return (
     index.objectCount * (300 + (hasIndexes ? H.listSize(MAX_LOW_INDEX * 1.6) : 0)) +
-    fields * (isPlain ? 900 : 200) +
-    items * (400 + (assets.length > 0 ? perAsset : 0)) +
+    index.fieldCount * (isPlain ? 900 : 200) +
+    index.itemCount * (400 + (assets.length > 0 ? perAsset : 0)) +
     bytes.length * (H.SLOT + H.BOXED_NUMBER)
   );
 }

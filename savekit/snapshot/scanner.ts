@@ -156,7 +156,7 @@ export class Scanner extends Cursor {
     if (home !== '') this.#readPlaced(at, owner, homeTables[kind]);
     if (this.#tables[kind]) this.#next.noteInstance(row, this.#tables[kind]);
     this.#mark(rows, at);
-    if (layout) this.#record((this.#tags[kind] ??= this.#tagsOf(layout)));
+    if (layout) this.#record(row, (this.#tags[kind] ??= this.#tagsOf(layout)));
     else if (role === 'held')
       need(this.#skip() === T.REFERENCE && R.isLink(this.records.references[this.nextReference - 1]!));
   }
@@ -167,6 +167,7 @@ export class Scanner extends Cursor {
     need(at < rows.length && id >= 0 && id <= MAX_ID, 'its counts are wrong.');
     rows[at + I.ID] = this.#lastId = id;
     rows[at + I.PARENT] = this.#lastParent = parent;
+    if (parent < 0 && at > 0) this.index.hasFurtherTops = true;
     rows[at + I.KIND] = kind;
     rows[at + I.GAP] = gap;
     rows[at + I.STEM] = rows[at + I.NAME_NUMBER] = rows[at + I.OWNER] = -1;
@@ -220,6 +221,7 @@ export class Scanner extends Cursor {
     this.index.rows[at + START] = -1;
     this.#notePlaced(at, owner, entry, table);
     if (layout) this.#tags[kind] ??= this.#tagsOf(layout);
+    if (layout) this.index.fieldCount += layout.fields.length;
     if (this.#tables[kind]) next.noteInstance(this.#row - 1, this.#tables[kind]);
   }
 
@@ -249,8 +251,9 @@ export class Scanner extends Cursor {
     index.objects[at + I.DETAIL] = detail;
     index.shapes |= 1 << shape;
     this.#mark(index.objects, at);
-    if (shape === R.INSTANCE) return this.#record(this.#tagsOf(records.layouts[detail]!));
-    const tags = this.#values(index.lengthOf(object));
+    const holder = I.holderOfObject(object);
+    if (shape === R.INSTANCE) return this.#record(holder, this.#tagsOf(records.layouts[detail]!));
+    const tags = this.#values(holder, index.lengthOf(object));
     const isSound =
       shape === R.DATE
         ? detail === 1 && tags === 1 << T.NUMBER
@@ -266,7 +269,7 @@ export class Scanner extends Cursor {
     if (head === C.LOOSE) {
       index.looseCount = this.#below(this.bytes.length);
       this.#mark(index.loose, 0);
-      this.#values(index.looseCount);
+      this.#values(I.LOOSE_HOLDER, index.looseCount);
     } else if (head === C.IDENTITY) {
       const subject = this.#below(index.objectCount);
       const how = this.#below(IDENTITY_TAGS.length);
@@ -322,10 +325,11 @@ export class Scanner extends Cursor {
     return tags;
   }
 
-  #record(tags: Int32Array): void {
+  #record(holder: number, tags: Int32Array): void {
     const { bytes } = this;
     const fieldCount = tags.length - R.RECORD_TAIL;
     const start = this.openRecord(fieldCount);
+    let all = 0;
     for (let at = start, end = this.at; at < end; at++) {
       for (let bits = bytes[at]! | 0; bits !== 0; bits &= bits - 1) {
         const position = ((at - start) << 3) + 31 - Math.clz32(bits & -bits);
@@ -336,15 +340,20 @@ export class Scanner extends Cursor {
           this.#tails.push(this.target);
         }
         tags[position]! |= 1 << tag;
+        all |= 1 << tag;
       }
     }
+    this.index.fieldCount += fieldCount;
+    this.index.noteTags(holder, all);
   }
 
   /** Returns a bit for each of their tags. */
-  #values(count: number): number {
+  #values(holder: number, count: number): number {
     let tags = 0;
     for (let i = 0; i < count; i++) tags |= 1 << this.#skip();
     need(!(tags & (1 << T.OMITTED)), 'a value is missing.');
+    this.index.itemCount += count;
+    this.index.noteTags(holder, tags);
     return tags;
   }
 

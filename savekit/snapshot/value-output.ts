@@ -75,6 +75,10 @@ export class ValueOutput extends ByteOutput {
 
   number(value: number): void {
     if ((value & 127) === value && (value !== 0 || 1 / value > 0)) return this.code(C.SMALL_NUMBER + value);
+    if ((value | 0) === value && value !== 0) {
+      this.code(C.NUMBER + C.WHOLE);
+      return this.int(value);
+    }
     this.numbers[0] = value;
     const way = wayOf(this.numbers, 1);
     this.code(C.NUMBER + way);

@@ -9,7 +9,8 @@ import { groupBy } from '../snapshot/group-by.ts';
 import { isSameValues } from '../snapshot/same.ts';
 import type { Catalogue } from './catalogue.ts';
 import { contentOf } from './content.ts';
-import { noteInbornParts, noteStartUpParts } from './find-parts.ts';
+import { mayLeadToFunction, noteInbornParts, noteStartUpParts } from './find-parts.ts';
+import { eachHeld, someHeld } from './held-objects.ts';
 import type { SaveDict } from './hooks.ts';
 import { ensureState, findState, type ObjectState, resources } from './object-state.ts';
 import { kitOf } from './parts.ts';
@@ -65,18 +66,12 @@ export function instancesIn(
     // A map of components may have their classes as its keys.
     const step = typeof by === 'function' ? project?.classOf(by)?.name : by;
     if (!isObject(value) || !(typeof step === 'string' || typeof step === 'number')) return;
-    const isContainer = Array.isArray(value) || isPlainObject(value) || isMap(value) || isSet(value);
+    const isContainer = !isNode(value) && isTable(value);
     if (!isContainer && !isWanted(value)) return;
     const key = within ? `${within.key}/${stepOf(String(step))}` : stepOf(step as string);
     (isContainer ? containers : found).push({ key, field: within?.field ?? (step as string), value });
   };
-  const usualKeys = plan?.hasOnlyData ? plan.ownKeys : [];
-  let usual = 0;
-  for (const key in holder) {
-    const value: unknown =
-      key === usualKeys[usual] && ++usual ? (holder as SaveDict)[key] : dataAt(holder, key);
-    if (isObject(value) && isData(value)) look(value, key);
-  }
+  eachHeld(holder, plan, (value, key) => isData(value) && look(value, key));
   for (const each of containers) {
     const value = isSet(each.value) ? [...each.value] : each.value;
     const keys = Array.isArray(value) || isMap(value) ? null : Object.keys(value);
@@ -190,6 +185,17 @@ export function noteComponents(holder: object, serial: number, catalogue: Catalo
     if (!state.isSure) state.mark = fingerprint(0, startOf(value).map(String).join('\n'));
     noteComponents(value, state.serial, catalogue, moment === 'started' ? 'met' : moment);
   }
+}
+
+/** A quick look, which spares most holders `noteWiring`. */
+export function mayHoldClosures(holder: object, plan: Plan, isOnItsOwn = false): boolean {
+  return someHeld(holder, plan, (value) => {
+    if (typeof value === 'object' && (!isData(value) || isNode(value))) return false;
+    if (typeof value === 'function' || isTable(value)) return mayLeadToFunction(value);
+    const inner = isOnItsOwn ? undefined : plan.catalogue.planOrNone(value.constructor);
+    const isComponent = inner && findState(value)?.holder === holder;
+    return inner && (isComponent || !inner.isResource) && mayHoldClosures(value, inner, !isComponent);
+  });
 }
 
 /** Notes the closures that the start-up code of `maker` has given a holder and its components. An object that has some is one of those. */

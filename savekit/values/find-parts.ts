@@ -151,7 +151,7 @@ export function noteInbornParts(holder: object, plan: Plan): void {
 }
 
 /** A quick look, which spares most nodes the search. */
-function mayLeadToFunction(value: unknown): boolean {
+export function mayLeadToFunction(value: unknown): boolean {
   if (!isTable(value)) return typeof value === 'function';
   const size = Array.isArray(value) ? value.length : isMap(value) || isSet(value) ? value.size : 0;
   return size <= MAX_VALUES && contentOf(value).some((item) => typeof item === 'function' || isTable(item));

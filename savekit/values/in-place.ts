@@ -102,17 +102,15 @@ export class InPlace {
     }
   }
 
-  /** The resources and components that the load has filled. */
+  /** The resources that the load has filled. */
+  get resources(): object[] {
+    return this.#filledAmong(this.#resources);
+  }
+
+  /** Those, and the other components. */
   get filled(): object[] {
-    const numbers = [
-      ...this.#resources,
-      ...[...this.#components.keys()].filter((each) => !isResource(this.#objects[each])),
-    ];
-    return numbers.flatMap((object) =>
-      this.#objects[object] && this.#resolved.bindingOf(object) && !this.shared.has(object)
-        ? (this.#objects[object] as object)
-        : [],
-    );
+    const others = [...this.#components.keys()].filter((each) => !isResource(this.#objects[each]));
+    return this.#filledAmong([...this.#resources, ...others]);
   }
 
   isClaimed(object: object): boolean {
@@ -134,7 +132,7 @@ export class InPlace {
       for (const holder of this.#componentsOf.keys()) this.#findComponents(holder, this.#liveAt(holder));
       holders((holder, live) => holder < 0 && this.#findComponents(holder, live));
     }
-    for (const [object, { first }] of this.#ids) {
+    for (const { object, first } of this.#ids.values()) {
       const live = constants.withOldId(first as number) ?? this.#host.resourceWith(first as number);
       if (this.#open.has(object) && live && !this.#isBereft(object, live)) this.#offer(object, live);
     }
@@ -199,10 +197,12 @@ export class InPlace {
 
   /** Gives the resources the ids of their records. */
   adoptIds(): void {
-    for (const [object, { first }] of this.#ids) {
+    for (const { object, how, first } of this.#ids.values()) {
       const live = this.#objects[object];
-      if (isResource(live))
-        Object.assign(findState(live)!, { id: first, wasBooted: this.#wasBooted(object) });
+      const state = isObject(live) && findState(live);
+      if (!state || !state.isResource) continue;
+      state.id = first as number;
+      state.wasBooted = how === R.BY_BOOT_ID;
     }
   }
 
@@ -215,6 +215,12 @@ export class InPlace {
       const [key, mark] = this.#keyOf(component, holder);
       if (mark !== 0 || !this.#claimed.has(live)) adoptHome(live, holder, key, mark, catalogue);
     }
+  }
+
+  #filledAmong(numbers: readonly number[]): object[] {
+    const isFilled = (object: number): unknown =>
+      this.#objects[object] && this.#resolved.bindingOf(object) && !this.shared.has(object);
+    return numbers.filter(isFilled).map((object) => this.#objects[object] as object);
   }
 
   /** Takes the objects that are known without a search. */
@@ -298,7 +304,7 @@ export class InPlace {
     const cursor = this.#cursor;
     const visited = new Set<number>();
     const found: [holder: number, live: object][] = [];
-    holders((holder, live) => found.push([holder, live]));
+    holders((holder, live) => index.holdsObjects(holder) && found.push([holder, live]));
     for (const [holder, live] of found) {
       const itemAt = this.#itemsOf(holder, live);
       let key: unknown;
@@ -311,8 +317,8 @@ export class InPlace {
         const isOpen = replacesNew ? isResource(present) && !this.#isOlder(present) : this.#open.has(target);
         if (isOpen && !this.#isConstant(item) && this.#mayPlay(target, item))
           this.#offer(target, item, replacesNew);
-        if (!visited.has(target)) found.push([holderOfObject(target), item]);
-        visited.add(target);
+        if (index.holdsObjects(holderOfObject(target)) && isFirstSight(visited, target))
+          found.push([holderOfObject(target), item]);
       });
       if (this.#open.size === 0 && !replacesNew) return;
     }

@@ -1,4 +1,3 @@
-import { serials } from '../../base/protocol.ts';
 import type { Failures } from '../../base/failures.ts';
 import { hookFailed } from '../errors.ts';
 import { Cursor } from '../snapshot/cursor.ts';
@@ -15,7 +14,7 @@ import { type Age, FieldLoader } from './field-loader.ts';
 import type { SaveHooks } from './hooks.ts';
 import { InPlace, type InPlaceHost } from './in-place.ts';
 import { classMethod } from './method-values.ts';
-import { ensureState, isResource } from './object-state.ts';
+import { noteLoaded } from './object-state.ts';
 import type { ResolvedValues } from './resolved-values.ts';
 import { fillInDefaults, makeSavedObject, readStandIn } from './stand-in-reader.ts';
 import { SavedCoded, SavedMethod, SavedObject } from './stand-ins.ts';
@@ -57,11 +56,6 @@ export class Loader implements ReaderHost {
     this.arguments = new CreateArguments(this.reader);
     this.inPlace = new InPlace(resolved, this.reader, this.identities, host);
     this.fields = new FieldLoader(this.reader, resolved, (object) => this.inPlace.isClaimed(object));
-  }
-
-  /** The resources that the load has filled. */
-  get resources(): object[] {
-    return this.inPlace.filled.filter(isResource);
   }
 
   /** The first filling, once the objects are made. */
@@ -146,7 +140,7 @@ export class Loader implements ReaderHost {
       this.#bornParts ??= new BornParts(this.#resolved, this.reader.objects, this.inPlace);
     this.#bornParts?.prepare(plan, this.lookAtGame);
     const made = (plan.accessors.size > 0 && sceneGraph?.make(saved)) || info.make(saved);
-    if (plan.mayBeWired || plan.isResource) ensureState(made, serials.next++).isLoaded = true;
+    if (plan.mayBeWired || plan.isResource) noteLoaded(made);
     if (this.#bornParts) return this.#bornParts.noteMade(object, made);
     this.inPlace.noteMade(object, made);
     return made;

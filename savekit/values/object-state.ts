@@ -36,7 +36,9 @@ export class ObjectState {
 
 const states = new WeakMap<object, ObjectState>();
 
+/** The serial number of the last resource that game code has made. It is -1 until there is any resource. */
 export const resources: { lastSerial: number } = { lastSerial: -1 };
+let serialBefore = 0;
 
 export function findState(object: object): ObjectState | undefined {
   return states.get(object);
@@ -50,7 +52,15 @@ export function ensureState(object: object, serial: number): ObjectState {
 
 /** For an object that is being made, and that is loaded in place wherever it is held. */
 export function startResource(object: object): void {
+  serialBefore = Math.max(resources.lastSerial, 0);
   ensureState(object, (resources.lastSerial = serials.next++)).isResource = true;
+}
+
+/** For an object that a load has just made. */
+export function noteLoaded(object: object): void {
+  const state = ensureState(object, serials.next++);
+  state.isLoaded = true;
+  if (state.serial === resources.lastSerial) resources.lastSerial = serialBefore;
 }
 
 export function isResource(value: unknown): value is object {

@@ -31,6 +31,8 @@ export class RecordWriter {
   /** The objects that a load has to know again, in the order in which they were met. */
   readonly identified: object[] = objectList();
   readonly identifiedNumbers: number[] = [];
+  /** The resources among them. */
+  readonly resources: object[] = objectList();
   readonly #values: ValueWriter;
   readonly #out: RecordsWriter;
   readonly #host: WriterHost;
@@ -67,6 +69,7 @@ export class RecordWriter {
     this.writeFields(out.startRecord(plan.slots.length), target, plan, plan.baseline, reading);
     if (plan.isResource || plan.info.hasBeenComponent || plan.info.needsHolder !== undefined)
       this.#identify(value);
+    if (plan.isResource) this.resources.push(value);
     return true;
   }
 
@@ -153,11 +156,14 @@ export class RecordWriter {
    */
   #writeUsualKeys(record: number, target: object, plan: Plan, bases: readonly unknown[]): number {
     const { ownKeys, ownSlots } = plan;
+    const out = this.#out;
+    const offset = plan.engineSlotCount - plan.engineCount;
+    const isExact = !this.#rounds || plan.choice.precision.size === 0;
     let next = plan.engineCount;
     let i = 0;
     this.#hadUsualKeys = true;
     for (const key in target) {
-      if (key !== ownKeys[i]) {
+      if (i === ownKeys.length || key !== ownKeys[i]) {
         this.#hadUsualKeys = false;
         break;
       }
@@ -165,8 +171,12 @@ export class RecordWriter {
       if (slot < 0) continue;
       const value: unknown = (target as SaveDict)[key];
       const base = bases[slot];
-      if (value !== base || value === 0) this.#writeField(record, target, plan, slot, value, base);
       next = slot + 1;
+      if (Object.is(value, base)) continue;
+      if (isExact && (typeof value === 'number' || typeof value === 'string' || typeof value === 'boolean')) {
+        out.field(record, slot + offset);
+        out.primitive(value);
+      } else this.#writeField(record, target, plan, slot, value, base);
     }
     return next;
   }

@@ -1,9 +1,10 @@
-import { dataAt, isMap, isSet } from '../../base/built-ins.ts';
+import { isMap, isSet } from '../../base/built-ins.ts';
 import { isData, isNode, isObject } from '../../base/protocol.ts';
-import type { SaveDict, SaveHooks } from '../../base/hooks.ts';
+import type { SaveHooks } from '../../base/hooks.ts';
 import type { Catalogue } from './catalogue.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
 import { walkObjects } from './content.ts';
+import { eachHeld } from './held-objects.ts';
 
 /** Puts each successor in place of its key, in the holders and in the game's data that these lead to, `constants` aside. */
 export function replaceFrom(
@@ -31,21 +32,19 @@ export function replaceUnsaved(
   catalogue: Catalogue,
 ): void {
   const inner = new Set<object>();
+  let present: object;
+  const look = (value: object, key: string, isSaved: boolean): void => {
+    if (isSaved || !isData(value)) return;
+    if (successors.has(value)) Reflect.set(present, key, successors.get(value));
+    else if (!isNode(value) && catalogue.isGameData(value)) inner.add(value);
+  };
   for (const holder of holders) {
     const plan = catalogue.planOf(holder.constructor);
     if (!plan?.hasOnlyData || (holder as SaveHooks).saveToDict) {
       inner.add(holder);
       continue;
     }
-    let count = 0;
-    for (const key in holder) {
-      const isUsual = key === plan.ownKeys[count];
-      if (isUsual && plan.ownSlots[count++]! >= 0) continue;
-      const value: unknown = isUsual ? (holder as SaveDict)[key] : dataAt(holder, key);
-      if (!isObject(value) || !isData(value)) continue;
-      if (successors.has(value)) Reflect.set(holder, key, successors.get(value));
-      else if (!isNode(value) && catalogue.isGameData(value)) inner.add(value);
-    }
+    eachHeld((present = holder), plan, look);
   }
   replaceFrom([...inner], successors, catalogue);
 }
@@ -62,8 +61,7 @@ function replaceIn(holder: object, successors: ReadonlyMap<unknown, unknown>): v
     }
     return;
   }
-  for (const key of ArrayBuffer.isView(holder) ? [] : Object.keys(holder)) {
-    const { value } = Object.getOwnPropertyDescriptor(holder, key)!;
-    if (successors.has(value)) Reflect.set(holder, key, next(value));
-  }
+  const mayHold = Array.isArray(holder) ? Object.values(holder).some(isObject) : !ArrayBuffer.isView(holder);
+  if (!mayHold) return;
+  eachHeld(holder, undefined, (value, key) => successors.has(value) && Reflect.set(holder, key, next(value)));
 }

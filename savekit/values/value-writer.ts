@@ -285,8 +285,7 @@ export class ValueWriter {
     const content = catalogue.project.asContent(value);
     if (typeof content === 'string') return out.asset(content);
     if (content && isAsDefined(content, catalogue, this.#partVerdicts)) return out.asset(content.path);
-    const prototype: unknown = Object.getPrototypeOf(value);
-    const isPlain = prototype === Object.prototype || prototype === Array.prototype;
+    const isPlain = Array.isArray(value) || value.constructor === Object;
     if (!isPlain && isNode(value) && this.#host.writeOuter(value)) return;
     const standIn = catalogue.codecs.standInOf?.(value);
     if (standIn) return this.write(standIn);

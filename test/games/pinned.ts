@@ -419,7 +419,24 @@ export const PINNED: Record<string, Game> = {
     levels: { a: { children: [{ name: 'A', children: [{ name: 'A', type: 'Gem' }] }] } },
     play: [{ do: 'go' }],
   },
-  "a save in a deferred call knows the closures of a node that the call has added": {"classes":{"Wolf":{"hasTraits":true,"hasTricks":true}},"scenes":{"hut":{"children":[{"name":"B","children":[{"name":"A","type":"Wolf"}]}]}},"play":[{"do":"load","at":"deferred","during":[{"do":"spawn","type":"hut"}]}]},
-  "a pooled node that has never been saved is reused with its closures": {"classes":{"Gem":{"hasTraits":true},"Wolf":{"ready":[{"do":"spawn","type":"Gem","steps":[{"do":"stock","on":"made","type":"Gem"}]}]}},"levels":{"a":{}},"hero":{"type":"Wolf"},"play":[{"do":"load","after":[{"do":"restart"},{"do":"go","to":"a"}]}]},
-  "a hero whom one load has taken out is found by the next": {"classes":{"Gem":{"construct":[]}},"levels":{"b":{}},"hero":{"type":"Gem"},"play":[{"do":"load","after":[{"do":"restart"}],"failsFirstIn":"construct"}]},
+  'a save in a deferred call knows the closures of a node that the call has added': {
+    classes: { Wolf: { hasTraits: true, hasTricks: true } },
+    scenes: { hut: { children: [{ name: 'B', children: [{ name: 'A', type: 'Wolf' }] }] } },
+    play: [{ do: 'load', at: 'deferred', during: [{ do: 'spawn', type: 'hut' }] }],
+  },
+  'a pooled node that has never been saved is reused with its closures': {
+    classes: {
+      Gem: { hasTraits: true },
+      Wolf: { ready: [{ do: 'spawn', type: 'Gem', steps: [{ do: 'stock', on: 'made', type: 'Gem' }] }] },
+    },
+    levels: { a: {} },
+    hero: { type: 'Wolf' },
+    play: [{ do: 'load', after: [{ do: 'restart' }, { do: 'go', to: 'a' }] }],
+  },
+  'a hero whom one load has taken out is found by the next': {
+    classes: { Gem: { construct: [] } },
+    levels: { b: {} },
+    hero: { type: 'Gem' },
+    play: [{ do: 'load', after: [{ do: 'restart' }], failsFirstIn: 'construct' }],
+  },
 };

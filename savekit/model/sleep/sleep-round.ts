@@ -1,5 +1,5 @@
 import type { Failures } from '../../../base/failures.ts';
-import { branchOf, childrenOf, type NodeState } from '../../../engine/node-state.ts';
+import { childrenOf, maybeHookedIn, type NodeState } from '../../../engine/node-state.ts';
 import { pathOf } from '../../../engine/paths.ts';
 import { hookFailed } from '../../errors.ts';
 import type { Ledger } from '../ledger.ts';
@@ -23,10 +23,10 @@ export class SleepRound {
     this.#rounds = rounds;
   }
 
-  /** The nodes of a branch that are awake, in tree order. */
+  /** The nodes of a branch that are awake, or at least those of them that have hooks, in tree order. */
   readonly awakeIn = (top: NodeState): NodeState[] => {
     const store = this.#store;
-    if (!store && this.asleep.size === 0) return branchOf(top);
+    if (!store && this.asleep.size === 0) return maybeHookedIn(top);
     const awake: NodeState[] = [];
     for (const stack = [top]; stack.length > 0;) {
       const state = stack.pop()!;

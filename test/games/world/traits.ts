@@ -79,7 +79,9 @@ export class Traits {
     project.defineAssets('res://items', this.#table);
     project.defineAsset('res://quest', this.#quest);
     project.register(this.Poison, 'Poison', { create: ({ seconds }) => new this.Poison(seconds) });
-    project.register(this.Gauge, 'Gauge', { create: ({ range }) => new this.Gauge(range ?? { top: 0 }, () => null) });
+    project.register(this.Gauge, 'Gauge', {
+      create: ({ range }) => new this.Gauge(range ?? { top: 0 }, () => null),
+    });
     project.register(this.Mood, 'Mood');
     project.register(this.Brain, 'Brain');
   }
@@ -136,7 +138,8 @@ export class Traits {
       gait: `${gait()[1]} ${gait === gaits[gait()[1]]} ${isOwn(gait()[0])}`,
       trick: trick?.name ?? 'none',
       // After a restart, a node outside the tree has yet to make its table.
-      isTrickStray: !!trick && node.isInsideTree() && !(trick === _tricks?.[trick.name] && isOwn(trick.act())),
+      isTrickStray:
+        !!trick && node.isInsideTree() && !(trick === _tricks?.[trick.name] && isOwn(trick.act())),
       poison: poison?.describe() ?? 'none',
       oddity: describe(oddity),
       stock: `${stock.wood} ${'rope' in stock} ${'stone' in stock === 'stone' in this.#world.release.stock}`,
