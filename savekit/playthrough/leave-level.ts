@@ -101,6 +101,8 @@ function commitLeave(
     ...held.flatMap(branchOf).filter(({ groups }) => groups.has(ledger.group)),
   ];
   detach(top, failures);
+  // Exit code may have started nodes that wait now.
+  core.observer!.noteCapture();
   const takenOut = core.gameCalls === gameCalls ? [] : takenOutOf(top, before);
   const uncut = takenOut.filter((state) => !held.includes(state));
   if (uncut.length > 0 && ledger.levels.find(key.key, key.within!) === level)

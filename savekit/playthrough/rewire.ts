@@ -131,7 +131,10 @@ function isTraveller(state: NodeState, level: NodeState): boolean {
 export function reconnect({ core, ledger, outside }: Context, { bound, filler }: Restoration): void {
   // A return is only about its own nodes.
   const survivors = [...core.reachers].filter((state) => bound.isWorld || bound.rowOf(state) >= 0);
-  const lists = [bound.isWorld ? ledger.atStart : [], ...survivors.map(({ extras }) => extras!.reached!)];
+  // Those may include one that boot code made, and that was carried into the level.
+  const mayHaveBooted =
+    bound.isWorld || bound.resolved.index.origins.some((each, row) => row > 0 && each && each.maker < 0);
+  const lists = [mayHaveBooted ? ledger.atStart : [], ...survivors.map(({ extras }) => extras!.reached!)];
   const losses = lists.flatMap(lossesIn);
   if (losses.length === 0) return;
   const rowOf = rowFinder(bound, bound.rowsBornAs(losses.map(({ dead }) => dead.birth)));

@@ -439,4 +439,23 @@ export const PINNED: Record<string, Game> = {
     hero: { type: 'Gem' },
     play: [{ do: 'load', after: [{ do: 'restart' }], failsFirstIn: 'construct' }],
   },
+  'a return gives a node that boot code made its connections': {
+    classes: { Gem: {}, Farm: { ready: [{ do: 'move', on: '/root/X' }] } },
+    levels: { a: { type: 'Farm' }, b: {} },
+    opensWithNewGame: false,
+    boot: [{ do: 'spawn', type: 'Gem', name: 'X', steps: [{ do: 'connect', on: 'made' }] }],
+    play: [
+      { do: 'go', to: 'b' },
+      { do: 'go', to: 'a' },
+      { do: 'load', after: [] },
+    ],
+  },
+  'a node that exit code adds to a waiting one keeps its closures': {
+    classes: {
+      Wolf: { hasTraits: true, hasTricks: true },
+      Farm: { exit: [{ do: 'spawn', type: 'Wolf' }], ready: [{ do: 'link', on: 'globals' }] },
+    },
+    levels: { b: { children: [{ name: 'A', type: 'Farm' }] } },
+    play: [{ do: 'go' }],
+  },
 };

@@ -111,11 +111,13 @@ export class Traits {
 
   /** Adds a table of closures that `_ready` makes, and a saved field that points into it. */
   withTricks(Base: any): any {
+    const world = this.#world;
     return class extends Base {
       _tricks: any = null;
       trick = null;
 
       _ready() {
+        world.returns?.noteScript(world.scope(this as any, 'ready'));
         this._tricks = { sit: { name: 'sit', act: () => this }, beg: { name: 'beg', act: () => this } };
         this.trick = this._tricks.sit;
       }
