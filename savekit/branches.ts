@@ -66,9 +66,9 @@ export function captureBranch(
     });
   activities.ask('saveBranch', ledger);
   const failures = finishMoment(context, top);
-  inside(context, node);
+  // A deferred call or a hook may free it.
   const capture = (): Capture =>
-    new Capture(ledger, { tops: [top], rounds: true, isBranch: true, needsListing: !isSession });
+    new Capture(ledger, { tops: [inside(context, node)], rounds: true, isBranch: true, needsListing: !isSession });
   const records = activities
     .enter({ kind: 'save', ledger, phase: 'change' }, () => captureWithHooks(context, top, failures, capture))
     .records();

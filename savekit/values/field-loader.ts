@@ -164,12 +164,12 @@ export class FieldLoader {
   /** Sets the game's own fields. It throws what a setter throws. */
   fill(target: object, plan: Plan, baseline: Baseline, record: LoadedRecord, age: Age): void {
     const { binding, values, rest, extras } = record;
-    // A dictionary that passes on only some fields says nothing of the others.
-    const hasAllFields =
-      !record.dict || !binding.writesDict || (values.length > 0 && !values.includes(NOTHING));
     const { keys, engineCount, accessorStart } = plan;
     let added: number[] | undefined;
     const kit = kitOf(target);
+    // A dictionary that passes on only some fields says nothing of the others. No record has a field that holds its own part.
+    const isGiven = (value: unknown, slot: number): unknown => value !== NOTHING || kit?.byField.has(keys[slot]!);
+    const hasAllFields = !record.dict || !binding.writesDict || (values.length > 0 && values.every(isGiven));
     this.withUnsaved.push(target);
     if (rest) (kept.byHolder ??= new WeakMap()).set(target, rest);
     else kept.byHolder?.delete(target);

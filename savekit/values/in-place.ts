@@ -272,7 +272,8 @@ export class InPlace {
   }
 
   #keyOf({ key }: Component, holder: object): [key: string, mark: number] {
-    return splitKey(this.#resolved.catalogue.planOf(holder.constructor)?.presentPath(key) ?? key);
+    const [path, mark] = splitKey(key);
+    return [this.#resolved.catalogue.planOf(holder.constructor)?.presentPath(path) ?? path, mark];
   }
 
   #findComponents(holder: number, live: object | undefined): void {

@@ -29,7 +29,8 @@ function cutOutwardTies(top: Node): void {
 export class BranchSave {
   readonly #world: World;
   readonly #top: Node;
-  readonly #bytes: Uint8Array;
+  /** Undefined if its own hooks have taken the branch away, so that the save was refused. */
+  readonly #bytes: Uint8Array | undefined;
   readonly #resources: object[] = [];
   #facts!: Facts;
 
@@ -37,25 +38,31 @@ export class BranchSave {
     this.#world = world;
     this.#top = top;
     cutOutwardTies(top);
-    this.#bytes = world.runner.watch(
-      'afterSave',
-      () => this.#look(),
-      () => saveBranch(world.saves, top),
-    );
+    try {
+      this.#bytes = world.runner.watch(
+        'afterSave',
+        () => this.#look(),
+        () => saveBranch(world.saves, top),
+      );
+    } catch (error) {
+      if (top.isInsideTree() || !String(error).includes("is not inside the manager's tree")) throw error;
+    }
   }
 
   instantiate(parent: Node): void {
-    this.#check(undefined, () => instantiateBranch(this.#world.saves, this.#bytes, parent).node, parent);
+    const bytes = this.#bytes;
+    if (bytes) this.#check(undefined, () => instantiateBranch(this.#world.saves, bytes, parent).node, parent);
   }
 
   load(): void {
-    const top = this.#top;
+    const [top, bytes] = [this.#top, this.#bytes];
+    if (!bytes) return;
     cutOutwardTies(top);
     // A resource that has been shared since keeps what it holds now.
     if (this.#resources.some(sharingAround(this.#world, top))) this.#facts.clear();
     // Such a script could take away the node that is to be loaded into.
     this.#world.runner.muted = ['beforeLoad'];
-    this.#check(top, () => (loadBranch(this.#world.saves, this.#bytes, top), top));
+    this.#check(top, () => (loadBranch(this.#world.saves, bytes, top), top));
     this.#world.runner.muted = [];
   }
 
@@ -86,7 +93,8 @@ export class BranchSave {
       world.runner.watch('afterLoad', look, () => (top = load()));
     } catch (error) {
       // A root that cannot be kept in the tree leaves nothing to give back.
-      throw world.changes.hasFought || !host.isInsideTree() ? new Runaway() : error;
+      const isFreedByScript = world.changes.hasEdited && String(error).includes('was freed');
+      if (!isFreedByScript) throw world.changes.hasFought || !host.isInsideTree() ? new Runaway() : error;
     }
   }
 }

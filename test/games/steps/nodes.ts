@@ -133,7 +133,7 @@ export const NODE_STEPS: Record<string, StepKind> = {
     run(scope, step) {
       // A spawn that has given way to a waiting node acts as that one, but is not `===` to it.
       const [parent] = find(scope, step, 'under').map(present);
-      for (const node of parent ? edited(scope, step) : []) {
+      for (const node of parent ? edited(scope, step).map(present) : []) {
         const from = node.getParent();
         if (
           node.isFreed() ||
