@@ -3,6 +3,8 @@ import type { NodeState } from './node-state.ts';
 
 const MAX_SCANNED_CHILDREN = 8;
 
+const isChild = (slot: NodeState | null): slot is NodeState => slot !== null;
+
 /** A node's children. Removal leaves a hole that is closed later, so it costs the same at any size. */
 export class Family {
   #slots: (NodeState | null)[] = [];
@@ -16,7 +18,7 @@ export class Family {
 
   /** The children in order, each at its `index`. The array is live. */
   list(): readonly NodeState[] {
-    if (this.#holes > 0) this.reorder(this.#slots.filter((child) => child !== null));
+    if (this.#holes > 0) this.reorder(this.#slots.filter(isChild));
     return this.#slots as NodeState[];
   }
 

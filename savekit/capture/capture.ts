@@ -15,7 +15,7 @@ import { RecordsWriter } from '../snapshot/records-writer.ts';
 import * as R from '../snapshot/records.ts';
 import type { Precedent } from '../snapshot/value-output.ts';
 import { standsForSymbol } from '../values/built-in-codecs.ts';
-import { writeIdentities } from '../values/identities.ts';
+import { type IdentityHost, writeIdentities } from '../values/identities.ts';
 import { ValueWriter, type WriterHost } from '../values/value-writer.ts';
 import type { NodeKind } from './kinds.ts';
 import { RowWriter } from './row-writer.ts';
@@ -64,14 +64,16 @@ export type Captured = Pick<Capture, 'resources' | 'records' | 'rowOf' | 'savedN
 };
 
 /** Turns branches of the tree into records, in one synchronous walk. */
-export class Capture implements WriterHost {
+export class Capture implements WriterHost, IdentityHost {
   /** What its links stand for. */
   readonly links: unknown[] = [];
   readonly ongoing: OngoingReader | undefined;
   readonly keysOf: WriterHost['keysOf'];
   readonly needsListing: boolean;
   readonly #scope: CaptureScope;
+  // The scope's shape is new in each save, so code that reads it often would be compiled anew each time.
   readonly #isShared: CaptureScope['isShared'];
+  readonly #entries: EntryWriter | undefined;
   readonly #top: NodeState | undefined;
   readonly #ledger: Ledger;
   readonly #out: RecordsWriter;
@@ -114,6 +116,7 @@ export class Capture implements WriterHost {
           needsListing: this.needsListing,
         });
     this.#isShared = scope.isShared;
+    this.#entries = scope.entries;
     this.#ledger = ledger;
     this.#needed = new Set([...needed, ...(held ?? [])]);
     this.#rows = new RowWriter(values, ledger, { without, needed: this.#needed, held, claim, seam });
@@ -128,11 +131,7 @@ export class Capture implements WriterHost {
       while (seam?.writeShared?.()) resolved = this.#resolveReferences(resolved);
       if (values.holdsMath) this.#keepAliasesOfParts();
       scope.entries?.writeMarks(values);
-      const hasRow = (holder: object): boolean => {
-        const state = isNode(holder) && stateOf(holder as Node);
-        return state && !(state.flags & GONE) && this.#rows.hasRow(state);
-      };
-      writeIdentities(values, { hasRow, nextId: () => ledger.nextId++, bootEnd: ledger.core.bootEnd });
+      writeIdentities(values, this);
       this.#resolveReferences(resolved);
       this.#rows.finish();
     } catch (error) {
@@ -181,7 +180,7 @@ export class Capture implements WriterHost {
   writeOuter(value: object): boolean {
     if (!isNode(value)) {
       if (!this.#isShared?.(value) || standsForSymbol(value))
-        return this.#scope.entries?.writeSuccessor(this.#values, value) ?? false;
+        return this.#entries?.writeSuccessor(this.#values, value) ?? false;
       this.#out.reference(this.#linkTo(value));
       return true;
     }
@@ -198,6 +197,19 @@ export class Capture implements WriterHost {
 
   isGone(value: object): boolean {
     return isNode(value) && (stateOf(value as Node).flags & GONE) !== 0;
+  }
+
+  hasRow(holder: object): boolean {
+    const state = isNode(holder) && stateOf(holder as Node);
+    return state && !(state.flags & GONE) && this.#rows.hasRow(state);
+  }
+
+  nextId(): number {
+    return this.#ledger.nextId++;
+  }
+
+  get bootEnd(): number {
+    return this.#ledger.core.bootEnd;
   }
 
   placeOf(holder: object): string {

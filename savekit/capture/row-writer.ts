@@ -3,6 +3,7 @@ import { GroupSet } from '../../engine/group-set.ts';
 import * as S from '../../engine/node-state.ts';
 import type { NodeState } from '../../engine/node-state.ts';
 import { originOf, stepsFromAnchor } from '../../engine/origin.ts';
+import type { Template } from '../../engine/scene.ts';
 import { baselineOf } from '../model/baselines.ts';
 import { type Ledger, type Tag, withName } from '../model/ledger.ts';
 import { MissingNode } from '../model/missing-node.ts';
@@ -144,13 +145,27 @@ export class RowWriter {
     for (const row of this.#displaced) this.#writeOrigin(row);
     for (const row of this.#instances) {
       const state = this.states[row]!;
-      const lost = state.template!.instanceOf!.placed.filter((template, index) => {
-        const entry = state.extras?.placed?.[index];
-        return (entry instanceof GroupSet || !this.hasRow(entry)) && this.#counts(entry, template);
-      });
+      const lost = this.#lostBy(state, row);
       const ids = [...lost.map(({ id }) => id), ...(this.#ledger.find(state)!.notes?.keptDestroyed ?? [])];
       if (ids.length > 0) this.#out.destroyed(row, { ids: [...new Set(ids)], isExact: true });
     }
+  }
+
+  /** The placed nodes that an instance has lost. */
+  #lostBy(instance: NodeState, row: number): Template[] {
+    const { placed } = instance.template!.instanceOf!;
+    const entries = instance.extras?.placed ?? [];
+    const lost: Template[] = [];
+    for (let index = 0; index < placed.length; index++) {
+      const entry = entries[index];
+      // Most have the next row, which shows without a look into them.
+      if (this.states[++row] === entry && entry) continue;
+      const own = entry instanceof GroupSet ? -1 : this.rowOf(entry);
+      row = own < 0 ? row - 1 : own;
+      if ((entry instanceof GroupSet || !this.hasRow(entry)) && this.#counts(entry, placed[index]!))
+        lost.push(placed[index]!);
+    }
+    return lost;
   }
 
   #frameOf(state: NodeState, row: number): Frame {
@@ -190,7 +205,7 @@ export class RowWriter {
   }
 
   /** Whether a save must say if an instance has lost this placed node. Other scenery is left alone. */
-  #counts(entry: NodeState | GroupSet | undefined, template: NonNullable<NodeState['template']>): boolean {
+  #counts(entry: NodeState | GroupSet | undefined, template: Template): boolean {
     const groups = entry instanceof GroupSet ? entry : entry?.groups;
     return groups?.has(this.#ledger.group) || this.#tables.holdsSaveable(template);
   }

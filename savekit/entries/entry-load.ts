@@ -120,9 +120,12 @@ export class EntryLoad {
   }
 
   /** The live holders of records, for the loader's search. */
-  readonly holders: Holders = (visit) => {
-    for (const [object, { place }] of this.#fillings) visit(holderOfObject(object), place.object as object);
-  };
+  get holders(): Holders {
+    return Array.from(this.#fillings, ([object, { place }]) => [
+      holderOfObject(object),
+      place.object as object,
+    ]);
+  }
 
   /** After each filling. A proxy looks into what it is given, so placed collections come last, and inner ones first. */
   fill(failures: Failures): void {

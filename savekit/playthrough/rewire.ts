@@ -45,11 +45,11 @@ export function resetWiring({ ledger, tree }: Context, { bound, filler }: Restor
     });
     if (wanted.length < all.length || wanted.some(({ endedAt }) => endedAt > 0)) signal.rewire(wanted);
   };
-  const reused = bound
-    .rowsWhere((row) => !bound.isNew(row) && !!bound.resolved.specs[row]!.binding)
-    .map((row) => bound.nodes[row]!.node);
-  for (const holder of [...reused, ...filler.loader.inPlace.filled])
-    eachSignal(holder, (signal) => reset(signal, false));
+  const resetOwn = (signal: Signal<any>): void => reset(signal, false);
+  for (let row = 0; row < bound.nodes.length; row++)
+    if (!bound.isNew(row) && bound.nodes[row] && bound.resolved.specs[row]!.binding)
+      eachSignal(bound.nodes[row]!.node, resetOwn);
+  for (const holder of filler.loader.inPlace.filled) eachSignal(holder, resetOwn);
   eachSignal(tree, (signal) => reset(signal, true));
   ledger.wiringSeen = wiring.changes;
 }

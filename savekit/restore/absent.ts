@@ -72,12 +72,12 @@ export class Absences {
 
   /** The saveable templates of an instance that have no node, although the save does not say that they are gone. */
   lackingIn(instance: NodeState, row: number): Template[] {
-    return instance.template!.instanceOf!.placed.filter(
-      (template) =>
-        !placedIn(instance, template) &&
-        this.#bound.ledger.tables.holdsSaveable(template) &&
-        !this.isGone(row, template),
-    );
+    const lacking: Template[] = [];
+    for (const template of instance.template!.instanceOf!.placed) {
+      if (placedIn(instance, template) || !this.#bound.ledger.tables.holdsSaveable(template)) continue;
+      if (!this.isGone(row, template)) lacking.push(template);
+    }
+    return lacking;
   }
 
   /** Whether play added the timer after the save, or had removed it before. One that the save never knew stays. */

@@ -44,6 +44,9 @@ export class Creator {
   readonly #absences: Absences;
   readonly #failures: Failures;
   readonly #project: Project;
+  /** By row: whether its node has been asked for. */
+  readonly #tried: Uint8Array;
+  readonly #waiting: number[] = [];
   #open: number[] = [];
   #matcher: Matcher | undefined;
 
@@ -52,32 +55,19 @@ export class Creator {
     this.#absences = absences;
     this.#failures = failures;
     this.#project = bound.resolved.catalogue.project;
+    this.#tried = new Uint8Array(bound.nodes.length);
   }
 
   /** `args` gives the `create` of a class its saved fields, which may ask for the node of a later row. */
   createRows(args: CreateArguments): void {
-    const { nodes, resolved } = this.#bound;
-    const isOpen = (row: number): boolean =>
-      row >= 0 && !nodes[row] && !!resolved.specs[row] && resolved.specs[row].kind.role !== 'held';
-    this.#open = this.#bound.openRows().filter(isOpen);
-    const tried = new Uint8Array(nodes.length);
-    const waiting: number[] = [];
     const budget = new MemoryBudget();
-    budget.keepFree(nodes.length * LINKED_SIZE);
-    const create = (row: number): void => {
-      const outer = waiting.length;
-      // A node that has left its instance can come before it, and is taken from it all the same.
-      for (let each = row; isOpen(each) && !tried[each]; each = resolved.index.column(each, OWNER))
-        tried[waiting[waiting.push(each) - 1]!] = 1;
-      while (waiting.length > outer)
-        if (isOpen(waiting.at(-1)!)) this.#create(waiting.pop()!, args);
-        else waiting.pop();
-    };
-    args.needRow = create;
+    budget.keepFree(this.#bound.nodes.length * LINKED_SIZE);
+    this.#open = this.#bound.openRows();
+    args.needRow = (row) => this.#need(row, args);
     for (const row of this.#open) {
       budget.watch();
       budget.charge(NODE_SIZE);
-      create(row);
+      this.#need(row, args);
     }
     for (const state of this.extras) if (!state.owner && this.#bound.rowOf(state) < 0) this.#offer(state);
     this.#findDuplicates();
@@ -123,15 +113,29 @@ export class Creator {
   }
 
   instancesWithLosses(): NodeState[] {
+    const bound = this.#bound;
+    return bound.resolved.instances.flatMap((row) => {
+      const state = bound.nodes[row];
+      return state && !bound.isNew(row) && state.flags & S.LOST_PLACED ? state : [];
+    });
+  }
+
+  #isOpen(row: number): boolean {
     const { nodes, resolved } = this.#bound;
-    if (!resolved.index.kinds.some(({ scene }) => scene !== '')) return [];
-    const hasLosses = (row: number): boolean =>
-      resolved.index.kindOf(row).scene !== '' &&
-      !!resolved.templates[row]?.instanceOf?.placed.length &&
-      !!(nodes[row]!.flags & S.LOST_PLACED);
-    return this.#bound
-      .rowsWhere((row) => !this.#bound.isNew(row) && hasLosses(row))
-      .map((row) => nodes[row]!);
+    return row >= 0 && !nodes[row] && !!resolved.specs[row] && resolved.specs[row].kind.role !== 'held';
+  }
+
+  /** A node that has left its instance can come before it, and is taken from it all the same. */
+  #need(row: number, args: CreateArguments): void {
+    const { index } = this.#bound.resolved;
+    const waiting = this.#waiting;
+    const outer = waiting.length;
+    for (let each = row; this.#isOpen(each) && !this.#tried[each]; each = index.column(each, OWNER))
+      this.#tried[waiting[waiting.push(each) - 1]!] = 1;
+    while (waiting.length > outer) {
+      const next = waiting.pop()!;
+      if (this.#isOpen(next)) this.#create(next, args);
+    }
   }
 
   #findDuplicates(): void {

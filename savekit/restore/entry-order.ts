@@ -1,27 +1,23 @@
 import { Cursor } from '../snapshot/cursor.ts';
 import { REFERENCE } from '../snapshot/tags.ts';
+import type { Arranger } from './arrange.ts';
 import { type RowNodes, TAKEN_OVER, UNCHANGED } from './row-nodes.ts';
-
-interface Stage {
-  place(row: number): void;
-  /** Lets everything that is placed enter the tree, and runs its start-up code. */
-  enter(): void;
-}
 
 /**
  * Brings the nodes of the rows into the tree. As a rule all enter at once, so that every `_ready` finds every
  * node. But where start-up code will spawn saved nodes again, the order of the original game counts:
- * the nodes that were added later wait for that code, and so meet the nodes that stay.
+ * the nodes that were added later wait for that code, and so meet the nodes that stay. `enter` lets all that is
+ * placed enter the tree, and runs its start-up code.
  */
-export function enterInOrder(bound: RowNodes, stage: Stage): void {
+export function enterInOrder(bound: RowNodes, arranger: Arranger, enter: () => void): void {
   const { resolved, nodes, how } = bound;
   const count = nodes.length;
   const spawners = bound.hasSpawnedRows
     ? bound.rowsWhere((row) => awaitsSpawner(bound, row)).map((row) => spawnerOf(bound, row))
     : [];
   const waits = spawners.length > 0 ? findLate(bound) : null;
-  for (let row = 1; row < count; row++) if (how[row] !== UNCHANGED && !waits?.[row]) stage.place(row);
-  if (!waits) return stage.enter();
+  for (let row = 1; row < count; row++) if (how[row] !== UNCHANGED && !waits?.[row]) arranger.place(row);
+  if (!waits) return enter();
 
   // For each row, the late row that it enters with; 0 if it does not wait.
   const leaders = new Int32Array(count);
@@ -32,15 +28,15 @@ export function enterInOrder(bound: RowNodes, stage: Stage): void {
   let isSpawnerPlaced = spawning.has(0);
   for (let row = 1; row < count; row++) {
     if (!waits[row]) continue;
-    if (isSpawnerPlaced) stage.enter();
+    if (isSpawnerPlaced) enter();
     if (how[row] !== TAKEN_OVER && awaitsSpawner(bound, row) && !nodes[spawnerOf(bound, row)]!.tree)
       postponed.push(row);
-    else stage.place(row);
+    else arranger.place(row);
     isSpawnerPlaced = spawning.has(row);
   }
-  stage.enter();
-  for (const row of postponed) stage.place(row);
-  stage.enter();
+  enter();
+  for (const row of postponed) arranger.place(row);
+  enter();
   bound.disordered.fill(1);
 }
 

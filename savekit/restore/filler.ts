@@ -235,13 +235,10 @@ export class Filler implements LoaderHost {
     return cursor.target;
   }
 
-  readonly #holders: Holders = (visit) => {
-    const { nodes, resolved } = this.#bound;
-    if (this.#globals) visit(holderOfObject(this.#globalsNumber()), this.#globals);
-    this.#entries?.holders(visit);
-    for (let row = 0; row < nodes.length; row++)
-      if (nodes[row] && resolved.specs[row]!.binding) visit(row, nodes[row]!.node);
-  };
+  get #holders(): Holders {
+    const ofEntries = this.#entries?.holders ?? [];
+    return this.#globals ? [[holderOfObject(this.#globalsNumber()), this.#globals], ...ofEntries] : ofEntries;
+  }
 
   /** Parts of transforms belong to nodes, so they are looked up whenever the nodes may have changed. */
   #findParts(): void {

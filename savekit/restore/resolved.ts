@@ -50,6 +50,8 @@ export class Resolved {
   /** By row. Null for a node that this build cannot make, and for all below it. */
   readonly specs: (Spec | null)[];
   readonly templates: (Template | null)[];
+  /** The rows that are instances of scenes which place nodes. */
+  readonly instances: number[] = [];
   readonly skipped: Set<number> = new Set();
   /** Whether any row has no spec. */
   isPartial = false;
@@ -120,6 +122,7 @@ export class Resolved {
         const next = last?.home === scene ? scene.placed[last.index + 1] : undefined;
         templates[row] = (last = next?.id === id ? next : scene.byId.get(id)) ?? null;
       }
+      if (path !== '' && templates[row]?.instanceOf?.placed.length) this.instances.push(row);
     }
   }
 

@@ -299,10 +299,9 @@ export class Restoration {
   }
 
   #create(): void {
-    const { bound } = this;
     const creator = this.#creator;
     creator.createRows(this.filler.loader.arguments);
-    for (let row = 0; row < bound.nodes.length; row++) if (bound.nodes[row]) this.#describe(row);
+    this.#describeAll();
     if (creator.extras.length > 0) this.#arranger.detachMovers();
     creator.dropExtras();
     if (!this.#options.live) return;
@@ -333,14 +332,11 @@ export class Restoration {
     const { parent } = this.#options;
     if (parent && bound.nodes[0] && !bound.nodes[0].parent) this.#arranger.placeTop(parent);
     let isFirst = true;
-    enterInOrder(bound, {
-      place: (row) => this.#arranger.place(row),
-      enter: () => {
-        if (isFirst) orderSiblings(bound);
-        if (isFirst) enterTop?.();
-        isFirst = false;
-        this.#runStartUp();
-      },
+    enterInOrder(bound, this.#arranger, () => {
+      if (isFirst) orderSiblings(bound);
+      if (isFirst) enterTop?.();
+      isFirst = false;
+      this.#runStartUp();
     });
     orderSiblings(bound);
   }
@@ -416,6 +412,11 @@ export class Restoration {
     }
     orderSiblings(bound);
     for (const row of rows) this.#describe(row);
+  }
+
+  #describeAll(): void {
+    const { nodes } = this.bound;
+    for (let row = 0; row < nodes.length; row++) if (nodes[row] !== null) this.#describe(row);
   }
 
   #describe(row: number): void {

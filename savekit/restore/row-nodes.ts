@@ -104,12 +104,13 @@ export class RowNodes {
     return rows;
   }
 
-  /** The rows that this build can make, and that have no node. */
+  /** The rows that this build can make a node for, and that have none. */
   openRows(): number[] {
     const { nodes, resolved } = this;
     const rows: number[] = [];
     for (let row = 0; row < nodes.length; row++)
-      if (nodes[row] === null && resolved.specs[row]) rows.push(row);
+      if (nodes[row] === null && resolved.specs[row] && resolved.specs[row]!.kind.role !== 'held')
+        rows.push(row);
     return rows;
   }
 
@@ -126,10 +127,13 @@ export class RowNodes {
     // This spares most rows the set.
     const endings = new Uint8Array(BIRTH_ENDING + 1);
     for (const birth of births) endings[birth & BIRTH_ENDING] = 1;
-    return this.rowsWhere((row) => {
-      const { birth } = this.nodes[row]!;
-      return endings[birth & BIRTH_ENDING] === 1 && wanted.has(birth);
-    });
+    const { nodes } = this;
+    const rows: number[] = [];
+    for (let row = 0; row < nodes.length; row++) {
+      const birth = nodes[row]?.birth;
+      if (birth !== undefined && endings[birth & BIRTH_ENDING] === 1 && wanted.has(birth)) rows.push(row);
+    }
+    return rows;
   }
 
   /** The row whose start-up code spawned this row's node, or -1. */

@@ -137,6 +137,10 @@ export type Moment = 'made' | 'met' | 'started';
 
 const searched = { met: new WeakSet<object>(), started: new WeakSet<object>() };
 
+function mayLeadToInstance(value: object): boolean {
+  return isData(value) && !isNode(value);
+}
+
 /** Finds the components of a holder, whose serial number is `serial`. A holder without a class stands for the globals. */
 export function noteComponents(holder: object, serial: number, catalogue: Catalogue, moment: Moment): void {
   const plan = catalogue.planOrNone(holder.constructor);
@@ -153,6 +157,7 @@ export function noteComponents(holder: object, serial: number, catalogue: Catalo
   const own = mayHaveInborn ? ensureState(holder, serial) : undefined;
   if (own?.isNoted) return;
   if (own) own.isNoted = true;
+  if (!someHeld(holder, plan, mayLeadToInstance)) return;
   const made = own && plan ? madeBy(plan) : undefined;
   const found = instancesIn(
     holder,

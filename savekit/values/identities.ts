@@ -24,17 +24,12 @@ export interface IdentityHost {
 
 /** Says how a load knows each object that it must not make anew, and which are frozen. Call it when all else is written. */
 export function writeIdentities(values: ValueWriter, host: IdentityHost): void {
-  const { out, catalogue, records } = values;
-  const writeFor = (number: number, how: number, first: unknown, second: unknown): void => {
-    out.startIdentity(number, how);
-    values.write(first);
-    values.write(second);
-  };
+  const { catalogue } = values;
   const write = (object: object, how: number, first: unknown, second: unknown = null): void => {
     if (isObject(first) && values.numberOf(first) < 0 && !host.hasRow(first)) return;
     const number = values.numberMath(object);
     values.drain();
-    writeFor(number, how, first, second);
+    writeFor(values, number, how, first, second);
   };
   const constants = catalogue.constants.byObject;
   for (const object of values.writtenAmong(constants)) {
@@ -46,40 +41,53 @@ export function writeIdentities(values: ValueWriter, host: IdentityHost): void {
   for (const object of host.kept ? values.writtenAmong(host.kept) : [])
     for (const identity of host.kept!.get(object)!) write(object, ...identity);
 
-  const isHere = (holder: object): boolean => (isNode(holder) ? host.hasRow(holder) : values.has(holder));
   for (const [part, isLeftOut] of values.parts) {
     const { value, holder, path } = part;
     const number = values.numberOf(value);
-    if (!isHere(holder)) {
+    if (!isHere(values, host, holder)) {
       if (isLeftOut) values.refuseObject(number, OF_STRAY_PART);
       continue;
     }
     const isCode = isLeftOut || (part.memento?.keys && part.hasCode);
-    writeFor(number, R.BY_HOLDER, holder, path + (isCode ? CODE : DATA));
+    writeFor(values, number, R.BY_HOLDER, holder, path + (isCode ? CODE : DATA));
     if (isObject(value) && (isLeftOut || part.isComplete()))
-      writeFor(number, R.UNCHANGED, isLeftOut || '', null);
+      writeFor(values, number, R.UNCHANGED, isLeftOut || '', null);
   }
 
-  const { identified, identifiedNumbers } = records;
+  writeIdentified(values, host, write);
+  // Giving a math value a number meets it again.
+  for (const object of new Set(values.frozen)) write(object, R.FROZEN, true);
+}
+
+/** The resources and components, and the stand-ins for such. */
+function writeIdentified(
+  values: ValueWriter,
+  host: IdentityHost,
+  write: (object: object, ...identity: KeptIdentity) => void,
+): void {
+  const { catalogue } = values;
+  const constants = catalogue.constants.byObject;
+  const { identified, identifiedNumbers } = values.records;
   const states = identified.map(findState);
   const taken = new Set<number>();
-  const lacksId = states.map(
-    (state) => state?.isResource && (state.id === 0 || !isFirstSight(taken, state.id)),
-  );
-  identified.forEach((object, i) => {
-    if (object instanceof SavedObject) for (const identity of object.identities!) write(object, ...identity);
+  const lacksId: boolean[] = [];
+  for (const state of states)
+    lacksId.push(!!state?.isResource && (state.id === 0 || !isFirstSight(taken, state.id)));
+  for (let i = 0; i < states.length; i++) {
+    const object = identified[i]!;
     const state = states[i];
-    if (constants.size > 0 && constants.has(object)) return;
+    if (object instanceof SavedObject) for (const identity of object.identities!) write(object, ...identity);
+    if (constants.size > 0 && constants.has(object)) continue;
     const holder = state?.holder;
     const number = identifiedNumbers[i]!;
-    const hasHolder = holder && isHere(holder);
+    const hasHolder = holder && isHere(values, host, holder);
     const info = hasHolder ? undefined : catalogue.project.classOf(object.constructor);
     if (info?.needsHolder !== undefined)
       values.refuseObject(
         number,
         `is a ${info.name} that a load would have to make, and whose ${needsArguments(info, info.needsHolder)}`,
       );
-    if (!state) return;
+    if (!state) continue;
     // Playthroughs count from the same start, so the count is mixed with the class and where it was met.
     while (lacksId[i]) {
       state.id = fingerprint(number, catalogue.planOf(object.constructor)!.info.name + host.nextId());
@@ -87,10 +95,18 @@ export function writeIdentities(values: ValueWriter, host: IdentityHost): void {
     }
     if (state.isResource) {
       const wasBooted = !holder && (state.wasBooted || state.serial < host.bootEnd);
-      writeFor(number, wasBooted ? R.BY_BOOT_ID : R.BY_ID, state.id, null);
+      writeFor(values, number, wasBooted ? R.BY_BOOT_ID : R.BY_ID, state.id, null);
     }
-    if (hasHolder) writeFor(number, R.BY_HOLDER, holder, savedKeyOf(state));
-  });
-  // Giving a math value a number meets it again.
-  for (const object of new Set(values.frozen)) write(object, R.FROZEN, true);
+    if (hasHolder) writeFor(values, number, R.BY_HOLDER, holder, savedKeyOf(state));
+  }
+}
+
+function writeFor(values: ValueWriter, number: number, how: number, first: unknown, second: unknown): void {
+  values.out.startIdentity(number, how);
+  values.write(first);
+  values.write(second);
+}
+
+function isHere(values: ValueWriter, host: IdentityHost, holder: object): boolean {
+  return isNode(holder) ? host.hasRow(holder) : values.has(holder);
 }

@@ -27,8 +27,8 @@ export interface InPlaceHost {
   readonly bootEnd: number;
 }
 
-/** Tells of each holder in the records that has a live object. */
-export type Holders = (visit: (holder: number, live: object) => void) => void;
+/** Holders in the records, each with its live object. */
+export type Holders = [holder: number, live: object][];
 
 /** An object that the records say is a component. */
 interface Component {
@@ -123,20 +123,20 @@ export class InPlace {
     return isKnown && this.#isOlder(object);
   }
 
-  /** The first search. */
-  find(holders: Holders): void {
+  /** The first search, from the nodes and from the objects that are known. */
+  find(known: Holders): void {
     const { constants } = this.#resolved.catalogue;
     this.#begin();
-    if (parts.byValue) holders((_, live) => this.parts.rewire(live));
+    for (const [, live] of parts.byValue ? this.#withNodes(known, false) : []) this.parts.rewire(live);
     if (this.#componentsOf.size > 0) {
       for (const holder of this.#componentsOf.keys()) this.#findComponents(holder, this.#liveAt(holder));
-      holders((holder, live) => holder < 0 && this.#findComponents(holder, live));
+      for (const [holder, live] of known) this.#findComponents(holder, live);
     }
     for (const { object, first } of this.#ids.values()) {
       const live = constants.withOldId(first as number) ?? this.#host.resourceWith(first as number);
       if (this.#open.has(object) && live && !this.#isBereft(object, live)) this.#offer(object, live);
     }
-    this.#findByPlace(holders);
+    if (this.#open.size > 0) this.#findByPlace(this.#withNodes(known, true));
     this.#hasFound = true;
   }
 
@@ -176,13 +176,13 @@ export class InPlace {
     this.#findComponents(row, node);
     // Version 1 does not say which objects are components.
     if (this.replaced.size === before && !this.#componentsOf.has(row) && this.#resources.length > 0)
-      this.#findByPlace((visit) => visit(row, node), true);
+      this.#findByPlace([[row, node]], true);
     this.#changed = null;
     return changed;
   }
 
   /** Start-up code may have put objects of its own in the place of those that the load made. */
-  findAgain(holders: Holders): void {
+  findAgain(known: Holders): void {
     this.#hasStartUpRun = true;
     for (const [object, pairs] of this.#unchanged) this.#recheck(object, pairs);
     for (const holder of this.#componentsOf.keys()) this.#findComponents(holder, this.#liveAt(holder));
@@ -192,7 +192,7 @@ export class InPlace {
       const standsIn = live && this.#wasBooted(object) && findState(live)!.serial >= this.#host.bootEnd;
       if (live && (standsIn || !this.#isOlder(live))) this.#open.add(object);
     }
-    this.#findByPlace(holders);
+    if (this.#open.size > 0) this.#findByPlace(this.#withNodes(known, true));
   }
 
   /** Gives the resources the ids of their records. */
@@ -218,9 +218,23 @@ export class InPlace {
   }
 
   #filledAmong(numbers: readonly number[]): object[] {
-    const isFilled = (object: number): unknown =>
-      this.#objects[object] && this.#resolved.bindingOf(object) && !this.shared.has(object);
-    return numbers.filter(isFilled).map((object) => this.#objects[object] as object);
+    const filled: object[] = [];
+    for (const object of numbers) {
+      const live = this.#objects[object];
+      if (live && this.#resolved.bindingOf(object) && !this.shared.has(object)) filled.push(live);
+    }
+    return filled;
+  }
+
+  /** Adds the nodes that have records, or only those whose records hold objects. */
+  #withNodes(known: Holders, needsObjects: boolean): Holders {
+    const { index } = this.#resolved;
+    const holders = [...known];
+    for (let row = 0; row < index.rowCount; row++) {
+      const node = (needsObjects ? index.holdsObjects(row) : index.layoutOf(row)) && this.#host.nodeAt(row);
+      if (node) holders.push([row, node]);
+    }
+    return holders;
   }
 
   /** Takes the objects that are known without a search. */
@@ -298,13 +312,10 @@ export class InPlace {
   }
 
   /** Finds objects where the records have them: in the same field, item or key of what holds them now. */
-  #findByPlace(holders: Holders, replacesNew = false): void {
-    if (this.#open.size === 0 && !replacesNew) return;
+  #findByPlace(found: Holders, replacesNew = false): void {
     const { index } = this.#resolved;
     const cursor = this.#cursor;
     const visited = new Set<number>();
-    const found: [holder: number, live: object][] = [];
-    holders((holder, live) => index.holdsObjects(holder) && found.push([holder, live]));
     for (const [holder, live] of found) {
       const itemAt = this.#itemsOf(holder, live);
       let key: unknown;
