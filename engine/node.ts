@@ -59,8 +59,10 @@ export class Node {
   static {
     // The node that it has come to stand for may have been replaced in turn.
     readState = access.stateOf = (node) => {
-      const state = node.#state;
-      return state.node === node ? state : readState(state.node);
+      let state = node.#state;
+      if (state.node === node) return state;
+      while (state.node.#state !== state) state = state.node.#state;
+      return (node.#state = state);
     };
     writeState = (node, state) => void (node.#state = state);
     watchHooks(this.prototype);

@@ -44,7 +44,7 @@ export class TreeCore {
   orderVersion = 0;
   /** Rises when a node enters, exits, moves, changes its groups or is queued for deletion. */
   shapeVersion = 0;
-  /** Rises when entering, exiting or a flush runs code that may change a node's state. */
+  /** Rises when entering, exiting, a flush or a hook runs code that may change a node's state. */
   gameCalls = 0;
   /** How many branches are entering or exiting right now. */
   walks = 0;

@@ -9,13 +9,14 @@ import { catalogueOf } from './catalogue.ts';
 import type { LeftOut } from './ongoing/left-out.ts';
 import { type RememberedLevel, RememberedLevels } from './remembered-levels.ts';
 import { SceneTables } from './scene-tables.ts';
+import type { StoredReading } from './stored-reading.ts';
 
 /** What few nodes need remembered between a load and the saves after it. */
 export interface Notes {
   /** For `needsSave`. */
   lastReading?: Reading;
-  /** While the node waits outside the tree, where its `saveToDict` may not work: what that last gave. */
-  storedReading?: Reading;
+  /** While the node waits outside the tree. */
+  stored?: StoredReading;
   /** While its parent waits and has yet to run `_ready`: how many unsaved siblings came just before it. */
   gap?: number;
   /** If it has saved children that this build cannot make: all that it had at the load, in their order. */

@@ -1,21 +1,22 @@
 import type { NodeState } from '../../engine/node-state.ts';
 import { type Reading, readValues, readWithDict, refreshed } from '../values/dictionaries.ts';
 import { readExtras } from '../values/extra-fields.ts';
-import type { SaveHooks } from '../values/hooks.ts';
+import type { SaveDict, SaveHooks } from '../values/hooks.ts';
 import { FixedMath } from '../values/math.ts';
 import type { Plan } from '../values/plan.ts';
 import { POSITION } from './engine-fields.ts';
-import { forgetReadings, type Tag } from './ledger.ts';
+import { forgetReadings, type Ledger, type Tag } from './ledger.ts';
 import { mathTypeOf } from './math-types.ts';
+import { StoredReading } from './stored-reading.ts';
 
 /** What a capture writes for a node. Undefined means its automatic fields, as they are. */
 export function readNode(state: NodeState, plan: Plan, tag: Tag): Reading | undefined {
   const node = state.node as SaveHooks;
-  const stored = tag.notes?.storedReading;
+  const stored = tag.notes?.stored?.reading;
   if (stored)
     return {
       values: refreshed(node, plan, stored),
-      dict: stored.dict,
+      dict: peekDict(state, plan, tag),
       extras: stored.extras && readExtras(node, plan),
     };
   if (typeof node.needsSave !== 'function') return node.saveToDict && readWithDict(node, plan);
@@ -33,12 +34,18 @@ export function readNode(state: NodeState, plan: Plan, tag: Tag): Reading | unde
 }
 
 /** A node's dictionary, for a search. The node has had no `beforeSave`, so no save may use what it gives. */
-export function peekDict(state: NodeState, plan: Plan, tag: Tag): unknown {
+export function peekDict(state: NodeState, plan: Plan, { notes }: Tag): SaveDict | undefined {
   const node = state.node as SaveHooks;
-  const known =
-    tag.notes?.storedReading ?? (node.needsSave?.() === false ? tag.notes?.lastReading : undefined);
-  if (known) return known.dict;
+  if (node.needsSave?.() === false && notes?.lastReading) return notes.lastReading.dict;
   // The call may mark the node as unchanged.
   forgetReadings(state);
-  return readWithDict(node, plan).dict;
+  if (!notes?.stored) return readWithDict(node, plan).dict;
+  return (notes.lastReading = { ...notes.stored.reading, dict: notes.stored.presentDict() }).dict;
+}
+
+/** For a node that begins to wait. `isWhole` says whether it has all the state of the reading. */
+export function storeReading(state: NodeState, ledger: Ledger, reading: Reading, isWhole: boolean): void {
+  const plan = ledger.tables.catalogue.planOf(state.type)!;
+  forgetReadings(state);
+  ledger.notesOf(state).stored = new StoredReading(state.node, plan, reading, isWhole);
 }

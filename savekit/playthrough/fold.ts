@@ -1,7 +1,10 @@
 import { isNode, isObject } from '../../base/protocol.ts';
+import { NameNumbers } from '../../engine/name-numbers.ts';
 import { branchOf, FREED, type NodeState, QUEUED } from '../../engine/node-state.ts';
 import { type Node, stateOf } from '../../engine/node.ts';
+import type { Project } from '../../engine/project.ts';
 import { Capture } from '../capture/capture.ts';
+import { sceneAt } from '../model/catalogue.ts';
 import type { Ledger } from '../model/ledger.ts';
 import type { RememberedLevel } from '../model/remembered-levels.ts';
 import { freeze } from '../patches/freeze.ts';
@@ -108,6 +111,8 @@ export function foldIn(ledger: Ledger, level: RememberedLevel, scope: FoldScope)
     return branch;
   });
   if (whole.nodes[0]!.isRemoved) return null;
+  const renamed = [...replaced].flatMap(([mark, top]) => (mark!.name === top.name ? [] : top));
+  if (renamed.length > 0) keepNamesApart(ledger.core.tree.project, whole.nodes, new Set(renamed));
   for (const node of whole.nodes)
     [node.owner, node.maker] = [
       replaced.get(node.owner) ?? node.owner,
@@ -143,6 +148,30 @@ function putInPlace(branch: readonly SavedNode[], mark: SavedNode): SavedNode {
     instance.destroyed = { ...instance.destroyed, ids };
   }
   return top;
+}
+
+/** A node that was renamed while it waited gets a number if a sibling has that name, as it would have in the tree. */
+function keepNamesApart(
+  project: Project,
+  nodes: readonly SavedNode[],
+  renamed: ReadonlySet<SavedNode>,
+): void {
+  const nameOf = ({ name, kind, placedId }: SavedNode): string => {
+    const scene = name ? undefined : sceneAt(project, kind.home);
+    return scene?.byId.get(placedId!)?.name ?? name;
+  };
+  const families = groupBy(
+    nodes.filter((node) => !node.isRemoved && !renamed.has(node)),
+    ({ above }) => above,
+  );
+  for (const [parent, newcomers] of groupBy([...renamed], ({ above }) => above)) {
+    const taken = new Set(families.get(parent)?.map(nameOf));
+    const numbers = new NameNumbers();
+    for (const node of newcomers) {
+      if (taken.has(nameOf(node))) node.name = numbers.next(nameOf(node), (name) => taken.has(name));
+      taken.add(nameOf(node));
+    }
+  }
 }
 
 /**

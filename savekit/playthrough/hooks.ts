@@ -55,8 +55,10 @@ export class Hooked {
     for (const state of hook.startsWith('after') ? nodes.toReversed() : nodes) {
       const node = state.node as SaveHooks;
       try {
-        if (!(state.flags & FREED) && typeof node[hook] === 'function' && (this.#picks?.(state) ?? true))
-          node[hook]();
+        if (state.flags & FREED || typeof node[hook] !== 'function' || this.#picks?.(state) === false)
+          continue;
+        if (state.tree) state.tree.gameCalls++;
+        node[hook]();
       } catch (error) {
         failures.errors.push(hookFailed(`in ${hook} of ${pathOf(state)}`, error));
       }
@@ -88,7 +90,7 @@ export function finishMoment(
  * Captures between the save hooks of a branch. `afterSave` runs whatever happens, to undo `beforeSave`. With
  * `rounds`, which says whether `precision` applies, it passes over the branches that sleep.
  */
-export function captureWithHooks<Result extends Captured>(
+export function captureWithHooks<Result extends Captured | null>(
   context: Context,
   top: NodeState,
   failures: Failures,
@@ -121,12 +123,12 @@ export function captureWithHooks<Result extends Captured>(
       if (failures.errors.length > 0) break;
       context.core.observer!.noteCapture();
       result = capture({ asleep: sleep.asleep, awake: nodes.filter(canSleep) });
-    } while (result.isOutdated);
+    } while (result?.isOutdated);
     if (result && failures.errors.length === 0) announceSave(context, result, failures);
   } finally {
     hooked.run('afterSave', failures);
   }
-  if (!result || failures.errors.length > 0) throw firstFailure(failures, 'during the save');
+  if (result === undefined || failures.errors.length > 0) throw firstFailure(failures, 'during the save');
   return result;
 }
 

@@ -2,7 +2,9 @@ import type { Failures } from '../../base/failures.ts';
 import { destroy, detach } from '../../engine/hierarchy.ts';
 import { branchOf, FREED, isWithin, type NodeState, RETIRED, TAKEN_OUT } from '../../engine/node-state.ts';
 import { Capture } from '../capture/capture.ts';
+import type { Ledger } from '../model/ledger.ts';
 import { aboveOf, MissingNode } from '../model/missing-node.ts';
+import { storeReading } from '../model/read-node.ts';
 import { Reach } from '../model/reach.ts';
 import type { RememberedLevel } from '../model/remembered-levels.ts';
 import type { LevelKey } from '../snapshot/snapshot.ts';
@@ -31,6 +33,8 @@ interface LeavePlan {
   readonly pooled: Set<NodeState>;
   /** Whether nodes are waiting for other levels that nothing refers to any more. */
   readonly mayRelease: boolean;
+  /** The count of calls to game code at the capture. */
+  readonly gameCalls: number;
 }
 
 /** Remembers a level or chunk, and frees it. If it throws, the level is still there, and later saves are as if it had not been tried. */
@@ -43,19 +47,21 @@ export function leaveLevel(
 ): void {
   const { activities, ledger } = context;
   const own = finishMoment(context, top);
-  // One of those calls may have freed it.
+  // One of those calls, or a hook, may free it.
   if (!top.tree) return own.rethrow();
   const plan = activities.enter({ kind: 'save', ledger, phase: 'change' }, () =>
     planLeave(context, top, own),
   );
-  activities.enter({ kind, ledger, phase: 'change' }, () => commitLeave(context, top, key, plan, failures));
+  if (plan)
+    activities.enter({ kind, ledger, phase: 'change' }, () => commitLeave(context, top, key, plan, failures));
 }
 
 /** Runs the hooks and captures the level. What the rest of the world holds stays alive, and the level only links to it. */
-function planLeave(context: Context, top: NodeState, failures: Failures): LeavePlan {
-  const { ledger } = context;
-  let plan!: LeavePlan;
+function planLeave(context: Context, top: NodeState, failures: Failures): LeavePlan | undefined {
+  const { core, ledger } = context;
+  let plan: LeavePlan | undefined;
   captureWithHooks(context, top, failures, () => {
+    if (!top.tree) return null;
     dropLapsedWaits(ledger);
     const reach = new Reach(ledger, [top], true);
     const mayRelease = hasUnreferredWaits(context, reach);
@@ -72,6 +78,7 @@ function planLeave(context: Context, top: NodeState, failures: Failures): LeaveP
       readings: readDictionaries(ledger, held),
       pooled: new Set(capture.pooled),
       mayRelease,
+      gameCalls: core.gameCalls,
     };
     return capture;
   });
@@ -87,7 +94,6 @@ function commitLeave(
 ): void {
   const { core, ledger, tree } = context;
   const { capture, held, readings } = plan;
-  const { gameCalls } = core;
   let level: RememberedLevel = {
     ...key,
     leftAt: tree.time,
@@ -103,10 +109,12 @@ function commitLeave(
   detach(top, failures);
   // Exit code may have started nodes that wait now.
   core.observer!.noteCapture();
-  const takenOut = core.gameCalls === gameCalls ? [] : takenOutOf(top, before);
+  const hasRunGameCode = core.gameCalls !== plan.gameCalls;
+  const takenOut = hasRunGameCode ? takenOutOf(top, before) : [];
   const uncut = takenOut.filter((state) => !held.includes(state));
-  if (uncut.length > 0 && ledger.levels.find(key.key, key.within!) === level)
-    remember(ledger, (level = withoutTakenOut(context, level, top, uncut, plan, failures)));
+  storeReadings(ledger, readings);
+  if (hasRunGameCode && ledger.levels.find(key.key, key.within!) === level)
+    remember(ledger, (level = withoutSurvivors(context, level, top, uncut, plan, failures)));
   for (const state of takenOut) {
     state.flags |= TAKEN_OUT;
     // The level keeps no place for one that has left a waiting branch.
@@ -119,7 +127,6 @@ function commitLeave(
     // Exit code may have given it another place.
     if (state.parent || state.flags & FREED) endWait(ledger, state);
   }
-  for (const [state, reading] of readings) if (!state.tree) ledger.notesOf(state).storedReading = reading;
   if (!ledger.waiting.has(top) && !(top.flags & FREED) && !top.parent) destroy(top, failures, RETIRED, core);
   for (const state of plan.pooled)
     if (!state.parent && !(state.flags & FREED)) destroy(state, failures, RETIRED, core);
@@ -136,31 +143,40 @@ function takenOutOf(top: NodeState, before: readonly NodeState[]): NodeState[] {
   );
 }
 
-/** They were captured as part of the level. Now they wait for it, and so do the nodes that they refer to. */
-function withoutTakenOut(
-  { ledger }: Context,
+function storeReadings(ledger: Ledger, readings: ReadonlyMap<NodeState, Reading>): void {
+  for (const [state, reading] of readings)
+    if (!state.tree && !ledger.find(state)?.notes?.stored) storeReading(state, ledger, reading, true);
+}
+
+/**
+ * Since the capture, `afterSave` and exit code may have taken nodes out of the level, or handed the world its nodes
+ * and objects. These live on, with all that they refer to, and the level only links to them.
+ */
+function withoutSurvivors(
+  { ledger, outside }: Context,
   level: RememberedLevel,
   top: NodeState,
   takenOut: NodeState[],
-  plan: LeavePlan,
+  { capture, held, pooled }: LeavePlan,
   failures: Failures,
 ): RememberedLevel {
-  const reach = new Reach(ledger, [top], true).search([], takenOut);
-  const referred = [...reach.referred].filter(
-    (state) => isWithin(state, top) && plan.capture.rowOf(state) >= 0,
-  );
-  const tops = [
-    ...takenOut,
-    ...outermost([...referred, ...plan.held]).filter((state) => !plan.held.includes(state)),
-  ];
+  const reach = new Reach(ledger, [top], true)
+    .searchWorld(outside(), [level])
+    .search([], [...takenOut, ...held]);
+  const referred = [...reach.referred].filter((state) => isWithin(state, top) && capture.rowOf(state) >= 0);
+  const marked = new Set(held);
+  const tops = [...takenOut, ...outermost([...referred, ...held]).filter((state) => !marked.has(state))];
   failures.attempt(() =>
-    readDictionaries(
+    storeReadings(
       ledger,
-      tops.filter((state) => !state.tree),
-    ).forEach((reading, state) => plan.readings.has(state) || plan.readings.set(state, reading)),
+      readDictionaries(
+        ledger,
+        tops.filter((state) => !state.tree),
+      ),
+    ),
   );
-  const pooled = [...reach.outside].filter((state) => plan.pooled.delete(state));
-  return cutOut(ledger, level, plan.capture, new Set([...tops, ...pooled].flatMap(branchOf)), (object) =>
-    reach.objects.has(object),
-  );
+  const living = [...tops, ...[...reach.outside].filter((state) => pooled.delete(state))];
+  const isShared = (object: object): boolean => reach.objects.has(object);
+  if (living.length === 0 && !capture.objects.some(isShared)) return level;
+  return cutOut(ledger, level, capture, new Set(living.flatMap(branchOf)), isShared);
 }

@@ -36,10 +36,7 @@ export class OwedStartUp {
     const { ledger, outside, tree } = this.#context;
     const { nodes, objects } = new Reach(ledger, [], false).searchWorld(outside(), [], false);
     // The nodes that have waited get their dictionaries from the restore.
-    const dicts = [
-      ...nodes.flatMap((state) => (this.#hasWaited(state) || !state.tree ? [] : state.node)),
-      ...objects,
-    ];
+    const dicts = [...nodes.flatMap((state) => (this.#hasWaited(state) ? [] : state.node)), ...objects];
     const putBack = journal([...nodes.map(({ node }) => node), ...objects], ledger.tables.catalogue, dicts);
     // The restore sees to the tweens of the nodes that have waited.
     const putBackTweens = noteOngoing(nodes.filter((state) => !this.#hasWaited(state)));

@@ -12,7 +12,7 @@ import type { Restoration } from '../restore/restoration.ts';
 import type { RowNodes } from '../restore/row-nodes.ts';
 import { eachSignal } from '../model/signals.ts';
 import { spareNodes } from '../restore/spares.ts';
-import { moveConnections } from '../restore/succession.ts';
+import { forward, moveConnections } from '../restore/succession.ts';
 import { groupBy } from '../snapshot/group-by.ts';
 import { ID, OWNER } from '../snapshot/records-index.ts';
 import { contentOf } from '../values/content.ts';
@@ -143,7 +143,7 @@ export function reconnect({ core, ledger, outside }: Context, { bound, filler }:
     !(connection.maker && connection.maker.flags & FREED) &&
     // The new node has those of its record.
     !isSavedConnection(connection, ledger);
-  const successors = new Map<unknown, unknown>();
+  const successors = new Map<Node, Node>();
   for (const { list, position, dead } of losses) {
     const next = bound.nodeAt(rowOf(dead) ?? -1);
     if (!next) continue;
@@ -158,6 +158,8 @@ export function reconnect({ core, ledger, outside }: Context, { bound, filler }:
     for (const state of branchOf(top)) if (!specs[bound.rowOf(state)]?.binding) unfilled.push(state.node);
   replaceFrom(unfilled, successors, catalogue);
   replaceUnsaved(filler.loader.fields.withUnsaved, successors, catalogue);
+  // After a restart, its variables would hold the new ones too.
+  if (bound.isWorld) for (const [dead, next] of successors) forward([stateOf(dead), stateOf(next)]);
 }
 
 /** Only its dictionary shows what a holder has in private fields. One that has a replaced node there is given the successor. */

@@ -22,11 +22,8 @@ import { snapshotOf } from './save-world.ts';
 /** A game's first `newGame`, about to run. */
 export interface FirstNewGame {
   readonly context: Context;
-  readonly start: Snapshot;
-  /** The live objects that `start` was captured from, by their numbers. */
+  /** The live objects that the start was captured from, by their numbers. */
   readonly objects: readonly object[];
-  /** Whether no step, save or load has come before it. */
-  readonly isUnplayed: boolean;
   /** It fills the `objects` that it is given, in place of new ones. */
   run(objects?: readonly object[]): LoadReport;
 }
@@ -35,7 +32,7 @@ export interface FirstNewGame {
 export const newGameWatch: { run: ((call: FirstNewGame) => LoadReport) | null } = { run: null };
 
 /** Captures what `newGame` puts back. */
-export function captureStart(context: Context, isRestoredAtOnce: boolean): [Snapshot, Capture] {
+function captureStart(context: Context, isRestoredAtOnce: boolean): [Snapshot, Capture] {
   const { core, ledger, globals, activities } = context;
   // Each entry has a start of its own.
   const entries = new EntryWriter(context.entries.table, []);
@@ -91,15 +88,19 @@ export class Start {
     ledger.isBooting = !isFinal;
   }
 
-  /** Start-up is over at the first step, save or load. Nodes that it added until then, and the calls that it deferred, belong to the start. */
-  settle(): void {
+  /**
+   * Start-up is over at the first step, save or load, and the calls that it deferred belong to it. A game that never
+   * steps may have been played before its first save, so at that an assignment alone does not move the start.
+   */
+  settle(isForSave = false): void {
     const { core, activities } = this.#context;
     if (this.#shapeVersion === null || activities.stack.length > 0) return;
     const { gameCalls } = core;
     this.#afterPendingCalls(() => {
       // One of those calls may have saved or loaded, and so have ended start-up.
       if (this.#shapeVersion === null) return;
-      const isAsMarked = this.#shapeVersion === core.shapeVersion && gameCalls === core.gameCalls;
+      const isAsMarked =
+        isForSave && this.#shapeVersion === core.shapeVersion && gameCalls === core.gameCalls;
       if (isAsMarked && this.#snapshot) this.#noteBootEnd();
       else this.mark(true);
       this.#shapeVersion = null;
@@ -143,7 +144,6 @@ export class Start {
         'A manager with world: false leaves levels to the first. Call newGame with no scene.',
       );
     }
-    const isUnplayed = this.#shapeVersion !== null;
     this.settle();
     if (!this.#snapshot) throw this.#failure;
     const { tree } = this.#snapshot;
@@ -156,7 +156,7 @@ export class Start {
       new WorldLoad(context, start, true, objects).run(onLoaded, open);
     const watch = this.#watch;
     this.#watch = null;
-    return watch ? watch({ context, start: this.#snapshot, objects: this.#objects, isUnplayed, run }) : run();
+    return watch ? watch({ context, objects: this.#objects, run }) : run();
   }
 
   /** Builds the first scene, and returns what opens it. */

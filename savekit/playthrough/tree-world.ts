@@ -85,7 +85,7 @@ export class TreeWorld implements World {
   }
 
   capture(header: () => SaveHeader, precedent?: Precedent): Snapshot {
-    this.#start.settle();
+    this.#start.settle(true);
     return saveWorld(this.#context, header(), precedent);
   }
 

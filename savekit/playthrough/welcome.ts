@@ -3,6 +3,7 @@ import { branchOf, type NodeState, OWED_READY, WAITING } from '../../engine/node
 import { Lifecycle } from '../../engine/lifecycle.ts';
 import { isUnborn } from '../../engine/origin.ts';
 import { pathOf } from '../../engine/paths.ts';
+import { setGroups } from '../../engine/settings.ts';
 import { Capture } from '../capture/capture.ts';
 import { SaveError } from '../errors.ts';
 import { noteOngoing } from '../model/ongoing/note-ongoing.ts';
@@ -51,12 +52,17 @@ export function welcome(
   for (const state of unready) state.flags &= ~OWED_READY;
   core.walks++;
   // Play takes a node from a pool, and what that rolls counts.
-  if (owingReady.delete(child)) enter();
+  const wasPooled = owingReady.delete(child);
+  if (wasPooled) enter();
   else withoutRolls(context, enter);
   core.walks--;
   for (const state of unready) state.flags |= OWED_READY;
-  if (unready.length > 0 || waited.some((state) => ledger.find(state)?.notes?.storedReading))
+  // A pooled node is saved without the tag, so its fields too show what its `_ready` did.
+  const lacksTag = wasPooled && !child.groups.has(ledger.group);
+  if (lacksTag) setGroups(child, child.groups.with(ledger.group));
+  if (unready.length > 0 || waited.some((state) => ledger.find(state)?.notes?.stored))
     catchUp(context, outermost(waited.filter((state) => state.tree)), failures);
+  if (lacksTag) setGroups(child, child.groups.without(ledger.group));
   core.settle(failures);
 }
 

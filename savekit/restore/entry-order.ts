@@ -58,15 +58,15 @@ function findLate(bound: RowNodes): Uint8Array {
   const { resolved, nodes } = bound;
   const { specs, index } = resolved;
   const cursor = new Cursor(index.records);
-  const isCopyOfBooted = (row: number): boolean =>
-    index.origins[row]?.arrival === 'booted' && !!nodes[row] && !bound.ledger.booted.has(nodes[row]);
+  // After a restart, the node that the game holds is not in the tree until the game adds it.
+  const isBooted = (row: number): boolean => index.origins[row]?.arrival === 'booted' && !!nodes[row];
   // Whether a waiting node is built anew depends on a restart, so that must not decide when it enters.
   const isSpawnedAgain = (row: number): boolean =>
     !bound.waited.has(resolved.parentOf(row)) && bound.spawnerOf(row) >= 0 && awaitsSpawner(bound, row);
   const isLate = (row: number): boolean =>
     !!specs[row]?.kind.late &&
     !nodes[row]?.parent &&
-    (isCopyOfBooted(row) || (bound.waited.has(row) ? isSpawnedAgain(row) : bound.isNew(row)));
+    (isBooted(row) || (bound.waited.has(row) ? isSpawnedAgain(row) : bound.isNew(row)));
   const waits = Uint8Array.from(specs, (_, row) => Number(row > 0 && isLate(row)));
   for (const row of bound.rowsWhere((each) => bound.isNew(each) && !!specs[each]!.binding)) {
     index.eachValue(row, cursor, (tag) => {

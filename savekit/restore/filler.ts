@@ -1,9 +1,10 @@
-import type { Failures } from '../../base/failures.ts';
+import { Failures } from '../../base/failures.ts';
 import { FREED, type NodeState, OWED_READY } from '../../engine/node-state.ts';
 import { pathOf } from '../../engine/paths.ts';
 import type { EntryLoad } from '../entries/entry-load.ts';
 import { baselineOf } from '../model/baselines.ts';
 import { part, POSITION } from '../model/engine-fields.ts';
+import { storeReading } from '../model/read-node.ts';
 import { GAP, holderOfObject, LOOSE_HOLDER } from '../snapshot/records-index.ts';
 import { BY_TRANSFORM, CODED, NOTHING } from '../snapshot/records.ts';
 import { REFERENCE } from '../snapshot/tags.ts';
@@ -179,19 +180,20 @@ export class Filler implements LoaderHost {
       const binding = resolved.specs[row]?.binding;
       if (!state || !binding || !(state.node as SaveHooks).loadFromDict || state.flags & FREED) continue;
       const { values, dict, extras } = this.loader.fields.read(row, binding);
-      try {
-        if (state.tree || this.#isInPool(row))
-          loadDict(state.node as SaveHooks, binding.plan, { values, dict });
-        // Outside the tree it may lack what it needs, so the dictionary waits with it.
-        else
-          ledger.notesOf(state).storedReading = {
-            values: values.map((value) => (value === NOTHING ? value : null)),
-            dict,
-            extras,
-          };
-      } catch (error) {
-        this.#failures.add(error, () => `in loadFromDict of ${pathOf(state)}`);
+      const load = (): void => loadDict(state.node as SaveHooks, binding.plan, { values, dict });
+      if (state.tree || this.#isInPool(row)) {
+        try {
+          load();
+        } catch (error) {
+          this.#failures.add(error, () => `in loadFromDict of ${pathOf(state)}`);
+        }
+        continue;
       }
+      // Outside the tree it may lack what it needs, so it gets the dictionary again once it is back.
+      const trial = new Failures();
+      trial.attempt(load);
+      const reading = { values: values.map((value) => (value === NOTHING ? value : null)), dict, extras };
+      storeReading(state, ledger, reading, trial.errors.length === 0);
     }
   }
 

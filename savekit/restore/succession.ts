@@ -1,6 +1,6 @@
 import { groupBy } from '../snapshot/group-by.ts';
 import { childrenOf, FREED, type NodeState } from '../../engine/node-state.ts';
-import { type Node, redirectNode } from '../../engine/node.ts';
+import { redirectNode, stateOf } from '../../engine/node.ts';
 import { Signal } from '../../engine/signal.ts';
 import { type Connection, hasEnded } from '../../engine/wiring.ts';
 import { eachSignal } from '../model/signals.ts';
@@ -101,21 +101,22 @@ export function withNamesakes(pair: Succession): Succession[] {
 }
 
 /**
- * Makes the object of a freed node act as its successor. A closure or a `#private` field that holds it cannot
- * be changed, and the game has never seen the node die.
+ * Makes the object of a freed node act as its successor, since a closure or a `#private` field that holds it cannot
+ * be changed.
  */
-export function forward([old, next]: Succession): void {
-  const { node } = old;
-  const get = (target: Node, key: PropertyKey): unknown => {
+export function forward([{ node, type }, next]: Succession): void {
+  // The successor may be replaced in turn, any number of times.
+  const get = (_: object, key: PropertyKey): unknown => {
+    const target = stateOf(node).node;
     const value: unknown = Reflect.get(target, key);
     return typeof value === 'function' && key !== 'constructor' && !Object.hasOwn(target, key)
       ? value.bind(target)
       : value;
   };
+  const set = (_: object, key: PropertyKey, value: unknown): boolean =>
+    Reflect.set(stateOf(node).node, key, value);
+  const has = (_: object, key: PropertyKey): boolean => key in stateOf(node).node;
   redirectNode(node, next);
   for (const key of Reflect.ownKeys(node)) Reflect.deleteProperty(node, key);
-  Reflect.setPrototypeOf(
-    node,
-    new Proxy(next.node, { get, set: (target, key, value) => Reflect.set(target, key, value) }),
-  );
+  Reflect.setPrototypeOf(node, new Proxy(Object.create(type.prototype), { get, set, has }));
 }

@@ -1,12 +1,9 @@
 import { isBuiltIn, prototypeOf } from '../../base/built-ins.ts';
 import { Memento } from '../../base/memento.ts';
-import { isPlainObject } from '../snapshot/plain-object.ts';
-import { bytesOf } from '../snapshot/typed-arrays.ts';
 import type { Catalogue } from './catalogue.ts';
 import { loadDict, peekReading } from './dictionaries.ts';
-import { isNode } from '../../base/protocol.ts';
-import { areAlike } from './alike.ts';
-import { contentOf, peek } from './content.ts';
+import { areLikeCopies } from './alike.ts';
+import { peek } from './content.ts';
 import { extraKeysOf, fillExtras } from './extra-fields.ts';
 import type { SaveDict, SaveHooks } from './hooks.ts';
 import { FixedMath } from './math.ts';
@@ -65,15 +62,10 @@ function noteDict(holder: SaveHooks, catalogue: Catalogue): (() => void) | undef
   const plan = holder.saveToDict && holder.loadFromDict && catalogue.planOf(holder.constructor);
   if (!plan) return undefined;
   const before = peekReading(holder, plan);
-  // A dictionary mostly holds copies, so those are compared by their content.
-  const itemsOf = (object: object): unknown[] | null => {
-    if (isNode(object) || catalogue.planOf(object.constructor)) return null;
-    if (ArrayBuffer.isView(object)) return [...bytesOf(object)];
-    if (object instanceof Date) return [object.getTime()];
-    return isPlainObject(object) ? Object.entries(object).flat() : contentOf(object);
-  };
   return (
     before &&
-    (() => areAlike(before.dict, peekReading(holder, plan)?.dict, itemsOf) || loadDict(holder, plan, before))
+    (() =>
+      areLikeCopies(before.dict, peekReading(holder, plan)?.dict, catalogue) ||
+      loadDict(holder, plan, before))
   );
 }

@@ -1,4 +1,5 @@
 import { memoryStorage } from 'savekit';
+import { unsettled } from '../support/settled.ts';
 import { everyStep, type Game, scriptsOf, type Step } from './game.ts';
 import { Fault, Runaway } from './oracle/fault.ts';
 import { INTERRUPTIONS } from './oracle/interruptions.ts';
@@ -49,6 +50,7 @@ export async function checkGame(game: Game, watchers: Pick<Shared, 'log' | 'onFi
     for (const action of [...(game.play ?? []), ...tourOf(game)])
       await (action.do in INTERRUPTIONS ? INTERRUPTIONS[action.do].run(match, action) : match.play(action));
     await match.compare();
+    if (unsettled.length > 0) throw new Fault('records', 'unsettled', unsettled[0]);
     return { judges: match.judges };
   } catch (error) {
     const cause = match.stop() ?? error;
@@ -56,5 +58,7 @@ export async function checkGame(game: Game, watchers: Pick<Shared, 'log' | 'onFi
       judges: match.judges,
       ...(cause instanceof Runaway ? { hasRunAway: true } : { fault: faultFrom(cause) }),
     };
+  } finally {
+    unsettled.length = 0;
   }
 }

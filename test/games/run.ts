@@ -1,4 +1,5 @@
 import { Command } from 'commander';
+import { checkEveryRestore } from '../support/settled.ts';
 import { type Feature, FEATURES } from './game.ts';
 import { generate } from './generate.ts';
 import type { Fault } from './oracle/fault.ts';
@@ -26,6 +27,7 @@ const [first, last = first] = command.args[0].split('-').map(Number);
 if (!(Number.isInteger(first) && Number.isInteger(last) && last >= first))
   command.error('Give a seed, or a range such as 0-9999.');
 
+checkEveryRestore();
 const began = performance.now();
 const count = last - first + 1;
 const { faults, runaways, judged } = await survey(first, count, features);

@@ -123,13 +123,13 @@ describe.each(waysOf(start))('%s', (_, { start, resume }) => {
     expect(game.at('Guard/Dog').count).toBe(2);
   });
 
-  test('a waiting node with dictionary methods shows its fields, and keeps an edit and its dictionary', () => {
+  test('a waiting node with dictionary methods shows its state, and keeps an edit to it', () => {
     let game = leaveBehind('Safe', (safe) => Object.assign(safe, { _code: 1234, count: 4 }));
-    expect(game.at('/root/Quest').link.count++).toBe(4);
+    expect([game.at('/root/Quest').link._code++, game.at('/root/Quest').link.count++]).toEqual([1234, 4]);
     game = resume(game).go('a');
     expect(game.at('/root/Quest').link).toBe(game.at('Safe'));
-    expect([game.at('Safe')._code, game.at('Safe').count]).toEqual([1234, 5]);
-    expect(game.at('Safe')._loads).not.toContain(false);
+    expect([game.at('Safe')._code, game.at('Safe').count]).toEqual([1235, 5]);
+    expect(game.at('Safe')._loads.at(-1)).toBe(true);
   });
 
   test('a waiting door closes once when its level is back', () => {

@@ -103,11 +103,7 @@ test('a constant that newGame copies is noticed', async () => {
   await assertResumes(farm({ boot: named }), { play });
 });
 
-test('a starting value that newGame undoes is noticed, and markStart keeps it', async () => {
-  for (const helper of [assertResumes, assertLoadsFourWays]) {
-    expect((await failureOf(helper(farm({ late: (hero) => (hero.gold = 50) })))).message).toMatch(
-      /^\/root\/Hero.gold: The game set it to 50.*back to 0.*markStart/s,
-    );
-    await helper(farm({ late: (hero, saves) => ((hero.gold = 50), saves.markStart()) }));
-  }
+test('a starting value that is set after the manager was made is no finding', async () => {
+  const play = (saves) => expect(heroOf(saves).gold).toBe(50);
+  await assertResumes(farm({ late: (hero) => (hero.gold = 50) }), { steps: 2, play });
 });

@@ -3,13 +3,11 @@ import { type Node, stateOf } from '../../../engine/node.ts';
 import { Signal } from '../../../engine/signal.ts';
 import { catalogueOf } from '../../model/catalogue.ts';
 import type { Context } from '../../playthrough/context.ts';
-import { captureStart, type FirstNewGame, newGameWatch } from '../../playthrough/start.ts';
+import { type FirstNewGame, newGameWatch } from '../../playthrough/start.ts';
 import type { LoadReport } from '../../restore/report.ts';
 import type { Suspicion } from '../audit/finding.ts';
 import { type Held, Holdings, pathTo } from '../audit/holdings.ts';
-import { Comparison } from '../worlds/compare.ts';
 import { LiveWorld } from '../worlds/live-world.ts';
-import { SavedWorld } from '../worlds/saved-world.ts';
 
 /*
  * `newGame` is a load. What it breaks, it breaks in every copy of a game alike, so no comparison of copies shows it.
@@ -49,26 +47,10 @@ function observe(call: FirstNewGame): LoadReport {
     ({ source }) => !currentScene || !isWithin(stateOf(source as Node), currentScene),
   );
   const before = new Holdings(world, catalogue, beside);
-  const undone = call.isUnplayed ? valuesToBeUndone(call) : [];
   const report = call.run();
   const after = new Holdings(new LiveWorld(context), catalogue);
-  broken.set(context, [...undone, ...staleFields(before, after), ...lostListeners(before, after)]);
+  broken.set(context, [...staleFields(before, after), ...lostListeners(before, after)]);
   return report;
-}
-
-function valuesToBeUndone({ context, start }: FirstNewGame): Suspicion[] {
-  const worldOf = (snapshot = captureStart(context, true)[0]): SavedWorld =>
-    new SavedWorld(snapshot, context.tree.project);
-  const { found } = new Comparison(worldOf(), worldOf(start));
-  // A dictionary may differ at each call, as with the time of day.
-  const restless = found.length > 0 ? new Comparison(worldOf(), worldOf()).found : [];
-  return found
-    .filter(({ place }) => !restless.some((each) => each.place === place))
-    .map(({ place, a, b }) => ({
-      path: place,
-      problem: `The game set it to ${a} after it made its manager, and newGame has put it back to ${b}.`,
-      remedy: 'Set it before the manager is made or after newGame, or call saves.markStart() once it is set.',
-    }));
 }
 
 function wasReplaced(object: unknown, before: Holdings, after: Holdings): boolean {

@@ -70,8 +70,7 @@ export function fieldsOf(world: World, thing: any): Fields {
     bag,
     part,
     ...world.traits.fieldsOf(thing),
-    // After a restart, a waiting node does not have its dictionary yet.
-    ...(thing.isInsideTree() || world.returns?.isLooking ? (thing as any).reveal?.() : undefined),
+    ...(thing as any).reveal?.(),
   };
 }
 

@@ -37,8 +37,6 @@ interface Memory {
 
 /** Checks that a level or chunk comes back as it was left, in a world that never loads. */
 export class Returns {
-  /** While true, the private state of nodes outside the tree is read too. */
-  isLooking = false;
   readonly #world: World;
   readonly #memories = new Map<string, Memory>();
   /** Those that are leaving or coming back right now. */
@@ -205,17 +203,11 @@ export class Returns {
   /** The nodes that the memory still has, as they are to come back. */
   #readNodes({ top, pooled, children }: Memory, earlier = new Map<object, Fields>()): Map<object, Fields> {
     const nodes = [top, ...pooled];
-    const { isLooking } = this;
-    const spares = new Set(pooled);
     for (const node of nodes) {
-      // A pooled node does not get its dictionary until it enters the tree.
-      this.isLooking = isLooking && !spares.has(node);
-      if (spares.has(node)) for (const child of children.get(node)!) spares.add(child);
       const own = children.get(node)!.filter((child) => child !== this.#world.hero);
       earlier.set(node, { ...fieldsOf(this.#world, node), children: own });
       for (const child of own) nodes.push(child);
     }
-    this.isLooking = isLooking;
     return earlier;
   }
 
@@ -227,7 +219,6 @@ export class Returns {
     this.#refresh();
     this.#memories.delete(id);
     this.#moving.push(memory);
-    this.isLooking = true;
     const earlier = this.#readNodes(memory);
     const others = new Map<object, Fields>();
     for (const other of this.#memories.values()) this.#readNodes(other, others);
@@ -241,7 +232,6 @@ export class Returns {
     const outsiders = (this.#outsiders = reachedFrom(world, roots, (thing) => earlier.has(thing), others));
     for (const thing of reachedFrom(world, [memory.top], (each) => outsiders.has(each), earlier))
       if (!(thing instanceof Node)) earlier.set(thing, fieldsOf(world, thing));
-    this.isLooking = false;
     const lasting = world.changes.lasting.length;
     return (top) => {
       if (memory.isUnsure || world.changes.hasFought) return;

@@ -45,7 +45,7 @@ export const VALUE_STEPS: Record<string, StepKind> = {
       const { release } = scope.world;
       for (const holder of holders(scope, step)) {
         (step.toPart && holder.part ? holder.part : holder)[release.count]++;
-        if (holder.scribble && holder.isInsideTree()) holder.scribble();
+        if (holder.scribble) holder.scribble();
       }
     },
   },
@@ -86,7 +86,7 @@ export const VALUE_STEPS: Record<string, StepKind> = {
     run(scope, step) {
       const node = referent(scope, step);
       for (const holder of holders(scope, step))
-        if (step.privately && holder.confide && holder.isInsideTree()) holder.confide(node);
+        if (step.privately && holder.confide) holder.confide(node);
         else holder.friend = node;
     },
   },
@@ -137,7 +137,7 @@ export const VALUE_STEPS: Record<string, StepKind> = {
       scope.world.changes.noteLasting('a module variable shares a resource');
     },
   },
-  /** Changes the private state of a node with a dictionary, which is not taken again while it waits. */
+  /** Changes the private state of a node with a dictionary. */
   scribble: {
     phases: IN_GAME,
     weight: (maker) => (maker.has('dicts') || maker.has('journals')) * (maker.isPlay ? 5 : 1),
@@ -145,7 +145,7 @@ export const VALUE_STEPS: Record<string, StepKind> = {
     run(scope, step) {
       // A journal needs its `beforeSave`, which neither the noting of the start nor a restore runs.
       for (const node of savedNodes(scope, step))
-        if (node.isInsideTree() && ('bag' in node || scope.phase === 'play')) node.scribble?.();
+        if ('bag' in node || (node.isInsideTree() && scope.phase === 'play')) node.scribble?.();
     },
   },
   startTimer: {

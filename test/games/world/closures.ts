@@ -9,10 +9,7 @@ interface Closure {
   readonly nodes: readonly Node[];
 }
 
-/**
- * Nodes that `_ready` keeps where no library can see them. A load keeps them right only by building the level
- * anew, so they count for as long as they and their holder stay where they are in the current level.
- */
+/** Nodes that `_ready` keeps where no library can see them. They count for as long as they and their holder stay where they are. */
 export class Closures {
   all: Closure[] = [];
   readonly #world: World;
@@ -22,9 +19,7 @@ export class Closures {
   }
 
   keep(holder: Node, step: Step, nodes: readonly Node[]): void {
-    const { tree, hero } = this.#world;
-    const isInLevel = (node: Node): boolean => isWithin(node, tree.currentScene!) && !isWithin(node, hero!);
-    if ([holder, ...nodes].every(isInLevel)) this.all.push({ holder, step, nodes });
+    if (!isWithin(holder, this.#world.hero!)) this.all.push({ holder, step, nodes });
   }
 
   /** For a branch that is about to move or leave. */

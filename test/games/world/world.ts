@@ -88,11 +88,10 @@ export class World {
     if (startsBeside(game)) this.tree.root.addChild(this.hero!);
     this.runner.run(game.boot, this.scope(this.tree.root, 'boot'));
     this.saves ??= this.#makeManager();
-    // The library notes the start again by itself only if nodes were added, and waits for no other deferred work.
+    // The library waits for no work that is deferred until a later step.
     const { scripts } = this.runner;
     if (shared.hasNewGame || everyStep(game.boot).some((step) => step.do === 'defer')) this.settle();
-    if (this.runner.scripts > scripts || game.boot?.some((step) => step.do !== 'spawn'))
-      this.saves.markStart();
+    if (this.runner.scripts > scripts) this.saves.markStart();
   }
 
   get globals(): SaveDict {
