@@ -10,6 +10,7 @@ import {
   childrenOf,
   DYING,
   EXITING,
+  extrasOf,
   FREED,
   isWithin,
   LOST_PLACED,
@@ -77,11 +78,15 @@ export function linkAs(parent: NodeState, child: NodeState, name: string): void 
   link(parent, child);
 }
 
+/** The tree that a node is in, or that its branch is leaving or has left. */
+function treeAround(state: NodeState): TreeCore | null {
+  while (!state.tree && state.parent) state = state.parent;
+  return state.tree ?? state.extras?.lastTree ?? null;
+}
+
 /** A save may hold the node before it enters a tree, so it gets its lasting name now. */
 function addToWaiting(child: NodeState): void {
-  let top = child;
-  while (top.parent) top = top.parent;
-  const project = top.extras?.waitsIn;
+  const project = treeAround(child)?.tree.project;
   if (project) for (const state of branchOf(child)) settleName(state, project);
   noteUnborn(child);
 }
@@ -136,6 +141,7 @@ export function detach(child: NodeState, failures: Failures): void {
   parent.flags -= WALK;
   parent.family!.remove(child);
   child.parent = null;
+  if (tree && !(child.flags & DYING)) extrasOf(child).lastTree = tree;
   noteEdit(parent);
   noteEdit(child);
   lifecycle?.announceExited(child);
@@ -240,7 +246,7 @@ export function free(state: NodeState): void {
   assertCanFree(state);
   const { tree } = state;
   const failures = new Failures();
-  destroy(state, failures, 0, tree ?? startUp.restoring ?? startUp.running?.tree);
+  destroy(state, failures, 0, tree ?? startUp.restoring ?? treeAround(state) ?? startUp.running?.tree);
   tree?.settle(failures);
   failures.rethrow();
 }

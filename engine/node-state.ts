@@ -5,7 +5,6 @@ import { GroupSet } from './group-set.ts';
 import type { Node, NodeClass } from './node.ts';
 import type { Ongoing } from './ongoing.ts';
 import type { Origin } from './origin.ts';
-import type { Project } from './project.ts';
 import type { Template } from './scene.ts';
 import type { Signal } from './signal.ts';
 import type { TreeCore } from './tree-core.ts';
@@ -72,8 +71,8 @@ class NodeExtras {
   listedGroups: GroupSet = GroupSet.EMPTY;
   /** How many of `reached` came from its first stay in a tree, or -1 during that. Each later entry replaces the rest. */
   firstReached = -1;
-  /** Of the top of a waiting branch: the project that names what is added to it. */
-  waitsIn: Project | null = null;
+  /** Of the top of a branch outside the tree: the tree that it has left, or waits for. */
+  lastTree: TreeCore | null = null;
   /** Once it is freed: how long the connections last that its start-up code made without an owner. */
   wiredUntil: { readonly isOver: boolean } | null = null;
   /** The groups that a placed node joined in play, rather than as it started. */

@@ -1,6 +1,13 @@
 import type { Failures } from '../../base/failures.ts';
 import { present } from '../../engine/callable.ts';
-import { CHILDREN_SEEN, branchOf, FREED, isWithin, type NodeState } from '../../engine/node-state.ts';
+import {
+  CHILDREN_SEEN,
+  branchOf,
+  FREED,
+  isWithin,
+  type NodeState,
+  RETIRED,
+} from '../../engine/node-state.ts';
 import { Node, stateOf } from '../../engine/node.ts';
 import type { Signal } from '../../engine/signal.ts';
 import { type Connection, hasEnded, ownerOf, wiring } from '../../engine/wiring.ts';
@@ -90,6 +97,18 @@ function lossesIn(list: NodeState[]): Loss[] {
   return losses;
 }
 
+/** An unsaved node has no row. If it went with its level, the level's scenes or start-up code have made it again. */
+function unsavedSuccessors({ core, group }: Ledger, losses: readonly Loss[]): Map<NodeState, NodeState> {
+  const retired = losses.flatMap(({ dead }) => (dead.flags & RETIRED && !dead.groups.has(group) ? dead : []));
+  const byBirth = groupBy(retired, ({ birth }) => birth);
+  const successors = new Map<NodeState, NodeState>();
+  for (const state of retired.length > 0 ? branchOf(core.root) : [])
+    for (const dead of byBirth.get(state.birth) ?? [])
+      if (dead.type === state.type && dead.template === state.template && dead.name === state.name)
+        successors.set(dead, state);
+  return successors;
+}
+
 /** Whether start-up code in the level, which would not run again, had got hold of a node that has to be made again, or would have. */
 export function needsRebuilding({ core, ledger }: Context, { bound }: Restoration): boolean {
   const level = core.currentScene;
@@ -138,6 +157,7 @@ export function reconnect({ core, ledger, outside }: Context, { bound, filler }:
   const losses = lists.flatMap(lossesIn);
   if (losses.length === 0) return;
   const rowOf = rowFinder(bound, bound.rowsBornAs(losses.map(({ dead }) => dead.birth)));
+  const unsaved = unsavedSuccessors(ledger, bound.isWorld ? losses : []);
   const moves = (connection: Connection): boolean =>
     isBaseline(connection, ledger) &&
     !(connection.maker && connection.maker.flags & FREED) &&
@@ -145,7 +165,7 @@ export function reconnect({ core, ledger, outside }: Context, { bound, filler }:
     !isSavedConnection(connection, ledger);
   const successors = new Map<Node, Node>();
   for (const { list, position, dead } of losses) {
-    const next = bound.nodeAt(rowOf(dead) ?? -1);
+    const next = bound.nodeAt(rowOf(dead) ?? -1) ?? unsaved.get(dead);
     if (!next) continue;
     list[position] = next;
     if (!successors.has(dead.node)) moveConnections(dead.node, next.node, moves);

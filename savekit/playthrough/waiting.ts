@@ -44,7 +44,7 @@ export function isHeldByGame({ core }: Ledger, { flags, serial, template, origin
 
 export function beginWait(ledger: Ledger, top: NodeState, level: RememberedLevel | null): void {
   for (const state of branchOf(top)) state.flags |= WAITING;
-  extrasOf(top).waitsIn = ledger.core.tree.project;
+  extrasOf(top).lastTree = ledger.core;
   ledger.hasHadWaits = true;
   ledger.waiting.set(top, level);
 }

@@ -515,4 +515,41 @@ export const PINNED: Record<string, Game> = {
       { do: 'go', to: 'a' },
     ],
   },
+  'a load ends what a node had connected that was freed outside the tree': {
+    classes: {
+      Gem: { ready: [{ do: 'connect', signal: 'stepped', noOwner: true }] },
+      Wolf: { exit: [{ do: 'free', on: 'children' }] },
+    },
+    scenes: { hut: { type: 'Wolf', children: [{ name: 'B', type: 'Gem' }] } },
+    levels: { a: { children: [{ name: 'B', type: 'hut' }] } },
+    play: [{ do: 'load' }, { do: 'go', to: 'a' }, { do: 'newGame' }],
+  },
+  'a load gives start-up code the unsaved node that a return has made again': {
+    classes: { Gem: { ready: [{ do: 'keep', on: '../B' }] } },
+    levels: { a: { children: [{ name: 'B', unsaved: true }] } },
+    hero: { type: 'Gem' },
+    play: [{ do: 'load', after: [{ do: 'go', to: 'a' }] }],
+  },
+  'a closure beside the level holds the node that a load makes again': {
+    classes: {
+      Gem: {},
+      Nest: {
+        ready: [
+          { do: 'spawn', type: 'Gem', name: 'B', steps: [{ do: 'keep', on: 'made', inClosure: true }] },
+        ],
+      },
+    },
+    boot: [{ do: 'spawn', type: 'Nest', name: 'A' }],
+    play: [
+      { do: 'load', after: [{ do: 'free', as: '/root/A/B' }] },
+      { do: 'load', after: [{ do: 'free', as: '/root/A/B' }] },
+    ],
+  },
+  'a new game keeps what boot code has assigned': {
+    classes: { Gem: {} },
+    levels: { a: {} },
+    boot: [{ do: 'add', on: 'globals' }],
+    opensWithNewGame: true,
+    play: [{ do: 'newGame' }],
+  },
 };

@@ -86,3 +86,34 @@ describe('with a hero whom levels hand on', () => {
     expect(game.below('Town')).toEqual(['Chest', 'Boss', 'Hero']);
   });
 });
+
+describe.each(['exit code', 'afterSave'])('what %s hands to the world as the level leaves', (when) => {
+  function leaveTown(handOver: (chest: any, globals: any) => unknown) {
+    const game = scripted();
+    game.enter('town');
+    const chest = Object.assign(game.at('Town/Chest'), { value: 3, link: { gems: 1 } });
+    if (when === 'afterSave') chest.afterSave = () => handOver(chest, game.globals);
+    else chest.treeExiting.connect(() => handOver(chest, game.globals), { once: true });
+    game.enter('house');
+    delete chest.afterSave;
+    return game;
+  }
+
+  test.each([false, true])('a node waits (restart: %s)', (restarts) => {
+    let game = leaveTown((chest, globals) => (globals.quest = chest));
+    if (restarts) game = game.restart();
+    game.globals.quest.value++;
+    game.enter('town');
+    expect(game.globals.quest).toBe(game.at('Town/Chest'));
+    expect(game.below('Town')).toEqual(['Chest=4', 'Boss']);
+  });
+
+  test.each([false, true])('an object stays one (restart: %s)', (restarts) => {
+    let game = leaveTown((chest, globals) => (globals.quest = chest.link));
+    if (restarts) game = game.restart();
+    game.globals.quest.gems++;
+    game.enter('town');
+    expect(game.at('Town/Chest').link).toBe(game.globals.quest);
+    expect(game.globals.quest).toEqual({ gems: 2 });
+  });
+});

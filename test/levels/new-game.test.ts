@@ -99,3 +99,39 @@ test('managers never write into the initial globals that they are given', () => 
   play(new Game(project, build, { globals }));
   expect(globals).toEqual(newGlobals());
 });
+
+test.each(['a step', 'newGame', 'a load'])(
+  'what is assigned between the manager and %s belongs to the start',
+  (first) => {
+    const game = new Game(project, build, { globals: newGlobals() });
+    game.at('/root/Player').count = 50;
+    game.saves.globals.link = game.at('/root/Player');
+    if (first === 'a step') game.go('a');
+    if (first === 'newGame') game.saves.newGame('res://a');
+    if (first === 'a load') game.load(play(start()).save());
+    game.at('/root/Player').count = 7;
+    game.saves.newGame('res://a');
+    expect(game.saves.globals.link).toBe(game.at('/root/Player'));
+    expect(game.at('/root/Player').count).toBe(50);
+  },
+);
+
+test('what a game without steps has played before its first save does not', () => {
+  const game = new Game(project, build);
+  game.at('/root/Player').count = 7;
+  game.save();
+  game.saves.newGame();
+  expect(game.at('/root/Player').count).toBe(0);
+});
+
+test("a variable of the boot code acts as the node that each load makes in a dead one's place", () => {
+  const game = start();
+  const player = game.at('/root/Player');
+  const bytes = game.save();
+  for (let deaths = 0; deaths < 3; deaths++) {
+    player.free();
+    game.load(bytes);
+  }
+  player.count = 4;
+  expect([player.isFreed(), game.at('/root/Player').count]).toEqual([false, 4]);
+});

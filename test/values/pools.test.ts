@@ -150,3 +150,13 @@ inEveryWay(
     },
   },
 );
+
+test('the _ready of a pooled node without the tag counts once', () => {
+  const start = () => startWith(gunWith('the constructor'));
+  const [game, next] = [start(), start()];
+  const gun = game.subject();
+  gun.recycle(gun.addChild(gun.spares.pop()));
+  next.load(game.save());
+  const bullet = next.subject().addChild(next.subject().spares.pop());
+  expect([bullet.readies, bullet._isSetUp, bullet.getGroups()]).toEqual([1, true, []]);
+});
