@@ -1,18 +1,36 @@
 import { defaultClientConditions, defaultServerConditions } from 'vite';
-import { defineConfig } from 'vitest/config';
+import { defaultExclude, defineConfig } from 'vitest/config';
+import { bundledLibrary } from './test/support/bundled-library.ts';
 
 // The package's own imports lead to its sources, so nothing needs a build during development.
 const source = 'savekit-source';
 
-export default defineConfig(({ mode }) => ({
-  resolve: { conditions: [source, ...defaultClientConditions] },
-  ssr: { resolve: { conditions: [source, ...defaultServerConditions] } },
-  test: {
-    include: [mode === 'soak' ? 'test/**/*.soak.ts' : 'test/**/*.test.ts'],
-    // The default leaves a core idle, which is half of a small machine.
-    maxWorkers: '100%',
-    setupFiles: ['test/support/setup.ts'],
-    testTimeout: mode === 'soak' ? 900_000 : 60_000,
-    hookTimeout: 120_000,
-  },
-}));
+export default defineConfig(({ mode }) => {
+  const suffix = mode === 'soak' ? 'soak.ts' : 'test.ts';
+  // A file that mocks a module or measures the heap gets its own process, and the library module by module.
+  const isolated = `test/**/*.isolated.${suffix}`;
+  return {
+    resolve: { conditions: [source, ...defaultClientConditions] },
+    ssr: { resolve: { conditions: [source, ...defaultServerConditions] } },
+    test: {
+      projects: [
+        { extends: true, test: { name: 'isolated', include: [isolated] } },
+        {
+          extends: true,
+          plugins: [bundledLibrary()],
+          test: {
+            name: 'shared',
+            include: [`test/**/*.${suffix}`],
+            exclude: [...defaultExclude, isolated],
+            isolate: false,
+          },
+        },
+      ],
+      // The default leaves a core idle, which is half of a small machine.
+      maxWorkers: '100%',
+      setupFiles: ['test/support/setup.ts'],
+      testTimeout: mode === 'soak' ? 900_000 : 60_000,
+      hookTimeout: 120_000,
+    },
+  };
+});

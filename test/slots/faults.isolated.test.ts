@@ -11,7 +11,7 @@ vi.mock('node:fs/promises', async (original) =>
 );
 afterEach(() => (faults.intercept = undefined));
 
-// faults.soak.ts has each kind of fault in every scenario.
+// faults.isolated.soak.ts has each kind of fault in every scenario.
 testEveryStep((position) => [FAULTS[position % FAULTS.length]!]);
 
 test('a save syncs its file and its backup before the rename, and the folder after it', async () => {
