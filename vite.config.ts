@@ -3,22 +3,32 @@ import { defaultExclude, defineConfig } from 'vitest/config';
 import { bundledLibrary } from './test/support/bundled-library.ts';
 
 // The package's own imports lead to its sources, so nothing needs a build during development.
-const source = 'savekit-source';
+const fromSources = {
+  resolve: { conditions: ['savekit-source', ...defaultClientConditions] },
+  ssr: { resolve: { conditions: ['savekit-source', ...defaultServerConditions] } },
+};
 
 export default defineConfig(({ mode }) => {
   const suffix = mode === 'soak' ? 'soak.ts' : 'test.ts';
   // A file that mocks a module or measures the heap gets its own process, and the library module by module.
   const isolated = `test/**/*.isolated.${suffix}`;
+  const common = {
+    setupFiles: ['test/support/setup.ts'],
+    testTimeout: mode === 'soak' ? 900_000 : 60_000,
+    hookTimeout: 120_000,
+  };
   return {
-    resolve: { conditions: [source, ...defaultClientConditions] },
-    ssr: { resolve: { conditions: [source, ...defaultServerConditions] } },
+    ...fromSources,
     test: {
+      // The default leaves a core idle, which is half of a small machine.
+      maxWorkers: '100%',
       projects: [
-        { extends: true, test: { name: 'isolated', include: [isolated] } },
+        { ...fromSources, test: { ...common, name: 'isolated', include: [isolated] } },
         {
-          extends: true,
+          ...fromSources,
           plugins: [bundledLibrary()],
           test: {
+            ...common,
             name: 'shared',
             include: [`test/**/*.${suffix}`],
             exclude: [...defaultExclude, isolated],
@@ -26,11 +36,6 @@ export default defineConfig(({ mode }) => {
           },
         },
       ],
-      // The default leaves a core idle, which is half of a small machine.
-      maxWorkers: '100%',
-      setupFiles: ['test/support/setup.ts'],
-      testTimeout: mode === 'soak' ? 900_000 : 60_000,
-      hookTimeout: 120_000,
     },
   };
 });
