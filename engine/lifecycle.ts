@@ -170,6 +170,7 @@ export class Lifecycle {
   #ready(state: NodeState): void {
     if (!state.tree || !(state.flags & OWED_READY)) return;
     state.flags &= ~OWED_READY;
+    if (state.extras) state.extras.readyRequest = null;
     if (state.flags & PROCESS_OFF && state.flags & HAS_PROCESS) {
       this.#core.gameCalls++;
       setProcessing(state, true);
@@ -201,6 +202,7 @@ export class Lifecycle {
     this.#emit(state.parent?.extras?.childExitingTree, node);
     if (state.family?.list().some(isInside)) this.#exitLatecomers(state);
     endStay(state);
+    if (state.extras?.rolls) state.extras.rolls.isOpen = false;
     state.tree = null;
     state.flags &= ~(SETTLED | EXITING);
     core.withdraw(state);
@@ -219,7 +221,9 @@ export class Lifecycle {
     startUp.isOwnCode = callback !== '_exitTree';
     startUp.depth++;
     try {
-      state.node[callback]!();
+      const result: unknown = state.node[callback]!();
+      if (result instanceof Promise && callback !== '_exitTree')
+        this.#core.observer?.noteAwait(state, result);
     } catch (error) {
       this.#failures.add(error, () => `in ${callback} of ${pathOf(state)}`);
     }

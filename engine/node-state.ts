@@ -7,6 +7,7 @@ import type { Ongoing } from './ongoing.ts';
 import type { Origin } from './origin.ts';
 import type { Template } from './scene.ts';
 import type { Signal } from './signal.ts';
+import type { StartUpRolls } from './start-up-rolls.ts';
 import type { TreeCore } from './tree-core.ts';
 
 export const PROCESS_MODES = ['inherit', 'pausable', 'whenPaused', 'always', 'disabled'] as const;
@@ -61,6 +62,9 @@ class NodeExtras {
   prepare: (() => void) | null = null;
   isTimer = false;
   ongoing: Ongoing | null = null;
+  rolls: StartUpRolls | null = null;
+  /** What has called `requestReady`, until that `_ready` runs. */
+  readyRequest: 'start-up' | 'play' | null = null;
   /** Of a scene's instance, by template: its placed node, or the groups that it had when it was freed. */
   placed: (NodeState | GroupSet | undefined)[] | null = null;
   /** How many nodes of each name, and of each class, this node's start-up code has added. */

@@ -18,6 +18,7 @@ import {
   type ProcessMode,
   QUEUED,
 } from './node-state.ts';
+import { noteChange } from './ongoing.ts';
 import { followPath, misuse, pathOf, relativePath } from './paths.ts';
 import type { SceneTree } from './scene-tree.ts';
 import { canProcess, setGroups, setProcessing, setProcessMode, setProcessPriority } from './settings.ts';
@@ -288,7 +289,10 @@ export class Node {
 
   /** Makes `_ready` run again when the node next enters the tree. */
   requestReady(): void {
-    this.#state.flags |= OWED_READY;
+    const state = this.#state;
+    state.flags |= OWED_READY;
+    extrasOf(state).readyRequest = startUp.running ? 'start-up' : 'play';
+    noteChange(state);
   }
 
   /** Switches `_process` on or off. Just before `_ready` it is switched on. */

@@ -17,6 +17,8 @@ export interface TreeObserver {
   noteEntry(state: NodeState): void;
   /** Game code is about to run. `starter` is the node whose `_ready` it is, or that deferred it in its start-up. */
   noteGameCall(starter: NodeState | null): void;
+  /** A node's `_enterTree` or `_ready` has returned a promise. */
+  noteAwait(state: NodeState, result: Promise<unknown>): void;
   /** A tween of a node inside the tree has been given a step, or a handler for one of its signals. */
   noteTween(tween: Tween): void;
   /** A timer inside the tree has been given a handler. */

@@ -3,11 +3,12 @@ import { extrasOf, type NodeState, SETTLED } from './node-state.ts';
 import { Node, stateOf } from './node.ts';
 import { misuse } from './paths.ts';
 import type { Project } from './project.ts';
-import { Random } from './random.ts';
+import type { Random } from './random.ts';
 import { swapScene } from './scene-swap.ts';
 import { canProcess, resolveProcessMode } from './settings.ts';
 import { Signal } from './signal.ts';
 import { noteGroupListing, noteLookUp } from './start-up.ts';
+import { TreeRandom } from './start-up-rolls.ts';
 import { TreeCore, wantsProcess } from './tree-core.ts';
 import type { TweenProcessMode } from './tween.ts';
 import { wiring } from './wiring.ts';
@@ -43,7 +44,6 @@ export class SceneTree {
   /** At the very end of every step. */
   readonly stepped: Signal<[delta: number]> = new Signal();
   readonly #core: TreeCore;
-  #stepping = false;
   #paused = false;
 
   constructor(project: Project, { seed = 0, physicsStepsPerSecond = 60 }: SceneTreeOptions = {}) {
@@ -51,7 +51,7 @@ export class SceneTree {
       throw new RangeError(`physicsStepsPerSecond must be more than 0, not ${physicsStepsPerSecond}.`);
     }
     this.project = project;
-    this.random = new Random(seed);
+    this.random = new TreeRandom(seed);
     this.physicsDelta = 1 / physicsStepsPerSecond;
     const root = stateOf(this.root);
     this.#core = root.tree = new TreeCore(this, root);
@@ -89,20 +89,21 @@ export class SceneTree {
    */
   step(delta: number): void {
     if (!(delta >= 0 && Number.isFinite(delta))) throw new RangeError(`step needs seconds, not ${delta}.`);
-    if (this.#stepping) throw new Error('step cannot be called during a step.');
     const core = this.#core;
+    if (core.isInStep) throw new Error('step cannot be called during a step.');
     if (core.walks > 0) throw new Error('step cannot be called while nodes enter or exit the tree.');
     const failures = new Failures();
     while (core.beforeNextStep.length > 0) failures.attempt(core.beforeNextStep.shift()!);
-    this.#stepping = true;
+    core.isInStep = true;
     core.isStepped ||= delta > 0;
     wiring.steps++;
     wiring.entries++;
     // It comes from a save that was made at the end of a step, just before the change.
     if (core.nextScene?.isAnnounced) this.#changeScene(failures);
+    core.hasLoaded = false;
     if (!this.paused) this.time += delta;
     core.physicsLag += delta;
-    while (core.physicsLag >= this.physicsDelta - PHYSICS_SLACK) {
+    while (!core.hasLoaded && core.physicsLag >= this.physicsDelta - PHYSICS_SLACK) {
       core.physicsLag -= this.physicsDelta;
       core.isInPass = true;
       core.pass(core.physics.list(core.orderVersion), this.#physicsProcess, failures);
@@ -112,7 +113,7 @@ export class SceneTree {
     this.#processPass(delta, failures);
     this.#endPass('idle', delta, failures);
     this.#changeScene(failures);
-    this.#stepping = false;
+    core.isInStep = false;
     failures.attempt(() => this.stepped.emit(delta));
     failures.rethrow();
   }
@@ -161,13 +162,17 @@ export class SceneTree {
   }
 
   readonly #physicsProcess = (state: NodeState): void => {
-    if (canProcess(state)) state.node._physicsProcess?.(this.physicsDelta);
+    if (canProcess(state) && !this.#core.hasLoaded) state.node._physicsProcess?.(this.physicsDelta);
   };
 
   #processPass(delta: number, failures: Failures): void {
     const core = this.#core;
     core.isInPass = core.inProcessPass = true;
-    core.pass(core.processing.list(core.orderVersion), (state) => processNode(state, delta), failures);
+    core.pass(
+      core.processing.list(core.orderVersion),
+      (state) => core.hasLoaded || processNode(state, delta),
+      failures,
+    );
     core.inProcessPass = false;
     if (core.timersAtPassStart.size > 0) core.timersAtPassStart.clear();
   }
@@ -178,7 +183,7 @@ export class SceneTree {
     core.flush(failures);
     if (core.tweens.size > 0) {
       core.isInPass = true;
-      core.tweens.run(this, mode, delta, failures);
+      core.tweens.run(core, mode, delta, failures);
       core.isInPass = false;
       core.flush(failures);
     }

@@ -52,6 +52,9 @@ export class TreeCore {
   deferredCalls = 0;
   /** The tops of the branches that are exiting right now. */
   readonly exiting: NodeState[] = [];
+  isInStep = false;
+  /** Whether a load has replaced the world since the step began. The rest of that step was the old world's. */
+  hasLoaded = false;
   /** Whether a step is visiting its nodes, for physics or to process them. */
   isInPass = false;
   inProcessPass = false;

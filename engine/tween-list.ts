@@ -1,6 +1,6 @@
 import type { Failures } from '../base/failures.ts';
 import { RUNS_PAUSED, RUNS_UNPAUSED } from './node-state.ts';
-import type { SceneTree } from './scene-tree.ts';
+import type { TreeCore } from './tree-core.ts';
 import type { Tween, TweenProcessMode } from './tween.ts';
 
 /** The tweens of the nodes inside one tree, in the order in which they run. */
@@ -28,12 +28,13 @@ export class TweenList {
   }
 
   /** A tween that is added meanwhile waits for the next pass. */
-  run(tree: SceneTree, mode: TweenProcessMode, seconds: number, failures: Failures): void {
+  run(core: TreeCore, mode: TweenProcessMode, seconds: number, failures: Failures): void {
     if (this.#slots.length > 1.25 * this.size) this.#closeHoles();
     const slots = this.#slots;
+    const { tree } = core;
     const { project } = tree;
     this.#isInPass = true;
-    for (let i = 0, count = slots.length; i < count; i++) {
+    for (let i = 0, count = slots.length; i < count && !core.hasLoaded; i++) {
       const tween = slots[i];
       if (tween && tween.runsIn === mode)
         tween.tick(seconds, tree.paused ? RUNS_PAUSED : RUNS_UNPAUSED, project, failures);

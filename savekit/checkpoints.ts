@@ -20,7 +20,10 @@ export function checkpoint(saves: Saves): Checkpoint {
   const { session, world, clock } = front;
   let snapshot: KeptSnapshot | undefined;
   let playthrough: string;
-  let failure: unknown = new SaveError('conflict', 'The checkpoint is taken when start-up code has ended.');
+  let failure: unknown = new SaveError(
+    'conflict',
+    'The checkpoint is taken when the running pass or start-up code has ended.',
+  );
   let hasTried = false;
   world.whenWhole(() => {
     hasTried = true;

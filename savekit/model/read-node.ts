@@ -43,9 +43,9 @@ export function peekDict(state: NodeState, plan: Plan, { notes }: Tag): SaveDict
   return (notes.lastReading = { ...notes.stored.reading, dict: notes.stored.presentDict() }).dict;
 }
 
-/** For a node that begins to wait. `isWhole` says whether it has all the state of the reading. */
-export function storeReading(state: NodeState, ledger: Ledger, reading: Reading, isWhole: boolean): void {
+/** For a node that begins to wait. `isOwn` is false for a reading from a save. */
+export function storeReading(state: NodeState, ledger: Ledger, reading: Reading, isOwn: boolean): void {
   const plan = ledger.tables.catalogue.planOf(state.type)!;
   forgetReadings(state);
-  ledger.notesOf(state).stored = new StoredReading(state.node, plan, reading, isWhole);
+  ledger.notesOf(state).stored = new StoredReading(state.node, plan, reading, isOwn);
 }

@@ -1,5 +1,5 @@
 import { areLikeCopies } from '../values/alike.ts';
-import { peekReading, type Reading } from '../values/dictionaries.ts';
+import { loadDict, peekReading, type Reading } from '../values/dictionaries.ts';
 import type { SaveDict, SaveHooks } from '../values/hooks.ts';
 import type { Plan } from '../values/plan.ts';
 
@@ -12,21 +12,25 @@ export class StoredReading {
   readonly #node: SaveHooks;
   readonly #plan: Plan;
   /** Whether the node has all the state of the reading. Its `loadFromDict` may need the tree too. */
-  readonly #isWhole: boolean;
+  #isWhole = true;
   /** What `saveToDict` first gave outside the tree, unless it threw. */
-  readonly #outside: SaveDict | undefined;
+  #outside: SaveDict | undefined;
   /** The keys for which that was not what the reading has. */
-  readonly #differing: string[];
+  #differing: string[] = [];
 
-  constructor(node: SaveHooks, plan: Plan, reading: Reading, isWhole: boolean) {
-    const outside = (this.#outside = peekReading(node, plan)?.dict);
+  /** `isOwn` says that the node has given the reading itself. Exit code may have changed it since. */
+  constructor(node: SaveHooks, plan: Plan, reading: Reading, isOwn: boolean) {
     this.reading = reading;
     this.#node = node;
     this.#plan = plan;
-    this.#isWhole = isWhole;
-    this.#differing = Object.keys({ ...reading.dict, ...outside }).filter(
-      (key) => !areLikeCopies(reading.dict?.[key], outside?.[key], plan.catalogue),
-    );
+    if (isOwn) this.#compare();
+    if (isOwn && (!this.#outside || this.#differing.length === 0)) return;
+    try {
+      loadDict(node, plan, reading);
+    } catch {
+      this.#isWhole = false;
+    }
+    this.#compare();
   }
 
   /** With the changes that the game has made since. */
@@ -35,10 +39,18 @@ export class StoredReading {
     const present = this.#outside && peekReading(this.#node, this.#plan)?.dict;
     if (!present) return stored;
     for (const key of this.#differing) {
-      if (this.#isWhole && !areLikeCopies(present[key], this.#outside[key], this.#plan.catalogue)) continue;
+      if (this.#isWhole && !areLikeCopies(present[key], this.#outside![key], this.#plan.catalogue)) continue;
       if (stored && Object.hasOwn(stored, key)) present[key] = stored[key];
       else delete present[key];
     }
     return present;
+  }
+
+  #compare(): void {
+    const { dict } = this.reading;
+    const outside = (this.#outside = peekReading(this.#node, this.#plan)?.dict);
+    this.#differing = Object.keys({ ...dict, ...outside }).filter(
+      (key) => !areLikeCopies(dict?.[key], outside?.[key], this.#plan.catalogue),
+    );
   }
 }

@@ -39,6 +39,7 @@ const [now, later, hooks, over, no] = ['now', 'later', 'beforeHooks', 'overruled
 export const ANSWERS = {
   //                          save   saveNow saveBranch load   loadBranch addBranch unload forget
   'idle':                    [now,   now,    now,       now,   now,       now,      now,   now],
+  'pass':                    [later, now,    now,       now,   now,       now,      now,   now],
   'pass with calls pending': [later, no,     now,       now,   now,       now,      now,   now],
   'entering or exiting':     [later, now,    now,       no,    no,        now,      now,   now],
   'saving':                  [no,    no,     no,        no,    no,        no,       no,    now],
@@ -104,7 +105,8 @@ export class Activities {
     if (find('load', 'after')) return 'after a load';
     if (find('return', 'after')) return 'after a return';
     if (find('load', 'before')) return 'before a load';
-    return isInPass && this.#core.isMidMoment ? 'pass with calls pending' : 'idle';
+    if (!isInPass) return 'idle';
+    return this.#core.isMidMoment ? 'pass with calls pending' : 'pass';
   }
 
   answer(request: Request, ledger: Ledger): Answer {

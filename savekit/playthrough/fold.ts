@@ -11,7 +11,7 @@ import { freeze } from '../patches/freeze.ts';
 import { SavedPart, type SavedNode, Thawed } from '../patches/thaw.ts';
 import { groupBy } from '../snapshot/group-by.ts';
 import { linkReference, type Records } from '../snapshot/records.ts';
-import { waitingRootOf } from './waiting.ts';
+import { referredWithin, waitingRootOf } from './waiting.ts';
 
 /** Thawed data holds nothing live, so a token stands for each link. */
 function thawWithTokens(ledger: Ledger, records: Records, links: readonly unknown[]): Thawed {
@@ -55,8 +55,9 @@ interface FoldScope {
  * with the objects that it no longer shares. Null if its root has gone elsewhere. It changes nothing.
  */
 export function foldIn(ledger: Ledger, level: RememberedLevel, scope: FoldScope): Folded | null {
-  const { needed, isShared, isRestoredAtOnce } = scope;
+  const { isShared, isRestoredAtOnce } = scope;
   const tops = scope.tops.filter(({ flags }) => !(flags & QUEUED));
+  const needed = [...scope.needed, ...referredWithin(ledger, tops)];
   if (tops.length === 1 && tops[0] === waitingRootOf(level)) {
     // All of the level has waited, so there is nothing to fold it into.
     const whole = new Capture(ledger, { tops, needed, isShared, isRestoredAtOnce });

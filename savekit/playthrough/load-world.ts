@@ -137,7 +137,7 @@ export class WorldLoad {
     const state = ownsWorld ? this.#snapshot.tree : null;
     ledger.era++;
     ledger.nextId = this.#snapshot.nextId;
-    if (state) [tree.time, core.physicsLag] = [state.time, state.physicsLag];
+    if (state) [tree.time, core.physicsLag, core.hasLoaded] = [state.time, state.physicsLag, true];
     const report = this.#complete(restoration.run());
     reconnect(context, restoration);
     const next = state?.nextScene;

@@ -102,7 +102,12 @@ function sortWaiting(
   const rebuilt = new Set([...inside].filter((state) => !waited.has(state)));
   const travellers = new Set([...waited].filter((state) => isHeldByGame(ledger, state)).flatMap(branchOf));
   for (const state of waited)
-    if (state.groups.has(ledger.group) && !travellers.has(state) && isWiredToOldLevel(state))
+    if (
+      state.groups.has(ledger.group) &&
+      !travellers.has(state) &&
+      !state.extras?.readyRequest &&
+      isWiredToOldLevel(state)
+    )
       rebuilt.add(state);
   return { waited, rebuilt };
 }
@@ -115,17 +120,26 @@ function isWiredToOldLevel(state: NodeState): boolean {
   });
 }
 
-/** What play has added to a waiting branch gets its very first `_ready` after the restore, where that counts. Returns what runs it. */
+/**
+ * What play has added to a waiting branch gets its very first `_ready` after the restore, where that counts. So does a
+ * node for which the game has requested another. Returns what runs those.
+ */
 function holdBackUnborn(bound: RowNodes): () => void {
   const { nodes, resolved, ledger } = bound;
   const isHeld: boolean[] = [];
-  const rows = bound.rowsWhere(
-    (row) => (isHeld[row] = isUnborn(nodes[row]!) || !!isHeld[resolved.parentOf(row)]),
-  );
-  const unready = rows.map((row) => nodes[row]!).filter(({ flags }) => flags & OWED_READY);
-  for (const state of unready) state.flags &= ~OWED_READY;
+  const rows = bound.rowsWhere((row) => {
+    const state = nodes[row]!;
+    isHeld[row] = isUnborn(state) || !!isHeld[resolved.parentOf(row)];
+    return !!(state.flags & OWED_READY) && (isHeld[row] || !!state.extras?.readyRequest);
+  });
+  const held = rows.map((row) => nodes[row]!);
+  for (const state of held) state.flags &= ~OWED_READY;
   return () => {
     const failures = new Failures();
+    // A node that has taken over such a row has had a `_ready` that did not count.
+    const unready = rows.flatMap((row, i) =>
+      nodes[row] === held[i] || nodes[row]?.extras?.readyRequest ? nodes[row]! : [],
+    );
     const entered = unready.filter(({ tree }) => tree);
     for (const state of unready) state.flags |= OWED_READY;
     for (const state of entered) ledger.core.observer!.noteEntry(state);

@@ -15,7 +15,7 @@ import { assertWhole, type Context } from './context.ts';
 import { captureWithHooks, finishMoment, firstFailure } from './hooks.ts';
 import { keysOfGlobals } from './put-back.ts';
 import { sharedStateOf } from './shared-state.ts';
-import { dropLapsedWaits, isHeldByGame } from './waiting.ts';
+import { dropLapsedWaits, isHeldByGame, referredWithin } from './waiting.ts';
 
 /** The waiting nodes that no level links to, and that the game may still hold, if only by their position. */
 function waitingForNoLevel(ledger: Ledger, globals: object): NodeState[] {
@@ -39,7 +39,10 @@ function captureWorld(context: Context, branches: Branches, precedent?: Preceden
     entries: new EntryWriter(entries.table, entries.all()),
     shared: sharedStateOf(context),
     // A further manager must be able to tell whether it loads in the level that it saved in.
-    needed: level && (ownsWorld || level.template) ? [level] : [],
+    needed: [
+      ...(level && (ownsWorld || level.template) ? [level] : []),
+      ...referredWithin(ledger, [...ledger.waiting.keys()]),
+    ],
     rounds: !precedent,
     precedent,
   };
@@ -86,8 +89,8 @@ export function snapshotOf(
   };
 }
 
-function awaitsReady({ flags, node }: NodeState): boolean {
-  return (flags & OWED_READY) !== 0 && node._ready !== undefined;
+function awaitsReady({ flags, node, extras }: NodeState): boolean {
+  return (flags & OWED_READY) !== 0 && node._ready !== undefined && !extras?.readyRequest;
 }
 
 /** Captures the playthrough, with all hooks and signals. One that is given a `precedent` stays in memory, and is not rounded. */

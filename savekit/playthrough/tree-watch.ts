@@ -14,6 +14,7 @@ import { checkNewcomer, checkTimer, checkTween } from '../model/ongoing/left-out
 import { leavePool } from '../model/pools.ts';
 import { eachSignal } from '../model/signals.ts';
 import { Activities, type Activity } from './activity.ts';
+import { AsyncStartUp } from './async-start-up.ts';
 import type { Context } from './context.ts';
 import { StartingNodes } from './starting-nodes.ts';
 import { noteBooted, welcome } from './welcome.ts';
@@ -25,6 +26,7 @@ export class TreeWatch implements TreeObserver {
   world: Context | null = null;
   readonly #core: TreeCore;
   readonly #starting: StartingNodes;
+  readonly #async = new AsyncStartUp();
 
   private constructor(core: TreeCore) {
     this.activities = new Activities(core);
@@ -50,6 +52,7 @@ export class TreeWatch implements TreeObserver {
     const { restoration, owed } = this.#settling ?? {};
     if (isFirstEntry && child.origin && !(child.flags & DISPLACED)) leavePool(child, parent);
     owed?.noteArrival(child);
+    if (isFirstEntry && !this.#core.isInStep && startUp.depth === 0) this.#async.noteArrival(child, parent);
     if (this.world && isFirstEntry && child.origin?.arrival === 'booted') noteBooted(this.world, child);
     const state = restoration ? restoration.admit(child, parent, isFirstEntry) : child;
     if (!state) return;
@@ -64,6 +67,11 @@ export class TreeWatch implements TreeObserver {
     this.#starting.noteEntry(state);
     if (startUp.restoring) this.#settling?.restoration!.noteEntry(state);
     if (state.extras?.ongoing || state.extras?.isTimer) checkNewcomer(state, Ledger.allOf(this.#core));
+  }
+
+  noteAwait(state: NodeState, result: Promise<unknown>): void {
+    const { restoration, ledger } = this.#settling ?? {};
+    if (restoration && restoration.bound.rowOf(state) >= 0) this.#async.watch(state, result, ledger!);
   }
 
   noteTween(tween: Tween): void {

@@ -3,6 +3,7 @@ import { branchOf, extrasOf, FREED, type NodeState, TAKEN_OUT, WAITING } from '.
 import { Node, stateOf } from '../../engine/node.ts';
 import type { Ledger } from '../model/ledger.ts';
 import { aboveOf } from '../model/missing-node.ts';
+import { Reach } from '../model/reach.ts';
 import { readNode } from '../model/read-node.ts';
 import type { RememberedLevel } from '../model/remembered-levels.ts';
 import { explain, type Reading } from '../values/dictionaries.ts';
@@ -33,6 +34,13 @@ export function readDictionaries(ledger: Ledger, tops: readonly NodeState[]): Ma
     }
   }
   return readings;
+}
+
+/** The unsaved nodes in waiting branches that saved ones there refer to. A capture must know them ahead, to write them in order. */
+export function referredWithin(ledger: Ledger, tops: readonly NodeState[]): NodeState[] {
+  const isUnsaved = ({ groups }: NodeState): boolean => !groups.has(ledger.group);
+  if (!tops.some((top) => branchOf(top).some(isUnsaved))) return [];
+  return [...new Reach(ledger, tops, false).search([], tops).referred].filter(isUnsaved);
 }
 
 /** Whether the game may hold a waiting node where no search can see, as with a hero in a module's variable. */

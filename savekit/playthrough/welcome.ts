@@ -47,7 +47,9 @@ export function welcome(
   const tops = waited.filter((state) => state === child || !(state.parent!.flags & WAITING));
   for (const top of tops) endWait(ledger, top);
   const unborn = new Set(waited.filter(isUnborn).flatMap(branchOf));
-  const unready = waited.filter((state) => state.flags & OWED_READY && !unborn.has(state));
+  const unready = waited.filter(
+    (state) => state.flags & OWED_READY && !unborn.has(state) && !state.extras?.readyRequest,
+  );
   // It enters as it would have without a restart. No save may start before it has caught up.
   for (const state of unready) state.flags &= ~OWED_READY;
   core.walks++;

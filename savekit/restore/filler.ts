@@ -1,4 +1,4 @@
-import { Failures } from '../../base/failures.ts';
+import type { Failures } from '../../base/failures.ts';
 import { FREED, type NodeState, OWED_READY } from '../../engine/node-state.ts';
 import { pathOf } from '../../engine/paths.ts';
 import type { EntryLoad } from '../entries/entry-load.ts';
@@ -180,20 +180,14 @@ export class Filler implements LoaderHost {
       const binding = resolved.specs[row]?.binding;
       if (!state || !binding || !(state.node as SaveHooks).loadFromDict || state.flags & FREED) continue;
       const { values, dict, extras } = this.loader.fields.read(row, binding);
-      const load = (): void => loadDict(state.node as SaveHooks, binding.plan, { values, dict });
-      if (state.tree || this.#isInPool(row)) {
-        try {
-          load();
-        } catch (error) {
-          this.#failures.add(error, () => `in loadFromDict of ${pathOf(state)}`);
-        }
-        continue;
-      }
-      // Outside the tree it may lack what it needs, so it gets the dictionary again once it is back.
-      const trial = new Failures();
-      trial.attempt(load);
       const reading = { values: values.map((value) => (value === NOTHING ? value : null)), dict, extras };
-      storeReading(state, ledger, reading, trial.errors.length === 0);
+      try {
+        if (state.tree || this.#isInPool(row)) loadDict(state.node as SaveHooks, binding.plan, reading);
+        // Outside the tree it may lack what it needs, so it gets the dictionary again once it is back.
+        else storeReading(state, ledger, reading, false);
+      } catch (error) {
+        this.#failures.add(error, () => `in loadFromDict of ${pathOf(state)}`);
+      }
     }
   }
 

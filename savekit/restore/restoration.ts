@@ -83,6 +83,7 @@ export class Restoration {
   readonly #spares: Spares;
   readonly #suspects: Suspects;
   readonly #pooled: PooledRows;
+  readonly #ongoing: OngoingLoader;
   /** The live nodes that no row reuses. */
   readonly #left: readonly NodeState[] = [];
   /** The nodes without a row that it has made, or could not get rid of. */
@@ -106,6 +107,7 @@ export class Restoration {
       failures,
     );
     this.filler = new Filler(bound, options, failures);
+    this.#ongoing = new OngoingLoader(bound, this.filler.loader, options);
     options.nodes?.forEach((state, row) => {
       if (state && resolved.specs[row] && !options.rebuilt?.has(state))
         bound.bind(row, state, options.pinned?.has(state) ? PINNED : REUSED);
@@ -150,8 +152,7 @@ export class Restoration {
       this.#create();
       filler.fill();
       for (const state of added) filler.reset(state);
-      const ongoing = new OngoingLoader(bound, filler.loader, this.#options);
-      ongoing.begin();
+      this.#ongoing.begin();
       this.#replaceRebuilt();
       this.#isFilled = true;
       this.#options.afterFill?.();
@@ -160,11 +161,11 @@ export class Restoration {
       this.hasRunGameCode = core.gameCalls !== gameCalls;
       if (this.hasRunGameCode) this.#settle();
       this.isSettling = false;
-      ongoing.match(added);
+      this.#ongoing.match(added);
       this.#redirect(this.#spawns.successions);
       // The last word: whatever start-up code did to the values is undone.
       if (core.gameCalls !== callsBeforeStartUp || filler.isUnfinished) filler.fillAgain();
-      ongoing.finish(added);
+      this.#ongoing.finish(added);
       this.#options.afterFill?.();
       this.#pooled.finish();
       filler.keepTheRest(this.#options.adoptsIds);
@@ -440,6 +441,7 @@ export class Restoration {
   #adopt(row: number): void {
     this.#describe(row);
     this.filler.fillSuccessor(row);
+    this.#ongoing.startUp.giveRolls(row);
   }
 
   /** Points whatever holds a replaced node or component at its successor, in unsaved fields too. */

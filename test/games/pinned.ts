@@ -552,4 +552,53 @@ export const PINNED: Record<string, Game> = {
     opensWithNewGame: true,
     play: [{ do: 'newGame' }],
   },
+  "what exit code does to a waiting node's private state is undone, with or without a load": {
+    classes: { Nest: { saves: 'dict', exit: [{ do: 'link', privately: true }] } },
+    levels: { b: {} },
+    play: [
+      { do: 'link', on: 'globals' },
+      { do: 'spawn', type: 'Nest' },
+      { do: 'go', to: 'menu' },
+      { do: 'load' },
+    ],
+  },
+  'the closures of a surplus spawn go with it': {
+    classes: {
+      Wolf: { ready: [{ do: 'spawn', steps: [{ do: 'keep', on: 'made', inClosure: true }] }] },
+      Nest: {
+        ready: [{ do: 'spawn', under: 'parent', steps: [{ do: 'spawn', type: 'Wolf', under: 'made' }] }],
+      },
+    },
+    levels: { a: { type: 'Nest' } },
+    play: [{ do: 'load', after: [{ do: 'go', to: 'a' }] }],
+  },
+  'a return keeps the order of an unsaved spawn that a waiting node refers to': {
+    classes: {
+      Gem: { ready: [{ do: 'spawn', unsaved: true, steps: [{ do: 'link', to: 'made', unsaved: true }] }] },
+    },
+    levels: {
+      a: { children: [{ name: 'A', type: 'Gem', children: [{ name: 'A', unsaved: true }] }] },
+      b: {},
+    },
+    play: [
+      { do: 'link', on: 'globals' },
+      { do: 'go', to: 'b' },
+      { do: 'go', to: 'a' },
+    ],
+  },
+  'so does a return after a restart': {
+    classes: {
+      Gem: { ready: [{ do: 'spawn', unsaved: true, steps: [{ do: 'link', to: 'made', unsaved: true }] }] },
+    },
+    levels: {
+      a: { children: [{ name: 'A', type: 'Gem', children: [{ name: 'A', unsaved: true }] }] },
+      b: {},
+    },
+    play: [
+      { do: 'link', on: 'globals', to: '/root/a/A' },
+      { do: 'go', to: 'b' },
+      { do: 'load', after: [{ do: 'restart' }] },
+      { do: 'go', to: 'a' },
+    ],
+  },
 };

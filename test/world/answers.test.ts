@@ -64,7 +64,8 @@ const SITUATIONS: Record<
     wrap?: (actor: Actor, act: () => void) => void,
   ]
 > = {
-  idle: ['_process', 'Hero', ({ tree }) => tree.step(1)],
+  idle: ['_process', 'Hero', ({ hero }) => run(hero, '_process')],
+  pass: ['_process', 'Hero', ({ tree }) => tree.step(1)],
   'pass with calls pending': [
     '_process',
     'Hero',

@@ -31,7 +31,7 @@ export function problemOfTween(tween: Tween, ledger: Ledger, naming: Naming): st
 }
 
 /** Warns once for each class and problem. */
-function warn({ leftOut }: Ledger, state: NodeState, what: string, problem: string): void {
+export function warn({ leftOut }: Ledger, state: NodeState, what: string, problem: string): void {
   const key = `${state.type.name} ${what} ${problem}`;
   if (leftOut.has(key)) return;
   leftOut.set(key, { path: pathOf(state), what, problem });

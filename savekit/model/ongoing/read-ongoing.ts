@@ -37,6 +37,10 @@ export interface OngoingRecord {
   endedTimers?: string[];
   endedConnections?: Record<string, string[]>;
   connections?: ConnectionRecord[];
+  /** What the node's start-up code has rolled. An unsaved node has no record, so the first that it has spawned holds those. */
+  rolls?: number[];
+  spawnerRolls?: number[];
+  isReadyRequested?: true;
   /** Of a tween: its place among those of the save, in the order in which they run. */
   order?: number;
   steps?: SaveDict[];
@@ -56,12 +60,19 @@ export interface OngoingScope {
   readonly isLeaving?: (maker: NodeState) => boolean;
 }
 
+/** The save overrules the rolls of start-up code that has got hold of no other node, so it needs none of those. */
+function rollsOf({ extras }: NodeState): number[] | undefined {
+  return extras?.rolls && (extras.rolls.isLoaded || extras.reached) ? extras.rolls.runs : undefined;
+}
+
 /** Puts the tweens, delayed calls and saved connections of nodes and objects as plain data. */
 export class OngoingReader {
   readonly #ledger: Ledger;
   readonly #scope: OngoingScope;
   readonly #naming: Naming;
   readonly #verdicts = new Map<Tween, boolean>();
+  /** By unsaved spawner: the node that holds its rolls. */
+  readonly #carriers = new Map<NodeState, NodeState>();
   #orders: Map<Tween, number> | undefined;
 
   constructor(ledger: Ledger, scope: OngoingScope) {
@@ -89,8 +100,9 @@ export class OngoingReader {
 
   #readNode(state: NodeState): OngoingRecord | undefined {
     const ongoing = state.extras?.ongoing;
-    if (!ongoing) return undefined;
-    const record: OngoingRecord = {};
+    let record = this.#readStartUp(state);
+    if (!ongoing) return record;
+    record ??= {};
     const ended = new Map(ongoing.endedTweens);
     for (const tween of ongoing.tweens) {
       if (this.#isSaved(tween)) (record.tweens ??= []).push(tween);
@@ -100,6 +112,21 @@ export class OngoingReader {
     if (ended.size > 0)
       record.endedTweens = Object.fromEntries([...ended].sort(([a], [b]) => (a < b ? -1 : 1)));
     if (ongoing.endedTimers.size > 0) record.endedTimers = [...ongoing.endedTimers].sort();
+    return record;
+  }
+
+  #readStartUp(state: NodeState): OngoingRecord | undefined {
+    const { top } = this.#scope;
+    const { origin, extras } = state;
+    const spawner = origin?.arrival === 'spawned' ? origin.maker?.node : null;
+    let record: OngoingRecord | undefined;
+    if (spawner && rollsOf(spawner) && (this.#carriers.get(spawner) ?? state) === state && top) {
+      const hasBareRow =
+        !isSaved(spawner, this.#ledger) && isWithin(state, spawner) && isWithin(spawner, top);
+      if (hasBareRow && this.#carriers.set(spawner, state)) record = { spawnerRolls: rollsOf(spawner)! };
+    }
+    if (rollsOf(state)) (record ??= {}).rolls = rollsOf(state)!;
+    if (extras?.readyRequest) (record ??= {}).isReadyRequested = true;
     return record;
   }
 

@@ -16,6 +16,7 @@ import { type SavedTween, TweenLoader } from './load-tweens.ts';
 import { LoadedNames } from './loaded-names.ts';
 import type { OngoingContext } from './ongoing-context.ts';
 import { hasOngoing, looseTargets, ongoingAt, textsIn } from './ongoing-records.ts';
+import { StartUpLoader } from './start-up-loader.ts';
 
 export interface OngoingOptions {
   /** Whether the records are a branch, whose targets must lie inside it. */
@@ -28,6 +29,7 @@ export class OngoingLoader implements OngoingContext {
   readonly bound: RowNodes;
   readonly loader: Loader;
   readonly names: LoadedNames;
+  readonly startUp: StartUpLoader;
   readonly #options: OngoingOptions;
   readonly #cursor: Cursor;
   #tweens: TweenLoader | undefined;
@@ -44,6 +46,7 @@ export class OngoingLoader implements OngoingContext {
       new Naming(catalogue, isBranch ? (target) => this.#isInside(target) : null, values.needsListing),
       isBranch,
     );
+    this.startUp = new StartUpLoader(bound);
     this.#options = options;
     this.#cursor = new Cursor(index.records);
   }
@@ -51,7 +54,11 @@ export class OngoingLoader implements OngoingContext {
   /** After the first filling: start-up code may call what it finds in a field. */
   begin(): void {
     const hasCalls = this.#approveCalls(() => {}) > 0;
-    if (hasCalls || hasOngoing(this.bound.resolved.index)) noteChange(null);
+    if (hasCalls) noteChange(null);
+    if (!hasOngoing(this.bound.resolved.index)) return;
+    noteChange(null);
+    this.#eachRow((_, row) => this.startUp.read(row, this.#recordOf(row) ?? {}));
+    this.bound.nodes.forEach((state, row) => state && this.startUp.giveRolls(row));
   }
 
   /** After start-up code and before the last word. `added` are the nodes that a patch has added, which have no records. */
@@ -83,6 +90,7 @@ export class OngoingLoader implements OngoingContext {
         ongoingOf(state).endedTimers = new Set(textsIn(record?.endedTimers));
       loadConnections(this, state.node, specs[row]!.binding!.plan, record, () => places.ofRow(row));
     });
+    this.bound.nodes.forEach((state, row) => state && this.startUp.finish(row));
     for (const { node, type } of added.filter((state) => catalogue.planOf(state.type)))
       loadConnections(this, node, catalogue.planOf(type)!, undefined, () => '');
     objects.forEach((object, number) => {

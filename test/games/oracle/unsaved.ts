@@ -1,4 +1,5 @@
 import { Node } from 'savekit/engine';
+import { present } from '../../../engine/callable.ts';
 import { branchOf, isSaved, isWithin, labelOf, originOf } from '../world/nodes.ts';
 import { signalOf, SIGNALS } from '../world/wires.ts';
 import type { World } from '../world/world.ts';
@@ -41,7 +42,8 @@ export function unsavedFactsOf(world: World, top: Node): Facts {
     if (isSaved(node) && node.friend && !isSaved(node.friend)) note(node, 'unsavedFriend', show(node.friend));
   }
   for (const { holder, step, nodes } of world.closures.all)
-    if (isWithin(holder, top))
+    // The closures of a node that has been replaced have gone with it.
+    if (isWithin(holder, top) && present(holder) === holder)
       facts.set(`${holder.getPath()}.${world.runner.nameOf(step)}.closure`, showAll(nodes));
   if (isWorld) note(top, 'steppedHandlers', listeners(tree.stepped));
   return facts;

@@ -1,0 +1,44 @@
+import { extrasOf, OWED_READY } from '../../../engine/node-state.ts';
+import { StartUpRolls } from '../../../engine/start-up-rolls.ts';
+import type { SaveDict } from '../../values/hooks.ts';
+import type { RowNodes } from '../row-nodes.ts';
+import { listIn } from './ongoing-records.ts';
+
+/** Gives nodes what a save knows of their start-up code: its rolls, and whether the game has asked for another `_ready`. */
+export class StartUpLoader {
+  readonly #bound: RowNodes;
+  readonly #rolls = new Map<number, number[]>();
+  readonly #requests = new Set<number>();
+
+  constructor(bound: RowNodes) {
+    this.#bound = bound;
+  }
+
+  read(row: number, { rolls, spawnerRolls, isReadyRequested }: SaveDict): void {
+    const numbersIn = (list: unknown): number[] =>
+      listIn(list).filter((item) => Number.isInteger(item)) as number[];
+    if (rolls) this.#rolls.set(row, numbersIn(rolls));
+    if (spawnerRolls) this.#rolls.set(this.#bound.spawnerOf(row), numbersIn(spawnerRolls));
+    if (isReadyRequested === true) this.#requests.add(row);
+  }
+
+  /** Before the start-up code of a row's node runs. */
+  giveRolls(row: number): void {
+    const state = this.#bound.nodes[row]!;
+    const runs = this.#rolls.get(row);
+    if (runs || state.extras?.rolls) extrasOf(state).rolls = runs ? new StartUpRolls(runs) : null;
+  }
+
+  /** After all start-up code. */
+  finish(row: number): void {
+    const state = this.#bound.nodes[row]!;
+    this.giveRolls(row);
+    if (this.#requests.has(row)) {
+      extrasOf(state).readyRequest ??= 'play';
+      state.flags |= OWED_READY;
+    } else if (state.extras?.readyRequest === 'play') {
+      state.extras.readyRequest = null;
+      if (state.tree) state.flags &= ~OWED_READY;
+    }
+  }
+}
