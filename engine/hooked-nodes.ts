@@ -7,13 +7,15 @@ const HOOKS = ['beforeSave', 'afterSave', 'beforeLoad', 'afterLoad', 'branchNeed
 
 /** How often a hook has been assigned to a node or a class that had none of that name. */
 let assignments = 0;
+/** How often a hook has been read from a node that has nothing of that name. */
+let misses = 0;
 
 /** Makes such an assignment leave a trace, as the node may be inside a tree already. */
 export function watchHooks(prototype: object): void {
   for (const hook of HOOKS)
     Object.defineProperty(prototype, hook, {
       configurable: true,
-      get: () => undefined,
+      get: () => void misses++,
       set(value: unknown) {
         assignments++;
         Object.defineProperty(this, hook, { value, writable: true, enumerable: true, configurable: true });
@@ -21,11 +23,11 @@ export function watchHooks(prototype: object): void {
     });
 }
 
+/** A field of such a name hides the setter, so it counts even while it is undefined. */
 function mayHaveHooks(node: Record<(typeof HOOKS)[number], unknown>): boolean {
-  return (
-    (node.beforeSave ?? node.afterSave ?? node.beforeLoad ?? node.afterLoad ?? node.branchNeedsSave) !==
-    undefined
-  );
+  misses = 0;
+  const hook = node.beforeSave ?? node.afterSave ?? node.beforeLoad ?? node.afterLoad ?? node.branchNeedsSave;
+  return hook !== undefined || misses < HOOKS.length;
 }
 
 /** The nodes of a tree that have any of those hooks, so that a save or load need not look at all the others. */
@@ -34,7 +36,7 @@ export class HookedNodes {
   #assignments = assignments;
 
   noteEntry(state: NodeState): void {
-    if (mayHaveHooks(state.node as Required<SaveHooks>)) this.#members.add(state);
+    if (state.tree && mayHaveHooks(state.node as Required<SaveHooks>)) this.#members.add(state);
   }
 
   noteExit(state: NodeState): void {

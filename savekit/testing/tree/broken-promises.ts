@@ -10,7 +10,7 @@ import type { World } from '../worlds/world.ts';
 /** Whether any class or node of the game has `branchNeedsSave`. */
 export function maySleep({ core, tree: { project } }: Context): boolean {
   return (
-    project.contents.class.some((name) => 'branchNeedsSave' in project.classNamed(name)!.type.prototype) ||
+    project.contents.class.some((name) => project.classNamed(name)!.type.prototype.branchNeedsSave) ||
     branchOf(core.root).some(canSleep)
   );
 }
