@@ -37,9 +37,16 @@ export function assertEditable(parent: NodeState): void {
   throw misuse(parent, 'its children cannot change while they enter or exit the tree. Use callDeferred.');
 }
 
+/** Start-up code is written for a new game, so it counts on placed nodes being where their scenes have them. */
+export function inPlace(state: NodeState): NodeState {
+  if (startUp.running) startUp.restoring?.observer?.putInPlace(state);
+  return state;
+}
+
 function assertChild(parent: NodeState, child: NodeState): void {
   assertEditable(parent);
-  if (child.parent !== parent) throw misuse(parent, `${pathOf(child)} is not its child.`);
+  if (child.parent !== parent && inPlace(child).parent !== parent)
+    throw misuse(parent, `${pathOf(child)} is not its child.`);
 }
 
 /** A branch cannot leave while part of it is half-way out: that part would outlive its ancestors. */

@@ -1,6 +1,8 @@
 import type { Failures } from '../base/failures.ts';
+import { serials } from '../base/protocol.ts';
 import { birthUnder } from './names.ts';
 import {
+  ADDED_LATE,
   childrenOf,
   ENTERING,
   EXITING,
@@ -21,7 +23,7 @@ import type { Signal } from './signal.ts';
 import { beginReady, beginStay, endStay, startUp } from './start-up.ts';
 import type { TreeCore } from './tree-core.ts';
 
-type Phase = 'enter' | 'ready' | 'exit' | 'exited';
+type Phase = 'enter' | 'entered' | 'ready' | 'exit' | 'exited';
 
 interface Level {
   readonly parent: NodeState;
@@ -31,6 +33,10 @@ interface Level {
 
 function isInside(state: NodeState): boolean {
   return state.tree !== null;
+}
+
+function isSettled(state: NodeState | null): boolean {
+  return state !== null && (state.flags & SETTLED) !== 0;
 }
 
 /** Replaces a name taken from a constructor, which a minifier changes, with the registered one. */
@@ -46,6 +52,8 @@ export class Lifecycle {
   readonly #core: TreeCore;
   readonly #failures: Failures;
   readonly #locksParents: boolean;
+  /** The next serial number when the branches had entered. */
+  #enteredAt = 0;
 
   /** `locksParents` refuses edits to a node's children while they are walked, as Godot does. */
   constructor(core: TreeCore, failures: Failures, locksParents = true) {
@@ -57,10 +65,16 @@ export class Lifecycle {
   /** Brings branches whose parents are inside the tree into it: all of them enter, then all get ready. */
   attach(tops: readonly NodeState[]): void {
     for (const top of tops) if (top.parent?.tree === this.#core) this.#walk(top, 'enter');
-    for (const top of tops) {
-      if (top.parent && top.parent.flags & SETTLED) this.#walk(top, 'ready');
-    }
+    this.#enteredAt = serials.next;
+    for (const top of tops) if (isSettled(top.parent)) this.#walk(top, 'ready');
     this.#core.settle(this.#failures);
+  }
+
+  /** Readies a branch that a restore has postponed. `announces` tells the handlers of its entry that were connected after it. */
+  resume(top: NodeState, enteredAt: number, announces: boolean): void {
+    this.#enteredAt = enteredAt;
+    if (announces && !isSettled(top)) this.#walk(top, 'entered');
+    if (isSettled(top.parent)) this.#walk(top, 'ready');
   }
 
   /** Takes a branch out of the tree. It is still linked to its parent afterwards. */
@@ -81,6 +95,7 @@ export class Lifecycle {
 
   #walk(top: NodeState, phase: Phase): void {
     const backwards = phase === 'exit' || phase === 'exited';
+    const mayPostpone = startUp.restoring !== null && (phase === 'entered' || phase === 'ready');
     const lock = this.#locksParents ? WALK : 0;
     const levels: Level[] = [];
     this.#core.walks++;
@@ -98,7 +113,7 @@ export class Lifecycle {
         const { parent, children } = level;
         if (level.visited < children.length) {
           const child: NodeState = children[backwards ? children.length - ++level.visited : level.visited++]!;
-          state = child.parent === parent ? child : undefined;
+          state = child.parent === parent && !(mayPostpone && this.#postpones(child)) ? child : undefined;
         } else {
           levels.pop();
           parent.flags -= lock;
@@ -117,6 +132,7 @@ export class Lifecycle {
   #beforeChildren(state: NodeState, phase: Phase): boolean {
     if (phase === 'enter') return this.#enter(state);
     if (phase === 'ready') return this.#settle(state);
+    if (phase === 'entered') return this.#announceAgain(state);
     return phase === 'exit' ? this.#beginExit(state) : !state.tree;
   }
 
@@ -159,6 +175,19 @@ export class Lifecycle {
     const stayed = (state.flags & ENTERING) !== 0;
     state.flags &= ~ENTERING;
     return stayed;
+  }
+
+  #announceAgain(state: NodeState): boolean {
+    const outer = startUp.running;
+    startUp.running = state;
+    for (const signal of [this.#core.tree.nodeAdded, state.parent?.extras?.childEnteredTree])
+      if (state.tree && signal?.hasConnections) this.#emitFrom(this.#enteredAt, signal, [state.node]);
+    startUp.running = outer;
+    return state.tree !== null;
+  }
+
+  #postpones(state: NodeState): boolean {
+    return (state.flags & ADDED_LATE) !== 0 && !!this.#core.observer?.postpones(state, this.#enteredAt);
   }
 
   #settle(state: NodeState): boolean {
@@ -230,12 +259,16 @@ export class Lifecycle {
   #emit<Args extends unknown[]>(signal: Signal<Args> | null | undefined, ...args: Args): void {
     // A tween may be waiting for it.
     if (!signal?.hasConnections) return signal?.emit(...args);
+    this.#emitFrom(0, signal, args);
+  }
+
+  #emitFrom<Args extends unknown[]>(firstSerial: number, signal: Signal<Args>, args: Args): void {
     const { isOwnCode } = startUp;
     this.#core.noteGameCall(null);
     startUp.isOwnCode = false;
     startUp.depth++;
     try {
-      signal.emit(...args);
+      signal.emitFrom(firstSerial, args);
     } catch (error) {
       this.#failures.errors.push(error);
     }

@@ -179,7 +179,7 @@ export class Node {
   /** Moves the node to another parent. It exits and enters the tree, but gets no second `_ready`. */
   reparent(parent: Node, keepGlobalTransform = true): void {
     const state = this.#state;
-    const from = state.parent;
+    const from = state.parent ?? hierarchy.inPlace(state).parent;
     const to = this.#given(parent);
     if (!from) throw misuse(state, 'only a node that has a parent can be reparented. Use addChild.');
     if (from === to) return;
@@ -213,9 +213,13 @@ export class Node {
 
   /** Follows a path such as `Arm/Hand`, `../Door` or `/root/Player`, and throws if nothing is there. */
   getNode<T extends Node = Node>(path: string): T {
-    const found = followPath(this.#state, path, (parent, name) =>
-      this.#state.tree?.observer?.findAbsent(parent, name),
-    );
+    const state = this.#state;
+    const observer = state.tree?.observer;
+    const findAbsent = (parent: NodeState, name: string): NodeState | undefined =>
+      observer?.findAbsent(parent, name);
+    const found =
+      followPath(state, path, findAbsent) ??
+      (observer && followPath(state, path, findAbsent, (each) => observer.firstParentOf(each)));
     if (!found) throw misuse(this.#state, `there is no node at "${path}".`);
     return noteLookUp(found).node as T;
   }
@@ -225,7 +229,8 @@ export class Node {
   }
 
   getPath(): string {
-    if (!this.#state.tree) throw misuse(this.#state, 'a node outside the tree has no path.');
+    if (!(this.#state.tree ?? hierarchy.inPlace(this.#state).tree))
+      throw misuse(this.#state, 'a node outside the tree has no path.');
     return pathOf(this.#state);
   }
 
@@ -235,8 +240,9 @@ export class Node {
 
   /** Throws outside the tree. */
   getTree(): SceneTree {
-    if (!this.#state.tree) throw misuse(this.#state, 'the node is not inside a tree.');
-    return this.#state.tree.tree;
+    const core = this.#state.tree ?? hierarchy.inPlace(this.#state).tree;
+    if (!core) throw misuse(this.#state, 'the node is not inside a tree.');
+    return core.tree;
   }
 
   isInsideTree(): boolean {

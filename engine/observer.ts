@@ -26,6 +26,14 @@ export interface TreeObserver {
   protects(state: NodeState): boolean;
   /** Asked for a child that `getNode` does not find, before that throws. */
   findAbsent(parent: NodeState, name: string): NodeState | undefined;
+  /** Asked for each step up a path that `getNode` cannot follow, before that throws. */
+  firstParentOf(state: NodeState): NodeState | null;
+  /** Start-up code needs a placed node where its scene has it. A running restore puts it there for now. */
+  putInPlace(state: NodeState): void;
+  /** Whether a running restore gives this branch, which was added late, its `_ready` later than its parent. */
+  postpones(state: NodeState, enteredAt: number): boolean;
+  /** Game code has looked up a node that is not ready, in a restore. */
+  noteUnready(state: NodeState): void;
   /** Start-up code needs a node that is outside the tree. A running restore that has yet to let it enter does so now. */
   bringIn(parent: NodeState): void;
   /** The nodes from this serial number on have started, in a restore. Returns the nodes that they have made for pools. */

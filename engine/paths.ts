@@ -40,11 +40,12 @@ export function relativePath(from: NodeState, to: NodeState): string {
   return steps.join('/') || '.';
 }
 
-/** `findAbsent` is asked for each child that is not there. */
+/** `findAbsent` is asked for each child that is not there, and `parentOf` for each step up. */
 export function followPath(
   from: NodeState,
   path: string,
   findAbsent?: (parent: NodeState, name: string) => NodeState | undefined,
+  parentOf?: (state: NodeState) => NodeState | null,
 ): NodeState | null {
   const steps = path.split('/').filter((step) => step !== '');
   if (steps.length === 0) return null;
@@ -55,7 +56,7 @@ export function followPath(
     if (steps.shift() !== current.name) return null;
   }
   for (const step of steps) {
-    if (step === '..') current = current.parent;
+    if (step === '..') current = parentOf ? parentOf(current) : current.parent;
     else if (step !== '.') current = current.family?.find(step) ?? findAbsent?.(current, step);
     if (!current) return null;
   }

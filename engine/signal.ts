@@ -171,10 +171,15 @@ export class Signal<Args extends unknown[] = []> {
 
   /** Calls the handlers connected now. If one throws, the others still run, and then `emit` throws. */
   emit(...args: Args): void {
+    this.emitFrom(0, args);
+  }
+
+  /** @internal The same for only the connections from this serial number on. */
+  emitFrom(firstSerial: number, args: Args): void {
     this.#emits++;
     if (!this.#connections?.size) return;
     let failures: Failures | undefined;
-    for (const connection of this.#take()) {
+    for (const connection of this.#take(firstSerial)) {
       try {
         call(connection, args);
       } catch (error) {
@@ -236,8 +241,9 @@ export class Signal<Args extends unknown[] = []> {
   }
 
   /** The connections that an emit calls. It uses up those that last for one. */
-  #take(): Connection[] {
-    const taken = [...(this.#connections?.values() ?? [])];
+  #take(firstSerial = 0): Connection[] {
+    const all = [...(this.#connections?.values() ?? [])];
+    const taken = firstSerial === 0 ? all : all.filter(({ serial }) => serial >= firstSerial);
     for (const each of taken) {
       if (hasEnded(each)) this.#end(each, false);
       // One that the same start-up spends is spent after a restart too.

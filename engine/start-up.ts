@@ -1,4 +1,4 @@
-import { CHILDREN_SEEN, extrasOf, type NodeState } from './node-state.ts';
+import { CHILDREN_SEEN, extrasOf, type NodeState, SETTLED } from './node-state.ts';
 import { wake } from './sleepers.ts';
 import type { TreeCore } from './tree-core.ts';
 
@@ -48,7 +48,13 @@ function reachedBy(state: NodeState): NodeState[] {
   return (extras.reached ??= []);
 }
 
+/** A restore may have put off the `_ready` of a node that game code is about to use. */
+export function needReady(state: NodeState): void {
+  if (startUp.restoring && !(state.flags & SETTLED)) startUp.restoring.observer?.noteUnready(state);
+}
+
 export function noteGroupListing(group: string, members: readonly NodeState[]): void {
+  if (startUp.restoring) members.forEach(needReady);
   const { running, isOwnCode } = startUp;
   if (!running || !isOwnCode) return;
   reachedBy(running);
@@ -57,6 +63,7 @@ export function noteGroupListing(group: string, members: readonly NodeState[]): 
 }
 
 export function noteLookUp<T extends NodeState | null>(state: T): T {
+  if (state) needReady(state);
   if (startUp.running && startUp.isOwnCode && state) noteReach(state);
   return state;
 }

@@ -108,6 +108,24 @@ export class TreeWatch implements TreeObserver {
     return found;
   }
 
+  firstParentOf(state: NodeState): NodeState | null {
+    return this.#settling?.restoration!.spares.firstParentOf(state) ?? null;
+  }
+
+  putInPlace(state: NodeState): void {
+    this.#settling?.restoration!.putInPlace(state);
+    this.#endOwedCode();
+  }
+
+  postpones(state: NodeState, enteredAt: number): boolean {
+    return !!this.#settling?.restoration!.readyOrder.postpones(state, enteredAt);
+  }
+
+  noteUnready(state: NodeState): void {
+    for (const { restoration } of this.activities.stack) restoration?.readyOrder.readyAround(state);
+    this.#endOwedCode();
+  }
+
   bringIn(parent: NodeState): void {
     this.#settling?.restoration!.bringInAround(parent);
     this.#endOwedCode();

@@ -1,6 +1,7 @@
 import { CallQueue, strayCalls } from '../../engine/call-queue.ts';
 import type { Failures } from '../../base/failures.ts';
-import { destroy } from '../../engine/hierarchy.ts';
+import { serials } from '../../base/protocol.ts';
+import { addChild, destroy } from '../../engine/hierarchy.ts';
 import { Lifecycle } from '../../engine/lifecycle.ts';
 import * as S from '../../engine/node-state.ts';
 import type { NodeState } from '../../engine/node-state.ts';
@@ -22,6 +23,7 @@ import { enterInOrder } from './entry-order.ts';
 import { Filler, type FillOptions } from './filler.ts';
 import { OngoingLoader, type OngoingOptions } from './ongoing/ongoing-loader.ts';
 import { PooledRows } from './pooled-rows.ts';
+import { ReadyOrder } from './ready-order.ts';
 import { type LoadReport, reportWith } from './report.ts';
 import type { Resolved } from './resolved.ts';
 import { type LiveNodes, reuseLive } from './reuse.ts';
@@ -68,6 +70,8 @@ const underWay: Restoration[] = [];
 export class Restoration {
   readonly bound: RowNodes;
   readonly filler: Filler;
+  readonly spares: Spares;
+  readonly readyOrder: ReadyOrder;
   /** Whether game code can still have its work undone. */
   isSettling = false;
   /** Whether any start-up or exit code has run. */
@@ -80,7 +84,6 @@ export class Restoration {
   readonly #arranger: Arranger;
   readonly #creator: Creator;
   readonly #spawns: Spawns;
-  readonly #spares: Spares;
   readonly #suspects: Suspects;
   readonly #pooled: PooledRows;
   /** The live nodes that no row reuses. */
@@ -99,7 +102,8 @@ export class Restoration {
     this.#arranger = new Arranger(bound, failures);
     this.#creator = new Creator(bound, this.#absences, failures);
     this.#suspects = new Suspects(bound);
-    this.#spares = new Spares(ledger.core, failures);
+    this.spares = new Spares(ledger.core, failures);
+    this.readyOrder = new ReadyOrder(bound, failures);
     this.#spawns = new Spawns(
       bound,
       { adopt: (row) => this.#adopt(row), enter: (tops) => this.#attach(tops) },
@@ -148,22 +152,21 @@ export class Restoration {
       const added = this.#clear();
       this.#suspects.update();
       this.#create();
-      filler.fill();
+      const callsBeforeStartUp = core.gameCalls;
+      for (const state of this.#fill(() => filler.fill())) this.#spawns.meetLate(state);
       for (const state of added) filler.reset(state);
       const ongoing = new OngoingLoader(bound, filler.loader, this.#options);
       ongoing.begin();
       this.#replaceRebuilt();
       this.#isFilled = true;
       this.#options.afterFill?.();
-      const callsBeforeStartUp = core.gameCalls;
       this.#enter(enterTop);
       this.hasRunGameCode = core.gameCalls !== gameCalls;
       if (this.hasRunGameCode) this.#settle();
       this.isSettling = false;
       ongoing.match(added);
       this.#redirect(this.#spawns.successions);
-      // The last word: whatever start-up code did to the values is undone.
-      if (core.gameCalls !== callsBeforeStartUp || filler.isUnfinished) filler.fillAgain();
+      if (core.gameCalls !== callsBeforeStartUp || filler.isUnfinished) this.#haveLastWord();
       ongoing.finish(added);
       this.#options.afterFill?.();
       this.#pooled.finish();
@@ -255,9 +258,16 @@ export class Restoration {
 
   /** For `getNode`: a node that has yet to enter the tree, or one that play has moved or destroyed. */
   findAbsent(parent: NodeState, name: string): NodeState | undefined {
-    const placed = this.#spares.find(parent, name);
+    const placed = this.spares.find(parent, name);
     const row = placed ? -1 : this.bound.childRow(parent, name);
     return this.bound.nodeAt(row)?.parent === null ? this.bringIn(row) : placed;
+  }
+
+  /** For start-up code that needs a placed node under its first parent. Settling undoes it. */
+  putInPlace(state: NodeState): void {
+    if (this.bound.rowOf(state) < 0) return this.spares.putInPlace(state);
+    const parent = state.owner ? S.placedIn(state.owner, state.template!.parent) : undefined;
+    if (state.flags & S.DISPLACED && parent?.tree && !S.isWithin(parent, state)) addChild(parent, state);
   }
 
   /** Lets a row's node enter the tree now, for start-up code that asks for it. */
@@ -266,6 +276,7 @@ export class Restoration {
     this.#arranger.place(row);
     if (!state.tree) this.#arranger.entering.push(state);
     this.#attach(this.#arranger.entering.splice(0));
+    this.readyOrder.readyAround(state);
     return state;
   }
 
@@ -310,6 +321,25 @@ export class Restoration {
     for (const state of this.#added) if (state.parent?.tree) this.#arranger.entering.push(state);
   }
 
+  /** A setter that edits the tree counts like any other game code. Returns the nodes that setters have added. */
+  #fill(work: () => void): NodeState[] {
+    const [edits, firstSerial] = [startUp.edited.length, serials.next];
+    work();
+    const edited = [...new Set(startUp.edited.slice(edits))];
+    this.bound.ledger.core.gameCalls += edited.length;
+    return edited.flatMap(S.childrenOf).filter(({ serial }) => serial >= firstSerial);
+  }
+
+  /** Undoes whatever start-up code did to the values, and then what their setters do to the tree. */
+  #haveLastWord(): void {
+    const { core } = this.bound.ledger;
+    const { gameCalls } = core;
+    this.#fill(() => this.filler.fillAgain());
+    this.isSettling = core.gameCalls !== gameCalls;
+    if (this.isSettling) this.#settle();
+    this.isSettling = false;
+  }
+
   /** A node that has waited and is built anew, or that a constructor has made in vain, hands on all that refers or is connected to it. */
   #replaceRebuilt(): void {
     const { nodes = [], rebuilt = new Set() } = this.#options;
@@ -344,7 +374,7 @@ export class Restoration {
   #runStartUp(): void {
     this.#attach(this.#arranger.entering.splice(0));
     do this.bound.ledger.core.flush(this.failures);
-    while (this.#afterStartUp());
+    while (this.readyOrder.readyNext() || this.#afterStartUp());
   }
 
   /** Returns whether that may have run more. */
@@ -367,7 +397,7 @@ export class Restoration {
     const arranger = this.#arranger;
     const rounds = new Rounds(bound);
     for (;;) {
-      this.#spares.free((state) => bound.rowOf(state) >= 0);
+      this.spares.free((state) => bound.rowOf(state) >= 0);
       if (this.#spawns.successions.length > 0) this.#suspects.addAll();
       const suspects = this.#suspects.rows();
       const misplaced = suspects.filter((row) => row > 0 && arranger.isMisplaced(row));
@@ -398,6 +428,7 @@ export class Restoration {
     this.#removed.push(...rows.map((row) => bound.resolved.places.ofRow(row)));
     for (const row of rows) bound.nodes[row] = null;
     this.#free(lost);
+    while (this.readyOrder.readyNext());
     for (const row of this.#suspects.rows()) if (row > 0) this.#arranger.putBackQuietly(row);
     this.#tidy();
   }

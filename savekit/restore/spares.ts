@@ -1,23 +1,35 @@
 import { build } from '../../engine/build-scene.ts';
 import type { Failures } from '../../base/failures.ts';
-import { addChild, destroy, detach } from '../../engine/hierarchy.ts';
-import { branchOf, FREED, type NodeState, placedIn, RETIRED } from '../../engine/node-state.ts';
+import { addChild, destroy, detach, linkAs } from '../../engine/hierarchy.ts';
+import { Lifecycle } from '../../engine/lifecycle.ts';
+import * as S from '../../engine/node-state.ts';
+import type { NodeState } from '../../engine/node-state.ts';
 import { birthUnder } from '../../engine/names.ts';
+import { Node, stateOf } from '../../engine/node.ts';
 import { originOf } from '../../engine/origin.ts';
 import type { Template } from '../../engine/scene.ts';
 import type { TreeCore } from '../../engine/tree-core.ts';
+import { onFirstNeed } from './first-need.ts';
 
 /** The nodes of all spares. */
 export const spareNodes: WeakSet<NodeState> = new WeakSet();
 
+interface Spare {
+  readonly top: NodeState;
+  readonly parent: NodeState;
+  readonly endWatches: (() => void)[];
+}
+
 /**
  * Start-up code is written for a new game, so it asks for placed nodes that play has since destroyed, renamed or
- * moved. It gets the node where it is now, or else a spare that stays outside the tree and goes with the restore.
+ * moved. It gets the node where it is now, or else a spare that goes with the restore. A spare stays outside the
+ * tree if it can, so that its own start-up code leaves no trace.
  */
 export class Spares {
   readonly #core: TreeCore;
   readonly #failures: Failures;
-  readonly #spares = new Map<NodeState, Map<Template, NodeState>>();
+  readonly #spares = new Map<NodeState, Map<Template, Spare>>();
+  readonly #byNode = new Map<NodeState, Spare>();
   /** The instance that each node of a spare would belong to. A spare has none, so that it takes no node's place. */
   readonly #instances = new Map<NodeState, NodeState | null>();
 
@@ -32,40 +44,75 @@ export class Spares {
     const placed = template?.children.find(isNamed) ?? template?.instanceOf?.root.children.find(isNamed);
     if (!placed) return undefined;
     const instance = placed.parent!.parent ? (parent.owner ?? this.#instances.get(parent) ?? null) : parent;
-    const spares = this.#spares.get(parent) ?? new Map<Template, NodeState>();
-    const known = placedIn(instance, placed) ?? spares.get(placed);
+    const spares = this.#spares.get(parent) ?? new Map<Template, Spare>();
+    const known = S.placedIn(instance, placed) ?? spares.get(placed)?.top;
     if (known) return known;
-    const spare = build(this.#core.tree.project, placed, null);
-    for (const state of branchOf(spare)) {
+    const spare: Spare = { top: build(this.#core.tree.project, placed, null), parent, endWatches: [] };
+    for (const state of S.branchOf(spare.top)) {
       // With a birth it does not count as spawned, and a later load can tell that its node has been asked for.
       state.birth = birthUnder((state.parent ?? parent).birth, state.name, state.template);
       spareNodes.add(state);
+      this.#byNode.set(state, spare);
+      spare.endWatches.push(onFirstNeed(state.node, () => this.putInPlace(state)));
     }
-    for (const state of branchOf(spare).filter((each) => !each.owner && each.template?.parent)) {
+    for (const state of S.branchOf(spare.top).filter((each) => !each.owner && each.template?.parent)) {
       this.#instances.set(state, instance);
       Object.assign(originOf(state), { maker: instance && originOf(instance) });
       // A path through the spare leads on to those of its children that live elsewhere.
-      if (placedIn(instance, state.template) && !(state.flags & FREED)) destroy(state, this.#failures);
+      if (S.placedIn(instance, state.template) && !(state.flags & S.FREED)) destroy(state, this.#failures);
     }
     this.#spares.set(parent, spares.set(placed, spare));
-    return spare;
+    return spare.top;
+  }
+
+  /** The parent that a node had at its start-up. If that is gone, an empty node stands in, which has its scene's spares. */
+  firstParentOf(state: NodeState): NodeState | null {
+    const { template, origin, parent } = state;
+    if (parent && !(state.flags & S.DISPLACED)) return parent;
+    if (!template?.parent) return origin?.maker?.node ?? parent;
+    const instance = state.owner ?? this.#instances.get(state) ?? null;
+    const placed = S.placedIn(instance, template.parent);
+    if (placed) return placed;
+    const empty = Object.assign(stateOf(new Node()), { template: template.parent });
+    this.#instances.set(empty, instance);
+    return empty;
+  }
+
+  /** Lets the spare that a node is part of enter the tree, as in a new game. Like a spawn, it is freed if it stays there. */
+  putInPlace(member: NodeState): void {
+    const spare = this.#byNode.get(member);
+    if (!spare) return;
+    const { top, parent, endWatches } = spare;
+    for (const endWatch of endWatches.splice(0)) endWatch();
+    if (top.parent || top.flags & S.FREED || !parent.tree) return;
+    this.#spares.get(parent)!.delete(top.template!);
+    for (const state of S.branchOf(top)) {
+      spareNodes.delete(state);
+      this.#byNode.delete(state);
+      state.owner ??= this.#instances.get(state) ?? null;
+      if (state.owner) S.enlistPlaced(state);
+    }
+    linkAs(parent, top, top.name);
+    new Lifecycle(this.#core, this.#failures, false).attach([top]);
   }
 
   free(hasRow: (state: NodeState) => boolean): void {
     const failures = this.#failures;
-    for (const [parent, spares] of this.#spares) {
-      for (const spare of spares.values()) {
+    for (const spares of this.#spares.values()) {
+      for (const { top, parent, endWatches } of spares.values()) {
+        for (const endWatch of endWatches) endWatch();
         // Start-up code may have put real nodes into it. Those with a row get their places from the records.
-        for (const state of branchOf(spare).filter(
+        for (const state of S.branchOf(top).filter(
           (each) => this.#isReal(each) && !this.#isReal(each.parent),
         )) {
           detach(state, failures);
           if (parent.tree && !hasRow(state)) failures.attempt(() => addChild(parent, state));
         }
-        if (!(spare.flags & FREED)) destroy(spare, failures, RETIRED, this.#core);
+        if (!(top.flags & S.FREED)) destroy(top, failures, S.RETIRED, this.#core);
       }
     }
     this.#spares.clear();
+    this.#byNode.clear();
   }
 
   /** Whether it is neither part of a spare, nor made by one. */

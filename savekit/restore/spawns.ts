@@ -67,7 +67,7 @@ export class Spawns {
     return row >= 0;
   }
 
-  /** For one that was added to a row's node just before that entered the tree. */
+  /** For one that a setter has added, or that was added to a row's node just before that entered the tree. */
   meetLate(state: NodeState): void {
     this.#unmatched.set(state, state.name);
   }

@@ -1,0 +1,60 @@
+import type { Failures } from '../../base/failures.ts';
+import { Lifecycle } from '../../engine/lifecycle.ts';
+import { type NodeState, SETTLED } from '../../engine/node-state.ts';
+import { type RowNodes, TAKEN_OVER, UNCHANGED } from './row-nodes.ts';
+
+/**
+ * A node that play added met a parent that was ready. A restore lets both enter at once, so that every `_ready` finds
+ * every node. But such a node gets its own `_ready` afterwards, or when start-up code looks it up. Unless it was looked
+ * up, the handlers that have been connected meanwhile hear of its entry first.
+ */
+export class ReadyOrder {
+  readonly #bound: RowNodes;
+  readonly #failures: Failures;
+  /** The tops of the branches that have been passed over, each with the next serial number after its entry. */
+  readonly #postponed = new Map<NodeState, number>();
+  #hasReadyCode: boolean | undefined;
+
+  constructor(bound: RowNodes, failures: Failures) {
+    this.#bound = bound;
+    this.#failures = failures;
+  }
+
+  postpones(state: NodeState, enteredAt: number): boolean {
+    const bound = this.#bound;
+    const row = (this.#hasReadyCode ??= hasReadyCode(bound)) ? bound.rowOf(state) : -1;
+    if (row < 0 || bound.how[row] === TAKEN_OVER) return false;
+    const arrival = bound.resolved.index.origins[row]?.arrival;
+    if (arrival === 'spawned' || arrival === 'booted') return false;
+    this.#postponed.set(state, enteredAt);
+    return true;
+  }
+
+  /** Readies those that have been passed over so far. Returns whether there were any. */
+  readyNext(): boolean {
+    const tops = [...this.#postponed.keys()];
+    for (const top of tops) this.#ready(top, true);
+    return tops.length > 0;
+  }
+
+  /** Readies the branches that a node is in, from the outermost on. */
+  readyAround(state: NodeState): void {
+    const unready: NodeState[] = [];
+    for (let each: NodeState | null = state; each?.tree && !(each.flags & SETTLED); each = each.parent)
+      unready.push(each);
+    for (const each of unready.reverse()) this.#ready(each, false);
+  }
+
+  #ready(top: NodeState, announces: boolean): void {
+    const enteredAt = this.#postponed.get(top);
+    if (enteredAt === undefined) return;
+    this.#postponed.delete(top);
+    new Lifecycle(this.#bound.ledger.core, this.#failures, false).resume(top, enteredAt, announces);
+  }
+}
+
+function hasReadyCode({ nodes, how }: RowNodes): boolean {
+  for (let row = 0; row < nodes.length; row++)
+    if (how[row] !== UNCHANGED && nodes[row]?.node._ready) return true;
+  return false;
+}
