@@ -1,4 +1,4 @@
-import { AssetPart } from './asset-parts.ts';
+import { AssetMember } from './asset-members.ts';
 import { type Class, ClassInfo, type RegisterOptions } from './class-info.ts';
 import { problemOfClass } from './class-problems.ts';
 import { keysOfPath } from './memento.ts';
@@ -36,9 +36,9 @@ export class Registry {
   readonly #unregistered = new Map<Class, ClassInfo>();
   readonly #assets = new Map<string, object>();
   /** For an asset, its path. */
-  readonly #content = new Map<object, string | AssetPart>();
-  /** By the path of an asset that has parts. */
-  readonly #wholes = new Map<string, AssetPart>();
+  readonly #content = new Map<object, string | AssetMember>();
+  /** By the path of an asset that has members. */
+  readonly #wholes = new Map<string, AssetMember>();
 
   /** Makes a class known under a permanent name. A load builds it with no arguments, or through `create`. */
   register(type: AnyClass, name: string): void;
@@ -62,8 +62,8 @@ export class Registry {
   /** Marks an object as content. It is never copied, and is saved as its path. */
   defineAsset<T extends object>(path: string, asset: T, options: AssetOptions = {}): T {
     this.#addAsset(path, asset, options);
-    const whole = new AssetPart(asset, null, path);
-    this.#eachInside(whole, (part) => this.#content.set(part.object, part));
+    const whole = new AssetMember(asset, null, path);
+    this.#eachInside(whole, (member) => this.#content.set(member.object, member));
     if (whole.inner) this.#wholes.set(path, whole);
     return asset;
   }
@@ -73,8 +73,8 @@ export class Registry {
     this.#addAsset(path, table, options);
     this.#eachInside(
       // A class may have its constants as static fields.
-      new AssetPart(typeof table === 'function' ? { ...(table as object) } : table, null, path),
-      (part) => this.#addAsset(part.path, part.object, {}),
+      new AssetMember(typeof table === 'function' ? { ...(table as object) } : table, null, path),
+      (member) => this.#addAsset(member.path, member.object, {}),
       true,
     );
     for (const [old, key] of Object.entries(options.renamed ?? {})) {
@@ -101,7 +101,7 @@ export class Registry {
   }
 
   /** @internal The objects inside the assets, which a save may name by their paths too. */
-  assetParts(): AssetPart[] {
+  assetMembers(): AssetMember[] {
     return [...this.#content.values()].filter((each) => typeof each !== 'string');
   }
 
@@ -111,13 +111,13 @@ export class Registry {
     if (asset || this.#wholes.size === 0) return asset;
     for (const end of endsOfPrefixes(path)) {
       const whole = this.#wholes.get(path.slice(0, end));
-      const part =
+      const member =
         whole &&
-        keysOfPath(path.slice(end + 1)).reduce<AssetPart | undefined>(
+        keysOfPath(path.slice(end + 1)).reduce<AssetMember | undefined>(
           (each, key) => each?.inner?.get(key),
           whole,
         );
-      if (part) return part.object;
+      if (member) return member.object;
     }
     return undefined;
   }
@@ -128,7 +128,7 @@ export class Registry {
   }
 
   /** @internal The path of an asset, or what is known of an object inside one. */
-  asContent(value: object): string | AssetPart | undefined {
+  asContent(value: object): string | AssetMember | undefined {
     return this.#content.get(value);
   }
 
@@ -200,15 +200,15 @@ export class Registry {
     this.#content.set(asset, path);
   }
 
-  /** Lets `name` name each object that has no name yet, the nearest first. A table names functions and others' parts too. */
-  #eachInside(whole: AssetPart, name: (part: AssetPart) => unknown, isTable = false): void {
-    const parts = [whole];
-    for (const part of parts) {
-      part.memento?.eachObject((value, key) => {
+  /** Lets `name` name each object that has no name yet, the nearest first. A table names functions and others' members too. */
+  #eachInside(whole: AssetMember, name: (member: AssetMember) => unknown, isTable = false): void {
+    const members = [whole];
+    for (const member of members) {
+      member.memento?.eachObject((value, key) => {
         const isFree = isTable
           ? !this.pathOfAsset(value)
           : !this.#content.has(value) && typeof value === 'object';
-        if (isFree && !isNode(value)) name(parts[parts.push(new AssetPart(value, part, key)) - 1]!);
+        if (isFree && !isNode(value)) name(members[members.push(new AssetMember(value, member, key)) - 1]!);
       });
     }
   }

@@ -97,8 +97,8 @@ export class Sweep {
       const object = place.object as object;
       if (!place.parent || homes.get(object) !== place || dropped.has(object)) continue;
       const isOwn = isMortal(object, host.catalogue);
-      const isPart = dropped.has(place.parent.object as object) && canBeMade(object);
-      if (!(isOwn || isPart) || stays(object)) continue;
+      const goesWithHolder = dropped.has(place.parent.object as object) && canBeMade(object);
+      if (!(isOwn || goesWithHolder) || stays(object)) continue;
       if (areAlive || this.before.has(object)) this.#dispose(object);
       dropped.add(object);
       if (isOwn) leaveHome(object);

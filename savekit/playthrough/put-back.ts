@@ -1,7 +1,7 @@
 import { Copier } from '../../base/copy-value.ts';
 import { Reach } from '../model/reach.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
-import { restoreAssetParts } from '../values/asset-parts.ts';
+import { restoreAssetMembers } from '../values/asset-members.ts';
 import { addedPaths, gainKey, keyPathsOf, valueAt } from '../../base/default-keys.ts';
 import type { Context } from './context.ts';
 import { changedSharedState } from './shared-state.ts';
@@ -12,7 +12,7 @@ import { changedSharedState } from './shared-state.ts';
 export function restoreConstants(context: Context, { records, levels }: Snapshot): void {
   const { ledger, globals, ownsWorld } = context;
   const { catalogue } = ledger.tables;
-  restoreAssetParts(
+  restoreAssetMembers(
     [records, ...levels.map((level) => level.records)].flatMap(({ assets }) => assets),
     catalogue,
   );

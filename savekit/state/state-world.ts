@@ -17,7 +17,7 @@ import type { RecordsWriter } from '../snapshot/records-writer.ts';
 import type { Kind, Records } from '../snapshot/records.ts';
 import { DEFAULT_GROUP, type Snapshot } from '../snapshot/snapshot.ts';
 import type { Precedent } from '../snapshot/value-output.ts';
-import { restoreAssetParts } from '../values/asset-parts.ts';
+import { restoreAssetMembers } from '../values/asset-members.ts';
 import type { Catalogue } from '../values/catalogue.ts';
 import type { ResolvedValues } from '../values/resolved-values.ts';
 import type { Content } from './content.ts';
@@ -132,7 +132,7 @@ export class StateWorld implements World {
     this.#phase = 'loading';
     this.#nextId = saved.nextId;
     failures.attempt(() => {
-      restoreAssetParts(saved.records.assets, this.catalogue);
+      restoreAssetMembers(saved.records.assets, this.catalogue);
       const load = this.#entries.plan(resolved);
       this.#entries.load(load, failures, () => loadValues(resolved, load, [], failures));
       load.loader.runAfterLoad(failures);

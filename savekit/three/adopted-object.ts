@@ -14,8 +14,8 @@ import type { SaveDict, SaveKitDeserializer } from '../values/hooks.ts';
 import { Adoptee, isAdopted, isScene } from './adoptee.ts';
 import { GpuOwners, type Resource } from './gpu-owners.ts';
 import { ObjectFactory, type Recipe, recipeOf } from './object-factory.ts';
-import { readObjectState, writeObjectState, wrongPartOf } from './object-state.ts';
-import { forgetPartNames } from './part-names.ts';
+import { readObjectState, writeObjectState, wrongKeyOf } from './object-state.ts';
+import { forgetDescendantNames } from './descendant-names.ts';
 import { Roster } from './roster.ts';
 
 /** By name: a tree's objects, and the nodes that a load made before their objects were adopted. */
@@ -128,7 +128,7 @@ export class AdoptedObject extends Node {
   }
 
   beforeSave(): void {
-    forgetPartNames();
+    forgetDescendantNames();
   }
 
   saveToDict(): SaveDict {
@@ -149,12 +149,11 @@ export class AdoptedObject extends Node {
 
   loadFromDict(_: SaveKitDeserializer, data: SaveDict): void {
     const { source } = data;
-    const wrong =
-      typeof source === 'string' || source instanceof ObjectFactory ? wrongPartOf(data) : 'source';
+    const wrong = typeof source === 'string' || source instanceof ObjectFactory ? wrongKeyOf(data) : 'source';
     if (wrong)
       throw misuse(stateOf(this), `the saved ${wrong} of its object is missing or of the wrong kind.`);
     this.#loaded = data;
-    forgetPartNames();
+    forgetDescendantNames();
     Roster.of(this.#tree).load(data.roster);
     if (!this.#obtain(typeof source === 'string' ? source : [source, ...[data.args ?? []].flat()]))
       this.#bind(source, this.#adoptee);

@@ -3,7 +3,7 @@ import { quote, SaveError } from '../errors.ts';
 import type { AdoptedObject } from './adopted-object.ts';
 import { lineageOf } from './lineage.ts';
 import { objectsIn } from './objects-in.ts';
-import { partNamed } from './part-names.ts';
+import { descendantNamed } from './descendant-names.ts';
 
 /** An object's parent, as a save has it. */
 interface SavedParent {
@@ -90,12 +90,12 @@ export class Adoptee {
   moveTo(parent: Object3D | null): void {
     this.#left = null;
     if (parent === this.object.parent) return;
-    if (parent && this.#partFrom(parent)) parent.add(this.object);
+    if (parent && this.#avoidRing(parent)) parent.add(this.object);
     else this.object.removeFromParent();
   }
 
   /** Play may have put the parent-to-be inside the object, and the two must not form a ring. False if they would. */
-  #partFrom(parent: Object3D): boolean {
+  #avoidRing(parent: Object3D): boolean {
     const lineage = lineageOf(parent);
     if (!lineage.includes(this.object)) return true;
     const links = lineage
@@ -128,6 +128,6 @@ export class Adoptee {
   find(holder: Object3D | null, part: unknown): Object3D | null {
     const top = holder ?? (this.scene && topOf(this.scene));
     if (typeof part !== 'string') return holder ?? this.#home ?? top;
-    return (part !== '/' && top && partNamed(top, part, isAdopted)) || top;
+    return (part !== '/' && top && descendantNamed(top, part, isAdopted)) || top;
   }
 }

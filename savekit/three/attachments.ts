@@ -112,15 +112,15 @@ export class Attachments {
     return this.#steps.get(object)!;
   }
 
-  /** Where a part is missing, as when its model has yet to arrive, the object goes to what would hold that. */
+  /** Where a step is missing, as when its model has yet to arrive, the object goes to what would hold that. */
   #find(object: Object3D, { to, path = [] }: Site): Object3D | null {
     let parent = to ?? this.#tops.get(object) ?? lineageOf(object).at(-1)!;
     if (parent === object) return null;
     for (const step of path) {
-      const parts = this.#unsavedIn(parent);
-      const part = typeof step === 'string' ? parts.find(({ name }) => name === step) : parts[step];
-      if (!part) break;
-      parent = part;
+      const unsaved = this.#unsavedIn(parent);
+      const next = typeof step === 'string' ? unsaved.find(({ name }) => name === step) : unsaved[step];
+      if (!next) break;
+      parent = next;
     }
     return parent;
   }

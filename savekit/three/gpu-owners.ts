@@ -99,7 +99,7 @@ export class GpuOwners {
 
   release(object: Object3D, retained: readonly Resource[], isForeign?: IsForeign): void {
     this.#noteAssets();
-    // The game may have given it other parts meanwhile.
+    // The game may have given it other resources meanwhile.
     const present = this.retain(object, isForeign);
     for (const resource of retained) this.#release(resource);
     for (const resource of present) this.#release(resource);
@@ -136,13 +136,13 @@ export class GpuOwners {
     const reached = new Set(this.#project.assets());
     for (const value of reached) {
       this.#shared.add(value);
-      for (const part of partsOfAsset(value, this.#project))
-        if (typeof part === 'object' && part) reached.add(part);
+      for (const member of membersOf(value, this.#project))
+        if (typeof member === 'object' && member) reached.add(member);
     }
   }
 }
 
-function partsOfAsset(value: object, project: Project): Iterable<unknown> {
+function membersOf(value: object, project: Project): Iterable<unknown> {
   if (isObject3D(value)) return resourcesOf(value);
   if (isMaterial(value)) return texturesOf(value);
   if (isTexture(value) || isGeometry(value) || ArrayBuffer.isView(value)) return NONE;

@@ -20,9 +20,9 @@ function fieldKeysOf(object: Object3D, never: readonly string[], catalogue: Cata
     if (OTHER_KEYS.includes(key) || never.includes(key) || key.startsWith('three.')) return false;
     if (ofThree.has(key)) return STATE_KEYS.has(key) && (key !== 'count' || 'instanceMatrix' in object);
     const value = plan ? plan.peek(object, key) : (object as SaveDict)[key];
-    const isPart = (each: Object3D | undefined): boolean =>
+    const isScenery = (each: Object3D | undefined): boolean =>
       !!each?.isObject3D && !isAdopted(each) && !isAwaited(each);
-    return isSaved(key) && isData(value) && !isLook(value) && !isPart([value].flat()[0]);
+    return isSaved(key) && isData(value) && !isLook(value) && !isScenery([value].flat()[0]);
   });
 }
 
@@ -45,8 +45,8 @@ export function readObjectState(object: Object3D, never: readonly string[], cata
   };
 }
 
-/** Returns the name of a part that is not as `readObjectState` gives it. */
-export function wrongPartOf(state: SaveDict): string | undefined {
+/** Returns the key of a value that is not as `readObjectState` gives it. */
+export function wrongKeyOf(state: SaveDict): string | undefined {
   const checks = {
     position: state.position instanceof Vector3,
     rotation: state.rotation instanceof Euler,

@@ -32,7 +32,7 @@ function eachSaved(
 }
 
 /** After `aim = ship.position`, `aim` must be the vector that the ship has, as that cannot be given another. */
-export function useFixedParts(resolved: ResolvedValues, reader: ValueReader): void {
+export function useFixedMath(resolved: ResolvedValues, reader: ValueReader): void {
   const { objects, index } = reader;
   eachSaved(resolved, reader, 'isFixed', (accessor, object, { target }, tag) => {
     if (tag !== OBJECT || index.shapeOf(target) !== SHARED_MATH) return;

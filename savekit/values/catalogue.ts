@@ -7,7 +7,7 @@ import { type Default, NOTHING } from '../snapshot/records.ts';
 import { type Codecs, codecsOf } from './codecs.ts';
 import { Constants } from './constants.ts';
 import { walkObjects } from './content.ts';
-import { learnParts } from './find-parts.ts';
+import { learnKit } from './find-kit.ts';
 import type { SaveDict } from './hooks.ts';
 import { FixedMath, type MathType, type MathTypes } from './math.ts';
 import { Plan } from './plan.ts';
@@ -76,7 +76,7 @@ export class Catalogue<Content extends Registry = Registry> {
       const info = this.project.classNamed(name)!;
       const plan = info.isEngines ? undefined : this.planOrNone(info.type);
       if (plan) constants.add(plan);
-      if (plan) this.#learnParts(info.spare);
+      if (plan) this.#learnKit(info.spare);
       this.#hasWiredClasses ||= !!plan?.mayBeWired;
     }
     return constants;
@@ -128,10 +128,10 @@ export class Catalogue<Content extends Registry = Registry> {
     return new FixedMath(this.math.ofTag(saved.tag), Float64Array.from(saved.numbers));
   }
 
-  #learnParts(spare: object): void {
+  #learnKit(spare: object): void {
     for (const object of [spare, ...this.dataIn(spare)]) {
       const plan = this.planOrNone(object.constructor);
-      if (plan && !plan.info.isEngines) learnParts(object, plan);
+      if (plan && !plan.info.isEngines) learnKit(object, plan);
     }
   }
 

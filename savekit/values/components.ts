@@ -9,11 +9,11 @@ import { groupBy } from '../snapshot/group-by.ts';
 import { isSameValues } from '../snapshot/same.ts';
 import type { Catalogue } from './catalogue.ts';
 import { contentOf } from './content.ts';
-import { mayLeadToFunction, noteInbornParts, noteStartUpParts } from './find-parts.ts';
+import { mayLeadToFunction, noteInbyproducts, noteStartUpKit } from './find-kit.ts';
 import { eachHeld, someHeld } from './held-objects.ts';
 import type { SaveDict } from './hooks.ts';
 import { ensureState, findState, type ObjectState, resources } from './object-state.ts';
-import { kitOf } from './parts.ts';
+import { kitOf } from './kit.ts';
 import type { Plan } from './plan.ts';
 import { hasTeardown } from './teardown.ts';
 
@@ -144,7 +144,7 @@ function mayLeadToInstance(value: object): boolean {
 /** Finds the components of a holder, whose serial number is `serial`. A holder without a class stands for the globals. */
 export function noteComponents(holder: object, serial: number, catalogue: Catalogue, moment: Moment): void {
   const plan = catalogue.planOrNone(holder.constructor);
-  if (plan?.engineCount && catalogue.constants && plan.usualParts) noteInbornParts(holder, plan);
+  if (plan?.engineCount && catalogue.constants && plan.usualKit) noteInbyproducts(holder, plan);
   const isGlobals = !plan && isPlainObject(holder);
   const takesResources = moment !== 'started' && resources.lastSerial > serial && !isGlobals;
   const mayHaveInborn = moment !== 'started' && (isGlobals || !!plan?.makesComponents);
@@ -206,7 +206,7 @@ export function mayHoldClosures(holder: object, plan: Plan, isOnItsOwn = false):
 /** Notes the closures that the start-up code of `maker` has given a holder and its components. An object that has some is one of those. */
 export function noteWiring(holder: object, plan: Plan, maker: object): void {
   const { catalogue } = plan;
-  noteStartUpParts(holder, plan, maker);
+  noteStartUpKit(holder, plan, maker);
   for (const key in holder) {
     const value = dataAt(holder, key);
     const inner =
@@ -220,10 +220,10 @@ export function noteWiring(holder: object, plan: Plan, maker: object): void {
     if (home === holder) noteWiring(value, inner, maker);
     if (home || inner.isResource || catalogue.project.asContent(value) || catalogue.constants.has(value))
       continue;
-    if (!mayHold(holder, value) || !noteStartUpParts(value, inner, maker)) continue;
+    if (!mayHold(holder, value) || !noteStartUpKit(value, inner, maker)) continue;
     // A component that a load has made for a node that had yet to start keeps its place, and gains the closures.
     const earlier = componentOf(holder, stepOf(key));
-    const owed = [...((earlier && kitOf(earlier)?.byPath.values()) ?? [])].filter((part) => part.settle);
+    const owed = [...((earlier && kitOf(earlier)?.byPath.values()) ?? [])].filter((item) => item.settle);
     for (const { path, settle } of owed) settle!(kitOf(value)!.byPath.get(path)?.value);
     if (owed.length === 0) setHome(value, holder, stepOf(key), serials.next++, catalogue).isSure = true;
   }
@@ -252,12 +252,12 @@ function judge(
     return undefined;
   const { sceneGraph } = catalogue.project;
   if (sceneGraph?.isObject(value)) {
-    // A hollow spare shows no parts. Those that no load could make can only have come with their holder.
-    const isPart = isInSavedField && catalogue.planOrNone(holder.constructor)?.info.isHollow;
+    // A hollow spare shows no by-products. Those that no load could make can only have come with their holder.
+    const isByproduct = isInSavedField && catalogue.planOrNone(holder.constructor)?.info.isHollow;
     // A load finds the others by their fields, but no record has a `_` field. A teardown must not wait for a mere holder.
     const needsHome =
       !sceneGraph.canMake(value) || !(isPublic(field) || hasTeardown(value, catalogue.project));
-    return isUsual || (isPart && needsHome) ? 'inborn' : undefined;
+    return isUsual || (isByproduct && needsHome) ? 'inborn' : undefined;
   }
   if (isUsual && (moment === 'made' || plan.mayHaveListeners)) return 'inborn';
   const content = contentOf(value);
@@ -296,7 +296,7 @@ function setHome(
   if (state.isLoaded) return state;
   noteBorn(component, plan);
   plan?.info.noteNew(component);
-  if (plan) noteInbornParts(component, plan);
+  if (plan) noteInbyproducts(component, plan);
   return state;
 }
 

@@ -3,7 +3,7 @@ import { isData, isPublic } from '../../base/protocol.ts';
 import { keyStep } from '../snapshot/places.ts';
 import type { SaveDict } from './hooks.ts';
 import { nameOfMethod, ownMethod } from './method-values.ts';
-import { parts } from './parts.ts';
+import { kitItems } from './kit.ts';
 import type { Plan } from './plan.ts';
 import { Refusal } from './problems.ts';
 import { SavedMethod } from './stand-ins.ts';
@@ -20,7 +20,7 @@ function isState(target: object, plan: Plan, key: string): boolean {
   if (typeof value !== 'function') return isData(value);
   return (
     mayBeExtra(plan, key) &&
-    (!!parts.byValue?.has(value) || nameOfMethod(target, value, plan.methods) !== undefined)
+    (!!kitItems.byValue?.has(value) || nameOfMethod(target, value, plan.methods) !== undefined)
   );
 }
 

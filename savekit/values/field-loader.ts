@@ -14,7 +14,7 @@ import type { SaveDict } from './hooks.ts';
 import { FixedMath, isMath } from './math.ts';
 import { ownMethod } from './method-values.ts';
 import { findState } from './object-state.ts';
-import { kitOf } from './parts.ts';
+import { kitOf } from './kit.ts';
 import type { Baseline, Plan } from './plan.ts';
 import type { ResolvedValues } from './resolved-values.ts';
 import { SavedMethod } from './stand-ins.ts';
@@ -167,8 +167,9 @@ export class FieldLoader {
     const { keys, engineCount, accessorStart } = plan;
     let added: number[] | undefined;
     const kit = kitOf(target);
-    // A dictionary that passes on only some fields says nothing of the others. No record has a field that holds its own part.
-    const isGiven = (value: unknown, slot: number): unknown => value !== NOTHING || kit?.byField.has(keys[slot]!);
+    // A dictionary that passes on only some fields says nothing of the others. No record has a field that holds its own item.
+    const isGiven = (value: unknown, slot: number): unknown =>
+      value !== NOTHING || kit?.byField.has(keys[slot]!);
     const hasAllFields = !record.dict || !binding.writesDict || (values.length > 0 && values.every(isGiven));
     this.withUnsaved.push(target);
     if (rest) (kept.byHolder ??= new WeakMap()).set(target, rest);
@@ -179,9 +180,9 @@ export class FieldLoader {
         values[slot] = ownMethod(target, saved.name, plan.methods, this.#needsListing) ?? OMITTED;
       // A migration, or a patch that adds the field, leaves the record with no word on it.
       const isUnknown = kit && values[slot] === OMITTED && !binding.slots.includes(slot);
-      const part = (isUnknown || (saved === NOTHING && hasAllFields)) && kit?.byField.get(keys[slot]!);
-      if (part) values[slot] = part.value;
-      if (part && part.path === keys[slot]) part.restore();
+      const item = (isUnknown || (saved === NOTHING && hasAllFields)) && kit?.byField.get(keys[slot]!);
+      if (item) values[slot] = item.value;
+      if (item && item.path === keys[slot]) item.restore();
       if (values[slot] !== OMITTED) continue;
       const base = this.#baseOf(target, binding, baseline, slot, age);
       values[slot] = base instanceof FixedMath ? mathFor(target, keys[slot]!, base, age) : base;

@@ -6,8 +6,8 @@ import * as R from '../snapshot/records.ts';
 import { savedKeyOf } from './components.ts';
 import { unchangedIn } from './constants.ts';
 import { findState } from './object-state.ts';
-import { CODE, DATA } from './parts.ts';
-import { OF_STRAY_PART } from './remedies.ts';
+import { CODE, DATA } from './kit.ts';
+import { OF_STRAY_CLOSURE } from './remedies.ts';
 import { type KeptIdentity, SavedObject } from './stand-ins.ts';
 import type { ValueWriter } from './value-writer.ts';
 
@@ -41,16 +41,16 @@ export function writeIdentities(values: ValueWriter, host: IdentityHost): void {
   for (const object of host.kept ? values.writtenAmong(host.kept) : [])
     for (const identity of host.kept!.get(object)!) write(object, ...identity);
 
-  for (const [part, isLeftOut] of values.parts) {
-    const { value, holder, path } = part;
+  for (const [item, isLeftOut] of values.kitItems) {
+    const { value, holder, path } = item;
     const number = values.numberOf(value);
     if (!isHere(values, host, holder)) {
-      if (isLeftOut) values.refuseObject(number, OF_STRAY_PART);
+      if (isLeftOut) values.refuseObject(number, OF_STRAY_CLOSURE);
       continue;
     }
-    const isCode = isLeftOut || (part.memento?.keys && part.hasCode);
+    const isCode = isLeftOut || (item.memento?.keys && item.hasCode);
     writeFor(values, number, R.BY_HOLDER, holder, path + (isCode ? CODE : DATA));
-    if (isObject(value) && (isLeftOut || part.isComplete()))
+    if (isObject(value) && (isLeftOut || item.isComplete()))
       writeFor(values, number, R.UNCHANGED, isLeftOut || '', null);
   }
 

@@ -10,8 +10,8 @@ import { adoptHome, componentOf, homeOf, noteComponents, resetUnsaved, splitKey 
 import { ConstantLoader } from './constant-loader.ts';
 import { peek } from './content.ts';
 import { findState, isResource } from './object-state.ts';
-import { PartLoader } from './part-loader.ts';
-import { isPartKey, parts } from './parts.ts';
+import { KitLoader } from './kit-loader.ts';
+import { isKitKey, kitItems } from './kit.ts';
 import type { ResolvedValues } from './resolved-values.ts';
 import type { Identity, ValueReader } from './value-reader.ts';
 
@@ -43,7 +43,7 @@ interface Component {
  */
 export class InPlace {
   readonly constants: ConstantLoader;
-  readonly parts: PartLoader;
+  readonly kits: KitLoader;
   /** The objects that the load links to, but that are not its own. */
   readonly shared: Set<number> = new Set();
   /** Each object that has had to give its record to another, with that one. */
@@ -82,7 +82,7 @@ export class InPlace {
     this.#objects = reader.objects;
     this.#cursor = new Cursor(resolved.index.records);
     this.constants = new ConstantLoader(resolved, reader, identities);
-    this.parts = new PartLoader(resolved, reader, identities);
+    this.kits = new KitLoader(resolved, reader, identities);
     if (resolved.bindings.some((binding) => binding?.plan.isResource))
       for (let object = 0; object < resolved.index.objectCount; object++)
         if (resolved.bindingOf(object)?.plan.isResource) this.#resources.push(object);
@@ -97,7 +97,7 @@ export class InPlace {
         continue;
       const holder = tag === T.OBJECT ? holderOfObject(first as number) : (first as number);
       const component = { object, holder, key: second as string };
-      if (!isPartKey(second)) this.#components.set(object, component);
+      if (!isKitKey(second)) this.#components.set(object, component);
       if (!this.#componentsOf.get(holder)?.push(component)) this.#componentsOf.set(holder, [component]);
     }
   }
@@ -127,7 +127,7 @@ export class InPlace {
   find(known: Holders): void {
     const { constants } = this.#resolved.catalogue;
     this.#begin();
-    for (const [, live] of parts.byValue ? this.#withNodes(known, false) : []) this.parts.rewire(live);
+    for (const [, live] of kitItems.byValue ? this.#withNodes(known, false) : []) this.kits.rewire(live);
     if (this.#componentsOf.size > 0) {
       for (const holder of this.#componentsOf.keys()) this.#findComponents(holder, this.#liveAt(holder));
       for (const [holder, live] of known) this.#findComponents(holder, live);
@@ -245,7 +245,7 @@ export class InPlace {
       if (this.#objects[object]) this.#claimed.add(this.#objects[object]);
       else this.#open.add(object);
     }
-    this.parts.begin();
+    this.kits.begin();
     this.constants.claim(!this.#host.isShared);
     this.#reader.hasContent ||= this.constants.writesAny;
     for (const [object, { constant }] of this.constants.found) this.#offer(object, constant.object);
@@ -297,8 +297,8 @@ export class InPlace {
     if (holder < 0 && !this.#hasFound) noteComponents(live, -1, this.#resolved.catalogue, 'met');
     for (const component of components) {
       const { object } = component;
-      if (isPartKey(component.key)) {
-        if (this.parts.find(object, live, component.key, this.#hasStartUpRun && this.#isOutside(holder)))
+      if (isKitKey(component.key)) {
+        if (this.kits.find(object, live, component.key, this.#hasStartUpRun && this.#isOutside(holder)))
           this.#changed?.push(object);
         continue;
       }

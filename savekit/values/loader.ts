@@ -4,10 +4,10 @@ import { Cursor } from '../snapshot/cursor.ts';
 import type { Places } from '../snapshot/places.ts';
 import { holderOfObject } from '../snapshot/records-index.ts';
 import { FROZEN, INSTANCE } from '../snapshot/records.ts';
-import { loadLate, useFixedParts } from './accessor-loads.ts';
+import { loadLate, useFixedMath } from './accessor-loads.ts';
 import { REFERENCE } from '../snapshot/tags.ts';
 import type { Binding } from './binding.ts';
-import { BornParts, type LookAtGame } from './born-parts.ts';
+import { Byproducts, type LookAtGame } from './byproducts.ts';
 import { CreateArguments } from './create-arguments.ts';
 import { loadDict } from './dictionaries.ts';
 import { type Age, FieldLoader } from './field-loader.ts';
@@ -43,7 +43,7 @@ export class Loader implements ReaderHost {
   readonly #failures: Failures;
   /** The objects that have had their dictionaries early, for a codec. */
   readonly #early = new Set<number>();
-  #bornParts: BornParts | undefined;
+  #byproducts: Byproducts | undefined;
 
   constructor(resolved: ResolvedValues, host: LoaderHost, failures: Failures) {
     this.places = resolved.places;
@@ -60,18 +60,18 @@ export class Loader implements ReaderHost {
 
   /** The first filling, once the objects are made. */
   fill(hasContent: boolean): void {
-    useFixedParts(this.#resolved, this.reader);
+    useFixedMath(this.#resolved, this.reader);
     this.reader.fill(hasContent, (object) => (this.hasLateCodecs ||= this.#isLate(object)));
     this.inPlace.constants.restoreUnchanged();
-    this.inPlace.parts.restoreUnchanged();
-    this.fields.needsRetry ||= this.inPlace.parts.lacksAny;
+    this.inPlace.kits.restoreUnchanged();
+    this.fields.needsRetry ||= this.inPlace.kits.lacksAny;
   }
 
   fillAgain(): void {
     this.fields.withUnsaved.length = 0;
     this.reader.fill(true, (object) => this.#loadDict(object) && this.#early.add(object));
     this.inPlace.constants.restoreUnchanged();
-    this.inPlace.parts.restoreUnchanged();
+    this.inPlace.kits.restoreUnchanged();
   }
 
   /** Calls `afterLoad` on the objects that it has filled, inner ones first. */
@@ -93,8 +93,8 @@ export class Loader implements ReaderHost {
   finish(): void {
     const { objects, untouched } = this.reader;
     this.inPlace.adoptHomes();
-    this.#bornParts?.finish();
-    this.inPlace.parts.finish();
+    this.#byproducts?.finish();
+    this.inPlace.kits.finish();
     loadLate(this.#resolved, this.reader, this.#failures);
     if (this.#resolved.bindings.some((binding) => binding?.readsDict))
       for (let object = objects.length - 1; object >= 0; object--) this.#loadDict(object);
@@ -137,11 +137,11 @@ export class Loader implements ReaderHost {
     const saved = (): object => this.arguments.of(holderOfObject(object), binding, baseline);
     const { sceneGraph, hasTeardowns } = plan.catalogue.project;
     if (sceneGraph || hasTeardowns)
-      this.#bornParts ??= new BornParts(this.#resolved, this.reader.objects, this.inPlace);
-    this.#bornParts?.prepare(plan, this.lookAtGame);
+      this.#byproducts ??= new Byproducts(this.#resolved, this.reader.objects, this.inPlace);
+    this.#byproducts?.prepare(plan, this.lookAtGame);
     const made = (plan.accessors.size > 0 && sceneGraph?.make(saved)) || info.make(saved);
     if (plan.mayBeWired || plan.isResource) noteLoaded(made);
-    if (this.#bornParts) return this.#bornParts.noteMade(object, made);
+    if (this.#byproducts) return this.#byproducts.noteMade(object, made);
     this.inPlace.noteMade(object, made);
     return made;
   }

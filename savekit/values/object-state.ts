@@ -1,5 +1,5 @@
 import { IS_RESOURCE, isObject, serials } from '../../base/protocol.ts';
-import type { Kit } from './parts.ts';
+import type { Kit } from './kit.ts';
 
 /** What savekit knows of a resource, of a component, or of a holder of components. */
 export class ObjectState {

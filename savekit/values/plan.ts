@@ -9,7 +9,7 @@ import { type Layout, NOTHING } from '../snapshot/records.ts';
 import type { Catalogue } from './catalogue.ts';
 import { makesComponents } from './components.ts';
 import { contentOf } from './content.ts';
-import type { UsualParts } from './find-parts.ts';
+import type { UsualKit } from './find-kit.ts';
 import { keyPathsOf } from '../../base/default-keys.ts';
 import { fixedMathAccessor } from './math.ts';
 import type { SaveDict } from './hooks.ts';
@@ -66,7 +66,7 @@ export class Plan {
   readonly baseline: Baseline;
   readonly layout: Layout;
   /** The catalogue finds them with the constants. */
-  usualParts: UsualParts | undefined;
+  usualKit: UsualKit | undefined;
   #makesComponents: boolean | undefined;
 
   constructor(catalogue: Catalogue, info: ClassInfo) {

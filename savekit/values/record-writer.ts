@@ -14,7 +14,7 @@ import type { SaveDict, SaveHooks } from './hooks.ts';
 import { holdsOtherFunction } from './function-states.ts';
 import { nameOfMethod } from './method-values.ts';
 import { findState } from './object-state.ts';
-import { holdsItsPart } from './parts.ts';
+import { holdsItsKitItem } from './kit.ts';
 import type { Baseline, Plan } from './plan.ts';
 import { OF_SPARE } from './remedies.ts';
 import { SavedMethod, SavedObject } from './stand-ins.ts';
@@ -187,7 +187,7 @@ export class RecordWriter {
     // A world in which a node has died equals one in which the field is null.
     if (base === null && isObject(value) && this.#host.isGone(value)) return;
     this.#out.field(record, slot - plan.engineCount + plan.engineSlotCount);
-    if (value === NOTHING || (plan.usualParts && holdsItsPart(target, plan.keys[slot]!, value)))
+    if (value === NOTHING || (plan.usualKit && holdsItsKitItem(target, plan.keys[slot]!, value)))
       this.#out.absent();
     else this.#values.write(value, base, this.stepOf(plan, slot));
   }

@@ -1,4 +1,4 @@
-import { isOpenData } from '../../base/asset-parts.ts';
+import { isOpenData } from '../../base/asset-members.ts';
 import { isData, isPublic } from '../../base/protocol.ts';
 import { hidesState } from '../../base/throughout.ts';
 
@@ -11,7 +11,7 @@ export const OF_FUNCTION: string =
   'If it or its object is in a table of your module, name that table with defineAssets. ' +
   `If it listens to another node, connect it to a Signal. ${IF_REBUILT}`;
 
-export const OF_STRAY_PART: string =
+export const OF_STRAY_CLOSURE: string =
   'is or holds a closure that came with a node or component which is not saved with it. ' +
   'Keep the key of the state instead, or use a callable.';
 

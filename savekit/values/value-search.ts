@@ -1,8 +1,8 @@
-import type { AssetPart } from '../../base/asset-parts.ts';
+import type { AssetMember } from '../../base/asset-members.ts';
 import { prototypeOf } from '../../base/built-ins.ts';
 import { isNode, isObject } from '../../base/protocol.ts';
 import { objectList } from '../snapshot/object-list.ts';
-import { isAsDefined } from './asset-parts.ts';
+import { isAsDefined } from './asset-members.ts';
 import type { Catalogue } from './catalogue.ts';
 import { contentOf } from './content.ts';
 import { kept, readWithDict } from './dictionaries.ts';
@@ -34,7 +34,7 @@ export class ValueSearch {
   readonly #catalogue: Catalogue;
   readonly #onNode: (node: object) => void;
   readonly #onInstance: (instance: object) => void;
-  readonly #partVerdicts = new Map<AssetPart, boolean>();
+  readonly #memberVerdicts = new Map<AssetMember, boolean>();
   readonly #waiting: object[] = objectList();
   readonly #objects = new Set<object>();
   /** Flat objects from arrays, such as the tiles of a map. A set of them would take most of the search's time. */
@@ -95,7 +95,7 @@ export class ValueSearch {
     if (standIn) this.add(standIn);
     else if (
       content !== undefined &&
-      (typeof content === 'string' || isAsDefined(content, catalogue, this.#partVerdicts))
+      (typeof content === 'string' || isAsDefined(content, catalogue, this.#memberVerdicts))
     )
       this.#objects.delete(object);
     else if (prototype === Object.prototype || prototype === null)

@@ -1,4 +1,4 @@
-import type { AssetPart } from '../../base/asset-parts.ts';
+import type { AssetMember } from '../../base/asset-members.ts';
 import { prototypeOf } from '../../base/built-ins.ts';
 import { isNode } from '../../base/protocol.ts';
 import { Immutables } from '../../base/throughout.ts';
@@ -11,14 +11,14 @@ import type { RecordsWriter } from '../snapshot/records-writer.ts';
 import * as R from '../snapshot/records.ts';
 import { Scanner } from '../snapshot/scanner.ts';
 import { type TypedArray, typeOfArray } from '../snapshot/typed-arrays.ts';
-import { isAsDefined } from './asset-parts.ts';
+import { isAsDefined } from './asset-members.ts';
 import { SYMBOL_CODEC } from './built-in-codecs.ts';
 import type { Catalogue } from './catalogue.ts';
 import { fixedFunctionsOf } from './constants.ts';
 import { explain } from './dictionaries.ts';
 import { areSame, FixedMath, type MathType } from './math.ts';
 import { CLASS_PREFIX, findClassMethod } from './method-values.ts';
-import { kitOf, type Part, parts } from './parts.ts';
+import { kitOf, type KitItem, kitItems } from './kit.ts';
 import type { Plan } from './plan.ts';
 import { Problems, Refusal, stepsAlong } from './problems.ts';
 import { RecordWriter } from './record-writer.ts';
@@ -57,8 +57,8 @@ export class ValueWriter {
   /** By number. */
   readonly objects: object[] = objectList();
   readonly frozen: object[] = objectList();
-  /** The parts among them, each with whether its content is left out. */
-  readonly parts: Map<Part, boolean> = new Map();
+  /** The kit items among them, each with whether its content is left out. */
+  readonly kitItems: Map<KitItem, boolean> = new Map();
   /** The node whose values are being written, or null for the loose values. */
   top: object | null = null;
   /** The object whose entry is being written, or -1. */
@@ -74,7 +74,7 @@ export class ValueWriter {
   /** By number: the object that first held it, or else its `top`, or the position of its loose value. */
   readonly #holders: (number | object)[] = objectList();
   readonly #host: WriterHost;
-  readonly #partVerdicts = new Map<AssetPart, boolean>();
+  readonly #memberVerdicts = new Map<AssetMember, boolean>();
   /** What stands for each symbol and method, and by constant the functions that it need not save. */
   readonly #standIns = new Map<unknown, SavedCoded | SavedMethod>();
   readonly #fixedFunctions = new Map<object, Set<unknown>>();
@@ -256,7 +256,7 @@ export class ValueWriter {
     if (constant && this.#fixedFunctions.get(constant)!.has(value)) return this.out.primitive(undefined);
     const info = project.classOf(value);
     if (info) return this.out.method(CLASS_PREFIX + info.name);
-    if (parts.byValue?.has(value)) return void this.#seen.set(value, this.writeUnshared(value));
+    if (kitItems.byValue?.has(value)) return void this.#seen.set(value, this.writeUnshared(value));
     if (!this.#standIns.has(value)) {
       const needsListing = !!this.#host.needsListing;
       const found = findClassMethod(project, value, needsListing);
@@ -284,7 +284,7 @@ export class ValueWriter {
     const { out, catalogue } = this;
     const content = catalogue.project.asContent(value);
     if (typeof content === 'string') return out.asset(content);
-    if (content && isAsDefined(content, catalogue, this.#partVerdicts)) return out.asset(content.path);
+    if (content && isAsDefined(content, catalogue, this.#memberVerdicts)) return out.asset(content.path);
     const isPlain = Array.isArray(value) || value.constructor === Object;
     if (!isPlain && isNode(value) && this.#host.writeOuter(value)) return;
     const standIn = catalogue.codecs.standInOf?.(value);
@@ -310,7 +310,7 @@ export class ValueWriter {
   #writeEntry(value: object): void {
     const { out, catalogue } = this;
     const prototype = prototypeOf(value);
-    if (parts.byValue?.has(value) && this.#notePart(value)) return this.out.startPlain(R.PLAIN, []);
+    if (kitItems.byValue?.has(value) && this.#noteKitItem(value)) return this.out.startPlain(R.PLAIN, []);
     const keys = this.#host.keysOf?.(value);
     if (keys) return this.#writePlain(value, prototype === null ? R.BARE : R.PLAIN, keys);
     if (prototype === Object.prototype) return this.#writePlain(value, R.PLAIN);
@@ -345,19 +345,19 @@ export class ValueWriter {
   }
 
   /** Returns whether the game has all its content. One that many holders have goes by the one that leads to it here. */
-  #notePart(value: object): boolean {
-    let part = parts.byValue!.get(value)!;
+  #noteKitItem(value: object): boolean {
+    let item = kitItems.byValue!.get(value)!;
     for (
       let holder: number | object = this.current;
-      part.isShared && typeof holder === 'number' && holder >= 0;
+      item.isShared && typeof holder === 'number' && holder >= 0;
     ) {
       holder = this.#holders[holder]!;
       const object: object | undefined = typeof holder === 'object' ? holder : this.objects[holder];
-      const own: Part | undefined = object && kitOf(object)?.byValue.get(value);
-      if (own) [part, holder] = [own, -1];
+      const own: KitItem | undefined = object && kitOf(object)?.byValue.get(value);
+      if (own) [item, holder] = [own, -1];
     }
-    const isLeftOut = typeof value === 'function' || (part.isIntact() && part.hasCode);
-    this.parts.set(part, isLeftOut);
+    const isLeftOut = typeof value === 'function' || (item.isIntact() && item.hasCode);
+    this.kitItems.set(item, isLeftOut);
     return isLeftOut;
   }
 

@@ -25,7 +25,7 @@ function differencesOf(restoration: Restoration): string[] {
   const constants = new Set(
     [...filler.loader.inPlace.constants.found.values()].map(({ constant }) => constant.object),
   );
-  const parts = new Set([...filler.loader.inPlace.parts.found.values()].map(({ value }) => value));
+  const parts = new Set([...filler.loader.inPlace.kits.found.values()].map(({ value }) => value));
   const gainsKeys = [...resolved.values.bindings, ...resolved.specs.map((spec) => spec?.binding)].some(
     (binding) => binding?.gains.length,
   );

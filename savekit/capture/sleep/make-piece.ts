@@ -39,7 +39,7 @@ export function makePiece(store: PieceStore, capture: Capture, seam: PartSeam): 
       return state ? { state, isInTree: !!state.tree, groups: state.groups } : [];
     }),
     anchors,
-    assetParts: records.assets.flatMap((path) => {
+    assetMembers: records.assets.flatMap((path) => {
       const asset = catalogue.project.assetAt(path);
       const content = asset && catalogue.project.asContent(asset);
       return typeof content === 'object' ? content : [];

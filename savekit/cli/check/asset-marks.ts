@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { isOpenData } from '../../../base/asset-parts.ts';
+import { isOpenData } from '../../../base/asset-members.ts';
 import { isObject } from '../../../base/protocol.ts';
 import type { Registry } from '../../../base/registry.ts';
 import { groupBy } from '../../snapshot/group-by.ts';
@@ -17,7 +17,7 @@ const listOf = (path: string): string => path.replace(BY_POSITION, '');
 
 /** Every path that a save can hold. */
 export function assetPathsOf(project: Registry): string[] {
-  return [...project.contents.asset, ...project.assetParts().map(({ path }) => path)].sort();
+  return [...project.contents.asset, ...project.assetMembers().map(({ path }) => path)].sort();
 }
 
 export function assetMarksOf(project: Registry): AssetMarks {

@@ -1,6 +1,6 @@
-import type { AssetPart } from '../../../base/asset-parts.ts';
+import type { AssetMember } from '../../../base/asset-members.ts';
 import { childrenOf, FREED, type NodeState, QUEUED, WAITING } from '../../../engine/node-state.ts';
-import { isAsDefined } from '../../values/asset-parts.ts';
+import { isAsDefined } from '../../values/asset-members.ts';
 import type { Ledger } from '../ledger.ts';
 import { isSaved } from '../ongoing/timers.ts';
 import { type Neighbour, type Piece, piecesIn } from './piece.ts';
@@ -13,7 +13,7 @@ function isAsItWas({ state, isInTree, groups }: Neighbour): boolean {
 export class Outlook {
   readonly #ledger: Ledger;
   readonly #rows = new Map<NodeState, boolean>();
-  readonly #verdicts = new Map<AssetPart, boolean>();
+  readonly #verdicts = new Map<AssetMember, boolean>();
 
   constructor(ledger: Ledger) {
     this.#ledger = ledger;
@@ -36,9 +36,9 @@ export class Outlook {
       .map(({ top }) => top);
   }
 
-  #stillHolds({ neighbours, anchors, assetParts }: Piece): boolean {
+  #stillHolds({ neighbours, anchors, assetMembers }: Piece): boolean {
     for (const [state, hadRow] of anchors) if (this.hasRow(state) !== hadRow) return false;
-    for (const part of assetParts)
+    for (const part of assetMembers)
       if (!isAsDefined(part, this.#ledger.tables.catalogue, this.#verdicts)) return false;
     return neighbours.every(isAsItWas);
   }

@@ -1,4 +1,4 @@
-import type { AssetPart } from '../../../base/asset-parts.ts';
+import type { AssetMember } from '../../../base/asset-members.ts';
 import type { GroupSet } from '../../../engine/group-set.ts';
 import type { NodeState } from '../../../engine/node-state.ts';
 import type { Part } from '../../snapshot/assembly/assembly.ts';
@@ -33,7 +33,7 @@ export interface Piece {
   /** The owners and makers outside it, each with whether saves had a row for it. */
   readonly anchors: ReadonlyMap<NodeState, boolean>;
   /** Those that it has by their paths. */
-  readonly assetParts: readonly AssetPart[];
+  readonly assetMembers: readonly AssetMember[];
   readonly resources: readonly object[];
   /** The resources in any field of any of its nodes, saved or not. */
   readonly shown: ReadonlySet<object>;

@@ -2,7 +2,7 @@ import { dataAt } from '../../../base/built-ins.ts';
 import { keyStep } from '../../snapshot/places.ts';
 import { mayBeExtra } from '../../values/extra-fields.ts';
 import { nameOfMethod } from '../../values/method-values.ts';
-import { parts } from '../../values/parts.ts';
+import { kitItems } from '../../values/kit.ts';
 import type { Suspicion } from './finding.ts';
 import { fieldOf, type Holdings, pathTo } from './holdings.ts';
 
@@ -13,7 +13,7 @@ export function swappedClosures({ saved, catalogue }: Holdings): Suspicion[] {
     if (!plan || plan.info.isEngines || plan.info.isHollow || 'saveToDict' in held.value) return [];
     const isSwapped = (key: string): boolean => {
       const now = dataAt(held.value, key);
-      if (typeof now !== 'function' || parts.byValue?.has(now)) return false;
+      if (typeof now !== 'function' || kitItems.byValue?.has(now)) return false;
       if (plan.choice.functionKeys.includes(key)) return String(now) !== String(dataAt(plan.info.spare, key));
       const isAdded = mayBeExtra(plan, key);
       return isAdded && nameOfMethod(held.value, now, plan.methods) === undefined;

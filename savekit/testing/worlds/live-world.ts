@@ -18,7 +18,7 @@ import type { Entries } from '../../entries/entries.ts';
 import { valueOf } from '../../entries/entry-writer.ts';
 import type { EntryTable } from '../../entries/table.ts';
 import { Saves } from '../../front/saves.ts';
-import { parts } from '../../values/parts.ts';
+import { kitItems } from '../../values/kit.ts';
 import type { Catalogue } from '../../values/catalogue.ts';
 import {
   DERIVED,
@@ -166,8 +166,8 @@ export class LiveWorld implements World {
     const asset = project.pathOfAsset(value);
     if (asset !== undefined) return assetLook(asset);
     // After a restart, another function may stand in for it.
-    const part = typeof value === 'function' && parts.byValue?.get(value);
-    if (part) return { label: `function ${part.path}` };
+    const item = typeof value === 'function' && kitItems.byValue?.get(value);
+    if (item) return { label: `function ${item.path}` };
     if (typeof value === 'function')
       return { label: `function ${value.name}`.trim(), traits: { ' (code)': String(value) } };
     const prototype = prototypeOf(value);

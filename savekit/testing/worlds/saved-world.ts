@@ -6,7 +6,7 @@ import { catalogueOf } from '../../model/catalogue.ts';
 import { NODE_ACCESS } from '../../model/engine-fields.ts';
 import { Catalogue } from '../../values/catalogue.ts';
 import { MATH_TYPES_OF_THREE, mathTypeOf } from '../../model/math-types.ts';
-import { isPartKey } from '../../values/parts.ts';
+import { isKitKey } from '../../values/kit.ts';
 import { BY_CLASS, BY_HOLDER, FROZEN } from '../../snapshot/records.ts';
 import { SYMBOL_CODEC } from '../../values/built-in-codecs.ts';
 import {
@@ -128,7 +128,7 @@ export class SavedWorld implements World {
     return withTraits(look, {
       ' (ongoing)': value instanceof SavedObject ? value.ongoing : undefined,
       ' (frozen)': identities?.some(([how]) => how === FROZEN) || undefined,
-      ' (part)': identities?.find(([how, , key]) => how === BY_HOLDER && isPartKey(key))?.[2],
+      ' (closure)': identities?.find(([how, , key]) => how === BY_HOLDER && isKitKey(key))?.[2],
       ' (constant)': constant && `${String(constant[1])}.${String(constant[2])}`,
     });
   }

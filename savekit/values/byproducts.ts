@@ -24,7 +24,7 @@ const UNKNOWN = -2;
  * The scene objects, and others with a teardown, that constructors make during a load. Each takes the record that the save has in its place, or
  * is dropped, so that none is in the game twice. Without a spare instance, a save cannot say which objects these are.
  */
-export class BornParts {
+export class Byproducts {
   readonly #resolved: ResolvedValues;
   readonly #graph: SceneGraph | undefined;
   readonly #objects: unknown[];
@@ -33,8 +33,8 @@ export class BornParts {
   readonly #isNewInScene: ((object: object) => boolean) | undefined;
   #wasInGame: ((object: object) => boolean) | undefined;
   readonly #searched = new WeakSet<object>();
-  /** Each new object that has been met, with its parts. */
-  readonly #parts = new Map<object, readonly object[]>();
+  /** Each new object that has been met, with its byproducts. */
+  readonly #byHolder = new Map<object, readonly object[]>();
   /** Those that the load has made by themselves, before any holder brought its own. */
   readonly #loose = new Set<unknown>();
   readonly #dropped = new Set<object>();
@@ -57,7 +57,7 @@ export class BornParts {
   noteMade(object: number, made: object): object {
     const brought = this.#objects[object] as object | null;
     if (brought) {
-      this.#parts.set(
+      this.#byHolder.set(
         made,
         this.#placesIn(made).map(({ value }) => value),
       );
@@ -74,41 +74,42 @@ export class BornParts {
     graph?.remove([...this.#dropped].filter((object) => graph.isObject(object)));
   }
 
-  /** The parts that its saved fields lead to. */
+  /** The byproducts that its saved fields lead to. */
   #placesIn(holder: object): { key: string; value: object }[] {
     const { catalogue } = this.#resolved;
     const plan = catalogue.planOf(holder.constructor)!;
     const graph = this.#graph;
     const wasInGame = plan.info.isHollow ? this.#wasInGame : undefined;
-    const mayBePart = (value: object): boolean =>
+    const mayBeByproduct = (value: object): boolean =>
       graph?.isObject(value) || (!!wasInGame && isMortal(value, catalogue));
     const isNew = (value: object): boolean =>
       graph?.isObject(value) ? this.#isNewInScene!(value) : !wasInGame!(value);
-    const isPart = (value: object): boolean => value !== holder && isNew(value) && !this.#parts.has(value);
+    const isByproduct = (value: object): boolean =>
+      value !== holder && isNew(value) && !this.#byHolder.has(value);
     const isSaved = (field: string): boolean =>
       plan.choice.saved.get(field) ?? (isPublic(field) && !plan.info.options.only);
     if (!(plan.makesComponents || wasInGame) || 'saveToDict' in holder) return [];
-    const found = instancesIn(holder, this.#searched, mayBePart, catalogue.project, plan);
+    const found = instancesIn(holder, this.#searched, mayBeByproduct, catalogue.project, plan);
     // What the constructor has only looked up, as a missile does its target, must not become its component.
     for (const { field, value } of found)
-      if (!isPublic(field) && !isPart(value) && graph?.isObject(value) && graph.canMake(value))
+      if (!isPublic(field) && !isByproduct(value) && graph?.isObject(value) && graph.canMake(value))
         ensureState(value, serials.next++).isLoaded = true;
     // Play is less likely to change the entry of a table than a field that names one of them.
     return found
-      .filter(({ field, value }) => isSaved(field) && isPart(value))
+      .filter(({ field, value }) => isSaved(field) && isByproduct(value))
       .sort((a, b) => Number(b.key.includes('/')) - Number(a.key.includes('/')));
   }
 
   #match(object: number, holder: object): void {
     const places = this.#placesIn(holder);
     this.#inPlace.noteMade(object, holder);
-    const parts = places.map(({ value }) => value);
+    const byproducts = places.map(({ value }) => value);
     const unwanted = new Set<object>();
     const given = new Map<object, number>();
-    const give = (record: number, part: object): boolean =>
-      !given.has(part) && this.#give(record, part) && !!given.set(part, record);
-    this.#parts.set(holder, parts);
-    for (const part of parts) this.#parts.set(part, []);
+    const give = (record: number, byproduct: object): boolean =>
+      !given.has(byproduct) && this.#give(record, byproduct) && !!given.set(byproduct, record);
+    this.#byHolder.set(holder, byproducts);
+    for (const byproduct of byproducts) this.#byHolder.set(byproduct, []);
     const recordAt = this.#finderIn(object);
     for (const { key, value } of places) {
       const record = recordAt(key);
@@ -121,12 +122,12 @@ export class BornParts {
       (record): unknown => this.#resolved.bindingOf(record)?.plan.info.type,
     );
     for (const child of children) {
-      parts.push(child);
-      this.#parts.set(child, []);
+      byproducts.push(child);
+      this.#byHolder.set(child, []);
       if (!give(byClass.get(child.constructor)?.pop() ?? NO_OBJECT, child)) unwanted.add(child);
     }
-    for (const [part, record] of given) this.#match(record, part);
-    for (const part of unwanted) if (!this.#inPlace.isClaimed(part)) this.#drop(part);
+    for (const [byproduct, record] of given) this.#match(record, byproduct);
+    for (const byproduct of unwanted) if (!this.#inPlace.isClaimed(byproduct)) this.#drop(byproduct);
   }
 
   /** Those that a save would hold, and that no field or record has accounted for. */
@@ -135,20 +136,22 @@ export class BornParts {
     const { isHollow } = this.#resolved.catalogue.planOf(holder.constructor)!.info;
     if (!isHollow || !graph?.isObject(holder)) return [];
     return graph
-      .childrenOf(holder, (child) => graph.canMake(child) || this.#parts.has(child))
+      .childrenOf(holder, (child) => graph.canMake(child) || this.#byHolder.has(child))
       .filter(
-        (child) => this.#isNewInScene!(child) && !this.#parts.has(child) && !this.#inPlace.isClaimed(child),
+        (child) =>
+          this.#isNewInScene!(child) && !this.#byHolder.has(child) && !this.#inPlace.isClaimed(child),
       );
   }
 
-  #give(record: number, part: object): boolean {
-    if (record < 0 || this.#resolved.bindingOf(record)?.plan.info.type !== part.constructor) return false;
+  #give(record: number, byproduct: object): boolean {
+    if (record < 0 || this.#resolved.bindingOf(record)?.plan.info.type !== byproduct.constructor)
+      return false;
     const present = this.#objects[record] as object | null;
-    if (present === part) return true;
-    if (this.#inPlace.isClaimed(part) || this.#graph?.hasArguments(part)) return false;
+    if (present === byproduct) return true;
+    if (this.#inPlace.isClaimed(byproduct) || this.#graph?.hasArguments(byproduct)) return false;
     if (present && !this.#loose.has(present) && !this.#dropped.has(present)) return false;
     if (present) this.#drop(present);
-    this.#inPlace.give(record, part);
+    this.#inPlace.give(record, byproduct);
     return true;
   }
 
@@ -157,7 +160,7 @@ export class BornParts {
     if (this.#dropped.has(object)) return;
     this.#dropped.add(object);
     tearDown(object, this.#resolved.catalogue.project);
-    for (const part of this.#parts.get(object) ?? []) this.#drop(part);
+    for (const byproduct of this.#byHolder.get(object) ?? []) this.#drop(byproduct);
   }
 
   /** Gives what a record has at the end of a path. */

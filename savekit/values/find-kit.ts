@@ -7,29 +7,29 @@ import { codeOf, isFromStartUp } from './closure-source.ts';
 import { contentOf } from './content.ts';
 import type { SaveDict } from './hooks.ts';
 import { findClassMethod } from './method-values.ts';
-import { ensureKit, Kit, kitOf, Part, parts } from './parts.ts';
+import { ensureKit, Kit, kitOf, KitItem, kitItems } from './kit.ts';
 import type { Plan } from './plan.ts';
 
-function entriesOf(table: object): [key: unknown, item: unknown][] {
+function entriesOf(table: object): [key: unknown, entry: unknown][] {
   if (isMap(table)) return [...table];
-  if (Array.isArray(table) || isSet(table)) return Array.from(table, (item) => [undefined, item]);
+  if (Array.isArray(table) || isSet(table)) return Array.from(table, (entry) => [undefined, entry]);
   return Object.keys(table).map((key) => [key, dataAt(table, key)]);
 }
 
-/** Tells a part from others that might stand in its place. */
+/** Tells a kit item from others that might stand in its place. */
 function signatureOf(value: object, path: string): string {
   if (typeof value === 'function') return `${path} ${codeOf(value)}`;
   const show = (each: unknown): string => typeof each + (Object(each) === each ? '' : String(each));
   return `${path} ${entriesOf(value).flat().map(show).join()}`;
 }
 
-/** Adds what those fields lead to, as far as `isPart` agrees. `isInborn` says that a constructor has made it. */
-function addParts(
+/** Adds what those fields lead to, as far as `isItem` agrees. `isInborn` says that a constructor has made it. */
+function addItems(
   kit: Kit,
   holder: object,
   fields: ReadonlyMap<string, ReadonlySet<object>>,
   isInborn: boolean,
-  isPart: (value: object, path: string) => boolean,
+  isItem: (value: object, path: string) => boolean,
 ): void {
   // A field such as `current` only points at what has its place in another.
   const doubtOf = (field: string): number => {
@@ -37,30 +37,30 @@ function addParts(
     const isWithin = [...fields].some(([other, all]) => all.has(value) && dataAt(holder, other) !== value);
     return isWithin ? 2 : Number(typeof value === 'function' && value.name !== field);
   };
-  const seen = new Set<Part>();
+  const seen = new Set<KitItem>();
   for (const field of [...fields.keys()].sort((a, b) => doubtOf(a) - doubtOf(b))) {
-    const places: [value: unknown, place: string, outer?: Part, key?: unknown][] = [
+    const places: [value: unknown, place: string, outer?: KitItem, key?: unknown][] = [
       [dataAt(holder, field), stepOf(field)],
     ];
-    for (const [value, place, outer, key] of places as [object, string, Part?, unknown?][]) {
+    for (const [value, place, outer, key] of places as [object, string, KitItem?, unknown?][]) {
       if (!fields.get(field)!.has(value)) continue;
-      let part = kit.byValue.get(value);
-      if (!part) {
+      let item = kit.byValue.get(value);
+      if (!item) {
         let path = place;
         for (let n = 1; kit.byPath.has(path) && !kit.byPath.get(path)!.settle; n++) path = `${place}~${n}`;
-        if (!isPart(value, path)) continue;
+        if (!isItem(value, path)) continue;
         kit.byPath.get(path)?.settle!(value);
-        kit.byPath.set(path, (part = new Part(value, holder, path, isInborn)));
-        kit.byValue.set(value, part);
+        kit.byPath.set(path, (item = new KitItem(value, holder, path, isInborn)));
+        kit.byValue.set(value, item);
       }
-      if (outer) outer.inner.set(part, key);
-      else kit.byField.set(field, part);
-      if (!isObject(value) || seen.size === seen.add(part).size) continue;
-      for (const [step, item] of entriesOf(value))
+      if (outer) outer.inner.set(item, key);
+      else kit.byField.set(field, item);
+      if (!isObject(value) || seen.size === seen.add(item).size) continue;
+      for (const [step, entry] of entriesOf(value))
         places.push([
-          item,
+          entry,
           `${place}/${typeof step === 'string' || typeof step === 'number' ? stepOf(String(step)) : '*'}`,
-          part,
+          item,
           step,
         ]);
     }
@@ -81,14 +81,14 @@ function fieldsOf(
   return fields;
 }
 
-/** The fields in which new instances of a class have parts, and the signatures of those. */
-export interface UsualParts {
+/** The fields in which new instances of a class have kit items, and the signatures of those. */
+export interface UsualKit {
   readonly fields: Set<string>;
   readonly signatures: Set<string>;
 }
 
 /** Learns them from a spare instance, or from an object that one holds. */
-export function learnParts(sample: object, plan: Plan): void {
+export function learnKit(sample: object, plan: Plan): void {
   const { choice, catalogue, info } = plan;
   const fields = fieldsOf(sample, Object.keys(sample), plan);
   const isSaved = (key: string): boolean => choice.saved.get(key) ?? (info.isHollow && key[0] !== '_');
@@ -104,9 +104,9 @@ export function learnParts(sample: object, plan: Plan): void {
       fields.delete(key);
   }
   if (fields.size === 0) return;
-  const usual = (plan.usualParts ??= { fields: new Set(), signatures: new Set() });
+  const usual = (plan.usualKit ??= { fields: new Set(), signatures: new Set() });
   for (const key of fields.keys()) usual.fields.add(key);
-  addParts(
+  addItems(
     new Kit(),
     sample,
     fields,
@@ -121,31 +121,30 @@ function isMethodOf(holder: object, value: object): boolean {
 
 /** Lets a save find them. A method has a name of its own. */
 function publish(kit: Kit, holder: object): void {
-  const byValue = parts.byValue!;
-  for (const part of kit.byValue.values()) {
-    const known = byValue.get(part.value);
-    if (known === part || isMethodOf(holder, part.value)) continue;
-    part.isShared = !!known;
-    byValue.set(part.value, part);
+  const byValue = kitItems.byValue!;
+  for (const item of kit.byValue.values()) {
+    const known = byValue.get(item.value);
+    if (known === item || isMethodOf(holder, item.value)) continue;
+    item.isShared = !!known;
+    byValue.set(item.value, item);
   }
 }
 
-/** For a new node or component: notes the parts that its constructor has made. Other code may have had it since. */
-export function noteInbornParts(holder: object, plan: Plan): void {
-  const { usualParts, catalogue } = plan;
-  if (!usualParts || kitOf(holder)) return;
-  const isUsual = (value: object, path: string): boolean =>
-    usualParts.signatures.has(signatureOf(value, path));
+/** For a new node or component: notes the kit items that its constructor has made. Other code may have had it since. */
+export function noteInbyproducts(holder: object, plan: Plan): void {
+  const { usualKit, catalogue } = plan;
+  if (!usualKit || kitOf(holder)) return;
+  const isUsual = (value: object, path: string): boolean => usualKit.signatures.has(signatureOf(value, path));
   const kit = ensureKit(holder);
-  addParts(kit, holder, fieldsOf(holder, usualParts.fields, plan), true, (value, path) =>
+  addItems(kit, holder, fieldsOf(holder, usualKit.fields, plan), true, (value, path) =>
     // A class's constant is saved as one.
     isObject(value) ? !catalogue.constants.has(value) : isUsual(value, path),
   );
-  const isKnown = (item: unknown): boolean =>
-    Object(item) !== item || kit.byValue.has(item) || !!catalogue.project.pathOfAsset(item as object);
-  for (const part of kit.byPath.values()) {
-    const { value, path } = part;
-    part.isUsual = !isObject(value) || (isUsual(value, path) && contentOf(value).every(isKnown));
+  const isKnown = (entry: unknown): boolean =>
+    Object(entry) !== entry || kit.byValue.has(entry) || !!catalogue.project.pathOfAsset(entry as object);
+  for (const item of kit.byPath.values()) {
+    const { value, path } = item;
+    item.isUsual = !isObject(value) || (isUsual(value, path) && contentOf(value).every(isKnown));
   }
   publish(kit, holder);
 }
@@ -154,14 +153,16 @@ export function noteInbornParts(holder: object, plan: Plan): void {
 export function mayLeadToFunction(value: unknown): boolean {
   if (!isTable(value)) return typeof value === 'function';
   const size = Array.isArray(value) ? value.length : isMap(value) || isSet(value) ? value.size : 0;
-  return size <= MAX_VALUES && contentOf(value).some((item) => typeof item === 'function' || isTable(item));
+  return (
+    size <= MAX_VALUES && contentOf(value).some((entry) => typeof entry === 'function' || isTable(entry))
+  );
 }
 
 /**
  * Notes the closures that the start-up code of `maker` has given a holder, and the tables that lead to them.
  * Returns whether there are any.
  */
-export function noteStartUpParts(holder: object, plan: Plan, maker: object): boolean {
+export function noteStartUpKit(holder: object, plan: Plan, maker: object): boolean {
   const keys = Object.keys(holder).filter((key) =>
     mayLeadToFunction(plan.hasOnlyData ? (holder as SaveDict)[key] : dataAt(holder, key)),
   );
@@ -170,7 +171,7 @@ export function noteStartUpParts(holder: object, plan: Plan, maker: object): boo
   const { project, constants } = plan.catalogue;
   const isNew = (each: object): boolean =>
     typeof each === 'function' &&
-    !parts.byValue?.has(each) &&
+    !kitItems.byValue?.has(each) &&
     isFromStartUp(each, maker, holder) &&
     !isMethodOf(holder, each) &&
     !findClassMethod(project, each, false);
@@ -182,7 +183,7 @@ export function noteStartUpParts(holder: object, plan: Plan, maker: object): boo
   }
   if (fields.size === 0) return false;
   const kit = ensureKit(holder);
-  addParts(
+  addItems(
     kit,
     holder,
     fields,

@@ -3,13 +3,13 @@ import { isObject, isPublic } from '../../base/protocol.ts';
 import * as R from '../snapshot/records.ts';
 import { canHold } from './can-hold.ts';
 import { componentsOf } from './components.ts';
-import { CODE, isPartKey, kitOf, owePart, type Part } from './parts.ts';
+import { CODE, isKitKey, kitOf, oweKitItem, type KitItem } from './kit.ts';
 import type { ResolvedValues } from './resolved-values.ts';
 import type { Identity, ValueReader } from './value-reader.ts';
 
-/** Gives the records of parts the closures and tables that their holders have now. */
-export class PartLoader {
-  readonly found: Map<number, Part> = new Map();
+/** Gives the records of items the closures and tables that their holders have now. */
+export class KitLoader {
+  readonly found: Map<number, KitItem> = new Map();
   readonly #resolved: ResolvedValues;
   readonly #reader: ValueReader;
   /** Those that no load can make. */
@@ -22,11 +22,11 @@ export class PartLoader {
     this.#reader = reader;
     for (const { object, how, first, second } of identities) {
       if (how === R.UNCHANGED) this.#unchanged.set(object, first);
-      else if (how === R.BY_HOLDER && isPartKey(second) && second.endsWith(CODE)) this.#code.push(object);
+      else if (how === R.BY_HOLDER && isKitKey(second) && second.endsWith(CODE)) this.#code.push(object);
     }
   }
 
-  /** Until such a part is found, a field keeps what it has, and a list goes without. */
+  /** Until such an item is found, a field keeps what it has, and a list goes without. */
   begin(): void {
     const { objects, untouched } = this.#reader;
     for (const object of this.#code) {
@@ -41,12 +41,12 @@ export class PartLoader {
     const savedPath = key.slice(0, -CODE.length);
     const plan = this.#resolved.catalogue.planOf(holder.constructor);
     const path = plan?.presentPath(savedPath) ?? savedPath;
-    const part = kitOf(holder)?.byPath.get(path) ?? (isOutside && this.#owe(object, holder, path));
-    if (!part || this.found.get(object) === part) return false;
-    const { value } = part;
+    const item = kitOf(holder)?.byPath.get(path) ?? (isOutside && this.#owe(object, holder, path));
+    if (!item || this.found.get(object) === item) return false;
+    const { value } = item;
     const isFilled = isObject(value) && this.#unchanged.get(object) !== true;
     if (isFilled && !canHold(this.#resolved, object, value)) return false;
-    this.found.set(object, part);
+    this.found.set(object, item);
     reader.objects[object] = value;
     reader.hasContent ||= isFilled;
     if (isFilled && !Object.isFrozen(value)) reader.untouched.delete(object);
@@ -56,24 +56,24 @@ export class PartLoader {
 
   /** After each filling: what play had left alone is as this build has it. */
   restoreUnchanged(): void {
-    for (const [object, part] of this.found) {
+    for (const [object, item] of this.found) {
       const unchanged = this.#unchanged.get(object);
-      if (unchanged === true) part.restore();
-      else if (unchanged !== undefined) part.complete();
+      if (unchanged === true) item.restore();
+      else if (unchanged !== undefined) item.complete();
     }
   }
 
   /** Brings back the closures that play has taken from the unsaved fields of a holder and its components, as a restart would. */
   rewire(holder: object): void {
     componentsOf(holder)?.forEach((component) => this.rewire(component));
-    for (const [key, part] of kitOf(holder)?.byField ?? []) {
+    for (const [key, item] of kitOf(holder)?.byField ?? []) {
       const isSaved =
         this.#resolved.catalogue.planOf(holder.constructor)?.choice.saved.get(key) ?? isPublic(key);
-      if (isSaved || !part.hasCode) continue;
+      if (isSaved || !item.hasCode) continue;
       const present = dataAt(holder, key);
-      if (present === undefined || present === null) Reflect.set(holder, key, part.value);
-      else if (isObject(present) && present.constructor === part.value.constructor) part.complete(present);
-      for (const each of part.all) each.complete();
+      if (present === undefined || present === null) Reflect.set(holder, key, item.value);
+      else if (isObject(present) && present.constructor === item.value.constructor) item.complete(present);
+      for (const each of item.all) each.complete();
     }
   }
 
@@ -81,13 +81,13 @@ export class PartLoader {
     return this.#code.some((object) => this.#reader.objects[object] === R.NOTHING);
   }
 
-  #owe(object: number, holder: object, path: string): Part | undefined {
+  #owe(object: number, holder: object, path: string): KitItem | undefined {
     const { index, objects } = this.#reader;
     const copy = objects[object];
     const isComplete = this.#unchanged.has(object);
-    if (isObject(copy)) return Object.assign(owePart(holder, path, copy), { isIncomplete: !isComplete });
+    if (isObject(copy)) return Object.assign(oweKitItem(holder, path, copy), { isIncomplete: !isComplete });
     return copy === R.NOTHING && !isComplete && index.lengthOf(object) === 0
-      ? owePart(holder, path)
+      ? oweKitItem(holder, path)
       : undefined;
   }
 

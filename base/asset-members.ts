@@ -10,17 +10,17 @@ export function isOpenData(object: object): boolean {
 }
 
 /** An object inside an asset. While it is as it was defined, a save holds only its path. */
-export class AssetPart {
+export class AssetMember {
   readonly object: object;
   /** Null if it is not data. */
   readonly memento: Memento | null;
-  /** By key, the parts that it is the first to hold. */
-  inner: Map<string, AssetPart> | null = null;
-  readonly #parent: AssetPart | null;
+  /** By key, the members that it is the first to hold. */
+  inner: Map<string, AssetMember> | null = null;
+  readonly #parent: AssetMember | null;
   readonly #key: string;
 
   /** The asset itself has no parent, and its path as its key. */
-  constructor(object: object, parent: AssetPart | null, key: string) {
+  constructor(object: object, parent: AssetMember | null, key: string) {
     this.object = object;
     this.memento = isOpenData(object) ? new Memento(object) : null;
     this.#parent = parent;
@@ -30,8 +30,8 @@ export class AssetPart {
 
   get path(): string {
     let steps = '';
-    let part = this as AssetPart;
-    for (; part.#parent; part = part.#parent) steps = `/${stepOf(part.#key)}${steps}`;
-    return part.#key + steps;
+    let member = this as AssetMember;
+    for (; member.#parent; member = member.#parent) steps = `/${stepOf(member.#key)}${steps}`;
+    return member.#key + steps;
   }
 }
