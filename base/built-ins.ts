@@ -85,3 +85,7 @@ export function setOwn(target: object, key: string, value: unknown): void {
 export function dataAt(holder: object, key: string): unknown {
   return Object.getOwnPropertyDescriptor(holder, key)?.value;
 }
+
+export function isGetter(holder: object, key: string): boolean {
+  return Object.getOwnPropertyDescriptor(holder, key)?.get !== undefined;
+}

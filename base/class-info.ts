@@ -2,6 +2,7 @@ import { ownLineage } from './class-source.ts';
 import { describeError } from './failures.ts';
 import { isReserved, methodAt } from './methods.ts';
 import { ENGINE_FIELDS, engineFieldsOf, isNode } from './protocol.ts';
+import { tearDownBuiltBy } from './spare-teardown.ts';
 
 export type Class<T extends object = object> = new (...args: never[]) => T;
 
@@ -88,6 +89,8 @@ export function fieldsOf(instance: object): string[] {
 
 /** What a class needs of its project. */
 interface ClassHost {
+  readonly hasTeardowns: boolean;
+  classOf(type: unknown): ClassInfo | undefined;
   lineageOf(type: Function): ClassInfo[];
   readonly sceneGraph: { isolate<T>(build: () => T): T } | undefined;
 }
@@ -162,7 +165,15 @@ export class ClassInfo {
     const hidden = reserved.find((key) => Object.hasOwn(spare, key));
     if (hidden)
       this.refuse(`its field "${hidden}" hides the engine's. Set it in the constructor, or rename it.`);
-    return (this.#spare = spare);
+    this.#spare = spare;
+    this.tearDownSpare();
+    return spare;
+  }
+
+  /** Call it again when another class gets a teardown. */
+  tearDownSpare(): void {
+    const host = this.#host;
+    if (this.#spare && host.hasTeardowns) tearDownBuiltBy(this.#spare, (type) => host.classOf(type));
   }
 
   isSpare(object: object): boolean {

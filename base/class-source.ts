@@ -13,6 +13,12 @@ export function ownLineage(type: Function): Function[] {
   return lineage;
 }
 
+export function classSourceOf(type: Function): string {
+  return ownLineage(type)
+    .map((each) => Function.prototype.toString.call(each))
+    .join('\n');
+}
+
 const TEXT_OR_COMMENT = /\/\/.*|\/\*[^]*?\*\/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/g;
 
 function codeOf(type: Function): string {
@@ -61,5 +67,37 @@ export function fieldsFromArguments(type: Function): string[] {
     const passed = call < 0 ? '' : enclosed(body, call + 'super('.length);
     if (!usesOne(passed) && !passed.includes('...')) break;
   }
+  return fields;
+}
+
+/** The names and source texts of the methods that a class and its bases declare. */
+export function methodsIn(type: Function): [name: string, source: string][] {
+  return ownLineage(type).flatMap(({ prototype }) =>
+    Object.entries(Object.getOwnPropertyDescriptors(prototype)).flatMap(([name, { value }]) =>
+      name !== 'constructor' && typeof value === 'function'
+        ? [[name, String(value)] as [string, string]]
+        : [],
+    ),
+  );
+}
+
+/** That of their constructors and fields, and of what cannot be told from those, such as `#private` methods. */
+export function sourceBesideMethods(type: Function): string {
+  return methodsIn(type).reduce((rest, [, source]) => rest.replace(source, ''), classSourceOf(type));
+}
+
+const BUILDS = /(?<![.\w$])(?:this\.)?(#?[\w$]+)\s*=\s*(\[\s*)?new (?:[\w$]+\.)*([\w$]+)/g;
+
+const builtFields = new WeakMap<Function, [string, string][]>();
+
+/** The fields that start as `new Body()` or as a list of nothing but such, each with the name of that class. */
+export function fieldsBuiltBy(type: Function): [key: string, className: string][] {
+  if (builtFields.has(type)) return builtFields.get(type)!;
+  const code = sourceBesideMethods(type).replace(TEXT_OR_COMMENT, ' ');
+  const fields = [...code.matchAll(BUILDS)].flatMap(({ 0: text, 1: key, 2: list, 3: name, index }) => {
+    const items = list ? enclosed(code, index + text.indexOf('[') + 1).replace(/\([^()]*\)/g, '') : '';
+    return /,\s*(?!new )\S/.test(items) ? [] : [[key!, name!] as [string, string]];
+  });
+  builtFields.set(type, fields);
   return fields;
 }

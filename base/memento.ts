@@ -1,4 +1,4 @@
-import { bytesIn, dataAt, isDate, isMap, isSet, setOwn } from './built-ins.ts';
+import { bytesIn, dataAt, isDate, isGetter, isMap, isSet, setOwn } from './built-ins.ts';
 
 /** What one object holds at a moment, without what is inside that. It tells whether that has changed, and puts it back. */
 export class Memento {
@@ -77,7 +77,8 @@ export class Memento {
     // Those from the first that is out of place go, and come back in their order.
     const present = this.#hasFixedKeys ? [] : Object.keys(object);
     const first = present.findIndex((key, i) => key !== keys[i]);
-    for (const key of first < 0 ? [] : present.slice(first)) Reflect.deleteProperty(object, key);
+    for (const key of first < 0 ? [] : present.slice(first))
+      if (!isGetter(object, key)) Reflect.deleteProperty(object, key);
     keys.forEach((_, i) => this.restoreKey(i));
   }
 }

@@ -56,6 +56,7 @@ export class Registry {
     this.#classesByType.set(type, info);
     this.#classesByName.set(name, info);
     this.hasTeardowns ||= 'dispose' in options;
+    if (options.dispose) for (const each of this.#classesByType.values()) each.tearDownSpare();
     this.revision++;
   }
 

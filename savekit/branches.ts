@@ -20,11 +20,12 @@ import {
   Hooked,
 } from './playthrough/hooks.ts';
 import { resolveSnapshot, upgrade } from './playthrough/prepare.ts';
+import { reconnect } from './playthrough/rewire.ts';
 import type { LoadReport } from './restore/report.ts';
 import { Restoration } from './restore/restoration.ts';
 import type { SaveManager } from './save-manager.ts';
 import { indexOf } from './snapshot/scanner.ts';
-import type { Snapshot } from './snapshot/snapshot.ts';
+import { type Snapshot, snapshotOf } from './snapshot/snapshot.ts';
 import { checkNodeCount } from './snapshot/verify.ts';
 import { homeOf } from './values/components.ts';
 
@@ -78,20 +79,13 @@ export function captureBranch(
     .enter({ kind: 'save', ledger, phase: 'change' }, () => captureWithHooks(context, top, failures, capture))
     .records();
   checkNodeCount(records.rowCount, context.limits);
-  return {
+  return snapshotOf(records, {
     header: makeHeader(context, options, now),
     scope: 'branch',
-    group: context.ledger.group,
+    group: ledger.group,
     migrations: context.migrations.length,
     nextId: 0,
-    tree: null,
-    currentScene: -1,
-    records,
-    levels: [],
-    forgotten: [],
-    unsetGlobals: [],
-    edited: false,
-  };
+  });
 }
 
 function upgradeBranch(context: Context, snapshot: Snapshot): Snapshot {
@@ -172,9 +166,11 @@ export function restoreBranch(
     isBranch: true,
     keepsTopPlace: !rootTransform,
     onRemove: signals.nodeRemoved,
+    afterFill: (): void => reconnect(context, restoration, top),
   };
   damaged.delete(top);
-  const report = restore(context, new Restoration(ledger, resolved, options, failures), failures);
+  const restoration: Restoration = new Restoration(ledger, resolved, options, failures);
+  const report = restore(context, restoration, failures);
   const failure = firstFailure(failures, `while ${pathOf(top)} was loaded`);
   if (failure) damaged.set(top, failure);
   endRestore(context);

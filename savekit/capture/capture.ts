@@ -16,6 +16,7 @@ import * as R from '../snapshot/records.ts';
 import type { Precedent } from '../snapshot/value-output.ts';
 import { standsForSymbol } from '../values/built-in-codecs.ts';
 import { type IdentityHost, writeIdentities } from '../values/identities.ts';
+import { problemOfPart } from '../values/remedies.ts';
 import { ValueWriter, type WriterHost } from '../values/value-writer.ts';
 import type { NodeKind } from './kinds.ts';
 import { RowWriter } from './row-writer.ts';
@@ -302,10 +303,14 @@ export class Capture implements WriterHost, IdentityHost {
   /** Makes `this.target = player.position` follow the player after a load as well. */
   #keepAliasesOfParts(): void {
     const values = this.#values;
+    const wholes = new Map<unknown, object>();
+    values.eachMathPart((part, whole) => values.has(part) || wholes.set(part, whole));
     for (const state of this.states) {
       const plan = (this.#ledger.find(state)!.kind as NodeKind | null)?.plan;
       if (!plan || plan.engineCount <= POSITION || this.#scope.held?.has(state)) continue;
       values.catalogue.nodes.partsOf(state.node, plan).forEach((part, slot) => {
+        if (wholes.has(part))
+          values.problems.add(() => `${pathOf(state)}.${plan.keys[slot]!}`, problemOfPart(wholes.get(part)!));
         if (!part || !values.has(part)) return;
         const object = values.numberMath(part);
         values.drain();

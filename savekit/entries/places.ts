@@ -5,6 +5,7 @@ import { isPlainObject } from '../snapshot/plain-object.ts';
 import type { Catalogue } from '../values/catalogue.ts';
 import { peek } from '../values/content.ts';
 import { extraKeysOf } from '../values/extra-fields.ts';
+import { noteBootCallbacks } from '../values/play-closures.ts';
 import { SavedObject } from '../values/stand-ins.ts';
 
 /** Where an entry held an object at its start. The object is known by this from then on, wherever play moves it. */
@@ -133,6 +134,8 @@ export function placesIn(
     place.isForeign = !!place.parent && isForeign(place);
     if (place.isForeign || (!entersFrozen && Object.isFrozen(holder))) return;
     removeSpares(holder, catalogue);
+    const plan = catalogue.planOf(holder.constructor);
+    if (plan) noteBootCallbacks(holder, plan);
     if (isKeyed(holder, catalogue, !place.parent)) noteKeys(place, takesNever(place) ? never : []);
     else place.keys = savedKeysOf(holder, catalogue) ?? null;
     eachHeld(holder, catalogue, (value, key) => add(value, place, String(key)), place.keys);

@@ -18,6 +18,7 @@ import { ID, OWNER } from '../snapshot/records-index.ts';
 import { contentOf } from '../values/content.ts';
 import { loadDict, peekReading } from '../values/dictionaries.ts';
 import type { SaveHooks } from '../values/hooks.ts';
+import { handOverKit } from '../values/kit.ts';
 import { replaceFrom, replaceUnsaved } from '../values/replace.ts';
 import type { Context } from './context.ts';
 
@@ -127,14 +128,22 @@ function isTraveller(state: NodeState, level: NodeState): boolean {
   return false;
 }
 
-/** Start-up code had got hold of nodes that have died, and that the load has again. Its connections and fields move to the new ones. */
-export function reconnect({ core, ledger, outside }: Context, { bound, filler }: Restoration): void {
-  // A return is only about its own nodes.
-  const survivors = [...core.reachers].filter((state) => bound.isWorld || bound.rowOf(state) >= 0);
+/** Start-up code had got hold of nodes that have died, and that the load has again. Its connections, closures and fields move to the new ones. */
+export function reconnect(
+  { core, ledger, outside }: Context,
+  { bound, filler }: Restoration,
+  branch?: NodeState,
+): void {
+  // A return or a branch is only about its own nodes.
+  const reachers = branch ? branchOf(branch).filter((state) => core.reachers.has(state)) : [...core.reachers];
+  const survivors = reachers.filter((state) => bound.isWorld || bound.rowOf(state) >= 0);
   // Those may include one that boot code made, and that was carried into the level.
   const mayHaveBooted =
     bound.isWorld || bound.resolved.index.origins.some((each, row) => row > 0 && each && each.maker < 0);
-  const lists = [mayHaveBooted ? ledger.atStart : [], ...survivors.map(({ extras }) => extras!.reached!)];
+  const lists = [
+    mayHaveBooted && !branch ? ledger.atStart : [],
+    ...survivors.map(({ extras }) => extras!.reached!),
+  ];
   const losses = lists.flatMap(lossesIn);
   if (losses.length === 0) return;
   const rowOf = rowFinder(bound, bound.rowsBornAs(losses.map(({ dead }) => dead.birth)));
@@ -148,13 +157,16 @@ export function reconnect({ core, ledger, outside }: Context, { bound, filler }:
     const next = bound.nodeAt(rowOf(dead) ?? -1);
     if (!next) continue;
     list[position] = next;
-    if (!successors.has(dead.node)) moveConnections(dead.node, next.node, moves);
+    if (successors.has(dead.node)) continue;
+    moveConnections(dead.node, next.node, moves);
+    handOverKit(dead.node, next.node, (maker) => !(stateOf(maker as Node).flags & FREED));
+    filler.loader.inPlace.kits.rewire(next.node);
     successors.set(dead.node, next.node);
   }
   if (successors.size === 0) return;
   const { catalogue, specs } = bound.resolved;
-  const unfilled: object[] = [outside()];
-  for (const top of [core.root, ...ledger.waiting.keys()])
+  const unfilled: object[] = branch ? [] : [outside()];
+  for (const top of branch ? [branch] : [core.root, ...ledger.waiting.keys()])
     for (const state of branchOf(top)) if (!specs[bound.rowOf(state)]?.binding) unfilled.push(state.node);
   replaceFrom(unfilled, successors, catalogue);
   replaceUnsaved(filler.loader.fields.withUnsaved, successors, catalogue);

@@ -13,6 +13,7 @@ import { noteStartingPool } from '../model/pools.ts';
 import type { LoadReport } from '../restore/report.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { noteComponents } from '../values/components.ts';
+import { noteBootCallbacks } from '../values/play-closures.ts';
 import { MissingList } from '../values/missing-list.ts';
 import type { Context } from './context.ts';
 import { makeHeader } from './header.ts';
@@ -128,6 +129,7 @@ export class Start {
     for (const state of branchOf(core.root)) {
       const holder = state === core.root ? globals : state.node;
       const plan = catalogue.planOrNone(holder.constructor);
+      noteBootCallbacks(holder, plan);
       if (catalogue.hasWiredClasses) noteComponents(holder, 0, catalogue, 'started');
       if ((plan ?? holder === globals) && noteStartingPool(holder, state, plan).length > 0)
         core.hasLooseNodes = true;

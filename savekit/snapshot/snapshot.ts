@@ -74,3 +74,20 @@ export interface Snapshot {
   /** Whether someone has changed the file since it was written. */
   readonly edited: boolean;
 }
+
+/** A snapshot of records alone: it has no tree's state, and no levels. */
+export function snapshotOf(
+  records: Records,
+  rest: Pick<Snapshot, 'header' | 'scope' | 'group' | 'migrations' | 'nextId'>,
+): Snapshot {
+  return {
+    ...rest,
+    tree: null,
+    currentScene: -1,
+    records,
+    levels: [],
+    forgotten: [],
+    unsetGlobals: [],
+    edited: false,
+  };
+}

@@ -15,7 +15,7 @@ import { MemoryBudget } from '../snapshot/memory-budget.ts';
 import { chargeForValues } from '../snapshot/records-size.ts';
 import type { RecordsWriter } from '../snapshot/records-writer.ts';
 import type { Kind, Records } from '../snapshot/records.ts';
-import { DEFAULT_GROUP, type Snapshot } from '../snapshot/snapshot.ts';
+import { DEFAULT_GROUP, type Snapshot, snapshotOf } from '../snapshot/snapshot.ts';
 import type { Precedent } from '../snapshot/value-output.ts';
 import { restoreAssetMembers } from '../values/asset-members.ts';
 import type { Catalogue } from '../values/catalogue.ts';
@@ -154,20 +154,14 @@ export class StateWorld implements World {
   }
 
   #snapshotOf(header: SaveHeader, records: Records): Snapshot {
-    return {
+    const migrations = this.migrations.length;
+    return snapshotOf(records, {
       header,
       scope: 'world',
       group: DEFAULT_GROUP,
-      migrations: this.migrations.length,
+      migrations,
       nextId: this.#nextId,
-      tree: null,
-      currentScene: -1,
-      records,
-      levels: [],
-      forgotten: [],
-      unsetGlobals: [],
-      edited: false,
-    };
+    });
   }
 
   /** Throws for a save that this build cannot load, before anything has changed. */

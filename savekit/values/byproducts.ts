@@ -4,14 +4,15 @@ import type { SceneGraph } from '../../base/scene-graph.ts';
 import { Cursor } from '../snapshot/cursor.ts';
 import { groupBy } from '../snapshot/group-by.ts';
 import { eachKeyedValue } from '../snapshot/keyed-values.ts';
-import { BARE, INSTANCE } from '../snapshot/records.ts';
+import { BARE, BY_HOLDER, INSTANCE } from '../snapshot/records.ts';
 import { OBJECT } from '../snapshot/tags.ts';
-import { instancesIn } from './components.ts';
+import { IF_MADE, placesIn } from './byproduct-places.ts';
 import type { InPlace } from './in-place.ts';
 import { ensureState } from './object-state.ts';
-import type { Plan } from './plan.ts';
+import { isSavedField, type Plan } from './plan.ts';
 import type { ResolvedValues } from './resolved-values.ts';
 import { isMortal, tearDown } from './teardown.ts';
+import type { Identity } from './value-reader.ts';
 
 /** Returns what tells whether the game has an object now. */
 export type LookAtGame = () => (object: object) => boolean;
@@ -38,8 +39,18 @@ export class Byproducts {
   /** Those that the load has made by themselves, before any holder brought its own. */
   readonly #loose = new Set<unknown>();
   readonly #dropped = new Set<object>();
+  /** By a holder's number and a path into its unsaved fields: the object that was there. */
+  readonly #unsaved = new Map<string, number>();
 
-  constructor(resolved: ResolvedValues, objects: unknown[], inPlace: InPlace) {
+  constructor(
+    resolved: ResolvedValues,
+    objects: unknown[],
+    inPlace: InPlace,
+    identities: readonly Identity[],
+  ) {
+    for (const { object, how, tag, first, second } of identities)
+      if (how === BY_HOLDER && tag === OBJECT)
+        this.#unsaved.set(`${first as number} ${second as string}`, object);
     this.#resolved = resolved;
     this.#graph = resolved.catalogue.project.sceneGraph;
     this.#objects = objects;
@@ -59,7 +70,7 @@ export class Byproducts {
     if (brought) {
       this.#byHolder.set(
         made,
-        this.#placesIn(made).map(({ value }) => value),
+        this.#placesIn(made, object).map(({ value }) => value),
       );
       this.#drop(made);
       return brought;
@@ -74,8 +85,8 @@ export class Byproducts {
     graph?.remove([...this.#dropped].filter((object) => graph.isObject(object)));
   }
 
-  /** The byproducts that its saved fields lead to. */
-  #placesIn(holder: object): { key: string; value: object }[] {
+  /** The byproducts that the record of a holder may have a word on. */
+  #placesIn(holder: object, object: number): { key: string; value: object }[] {
     const { catalogue } = this.#resolved;
     const plan = catalogue.planOf(holder.constructor)!;
     const graph = this.#graph;
@@ -86,22 +97,22 @@ export class Byproducts {
       graph?.isObject(value) ? this.#isNewInScene!(value) : !wasInGame!(value);
     const isByproduct = (value: object): boolean =>
       value !== holder && isNew(value) && !this.#byHolder.has(value);
-    const isSaved = (field: string): boolean =>
-      plan.choice.saved.get(field) ?? (isPublic(field) && !plan.info.options.only);
+    const isSaved = (field: string, key: string): boolean =>
+      isSavedField(plan, field) || this.#unsaved.has(`${object} ${key}${IF_MADE}`);
     if (!(plan.makesComponents || wasInGame) || 'saveToDict' in holder) return [];
-    const found = instancesIn(holder, this.#searched, mayBeByproduct, catalogue.project, plan);
+    const found = placesIn(holder, plan, this.#searched, mayBeByproduct);
     // What the constructor has only looked up, as a missile does its target, must not become its component.
     for (const { field, value } of found)
       if (!isPublic(field) && !isByproduct(value) && graph?.isObject(value) && graph.canMake(value))
         ensureState(value, serials.next++).isLoaded = true;
     // Play is less likely to change the entry of a table than a field that names one of them.
     return found
-      .filter(({ field, value }) => isSaved(field) && isByproduct(value))
+      .filter(({ key, field, value }) => isSaved(field, key) && isByproduct(value))
       .sort((a, b) => Number(b.key.includes('/')) - Number(a.key.includes('/')));
   }
 
   #match(object: number, holder: object): void {
-    const places = this.#placesIn(holder);
+    const places = this.#placesIn(holder, object);
     this.#inPlace.noteMade(object, holder);
     const byproducts = places.map(({ value }) => value);
     const unwanted = new Set<object>();
@@ -174,7 +185,7 @@ export class Byproducts {
       const hasNames = index.shapeOf(object) <= BARE || index.shapeOf(object) === INSTANCE;
       return known.get(object)!.get(key) ?? (hasNames ? UNKNOWN : NO_OBJECT);
     };
-    return (path) => keysOfPath(path).reduce(step, top);
+    return (path) => this.#unsaved.get(`${top} ${path}${IF_MADE}`) ?? keysOfPath(path).reduce(step, top);
   }
 
   #recordsIn(object: number): Map<string, number> {

@@ -82,6 +82,14 @@ export class Catalogue<Content extends Registry = Registry> {
     return constants;
   }
 
+  /** The registered classes, less the engine's and three's. */
+  get gameClasses(): Function[] {
+    const { project } = this;
+    return project.contents.class.flatMap((name) =>
+      /^(engine|three)\./.test(name) ? [] : project.classNamed(name)!.type,
+    );
+  }
+
   /** Whether objects of any class may be wired in ways that a save does not hold. */
   get hasWiredClasses(): boolean {
     return this.constants && this.#hasWiredClasses;

@@ -1,4 +1,4 @@
-import { ownLineage } from '../../base/class-source.ts';
+import { classSourceOf, ownLineage } from '../../base/class-source.ts';
 import { methodAt } from '../../base/methods.ts';
 import { derived } from '../snapshot/derived.ts';
 
@@ -12,7 +12,7 @@ export const codeOf: (each: Function) => string = derived((each: Function) =>
   each.name.startsWith(BOUND) ? `${each.name.slice(BOUND.length)}.bind(` : textOf(each),
 );
 
-const sourceOf = derived((type: Function): string => ownLineage(type).map(textOf).join('\n'));
+const sourceOf = derived(classSourceOf);
 
 /** That of `_enterTree`, of `_ready`, and of the methods that they lead to. */
 const startUpSourceOf = derived((type: Function): string => {

@@ -5,6 +5,7 @@ import type { SaveDict } from './hooks.ts';
 import { nameOfMethod, ownMethod } from './method-values.ts';
 import { kitItems } from './kit.ts';
 import type { Plan } from './plan.ts';
+import { isPlayClosure } from './play-closures.ts';
 import { Refusal } from './problems.ts';
 import { SavedMethod } from './stand-ins.ts';
 
@@ -20,7 +21,9 @@ function isState(target: object, plan: Plan, key: string): boolean {
   if (typeof value !== 'function') return isData(value);
   return (
     mayBeExtra(plan, key) &&
-    (!!kitItems.byValue?.has(value) || nameOfMethod(target, value, plan.methods) !== undefined)
+    (!!kitItems.byValue?.has(value) ||
+      nameOfMethod(target, value, plan.methods) !== undefined ||
+      isPlayClosure(value, plan.catalogue))
   );
 }
 

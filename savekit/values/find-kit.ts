@@ -1,4 +1,4 @@
-import { dataAt, isMap, isSet } from '../../base/built-ins.ts';
+import { dataAt, isGetter, isMap, isPlainObject, isSet } from '../../base/built-ins.ts';
 import { stepOf } from '../../base/memento.ts';
 import { methodAt } from '../../base/methods.ts';
 import { isObject } from '../../base/protocol.ts';
@@ -23,12 +23,12 @@ function signatureOf(value: object, path: string): string {
   return `${path} ${entriesOf(value).flat().map(show).join()}`;
 }
 
-/** Adds what those fields lead to, as far as `isItem` agrees. `isInborn` says that a constructor has made it. */
+/** Adds what those fields lead to, as far as `isItem` agrees. Without a `maker`, a constructor has made it. */
 function addItems(
   kit: Kit,
   holder: object,
   fields: ReadonlyMap<string, ReadonlySet<object>>,
-  isInborn: boolean,
+  maker: object | undefined,
   isItem: (value: object, path: string) => boolean,
 ): void {
   // A field such as `current` only points at what has its place in another.
@@ -50,7 +50,7 @@ function addItems(
         for (let n = 1; kit.byPath.has(path) && !kit.byPath.get(path)!.settle; n++) path = `${place}~${n}`;
         if (!isItem(value, path)) continue;
         kit.byPath.get(path)?.settle!(value);
-        kit.byPath.set(path, (item = new KitItem(value, holder, path, isInborn)));
+        kit.byPath.set(path, (item = new KitItem(value, holder, path, maker)));
         kit.byValue.set(value, item);
       }
       if (outer) outer.inner.set(item, key);
@@ -94,7 +94,9 @@ export function learnKit(sample: object, plan: Plan): void {
   const isSaved = (key: string): boolean => choice.saved.get(key) ?? (info.isHollow && key[0] !== '_');
   const saved = [...fields.keys()].filter(isSaved).map((key) => dataAt(sample, key) as object);
   const isClosure = (each: object): boolean =>
-    typeof each === 'function' && !findClassMethod(catalogue.project, each, false);
+    typeof each === 'function'
+      ? !findClassMethod(catalogue.project, each, false)
+      : isPlainObject(each) && Object.keys(each).some((key) => isGetter(each, key));
   const hasState = saved.some((value) => typeof value === 'function' && isClosure(value));
   for (const [key, found] of fields) {
     const isPointedInto = !isSaved(key) && saved.some((value) => isObject(value) && found.has(value));
@@ -110,7 +112,7 @@ export function learnKit(sample: object, plan: Plan): void {
     new Kit(),
     sample,
     fields,
-    false,
+    sample,
     (value, path) => !!usual.signatures.add(signatureOf(value, path)),
   );
 }
@@ -136,7 +138,7 @@ export function noteInbyproducts(holder: object, plan: Plan): void {
   if (!usualKit || kitOf(holder)) return;
   const isUsual = (value: object, path: string): boolean => usualKit.signatures.has(signatureOf(value, path));
   const kit = ensureKit(holder);
-  addItems(kit, holder, fieldsOf(holder, usualKit.fields, plan), true, (value, path) =>
+  addItems(kit, holder, fieldsOf(holder, usualKit.fields, plan), undefined, (value, path) =>
     // A class's constant is saved as one.
     isObject(value) ? !catalogue.constants.has(value) : isUsual(value, path),
   );
@@ -187,7 +189,7 @@ export function noteStartUpKit(holder: object, plan: Plan, maker: object): boole
     kit,
     holder,
     fields,
-    false,
+    maker,
     (value) => !constants.has(value) && [...codeAndTablesIn(value, project)].some(isNew),
   );
   publish(kit, holder);

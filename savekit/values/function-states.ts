@@ -1,18 +1,25 @@
 import { ownLineage } from '../../base/class-source.ts';
 import { isReserved, methodAt } from '../../base/methods.ts';
 import { isPublic } from '../../base/protocol.ts';
+import type { Catalogue } from './catalogue.ts';
 import type { SaveDict } from './hooks.ts';
+import { DOES_NOTHING, isPlayClosure } from './play-closures.ts';
 
 const BOUND = 'bound ';
-const DOES_NOTHING = /\)\s*(=>\s*)?(\{\s*}|undefined|void 0)$/;
 
 /**
  * For a field that is not saved, as it starts as a function that a save cannot name: whether play has switched it
- * as a state machine does, so that state would be lost. Any other function is a callback, which other code sets.
+ * as a state machine does or to a closure of its own, so that state would be lost. Any other is set again on each start.
  */
-export function holdsOtherFunction(holder: object, key: string, start: Function): boolean {
+export function holdsOtherFunction(
+  holder: object,
+  key: string,
+  start: Function,
+  catalogue: Catalogue,
+): boolean {
   const now: unknown = (holder as SaveDict)[key];
   if (typeof now !== 'function' || now.name === start.name) return false;
+  if (isPlayClosure(now, catalogue)) return true;
   const isBound = now.name.startsWith(BOUND) && start.name.startsWith(BOUND);
   const name = isBound ? now.name.slice(BOUND.length) : now.name;
   if (name === key) return false;

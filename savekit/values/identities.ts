@@ -3,6 +3,7 @@ import { fingerprint } from '../../base/fingerprint.ts';
 import { isNode, isObject } from '../../base/protocol.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
 import * as R from '../snapshot/records.ts';
+import { writeByproductPlaces } from './byproduct-places.ts';
 import { savedKeyOf } from './components.ts';
 import { unchangedIn } from './constants.ts';
 import { findState } from './object-state.ts';
@@ -26,7 +27,8 @@ export interface IdentityHost {
 export function writeIdentities(values: ValueWriter, host: IdentityHost): void {
   const { catalogue } = values;
   const write = (object: object, how: number, first: unknown, second: unknown = null): void => {
-    if (isObject(first) && values.numberOf(first) < 0 && !host.hasRow(first)) return;
+    if (isObject(first) && values.has(first)) values.numberMath(first);
+    else if (isObject(first) && !host.hasRow(first)) return;
     const number = values.numberMath(object);
     values.drain();
     writeFor(values, number, how, first, second);
@@ -55,6 +57,11 @@ export function writeIdentities(values: ValueWriter, host: IdentityHost): void {
   }
 
   writeIdentified(values, host, write);
+  if (catalogue.project.hasTeardowns)
+    writeByproductPlaces(values, (object, holder, key) => write(object, R.BY_HOLDER, holder, key));
+  values.eachMathPart(
+    (part, whole, route) => values.has(part) && write(part, R.BY_HOLDER, whole, route.join('/')),
+  );
   // Giving a math value a number meets it again.
   for (const object of new Set(values.frozen)) write(object, R.FROZEN, true);
 }

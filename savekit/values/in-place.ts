@@ -6,9 +6,11 @@ import { holderOfObject } from '../snapshot/records-index.ts';
 import * as R from '../snapshot/records.ts';
 import * as T from '../snapshot/tags.ts';
 import { matchSaved } from './as-saved.ts';
+import { IF_MADE } from './byproduct-places.ts';
 import { adoptHome, componentOf, homeOf, noteComponents, resetUnsaved, splitKey } from './components.ts';
 import { ConstantLoader } from './constant-loader.ts';
 import { peek } from './content.ts';
+import { PartJoiner } from './math-parts.ts';
 import { findState, isResource } from './object-state.ts';
 import { KitLoader } from './kit-loader.ts';
 import { isKitKey, kitItems } from './kit.ts';
@@ -44,6 +46,7 @@ interface Component {
 export class InPlace {
   readonly constants: ConstantLoader;
   readonly kits: KitLoader;
+  readonly mathParts: PartJoiner;
   /** The objects that the load links to, but that are not its own. */
   readonly shared: Set<number> = new Set();
   /** Each object that has had to give its record to another, with that one. */
@@ -83,6 +86,7 @@ export class InPlace {
     this.#cursor = new Cursor(resolved.index.records);
     this.constants = new ConstantLoader(resolved, reader, identities);
     this.kits = new KitLoader(resolved, reader, identities);
+    this.mathParts = new PartJoiner(reader, identities, resolved.catalogue.math.of);
     if (resolved.bindings.some((binding) => binding?.plan.isResource))
       for (let object = 0; object < resolved.index.objectCount; object++)
         if (resolved.bindingOf(object)?.plan.isResource) this.#resources.push(object);
@@ -95,6 +99,7 @@ export class InPlace {
         this.#components.has(object)
       )
         continue;
+      if ((second as string).endsWith(IF_MADE)) continue;
       const holder = tag === T.OBJECT ? holderOfObject(first as number) : (first as number);
       const component = { object, holder, key: second as string };
       if (!isKitKey(second)) this.#components.set(object, component);
@@ -137,6 +142,7 @@ export class InPlace {
       if (this.#open.has(object) && live && !this.#isBereft(object, live)) this.#offer(object, live);
     }
     if (this.#open.size > 0) this.#findByPlace(this.#withNodes(known, true));
+    this.mathParts.takeLive();
     this.#hasFound = true;
   }
 

@@ -12,6 +12,8 @@ export class KitItem {
   readonly holder: object;
   /** The field and the keys, with `*` for a position. `~1` marks the second to have come there. */
   readonly path: string;
+  /** The node whose start-up code made it. Undefined if a constructor did. */
+  readonly maker: object | undefined;
   /** Of a list or table that a constructor made. */
   readonly memento: Memento | undefined;
   /** The items that it came with, each with its key. */
@@ -25,11 +27,12 @@ export class KitItem {
   /** Of one that only stands in for what start-up code has yet to make: tells it of that. */
   settle: ((closure: object | undefined) => void) | undefined;
 
-  constructor(value: object, holder: object, path: string, isInborn: boolean) {
+  constructor(value: object, holder: object, path: string, maker: object | undefined) {
+    this.maker = maker;
     this.value = value;
     this.holder = holder;
     this.path = path;
-    this.memento = isInborn && isObject(value) ? new Memento(value) : undefined;
+    this.memento = !maker && isObject(value) ? new Memento(value) : undefined;
   }
 
   /** It and the items in it, at any depth. */
@@ -104,7 +107,7 @@ export function oweKitItem(holder: object, path: string, copy?: object): KitItem
   const standIn = function (this: unknown, ...args: unknown[]): unknown {
     return closure && Reflect.apply(closure as Function, this, args);
   };
-  const item = new KitItem(copy ?? standIn, holder, path, false);
+  const item = new KitItem(copy ?? standIn, holder, path, holder);
   item.settle = (made) => (closure = made);
   ensureKit(holder).byPath.set(path, item);
   kitItems.byValue!.set(item.value, item);
@@ -127,4 +130,28 @@ export const DATA = '{}';
 
 export function isKitKey(key: unknown): key is string {
   return typeof key === 'string' && (key.endsWith(CODE) || key.endsWith(DATA));
+}
+
+/** Gives a holder that a load has made again, and its components, what the makers that `livesOn` picks had given the dead one. */
+export function handOverKit(dead: object, next: object, livesOn: (maker: object) => boolean): void {
+  findState(dead)?.components?.forEach((component, key) => {
+    const successor = findState(next)?.components?.get(key);
+    if (successor) handOverKit(component, successor, livesOn);
+  });
+  const old = kitOf(dead);
+  const given = [...(old?.byPath.values() ?? [])].filter(
+    ({ maker, settle }) => maker && !settle && livesOn(maker),
+  );
+  if (given.length === 0) return;
+  const { byPath, byValue, byField } = ensureKit(next);
+  for (const { value, path, maker } of given) {
+    const item = new KitItem(value, next, path, maker);
+    byPath.set(path, item);
+    for (const items of [byValue, kitItems.byValue!]) items.set(value, item);
+  }
+  for (const [field, item] of old!.byField)
+    if (given.includes(item)) byField.set(field, byPath.get(item.path)!);
+  for (const outer of old!.byPath.values())
+    for (const [item, key] of outer.inner)
+      if (given.includes(item)) byPath.get(outer.path)?.inner.set(byPath.get(item.path)!, key);
 }

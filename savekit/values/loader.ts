@@ -62,16 +62,14 @@ export class Loader implements ReaderHost {
   fill(hasContent: boolean): void {
     useFixedMath(this.#resolved, this.reader);
     this.reader.fill(hasContent, (object) => (this.hasLateCodecs ||= this.#isLate(object)));
-    this.inPlace.constants.restoreUnchanged();
-    this.inPlace.kits.restoreUnchanged();
+    this.#endFilling();
     this.fields.needsRetry ||= this.inPlace.kits.lacksAny;
   }
 
   fillAgain(): void {
     this.fields.withUnsaved.length = 0;
     this.reader.fill(true, (object) => this.#loadDict(object) && this.#early.add(object));
-    this.inPlace.constants.restoreUnchanged();
-    this.inPlace.kits.restoreUnchanged();
+    this.#endFilling();
   }
 
   /** Calls `afterLoad` on the objects that it has filled, inner ones first. */
@@ -137,7 +135,7 @@ export class Loader implements ReaderHost {
     const saved = (): object => this.arguments.of(holderOfObject(object), binding, baseline);
     const { sceneGraph, hasTeardowns } = plan.catalogue.project;
     if (sceneGraph || hasTeardowns)
-      this.#byproducts ??= new Byproducts(this.#resolved, this.reader.objects, this.inPlace);
+      this.#byproducts ??= new Byproducts(this.#resolved, this.reader.objects, this.inPlace, this.identities);
     this.#byproducts?.prepare(plan, this.lookAtGame);
     const made = (plan.accessors.size > 0 && sceneGraph?.make(saved)) || info.make(saved);
     if (plan.mayBeWired || plan.isResource) noteLoaded(made);
@@ -152,6 +150,13 @@ export class Loader implements ReaderHost {
     if (binding) return this.#fillObject(instance, holder, binding);
     readStandIn(instance as SavedObject, this.reader, holder);
     fillInDefaults(instance as SavedObject, this.#resolved.catalogue, (path) => this.asset(path));
+  }
+
+  #endFilling(): void {
+    const { constants, kits, mathParts } = this.inPlace;
+    mathParts.join();
+    constants.restoreUnchanged();
+    kits.restoreUnchanged();
   }
 
   #fillObject(target: object, holder: number, binding: Binding): void {

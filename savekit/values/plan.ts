@@ -4,7 +4,7 @@ import { lostArgumentOf } from '../../base/class-problems.ts';
 import { hasPrivateFields } from '../../base/class-source.ts';
 import { keysOfPath, stepOf } from '../../base/memento.ts';
 import { type Methods, methodsOf } from '../../base/methods.ts';
-import { engineFieldsOf, IS_RESOURCE, isData, isNode, isObject } from '../../base/protocol.ts';
+import { engineFieldsOf, IS_RESOURCE, isData, isNode, isObject, isPublic } from '../../base/protocol.ts';
 import { type Layout, NOTHING } from '../snapshot/records.ts';
 import type { Catalogue } from './catalogue.ts';
 import { makesComponents } from './components.ts';
@@ -23,6 +23,11 @@ export interface Baseline {
   readonly props: ReadonlyMap<string, unknown> | null;
   /** For what a layer above works out from it. */
   memo?: unknown;
+}
+
+/** Also for a field that a new instance lacks. */
+export function isSavedField({ choice, info }: Plan, key: string): boolean {
+  return choice.saved.get(key) ?? (isPublic(key) && !info.options.only);
 }
 
 /** How one class is saved and loaded, worked out once. Each field has a slot in a list of values. */

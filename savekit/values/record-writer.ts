@@ -217,9 +217,9 @@ export class RecordWriter {
     return entries.length > 0 ? Object.fromEntries(entries) : undefined;
   }
 
-  #checkFunctions(target: object, { choice, info }: Plan): void {
+  #checkFunctions(target: object, { choice, info, catalogue }: Plan): void {
     for (const key of choice.functionKeys) {
-      if (!holdsOtherFunction(target, key, (info.spare as SaveDict)[key])) continue;
+      if (!holdsOtherFunction(target, key, (info.spare as SaveDict)[key], catalogue)) continue;
       this.#values.refuseHere(
         'has changed to another function, but starts as one that a save cannot name, so it is not saved. ' +
           `Give it only public, unbound methods of ${info.name}, from the start, or registered classes, ` +

@@ -19,6 +19,9 @@ export const OF_SPARE: string =
   'is the instance that savekit built to learn the fields of its class, and that its constructor has put there. ' +
   'Register the class with dispose, and none is built.';
 
+export const OF_ADDED =
+  'is a property of a built-in or math object, which saves only its content. Hold the two side by side in a plain object.';
+
 export const OF_SYMBOL = 'is a symbol that only this process has. Use Symbol.for, or a string.';
 
 export const OF_CLASS = 'is a class that is not registered. Register it.';
@@ -37,4 +40,9 @@ export function problemOfInstance(value: object): string {
   const unsaved = Object.entries(value).flatMap(([key, item]) => (isPublic(key) || !isData(item) ? [] : key));
   const also = unsaved.length > 0 ? `, with also for those of ${unsaved.join(', ')} that hold state` : '';
   return `${start}. Register the class${also}. ${asAsset}`;
+}
+
+/** For a part of a node's transform. A save can say where that is held only if a field holds it. */
+export function problemOfPart({ constructor: { name } }: object): string {
+  return `is a part of a saved ${name}, which would no longer follow it after a load. Hold it in a saved field too, or give the ${name} a clone.`;
 }

@@ -1,4 +1,4 @@
-import { isMap, setOwn } from '../../base/built-ins.ts';
+import { isGetter, isMap, setOwn } from '../../base/built-ins.ts';
 import type { Failures } from '../../base/failures.ts';
 import { codecOrder } from '../snapshot/codec-order.ts';
 import { Cursor } from '../snapshot/cursor.ts';
@@ -205,8 +205,7 @@ export class ValueReader {
       case R.PLAIN:
       case R.BARE: {
         const keys = index.keyLists[detail]!;
-        if (again && !hasKeys(target, keys))
-          for (const key of Object.keys(target)) Reflect.deleteProperty(target, key);
+        if (again && !hasKeys(target, keys)) dropOtherKeys(target, keys);
         for (let i = 0; i < keys.length; i++) setOwn(target, keys[i]!, this.#next(cursor));
         return;
       }
@@ -263,4 +262,13 @@ function hasKeys(target: object, keys: readonly string[]): boolean {
   let i = 0;
   for (const key in target) if (key !== keys[i++]) return false;
   return i === keys.length;
+}
+
+/** One that is out of order goes too, and comes back at the end. No save could bring a getter back. */
+function dropOtherKeys(target: object, keys: readonly string[]): void {
+  let next = 0;
+  for (const key of Object.keys(target)) {
+    if (key === keys[next]) next++;
+    else if (!isGetter(target, key)) Reflect.deleteProperty(target, key);
+  }
 }

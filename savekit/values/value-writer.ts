@@ -11,18 +11,20 @@ import type { RecordsWriter } from '../snapshot/records-writer.ts';
 import * as R from '../snapshot/records.ts';
 import { Scanner } from '../snapshot/scanner.ts';
 import { type TypedArray, typeOfArray } from '../snapshot/typed-arrays.ts';
+import { addedToArray, addedToMath } from './added-properties.ts';
 import { isAsDefined } from './asset-members.ts';
 import { SYMBOL_CODEC } from './built-in-codecs.ts';
 import type { Catalogue } from './catalogue.ts';
 import { fixedFunctionsOf } from './constants.ts';
 import { explain } from './dictionaries.ts';
 import { areSame, FixedMath, type MathType } from './math.ts';
+import { partAt, routesOf } from './math-parts.ts';
 import { CLASS_PREFIX, findClassMethod } from './method-values.ts';
 import { kitOf, type KitItem, kitItems } from './kit.ts';
 import type { Plan } from './plan.ts';
 import { Problems, Refusal, stepsAlong } from './problems.ts';
 import { RecordWriter } from './record-writer.ts';
-import { OF_CLASS, OF_FUNCTION, OF_SYMBOL, problemOfInstance } from './remedies.ts';
+import { OF_ADDED, OF_CLASS, OF_FUNCTION, OF_SYMBOL, problemOfInstance } from './remedies.ts';
 import { SavedAsset, SavedCoded, SavedMethod } from './stand-ins.ts';
 import { copyTypedArrays } from './typed-arrays.ts';
 
@@ -73,6 +75,8 @@ export class ValueWriter {
   readonly #inline: number[] = [];
   /** By number: the object that first held it, or else its `top`, or the position of its loose value. */
   readonly #holders: (number | object)[] = objectList();
+  /** The math values that have parts. */
+  readonly #wholes: object[] = objectList();
   readonly #host: WriterHost;
   readonly #memberVerdicts = new Map<AssetMember, boolean>();
   /** What stands for each symbol and method, and by constant the functions that it need not save. */
@@ -112,6 +116,12 @@ export class ValueWriter {
   writtenAmong(objects: ReadonlyMap<object, unknown>): object[] {
     const [few, many] = objects.size < this.#seen.size ? [objects, this.#seen] : [this.#seen, objects];
     return [...few.keys()].filter((object) => many.has(object));
+  }
+
+  /** Tells of each part of the math values that have been written. */
+  eachMathPart(visit: (part: object, whole: object, route: readonly string[]) => void): void {
+    for (const whole of this.#wholes)
+      for (const route of routesOf(this.catalogue.math.of(whole)!)) visit(partAt(whole, route), whole, route);
   }
 
   writeLoose(values: readonly unknown[]): void {
@@ -299,12 +309,20 @@ export class ValueWriter {
     if (this.#seen.size === MAX_OBJECTS)
       throw new SaveError('too-large', `A save holds at most ${MAX_OBJECTS} objects.`);
     const math = !isPlain && catalogue.math.of(value);
-    if (math) this.holdsMath = true;
+    if (math) this.#noteMath(value, math);
     if (!Object.isExtensible(value) && Object.isFrozen(value)) this.frozen.push(value);
     if (!math || this.numbersMath) return void this.#seen.set(value, this.writeUnshared(value));
     const { at } = out;
     if (!this.writeMath(math, value, base, step)) out.omitted();
     this.#seen.set(value, ~(this.#inline.push(at, out.at - at) - 2));
+  }
+
+  #noteMath(value: object, type: MathType): void {
+    const added = addedToMath(value, type);
+    this.holdsMath = true;
+    if (routesOf(type).length > 0) this.#wholes.push(value);
+    if (added !== undefined)
+      this.problems.add(() => this.placeOf(this.current, value) + keyStep(added), OF_ADDED);
   }
 
   #writeEntry(value: object): void {
@@ -340,8 +358,11 @@ export class ValueWriter {
         [...(value as Set<unknown>)].filter((item) => !this.#isGone(item)),
       );
     } else if (prototype === Date.prototype) this.#writeItems(value, R.DATE, [(value as Date).getTime()]);
-    else if (typeOfArray(value) >= 0) out.startObject(R.TYPED, out.arrays.push(value as TypedArray) - 1);
-    else this.refuseHere(problemOfInstance(value));
+    else if (typeOfArray(value) >= 0) {
+      const added = addedToArray(value as TypedArray, catalogue);
+      out.startObject(R.TYPED, out.arrays.push(value as TypedArray) - 1);
+      if (added !== undefined) this.#refuseExtra(added);
+    } else this.refuseHere(problemOfInstance(value));
   }
 
   /** Returns whether the game has all its content. One that many holders have goes by the one that leads to it here. */
@@ -406,11 +427,7 @@ export class ValueWriter {
   }
 
   #refuseExtra(key: string): void {
-    this.refuseObject(
-      this.current,
-      'is a property of a built-in object, which saves only its content. Hold the two side by side in a plain object.',
-      keyStep(key),
-    );
+    this.refuseHere(OF_ADDED, keyStep(key));
   }
 }
 

@@ -223,14 +223,15 @@ describe('a property that a load would lose', () => {
     },
   });
 
-  test('is found on a vector, and as a getter of a plain object', () => {
+  test('is found as a getter of a plain object that play has made', () => {
     class Guard extends Node3D {
-      route = [new Vector3(), Object.assign(new Vector3(), { wait: 3, _seen: true })];
       stats = statsOf();
     }
     const saves = playing(Guard);
-    expect(pathsOf(saves)).toEqual(['/root/Hero.stats.damage', '/root/Hero.route[1].wait']);
-    expect(pathsOf(saves, { ignore: ['wait', 'damage'] })).toEqual([]);
+    expect(pathsOf(saves)).toEqual([]);
+    heroOf(saves).stats = statsOf();
+    expect(pathsOf(saves)).toEqual(['/root/Hero.stats.damage']);
+    expect(pathsOf(saves, { ignore: ['damage'] })).toEqual([]);
   });
 
   test('is not found where a load keeps the object', () => {

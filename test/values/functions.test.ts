@@ -1,6 +1,6 @@
-import { Node } from 'savekit/engine';
+import { Node, Project } from 'savekit/engine';
 import { describe, expect, test } from 'vitest';
-import { failureOf } from '../support/world.ts';
+import { failureOf, launch, spawn } from '../support/world.ts';
 import { inEveryWay, startWith } from './ways.ts';
 
 function wired(project, more = {}) {
@@ -146,6 +146,58 @@ describe('a field that starts as a function that no save can name', () => {
     it.onClose = () => 3;
     game.load(game.save());
     expect([it.onHit(), it.onOpen(), it.onClose()]).toEqual([2, 2, 3]);
+  });
+});
+
+describe('a callback', () => {
+  function armed(project) {
+    class Gun extends Node {
+      onHit = () => {};
+      onEmpty = () => {};
+      declare onJam?: () => void;
+    }
+    class Hud {
+      watch(gun: Gun) {
+        gun.onEmpty = () => 'click';
+      }
+    }
+    class Subject extends Node {
+      override _ready() {
+        new Hud().watch(spawn(this, new Gun(), 'Gun'));
+      }
+      enchant(gun: Gun) {
+        gun.onHit = () => 'burn';
+      }
+      curse(gun: Gun) {
+        gun.onJam = () => 'explode';
+      }
+    }
+    project.register(Gun, 'Gun');
+    project.register(Hud, 'Hud');
+    return { Subject };
+  }
+
+  test.each([
+    ['enchant', 'onHit'],
+    ['curse', 'onJam'],
+  ])('fails the save if %s has set it in play, and not if start-up code has', (method, field) => {
+    const game = startWith(armed);
+    game.subject()[method](game.subject().getNode('Gun'));
+    expect(failureOf(game.save).problems.map(({ path }) => path)).toEqual([
+      `/root/Farm/Subject/Gun.${field}`,
+    ]);
+  });
+
+  test('may be set by any method that boot code calls', () => {
+    const project = new Project('boot');
+    const { Subject } = armed(project);
+    project.register(Subject, 'Subject');
+    const game = launch(project);
+    const subject = spawn(game.root, new Subject(), 'Subject');
+    subject.enchant(subject.getNode('Gun'));
+    game.tree.step(0);
+    game.load(game.save());
+    expect(game.at('Subject/Gun').onHit()).toBe('burn');
   });
 });
 

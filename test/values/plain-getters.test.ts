@@ -2,6 +2,7 @@ import { memoryStorage, SaveManager } from 'savekit';
 import { Node, Project, SceneTree } from 'savekit/engine';
 import { createSaves } from 'savekit/state';
 import { describe, expect, test } from 'vitest';
+import { inEveryWay } from './ways.ts';
 
 const newStats = () => ({
   get damage() {
@@ -56,5 +57,27 @@ describe.each([sharedDefault, tracked])(
         expect({ ...stats }).toEqual({ ...newStats() });
       }
     });
+  },
+);
+
+inEveryWay(
+  'a plain object that a constructor makes keeps its getters',
+  () => ({
+    Subject: class extends Node {
+      stats = newStats();
+      gear = { arms: [newStats()] };
+    },
+  }),
+  {
+    play: ({ stats, gear }) => ((stats.strength = gear.arms[0].strength = 3), delete stats.luck),
+    spoil: (it) => (it.stats = { strength: 9 }),
+    check({ stats, gear }) {
+      expect(Object.keys(stats)).toEqual(['damage', 'strength', 'might']);
+      for (const each of [stats, gear.arms[0]]) {
+        each.might++;
+        expect([each.strength, each.damage]).toEqual([4, 8]);
+        each.might--;
+      }
+    },
   },
 );

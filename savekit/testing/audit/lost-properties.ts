@@ -1,6 +1,9 @@
 import { prototypeOf } from '../../../base/built-ins.ts';
 import { keyStep } from '../../snapshot/places.ts';
+import { type TypedArray, typeOfArray } from '../../snapshot/typed-arrays.ts';
+import { addedToArray, anyAddedToArray } from '../../values/added-properties.ts';
 import type { Catalogue } from '../../values/catalogue.ts';
+import { kitItems } from '../../values/kit.ts';
 import type { Suspicion } from './finding.ts';
 import { fieldOf, type Held, type HeldObject, type Holdings, pathTo } from './holdings.ts';
 
@@ -13,23 +16,20 @@ export function lostProperties({ saved, catalogue, world }: Holdings): Suspicion
   const inPlace = new Set<Held>();
   for (const held of saved.values()) {
     if (loadedInPlace(held) || inPlace.has(held.holder!)) inPlace.add(held);
-    else if (held.holder) found.push(...gettersOfPlainObject(held));
-    found.push(...addedToMath(held, catalogue));
+    else if (held.holder && !kitItems.byValue?.has(held.value)) found.push(...gettersOfPlainObject(held));
+    found.push(...addedToLongArray(held, catalogue));
   }
   return found;
 }
 
-function addedToMath(held: HeldObject, catalogue: Catalogue): Suspicion[] {
-  const math = catalogue.math.of(held.value);
-  if (!math || catalogue.project.asContent(held.value)) return [];
-  const fresh = new math.type();
-  return Object.keys(held.value)
-    .filter((key) => key[0] !== '_' && !(key in fresh))
-    .map((key) => ({
-      ...placeOf(held, key),
-      problem: `It is a property of a ${math.type.name}, which saves only its numbers.`,
-      remedy: 'Hold the two side by side in a plain object.',
-    }));
+function addedToLongArray(held: HeldObject, catalogue: Catalogue): Suspicion[] {
+  const array = held.value as TypedArray;
+  const isMissed =
+    typeOfArray(array) >= 0 && !catalogue.project.asContent(array) && !addedToArray(array, catalogue);
+  const key = isMissed ? anyAddedToArray(array) : undefined;
+  if (key === undefined) return [];
+  const problem = 'It is a property of a typed array, which saves only its numbers.';
+  return [{ ...placeOf(held, key), problem, remedy: 'Hold the two side by side in a plain object.' }];
 }
 
 function gettersOfPlainObject(held: HeldObject): Suspicion[] {

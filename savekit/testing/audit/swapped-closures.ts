@@ -3,17 +3,19 @@ import { keyStep } from '../../snapshot/places.ts';
 import { mayBeExtra } from '../../values/extra-fields.ts';
 import { nameOfMethod } from '../../values/method-values.ts';
 import { kitItems } from '../../values/kit.ts';
+import { isPlayClosure } from '../../values/play-closures.ts';
 import type { Suspicion } from './finding.ts';
 import { fieldOf, type Holdings, pathTo } from './holdings.ts';
 
-/** Closures that play has put in fields which a save passes over. A save cannot tell them from those that boot code sets. */
+/** Closures from outside the game's classes, in fields which a save passes over. A save cannot tell them from boot code's. */
 export function swappedClosures({ saved, catalogue }: Holdings): Suspicion[] {
   return [...saved.values()].flatMap((held) => {
     const plan = catalogue.planOrNone(held.value.constructor);
     if (!plan || plan.info.isEngines || plan.info.isHollow || 'saveToDict' in held.value) return [];
     const isSwapped = (key: string): boolean => {
       const now = dataAt(held.value, key);
-      if (typeof now !== 'function' || kitItems.byValue?.has(now)) return false;
+      if (typeof now !== 'function' || kitItems.byValue?.has(now) || isPlayClosure(now, catalogue))
+        return false;
       if (plan.choice.functionKeys.includes(key)) return String(now) !== String(dataAt(plan.info.spare, key));
       const isAdded = mayBeExtra(plan, key);
       return isAdded && nameOfMethod(held.value, now, plan.methods) === undefined;

@@ -1,0 +1,101 @@
+import { describe, expect, test } from 'vitest';
+import { failureOf } from '../support/world.ts';
+import { FRONTS } from './support.ts';
+
+describe.each(FRONTS)('an object with dispose that a constructor makes, with %s', (_, makeSaves) => {
+  function game(kind: string) {
+    const physics = new Set<Body>();
+    class Body {
+      x = 0;
+      constructor() {
+        physics.add(this);
+        world.bodies.push(this);
+      }
+    }
+    const remove = (body: Body) => {
+      physics.delete(body);
+      world.bodies = world.bodies.filter((each) => each !== body);
+    };
+    const KINDS = {
+      'a _ field': class {
+        _body = new Body();
+        _target = world.bodies[0];
+        find = () => this._body;
+      },
+      'a _ list': class {
+        _bodies = [new Body()];
+        find = () => this._bodies[0];
+      },
+      'a getter and setter': class {
+        #body = new Body();
+        get body() {
+          return this.#body;
+        }
+        set body(body) {
+          this.#body = body;
+        }
+        find = () => this.#body;
+      },
+      'a #private field': class {
+        #body = new Body();
+        find = () => this.#body;
+      },
+    };
+    const world = { bodies: [] as Body[], units: [] as { find(): Body }[] };
+    const Unit = KINDS[kind];
+    const saves = makeSaves({
+      classes: { Body: { type: Body, dispose: remove }, Unit: { type: Unit, dispose() {} } },
+    });
+    saves.track('world', world);
+    return {
+      saves,
+      world,
+      physics,
+      spawn: (x: number) => (world.units[world.units.push(new Unit()) - 1].find().x = x),
+    };
+  }
+
+  test.each(['a _ field', 'a _ list', 'a getter and setter'])('is there once if it is in %s', (kind) => {
+    const [a, b] = [game(kind), game(kind)];
+    for (const x of [1, 2, 3]) a.spawn(x);
+    a.world.units.reverse();
+    let bytes = a.saves.saveInMemory();
+    for (const { saves, world, physics } of [b, a, b]) {
+      saves.loadFromMemory(bytes);
+      expect(world.units.map((unit) => world.bodies.indexOf(unit.find()))).toEqual([2, 1, 0]);
+      expect([physics.size, ...world.bodies.map((body) => physics.has(body) && body.x)]).toEqual([
+        3, 1, 2, 3,
+      ]);
+      bytes = saves.saveInMemory();
+    }
+  });
+
+  test('fails the save if only a #private field tells whose it is', () => {
+    const { saves, spawn } = game('a #private field');
+    spawn(1);
+    expect(failureOf(() => saves.saveInMemory()).message).toMatch(/units\[0\] keeps a Body in #body.*_body/);
+  });
+
+  test('is not left in the game by the spare instance of a holder without dispose', () => {
+    const physics = new Set<Body>();
+    class Body {
+      x = 0;
+      constructor() {
+        physics.add(this);
+      }
+    }
+    const ground = new Body();
+    class Unit {
+      body = new Body();
+      standsOn = ground;
+    }
+    const saves = makeSaves({
+      classes: { Unit, Body: { type: Body, dispose: (body) => physics.delete(body) } },
+    });
+    const world = { ground, units: [] as Unit[] };
+    saves.track('world', world);
+    world.units.push(new Unit());
+    saves.loadFromMemory(saves.saveInMemory());
+    expect([...physics].map((body) => [ground, world.units[0].body].indexOf(body))).toEqual([0, 1]);
+  });
+});
