@@ -15,7 +15,10 @@ export function watchHooks(prototype: object): void {
   for (const hook of HOOKS)
     Object.defineProperty(prototype, hook, {
       configurable: true,
-      get: () => void misses++,
+      get() {
+        misses++;
+        return undefined;
+      },
       set(value: unknown) {
         assignments++;
         Object.defineProperty(this, hook, { value, writable: true, enumerable: true, configurable: true });

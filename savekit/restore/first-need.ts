@@ -12,7 +12,9 @@ export function onFirstNeed(node: any, start: () => void): () => void {
   for (const key of fields.keys())
     Reflect.defineProperty(node, key, {
       get: () => fields.get(key) ?? (start(), node[key]),
-      set: (value) => fields.set(key, value),
+      set(value) {
+        fields.set(key, value);
+      },
     });
   for (
     let owner = Object.getPrototypeOf(node);

@@ -22,7 +22,8 @@ export class ReadyOrder {
 
   postpones(state: NodeState, enteredAt: number): boolean {
     const bound = this.#bound;
-    const row = (this.#hasReadyCode ??= hasReadyCode(bound)) ? bound.rowOf(state) : -1;
+    this.#hasReadyCode ??= hasReadyCode(bound);
+    const row = this.#hasReadyCode ? bound.rowOf(state) : -1;
     if (row < 0 || bound.how[row] === TAKEN_OVER) return false;
     const arrival = bound.resolved.index.origins[row]?.arrival;
     if (arrival === 'spawned' || arrival === 'booted') return false;

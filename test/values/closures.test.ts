@@ -1,4 +1,4 @@
-import { Node } from 'savekit/engine';
+import { Node, Signal } from 'savekit/engine';
 import { audit } from 'savekit/testing';
 import { describe, expect, test } from 'vitest';
 import { failureOf, spawn } from '../support/world.ts';
@@ -317,8 +317,45 @@ inEveryWay(
       for (const each of [it.getNode('Wolf').onDeath, ...it.hooks]) each();
       expect([it.kills, it.pool.made, it.pool.make() === it]).toEqual([11, 1, true]);
     },
-    // It makes the wolf again, but not the node whose _ready wired it.
-    unless: /^a branch/,
+  },
+);
+
+inEveryWay(
+  '_ready may wire the signals, components and unsaved fields of a node that dies',
+  (project) => {
+    class Health {
+      listeners = [() => 'own'];
+    }
+    class Wolf extends Node {
+      health = new Health();
+      howled = new Signal();
+      _onFlee?: () => string;
+    }
+    class Subject extends Node {
+      howls = 0;
+      override _ready() {
+        const wolf = spawn(this, new Wolf(), 'Wolf');
+        wolf.health.listeners.push(() => 'given');
+        wolf.howled.connect(() => this.howls++);
+        wolf._onFlee = () => 'fled';
+      }
+    }
+    project.register(Health, 'Health');
+    project.register(Wolf, 'Wolf');
+    return { Subject };
+  },
+  {
+    spoil: (it) => it.getNode('Wolf').free(),
+    check(it) {
+      const { health, howled, _onFlee } = it.getNode('Wolf');
+      howled.emit();
+      expect([it.howls, ...health.listeners.map((each) => each()), _onFlee?.()]).toEqual([
+        1,
+        'own',
+        'given',
+        'fled',
+      ]);
+    },
   },
 );
 
