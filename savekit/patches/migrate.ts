@@ -11,6 +11,7 @@ import { freeze } from './freeze.ts';
 import { recordFinder } from './record-finder.ts';
 import type { Migration, SaveData, SavedRecord } from './save-data.ts';
 import { valuesOfNodes, walkSaved } from './saved-content.ts';
+import { guardSceneValues } from './scene-values.ts';
 import { type PatchCatalogue, type SavedNode, Thawed } from './thaw.ts';
 
 /** Prepares a node's record for one migration, and returns what tidies it afterwards. */
@@ -49,7 +50,8 @@ export function migrate(
 
   for (let index = snapshot.migrations; index < migrations.length; index++) {
     const edits = savedObjectEdits.count;
-    const settlers = all.flatMap(({ nodes }) => nodes.flatMap((node) => nodeView?.(node, catalogue) ?? []));
+    const views = all.flatMap(({ nodes }) => nodes.flatMap((node) => nodeView?.(node, catalogue) ?? []));
+    const guards = all.flatMap((thawed) => thawed.nodes.flatMap((node) => guardSceneValues(thawed, node)));
     try {
       const result: unknown = migrations[index]!(save);
       if (result instanceof Promise) throw new Error('A migration cannot be async.');
@@ -57,7 +59,7 @@ export function migrate(
     } catch (error) {
       throw hookFailed(`in migrations[${index}], and nothing was changed`, error);
     }
-    for (const settle of settlers) settle();
+    for (const settle of [...guards, ...views]) settle();
     if (savedObjectEdits.count === edits) continue;
     known ??= new Set(all.flatMap(({ objects }) => objects));
     const objects = new Set<object>();

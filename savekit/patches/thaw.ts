@@ -171,6 +171,12 @@ export class Thawed implements ReaderHost {
     this.marks = marksIn(identities).map(([object, ...rest]) => [reader.objects[object] as object, ...rest]);
   }
 
+  /** The fields of a node that play has left alone, and whose values this build's scene gives. */
+  keysFromScene(node: SavedNode): string[] {
+    const keys = Array.from(this.#templateOf(node)?.props ?? [], ([key]) => key);
+    return keys.filter((key) => node.unchanged.has(key));
+  }
+
   /** Lets the fields that still have the values of their scenes go on following those. */
   omitUnchanged(): void {
     for (const node of this.nodes) {

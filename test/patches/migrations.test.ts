@@ -37,23 +37,101 @@ describe.each(SITUATIONS)('%s', (_, { start, save }) => {
     return start(wolves, { globals: { day: 1 }, migrations }).load(save(old));
   }
 
+  /** Play hurts the wolves whose health their scenes give. */
+  const hurt = (old: Game) => [old.at('Alpha').hp--, old.at('Cub').hp--];
+
   test('omitted fields are filled in from the class, the scene and the placement', () => {
-    const game = migrated([double, each('Wolf', (wolf) => (wolf.props.position.y += 1))]);
-    expect(hps(game)).toEqual([20, 40, 6]);
-    expect(game.names().map((name) => game.at(name).position.y)).toEqual([1, 3, 1]);
+    const game = migrated([each('Wolf', ({ props }) => (props.prey = [props.hp, props.position.y]))]);
+    expect(
+      game
+        .go('forest')
+        .names()
+        .map((name) => game.at(name).prey),
+    ).toEqual([
+      [10, 0],
+      [20, 2],
+      [3, 0],
+    ]);
   });
 
   test('migrations run in order, and each only once', () => {
     const addOne = each('Wolf', (wolf) => wolf.props.hp++);
-    const second = start(wolves, { migrations: [double, addOne] }).load(save(migrated([double])));
-    expect(hps(second.load(save(second)))).toEqual([21, 41, 7]);
-    expect(hps(migrated([addOne, double]))).toEqual([22, 42, 8]);
+    const second = start(wolves, { migrations: [double, addOne] }).load(save(migrated([double], hurt)));
+    expect(hps(second.load(save(second)))).toEqual([21, 39, 5]);
+    expect(hps(migrated([addOne, double], hurt))).toEqual([22, 40, 6]);
   });
 
   test('a node that waits for its level is migrated once', () => {
-    const game = migrated([double], (old) => (old.at('/root/Hero').link = old.at('Alpha')));
-    expect(hps(game)).toEqual([20, 40, 6]);
+    const game = migrated([double], (old) => [hurt(old), (old.at('/root/Hero').link = old.at('Alpha'))]);
+    expect(hps(game)).toEqual([20, 38, 4]);
     expect(game.at('/root/Hero').link).toBe(game.at('Alpha'));
+  });
+
+  describe('a patch that has changed the scene too', () => {
+    const den =
+      (factor: number, kind: unknown): Content =>
+      (project) => {
+        const Wolf = define(project, 'Wolf', { hp: 10 * factor, most: 0, kind: null, isCaged: false });
+        const props = {
+          hp: 30 * factor,
+          position: [factor, 0, 0],
+          rotation: [0, factor / 10, 0],
+          kind,
+          isCaged: true,
+        };
+        return [placed('Plain', Wolf), placed('Alpha', Wolf, { props }), placed('Hurt', Wolf, { props })];
+      };
+    function patched(...edits: ((record: any) => unknown)[]) {
+      const old = start(den(1, 0)).go('forest');
+      Object.assign(old.at('Hurt'), { hp: 7, kind: 1 }).position.x = 2;
+      return start(den(10, 'grey'), { migrations: edits.map((edit) => each('Wolf', edit)) })
+        .load(save(old))
+        .go('forest');
+    }
+    const scale = ({ props }) => (props.hp *= 10);
+
+    test.each<[string, (record: any) => unknown]>([
+      ['in place', scale],
+      ['in new props', (wolf) => (wolf.props = { ...wolf.props, hp: wolf.props.hp * 10 })],
+    ])('a number is scaled once, %s', (_, edit) => {
+      expect(hps(patched(edit))).toEqual([100, 300, 70]);
+    });
+
+    test('a place, a turn and a new type are converted once, and further fields follow from the result', () => {
+      const game = patched(({ props }) => {
+        props.position.multiplyScalar(10);
+        props.quaternion.multiply(props.quaternion.clone());
+        props.kind = ['grey', 'black'][props.kind] ?? null;
+        props.hp *= 10;
+        props.most = props.hp;
+      });
+      expect(game.at('Alpha')).toMatchObject({ position: { x: 10 }, kind: 'grey', most: 300 });
+      expect(game.at('Alpha').rotation.y).toBeCloseTo(1);
+      expect(game.at('Hurt')).toMatchObject({ position: { x: 20 }, kind: 'black', most: 70 });
+    });
+
+    test('the field goes on following its scene', () => {
+      const later = start(den(20, 'grey'), { migrations: [() => {}] });
+      expect(hps(later.load(save(patched(scale))))).toEqual([100, 600, 70]);
+    });
+
+    test('a value that is set outright counts, and the next migration converts it', () => {
+      expect(hps(patched(({ props }) => (props.hp = 1), scale))).toEqual([10, 10, 10]);
+    });
+
+    test('a flag that is tested and then set counts', () => {
+      const game = patched(({ props }) => props.isCaged && (props.isCaged = false));
+      expect(game.at('Alpha').isCaged).toBe(false);
+    });
+
+    test('a field that is taken out of unchanged is changed like any other', () => {
+      const game = patched(({ props, unchanged }) => {
+        for (const key of ['hp', 'position']) unchanged.delete(key);
+        props.hp += 5;
+        props.position.y++;
+      });
+      expect(game.at('Alpha')).toMatchObject({ hp: 305, position: { x: 10, y: 1 } });
+    });
   });
 
   test('globals are edited, and new objects, assets and references can be put in', () => {
@@ -121,7 +199,7 @@ describe.each(SITUATIONS)('%s', (_, { start, save }) => {
     };
     const migrations = [double, each('Beast', (beast) => beast.props.health++)];
     const game = start(beasts, { migrations }).load(save(start(wolves).go('forest')));
-    expect([game.go('forest').at('Plain').health, game.at('Alpha').health]).toEqual([21, 41]);
+    expect([game.go('forest').at('Plain').health, game.at('Alpha').health]).toEqual([21, 20]);
   });
 
   test('a migration can leave a field that play had not changed to the new scene', () => {
@@ -168,7 +246,7 @@ test('loading never rewrites the save', async () => {
   const before = await game.saves.slots.export('slot');
   await game.saves.loadGame('slot');
   await game.saves.loadGame('slot');
-  expect(hps(game)).toEqual([20, 40]);
+  expect(hps(game)).toEqual([20, 20]);
   expect(await game.saves.slots.export('slot')).toEqual(before);
 });
 

@@ -31,10 +31,8 @@ export const FIRST_RELEASE: Release = {
 
 const ZERO = 1_000_000;
 
-function raiseCount({ props, dict, unchanged }: SavedRecord): void {
-  // A scene's value comes from this build, and so is raised already.
-  if (typeof props.tally === 'number' && !(unchanged?.has('tally') && props.tally >= ZERO))
-    props.tally += ZERO;
+function raiseCount({ props, dict }: SavedRecord): void {
+  if (typeof props.tally === 'number') props.tally += ZERO;
   if (typeof dict?.secret === 'number') dict.secret += ZERO;
 }
 
