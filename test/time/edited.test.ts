@@ -183,18 +183,39 @@ describe('a branch', () => {
     );
   });
 
-  test('leaves alone a wire that leads outside, and leaves out such a tween', () => {
+  test('says that it lacks a wire which play has laid to the outside, and a load leaves that alone', () => {
     const game = vaultGame([]);
     const [{ vault }, hero] = [game, game.at('Hero') as Hero];
     vault.rang.connect(callable(hero, 'pay', 1));
-    vault.callLater(1, callable(hero, 'pay', 10));
     const bytes = saveBranch(game.saves, vault);
-    expect(warnings()).toEqual([expect.stringContaining('names "pay" of something outside the branch')]);
+    expect(warnings()).toEqual([
+      expect.stringMatching(/connection of .*"pay" of something outside the branch/),
+    ]);
     loadBranch(game.saves, bytes, vault);
     for (const each of [vault, instantiateBranch<Vault>(game.saves, bytes, game.root).node])
       each.rang.emit('');
-    run(game, 2);
     expect(hero.gold).toBe(1);
+  });
+
+  test.each<[string, (vault: Vault, hero: Hero) => unknown]>([
+    ['calls', (vault, hero) => vault.callLater(1, callable(hero, 'pay', 10))],
+    ['changes', (vault, hero) => vault.createTween().tweenProperty(hero, 'gold', 10, 1)],
+    [
+      'ends by calling',
+      (vault, hero) =>
+        vault.callLater(1, callable(vault, 'open')).finished.connect(callable(hero, 'pay', 10)),
+    ],
+  ])('is refused while a tween of its own %s something outside', (_, start) => {
+    const game = vaultGame(['open']);
+    start(game.vault, game.at('Hero') as Hero);
+    expect(() => saveBranch(game.saves, game.vault)).toThrow(
+      /of something outside the branch\. Save a branch/,
+    );
+    run(game, 2);
+    expect([(game.at('Hero') as Hero).gold, saveBranch(game.saves, game.vault).length > 0]).toEqual([
+      10,
+      true,
+    ]);
   });
 
   test.each([

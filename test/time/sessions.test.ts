@@ -21,9 +21,10 @@ async function join(storage, options = {}) {
   project.register(Player, 'Player');
   const game = launch(project, { storage });
   game.tree.step(0);
+  const bank = spawn(game.root, new Hero(), 'Bank');
   const player = spawn(game.root, new Player(), 'Ann');
   const session = await playerSessions(game.saves, { every: Infinity }).open('ann', player);
-  return { game, player, session };
+  return { game, bank, player, session };
 }
 
 test('a player’s tweens, timers, wires and methods go on at the next server, with no list of methods', async () => {
@@ -58,17 +59,33 @@ test('a list of methods narrows what a session can name', async () => {
   await session.close();
 });
 
-test('a delayed call to another player is left out, and the rest is stored', async () => {
+test.each<[string, (player: Player, bank: Hero) => unknown]>([
+  ['a delayed call', (player, bank) => player.callLater(1, callable(bank, 'pay', 7))],
+  ['a tween', (player, bank) => player.createTween().tweenProperty(bank, 'gold', 7, 1)],
+  [
+    'the end of a tween',
+    (player, bank) =>
+      player.callLater(1, callable(player, 'rest')).finished.connect(callable(bank, 'pay', 7)),
+  ],
+])('%s that leads outside the player goes on at the next server', async (_, start) => {
   const storage = memoryStorage();
   const first = await join(storage);
-  first.player.callLater(1, callable(spawn(first.game.root, new Hero(), 'Bob'), 'pay', 1));
-  first.player.gold = 5;
+  start(first.player, first.bank);
   await first.session.close();
-  expect(warnings()).toEqual([expect.stringContaining('outside the branch')]);
-  const { game, player, session } = await join(storage);
-  const bob = spawn(game.root, new Hero(), 'Bob');
+  const { game, bank, session } = await join(storage);
   run(game, 2);
-  expect([player.gold, bob.gold]).toEqual([5, 0]);
+  expect([bank.gold, session.report!.leftOver, warnings()]).toEqual([7, [], []]);
+  await session.close();
+});
+
+test('a field can hold a callable to something outside the player', async () => {
+  const storage = memoryStorage();
+  const first = await join(storage);
+  first.player.held = callable(first.bank, 'pay', 7);
+  await first.session.close();
+  const { player, bank, session } = await join(storage);
+  player.held.call();
+  expect(bank.gold).toBe(7);
   await session.close();
 });
 

@@ -46,6 +46,10 @@ export function warnOfTween(tween: Tween, ledger: Ledger, problem: string): void
   warn(ledger, tween._state!, tween instanceof DelayedCall ? 'A delayed call' : 'A tween', problem);
 }
 
+export function warnOfConnection(state: NodeState, ledger: Ledger, problem: string): void {
+  warn(ledger, state, 'A connection', problem);
+}
+
 export function checkTween(tween: Tween, ledger: Ledger): void {
   const problem =
     isSaved(tween._state!, ledger) && problemOfTween(tween, ledger, new Naming(ledger.tables.catalogue));

@@ -83,7 +83,8 @@ export class Naming {
   }
 
   #problemOfPlace(target: object, name: string): string | undefined {
-    return this.isInBranch(target) ? undefined : `names "${name}" of something outside the branch.`;
+    if (this.isInBranch(target)) return undefined;
+    return `names "${name}" of something outside the branch. Save a branch that has both ends, or let _ready make it.`;
   }
 
   /** The engine sees to it that the rest of a path is own data. What that is may change, so `_` is never allowed. */

@@ -11,7 +11,7 @@ import type { Ledger } from '../ledger.ts';
 import { isPooled } from '../pools.ts';
 import { signalsWithCallables } from '../signals.ts';
 import { problemOfHandler, servesSaved } from './handlers.ts';
-import { problemOfTween, warnOfTween } from './left-out.ts';
+import { problemOfTween, warnOfConnection, warnOfTween } from './left-out.ts';
 import { Naming } from './naming.ts';
 import { stepRecordOf } from './step-records.ts';
 import { isSaved } from './timers.ts';
@@ -60,7 +60,11 @@ export interface OngoingScope {
 export class OngoingReader {
   readonly #ledger: Ledger;
   readonly #scope: OngoingScope;
+  /** For start-up code's tweens and for connections. In a branch, those that lead outside are not saved. */
   readonly #naming: Naming;
+  readonly #anywhere: Naming;
+  /** For play's tweens and for callables in fields. Only a branch that may pass between players refuses those that lead outside. */
+  readonly #namingOfPlay: Naming;
   readonly #verdicts = new Map<Tween, boolean>();
   #orders: Map<Tween, number> | undefined;
 
@@ -73,6 +77,8 @@ export class OngoingReader {
       scope.isBranch ? (target) => this.#isInside(target) : null,
       scope.needsListing,
     );
+    this.#anywhere = new Naming(catalogue);
+    this.#namingOfPlay = scope.needsListing ? this.#naming : this.#anywhere;
   }
 
   read(holder: object, plan: Plan): OngoingRecord | undefined {
@@ -81,7 +87,7 @@ export class OngoingReader {
     else if (holder instanceof Callable) this.#checkCall(holder);
     else if (holder instanceof Tween && !(record = this.#readTween(holder))) return undefined;
     for (const [name, signal] of signalsWithCallables(holder, plan))
-      this.#readSignal(name, signal, (record ??= {}));
+      this.#readSignal(holder, name, signal, (record ??= {}));
     const kept = this.#ledger.keepsConnections && keptConnections.get(holder);
     if (kept) (record ??= {}).connections = [...(record.connections ?? []), ...kept];
     return record && Object.keys(record).length > 0 ? record : undefined;
@@ -109,7 +115,7 @@ export class OngoingReader {
     const state = tween._state;
     let verdict = tween.isValid() && !tween.hasFinished && (!state || isSaved(state, this.#ledger));
     if (verdict && this.#scope.isBranch) verdict = this.#isInside(tween.node!);
-    const problem = verdict && state && problemOfTween(tween, this.#ledger, this.#naming);
+    const problem = verdict && state && problemOfTween(tween, this.#ledger, this.#anywhere);
     if (problem && this.#scope.top) warnOfTween(tween, this.#ledger, problem);
     verdict &&= !problem;
     this.#verdicts.set(tween, verdict);
@@ -118,6 +124,8 @@ export class OngoingReader {
 
   #readTween(tween: Tween): OngoingRecord | undefined {
     if (!this.#isSaved(tween)) return undefined;
+    const problem = this.#scope.needsListing && problemOfTween(tween, this.#ledger, this.#naming);
+    if (problem) throw new Refusal(problem);
     const order = this.#orderOf(tween);
     const steps = tween._steps.flatMap((tweeners, step) =>
       tweeners.map((tweener, i) => {
@@ -163,19 +171,26 @@ export class OngoingReader {
 
   #checkCall(call: Callable<any>): void {
     const isChecked = call._isApproved && this.#scope.top;
-    const problem = isChecked && (this.#naming.problemOfCall(call) ?? this.#naming.problemOfListing(call));
+    const naming = this.#namingOfPlay;
+    const problem = isChecked && (naming.problemOfCall(call) ?? naming.problemOfListing(call));
     if (problem) throw new Refusal(problem);
   }
 
-  #readSignal(name: string, signal: Signal<any>, record: OngoingRecord): void {
+  #readSignal(holder: object, name: string, signal: Signal<any>, record: OngoingRecord): void {
     const { top, isLeaving } = this.#scope;
     // From now on the signal keeps these itself, for a level that comes back and connects them again.
     const spent = (signal.extras.spent ??= new Map<string, NodeState | null>());
     for (const each of signal.allConnections()) {
       const { handler, maker, owner } = each;
       if (typeof handler === 'function' || hasEnded(each) || !servesSaved(each, this.#ledger)) continue;
-      if (problemOfHandler(each, this.#naming)) continue;
+      if (problemOfHandler(each, this.#anywhere)) continue;
       const isOfStart = isRemadeAtStart(each, this.#ledger.core.bootEnd);
+      // What play connects to a tween is part of that tween.
+      const isOfTween = holder instanceof Tween && !isOfStart;
+      const leadsOutside = this.#scope.isBranch && !isOfTween && problemOfHandler(each, this.#naming);
+      if (leadsOutside && !isOfStart && each.source === 'play' && each.endedAt === 0)
+        warnOfConnection(nodeIn(holder) ?? top!, this.#ledger, leadsOutside);
+      if (leadsOutside) continue;
       const isStartUp = isOfStart && !(maker && maker.flags & FREED);
       if (each.endedAt > 0 && isOfStart) spent.set(markOf(handler), nodeIn(handler.target));
       if (each.endedAt > 0 || (maker && !(maker.flags & FREED) && isLeaving?.(maker))) continue;

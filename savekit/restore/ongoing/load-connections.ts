@@ -92,12 +92,12 @@ function isRemade({ bound }: OngoingContext, connection: Connection): boolean {
 }
 
 /** Whether the save has the say in it. That goes for one that play made between saved ends, even if no save could hold it. */
-function isGoverned({ bound, names }: OngoingContext, connection: Connection): connection is CallConnection {
+function isGoverned({ bound, naming }: OngoingContext, connection: Connection): connection is CallConnection {
   const { handler, source } = connection;
   if (typeof handler === 'function' || !servesSaved(connection, bound.ledger)) return false;
-  if (!problemOfHandler(connection, names.naming)) return true;
+  if (!problemOfHandler(connection, naming)) return true;
   return (
-    names.naming.isInBranch(handler.target!) &&
+    naming.isInBranch(handler.target!) &&
     source === 'play' &&
     !isRemadeAtStart(connection, bound.ledger.core.bootEnd)
   );

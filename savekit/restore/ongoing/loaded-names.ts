@@ -4,13 +4,13 @@ import type { Naming } from '../../model/ongoing/naming.ts';
 
 /** Decides whether what a file names may run. What may not stays inert, and later saves write it back. */
 export class LoadedNames {
-  readonly naming: Naming;
+  readonly #naming: Naming;
   readonly #isBranch: boolean;
-  /** Those that have lost their targets here, and would pass at a second look. */
+  /** The callables whose targets have been taken away here. Without a target, a second check would pass them. */
   readonly #disarmed = new Set<Callable<any>>();
 
   constructor(naming: Naming, isBranch: boolean) {
-    this.naming = naming;
+    this.#naming = naming;
     this.#isBranch = isBranch;
   }
 
@@ -18,7 +18,7 @@ export class LoadedNames {
   approveCall(call: Callable<any>): boolean {
     const { target, method, args } = call;
     if (target === null && this.#disarmed.has(call)) return false;
-    const { naming } = this;
+    const naming = this.#naming;
     const isWhole = typeof target === 'object' && typeof method === 'string' && Array.isArray(args);
     if (!isWhole) this.#disarmed.add(Object.assign(call, { target: null, method: '', args: [] }));
     else if (target) Object.assign(call, { method: naming.presentName(target, method) });
@@ -28,9 +28,9 @@ export class LoadedNames {
     return call._isApproved;
   }
 
-  /** The same for its path or signal. Its callable has been seen to. */
+  /** The same for a step's path or signal. A step's callable goes through `approveCall`. */
   approveTweener(tweener: Tweener): boolean {
-    const { naming } = this;
+    const naming = this.#naming;
     const hasTarget = !tweener.listener && !isGone(tweener.target);
     if (hasTarget) tweener.key = naming.presentName(tweener.target!, tweener.key);
     tweener.isInert = hasTarget && naming.problemOfTweener(tweener) !== undefined;

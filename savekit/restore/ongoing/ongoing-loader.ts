@@ -18,7 +18,7 @@ import type { OngoingContext } from './ongoing-context.ts';
 import { hasOngoing, looseTargets, ongoingAt, textsIn } from './ongoing-records.ts';
 
 export interface OngoingOptions {
-  /** Whether the records are a branch, whose targets must lie inside it. */
+  /** Whether the records are a branch, which leaves alone the connections that lead outside it. */
   readonly isBranch?: boolean;
   readonly keepsValues?: boolean;
 }
@@ -28,6 +28,7 @@ export class OngoingLoader implements OngoingContext {
   readonly bound: RowNodes;
   readonly loader: Loader;
   readonly names: LoadedNames;
+  readonly naming: Naming;
   readonly #options: OngoingOptions;
   readonly #cursor: Cursor;
   #tweens: TweenLoader | undefined;
@@ -40,10 +41,13 @@ export class OngoingLoader implements OngoingContext {
     const { isBranch = false } = options;
     this.bound = bound;
     this.loader = loader;
-    this.names = new LoadedNames(
-      new Naming(catalogue, isBranch ? (target) => this.#isInside(target) : null, values.needsListing),
-      isBranch,
+    this.naming = new Naming(
+      catalogue,
+      isBranch ? (target) => this.#isInside(target) : null,
+      values.needsListing,
     );
+    // A session's save stays on the servers, so its targets can lie anywhere.
+    this.names = new LoadedNames(values.needsListing ? this.naming : new Naming(catalogue), isBranch);
     this.#options = options;
     this.#cursor = new Cursor(index.records);
   }
