@@ -267,10 +267,29 @@ export function sessionSuite(create: () => Place) {
       expect((await join('ann', { takeOver: false })).node.gold).toBe(1);
     });
 
-    test('a node that is freed without a close writes nothing, and the game is told', async () => {
+    test.each<[string, (session: any, room: any) => unknown]>([
+      ['freed', ({ node }) => node.free()],
+      ['freed with its parent', (_, room) => room.free()],
+      ['queued', ({ node }) => [node.queueFree(), node.getTree().step(0)]],
+      ['queued and then closed', (session) => [session.node.queueFree(), session.close()]],
+    ])('a node that is %s is stored as it was', async (_, free) => {
+      const { join, spawn, failures } = startServer(storage);
+      const [ann, room] = [await join('ann'), spawn()];
+      ann.node.reparent(room);
+      Object.assign(ann.node, { gold: 7, items: [ann.node] });
+      const ended = endOf(ann);
+      free(ann, room);
+      expect(await ended).toBe('closed');
+      await ann.close();
+      const { node } = await join('ann');
+      expect([node.gold, node.items[0] === node, failures]).toEqual([7, true, []]);
+    });
+
+    test('a node that is freed outside the tree writes nothing, and the game is told', async () => {
       await seed(direct, 'ann', { gold: 7 });
-      const { join, failures } = startServer(storage);
+      const { join, failures, tree } = startServer(storage);
       const ann = await join('ann');
+      tree.root.removeChild(ann.node);
       ann.node.free();
       expect(await endOf(ann)).toBe('lost');
       await expect(ann.close()).rejects.toThrow(/Close a session before/);

@@ -1,3 +1,4 @@
+import { DYING, type NodeState, QUEUED } from '../../../engine/node-state.ts';
 import { type Node, stateOf } from '../../../engine/node.ts';
 import { pathOf } from '../../../engine/paths.ts';
 import { Signal } from '../../../engine/signal.ts';
@@ -62,6 +63,7 @@ export class Session<T extends Node = Node> implements PlayerSession<T>, Party {
     this.#lineage = loaded.lineage;
     this.released = new Promise<void>((resolve) => (this.#onOver = resolve)).then(() => this.#letGo());
     host.keeper.keep(this.lease, (status) => this.#onRenewal(status));
+    node.treeExiting.connect(this.#onExiting);
     // Players who join together must not all be captured in the same frame ever after.
     this.#scheduleAutosave(1 - Math.random() / 2);
   }
@@ -122,6 +124,8 @@ export class Session<T extends Node = Node> implements PlayerSession<T>, Party {
       snapshot.header.lineage = this.#nextLineage(snapshot.header.savedAt);
       return snapshot;
     } catch (error) {
+      // A capture first runs the pending frees, and freeing the node closes the session.
+      if (!this.isOpen) return this.capture();
       return error instanceof SaveError ? error : hookFailed('in meta', error);
     }
   }
@@ -145,6 +149,18 @@ export class Session<T extends Node = Node> implements PlayerSession<T>, Party {
     this.#setOver();
     this.#end('lost');
   }
+
+  /** A node that is being freed can still be captured as it exits. One that only moves plays on. */
+  readonly #onExiting = (): void => {
+    let dying: NodeState | null = stateOf(this.node);
+    while (dying && !(dying.flags & DYING)) dying = dying.parent;
+    if (!dying) return;
+    // A capture takes a queued node for one that is gone, and would write null for each reference to it.
+    const queued = dying.flags & QUEUED;
+    dying.flags &= ~QUEUED;
+    this.#inBackground(this.close());
+    dying.flags |= queued;
+  };
 
   /** Leases make all sessions of a key one writer, so its header does not grow with each visit. */
   #nextLineage(order: number): Lineage {
@@ -171,6 +187,7 @@ export class Session<T extends Node = Node> implements PlayerSession<T>, Party {
     const { isOpen } = this;
     this.isOpen = false;
     clearTimeout(this.#timer);
+    if (isOpen) this.node.treeExiting.disconnect(this.#onExiting);
     beforeTelling();
     if (isOpen) emitSafely(this.ended, reason);
   }
