@@ -22,6 +22,12 @@ export interface StoredSave {
   readonly revision: string;
 }
 
+export interface Account {
+  readonly server: string;
+  /** Tells the players of that server apart. */
+  readonly player: string;
+}
+
 export interface WriteOptions {
   /** The only revision that this write may replace. Without it, the write only creates. */
   readonly replaces?: string | undefined;
@@ -56,6 +62,8 @@ export interface SaveStorage {
   assertUnowned?(key: StorageKey): Promise<void>;
   /** A number of at least `least`, and above all that it gave before, also in earlier runs. It never fails. */
   nextOrder?(least: number): number | Promise<number>;
+  /** For a storage with accounts: whose saves its last answer was about. */
+  account?(): Account | undefined;
   /** For a storage that tabs share: the name of the `BroadcastChannel` on which they tell each other of changes. */
   readonly channel?: string | undefined;
   /** Whether a write from a closing page lands only if it `isUrgent`. */

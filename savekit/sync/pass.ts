@@ -3,6 +3,7 @@ import { type Decision, type DecisionLog, type Deed, united } from '../slots/dec
 import { idOf, type Segments } from '../slots/slot-name.ts';
 import type { SlotSession } from '../slots/slot-session.ts';
 import { ignore, storageError } from '../storage/storage-errors.ts';
+import { claimDevice } from './account.ts';
 import { Fates } from './fates.ts';
 import type { LogReader } from './log-reader.ts';
 import { mergeSettings } from './merge-settings.ts';
@@ -23,6 +24,8 @@ export interface Setting {
   readonly signal: AbortSignal;
   /** The slots that a pass is writing, so that its changes are not taken for the game's. */
   readonly writing: Set<string>;
+  /** Whether the game has said which slots take part. */
+  readonly choosesSlots: boolean;
   wants(area: Area, name: Segments): boolean;
   onReceived(area: Area, name: Segments): void;
 }
@@ -119,6 +122,8 @@ export class Pass implements SlotContext {
     // A decision is stored before the save that it brings. So the logs, which are read second, know of all that is listed.
     const [slots, stores] = await Promise.all([this.#list('saves'), this.#list('settings')]);
     const found = { remote: await logs.remote.read(), local: await logs.local.read() };
+    const account = remote.storage.account?.();
+    if (account) await claimDevice(local.storage, account, setting.choosesSlots);
     this.notes = await Notes.read(local.storage, found.remote.id);
     await this.#syncSlots(slots, found, forks, choice);
 

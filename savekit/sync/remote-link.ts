@@ -1,5 +1,5 @@
-import type { SaveError } from '../errors.ts';
-import { isLasting } from '../storage/retry.ts';
+import { SaveError } from '../errors.ts';
+import { isLasting, markLasting } from '../storage/retry.ts';
 import { storageError } from '../storage/storage-errors.ts';
 import type { SaveStorage } from '../storage/storage.ts';
 
@@ -13,6 +13,13 @@ export function isOutage(error: SaveError): boolean {
 /** Whether waiting will not end an outage, as when the player is signed out. */
 export function isRefusal(error: SaveError): boolean {
   return isOutage(error) && isLasting(error);
+}
+
+/** An error for which `isRefusal` holds. */
+export function refusal(message: string): SaveError {
+  const error = markLasting(new SaveError('unavailable', message));
+  outages.add(error);
+  return error;
 }
 
 /** The other side, as a sync uses it. Once `signal` aborts, no call starts and none is waited for. */
@@ -38,6 +45,7 @@ export function remoteLink(remote: SaveStorage, signal: AbortSignal): SaveStorag
   }
 
   return {
+    account: () => remote.account?.(),
     read: (key, length) => call(() => remote.read(key, length)),
     list: (prefix, length) => call(() => remote.list(prefix, length)),
     write: (key, bytes, options) => call(() => remote.write(key, bytes, options)),

@@ -75,6 +75,7 @@ export class RunningSync implements Sync {
       },
       logs: { local: new LogReader(shelf.storage), remote: new LogReader(link) },
       writing: new Set(),
+      choosesSlots: !!options.slots,
       wants(area, name) {
         try {
           return filters[area]?.([...name]) ?? !filters[area];

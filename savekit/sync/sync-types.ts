@@ -8,7 +8,7 @@ export type SideName = 'local' | 'remote';
 export interface SyncOptions {
   /** Seconds between looks for another device's saves. By default it does not look unasked. */
   every?: number;
-  /** Which slots take part. By default all do. */
+  /** Which slots take part. By default all do, and a server's other players are refused once one has synced here. */
   slots?: (name: string[]) => boolean;
   /** Which stores of settings take part. By default all do. */
   settings?: (name: string[]) => boolean;

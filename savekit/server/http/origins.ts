@@ -7,9 +7,7 @@ export type Origins = readonly string[] | ((origin: string) => boolean);
 /** Also an app's own scheme, such as `tauri://localhost`, and the `null` of a file or a sandboxed frame. */
 const ORIGIN = /^(null|[a-z][a-z\d+.-]*:\/\/[^\s/?#*A-Z]*)$/;
 
-const EXPOSED = [HEADERS.version, HEADERS.mostBytes, HEADERS.revision, HEADERS.size, 'retry-after'].join(
-  ', ',
-);
+const EXPOSED = [...Object.values(HEADERS), 'retry-after'].join(', ');
 
 /** Gives the function that refuses a request from a page of another origin, or gives the headers that let it through. */
 export function originGuard(origins: Origins): (request: Request) => Record<string, string> {

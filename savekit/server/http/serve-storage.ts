@@ -1,3 +1,5 @@
+import { crc32 } from '#platform';
+import { utf8 } from '../../formats/byte-views.ts';
 import type { SaveStorage } from '../../storage/storage.ts';
 import { checkSeconds } from '../../storage/time.ts';
 import { HEADERS, VERSION } from '../../sync/http/protocol.ts';
@@ -79,10 +81,12 @@ export function serveStorage(
         throw new Refusal(405, 'unavailable', 'The server takes GET, PUT and DELETE.', {
           allow: METHODS.join(', '),
         });
-      reply =
-        request.method === 'OPTIONS'
-          ? { status: 204 }
-          : await perform(request, storeOf(await playerOf(request)), limits);
+      if (request.method === 'OPTIONS') reply = { status: 204 };
+      else {
+        const player = await playerOf(request);
+        access[HEADERS.player] = String(crc32(utf8(player)));
+        reply = await perform(request, storeOf(player), limits);
+      }
     } catch (error) {
       const refusal = refusalFor(error);
       const { status, code, message, headers } = refusal;

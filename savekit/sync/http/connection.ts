@@ -1,6 +1,7 @@
 import { describeError } from '../../../base/failures.ts';
 import { SaveError } from '../../errors.ts';
 import { markLasting } from '../../storage/retry.ts';
+import type { Account } from '../../storage/storage.ts';
 import { checkSeconds, now, timeLimited } from '../../storage/time.ts';
 import { sentError } from '../sent-error.ts';
 import { HEADERS, tooLarge, VERSION } from './protocol.ts';
@@ -34,6 +35,9 @@ function needingTime(error: SaveError): SaveError {
 
 /** Sends single requests to one address, and turns every failure into a `SaveError`. */
 export class Connection {
+  /** As of the last answer to a player whom the server knew. */
+  account: Account | undefined;
+  readonly #server: string;
   readonly #url: string;
   readonly #options: HttpStorageOptions;
   readonly #timeout: number;
@@ -47,6 +51,7 @@ export class Connection {
     if (!address || (!options.fetch && !/^https?:$/.test(address.protocol)))
       throw new TypeError('httpStorage needs the address of a server, such as "https://example.com/saves".');
     address.hash = '';
+    this.#server = address.host + address.pathname;
     this.#url = address.search ? `${address.href}&` : `${address.href.replace(/\?$/, '')}?`;
     this.#options = options;
     this.#timeout = checkSeconds('timeout', options.timeout ?? 15);
@@ -81,6 +86,8 @@ export class Connection {
         throw this.#failure(method, response, strangersAnswer(response));
       }
       this.#mostBytes = Number(response.headers.get(HEADERS.mostBytes)) || Infinity;
+      const player = response.headers.get(HEADERS.player);
+      if (player) this.account = { server: this.#server, player };
       const bytes = await readBody(response.body, this.#timeout);
       if (!response.ok) throw this.#failure(method, response, JSON.parse(new TextDecoder().decode(bytes)));
       return { headers: response.headers, bytes };

@@ -42,6 +42,8 @@ export function httpStorage(url: string | URL, options: HttpStorageOptions = {})
   const connection = new Connection(url, options);
 
   const storage: SaveStorage = {
+    account: () => connection.account,
+
     read: (key, length = Infinity) =>
       persistently(async () => {
         const answer = await connection

@@ -11,6 +11,8 @@ export const HEADERS = {
   version: 'savekit-protocol',
   /** On every answer too, as a browser that is still sending does not hear a refusal. */
   mostBytes: 'savekit-most-bytes',
+  /** On every answer to a known player: a fingerprint of their id. */
+  player: 'savekit-player',
   revision: 'savekit-revision',
   size: 'savekit-size',
   replaces: 'savekit-replaces',
