@@ -1,5 +1,6 @@
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { hasCode, ignore } from '../storage/storage-errors.ts';
+import { differenceOf } from './difference.ts';
 import type { Game } from './game.ts';
 import type { SaveInfo } from './save-info.ts';
 import { segmentsOf, type SlotName } from './slot-name.ts';
@@ -22,6 +23,7 @@ export class AutosaveSlot {
     this.#session = session;
     const writer = (this.#writer = session.writerOf(segmentsOf(slot)));
     writer.keep = keep;
+    session.parking.differenceOf = differenceOf;
     session.game.deleted.delete(writer);
     // A closing page cannot wait for a database to open.
     if (session.parking.isNeeded) session.inTurn([writer.name], async () => {}).catch(ignore);

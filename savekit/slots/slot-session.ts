@@ -148,6 +148,7 @@ export class SlotSession {
           const facts = factsOf(header, save.bytes);
           this.game = new Game(true, facts.lineage!.playthrough);
           noteOrder(shelf.storage, orderOf(header));
+          this.parking.noteStored(name, save.bytes, writer.keep !== undefined);
           writer.seen = options.backup ? current : { ...facts, revision: save.revision, game: this.game };
         });
       } catch (error) {

@@ -88,6 +88,7 @@ export class SlotWriter {
     const expected = overwrite === false ? undefined : isBlind ? seen : await this.#shelf.inspect(this.name);
     this.seen = { ...(await this.#shelf.put(this.name, expected, plan, this.keep))!, game };
     this.#confirmed = count;
+    this.#parking.noteStored(this.name, bytes!, this.keep !== undefined);
     game.downloaded.delete(this);
     return infoOf(draft.snapshot.header, [...this.name], bytes!.length);
   }

@@ -9,6 +9,9 @@ export type StorageKey = readonly string[];
 /** How much of a save is read for its header, at first: enough for one with a small thumbnail. */
 export const HEAD_BYTES = 32_768;
 
+/** How much a closing page is sure to store. As text, it takes about half of localStorage, and the rest is the game's. */
+export const URGENT_BYTES = 2_000_000;
+
 export interface StoredSave {
   readonly key: StorageKey;
   /** The start of the save, or all of it. */

@@ -83,20 +83,29 @@ export function exitTests(profile: () => Profile) {
     expect([[], ['done', 'done']]).toContainEqual(await tab.evaluate(() => Promise.all(entry.written)));
   });
 
-  test('a save that fits localStorage lands, and a larger one destroys nothing', async () => {
+  test('a save that fits localStorage lands, so does a larger one whose changes fit, and any other destroys nothing', async () => {
     const { tab } = await openGame(profile());
     await tab.evaluate(() => entry.game.save('a', 1));
-    for (const size of [1_950_000, 2_100_000]) {
-      await tab.navigate(async (gold) => {
-        await entry.game.saves.loadGame('a');
-        entry.startAutosave();
-        Object.assign(entry.game.player, { gold, cargo: entry.noise(gold) });
-        location.reload();
-      }, size);
-    }
+    const grow = (gold: number, isAllNew: boolean) =>
+      tab.navigate(
+        async (size, replaces) => {
+          const { saves, player } = entry.game;
+          await saves.loadGame('a');
+          entry.startAutosave();
+          const kept = replaces ? '' : player.cargo;
+          Object.assign(player, { gold: size, cargo: entry.noise(size - kept.length) + kept });
+          location.reload();
+        },
+        gold,
+        isAllNew,
+      );
+    await grow(1_950_000, true);
+    await grow(3_000_000, false);
+    expect(await goldIn(tab)).toEqual([3_000_000, 1_950_000]);
+    await grow(2_100_000, true);
     expect([
-      [1_950_000, 1],
-      [2_100_000, 1_950_000],
+      [3_000_000, 1_950_000],
+      [2_100_000, 3_000_000],
     ]).toContainEqual(await goldIn(tab));
   });
 }

@@ -1,16 +1,29 @@
 // The rules by which a parked save is taken up. test/browsers has the same in real pages.
 import { setImmediate as turn } from 'node:timers/promises';
-import { afterEach, expect, test, vi } from 'vitest';
+import { afterEach, describe, expect, test, vi } from 'vitest';
 import { Random } from '../../engine/random.ts';
-import { autosave, encrypted, jsonFormat, memoryStorage, type SaveStorage } from '../../savekit/index.ts';
+import {
+  autosave,
+  binaryFormat,
+  encrypted,
+  jsonFormat,
+  memoryStorage,
+  type SaveStorage,
+} from '../../savekit/index.ts';
 import { faultyStorage } from '../../savekit/testing/index.ts';
 import { type GameOptions, goldInBackups, makeGame } from './game.ts';
 
 afterEach(() => void vi.unstubAllGlobals());
 
 /** A database that tabs share, and the way to open a tab on it. */
-function site(options: GameOptions = {}) {
-  const database: SaveStorage = { ...memoryStorage(), needsUrgentWrites: true };
+function site(options: GameOptions = {}, mostUrgentBytes = Infinity) {
+  const memory = memoryStorage();
+  const database: SaveStorage = {
+    ...memory,
+    needsUrgentWrites: true,
+    write: (key, bytes, how) =>
+      how.isUrgent && bytes.length > mostUrgentBytes ? new Promise(() => {}) : memory.write(key, bytes, how),
+  };
   const visitor = () => makeGame({ ...options, storage: database });
   function openTab() {
     const storage = faultyStorage(database);
@@ -64,6 +77,46 @@ test('a take-up that is cut off at any step is finished by the next', async () =
     isDone = await Promise.race([makeGame({ storage }).slots.has('a'), reached.then(() => false)]);
     expect([await found(), await parked()]).toEqual([[2, 1], 0]);
   }
+});
+
+describe.each([
+  ['drops it', 2_000_000],
+  ['stores it', Infinity],
+])('a save of 3 MB, in a browser that %s as the page closes,', (_, mostUrgentBytes) => {
+  const random = new Random(1);
+  const cargo = Array.from({ length: 170_000 }, () => random.next()).join();
+
+  async function playedTab(format = jsonFormat(), isLoaded = false) {
+    const made = site({ format }, mostUrgentBytes);
+    const tab = made.openTab();
+    const first = isLoaded ? made.visitor() : tab;
+    first.player.cargo = cargo;
+    await first.save('a', 1);
+    if (isLoaded) await tab.saves.loadGame('a');
+    tab.player.cargo = `new${cargo.slice(0, 1000)}${cargo.slice(5000)}`;
+    return { ...made, tab };
+  }
+
+  test.each([
+    ['as JSON after a save', jsonFormat(), false],
+    ['as binary after a load', binaryFormat(), true],
+  ])('outlives the page %s', async (_, format, isLoaded) => {
+    const { tab, visitor, found, parked } = await playedTab(format, isLoaded);
+    await tab.close(2);
+    expect([await found(), await parked()]).toEqual([[2, 1], 0]);
+    const next = visitor();
+    await next.saves.loadGame('a');
+    expect(next.player.cargo === tab.player.cargo).toBe(true);
+  });
+
+  test('is kept, once, if another tab has written the slot', async () => {
+    const { tab, visitor, found, parked } = await playedTab();
+    const other = visitor();
+    await other.saves.loadGame('a');
+    await other.save('a', 5);
+    await tab.close(2);
+    expect([await found(), await parked()]).toEqual([[5, 2, 1], 0]);
+  });
 });
 
 test('a new game takes the slot, descends from what it replaces, and keeps that', async () => {

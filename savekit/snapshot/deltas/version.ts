@@ -85,7 +85,8 @@ export function follow<Content extends ArrayLike<unknown>>(
   return last ? last.next(content) : new Version(medium, content);
 }
 
-function literalsOf<Content extends ArrayLike<unknown>>(
+/** The items of `target` that its runs do not copy from the source. */
+export function literalsOf<Content extends ArrayLike<unknown>>(
   medium: Medium<Content>,
   target: Content,
   runs: Runs,

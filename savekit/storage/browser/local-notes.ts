@@ -1,8 +1,5 @@
 import { fromBase64, toBase64 } from '#platform';
-import type { StorageKey, StoredSave } from '../storage.ts';
-
-// For all copies together. As text this takes about half of localStorage, and the rest is the game's.
-const MOST_BYTES = 2_000_000;
+import { type StorageKey, type StoredSave, URGENT_BYTES } from '../storage.ts';
 
 /** localStorage is missing in a worker, forbidden in some frames, and may be full. Nothing depends on it. */
 function attempt<T>(use: (storage: Storage) => T): T | undefined {
@@ -34,7 +31,7 @@ export class LocalNotes {
 
   write({ key, bytes, revision }: StoredSave): void {
     const size = this.list(key.slice(0, 1)).reduce((sum, save) => sum + save.size, bytes.length);
-    if (size > MOST_BYTES) return;
+    if (size > URGENT_BYTES) return;
     attempt((storage) => storage.setItem(this.#itemOf(key), `${revision} ${toBase64(bytes)}`));
   }
 
