@@ -40,6 +40,8 @@ function build(changes = {}) {
     codec = 'URL',
     inForest = () => {},
     inCellar = () => {},
+    spawned = ['Bat'],
+    spawnedInForest = [],
     ...options
   } = changes;
   const project = new Project(id, { version: '1.0' });
@@ -47,13 +49,16 @@ function build(changes = {}) {
   const Wolf = classWith(WolfBase, () => wolf);
   const Gate = classWith(Node, () => ({ locked: true, luck: Math.random() }));
   const Party = classWith(Node, () => ({ bag: new Bag(), weapon: null, sign: null }));
-  const level = (action) =>
+  const level = (action, names) =>
     class extends Node {
+      _ready() {
+        for (const name of names) this.addChild(Object.assign(new Node(), { name })).addToGroup('saveable');
+      }
       _process() {
         action(this);
       }
     };
-  const Cellar = level(inCellar);
+  const Cellar = level(inCellar, spawned);
   project.register(Wolf, wolfName, wolfOptions);
   for (const [name, type] of Object.entries({ Bag, Cellar, Gate, Party })) project.register(type, name);
   if (hasTrap)
@@ -75,7 +80,12 @@ function build(changes = {}) {
     { name: 'Wall', children: gate ? [{ type: Gate, ...gate }] : [] },
     ...extra,
   ];
-  if (forest) project.defineScene(forest, { name: 'Forest', type: level(inForest), children }, forestOptions);
+  if (forest)
+    project.defineScene(
+      forest,
+      { name: 'Forest', type: level(inForest, spawnedInForest), children },
+      forestOptions,
+    );
 
   const tree = new SceneTree(project);
   tree.root.addChild(new Party()).addToGroup(options.group ?? 'saveable');
@@ -152,6 +162,7 @@ export const crashInForest = patch({
   wolf: wolfWith({ pack: null }),
   inForest: (level) => level.getNode('Alpha').pack.size,
 });
+export const spawnAdded = patch({ spawned: ['Bat', 'Merchant'], spawnedInForest: ['Hermit'] });
 export const crashInCellar = patch({ inCellar: (level) => level.getNode('Cat') });
 export const decorRemoved = patch({ decor: [] });
 export const formatChanged = () => build({ format: encrypted(binaryFormat(), 'new') });
@@ -163,6 +174,7 @@ export const additions = patch({
   extra: [{ name: 'Chest', groups }],
   globals: { day: 1, rain: false },
 });
+export const spawnRenamed = patch({ spawned: ['Moth'] });
 export const defaultsChanged = patch({ wolf: wolfWith({ hp: 50, tags: [], prey: 'deer' }) });
 export const everythingRenamed = patch({
   ...healthy,

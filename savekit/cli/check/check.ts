@@ -41,8 +41,9 @@ export async function check(game: string, options: CheckOptions): Promise<Outcom
     return outcomeOf(withoutAllowed(found, allow), '');
   }
   // This also finds the scenes and classes that cannot be built.
-  const { examples, findings } = await tryBuild(module, steps);
-  const present = releaseOf(saves, examples.texts);
+  const trial = await tryBuild(module, steps);
+  const { examples, findings } = trial;
+  const present = { ...releaseOf(saves, examples.texts), spawns: trial.spawns.record() };
   const archives: Archive[] = [];
   for (const folder of folders) archives.push(...(await checkFolder(module, folder, steps)));
 
@@ -51,7 +52,7 @@ export async function check(game: string, options: CheckOptions): Promise<Outcom
     audited.add(path || 'audit', problem, remedy);
   const { context } = internalsOf(saves);
   const found: Result[] = [
-    ...(await compareWithBuild([...releases], archives, examples, context)),
+    ...(await compareWithBuild([...releases], archives, trial, context)),
     ...(audited.list().length > 0 ? [{ file: game, about: 'audit', problems: audited.list() }] : []),
   ];
   const results = withoutAllowed(found, allow);

@@ -11,7 +11,9 @@ import { Examples } from './examples.ts';
 import type { Result } from './problem.ts';
 import { notARelease, readRelease } from './release-file.ts';
 import { type Release, withExamples } from './release.ts';
+import { checkSpawns } from './spawns.ts';
 import { specimensOf } from './specimen.ts';
+import type { Trial } from './try-build.ts';
 
 /** An archived save that has been played. */
 export interface Archive {
@@ -31,11 +33,11 @@ export function examplesFor(release: Release, archives: readonly Archive[]): Exa
   return examples;
 }
 
-/** The results for the releases, and then for the archived saves. `now` is what this build puts in its fields. */
+/** The results for the releases, and then for the archived saves. */
 export async function compareWithBuild(
   files: readonly string[],
   archives: readonly Archive[],
-  now: Examples,
+  { examples: now, spawns }: Trial,
   context: Context,
 ): Promise<Result[]> {
   const { project } = context.tree;
@@ -59,6 +61,7 @@ export async function compareWithBuild(
     const shapes = compareShapes(upgraded);
     const names = new Set(problems.map(({ name }) => name));
     problems.push(...shapes.problems.filter(({ name }) => !names.has(name)));
+    problems.push(...checkSpawns(recorded.spawns ?? {}, spawns.record(), project));
     const about = `release ${recorded.version}`.trim();
     results.push({
       file,

@@ -29,13 +29,19 @@ export async function readRelease(path: string): Promise<Release> {
     release?.savekitRelease === RELEASE_VERSION &&
     [release.project, release.version, release.group].every(isText) &&
     isCount(release.migrations) &&
-    [release.globals, release.classes, release.scenes, release.formerly, release.assetMarks ?? {}].every(
-      isFields,
-    ) &&
+    [
+      release.globals,
+      release.classes,
+      release.scenes,
+      release.formerly,
+      release.assetMarks ?? {},
+      release.spawns ?? {},
+    ].every(isFields) &&
     [
       release.assets,
       release.codecs,
       release.moves ?? [],
+      ...Object.values(release.spawns ?? {}),
       release.formerly.class,
       release.formerly.scene,
       release.formerly.asset,

@@ -14,6 +14,7 @@ import { type AssetMarks, assetMarksOf, assetPathsOf } from './asset-marks.ts';
 import { type Examples, GLOBALS } from './examples.ts';
 import { type Members, membersOf, namesInUse } from './members.ts';
 import { signatureOf } from './shapes.ts';
+import type { SpawnRecord } from './spawns.ts';
 import { kindOf, type Sample, sampleOf } from './samples.ts';
 
 export const RELEASE_VERSION = 1;
@@ -64,8 +65,9 @@ export interface Release {
   readonly classes: Record<string, ClassRecord>;
   readonly scenes: Record<string, SceneRecord>;
   readonly assets: string[];
-  /** This and `moves` are not in the files of the first version of savekit. */
+  /** This, `spawns` and `moves` are not in the files of the first version of savekit. */
   readonly assetMarks?: AssetMarks;
+  readonly spawns?: SpawnRecord;
   /** The places that `registerMove` takes nodes from. */
   readonly moves?: string[];
   readonly codecs: string[];

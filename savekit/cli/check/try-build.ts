@@ -5,12 +5,14 @@ import type { AuditFinding } from '../../testing/audit/finding.ts';
 import type { TestGame } from '../../testing/game.ts';
 import { Examples } from './examples.ts';
 import type { GameModule } from './game-module.ts';
+import { Spawns } from './spawns.ts';
 
 export const STEP_SECONDS = 1 / 60;
 
-interface Trial {
+export interface Trial {
   /** What this build puts in its fields. */
   readonly examples: Examples;
+  readonly spawns: Spawns;
   readonly findings: AuditFinding[];
 }
 
@@ -18,10 +20,17 @@ interface Trial {
 export async function tryBuild({ start, play }: GameModule, steps: number): Promise<Trial> {
   let game = await start();
   const examples = new Examples(game.saves.tree.project);
-  const played = async (look?: (copy: TestGame<SaveManager>) => void): Promise<TestGame<SaveManager>> => {
+  const spawns = new Spawns();
+  const look = (copy: TestGame<SaveManager>): void => {
+    spawns.addGame(copy.saves);
+    examples.addSaveOf(copy);
+  };
+  const played = async (
+    beforeStep?: (copy: TestGame<SaveManager>) => void,
+  ): Promise<TestGame<SaveManager>> => {
     const copy = await start();
     for (let step = 0; step < steps; step++) {
-      look?.(copy);
+      beforeStep?.(copy);
       await play?.(copy.saves, step);
       copy.step(STEP_SECONDS);
     }
@@ -29,11 +38,12 @@ export async function tryBuild({ start, play }: GameModule, steps: number): Prom
   };
   examples.addDefinitions();
   try {
-    examples.addSaveOf(await played((copy) => examples.addGame(copy)));
+    look(await played((copy) => examples.addGame(copy)));
   } catch (error) {
     const problem = `A new game fails: ${describeError(error)}`;
     return {
       examples,
+      spawns,
       findings: [{ path: 'new game', problem, remedy: 'Mend the game, or the function that plays it.' }],
     };
   }
@@ -42,11 +52,11 @@ export async function tryBuild({ start, play }: GameModule, steps: number): Prom
     try {
       game.leaveLevel(path);
       game.step(STEP_SECONDS);
-      examples.addSaveOf(game);
+      look(game);
     } catch {
       // It may be no level, and need the one that places it.
       game = await start();
     }
   }
-  return { examples, findings };
+  return { examples, spawns, findings };
 }
