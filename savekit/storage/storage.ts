@@ -9,6 +9,9 @@ export type StorageKey = readonly string[];
 /** How much of a save is read for its header, at first: enough for one with a small thumbnail. */
 export const HEAD_BYTES = 32_768;
 
+/** How much a closing page is sure to store. As text, it takes about half of localStorage, and the rest is the game's. */
+export const URGENT_BYTES = 2_000_000;
+
 export interface StoredSave {
   readonly key: StorageKey;
   /** The start of the save, or all of it. */
@@ -20,6 +23,12 @@ export interface StoredSave {
    * may give another, which serves as well in `write` and `delete`.
    */
   readonly revision: string;
+}
+
+export interface Account {
+  readonly server: string;
+  /** Tells the players of that server apart. */
+  readonly player: string;
 }
 
 export interface WriteOptions {
@@ -56,6 +65,8 @@ export interface SaveStorage {
   assertUnowned?(key: StorageKey): Promise<void>;
   /** A number of at least `least`, and above all that it gave before, also in earlier runs. It never fails. */
   nextOrder?(least: number): number | Promise<number>;
+  /** For a storage with accounts: whose saves its last answer was about. */
+  account?(): Account | undefined;
   /** For a storage that tabs share: the name of the `BroadcastChannel` on which they tell each other of changes. */
   readonly channel?: string | undefined;
   /** Whether a write from a closing page lands only if it `isUrgent`. */

@@ -6,12 +6,14 @@ import { holderOfObject } from '../snapshot/records-index.ts';
 import * as R from '../snapshot/records.ts';
 import * as T from '../snapshot/tags.ts';
 import { matchSaved } from './as-saved.ts';
+import { IF_MADE } from './byproduct-places.ts';
 import { adoptHome, componentOf, homeOf, noteComponents, resetUnsaved, splitKey } from './components.ts';
 import { ConstantLoader } from './constant-loader.ts';
 import { peek } from './content.ts';
+import { PartJoiner } from './math-parts.ts';
 import { findState, isResource } from './object-state.ts';
-import { PartLoader } from './part-loader.ts';
-import { isPartKey, parts } from './parts.ts';
+import { KitLoader } from './kit-loader.ts';
+import { isKitKey, kitItems } from './kit.ts';
 import type { ResolvedValues } from './resolved-values.ts';
 import type { Identity, ValueReader } from './value-reader.ts';
 
@@ -43,7 +45,8 @@ interface Component {
  */
 export class InPlace {
   readonly constants: ConstantLoader;
-  readonly parts: PartLoader;
+  readonly kits: KitLoader;
+  readonly mathParts: PartJoiner;
   /** The objects that the load links to, but that are not its own. */
   readonly shared: Set<number> = new Set();
   /** Each object that has had to give its record to another, with that one. */
@@ -82,7 +85,8 @@ export class InPlace {
     this.#objects = reader.objects;
     this.#cursor = new Cursor(resolved.index.records);
     this.constants = new ConstantLoader(resolved, reader, identities);
-    this.parts = new PartLoader(resolved, reader, identities);
+    this.kits = new KitLoader(resolved, reader, identities);
+    this.mathParts = new PartJoiner(reader, identities, resolved.catalogue.math.of);
     if (resolved.bindings.some((binding) => binding?.plan.isResource))
       for (let object = 0; object < resolved.index.objectCount; object++)
         if (resolved.bindingOf(object)?.plan.isResource) this.#resources.push(object);
@@ -95,9 +99,10 @@ export class InPlace {
         this.#components.has(object)
       )
         continue;
+      if ((second as string).endsWith(IF_MADE)) continue;
       const holder = tag === T.OBJECT ? holderOfObject(first as number) : (first as number);
       const component = { object, holder, key: second as string };
-      if (!isPartKey(second)) this.#components.set(object, component);
+      if (!isKitKey(second)) this.#components.set(object, component);
       if (!this.#componentsOf.get(holder)?.push(component)) this.#componentsOf.set(holder, [component]);
     }
   }
@@ -127,7 +132,7 @@ export class InPlace {
   find(known: Holders): void {
     const { constants } = this.#resolved.catalogue;
     this.#begin();
-    for (const [, live] of parts.byValue ? this.#withNodes(known, false) : []) this.parts.rewire(live);
+    for (const [, live] of kitItems.byValue ? this.#withNodes(known, false) : []) this.kits.rewire(live);
     if (this.#componentsOf.size > 0) {
       for (const holder of this.#componentsOf.keys()) this.#findComponents(holder, this.#liveAt(holder));
       for (const [holder, live] of known) this.#findComponents(holder, live);
@@ -137,6 +142,7 @@ export class InPlace {
       if (this.#open.has(object) && live && !this.#isBereft(object, live)) this.#offer(object, live);
     }
     if (this.#open.size > 0) this.#findByPlace(this.#withNodes(known, true));
+    this.mathParts.takeLive();
     this.#hasFound = true;
   }
 
@@ -245,7 +251,7 @@ export class InPlace {
       if (this.#objects[object]) this.#claimed.add(this.#objects[object]);
       else this.#open.add(object);
     }
-    this.parts.begin();
+    this.kits.begin();
     this.constants.claim(!this.#host.isShared);
     this.#reader.hasContent ||= this.constants.writesAny;
     for (const [object, { constant }] of this.constants.found) this.#offer(object, constant.object);
@@ -297,8 +303,8 @@ export class InPlace {
     if (holder < 0 && !this.#hasFound) noteComponents(live, -1, this.#resolved.catalogue, 'met');
     for (const component of components) {
       const { object } = component;
-      if (isPartKey(component.key)) {
-        if (this.parts.find(object, live, component.key, this.#hasStartUpRun && this.#isOutside(holder)))
+      if (isKitKey(component.key)) {
+        if (this.kits.find(object, live, component.key, this.#hasStartUpRun && this.#isOutside(holder)))
           this.#changed?.push(object);
         continue;
       }

@@ -1,4 +1,4 @@
-import type { Node, Signal } from 'savekit/engine';
+import { type Node, type Signal, Timer } from 'savekit/engine';
 import { START_UP, type Step } from '../game.ts';
 import type { Scope } from '../steps/kind.ts';
 import { isSaved, isWithin, labelOf } from './nodes.ts';
@@ -67,7 +67,8 @@ export class Wires {
       once: step.once,
       deferred: step.deferred,
     });
-    wire.mustStay = phase === 'play' && !step.once && !this.#isRewound(wire);
+    // A timer may be saved without the tag.
+    wire.mustStay = phase === 'play' && !step.once && !(self instanceof Timer) && !this.#isRewound(wire);
     if (!START_UP.includes(phase)) this.#noteChange(wire, phase === 'play', 'a function was connected');
     else if (step.noOwner && this.#world.isInMenu)
       this.#world.changes.noteLasting('a menu connected without an owner');
