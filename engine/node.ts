@@ -1,4 +1,4 @@
-import type { SaveDict, SaveKitDeserializer, SaveKitSerializer } from '../base/hooks.ts';
+import type { SaveHooks } from '../base/hooks.ts';
 import { ENGINE_FIELDS } from '../base/protocol.ts';
 import { defer } from './call-queue.ts';
 import { noteRedirect } from './callable-index.ts';
@@ -53,6 +53,9 @@ export function redirectNode(node: Node, to: NodeState): void {
   noteRedirect(node);
 }
 
+// oxlint-disable-next-line typescript/no-unsafe-declaration-merging -- All the hooks are optional.
+export interface Node extends SaveHooks {}
+
 /** A member of a scene tree, with Godot 4's behaviour. A misuse throws and names the node. */
 export class Node {
   #state: NodeState;
@@ -88,25 +91,6 @@ export class Node {
   _physicsProcess?(delta: number): void;
   /** Runs on exiting the tree, after the children have exited. */
   _exitTree?(): void;
-
-  /** Before anything is captured, in tree order. Like the next four, it runs on unsaved nodes too. */
-  beforeSave?(): void;
-  /** Right after the capture, in reverse tree order. */
-  afterSave?(): void;
-  /** Once a save is known to be good and before anything changes, in tree order. */
-  beforeLoad?(): void;
-  /** When the world is whole, in reverse tree order. Rebuild derived state here. */
-  afterLoad?(): void;
-  /** When its level or chunk comes back, before `afterLoad`. */
-  afterReturn?(secondsAway: number): void;
-  /** Replaces the automatic fields with a dictionary of any saveable values. */
-  saveToDict?(serializer: SaveKitSerializer): SaveDict;
-  /** Gets that dictionary back, once per load and after all start-up code. */
-  loadFromDict?(deserializer: SaveKitDeserializer, data: SaveDict): void;
-  /** While it returns false, the node's last record is used again. */
-  needsSave?(): boolean;
-  /** While it returns false, the last records of the node's whole branch are used again, and nothing in it is visited. */
-  branchNeedsSave?(): boolean;
 
   get treeEntered(): Signal {
     return (extrasOf(this.#state).treeEntered ??= signalFor(this.#state));

@@ -6,24 +6,17 @@ import { birthUnder } from '../engine/names.ts';
 import { renewOrigins } from '../engine/origin.ts';
 import { pathOf } from '../engine/paths.ts';
 import { Capture } from './capture/capture.ts';
-import { quote, SaveError } from './errors.ts';
+import { firstFailure, quote, SaveError } from './errors.ts';
 import { internalsOf } from './manager-internals.ts';
 import { Reach } from './model/reach.ts';
 import { assertWhole, type Context, endRestore } from './playthrough/context.ts';
-import { type HeaderOptions, makeHeader } from './playthrough/header.ts';
-import {
-  announceLoad,
-  asLoadHook,
-  captureWithHooks,
-  finishMoment,
-  firstFailure,
-  Hooked,
-} from './playthrough/hooks.ts';
+import { announceLoad, asLoadHook, captureWithHooks, finishMoment, Hooked } from './playthrough/hooks.ts';
 import { resolveSnapshot, upgrade } from './playthrough/prepare.ts';
 import { reconnect } from './playthrough/rewire.ts';
 import type { LoadReport } from './restore/report.ts';
 import { Restoration } from './restore/restoration.ts';
 import type { SaveManager } from './save-manager.ts';
+import { type HeaderOptions, headerWith } from './snapshot/make-header.ts';
 import { indexOf } from './snapshot/scanner.ts';
 import { type Snapshot, snapshotOf } from './snapshot/snapshot.ts';
 import { checkNodeCount } from './snapshot/verify.ts';
@@ -80,7 +73,7 @@ export function captureBranch(
     .records();
   checkNodeCount(records.rowCount, context.limits);
   return snapshotOf(records, {
-    header: makeHeader(context, options, now),
+    header: headerWith(options, now, context.tree.time, context.tree.project.version),
     scope: 'branch',
     group: ledger.group,
     migrations: context.migrations.length,

@@ -1,6 +1,6 @@
 import type { FormatSet } from './formats/format-set.ts';
 import type { Context } from './playthrough/context.ts';
-import type { HeaderOptions } from './playthrough/header.ts';
+import type { HeaderOptions } from './snapshot/make-header.ts';
 import type { Start } from './playthrough/start.ts';
 import type { SlotSession } from './slots/slot-session.ts';
 import type { Snapshot } from './snapshot/snapshot.ts';

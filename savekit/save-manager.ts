@@ -15,7 +15,7 @@ import { catalogueOf } from './model/catalogue.ts';
 import { Ledger } from './model/ledger.ts';
 import type { Migration } from './patches/save-data.ts';
 import { type Context, promiseWhenWhole } from './playthrough/context.ts';
-import type { HeaderOptions } from './playthrough/header.ts';
+import type { HeaderOptions } from './snapshot/make-header.ts';
 import { Levels } from './playthrough/levels.ts';
 import { keepSpecimens } from './playthrough/specimens.ts';
 import { Start } from './playthrough/start.ts';

@@ -15,8 +15,6 @@ import type { SaveHooks } from '../values/hooks.ts';
 import { type SaveKitResource, signalsOf } from '../values/resource.ts';
 import type { Context } from './context.ts';
 
-export { firstFailure };
-
 type Hook = 'beforeSave' | 'afterSave' | 'beforeLoad' | 'afterLoad';
 
 /** The nodes of a branch that have save or load hooks. It is walked again only when its shape may have changed. */

@@ -1,10 +1,10 @@
-import type { Failures } from '../../base/failures.ts';
 import { destroy } from '../../engine/hierarchy.ts';
 import { branchOf, FREED, isWithin, type NodeState, RETIRED } from '../../engine/node-state.ts';
 import { startUp } from '../../engine/start-up.ts';
 import { noteOngoing } from '../model/ongoing/note-ongoing.ts';
 import { isSaved } from '../model/ongoing/timers.ts';
 import { Reach } from '../model/reach.ts';
+import type { Restoration } from '../restore/restoration.ts';
 import { journal } from '../values/journal.ts';
 import type { Context } from './context.ts';
 import { noteWiringBy } from './starting-nodes.ts';
@@ -67,15 +67,11 @@ export class OwedStartUp {
   }
 
   /** Frees the saveable nodes that it has added outside the branches that came back. Those have no records to go by. */
-  freeStrays(
-    tops: readonly (NodeState | null)[],
-    hasRow: (state: NodeState) => boolean,
-    failures: Failures,
-  ): void {
+  freeStrays(tops: readonly (NodeState | null)[], { bound, failures }: Restoration): void {
     const { ledger, core } = this.#context;
     for (const state of this.#spawned) {
       const isStray =
-        isSaved(state, ledger) && !hasRow(state) && !tops.some((top) => top && isWithin(state, top));
+        isSaved(state, ledger) && bound.rowOf(state) < 0 && !tops.some((top) => top && isWithin(state, top));
       if (isStray && !(state.flags & FREED)) destroy(state, failures, RETIRED, core);
     }
   }

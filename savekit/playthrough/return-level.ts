@@ -5,7 +5,7 @@ import { type Node, stateOf } from '../../engine/node.ts';
 import { Lifecycle } from '../../engine/lifecycle.ts';
 import { isUnborn } from '../../engine/origin.ts';
 import { reachedByReady } from '../../engine/start-up.ts';
-import { quote } from '../errors.ts';
+import { firstFailure, quote } from '../errors.ts';
 import type { Ledger } from '../model/ledger.ts';
 import { wiredHolderOf } from '../model/signals.ts';
 import { Reach } from '../model/reach.ts';
@@ -19,14 +19,14 @@ import { verifyLevel } from '../snapshot/verify.ts';
 import { MissingList } from '../values/missing-list.ts';
 import type { Context } from './context.ts';
 import { foldIn } from './fold.ts';
-import { announceLoad, announceReturn, asLoadHook, firstFailure, Hooked, returnersOf } from './hooks.ts';
+import { announceLoad, announceReturn, asLoadHook, Hooked, returnersOf } from './hooks.ts';
 import { OwedStartUp } from './owed-start-up.ts';
 import { secondsSince } from './peek-level.ts';
 import { reconnect, redirectDictionaries } from './rewire.ts';
 import { withoutRolls } from './rolls.ts';
 import { claimedBy, drop, dropLapsedWaits, isHeldByGame, outermost, waitingRootOf } from './waiting.ts';
 
-export function resolveLevel({ ledger }: Context, level: RememberedLevel): Resolved {
+function resolveLevel({ ledger }: Context, level: RememberedLevel): Resolved {
   const missing = new MissingList();
   const resolved = new Resolved(verifyLevel(level.records), ledger.tables.catalogue, {
     group: ledger.group,
@@ -191,7 +191,7 @@ export function returnLevel(
       reconnect(context, restoration);
       if (plan.options.rebuilt?.size) redirectDictionaries(context, own);
       const top = bound.nodes[0];
-      owed.freeStrays([top!], (state) => bound.rowOf(state) >= 0, own);
+      owed.freeStrays([top!], restoration);
       if (top) outer?.broughtIn.add(top);
       const returners = isFirstVisit ? [] : returnersOf(restoration);
       activities.firstAfterRestores(() => announceReturn(returners, secondsSince(level, context) ?? 0));

@@ -11,12 +11,12 @@ import { EntryWriter } from '../entries/entry-writer.ts';
 import { hookFailed, quote, SaveError, within } from '../errors.ts';
 import { noteStartingPool } from '../model/pools.ts';
 import type { LoadReport } from '../restore/report.ts';
+import { headerWith } from '../snapshot/make-header.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { noteComponents } from '../values/components.ts';
 import { noteBootCallbacks } from '../values/play-closures.ts';
 import { MissingList } from '../values/missing-list.ts';
 import type { Context } from './context.ts';
-import { makeHeader } from './header.ts';
 import { WorldLoad } from './load-world.ts';
 import { snapshotOf } from './save-world.ts';
 
@@ -48,7 +48,7 @@ function captureStart(context: Context, isRestoredAtOnce: boolean): [Snapshot, C
     { kind: 'save', ledger, phase: 'change' },
     () => new Capture(ledger, scope),
   );
-  const snapshot = snapshotOf(context, capture, makeHeader(context, {}, 0), true);
+  const snapshot = snapshotOf(context, capture, headerWith({}, 0, 0, ''), true);
   const tree = snapshot.tree && { ...snapshot.tree, nextScene: null };
   return [{ ...snapshot, levels: [], forgotten: [], tree }, capture];
 }

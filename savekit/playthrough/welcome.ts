@@ -5,7 +5,7 @@ import { isUnborn } from '../../engine/origin.ts';
 import { pathOf } from '../../engine/paths.ts';
 import { setGroups } from '../../engine/settings.ts';
 import { Capture } from '../capture/capture.ts';
-import { SaveError } from '../errors.ts';
+import { firstFailure, SaveError } from '../errors.ts';
 import { noteOngoing } from '../model/ongoing/note-ongoing.ts';
 import { owingReady } from '../model/pools.ts';
 import { Reach } from '../model/reach.ts';
@@ -16,7 +16,7 @@ import { noteComponents } from '../values/components.ts';
 import { journal } from '../values/journal.ts';
 import { MissingList } from '../values/missing-list.ts';
 import type { Context } from './context.ts';
-import { asLoadHook, firstFailure } from './hooks.ts';
+import { asLoadHook } from './hooks.ts';
 import { OwedStartUp } from './owed-start-up.ts';
 import { redirectDictionaries } from './rewire.ts';
 import { withoutRolls } from './rolls.ts';
@@ -81,7 +81,7 @@ function catchUp(context: Context, tops: readonly NodeState[], failures: Failure
     asLoadHook(() =>
       withoutRolls(context, () => restoration.run(() => new Lifecycle(core, failures).attach(tops))),
     );
-    owed.freeStrays(tops, (state) => restoration.bound.rowOf(state) >= 0, failures);
+    owed.freeStrays(tops, restoration);
     activities.beginHooks(activity, failures);
   });
   ledger.damage ??= firstFailure(failures, 'while a waiting node came back');

@@ -7,7 +7,6 @@ import * as S from '../../engine/node-state.ts';
 import type { NodeState } from '../../engine/node-state.ts';
 import { type Node, stateOf } from '../../engine/node.ts';
 import type { Project } from '../../engine/project.ts';
-import type { Template } from '../../engine/scene.ts';
 import { MemoryBudget } from '../snapshot/memory-budget.ts';
 import { OWNER } from '../snapshot/records-index.ts';
 import { baselineOf } from '../model/baselines.ts';
@@ -102,7 +101,8 @@ export class Creator {
       for (const template of this.#absences.lackingIn(instance, bound.rowOf(instance))) {
         const parent = S.placedIn(instance, template.parent);
         if (!parent || S.placedIn(instance, template)) continue;
-        const state = this.#build(template, instance);
+        const state = build(this.#project, template, instance);
+        for (const each of S.branchOf(state).slice(1)) this.extras.push(each);
         linkAs(parent, state, template.name);
         if (bound.rowOf(parent) >= 0) bound.disordered[bound.rowOf(parent)] = 1;
         added.push(state);
@@ -163,12 +163,6 @@ export class Creator {
     return true;
   }
 
-  #build(template: Template, owner: NodeState | null): NodeState {
-    const state = build(this.#project, template, owner);
-    if (state.family) for (const each of S.branchOf(state).slice(1)) this.extras.push(each);
-    return state;
-  }
-
   #construct(row: number, args: CreateArguments): Node {
     const { type, binding } = this.#bound.resolved.specs[row]!;
     const info = binding?.plan.info ?? this.#project.classOf(type);
@@ -184,18 +178,14 @@ export class Creator {
     const owner = bound.nodeIn(row, OWNER);
     let state = template?.parent ? S.placedIn(owner, template) : undefined;
     if (!state || state.serial < bound.firstSerial || bound.rowOf(state) >= 0) {
-      let first = this.extras.length;
       try {
-        state = template ? this.#build(template, owner) : stateOf(this.#construct(row, args));
+        state = template ? build(this.#project, template, owner) : stateOf(this.#construct(row, args));
       } catch (error) {
         return this.#failures.add(error, () => `while ${bound.resolved.places.ofRow(row)} was built`);
       }
-      // Its `create` may have asked for other nodes.
-      if (!template) first = this.extras.length;
       bound.isAlone[row] = 1;
       if (state.family) {
         state.birth = bound.birthOf(row);
-        this.extras.length = first;
         for (const each of bornBelow(state, this.#project)) this.extras.push(each);
       }
     }

@@ -76,6 +76,8 @@ export const BY_ORIGIN: Rule = {
   },
 };
 
+export const EXACT: readonly Rule[] = [BY_PLACEMENT, BY_ORIGIN];
+
 /** Its parent and name. */
 export const BY_NAME: Rule = {
   ofRow: (row, { resolved }) => `${resolved.parentOf(row)} ${resolved.nameOf(row)}`,

@@ -1,11 +1,10 @@
 import * as S from '../../engine/node-state.ts';
 import type { NodeState } from '../../engine/node-state.ts';
-import { isPublic } from '../../base/protocol.ts';
 import { hasPoolOrigin, isUnused, owingReady } from '../model/pools.ts';
 import { GAP } from '../snapshot/records-index.ts';
 import { UNUSED } from '../snapshot/records.ts';
 import type { RowNodes } from './row-nodes.ts';
-import type { Succession } from './succession.ts';
+import { handOverFields, type Succession } from './succession.ts';
 
 /** The rows of pooled nodes, which stay outside the tree, and get `_ready` just as they would have without the load. */
 export class PooledRows {
@@ -37,13 +36,8 @@ export class PooledRows {
   successions(): Succession[] {
     return [...this.#spent].flatMap(([row, old]): Succession[] => {
       const next = this.#bound.nodes[row];
-      if (!next) return [];
-      for (const [key, value] of Object.entries(old.node)) {
-        const isHanded = !isPublic(key) && value instanceof Object && 'isFreed' in value;
-        if (isHanded && !S.isWithin(S.access.stateOf(value as never), old))
-          Reflect.set(next.node, key, value);
-      }
-      return [[old, next]];
+      if (next) handOverFields([old, next], old);
+      return next ? [[old, next]] : [];
     });
   }
 

@@ -26,8 +26,6 @@ export interface LiveNodes {
   readonly trustsIds?: boolean;
 }
 
-const EXACT = [M.BY_PLACEMENT, M.BY_ORIGIN];
-
 /** Gives rows the live nodes that they reuse, and changes nothing. Returns the nodes that are left, parents first. */
 export function reuseLive(bound: RowNodes, { tops, pooled, barred, trustsIds }: LiveNodes): NodeState[] {
   bound.bind(0, tops[0]!, REUSED);
@@ -60,7 +58,7 @@ export function reuseLive(bound: RowNodes, { tops, pooled, barred, trustsIds }: 
   };
   for (const rules of [
     [M.BY_ID],
-    EXACT,
+    M.EXACT,
     [M.BY_NAME, ...(trustsIds ? [M.BY_ID_ALONE] : [])],
     [M.BY_TURN],
     [M.BY_SPAWNER],
@@ -70,7 +68,7 @@ export function reuseLive(bound: RowNodes, { tops, pooled, barred, trustsIds }: 
       // What it has made can now be known exactly, and must be before a looser rule takes those rows.
       for (const stack = [candidate]; stack.length > 0;)
         for (const made of dependants.get(stack.pop()!.origin) ?? [])
-          if (offer(made, EXACT) || unbound(made)) stack.push(made);
+          if (offer(made, M.EXACT) || unbound(made)) stack.push(made);
     }
   }
   return left.filter(mayGo());

@@ -2,15 +2,19 @@ import type { Failures } from '../../base/failures.ts';
 import { destroy, detach, linkAs } from '../../engine/hierarchy.ts';
 import * as S from '../../engine/node-state.ts';
 import type { NodeState } from '../../engine/node-state.ts';
-import { Node, stateOf } from '../../engine/node.ts';
 import { isSaved } from '../model/ongoing/timers.ts';
 import { groupBy } from '../snapshot/group-by.ts';
 import { noteComponents } from '../values/components.ts';
-import { isPublic } from '../../base/protocol.ts';
 import { bornBelow } from './create.ts';
 import * as M from './matcher.ts';
 import { CREATED, PINNED, REUSED, type RowNodes, TAKEN_OVER } from './row-nodes.ts';
-import { forward, handOverConnections, type Succession, withNamesakes } from './succession.ts';
+import {
+  forward,
+  handOverConnections,
+  handOverFields,
+  type Succession,
+  withNamesakes,
+} from './succession.ts';
 
 export interface SpawnHost {
   /** A row has a new node, which needs its identity and its values. */
@@ -19,7 +23,6 @@ export interface SpawnHost {
   enter(tops: readonly NodeState[]): void;
 }
 
-const EXACT = [M.BY_PLACEMENT, M.BY_ORIGIN];
 const LOOSER = [M.BY_ORIGIN, M.BY_NAME, M.BY_TURN, M.BY_STEM, M.BY_SPAWNER];
 
 /**
@@ -49,7 +52,7 @@ export class Spawns {
 
   /** For a node that is about to enter the tree for the first time. Returns the node that is to enter, if any is. */
   meet(state: NodeState, parent: NodeState): NodeState | null {
-    const row = this.#find(state, parent, EXACT);
+    const row = this.#find(state, parent, M.EXACT);
     if (row < 0) {
       this.#unmatched.set(state, state.name);
       return state;
@@ -141,9 +144,7 @@ export class Spawns {
     this.#duplicated.add(row);
     for (const [old, next] of pairs) {
       handOverConnections([old, next], bound, duplicate);
-      for (const [key, value] of Object.entries(old.node))
-        if (!isPublic(key) && value instanceof Node && !S.isWithin(stateOf(value), duplicate))
-          Reflect.set(next.node, key, value);
+      handOverFields([old, next], duplicate);
     }
     this.#retire(
       pairs.filter(([old]) => bound.rowOf(old) < 0),
@@ -162,16 +163,12 @@ export class Spawns {
     };
     replace(topRow, top);
     for (const state of bornBelow(top, bound.resolved.catalogue.project)) {
-      const row =
-        state.flags & S.FREED || bound.rowOf(state) >= 0
-          ? -1
-          : Math.max(this.#find(state, state.parent, EXACT), -1);
-      const found =
-        row < 0 && state.parent && !state.tree && !state.owner
-          ? this.#find(state, state.parent, [M.BY_NAME])
-          : row;
-      if (found >= 0 && bound.how[found] === PINNED) this.#giveWay(found, state);
-      else if (found >= 0) replace(found, state);
+      if (state.flags & S.FREED || bound.rowOf(state) >= 0) continue;
+      let row = this.#find(state, state.parent, M.EXACT);
+      if (row < 0 && state.parent && !state.tree && !state.owner)
+        row = this.#find(state, state.parent, [M.BY_NAME]);
+      if (row >= 0 && bound.how[row] === PINNED) this.#giveWay(row, state);
+      else if (row >= 0) replace(row, state);
     }
 
     const entering: NodeState[] = [];

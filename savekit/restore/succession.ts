@@ -1,6 +1,7 @@
+import { isPublic } from '../../base/protocol.ts';
 import { groupBy } from '../snapshot/group-by.ts';
-import { childrenOf, FREED, type NodeState } from '../../engine/node-state.ts';
-import { redirectNode, stateOf } from '../../engine/node.ts';
+import { childrenOf, FREED, isWithin, type NodeState } from '../../engine/node-state.ts';
+import { Node, redirectNode, stateOf } from '../../engine/node.ts';
 import { Signal } from '../../engine/signal.ts';
 import { type Connection, hasEnded } from '../../engine/wiring.ts';
 import { eachSignal } from '../model/signals.ts';
@@ -86,6 +87,13 @@ export function handOverConnections([old, next]: Succession, bound: RowNodes, to
     moves,
     isTakeover ? next.node : bound.resolved.catalogue.project.classOf(next.type)?.spare,
   );
+}
+
+/** Hands on the nodes from outside `top`'s branch that a node has been given in its unsaved fields. */
+export function handOverFields([old, next]: Succession, top: NodeState): void {
+  for (const [key, value] of Object.entries(old.node))
+    if (!isPublic(key) && value instanceof Node && !isWithin(stateOf(value), top))
+      Reflect.set(next.node, key, value);
 }
 
 /** The pair, and those of their descendants that have the same name and class. */
