@@ -100,6 +100,7 @@ export class SaveManager<Globals extends object = SaveDict> extends Saves {
       limits: front.formats.limits,
       trueRolls: null,
     });
+    context.ledger.outside = context.outside;
     if (world) watch.world = context;
     const start = (this.#start = new Start(context));
     front.world = new TreeWorld(context, start);

@@ -58,6 +58,8 @@ const ledgers = new WeakMap<TreeCore, Map<string, Ledger>>();
 export class Ledger {
   readonly core: TreeCore;
   readonly group: string;
+  /** Gives its manager's globals and entries. */
+  outside: () => object = () => [];
   /** Rises with each load of the world, which gives out the save's ids in place of the earlier ones. */
   era = 0;
   nextId = 0;

@@ -163,8 +163,9 @@ export function mathTypeOf(value: object): MathType | undefined {
   return type ?? undefined;
 }
 
-/** From the first one that the game shows, loads make three's own. */
+/** From the first one that the game shows, loads make three's own, and those that they have made count as such. */
 function learnMatrix2({ constructor }: object): MathType {
+  Object.setPrototypeOf(Matrix2.prototype, constructor.prototype);
   return Object.assign(BY_PROTOTYPE.get(Matrix2.prototype)!, { type: constructor });
 }
 

@@ -2,12 +2,13 @@ import type { Object3D } from 'three';
 import { branchOf, isWithin } from '../../engine/node-state.ts';
 import { Node, stateOf } from '../../engine/node.ts';
 import { misuse } from '../../engine/paths.ts';
-import type { SceneTree } from '../../engine/scene-tree.ts';
+import { coreOf, type SceneTree } from '../../engine/scene-tree.ts';
 import { startUp } from '../../engine/start-up.ts';
 import { setOwn } from '../../base/built-ins.ts';
 import { Copier } from '../../base/copy-value.ts';
 import { quote } from '../errors.ts';
 import { catalogueOf, type ProjectCatalogue } from '../model/catalogue.ts';
+import { Ledger } from '../model/ledger.ts';
 import { replaceFrom } from '../values/replace.ts';
 import { placeholderFor } from './adopted-references.ts';
 import type { SaveDict, SaveKitDeserializer } from '../values/hooks.ts';
@@ -187,7 +188,7 @@ export class AdoptedObject extends Node {
     return true;
   }
 
-  /** Points the other adopted objects, and the nodes, at the object that has taken the place of `old`. */
+  /** Points the other adopted objects, the nodes, the globals and the entries at the object that has taken the place of `old`. */
   #redirect(old: Object3D, object: Object3D): void {
     const nodes = branchOf(stateOf(this.#tree.root)).map(({ node }) => node);
     const objects = nodes.flatMap((node) =>
@@ -197,7 +198,8 @@ export class AdoptedObject extends Node {
       [old, object],
       [old.userData, object.userData],
     ]);
-    replaceFrom([...nodes, ...objects], successors, this.#catalogue);
+    const outside = Ledger.allOf(coreOf(this.#tree)).map((ledger) => ledger.outside());
+    replaceFrom([...nodes, ...objects, ...outside], successors, this.#catalogue);
     this.#placeholder = null;
   }
 

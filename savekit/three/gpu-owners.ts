@@ -11,7 +11,8 @@ import type {
   Sprite,
   Texture,
 } from 'three';
-import type { Project } from '../../engine/project.ts';
+import type { Registry } from '../../base/registry.ts';
+import { isThrees } from './library-fields.ts';
 import { type IsForeign, objectsIn } from './objects-in.ts';
 
 /** A geometry, material, texture or skeleton, or an object with buffers of its own, such as a light. */
@@ -72,21 +73,21 @@ function dispose(resource: Resource): void {
   if (textures) Object.assign(resource, Object.fromEntries(textures));
 }
 
-const ownersByProject = new WeakMap<Project, GpuOwners>();
+const ownersByProject = new WeakMap<Registry, GpuOwners>();
 
 /** Counts the users of each resource, and disposes it with the last, unless it belongs to an asset. */
 export class GpuOwners {
-  static of(project: Project): GpuOwners {
+  static of(project: Registry): GpuOwners {
     if (!ownersByProject.has(project)) ownersByProject.set(project, new GpuOwners(project));
     return ownersByProject.get(project)!;
   }
 
-  readonly #project: Project;
+  readonly #project: Registry;
   readonly #uses = new WeakMap<Resource, { count: number; readonly textures: readonly Resource[] }>();
   readonly #shared = new WeakSet<object>();
   #revision = -1;
 
-  private constructor(project: Project) {
+  private constructor(project: Registry) {
     this.#project = project;
   }
 
@@ -103,6 +104,21 @@ export class GpuOwners {
     const present = this.retain(object, isForeign);
     for (const resource of retained) this.#release(resource);
     for (const resource of present) this.#release(resource);
+  }
+
+  /** For objects that nothing has retained: disposes what they draw with, unless something in `scenes` does too. */
+  disposeUnused(objects: readonly Object3D[], scenes: readonly Object3D[]): void {
+    // A `dispose` of the game's own subclass may mean anything.
+    const drawnBy = (tops: readonly Object3D[]): Set<Resource> =>
+      new Set(
+        tops
+          .flatMap((top) => resourcesOf(top))
+          .flatMap((each) => (isObject3D(each) && !isThrees(each) ? [] : [each, ...texturesOf(each)])),
+      );
+    const used = drawnBy(scenes);
+    this.#noteAssets();
+    for (const resource of drawnBy(objects))
+      if (!used.has(resource) && !this.#shared.has(resource) && !this.#uses.has(resource)) dispose(resource);
   }
 
   #retain(resource: Resource): void {
@@ -142,7 +158,7 @@ export class GpuOwners {
   }
 }
 
-function membersOf(value: object, project: Project): Iterable<unknown> {
+function membersOf(value: object, project: Registry): Iterable<unknown> {
   if (isObject3D(value)) return resourcesOf(value);
   if (isMaterial(value)) return texturesOf(value);
   if (isTexture(value) || isGeometry(value) || ArrayBuffer.isView(value)) return NONE;

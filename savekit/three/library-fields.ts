@@ -23,9 +23,13 @@ import {
   SpotLight,
   Sprite,
 } from 'three';
-import { fieldsOf } from '../../base/class-info.ts';
+import { dataAt } from '../../base/built-ins.ts';
+import { type Accessor, fieldsOf } from '../../base/class-info.ts';
+import type { Registry } from '../../base/registry.ts';
+import { MATH_TYPES_OF_THREE } from '../model/math-types.ts';
 import { derived } from '../snapshot/derived.ts';
 import type { SaveDict } from '../values/hooks.ts';
+import { fixedMathAccessor } from '../values/math.ts';
 
 type ThreeClass = new (...args: any[]) => Object3D;
 
@@ -57,10 +61,18 @@ export const CLASSES: Readonly<Record<string, ThreeClass>> = {
 const TYPES = Object.values(CLASSES);
 
 /** Those of three's plain fields that are state. A camera's aspect and bounds follow from the window. */
-export const STATE_KEYS: ReadonlySet<string> = new Set(
+const STATE_KEYS: ReadonlySet<string> = new Set(
   'name type visible userData position rotation quaternion scale fov zoom near far count intensity color groundColor distance decay angle penumbra'.split(
     ' ',
   ),
+);
+
+/** Loaded in this order, both views of a turn come back exactly, whichever the game writes. */
+export const TRANSFORM: Readonly<Record<string, Accessor<Object3D>>> = Object.fromEntries(
+  ['position', 'rotation', 'quaternion', 'scale'].map((key) => [
+    key,
+    fixedMathAccessor(key, MATH_TYPES_OF_THREE),
+  ]),
 );
 
 /** Some releases add these only when they are used. */
@@ -83,7 +95,7 @@ export function libraryKeysOf(object: Object3D): ReadonlySet<string> {
 }
 
 /** Whether it is something that three draws with, or a list of such. */
-export function isLook(value: unknown): boolean {
+function isLook(value: unknown): boolean {
   const each = (Array.isArray(value) ? value[0] : value) as SaveDict | undefined;
   return !!(
     each?.isMaterial ||
@@ -92,6 +104,15 @@ export function isLook(value: unknown): boolean {
     each?.clipAction ||
     each?.getMixer
   );
+}
+
+/** The fields of an instance that are not state: three's own, and those that hold something to draw with which is no asset. */
+export function hiddenKeysOf(instance: object, project: Registry): string[] {
+  const isOwnLook = (value: unknown): boolean =>
+    isLook(value) && !project.asContent([value].flat()[0] as object);
+  const looks = Object.keys(instance).filter((key) => isOwnLook(dataAt(instance, key)));
+  const ofThree = instance instanceof Object3D ? [...libraryKeysOf(instance)] : [];
+  return [...looks, ...ofThree.filter((key) => !STATE_KEYS.has(key))];
 }
 
 /** The state that three keeps in objects of its own, or null if all that is as usual. */

@@ -3,26 +3,28 @@ import { setOwn } from '../../base/built-ins.ts';
 import { isData, isPublic } from '../../base/protocol.ts';
 import type { Catalogue } from '../values/catalogue.ts';
 import type { SaveDict } from '../values/hooks.ts';
+import { isSavedField } from '../values/plan.ts';
 import { isAwaited } from './adopted-references.ts';
 import { isAdopted } from './adoptee.ts';
-import { isLook, libraryKeysOf, readDetails, STATE_KEYS, writeDetails } from './library-fields.ts';
+import { hiddenKeysOf, libraryKeysOf, readDetails, TRANSFORM, writeDetails } from './library-fields.ts';
 
-/** An adopted object's state has these under keys of their own, or not at all. */
-const OTHER_KEYS = ['name', 'type', 'visible', 'userData', 'position', 'rotation', 'quaternion', 'scale'];
+/** An adopted object saves what `threeObjects` would, but in the layout that saves of version 1 have. */
+
+/** That has these under keys of their own, or not at all. */
+const OTHER_KEYS = ['name', 'type', 'visible', 'userData', ...Object.keys(TRANSFORM)];
 
 /** Its other fields that are state: a camera's or light's, and those of the game's subclass. */
 function fieldKeysOf(object: Object3D, never: readonly string[], catalogue: Catalogue): string[] {
   const plan = catalogue.planOf(object.constructor);
-  const ofThree = libraryKeysOf(object);
-  const isSaved = (key: string): boolean =>
-    plan?.choice.saved.get(key) ?? (isPublic(key) && !plan?.info.options.only);
+  const skipped = new Set([...OTHER_KEYS, ...never, ...hiddenKeysOf(object, catalogue.project)]);
+  if (libraryKeysOf(object).has('count') && !('instanceMatrix' in object)) skipped.add('count');
+  const isScenery = (each: Object3D | undefined): boolean =>
+    !!each?.isObject3D && !isAdopted(each) && !isAwaited(each);
   return [...new Set([...Object.keys(object), ...(plan?.keys ?? [])])].filter((key) => {
-    if (OTHER_KEYS.includes(key) || never.includes(key) || key.startsWith('three.')) return false;
-    if (ofThree.has(key)) return STATE_KEYS.has(key) && (key !== 'count' || 'instanceMatrix' in object);
+    if (skipped.has(key) || key.startsWith('three.') || !(plan ? isSavedField(plan, key) : isPublic(key)))
+      return false;
     const value = plan ? plan.peek(object, key) : (object as SaveDict)[key];
-    const isScenery = (each: Object3D | undefined): boolean =>
-      !!each?.isObject3D && !isAdopted(each) && !isAwaited(each);
-    return isSaved(key) && isData(value) && !isLook(value) && !isScenery([value].flat()[0]);
+    return isData(value) && !isScenery([value].flat()[0]);
   });
 }
 
@@ -33,10 +35,7 @@ export function readObjectState(object: Object3D, never: readonly string[], cata
   const fields = keys.map((key) => [key, plan ? plan.read(object, key) : (object as SaveDict)[key]]);
   const { matrix, ...details } = readDetails(object) ?? {};
   return {
-    position: object.position.clone(),
-    rotation: object.rotation.clone(),
-    quaternion: object.quaternion.clone(),
-    scale: object.scale.clone(),
+    ...Object.fromEntries(Object.keys(TRANSFORM).map((key) => [key, (object as SaveDict)[key].clone()])),
     ...(matrix && { matrix }),
     visible: object.visible,
     userData: Object.fromEntries(Object.entries(object.userData).filter(([key]) => !never.includes(key))),
@@ -65,11 +64,7 @@ export function writeObjectState(
   never: readonly string[],
   catalogue: Catalogue,
 ): void {
-  object.position.copy(state.position);
-  object.scale.copy(state.scale);
-  // Each of these two sets the other. This order gives both back exactly, whichever the game writes.
-  object.rotation.copy(state.rotation);
-  if (!object.quaternion.equals(state.quaternion)) object.quaternion.copy(state.quaternion);
+  for (const [key, accessor] of Object.entries(TRANSFORM)) accessor.set(object, state[key]);
   const plan = catalogue.planOf(object.constructor);
   const keys = fieldKeysOf(object, never, catalogue);
   for (const [key, value] of Object.entries(state.fields ?? {})) {

@@ -1,22 +1,15 @@
 import { Object3D } from 'three';
-import { dataAt } from '../../base/built-ins.ts';
 import type { Accessor } from '../../base/class-info.ts';
 import type { Registry } from '../../base/registry.ts';
 import type { SceneGraph, Survey } from '../../base/scene-graph.ts';
 import { MATH_TYPES_OF_THREE } from '../model/math-types.ts';
-import { fixedMathAccessor } from '../values/math.ts';
 import { findState } from '../values/object-state.ts';
 import { Refusal } from '../values/problems.ts';
+import { hasTeardown } from '../values/teardown.ts';
 import { Attachments, isInScene, isReacts } from './attachments.ts';
-import {
-  CLASSES,
-  isLook,
-  isThrees,
-  libraryKeysOf,
-  readDetails,
-  STATE_KEYS,
-  writeDetails,
-} from './library-fields.ts';
+import { GpuOwners } from './gpu-owners.ts';
+import { CLASSES, hiddenKeysOf, isThrees, readDetails, TRANSFORM, writeDetails } from './library-fields.ts';
+import { lineageOf } from './lineage.ts';
 import { hasFactories, ObjectFactory, type Recipe, recipeOf } from './object-factory.ts';
 
 /** Lets saves hold three's vectors and the like, its objects, and the game's subclasses of those. */
@@ -46,11 +39,9 @@ class ThreeGraph implements SceneGraph {
       get,
       set,
     });
-    // In this order, both views of a turn come back exactly, whichever the game writes.
-    const transform = ['position', 'rotation', 'quaternion', 'scale'];
     this.#project = project;
     this.accessors = {
-      ...Object.fromEntries(transform.map((key) => [key, fixedMathAccessor(key, MATH_TYPES_OF_THREE)])),
+      ...TRANSFORM,
       'three.factory': { get: (object) => recipeOf(object) ?? null, set: () => {} },
       'three.details': late(readDetails, writeDetails),
       [this.childrenKey]: late((object) => this.#children.get(object) ?? null),
@@ -66,11 +57,7 @@ class ThreeGraph implements SceneGraph {
   }
 
   hiddenKeysOf(instance: object): string[] {
-    const isOwnLook = (value: unknown): boolean =>
-      isLook(value) && !this.#project.asContent([value].flat()[0] as object);
-    const looks = Object.keys(instance).filter((key) => isOwnLook(dataAt(instance, key)));
-    const ofThree = instance instanceof Object3D ? [...libraryKeysOf(instance)] : [];
-    return [...looks, ...ofThree.filter((key) => !STATE_KEYS.has(key))];
+    return hiddenKeysOf(instance, this.#project);
   }
 
   canMake(object: object): boolean {
@@ -151,7 +138,13 @@ class ThreeGraph implements SceneGraph {
   }
 
   remove(objects: readonly object[], successors?: ReadonlyMap<object, object>): void {
+    // Whoever gives an object a teardown, or has taken it from the scene, answers for its memory.
+    const unowned = (objects as Object3D[]).filter(
+      (each) => this.isShown(each) && !hasTeardown(each, this.#project),
+    );
+    const scenes = new Set(unowned.map((each) => lineageOf(each).at(-1)!));
     this.#attachments.remove(objects as Object3D[], successors);
+    if (unowned.length > 0) GpuOwners.of(this.#project).disposeUnused(unowned, [...scenes]);
   }
 
   /** Every saved object passes here, so this is where one that a load could not give back is refused. */

@@ -113,3 +113,26 @@ test('a read-only vector of a registered class is loaded in place', () => {
   load({ saves });
   expect(state.marker.position.x).toBe(3);
 });
+
+test('a global and an entry get a model that arrives after the load', () => {
+  const [a, b] = [game(), game(['hero'])];
+  const [quest, loaded] = [{ foe: null as unknown }, { foe: null as unknown }];
+  a.saves.track('quest', quest);
+  b.saves.track('quest', loaded);
+  quest.foe = a.saves.globals.boss = a.rival;
+  b.load(a);
+  const rival = b.add('rival');
+  expect([loaded.foe === rival, b.saves.globals.boss === rival]).toEqual([true, true]);
+});
+
+test('a field that holds a material is saved if that is an asset, as with threeObjects', () => {
+  const [a, b] = [game(), game()];
+  const [, red] = [a, b].map(({ project, hero }) => {
+    const paints = { blue: new MeshBasicMaterial(), red: new MeshBasicMaterial() };
+    hero.paint = project.defineAssets('res://paints', paints).blue;
+    return paints.red;
+  });
+  a.hero.paint = a.project.assetAt('res://paints/red');
+  b.load(a);
+  expect(b.hero.paint).toBe(red);
+});

@@ -95,6 +95,18 @@ describe.each(FRONTS)('with %s', (_, makeSaves) => {
     return { saves, scene, state, player, smith, merchant, floor, crate, disposed, load, Tank, Bird, Person };
   }
 
+  test('a load frees what only the objects that it drops drew with', () => {
+    const a = game();
+    const bytes = a.saves.saveInMemory();
+    const { turret, paint } = new a.Tank();
+    const shared = (turret.add(new Mesh(a.floor.geometry)), a.floor.geometry);
+    const freed: unknown[] = [];
+    for (const each of [turret.geometry, paint, shared, a.player.paint] as any[])
+      each.addEventListener('dispose', () => freed.push(each));
+    a.load(bytes);
+    expect(freed.map((each) => [turret.geometry, paint].indexOf(each as never))).toEqual([0, 1]);
+  });
+
   test('a subclass keeps its fields, private state, transform, parts and references', () => {
     const [a, b] = [game(), game()];
     const enemy = new a.Tank();

@@ -1,7 +1,9 @@
 import { Node, Node3D } from 'savekit/engine';
 import { threeObjects } from 'savekit/three';
-import { Box3, Frustum, Group, Line3, Matrix4, Scene, Sphere, Vector3 } from 'three';
+import { Box3, Frustum, Group, Line3, Matrix2, Matrix4, Scene, Sphere, Vector3 } from 'three';
 import { expect, test } from 'vitest';
+import { mathTypeOf } from '../../savekit/model/math-types.ts';
+import { Matrix2 as LookAlike } from '../../savekit/model/matrix-2.ts';
 import { FRONTS } from '../state/support.ts';
 import { failureOf } from '../support/world.ts';
 import { inEveryWay, startWith } from './ways.ts';
@@ -81,4 +83,10 @@ test.each(FRONTS)('the parts of math values in entries stay joined, with %s', (_
     expect(state.tanks[0].bounds.center).toBe(state.tanks[0].position);
     expect(state.tanks[0].position.x).toBe(4);
   }
+});
+
+test("a Matrix2 that was loaded before savekit had seen three's is an instance of that from then on", () => {
+  const loaded = new LookAlike();
+  expect(mathTypeOf(new Matrix2())).toBe(mathTypeOf(loaded));
+  expect(loaded).toBeInstanceOf(Matrix2);
 });
