@@ -165,7 +165,14 @@ export function reconnect(
   ];
   const losses = lists.flatMap(lossesIn);
   if (losses.length === 0) return;
-  const rowOf = rowFinder(bound, bound.rowsBornAs(losses.map(({ dead }) => dead.birth)));
+  const byBirth = rowFinder(bound, bound.rowsBornAs(losses.map(({ dead }) => dead.birth)));
+  // The rows of a branch may have the births of another node's branch.
+  const byName = branch && groupBy(bound.newRows(), (row) => bound.nodes[row]!.name);
+  const rowOf = (dead: NodeState): number | undefined =>
+    byBirth(dead) ??
+    byName
+      ?.get(dead.name)
+      ?.find((row) => bound.nodes[row]!.type === dead.type && bound.hasOrigin(row, dead.origin));
   const unsaved = unsavedSuccessors(ledger, bound.isWorld ? losses : []);
   const moves = (connection: Connection): boolean =>
     isBaseline(connection, ledger) &&

@@ -1,3 +1,4 @@
+import { loadBranch, saveBranch } from 'savekit';
 import { Node, Signal } from 'savekit/engine';
 import { audit } from 'savekit/testing';
 import { describe, expect, test } from 'vitest';
@@ -433,4 +434,24 @@ test('a list that a _ field shares stays shared, and a migration still sees it',
   const game = startWith(() => ({ Subject }), { migrations });
   game.load(startWith(() => ({ Subject })).save());
   expect(game.subject()._view).toEqual(['rope', 'lamp']);
+});
+
+test('a branch that is loaded into another node gets the wiring of that one', () => {
+  class Wolf extends Node {
+    onDeath?: () => void;
+  }
+  class Subject extends Node {
+    kills = 0;
+    override _ready() {
+      spawn(this, new Wolf(), 'Wolf').onDeath = () => this.kills++;
+    }
+  }
+  const game = startWith((project) => (project.register(Wolf, 'Wolf'), { Subject }));
+  const other = spawn(game.at('Farm'), new Subject(), 'Other');
+  game.tree.step(0);
+  const bytes = saveBranch(game.saves, game.subject());
+  for (const each of [other, game.subject()]) each.getNode('Wolf').free();
+  expect(loadBranch(game.saves, bytes, other).leftOver).toEqual([]);
+  other.getNode<Wolf>('Wolf').onDeath!();
+  expect([other.kills, game.subject().kills]).toEqual([1, 0]);
 });
