@@ -13,6 +13,7 @@ import { noteStartingPool } from '../model/pools.ts';
 import type { LoadReport } from '../restore/report.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { noteComponents } from '../values/components.ts';
+import { noteBootCallbacks } from '../values/play-closures.ts';
 import { MissingList } from '../values/missing-list.ts';
 import type { Context } from './context.ts';
 import { makeHeader } from './header.ts';
@@ -22,11 +23,8 @@ import { snapshotOf } from './save-world.ts';
 /** A game's first `newGame`, about to run. */
 export interface FirstNewGame {
   readonly context: Context;
-  readonly start: Snapshot;
-  /** The live objects that `start` was captured from, by their numbers. */
+  /** The live objects that the start was captured from, by their numbers. */
   readonly objects: readonly object[];
-  /** Whether no step, save or load has come before it. */
-  readonly isUnplayed: boolean;
   /** It fills the `objects` that it is given, in place of new ones. */
   run(objects?: readonly object[]): LoadReport;
 }
@@ -35,7 +33,7 @@ export interface FirstNewGame {
 export const newGameWatch: { run: ((call: FirstNewGame) => LoadReport) | null } = { run: null };
 
 /** Captures what `newGame` puts back. */
-export function captureStart(context: Context, isRestoredAtOnce: boolean): [Snapshot, Capture] {
+function captureStart(context: Context, isRestoredAtOnce: boolean): [Snapshot, Capture] {
   const { core, ledger, globals, activities } = context;
   // Each entry has a start of its own.
   const entries = new EntryWriter(context.entries.table, []);
@@ -91,15 +89,19 @@ export class Start {
     ledger.isBooting = !isFinal;
   }
 
-  /** Start-up is over at the first step, save or load. Nodes that it added until then, and the calls that it deferred, belong to the start. */
-  settle(): void {
+  /**
+   * Start-up is over at the first step, save or load, and the calls that it deferred belong to it. A game that never
+   * steps may have been played before its first save, so at that an assignment alone does not move the start.
+   */
+  settle(isForSave = false): void {
     const { core, activities } = this.#context;
     if (this.#shapeVersion === null || activities.stack.length > 0) return;
     const { gameCalls } = core;
     this.#afterPendingCalls(() => {
       // One of those calls may have saved or loaded, and so have ended start-up.
       if (this.#shapeVersion === null) return;
-      const isAsMarked = this.#shapeVersion === core.shapeVersion && gameCalls === core.gameCalls;
+      const isAsMarked =
+        isForSave && this.#shapeVersion === core.shapeVersion && gameCalls === core.gameCalls;
       if (isAsMarked && this.#snapshot) this.#noteBootEnd();
       else this.mark(true);
       this.#shapeVersion = null;
@@ -128,6 +130,7 @@ export class Start {
     for (const state of branchOf(core.root)) {
       const holder = state === core.root ? globals : state.node;
       const plan = catalogue.planOrNone(holder.constructor);
+      noteBootCallbacks(holder, plan);
       if (catalogue.hasWiredClasses) noteComponents(holder, 0, catalogue, 'started');
       if ((plan ?? holder === globals) && noteStartingPool(holder, state, plan).length > 0)
         core.hasLooseNodes = true;
@@ -143,7 +146,6 @@ export class Start {
         'A manager with world: false leaves levels to the first. Call newGame with no scene.',
       );
     }
-    const isUnplayed = this.#shapeVersion !== null;
     this.settle();
     if (!this.#snapshot) throw this.#failure;
     const { tree } = this.#snapshot;
@@ -156,7 +158,7 @@ export class Start {
       new WorldLoad(context, start, true, objects).run(onLoaded, open);
     const watch = this.#watch;
     this.#watch = null;
-    return watch ? watch({ context, start: this.#snapshot, objects: this.#objects, isUnplayed, run }) : run();
+    return watch ? watch({ context, objects: this.#objects, run }) : run();
   }
 
   /** Builds the first scene, and returns what opens it. */

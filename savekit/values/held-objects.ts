@@ -32,5 +32,8 @@ export function eachHeld(
   plan: Plan | undefined,
   visit: (value: object, key: string, isSaved: boolean) => void,
 ): void {
-  someHeld(holder, plan, (value, key, isSaved) => void visit(value, key, isSaved));
+  someHeld(holder, plan, (value, key, isSaved) => {
+    visit(value, key, isSaved);
+    return false;
+  });
 }

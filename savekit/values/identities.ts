@@ -3,11 +3,12 @@ import { fingerprint } from '../../base/fingerprint.ts';
 import { isNode, isObject } from '../../base/protocol.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
 import * as R from '../snapshot/records.ts';
+import { writeByproductPlaces } from './byproduct-places.ts';
 import { savedKeyOf } from './components.ts';
 import { unchangedIn } from './constants.ts';
 import { findState } from './object-state.ts';
-import { CODE, DATA } from './parts.ts';
-import { OF_STRAY_PART } from './remedies.ts';
+import { CODE, DATA } from './kit.ts';
+import { OF_STRAY_CLOSURE } from './remedies.ts';
 import { type KeptIdentity, SavedObject } from './stand-ins.ts';
 import type { ValueWriter } from './value-writer.ts';
 
@@ -26,7 +27,8 @@ export interface IdentityHost {
 export function writeIdentities(values: ValueWriter, host: IdentityHost): void {
   const { catalogue } = values;
   const write = (object: object, how: number, first: unknown, second: unknown = null): void => {
-    if (isObject(first) && values.numberOf(first) < 0 && !host.hasRow(first)) return;
+    if (isObject(first) && values.has(first)) values.numberMath(first);
+    else if (isObject(first) && !host.hasRow(first)) return;
     const number = values.numberMath(object);
     values.drain();
     writeFor(values, number, how, first, second);
@@ -41,20 +43,25 @@ export function writeIdentities(values: ValueWriter, host: IdentityHost): void {
   for (const object of host.kept ? values.writtenAmong(host.kept) : [])
     for (const identity of host.kept!.get(object)!) write(object, ...identity);
 
-  for (const [part, isLeftOut] of values.parts) {
-    const { value, holder, path } = part;
+  for (const [item, isLeftOut] of values.kitItems) {
+    const { value, holder, path } = item;
     const number = values.numberOf(value);
     if (!isHere(values, host, holder)) {
-      if (isLeftOut) values.refuseObject(number, OF_STRAY_PART);
+      if (isLeftOut) values.refuseObject(number, OF_STRAY_CLOSURE);
       continue;
     }
-    const isCode = isLeftOut || (part.memento?.keys && part.hasCode);
+    const isCode = isLeftOut || (item.memento?.keys && item.hasCode);
     writeFor(values, number, R.BY_HOLDER, holder, path + (isCode ? CODE : DATA));
-    if (isObject(value) && (isLeftOut || part.isComplete()))
+    if (isObject(value) && (isLeftOut || item.isComplete()))
       writeFor(values, number, R.UNCHANGED, isLeftOut || '', null);
   }
 
   writeIdentified(values, host, write);
+  if (catalogue.project.hasTeardowns)
+    writeByproductPlaces(values, (object, holder, key) => write(object, R.BY_HOLDER, holder, key));
+  values.eachMathPart(
+    (part, whole, route) => values.has(part) && write(part, R.BY_HOLDER, whole, route.join('/')),
+  );
   // Giving a math value a number meets it again.
   for (const object of new Set(values.frozen)) write(object, R.FROZEN, true);
 }
