@@ -1,5 +1,5 @@
 import type { Emitter } from '../base/emitter.ts';
-import { hookFailed, SaveError } from './errors.ts';
+import { emitSafely, hookFailed, SaveError } from './errors.ts';
 import { frontOf } from './front/front.ts';
 import type { Saves } from './front/saves.ts';
 import type { JsonValue } from './snapshot/header.ts';
@@ -86,22 +86,14 @@ export function autosave(saves: Saves, slot: SlotName, options: AutosaveOptions 
   }
 
   function tell(): void {
-    try {
-      if (told !== status()) changed.emit((told = status()));
-    } catch (thrown) {
-      console.error("A handler of an autosave's changed threw.", thrown);
-    }
+    if (told !== status()) emitSafely(changed, (told = status()));
   }
 
   function report(error: unknown): void {
     const failure = (lastError = error instanceof SaveError ? error : hookFailed('in an autosave', error));
     tell();
-    try {
-      if (failed.hasConnections) failed.emit(failure);
-      else console.error('Autosave failed.', failure);
-    } catch (thrown) {
-      console.error('Autosave failed, and so did the handler of that.', failure, thrown);
-    }
+    if (failed.hasConnections) emitSafely(failed, failure);
+    else console.error('Autosave failed.', failure);
   }
 
   function isAllowed(): boolean {

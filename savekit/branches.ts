@@ -128,7 +128,7 @@ function restore(context: Context, restoration: Restoration, failures: Failures)
   );
 }
 
-/** @internal The branch of a session has just been built for this load, and its save is the servers' own. */
+/** @internal With `isSession`, the branch has just been built for this load, and the save has never left the servers. */
 export function restoreBranch(
   context: Context,
   saved: Snapshot,
@@ -181,7 +181,7 @@ export function restoreBranch(
 /** Saves a node and the saveable nodes below it, in the manager's format. */
 export function saveBranch(saves: SaveManager<object>, node: Node, options: HeaderOptions = {}): Uint8Array {
   const manager = internalsOf(saves);
-  return manager.formats().encode(captureBranch(manager.context, node, options, 0));
+  return manager.front.formats.encode(captureBranch(manager.context, node, options, 0));
 }
 
 /** Loads a saved branch into `node`, which keeps its name, parent and transform. Nothing outside it changes. */
@@ -192,7 +192,7 @@ export function loadBranch(
   options: LoadBranchOptions = {},
 ): LoadReport {
   const manager = internalsOf(saves);
-  return restoreBranch(manager.context, manager.formats().decode(bytes), node, options);
+  return restoreBranch(manager.context, manager.front.formats.decode(bytes), node, options);
 }
 
 /** Adds a new copy of a saved branch to `parent`. Its inner references lead to its own nodes. */
@@ -204,7 +204,7 @@ export function instantiateBranch<T extends Node = Node>(
   const manager = internalsOf(saves);
   const { context } = manager;
   const host = inside(context, parent);
-  const snapshot = upgradeBranch(context, manager.formats().decode(bytes));
+  const snapshot = upgradeBranch(context, manager.front.formats.decode(bytes));
   const { resolved } = resolveSnapshot(context, snapshot, indexOf(snapshot.records), '.', false);
   if (!resolved.specs[0])
     throw new SaveError('missing-content', 'This build cannot make the root of the branch.');

@@ -87,6 +87,19 @@ export function firstFailure({ errors, firstPlace }: Failures, when: string): Sa
     : hookFailed(firstPlace ?? when, first);
 }
 
+/** For a signal that tells of work which is done, so that a handler which throws cannot make that fail. */
+export function emitSafely<Args extends unknown[], Result>(
+  signal: { emit(...args: Args): Result },
+  ...args: Args
+): Result | undefined {
+  try {
+    return signal.emit(...args);
+  } catch (error) {
+    console.error("A handler of one of savekit's signals threw.", error);
+    return undefined;
+  }
+}
+
 export function damagedBy(damage: SaveError): SaveError {
   const message = `Saving is refused until a load or newGame succeeds, as the last load was cut short. ${damage.message}`;
   return new SaveError('hook-failed', message, { cause: damage });

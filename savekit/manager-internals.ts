@@ -1,17 +1,10 @@
-import type { FormatSet } from './formats/format-set.ts';
+import type { Front } from './front/front.ts';
 import type { Context } from './playthrough/context.ts';
-import type { HeaderOptions } from './playthrough/header.ts';
-import type { Start } from './playthrough/start.ts';
-import type { SlotSession } from './slots/slot-session.ts';
-import type { Snapshot } from './snapshot/snapshot.ts';
 
 /** What the functions that take a manager need of it. */
 export interface Internals {
   readonly context: Context;
-  readonly session: SlotSession;
-  readonly start: Start;
-  formats(): FormatSet;
-  capture(options: HeaderOptions): Snapshot;
+  readonly front: Front;
 }
 
 export const internals: WeakMap<object, Internals> = new WeakMap();

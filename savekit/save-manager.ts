@@ -104,13 +104,7 @@ export class SaveManager<Globals extends object = SaveDict> extends Saves {
     const start = (this.#start = new Start(context));
     front.world = new TreeWorld(context, start);
     this.levels = new Levels(context);
-    internals.set(this, {
-      context,
-      session: front.session,
-      start,
-      formats: () => front.formats,
-      capture: (header) => front.capture(header),
-    });
+    internals.set(this, { context, front });
     if (!core.isStepped) core.beforePause.push(() => front.clock.update());
     keepSpecimens();
     start.mark(false);

@@ -84,7 +84,7 @@ class Accountant {
     for (let row = 0; row < index.rowCount; row++) {
       const kind = index.kindOf(row);
       const tally = this.#count(kind.layout?.name ?? '(unsaved nodes)');
-      // It is as its scene placed it.
+      // A node that is as its scene placed it takes no bytes.
       if (index.column(row, START) < 0) continue;
       const name = index.nameOf(row) + (index.placedIdOf(row) ?? '');
       const rowCost = this.#prices.row(kind, kind.layout?.name ?? '', index.rowCount);
@@ -123,7 +123,7 @@ class Accountant {
       charge(tally, key, this.#textCost(key) + this.#costOf(cursor, cursor.next()));
   }
 
-  /** Of the value that a cursor has read, with all that it leads to. */
+  /** The size of the value that a cursor has read, with all that it leads to. */
   #costOf(cursor: Cursor, tag: number): number {
     const index = this.#index;
     const waiting: number[] = [];

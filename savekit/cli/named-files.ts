@@ -6,7 +6,7 @@ import { fileError } from '../storage/files/file-system.ts';
 import { readSaveFile, writeSaveFile } from '../storage/files/save-file.ts';
 import { ignore } from '../storage/storage-errors.ts';
 
-/** The second cannot be opened by its name when it is a socket, as under another Node program. */
+/** `/dev/stdin` cannot be opened by its name when it is a socket, as under another Node program. */
 const STANDARD_INPUT = ['-', '/dev/stdin'];
 
 /** Undefined for a path that cannot be reached. The read or write that follows says why. */

@@ -66,7 +66,7 @@ export class SaveReader {
       const bytes = await readNamedFile(path, (size) => this.#formats.checkSize(size));
       this.#layers = [];
       const snapshot = this.#formats.decode(bytes);
-      // A load leaves these until it needs them.
+      // Decoding leaves the remembered levels unchecked until they are needed.
       for (const level of snapshot.levels) verifyLevel(level.records);
       return { snapshot, size: bytes.length, format: this.#name(), content: this.#layers.at(-1)! };
     } catch (error) {

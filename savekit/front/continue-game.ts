@@ -3,7 +3,7 @@ import type { BackupInfo, SaveInfo } from '../slots/save-info.ts';
 import type { SaveShelf } from '../slots/save-shelf.ts';
 import type { SlotName } from '../slots/slot-name.ts';
 import type { LoadReport } from '../snapshot/load-report.ts';
-import { hasCode } from '../storage/storage-errors.ts';
+import { hasCode, isDamage } from '../storage/storage-errors.ts';
 import { frontOf, type LoadOptions } from './front.ts';
 import type { Saves } from './saves.ts';
 
@@ -24,9 +24,6 @@ export interface Continued {
 
 /** What is left to try of one slot, best first. */
 type Versions = (SaveInfo | BackupInfo)[];
-
-// Damage to the first bytes makes a save look like another format.
-const isDamage = (error: unknown): error is SaveError => hasCode(error, 'corrupt', 'unknown-format');
 
 const backupOf = (info: SaveInfo | BackupInfo): string | undefined => ('id' in info ? info.id : undefined);
 
@@ -65,7 +62,7 @@ async function loadNewest(
 
   async function passOver(name: string[], error: unknown): Promise<void> {
     if (!isDamage(error)) throw error;
-    damaged.push({ name, error });
+    damaged.push({ name, error: error as SaveError });
     const best = (await session.inTurn([name], () => shelf.bestBackup(name)))?.id;
     const backups = (await saves.slots.backups(name)).filter((each) => !each.damaged && !each.isSetAside);
     fallbacks.push(backups.sort((a, b) => Number(b.id === best) - Number(a.id === best)));

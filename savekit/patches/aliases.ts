@@ -12,7 +12,7 @@ import { linkCountOf } from '../snapshot/verify.ts';
 import { freeze } from './freeze.ts';
 import { type PatchCatalogue, Thawed } from './thaw.ts';
 
-/** Gives the same for the same, and the very object that it was given if nothing in that changes. */
+/** Renames each object once, so that what was shared stays shared. An object with nothing to rename is not copied. */
 function renamer<T extends object>(rename: (value: T) => Partial<T>): (value: T) => T {
   const known = new Map<T, T>();
   const isSame = (a: unknown, b: unknown): boolean =>

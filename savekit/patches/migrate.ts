@@ -1,18 +1,18 @@
 import { SHARED_STATE } from '../snapshot/records-index.ts';
 import { hookFailed, SaveError, within } from '../errors.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
-import { type Snapshot, topPathOf } from '../snapshot/snapshot.ts';
-import { contentOf } from '../values/content.ts';
+import { type Snapshot } from '../snapshot/snapshot.ts';
 import type { SaveDict } from '../values/hooks.ts';
 import { SavedObject, savedObjectEdits } from '../values/stand-ins.ts';
-import { type Claim, hasIdentity, linkNewlyShared, showWaitingInPlace } from './across-levels.ts';
+import { hasIdentity, linkNewlyShared, showWaitingInPlace } from './across-levels.ts';
 import { AssetEdits } from './asset-edits.ts';
 import { freeze } from './freeze.ts';
 import { recordFinder } from './record-finder.ts';
+import { dropRemovedFrom, spreadRemovals } from './removals.ts';
 import type { Migration, SaveData, SavedRecord } from './save-data.ts';
 import { valuesOfNodes, walkSaved } from './saved-content.ts';
 import { guardSceneValues } from './scene-values.ts';
-import { type PatchCatalogue, type SavedNode, Thawed } from './thaw.ts';
+import { type PatchCatalogue, type SavedNode, thawAll } from './thaw.ts';
 
 /** Prepares a node's record for one migration, and returns what tidies it afterwards. */
 export type NodeView = (node: SavedNode, catalogue: PatchCatalogue) => (() => void) | undefined;
@@ -24,11 +24,8 @@ export function migrate(
   nodeView?: NodeView,
 ): Snapshot {
   const isWorld = snapshot.scope === 'world';
-  const main = new Thawed(snapshot.records, catalogue, isWorld ? '/root' : '.', []);
-  const levels = snapshot.levels.map(
-    (level, i) => new Thawed(level.records, catalogue, topPathOf(level), main.loose[i + 1] as unknown[]),
-  );
-  const all = [main, ...levels];
+  const all = thawAll(snapshot, catalogue);
+  const [main, ...levels] = all;
   const claims = showWaitingInPlace(main, levels);
   const marks = new Set(claims.map(([mark]) => mark));
   const records: SavedRecord[] = all.flatMap(({ nodes, objects }) => [
@@ -64,7 +61,7 @@ export function migrate(
     known ??= new Set(all.flatMap(({ objects }) => objects));
     const objects = new Set<object>();
     walkSaved(held(), (object) => hasIdentity(object) && isFirstSight(objects, object));
-    // What this one has made is part of the save for the next, as it is for a player who took each release.
+    // The next migration finds the objects that this one has made, as it would if the player had taken each release.
     for (const object of objects)
       if (object instanceof SavedObject && isFirstSight(known, object))
         records.push(withDefaults(object, catalogue));
@@ -103,7 +100,7 @@ export function migrate(
   }
 }
 
-/** A load and a save would have given it the fields that its maker left out. */
+/** Adds the fields that a migration has left out of a new object, as a load and a save would. */
 function withDefaults(object: SavedObject, catalogue: PatchCatalogue): SavedObject {
   const plan = object.dict
     ? undefined
@@ -114,29 +111,4 @@ function withDefaults(object: SavedObject, catalogue: PatchCatalogue): SavedObje
     if (!given.has(key) && Object(value) !== value && typeof value !== 'symbol') object.props[key] = value;
   }
   return object;
-}
-
-function isRemoved(value: unknown): boolean {
-  return value instanceof SavedObject && value.isRemoved;
-}
-
-/** A node takes its branch with it, and a waiting one its place in its level. The world comes last in `all`. */
-function spreadRemovals(all: readonly Thawed[], claims: readonly Claim[]): void {
-  for (const { nodes } of all) for (const node of nodes) node.isRemoved ||= isRemoved(node.parent);
-  for (const [mark, waiting] of claims) mark.isRemoved ||= isRemoved(waiting);
-}
-
-/** A list loses what was removed, unless it `keepsPositions`. Other holders get null. */
-function dropRemovedFrom(holder: object, keepsPositions: boolean): void {
-  if (holder instanceof SavedObject || !contentOf(holder).some(isRemoved)) return;
-  if (holder instanceof Set || holder instanceof Map) {
-    for (const [key, item] of holder.entries())
-      if (isRemoved(key)) holder.delete(key);
-      else if (holder instanceof Map && isRemoved(item)) holder.set(key, null);
-  } else if (Array.isArray(holder) && !keepsPositions) {
-    const rest = holder.filter((item) => !isRemoved(item));
-    holder.length = 0;
-    for (const item of rest) holder.push(item);
-  } else
-    for (const [key, item] of Object.entries(holder)) if (isRemoved(item)) Reflect.set(holder, key, null);
 }

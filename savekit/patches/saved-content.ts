@@ -4,7 +4,7 @@ import { SavedObject } from '../values/stand-ins.ts';
 import { SavedNode, SavedPart, type Thawed } from './thaw.ts';
 
 /** What the record of a node or object holds. */
-export function valuesOfRecord({ props, dict, ongoing }: SavedObject): unknown[] {
+function valuesOfRecord({ props, dict, ongoing }: SavedObject): unknown[] {
   return [props, dict, ongoing];
 }
 

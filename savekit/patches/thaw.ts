@@ -8,6 +8,7 @@ import * as I from '../snapshot/records-index.ts';
 import { chargeForValues, type Overheads } from '../snapshot/records-size.ts';
 import * as R from '../snapshot/records.ts';
 import { indexOf } from '../snapshot/scanner.ts';
+import { type Snapshot, topPathOf } from '../snapshot/snapshot.ts';
 import { REFERENCE } from '../snapshot/tags.ts';
 import type { Catalogue } from '../values/catalogue.ts';
 import type { SaveDict } from '../values/hooks.ts';
@@ -44,7 +45,7 @@ export class SavedNode extends SavedObject {
   scene: string;
   /** The fields that the player had not changed. Their values in `props` are from the class, or from this build's scene. */
   readonly unchanged: Set<string> = new Set();
-  /** @internal The rest is its row, with nodes in place of other rows. */
+  /** @internal This and the members below are the columns of its row, with nodes in place of row numbers. */
   readonly row: number;
   /** @internal */
   kind: R.Kind;
@@ -106,6 +107,15 @@ export class SavedPart {
     this.key = key;
     this.value = value;
   }
+}
+
+/** The records of a snapshot's world or branch, and then those of each remembered level. */
+export function thawAll(snapshot: Snapshot, catalogue: PatchCatalogue): [main: Thawed, ...levels: Thawed[]] {
+  const main = new Thawed(snapshot.records, catalogue, snapshot.scope === 'world' ? '/root' : '.', []);
+  const levels = snapshot.levels.map(
+    (level, i) => new Thawed(level.records, catalogue, topPathOf(level), main.loose[i + 1] as unknown[]),
+  );
+  return [main, ...levels];
 }
 
 /** Records as plain data. It runs none of the game's code. */
@@ -256,7 +266,7 @@ export class Thawed implements ReaderHost {
       const path = Object(value) === value ? project.pathOfAsset(value as object) : undefined;
       node.props[key] = path === undefined ? new Copier(project).copy(value) : new SavedAsset(path);
     }
-    // It follows from the angles.
+    // The quaternion follows from the angles.
     if (node.props.rotation instanceof Object && unchanged.has('quaternion')) delete node.props.quaternion;
   }
 

@@ -10,7 +10,7 @@ export const turnsOffered: NodeView = ({ type, props }, catalogue) =>
  * A save holds a turn as angles or as a quaternion. This gives a migration both, and returns what keeps
  * the one that it edits. If it edits both, the quaternion counts.
  */
-export function offerBothTurns(props: SaveDict): (() => void) | undefined {
+function offerBothTurns(props: SaveDict): (() => void) | undefined {
   const hadAngles = props.rotation instanceof Euler;
   const hadQuaternion = props.quaternion instanceof Quaternion;
   if (hadAngles ? !hadQuaternion && 'quaternion' in props : !hadQuaternion || props.rotation !== null)

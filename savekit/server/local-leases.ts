@@ -1,6 +1,7 @@
+import { idOf } from '../slots/slot-name.ts';
 import { OwnedConflict, ownerChecks } from '../storage/owners.ts';
 import { hasCode } from '../storage/storage-errors.ts';
-import type { SaveStorage, StorageKey } from '../storage/storage.ts';
+import type { SaveStorage } from '../storage/storage.ts';
 import { TaskQueue } from '../storage/task-queue.ts';
 import type { FencedWrite, Lease, Leases } from './leases.ts';
 import { now } from '../storage/time.ts';
@@ -26,7 +27,6 @@ function makeLeases(storage: SaveStorage): Leases {
   const held = new Map<string, LocalLease>();
   const queue = new TaskQueue();
   let tokens = 0n;
-  const idOf = (key: StorageKey): string => JSON.stringify(key);
   const ifHeld = (lease: Lease): LocalLease | undefined => {
     const found = held.get(idOf(lease.key));
     return found === lease ? found : undefined;

@@ -1,3 +1,4 @@
+import { emitSafely } from '../errors.ts';
 import type { SaveStorage } from '../storage/storage.ts';
 import type { Segments } from './slot-name.ts';
 
@@ -40,13 +41,8 @@ class Audience {
     const answers: unknown[] = [];
     for (const reference of this.#listeners) {
       const listener = reference.deref();
-      if (!listener) this.#listeners.delete(reference);
-      try {
-        answers.push(listener?.emit([...name]));
-      } catch (error) {
-        // The change has been made, and must not be reported as failed.
-        console.error('A handler of slots.changed threw.', error);
-      }
+      if (listener) answers.push(emitSafely(listener, [...name]));
+      else this.#listeners.delete(reference);
     }
     return answers;
   }

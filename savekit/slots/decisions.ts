@@ -1,12 +1,12 @@
 import { SaveError } from '../errors.ts';
 import { isCount, isFields, isList, isText, isTexts, lineageFromFields } from '../formats/envelope.ts';
 import type { Lineage } from '../snapshot/header.ts';
+import { jsonIn, writeJson } from '../storage/json-file.ts';
 import { randomId } from '../storage/random-id.ts';
-import { hasCode } from '../storage/storage-errors.ts';
+import { despiteConflicts } from '../storage/retry.ts';
 import type { SaveStorage, StorageKey, StoredSave } from '../storage/storage.ts';
 import { TaskQueue } from '../storage/task-queue.ts';
 import { includes } from './lineage.ts';
-import { MOST_RETRIES } from './shelf.ts';
 import { idOf, type Segments } from './slot-name.ts';
 
 /** What a player did to a slot that no lineage shows: a delete, a rename, an import or the choice at a fork. */
@@ -54,12 +54,8 @@ function isDecision(value: unknown): value is Decision {
 }
 
 /** What is damaged counts as never decided, which deletes nothing. */
-export function logIn({ bytes }: StoredSave): DecisionLog | undefined {
-  let log: unknown;
-  try {
-    log = JSON.parse(new TextDecoder().decode(bytes));
-  } catch {}
-  if (!isFields(log)) return undefined;
+export function logIn(file: StoredSave): DecisionLog | undefined {
+  const log = jsonIn(file);
   if (Number(log.version) > LOG_VERSION)
     throw new SaveError('too-new', 'A later build has synced these saves. Update the game.');
   const { id, decisions } = log;
@@ -76,25 +72,20 @@ export function united(known: readonly Decision[], more: readonly Decision[]): D
 }
 
 /** Adds to a storage's log, or starts it. `more` runs again if a rival writes meanwhile. */
-export async function extendLog(
+export function extendLog(
   storage: SaveStorage,
   more: (known: readonly Decision[]) => readonly Decision[],
 ): Promise<DecisionLog> {
-  for (let retries = 0; ; retries++) {
+  return despiteConflicts(async () => {
     const old = await storage.read(LOG_KEY);
     const { id = randomId(), decisions: known = [] } = (old && logIn(old)) ?? {};
     const log = { version: LOG_VERSION, id, decisions: united(known, more(known)) };
-    try {
-      const bytes = new TextEncoder().encode(JSON.stringify(log));
-      await storage.write(LOG_KEY, bytes, { extension: '.json', replaces: old?.revision });
-      return log;
-    } catch (error) {
-      if (!hasCode(error, 'conflict') || retries === MOST_RETRIES) throw error;
-    }
-  }
+    await writeJson(storage, LOG_KEY, log, old?.revision);
+    return log;
+  });
 }
 
-/** Enough to know a save again, without its ancestors. */
+/** A lineage without its ancestors, which is enough to know the save itself again. */
 export function alone(lineage: Lineage): Lineage {
   return { ...lineage, counters: lineage.counters.slice(0, 1) };
 }

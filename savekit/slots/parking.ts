@@ -125,7 +125,7 @@ export class Parking {
     const shelf = this.#shelf;
     const { limits } = shelf.formats;
     const parked = await this.#read(name, id);
-    // One that this manager cannot read is another's.
+    // A save that this manager cannot read is left for the manager that parked it.
     const { lineage, createdAt } = parked ? await shelf.check(parked) : {};
     if (!parked || !lineage) return;
     const { bytes } = parked;

@@ -3,6 +3,7 @@ import type { FormatSet } from '../formats/format-set.ts';
 import type { Lineage, SaveHeader } from '../snapshot/header.ts';
 import { saveExtensions } from '../storage/extensions.ts';
 import { OwnedConflict } from '../storage/owners.ts';
+import { MOST_CONFLICTS } from '../storage/retry.ts';
 import { hasCode, ignore } from '../storage/storage-errors.ts';
 import { HEAD_BYTES, type SaveStorage, type StoredSave } from '../storage/storage.ts';
 import { type Backup, backupId, type BackupKind, isKept, nextSerial } from './backups.ts';
@@ -10,7 +11,7 @@ import { audienceOf } from './changes.ts';
 import { alone, Decisions } from './decisions.ts';
 import { includes, lineageOf } from './lineage.ts';
 import { noteOrder } from './order.ts';
-import { MOST_RETRIES, Shelf } from './shelf.ts';
+import { Shelf } from './shelf.ts';
 import { idOf, type Segments } from './slot-name.ts';
 
 /** What a writer needs to know of a save. Both are undefined if it cannot be read. */
@@ -27,7 +28,7 @@ export interface Version extends Facts {
 export interface NewSave extends Facts {
   readonly bytes: Uint8Array;
   readonly extension: string;
-  /** If the replaced save is good and of the same playthrough. */
+  /** What sort of backup the replaced save becomes, if it is good and of the same playthrough. */
   readonly oldBecomes: 'earlier' | 'exit' | 'fork';
 }
 
@@ -37,7 +38,7 @@ export interface NewSave extends Facts {
  */
 export type Plan = (old: Version | undefined, conflict?: unknown) => Promise<NewSave | undefined>;
 
-/** For each slot. */
+/** How many kept saves a slot can have. */
 const MOST_KEPT = 5;
 
 export function factsOf(header: SaveHeader, bytes: Uint8Array): Facts {
@@ -151,7 +152,7 @@ export class SaveShelf extends Shelf {
   /** The newest whole backup, and if it can be one of the slot's own playthrough. */
   async bestBackup(name: Segments): Promise<(Backup & StoredSave) | undefined> {
     const backups = await this.backups(name);
-    // Until the slot last changed hands, all are its own.
+    // The backups since another playthrough last took the slot are all of the present one.
     const change = backups.findIndex(({ kind }) => kind === 'replaced');
     const own = backups.splice(0, change < 0 ? backups.length : change);
     const newest = await this.#firstGood(name, own);
@@ -185,7 +186,7 @@ export class SaveShelf extends Shelf {
           revision: await this.#write(name, save, old, keep),
         };
       } catch (error) {
-        if (!hasCode(error, 'conflict') || error instanceof OwnedConflict || retries === MOST_RETRIES)
+        if (!hasCode(error, 'conflict') || error instanceof OwnedConflict || retries === MOST_CONFLICTS)
           throw error;
         conflict = error;
       }
@@ -241,7 +242,7 @@ export class SaveShelf extends Shelf {
     await this.storage.delete(backup.key);
   }
 
-  /** Past the bound, one goes that another kept save has overtaken, or else the one with the least play time. */
+  /** Drops the kept saves past the bound: first those that were played on into a later kept save, then those with the least play time. */
   async #boundKept(name: Segments): Promise<void> {
     if ((await this.backups(name)).filter(isKept).length <= MOST_KEPT) return;
     const kept: (Backup & Pick<SaveHeader, 'playTime' | 'lineage'>)[] = [];

@@ -1,5 +1,6 @@
 import { hookFailed, quote, SaveError, within } from '../errors.ts';
-import { hasCode, ignore, storageError } from '../storage/storage-errors.ts';
+import { despiteConflicts } from '../storage/retry.ts';
+import { ignore, storageError } from '../storage/storage-errors.ts';
 import type { SaveStorage } from '../storage/storage.ts';
 import { TaskQueue } from '../storage/task-queue.ts';
 import { audienceOf } from './changes.ts';
@@ -13,7 +14,7 @@ import {
   SYNC_KEY,
 } from './settings-file.ts';
 import { withAddedKeys, withChanges } from './settings-keys.ts';
-import { MOST_RETRIES, type Replaced, Shelf } from './shelf.ts';
+import { type Replaced, Shelf } from './shelf.ts';
 import { idOf, segmentsOf, type SlotName } from './slot-name.ts';
 
 /** Small values that outlive every slot, such as the volume or what the player has unlocked. */
@@ -75,21 +76,16 @@ export async function openSettings<Values extends object>(
     throw new SaveError('unsaveable', `${quote(misfit)} must be of the same kind as its default.`);
   }
 
-  async function write(change: (values: Values) => Partial<Values>): Promise<void> {
-    for (let retries = 0; ; retries++) {
+  function write(change: (values: Values) => Partial<Values>): Promise<void> {
+    return despiteConflicts(async () => {
       const old = await read();
       const next = withChanges(stored, changesFrom(change), initial);
-      try {
-        await shelf.replace(segments, encodeSettings(next), '.json', old);
-        stored = next;
-        values = withDefaults();
-        damaged = undefined;
-        audienceOf(storage, 'settings').tell(segments);
-        return;
-      } catch (error) {
-        if (!hasCode(error, 'conflict') || retries === MOST_RETRIES) throw error;
-      }
-    }
+      await shelf.replace(segments, encodeSettings(next), '.json', old);
+      stored = next;
+      values = withDefaults();
+      damaged = undefined;
+      audienceOf(storage, 'settings').tell(segments);
+    });
   }
 
   async function inTurn(task: () => Promise<unknown>): Promise<void> {
@@ -98,7 +94,7 @@ export async function openSettings<Values extends object>(
     });
   }
 
-  // The audience holds it weakly, so it lasts as long as `reload` does.
+  // An audience holds its listeners weakly. The `reload` below keeps this one alive for as long as the game holds the store.
   const reader = {
     reload: () => inTurn(read),
     emit: (merged: string[]) => idOf(merged) === idOf(segments) && reader.reload().catch(ignore),

@@ -24,9 +24,6 @@ function isGood(save: StoredSave, verify: Verify): Promise<boolean> {
 // Up to this many, a list for each backup costs little.
 const FEW_BACKUPS = 8;
 
-// Each retry means that a rival's write succeeded.
-export const MOST_RETRIES = 100;
-
 /** One area of a storage, in which each name has a current save and backups. It never looks into the bytes. */
 export class Shelf {
   readonly storage: SaveStorage;

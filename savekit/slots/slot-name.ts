@@ -6,15 +6,15 @@ export type SlotName = string | readonly string[];
 /** A name that has been checked. */
 export type Segments = readonly string[];
 
-// Half of a surrogate pair has no form in a file name or a database.
-const SEGMENT = /^\P{Cs}{1,255}$/u;
+/** Half of a surrogate pair has no form in a file name or a database. */
+export function isSegment(segment: unknown): segment is string {
+  return typeof segment === 'string' && /^\P{Cs}{1,255}$/u.test(segment);
+}
 
 /** Checks a name and copies it. A prefix passes 0 for `fewest`. */
 export function segmentsOf(name: SlotName, fewest = 1): string[] {
   const segments: unknown[] = Array.isArray(name) ? [...name] : [name];
-  const isText = (segment: unknown): segment is string =>
-    typeof segment === 'string' && SEGMENT.test(segment);
-  if (segments.length >= fewest && segments.length <= 16 && segments.every(isText)) return segments;
+  if (segments.length >= fewest && segments.length <= 16 && segments.every(isSegment)) return segments;
   throw new SaveError(
     'invalid-name',
     `${describeSlot(segments.map(String))}: A name is 1 to 16 strings, each of 1 to 255 whole characters.`,

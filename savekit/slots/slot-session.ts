@@ -2,7 +2,7 @@ import { SaveError, within } from '../errors.ts';
 import type { FormatSet } from '../formats/format-set.ts';
 import type { SaveHeader } from '../snapshot/header.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
-import { hasCode, ignore, storageError } from '../storage/storage-errors.ts';
+import { hasCode, ignore, isDamage, storageError } from '../storage/storage-errors.ts';
 import { type SaveStorage, startsWith, type StoredSave } from '../storage/storage.ts';
 import { TaskQueue } from '../storage/task-queue.ts';
 import { Game } from './game.ts';
@@ -41,13 +41,13 @@ interface SaveRules extends SlotWriteOptions {
 interface Load {
   readonly writer: SlotWriter | undefined;
   isCancelled?: boolean;
-  /** Other than by finding no save. */
+  /** A load that finds no save has not failed. */
   hasFailed?: boolean;
 }
 
 type Apply<T> = (bytes: Uint8Array, onLoaded: (header: SaveHeader) => void) => Promise<T>;
 
-/** Loads take their turns under this too, so that a large save does not land on top of a later, small one. */
+/** The id under which all loads take turns, so that a large save does not land on top of a later, small one. */
 const LOADS = 'loads';
 
 /** One manager's dealings with its slots: the order of the calls, and which game is being played. */
@@ -153,7 +153,7 @@ export class SlotSession {
         });
       } catch (error) {
         // Damage is nobody's progress, so another game may replace it.
-        if (!options.backup && hasCode(error, 'corrupt', 'unknown-format')) writer.seen = undefined;
+        if (!options.backup && isDamage(error)) writer.seen = undefined;
         if (hasCode(error, 'corrupt')) shelf.noteCorrupt(save);
         throw await this.#explain(name, options, error);
       }
@@ -218,7 +218,7 @@ export class SlotSession {
     return this.#queue.run(names.map(idOf), () => this.#onSlots(names, task));
   }
 
-  /** The same, with a failure as it is. */
+  /** Like `inTurn`, but a failure is passed on unchanged. */
   inTurnOf<T>(names: readonly Segments[], task: () => Promise<T>): Promise<T> {
     return this.#queue.run(names.map(idOf), () => this.#takeUp(names).then(task));
   }
@@ -288,8 +288,7 @@ export class SlotSession {
 
   /** Adds the slot to a failure in using its bytes, and whether a backup would help. */
   async #explain(name: Segments, { backup }: SlotReadOptions, error: unknown): Promise<unknown> {
-    // Damage to the first bytes makes a save look like another format.
-    if (!backup && error instanceof SaveError && hasCode(error, 'corrupt', 'unknown-format')) {
+    if (!backup && error instanceof SaveError && isDamage(error)) {
       const hasBackup = !!(await this.read(name, { backup: true }).catch(ignore));
       Object.assign(error, { hasBackup });
       error.message += hasBackup ? ' Load its backup with { backup: true }.' : ' It has no backup.';

@@ -18,7 +18,7 @@ export interface Draft {
   /** The writer's `count` at the call. */
   readonly count: number;
   readonly overwrite: boolean | undefined;
-  /** It replaces only what this manager loaded or saved. */
+  /** Whether it may replace only what this manager has loaded or saved. */
   readonly isCautious: boolean;
   /** The page may be closing. */
   readonly isUrgent: boolean;
@@ -58,7 +58,7 @@ export class SlotWriter {
     return this.#parking.during(this.name, bytes, order, claim, store);
   }
 
-  /** `encoded` is the draft as it would replace one version. */
+  /** `encoded` has the bytes that were parked. They serve only if the slot still holds the version that they were stamped `over`. */
   async #store(
     draft: Draft,
     order: number,

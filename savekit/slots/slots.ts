@@ -1,5 +1,6 @@
 import type { Emitter } from '../../base/emitter.ts';
 import type { SaveHeader } from '../snapshot/header.ts';
+import { sideBySide } from '../storage/side-by-side.ts';
 import { storageError } from '../storage/storage-errors.ts';
 import { HEAD_BYTES, revisionConflict, type StorageKey, type StoredSave } from '../storage/storage.ts';
 import { backupId, isKept, nextSerial } from './backups.ts';
@@ -95,9 +96,11 @@ export class Slots {
     const { shelf } = this.#session;
     this.#session.noteDeleting(start, true);
     await this.#session.settled(start);
-    await forEachSave(await this.#under(shelf.key(start), 0), (key) => this.#removeInTurn(key.slice(1)));
+    await sideBySide(await this.#under(shelf.key(start), 0), DELETES_AT_ONCE, ({ key }) =>
+      this.#removeInTurn(key.slice(1)),
+    );
     // Backups outlive a file that the player deleted.
-    await forEachSave(await this.#under(shelf.backupKey(start), 0), async (key) => {
+    await sideBySide(await this.#under(shelf.backupKey(start), 0), DELETES_AT_ONCE, async ({ key }) => {
       const name = key.slice(1, -1);
       if (name.length >= start.length && !(await this.has(name))) await this.#removeInTurn(name);
     });
@@ -126,7 +129,7 @@ export class Slots {
       await shelf.assertUnowned(source);
       // The old name goes last, so an interruption leaves two slots rather than none.
       const moved = await this.#put(target, save.bytes, await shelf.check(save), options);
-      // The guard against rivals goes along, and so does a conflict that one has caused.
+      // What the manager last saw moves to the new name, so that conflicts are noticed there.
       const { seen } = session.writerOf(source);
       if (seen) session.writerOf(target).seen = seen.revision === save.revision ? moved : seen;
       let serial = nextSerial(await shelf.backups(target));
@@ -202,7 +205,7 @@ export class Slots {
       },
       writer.keep,
     );
-    // A manager is not its own rival.
+    // The manager's next save must not take this write for a rival's.
     writer.seen &&= stored;
     this.#session.game.received.add(writer);
     return stored!;
@@ -228,14 +231,5 @@ export class Slots {
     } catch (error) {
       return { info: damagedInfo(storageError(error), name, save.size), order: Number.MIN_SAFE_INTEGER };
     }
-  }
-}
-
-/** A failure is thrown once nothing is running any more. */
-async function forEachSave(saves: StoredSave[], work: (key: StorageKey) => Promise<void>): Promise<void> {
-  for (let at = 0; at < saves.length; at += DELETES_AT_ONCE) {
-    const tasks = saves.slice(at, at + DELETES_AT_ONCE).map(({ key }) => work(key));
-    await Promise.allSettled(tasks);
-    await Promise.all(tasks);
   }
 }

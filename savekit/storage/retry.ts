@@ -1,8 +1,10 @@
 import type { SaveError } from '../errors.ts';
-import { storageError } from './storage-errors.ts';
+import { hasCode, storageError } from './storage-errors.ts';
 import { now } from './time.ts';
 
 const FIRST_PAUSE = 0.02;
+/** Each retry means that a rival's write has succeeded. */
+export const MOST_CONFLICTS = 100;
 const lasting = new WeakSet<SaveError>();
 
 /** Marks a failure that waiting will not cure, such as a wrong password. */
@@ -38,6 +40,17 @@ export async function retrying<T>(
       const error = storageError(thrown);
       if (error.code !== 'unavailable' || lasting.has(error) || !goesOn(error)) throw error;
       await backOff(tries, 1);
+    }
+  }
+}
+
+/** Repeats an attempt that reads and then writes, for as long as a rival's write comes between the two. */
+export async function despiteConflicts<T>(attempt: (isRetry: boolean) => Promise<T>): Promise<T> {
+  for (let retries = 0; ; retries++) {
+    try {
+      return await attempt(retries > 0);
+    } catch (error) {
+      if (!hasCode(error, 'conflict') || retries === MOST_CONFLICTS) throw error;
     }
   }
 }

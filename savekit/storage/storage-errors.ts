@@ -6,6 +6,11 @@ export function hasCode(error: unknown, ...codes: string[]): boolean {
   return codes.includes((error as { code?: string } | undefined)?.code ?? '');
 }
 
+/** Whether a save's bytes are at fault. Damage to the first ones makes it look like another format. */
+export function isDamage(error: unknown): boolean {
+  return hasCode(error, 'corrupt', 'unknown-format');
+}
+
 /** Turns whatever a storage threw into a `SaveError`. */
 export function storageError(cause: unknown, isFull = false): SaveError {
   if (cause instanceof SaveError) return cause;

@@ -8,7 +8,7 @@ import { isOrGoesOnFrom, isSame, type Known } from './descent.ts';
 export interface Removal {
   /** The delete or rename. */
   readonly decision: Decision;
-  /** That was of another game than this save, which is therefore kept. */
+  /** Whether the save goes to the kept ones, because the player deleted another game than this. */
   readonly keeps: boolean;
 }
 
@@ -34,7 +34,7 @@ export class Fates {
     return this.#bySlot.has(idOf(name));
   }
 
-  /** The decision by which the player gave this save up. One that put it there outweighs all that did not know of it. */
+  /** The decision by which the player gave this save up. There is none while a decision that put the save there stands. */
   endOf(name: Segments, save: Known): Decision | undefined {
     if (this.#arrivalOf(name, save)) return undefined;
     return this.#bySlot.get(idOf(name))?.find(({ gone }) => gone && isOrGoesOnFrom(gone, save));

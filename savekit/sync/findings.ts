@@ -1,13 +1,11 @@
 import { SaveError } from '../errors.ts';
 import { describeSettings } from '../slots/settings-file.ts';
 import { describeSlot, idOf, type Segments } from '../slots/slot-name.ts';
+import { isSameList } from '../snapshot/same.ts';
 import { isRefusal, isOutage } from './remote-link.ts';
 import type { Outcome, Problem } from './pass.ts';
 import type { Choice, Split } from './slot-pass.ts';
 import type { Fork, SyncFailure } from './sync-types.ts';
-
-const isSameList = <T>(one: readonly T[], other: readonly T[]): boolean =>
-  one.length === other.length && one.every((item, at) => item === other[at]);
 
 /** What the passes so far have found, as the game sees it. A list is a new one only if it has changed. */
 export class Findings {

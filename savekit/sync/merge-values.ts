@@ -1,4 +1,5 @@
 import stringify from 'fast-json-stable-stringify';
+import { groupBy } from '../snapshot/group-by.ts';
 import { isPlainObject } from '../snapshot/plain-object.ts';
 
 export function isEqual(one: unknown, other: unknown): boolean {
@@ -46,13 +47,33 @@ function countsOf(list: unknown[]): Map<string, number> {
   return counts;
 }
 
+/** What tells an object from the others in a list, if anything does. */
+function identityOf(item: unknown): string | undefined {
+  const key = isPlainObject(item) && ['id', 'key', 'name'].find((each) => Object.hasOwn(item, each));
+  return key ? stringify([key, item[key]]) : undefined;
+}
+
+/** Merges each object that the base and both sides have once, so that two changes to it do not make two items. */
+function withMergedItems(lists: unknown[][]): unknown[][] {
+  const groups = lists.map((list) => groupBy(list, identityOf));
+  const merged = (item: unknown): unknown => {
+    const identity = identityOf(item);
+    const versions = groups.map((group) => group.get(identity) ?? []);
+    if (identity === undefined || versions.some(({ length }) => length !== 1)) return item;
+    const [base, local, remote] = versions.flat();
+    return mergeValues(base, local, remote);
+  };
+  return lists.map((list) => list.map(merged));
+}
+
 /** What either side has added is there, and what either has removed is not. */
 function mergeLists(base: unknown[] | undefined, local: unknown[], remote: unknown[]): unknown[] {
   if (goByPlace(base, local, remote)) {
     const length = Math.max(local.length, remote.length);
     return Array.from({ length }, (_, at) => mergeValues(base?.[at], local[at], remote[at]) ?? false);
   }
-  const counts = [base ?? [], local, remote].map(countsOf);
+  [base, local, remote] = withMergedItems([base ?? [], local, remote]) as [unknown[], unknown[], unknown[]];
+  const counts = [base, local, remote].map(countsOf);
   const taken = new Map<string, number>();
   return [...remote, ...local].filter((item) => {
     const text = stringify(item);

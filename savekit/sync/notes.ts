@@ -1,8 +1,8 @@
 import { crc32 } from '#platform';
 import { utf8 } from '../formats/byte-views.ts';
-import { MOST_RETRIES } from '../slots/shelf.ts';
 import { idOf, type Segments } from '../slots/slot-name.ts';
-import { hasCode } from '../storage/storage-errors.ts';
+import { jsonIn, writeJson } from '../storage/json-file.ts';
+import { despiteConflicts } from '../storage/retry.ts';
 import type { SaveStorage, StorageKey } from '../storage/storage.ts';
 import { TaskQueue } from '../storage/task-queue.ts';
 import type { SettingsNote } from './merge-settings.ts';
@@ -17,16 +17,6 @@ interface NoteOf {
 type Entries = Record<string, unknown>;
 
 const checksumOf = (entries: unknown): number => crc32(utf8(JSON.stringify(entries)));
-
-/** Damaged notes are none. */
-function entriesIn(bytes: Uint8Array | undefined): Entries {
-  try {
-    const { checksum, entries } = JSON.parse(new TextDecoder().decode(bytes)) as Record<string, Entries>;
-    return Number(checksum) === checksumOf(entries) ? entries! : {};
-  } catch {
-    return {};
-  }
-}
 
 /** What this device last saw on both sides of one sync. Without it, a sync moves more and deletes less. */
 export class Notes {
@@ -65,32 +55,27 @@ export class Notes {
   }
 
   save(): Promise<void> {
-    return this.#queue.run([''], async () => {
-      for (let retries = 0; this.#unsaved.size > 0; retries++) {
-        try {
-          return await this.#write();
-        } catch (error) {
-          if (!hasCode(error, 'conflict') || retries === MOST_RETRIES) throw error;
-          await this.#read();
-        }
-      }
-    });
+    return this.#queue.run([''], () =>
+      despiteConflicts(async (isRetry) => {
+        if (isRetry) await this.#read();
+        if (this.#unsaved.size > 0) await this.#write();
+      }),
+    );
   }
 
+  /** Damaged notes count as none. */
   async #read(): Promise<void> {
     const file = await this.#storage.read(this.#key);
-    this.#entries = entriesIn(file?.bytes);
+    const { checksum, entries = {} } = jsonIn(file);
+    this.#entries = checksum === checksumOf(entries) ? (entries as Entries) : {};
     this.#revision = file?.revision;
   }
 
   async #write(): Promise<void> {
     const changes = [...this.#unsaved];
     const entries = { ...this.#entries, ...Object.fromEntries(changes) };
-    const bytes = utf8(JSON.stringify({ checksum: checksumOf(entries), entries }));
-    this.#revision = await this.#storage.write(this.#key, bytes, {
-      extension: '.json',
-      replaces: this.#revision,
-    });
+    const file = { checksum: checksumOf(entries), entries };
+    this.#revision = await writeJson(this.#storage, this.#key, file, this.#revision);
     this.#entries = entries;
     for (const [id, note] of changes) if (this.#unsaved.get(id) === note) this.#unsaved.delete(id);
   }

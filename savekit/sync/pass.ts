@@ -2,6 +2,7 @@ import type { SaveError } from '../errors.ts';
 import { type Decision, type DecisionLog, type Deed, united } from '../slots/decisions.ts';
 import { idOf, type Segments } from '../slots/slot-name.ts';
 import type { SlotSession } from '../slots/slot-session.ts';
+import { sideBySide } from '../storage/side-by-side.ts';
 import { ignore, storageError } from '../storage/storage-errors.ts';
 import { claimDevice } from './account.ts';
 import { Fates } from './fates.ts';
@@ -17,7 +18,7 @@ import type { Pair } from './verdict.ts';
 export type Area = 'saves' | 'settings';
 
 /** What lasts from one pass to the next. */
-export interface Setting {
+export interface SyncContext {
   readonly session: SlotSession;
   readonly sides: SlotContext['sides'];
   readonly logs: Record<SideName, LogReader>;
@@ -30,7 +31,7 @@ export interface Setting {
   onReceived(area: Area, name: Segments): void;
 }
 
-/** One without a name has ended its pass. */
+/** A problem without a name has ended its whole pass. */
 export type Problem = { readonly error: SaveError } & ({ area: Area; name: Segments } | { name?: undefined });
 
 export interface Outcome {
@@ -43,32 +44,21 @@ type Listing = Map<string, { readonly name: Segments; readonly listed: Pair<stri
 
 const SLOTS_AT_ONCE = 4;
 
-/** A failure is thrown once nothing is running any more. */
-async function sideBySide<T>(items: readonly T[], work: (item: T) => Promise<void>): Promise<void> {
-  const waiting = items.toReversed();
-  const drain = async (): Promise<void> => {
-    for (let item = waiting.pop(); item; item = waiting.pop()) await work(item);
-  };
-  const workers = Array.from({ length: SLOTS_AT_ONCE }, drain);
-  await Promise.allSettled(workers);
-  await Promise.all(workers);
-}
-
 /** Compares all slots and settings of the two sides once, and moves what has changed. */
 export class Pass implements SlotContext {
   readonly sides: SlotContext['sides'];
   notes!: Notes;
   fates!: Fates;
-  readonly #setting: Setting;
+  readonly #context: SyncContext;
   readonly #outcome: Outcome = { slots: new Map(), problems: [] };
   /** Those of both sides. */
   #decisions: readonly Decision[] = [];
   /** The ids of all that it has read, also those too old to keep. */
   readonly #met = new Set<string>();
 
-  constructor(setting: Setting) {
-    this.#setting = setting;
-    this.sides = setting.sides;
+  constructor(context: SyncContext) {
+    this.#context = context;
+    this.sides = context.sides;
   }
 
   /** Never rejects. */
@@ -80,11 +70,11 @@ export class Pass implements SlotContext {
   }
 
   wants(name: Segments): boolean {
-    return this.#setting.wants('saves', name);
+    return this.#context.wants('saves', name);
   }
 
   async decide(deed: Deed): Promise<void> {
-    const { logs } = this.#setting;
+    const { logs } = this.#context;
     await this.sides.local.shelf.decisions.add(deed);
     const { decisions } = await logs.local.read();
     const own = decisions.filter(({ name }) => idOf(name) === idOf(deed.name));
@@ -93,7 +83,7 @@ export class Pass implements SlotContext {
   }
 
   changeLocal<T>(names: readonly Segments[], change: (keep: number | undefined) => Promise<T>): Promise<T> {
-    const { session, signal, logs, writing } = this.#setting;
+    const { session, signal, logs, writing } = this.#context;
     const id = idOf(names[0]!);
     return session.inTurnOf(names, async () => {
       signal.throwIfAborted();
@@ -106,14 +96,14 @@ export class Pass implements SlotContext {
   }
 
   noteReceived(name: Segments): void {
-    const { session } = this.#setting;
+    const { session } = this.#context;
     session.game.downloaded.add(session.writerOf(name));
-    this.#setting.onReceived('saves', name);
+    this.#context.onReceived('saves', name);
   }
 
   async #run(forks: ReadonlyMap<string, Split>, choice: Choice | undefined): Promise<void> {
-    const setting = this.#setting;
-    const { session, logs } = setting;
+    const context = this.#context;
+    const { session, logs } = context;
     const [local, remote] = [this.sides.local.shelf, this.sides.remote.shelf];
     remote.formats = local.formats;
     // From the first read on there is a log, and deletes are written down.
@@ -123,7 +113,7 @@ export class Pass implements SlotContext {
     const [slots, stores] = await Promise.all([this.#list('saves'), this.#list('settings')]);
     const found = { remote: await logs.remote.read(), local: await logs.local.read() };
     const account = remote.storage.account?.();
-    if (account) await claimDevice(local.storage, account, setting.choosesSlots);
+    if (account) await claimDevice(local.storage, account, context.choosesSlots);
     this.notes = await Notes.read(local.storage, found.remote.id);
     await this.#syncSlots(slots, found, forks, choice);
 
@@ -131,7 +121,7 @@ export class Pass implements SlotContext {
     for (const { name, listed } of stores.values()) {
       await this.#attempt('settings', name, async () => {
         if (await mergeSettings(name, storages, listed, this.notes, found.local.id))
-          setting.onReceived('settings', name);
+          context.onReceived('settings', name);
       });
     }
   }
@@ -141,7 +131,7 @@ export class Pass implements SlotContext {
     for (const side of ['remote', 'local'] as const) {
       for (const { key, revision } of await this.sides[side].shelf.storage.list([area], 0)) {
         const name = key.slice(1);
-        if (this.#setting.wants(area, name))
+        if (this.#context.wants(area, name))
           listing.set(idOf(name), { name, listed: { ...listing.get(idOf(name))?.listed, [side]: revision } });
       }
     }
@@ -155,7 +145,7 @@ export class Pass implements SlotContext {
     choice: Choice | undefined,
   ): Promise<void> {
     const { notes } = this;
-    const { logs } = this.#setting;
+    const { logs } = this.#context;
     for (const name of notes.slotNames())
       if (!listing.has(idOf(name)) && this.wants(name)) notes.set('saves', name, undefined);
     const slots = [...listing.values()].map(({ name, listed }) => new SlotPass(name, listed, this));
@@ -163,9 +153,13 @@ export class Pass implements SlotContext {
     const sent = new Set(found.remote.decisions.map(({ id }) => id));
     const unsent = this.#decisions.filter(({ id }) => !sent.has(id));
 
-    // Before either log changes, as afterwards nothing would tell a save that was put back from one that is to go.
+    // This comes before either log changes. Afterwards, a save that the player has put back would look like one to delete.
     const defences: Deed[] = [];
-    await sideBySide(slots, async (slot) => void defences.push(...(await slot.defences(sent))));
+    await sideBySide(
+      slots,
+      SLOTS_AT_ONCE,
+      async (slot) => void defences.push(...(await slot.defences(sent))),
+    );
     await logs.local.learn(found.local, this.#decisions);
     await Promise.all(defences.map((deed) => this.sides.local.shelf.decisions.add(deed)));
     if (defences.length > 0) this.#take((await logs.local.read()).decisions);
@@ -173,7 +167,7 @@ export class Pass implements SlotContext {
     await notes.save();
     await logs.remote.learn(found.remote, this.#decisions);
 
-    await sideBySide(slots, (slot) =>
+    await sideBySide(slots, SLOTS_AT_ONCE, (slot) =>
       this.#attempt('saves', slot.name, async () => {
         const id = idOf(slot.name);
         const own = choice && idOf(choice.shown.name) === id ? choice : undefined;
@@ -198,7 +192,7 @@ export class Pass implements SlotContext {
 
   /** One slot's failure does not hold up the others, unless the whole other side is out of reach. */
   async #attempt(area: Area, name: Segments, work: () => Promise<void>): Promise<void> {
-    const { signal, logs } = this.#setting;
+    const { signal, logs } = this.#context;
     signal.throwIfAborted();
     try {
       await work();

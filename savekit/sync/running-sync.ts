@@ -1,5 +1,5 @@
 import type { Emitter } from '../../base/emitter.ts';
-import { hookFailed, SaveError } from '../errors.ts';
+import { emitSafely, hookFailed, SaveError } from '../errors.ts';
 import type { MakeSignal } from '../front/front.ts';
 import { audienceOf, type Listener } from '../slots/changes.ts';
 import { SaveShelf } from '../slots/save-shelf.ts';
@@ -12,7 +12,7 @@ import { checkSeconds, timeLimited } from '../storage/time.ts';
 import { isOrGoesOnFrom } from './descent.ts';
 import { Findings } from './findings.ts';
 import { LogReader } from './log-reader.ts';
-import { type Area, type Outcome, Pass, type Problem, type Setting } from './pass.ts';
+import { type Area, type Outcome, Pass, type Problem, type SyncContext } from './pass.ts';
 import { remoteLink } from './remote-link.ts';
 import { Schedule } from './schedule.ts';
 import { RemoteSide, Side } from './side.ts';
@@ -27,7 +27,7 @@ interface Game {
   readonly makeSignal: MakeSignal;
 }
 
-/** A rival or a lost answer gets this many passes in a row. */
+/** How many passes run in a row while a slot fails by a conflict or a lost answer. */
 const MOST_ROUNDS = 3;
 
 const mayPass = ({ error }: Problem): boolean => hasCode(error, 'conflict', 'unavailable');
@@ -39,7 +39,7 @@ export class RunningSync implements Sync {
   readonly received: Emitter<[name: string[]]>;
   readonly merged: Emitter<[name: string[]]>;
   readonly failed: Emitter<[failure: SyncFailure]>;
-  readonly #setting: Setting;
+  readonly #context: SyncContext;
   readonly #schedule: Schedule;
   readonly #findings = new Findings((choice) => this.#keep(choice));
   readonly #queue = new TaskQueue();
@@ -66,7 +66,7 @@ export class RunningSync implements Sync {
     const { signal } = this.#end;
     const link = remoteLink(remote, signal);
     const filters = { saves: options.slots, settings: options.settings };
-    this.#setting = {
+    this.#context = {
       session,
       signal,
       sides: {
@@ -83,7 +83,7 @@ export class RunningSync implements Sync {
           throw hookFailed('in a filter of syncSlots', error);
         }
       },
-      onReceived: (area, name) => this.#emit(area === 'saves' ? this.received : this.merged, [...name]),
+      onReceived: (area, name) => emitSafely(area === 'saves' ? this.received : this.merged, [...name]),
     };
     this.#schedule = new Schedule(() => void this.#request(), options.every);
     for (const area of ['saves', 'settings'] as const) {
@@ -131,7 +131,7 @@ export class RunningSync implements Sync {
   }
 
   async #stop(within: number): Promise<void> {
-    const { session } = this.#setting;
+    const { session } = this.#context;
     this.#schedule.stop();
     const finish = async (): Promise<void> => {
       await session.settled([]);
@@ -146,8 +146,8 @@ export class RunningSync implements Sync {
   }
 
   #onChange(area: Area, name: Segments): void {
-    const { writing, signal } = this.#setting;
-    if (signal.aborted || (area === 'saves' && writing.has(idOf(name))) || !this.#setting.wants(area, name))
+    const { writing, signal } = this.#context;
+    if (signal.aborted || (area === 'saves' && writing.has(idOf(name))) || !this.#context.wants(area, name))
       return;
     if (area === 'saves') this.#findings.noteChange(name);
     this.#isDue = true;
@@ -173,11 +173,11 @@ export class RunningSync implements Sync {
     let rounds = 0;
     do {
       // The changes that these saves announce are ones that the pass will see.
-      await this.#setting.session.settled([]);
+      await this.#context.session.settled([]);
       this.#isWorking ||= this.#isDue;
       this.#isDue = false;
       findings.beforePass();
-      outcome = await new Pass(this.#setting).run(findings.splits, choice);
+      outcome = await new Pass(this.#context).run(findings.splits, choice);
     } while (
       ++rounds < MOST_ROUNDS &&
       outcome.problems.some(mayPass) &&
@@ -189,9 +189,9 @@ export class RunningSync implements Sync {
     const news = findings.take(outcome);
     this.#schedule.afterPass(outcome.problems.some(mayPass));
     if (this.#isDue) this.#schedule.soon();
-    for (const fork of news.forks) this.#emit(this.forked, fork);
+    for (const fork of news.forks) emitSafely(this.forked, fork);
     for (const failure of news.failures) {
-      if (this.failed.hasConnections) this.#emit(this.failed, failure);
+      if (this.failed.hasConnections) emitSafely(this.failed, failure);
       else console.error('Sync failed.', failure.error);
     }
     this.#tell();
@@ -213,7 +213,7 @@ export class RunningSync implements Sync {
       const chosen = shown.held[side];
       if (chosen.error) throw Findings.errorOf({ area: 'saves', name, error: chosen.error });
       const now =
-        isSettled && !slots.get(idOf(name)) && (await this.#setting.session.shelf.inspect(name))?.lineage;
+        isSettled && !slots.get(idOf(name)) && (await this.#context.session.shelf.inspect(name))?.lineage;
       if (now && isOrGoesOnFrom(now, { ...chosen, isShared: true })) return;
       throw new SaveError(
         'conflict',
@@ -231,15 +231,7 @@ export class RunningSync implements Sync {
     if (told?.status === state.status && told.forks === state.forks && told.failures === state.failures)
       return;
     this.#told = state;
-    this.#emit(this.changed, state.status);
-  }
-
-  #emit<Value>(signal: Emitter<[Value]>, value: Value): void {
-    try {
-      signal.emit(value);
-    } catch (error) {
-      console.error("A handler of a sync's signal threw.", error);
-    }
+    emitSafely(this.changed, state.status);
   }
 }
 

@@ -8,7 +8,7 @@ import type { SaveShelf } from '../slots/save-shelf.ts';
 import { idOf, type Segments } from '../slots/slot-name.ts';
 import type { Lineage, SaveHeader } from '../snapshot/header.ts';
 import { checkMigrations } from '../snapshot/verify.ts';
-import { hasCode, storageError } from '../storage/storage-errors.ts';
+import { isDamage, storageError } from '../storage/storage-errors.ts';
 import { HEAD_BYTES, type StoredSave } from '../storage/storage.ts';
 import { isSame, type Known } from './descent.ts';
 
@@ -40,10 +40,6 @@ interface Over {
   readonly keepsOld: boolean;
   /** How many earlier saves the slot's autosave wants. */
   readonly keep: number | undefined;
-}
-
-export function isDamage(error: unknown): boolean {
-  return hasCode(error, 'corrupt', 'unknown-format');
 }
 
 export function changedMeanwhile(): SaveError {
@@ -176,7 +172,7 @@ export class Side {
   }
 }
 
-/** The other side. Its saves may be another build's, and its room and its answers are dear. */
+/** The other side. Its saves may be another build's, its room is limited, and each call is slow. */
 export class RemoteSide extends Side {
   readonly #migrations: number;
 

@@ -59,8 +59,8 @@ export class SlotPass {
   }
 
   /**
-   * A delete takes only a save that a sync has met in this slot. Any other has been put there by hand, perhaps out
-   * of the bin, and the player wants it.
+   * The deeds that protect a local save from a known delete. A delete takes only a save that a sync has met in this
+   * slot. Any other has been put there by hand, perhaps out of the bin, and the player wants it.
    */
   async defences(sent: ReadonlySet<string>): Promise<Deed[]> {
     const { name } = this;

@@ -1,8 +1,9 @@
 import { includes } from '../slots/lineage.ts';
 import type { Segments } from '../slots/slot-name.ts';
+import { isDamage } from '../storage/storage-errors.ts';
 import { goesOnFrom, isSame } from './descent.ts';
 import type { Fates } from './fates.ts';
-import { type Good, type Held, isDamage, type Unreadable } from './side.ts';
+import type { Good, Held, Unreadable } from './side.ts';
 import type { SideName } from './sync-types.ts';
 
 export const SIDES: readonly SideName[] = ['local', 'remote'];
@@ -19,7 +20,7 @@ export type Verdict = SideName | 'in-step' | 'fork' | { readonly unreadable: Sid
 /** What to do with a slot, once the deletes are done. No clock takes part. */
 export function verdictOn(name: Segments, pair: Pair, fates: Fates): Verdict {
   const unreadable = SIDES.find((side) => pair[side]?.error);
-  if (unreadable) return despite(unreadable, pair);
+  if (unreadable) return verdictWithUnreadable(unreadable, pair);
   const { local, remote } = pair as Pair<Good>;
   if (!local || !remote) {
     const only = local ?? remote;
@@ -37,8 +38,8 @@ export function verdictOn(name: Segments, pair: Pair, fates: Fates): Verdict {
   return SIDES.find(isAhead) ?? 'fork';
 }
 
-/** A good save mends a damaged one, unless that may be later play, which its own device can still send again. */
-function despite(side: SideName, pair: Pair): Verdict {
+/** The verdict when one side cannot be read. A good save mends a damaged one, unless the damaged one may hold later play. */
+function verdictWithUnreadable(side: SideName, pair: Pair): Verdict {
   const { error, claims } = pair[side] as Unreadable;
   const good = pair[otherThan(side)];
   if (!good || good.error || !isDamage(error)) return { unreadable: side };

@@ -1,6 +1,7 @@
 import type { Saves } from '../front/saves.ts';
 import type { SaveInfo } from '../slots/save-info.ts';
 import { idOf, type Segments, segmentsOf } from '../slots/slot-name.ts';
+import { startsWith } from '../storage/storage.ts';
 import type { SaveMenuOptions } from './options.ts';
 import type { Wording } from './wording.ts';
 
@@ -33,7 +34,7 @@ export class MenuSlots {
   }
 
   has(name: Segments): boolean {
-    return this.prefix.every((segment, at) => name[at] === segment);
+    return startsWith(name, this.prefix);
   }
 
   isAuto(name: Segments): boolean {

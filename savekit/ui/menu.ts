@@ -61,7 +61,7 @@ export class Menu {
     this.#pausable = 'tree' in saves ? saves.tree : saves;
     this.#onToggle = onToggle;
 
-    // A double click is one wish.
+    // The second click of a double click is ignored.
     const run = async (action: Action): Promise<Outcome | undefined> =>
       this.#actionCount > 0 ? undefined : this.run(action);
     const remedy = (action: Action): void => void run(action);

@@ -2,7 +2,7 @@ import { element } from './dom.ts';
 import { followGamepads } from './gamepad.ts';
 import { type Direction, moveFocus } from './move-focus.ts';
 
-// A game hears of releases still, so that no key stays held.
+// Releases still reach the game, so that no key stays held.
 const KEPT_FROM_GAME = ['keydown', 'keypress', 'pointerdown', 'mousedown', 'touchstart', 'click', 'wheel'];
 
 const ARROWS: Readonly<Record<string, Direction>> = {

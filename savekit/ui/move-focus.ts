@@ -1,6 +1,6 @@
 export type Direction = 'up' | 'down' | 'left' | 'right';
 
-/** A step aside counts so little that no row is skipped, and only decides within a row. */
+/** The weight of distance across the direction of a move. It is so low that it only decides within a row. */
 const SIDEWAYS_COST = 0.01;
 
 /** Gives the focus to the nearest control in a direction, or to the first if none has it. */

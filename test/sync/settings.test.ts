@@ -150,3 +150,15 @@ test('a list has what either side added, and lacks what either removed', () => {
   };
   fc.assert(fc.property(list, list, list, holds), { seed: 1, numRuns: 300 });
 });
+
+test('an object in a list that both devices have changed stays one item', () => {
+  const base = [{ id: 'cave', stars: 1, isSeen: false }, { id: 'hill', stars: 1 }, { stars: 1 }];
+  const local = [{ id: 'cave', stars: 3, isSeen: false }, { stars: 2 }, { id: 'new', stars: 1 }];
+  const remote = [{ id: 'cave', stars: 2, isSeen: true }, { id: 'hill', stars: 1 }, { stars: 3 }];
+  expect(mergeValues(base, local, remote)).toEqual([
+    { id: 'cave', stars: 3, isSeen: true },
+    { stars: 3 },
+    { stars: 2 },
+    { id: 'new', stars: 1 },
+  ]);
+});

@@ -38,14 +38,14 @@ interface ArchiveResult {
 
 const MOST_PLACES = 5;
 
-/** Loads a save into a new game, plays a little in each of its levels, and saves again. */
-/** Each with its path within the folder as its name. */
+/** The saves in a folder, each with its path within the folder as its name. */
 export async function savesIn(folder: string): Promise<{ path: string; name: string }[]> {
   const files = await findSaves(folder);
   if (files.length === 0) throw new SaveError('not-found', `There are no saves in ${quote(folder)}.`);
   return files.map(({ path }) => ({ path, name: relative(folder, path).replaceAll(sep, '/') }));
 }
 
+/** Loads a save into a new game, plays a little in each of its levels, and saves again. */
 export async function checkArchivedSave(
   start: GameModule['start'],
   path: string,
@@ -67,7 +67,7 @@ export async function checkArchivedSave(
     findings.push(...(await withoutWrongGuesses(probableMistakes(game, undefined, new Set()), game, start)));
   };
   try {
-    const bytes = await readSaveFile(path, (size) => manager.formats().checkSize(size));
+    const bytes = await readSaveFile(path, (size) => manager.front.formats.checkSize(size));
     snapshot = await decode(saves, path, bytes);
     if (isAnotherManagers(manager.context, snapshot))
       return { visited, problems: [], findings, skipped: snapshot.group };
@@ -83,13 +83,13 @@ export async function checkArchivedSave(
         `A migration has written NaN to ${list(nans)}.`,
         'Let it pass over a field that the save lacks, or give that a value first.',
       );
-    const waiting = manager.context.ledger.levels.all();
+    const remembered = manager.context.ledger.levels.all();
     doing = 'The game fails after the load';
     await play(tree.currentScene?.sceneFilePath || '/root');
 
-    const scenes = waiting.filter((level) => isScene(saves, level));
+    const scenes = remembered.filter((level) => isScene(saves, level));
     const chunks = groupBy(
-      waiting.filter((level) => !scenes.includes(level)),
+      remembered.filter((level) => !scenes.includes(level)),
       ({ within }) => within || '',
     );
     // A level may load its own chunks, so those come after it.
@@ -121,7 +121,7 @@ export async function checkArchivedSave(
 /** A further manager may write a format that this one does not read. */
 async function decode(saves: SaveManager, path: string, bytes: Uint8Array): Promise<Snapshot> {
   try {
-    return internalsOf(saves).formats().decode(bytes);
+    return internalsOf(saves).front.formats.decode(bytes);
   } catch (error) {
     const file = await new SaveReader({}).read(path).catch(ignore);
     if (file && isAnotherManagers(internalsOf(saves).context, file.snapshot)) return file.snapshot;

@@ -1,6 +1,6 @@
 import type { Project } from '../../../engine/project.ts';
 import { catalogueOf } from '../../model/catalogue.ts';
-import { SavedNode, Thawed } from '../../patches/thaw.ts';
+import { SavedNode, thawAll } from '../../patches/thaw.ts';
 import type { SaveManager } from '../../save-manager.ts';
 import type { Records } from '../../snapshot/records.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
@@ -75,7 +75,7 @@ export class Examples {
     for (const object of saved.keys()) this.#addInstance(object, project);
   }
 
-  /** The same, with what only a save shows. An audit reports a game that cannot be saved. */
+  /** Like `addGame`, and it also gathers `texts`. A game that cannot be saved is left for the audit to report. */
   addSaveOf(game: TestGame<SaveManager>): void {
     this.addGame(game);
     let records: Records;
@@ -88,16 +88,12 @@ export class Examples {
       for (const text of records.strings) this.texts.add(text);
   }
 
-  addSave({ records, levels }: Snapshot): void {
-    const catalogue = catalogueOf(this.#project);
-    const main = new Thawed(records, catalogue, '', []);
-    const others = levels.map(
-      (level, i) => new Thawed(level.records, catalogue, '', main.loose[i + 1] as unknown[]),
-    );
+  addSave(snapshot: Snapshot): void {
+    const [main, ...others] = thawAll(snapshot, catalogueOf(this.#project));
     for (const [key, value] of Object.entries(main.loose[0] ?? {})) this.add(GLOBALS, key, value);
     for (const record of [main, ...others].flatMap(({ nodes, objects }) => [...nodes, ...objects])) {
       if (!(record instanceof SavedObject)) continue;
-      // These may have this build's values.
+      // A field that follows a scene has this build's value, which says nothing of the save.
       const ofScene =
         record instanceof SavedNode && (record.scene || record.placedId) ? record.unchanged : null;
       for (const [key, value] of Object.entries(record.props))

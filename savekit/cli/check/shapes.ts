@@ -40,7 +40,7 @@ export function signatureOf(sample: Sample): string {
 
 /**
  * How old values differ from those that this build makes. A field can hold several kinds, and each side shows only some,
- * so it takes a kind on each side that the other lacks. A load adds the keys of the `initial` value by itself.
+ * so a kind counts as changed only if each side has one that the other lacks. A load adds the keys of the `initial` value by itself.
  */
 export function changeOfShape(project: Registry, old: Shape, now: Shape, initial: Shape): string | undefined {
   for (const [way, { kinds, count, holder }] of now) {

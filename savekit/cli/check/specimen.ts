@@ -8,7 +8,7 @@ import { BASES, type ClassRecord, type FieldRecord, type Release, type SceneReco
 import { type Sample, valueOf } from './samples.ts';
 
 /** The global that holds an object of each class that is not a node's. */
-export const OBJECTS = '(objects)';
+const OBJECTS = '(objects)';
 /** The global that holds each asset, under its path. */
 export const ASSETS = '(assets)';
 
@@ -90,5 +90,5 @@ function specimenOf(release: Release, pick: (field: FieldRecord) => Sample): Sna
     [...release.assets, ...release.formerly.asset].map((path) => [path, new SavedAsset(path)]),
   );
   Object.assign(saves.globals, valuesOf(release.globals), { [OBJECTS]: objects, [ASSETS]: assets });
-  return { ...internalsOf(saves).capture({}), migrations: release.migrations };
+  return { ...internalsOf(saves).front.capture({}), migrations: release.migrations };
 }

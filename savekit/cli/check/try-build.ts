@@ -54,7 +54,7 @@ export async function tryBuild({ start, play }: GameModule, steps: number): Prom
       game.step(STEP_SECONDS);
       look(game);
     } catch {
-      // It may be no level, and need the one that places it.
+      // A scene that is not a level may fail without the level that places it.
       game = await start();
     }
   }

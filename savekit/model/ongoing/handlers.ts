@@ -30,8 +30,8 @@ export function problemOfHandler({ handler }: Connection, naming: Naming): strin
 }
 
 /**
- * The same for the first that play has made to a signal. Play can also connect to a holder that it has just built:
- * only the first `inborn` of such connections are its constructor's.
+ * The first problem among the connections that play has made to a signal. What play connects to a node that it has
+ * just built looks like its constructor's work, so only the first `inborn` connections are taken for that.
  */
 export function problemOfHandlers(signal: Signal<any>, ledger: Ledger, inborn: number): string | undefined {
   const naming = new Naming(ledger.tables.catalogue);

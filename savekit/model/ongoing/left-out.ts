@@ -13,7 +13,7 @@ import { isAddedByPlay, isSaved, isTimerOfSaved, problemOfTimer } from './timers
 export interface LeftOut {
   readonly path: string;
   readonly what: string;
-  /** Completes "It", and has the remedy. */
+  /** A sentence that lacks its first word, "It", and then the remedy. */
   readonly problem: string;
 }
 
@@ -56,7 +56,7 @@ export function checkTween(tween: Tween, ledger: Ledger): void {
   if (problem) warnOfTween(tween, ledger, problem);
 }
 
-/** Boot code and a load's hooks run again after a restart, and connect the same. */
+/** Warns only of what play connects, since boot code, start-up code and a load's hooks run again after a restart. */
 export function checkTimer(state: NodeState, ledger: Ledger): void {
   const isPlay = !ledger.isBooting && !wiring.isInLoadHook && !startUp.running;
   const problem = isPlay && isTimerOfSaved(state, ledger) && problemOfTimer(state, ledger);

@@ -10,7 +10,7 @@ import type { Plan } from '../../values/plan.ts';
 import type { ProjectCatalogue } from '../catalogue.ts';
 import { signalAt } from '../signals.ts';
 
-/** Which methods, properties and signals a save may name. Saving and loading both ask here. Each problem completes "It". */
+/** Which methods, properties and signals a save may name. Saving and loading both ask here. Each problem is a sentence that lacks its first word, "It". */
 export class Naming {
   readonly #catalogue: ProjectCatalogue;
   readonly #isInBranch: ((target: object) => boolean) | null;
@@ -45,7 +45,7 @@ export class Naming {
       : `calls "${method}". ${methods.whyNot(method)}`;
   }
 
-  /** What a branch that may pass between players asks beyond that. */
+  /** A branch that may pass between players can also name only the methods that their classes list. */
   problemOfListing({ target, method }: Callable<any>): string | undefined {
     if (!this.#needsListing || isGone(target)) return undefined;
     const methods = methodsOf(this.#catalogue.project, target!.constructor);
@@ -56,7 +56,7 @@ export class Naming {
     const { listener, target, key } = tweener;
     if (typeof listener === 'function')
       return "calls a plain function. Pass callable(node, 'method') in its place.";
-    // One that a load has left inert is written back as it was.
+    // A callable that a load has left inert is written back as it was.
     if (listener instanceof Callable) return listener._isApproved ? this.problemOfCall(listener) : undefined;
     if (isGone(target)) return undefined;
     const isAwait = tweener instanceof AwaitTweener;
@@ -87,7 +87,7 @@ export class Naming {
     return `names "${name}" of something outside the branch. Save a branch that has both ends, or let _ready make it.`;
   }
 
-  /** The engine sees to it that the rest of a path is own data. What that is may change, so `_` is never allowed. */
+  /** Where a path leads through null now, play may put an object later. So no key from there on may start with `_`. */
   #isSavedPath(target: object, keys: readonly string[]): boolean {
     if (this.#catalogue.project.pathOfAsset(target) !== undefined) return false;
     let holder: unknown = target;
@@ -119,7 +119,7 @@ export class Naming {
     return this.#catalogue.project.classOf(target.constructor) !== undefined;
   }
 
-  /** It does not look inside. What is wrong there fails the save, as it does in a field. */
+  /** Judges the value and not its content. Content that cannot be saved fails the save, as it does in a field. */
   #maySave(value: unknown): boolean {
     if (!isObject(value)) return typeof value !== 'function';
     const { project, math, codecs } = this.#catalogue;

@@ -142,7 +142,7 @@ export class OngoingReader {
     };
   }
 
-  /** Whether the start-up code that made it has connected what no save can hold. */
+  /** Whether the start-up code that made the tween has connected what no save can hold. */
   #hasOwnHandlers({ isFromStartUp, _lacksHandlers, _signals, _making }: Tween): boolean {
     const isOwn = (each: Connection): boolean =>
       each.endedAt === 0 &&
@@ -211,7 +211,7 @@ export class OngoingReader {
     if (spent.size > 0) (record.endedConnections ??= {})[name] = [...spent.keys()].sort();
   }
 
-  /** A level that named a node outside it would keep that one alive. */
+  /** A remembered level must not name a maker outside it, which would keep that node from being freed. */
   #mayName(maker: NodeState, top: NodeState): boolean {
     return top === this.#ledger.core.root || isWithin(maker, top);
   }

@@ -22,10 +22,10 @@ export function isTimerOfSaved(
   );
 }
 
-export function isSavedTimer(state: NodeState, ledger: Ledger): boolean {
+function isSavedTimer(state: NodeState, ledger: Ledger): boolean {
   if (!isTimerOfSaved(state, ledger)) return false;
   if (isAddedByPlay(state, ledger)) return problemOfTimer(state, ledger) === undefined;
-  // A constructor has made one that play had removed. It stays until its parent's start-up code has run.
+  // A constructor may have made a timer that the save says play had removed. It stays until its parent's start-up code has run.
   return !(
     state.flags & OWED_READY && state.parent!.extras?.ongoing?.endedTimers.has(stepOf(originOf(state)))
   );

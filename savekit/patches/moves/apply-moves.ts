@@ -14,7 +14,7 @@ import type { Moves } from './declared-moves.ts';
 import { Relinker } from './relink.ts';
 import { noteDestroyed, SavedTree } from './saved-tree.ts';
 
-/** Where it stood in one level means nothing in another. */
+/** Where a node stood in one level means nothing in another. */
 const PLACE_FIELDS = ['position', 'rotation', 'quaternion'];
 
 function scenesIn({ kinds, tables, listedScenes }: Records): string[] {
@@ -25,7 +25,7 @@ function scenesIn({ kinds, tables, listedScenes }: Records): string[] {
   ];
 }
 
-/** It reads no rows. */
+/** Goes by the tables alone, so that a remembered level stays undecoded. */
 function mayHaveMoved(records: Records, moves: Moves): boolean {
   return [...new Set(scenesIn(records))].some((scene) => {
     const ids = moves.get(scene);
@@ -139,7 +139,7 @@ class Mover {
     if (this.#settled.has(template) || (goes && !instance)) return;
     this.#settled.add(template);
     this.#forgetDestroyed(node.owner ?? this.#instances.get(node.kind.home), node.placedId!);
-    // A mark that has come into the world has given its place to its node.
+    // A waiting node is moved by the row that marks its place, unless an earlier move has ended its wait.
     const row = mark && tree.waiting.has(mark) ? mark : node;
     if (goes) for (const each of tree.branchOf(node).slice(1)) this.#leaveIfStaying(each, node);
     for (const each of new Set([node, row])) {
@@ -226,7 +226,7 @@ class Mover {
     tree.put(row, instance, position);
   }
 
-  /** It gets a row if it has none. Null if the save cannot have one, or the player has destroyed it. */
+  /** The row of a scene's instance, which is added if the save lacks it. Null if the save cannot have one, or the player has destroyed it. */
   #instanceOf(scene: Scene): SavedNode | null {
     const known = this.#instances.get(scene.path);
     if (known) return known;

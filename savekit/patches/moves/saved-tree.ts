@@ -36,7 +36,7 @@ export class SavedTree {
       const target = thawed.links[node.link];
       if (!(target instanceof SavedNode) || target.above) continue;
       this.waiting.set(node, target);
-      // `finish` gives it another, wherever it ends up.
+      // `finish` gives the mark a new link, in whichever records the mark ends up.
       thawed.links[node.link] = null;
     }
   }
@@ -46,7 +46,7 @@ export class SavedTree {
     return this.#holders.get(node)!;
   }
 
-  /** Those of some records are the nodes without a parent. */
+  /** The children of a whole `Thawed` are its nodes without a parent. */
   childrenOf(parent: SavedNode | Thawed): SavedNode[] {
     return this.#children.get(parent) ?? this.#children.set(parent, []).get(parent)!;
   }

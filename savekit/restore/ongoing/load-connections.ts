@@ -61,7 +61,7 @@ export function loadConnections(
 function loadSignal(context: OngoingContext, signal: Signal<any>, { records, marks }: SavedSignal): void {
   const all = signal.allConnections().filter((each) => !hasEnded(each));
   const own = all.filter((each) => isGoverned(context, each));
-  // Those that stand are paired first, and of those the ones that this load's start-up code has made.
+  // The order of pairing: what this load's start-up code has connected, then older connections, then those that play has ended.
   const rank = ({ endedAt, serial }: Connection): number =>
     endedAt > 0 ? 2 : serial < context.bound.firstSerial ? 1 : 0;
   const live = new Set(own.toSorted((a, b) => rank(a) - rank(b)));
@@ -86,12 +86,12 @@ function loadSignal(context: OngoingContext, signal: Signal<any>, { records, mar
   if (ended.length > 0) wiring.changes++;
 }
 
-/** Whether code of this process that a restart runs again has made it. */
+/** Whether a constructor, boot code or start-up code has made the connection, rather than play or a load. */
 function isRemade({ bound }: OngoingContext, connection: Connection): boolean {
   return isRemadeAtStart(connection, bound.ledger.core.bootEnd) && !connection.isLoaded;
 }
 
-/** Whether the save has the say in it. That goes for one that play made between saved ends, even if no save could hold it. */
+/** Whether the load decides if a live connection stays. It also cuts one that play made between saved nodes and that no save could hold. */
 function isGoverned({ bound, naming }: OngoingContext, connection: Connection): connection is CallConnection {
   const { handler, source } = connection;
   if (typeof handler === 'function' || !servesSaved(connection, bound.ledger)) return false;
@@ -103,7 +103,7 @@ function isGoverned({ bound, naming }: OngoingContext, connection: Connection): 
   );
 }
 
-/** Takes out of `live` those that take over a record. */
+/** Finds the live connection that each record stands for, its taker, and takes those out of `live`. */
 function findTakers(
   context: OngoingContext,
   live: Set<CallConnection>,
@@ -131,7 +131,7 @@ function findTakers(
   return takers;
 }
 
-/** Takes out of `live` those that the save says play had ended, and gives their marks their targets. */
+/** Takes out of `live` the connections that the save marks as ended by play, and notes in `spent` the target of each mark. */
 function findEnded(
   context: OngoingContext,
   live: Set<CallConnection>,

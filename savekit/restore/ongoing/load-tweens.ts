@@ -48,7 +48,7 @@ export class TweenLoader {
   /** Whether the nodes keep their values, and so what their `_enterTree` does counts. */
   readonly #keepsValues: boolean;
   readonly #lists = new Map<NodeState, Tween[]>();
-  /** For each tween that goes on: the one whose functions and unsaved targets it gets, and that one's steps. */
+  /** For each tween that goes on: start-up code's tween and its steps, which supply the functions and targets that no save holds. */
   readonly #donors = new Map<Tween, { readonly taker: Tween; readonly steps: Tweener[][] }>();
 
   constructor(context: OngoingContext, saved: Map<Tween, SavedTween>, keepsValues: boolean) {
@@ -122,7 +122,7 @@ export class TweenLoader {
       for (const tween of tweens) {
         const saved = this.#saved.get(tween);
         const order: unknown = saved?.ongoing()?.order;
-        // A node that waits has yet to run the start-up code that has the rest.
+        // A waiting node has yet to run the start-up code that supplies what its tween lacks.
         const isWhole = this.#complete(tween) || state.flags & OWED_READY;
         if (!isWhole || (saved && !saved.ongoing())) broken.add(tween);
         if (!broken.has(tween))
@@ -137,18 +137,18 @@ export class TweenLoader {
     }
   }
 
-  /** Gives a new tween steps that are good enough to know it by. */
+  /** Gives a tween that the load has made its saved steps early, since tweens are matched by their steps. */
   #preview(tween: Tween): void {
     const saved = this.#saved.get(tween);
     if (saved && tween._steps.length === 0) tween._steps = this.#stepsOf(saved.ongoing()) ?? [];
   }
 
-  /** Returns the one of the two that goes on. */
+  /** Makes a saved tween and the live one that matches it a single tween, and returns that. */
   #handOver(tween: Tween, taker: Tween | undefined): Tween {
     const { reader, inPlace, fields } = this.#context.loader;
     const saved = this.#saved.get(tween);
     const donor = taker ?? tween;
-    // Something outside holds the saved one, so that one stays.
+    // A tween that is not an object of the records is held outside them, so it must stay.
     const survivor = saved ? donor : tween;
     if (donor._making) this.#donors.set(survivor, { taker: donor, steps: donor._steps });
     if (!taker) return tween;

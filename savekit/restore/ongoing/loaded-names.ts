@@ -23,7 +23,7 @@ export class LoadedNames {
     if (!isWhole) this.#disarmed.add(Object.assign(call, { target: null, method: '', args: [] }));
     else if (target) Object.assign(call, { method: naming.presentName(target, method) });
     call._isApproved = isWhole && !(naming.problemOfCall(call) ?? naming.problemOfListing(call));
-    // A save of the world would write it back, and a load of that allows more.
+    // Otherwise a save of the world would write the call back, and a load of that, which allows more, would run it.
     if (!call._isApproved && this.#isBranch) this.#disarmed.add(Object.assign(call, { target: null }));
     return call._isApproved;
   }

@@ -119,7 +119,7 @@ export class OngoingLoader implements OngoingContext {
     return startsAgain(maker, this.bound);
   }
 
-  /** Returns how many there are. */
+  /** Returns how many callables the records have. */
   #approveCalls(onLeftOver: (number: number) => void): number {
     const numbers = this.#numbersOf(Callable);
     for (const number of numbers)
@@ -127,7 +127,7 @@ export class OngoingLoader implements OngoingContext {
     return numbers.length;
   }
 
-  /** Those of the objects that the load fills, and that are of a class. */
+  /** The numbers of the objects of a class that the load fills. */
   #numbersOf(type: new () => object): number[] {
     const { values } = this.bound.resolved;
     const { objects, untouched } = this.loader.reader;

@@ -1,5 +1,6 @@
 import { toBase64 } from '#platform';
 import { SaveError } from '../../errors.ts';
+import { idOf } from '../../slots/slot-name.ts';
 import { HEAD_BYTES, type StorageKey } from '../../storage/storage.ts';
 import { checkKey } from '../../sync/check-key.ts';
 import { checkKeyLength, HEADERS, type Listed, tooLarge } from '../../sync/http/protocol.ts';
@@ -100,7 +101,7 @@ export async function perform(request: Request, store: PlayerStore, limits: Serv
   }
   const keptAs = headerIn(request, HEADERS.keepAs);
   const keepAs = keptAs === undefined ? undefined : keyIn(keptAs);
-  if (keepAs && JSON.stringify(keepAs) === JSON.stringify(key))
+  if (keepAs && idOf(keepAs) === idOf(key))
     throw new Refusal(400, 'invalid-name', 'A save cannot be kept under its own key.');
   store.writes.take(1);
   const revision = await store.write(key, await bodyOf(request, store, limits), replaces, keepAs);

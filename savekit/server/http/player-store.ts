@@ -1,3 +1,4 @@
+import { idOf } from '../../slots/slot-name.ts';
 import { checkRevision, type SaveStorage, type StorageKey, type StoredSave } from '../../storage/storage.ts';
 import { TaskQueue } from '../../storage/task-queue.ts';
 import { LOG_KEY } from '../../slots/decisions.ts';
@@ -71,8 +72,8 @@ export class PlayerStore {
   ): Promise<void> {
     const { saves: mostSaves, totalBytes } = this.#limits;
     const stored = await this.#storage.list(this.#prefix, 0);
-    const own = JSON.stringify(this.#own(key));
-    const old = stored.find((save) => JSON.stringify(save.key) === own);
+    const own = idOf(this.#own(key));
+    const old = stored.find((save) => idOf(save.key) === own);
     if (replaces === undefined) checkRevision(old?.revision, undefined);
     const free = {
       saves: mostSaves - stored.length,
@@ -81,7 +82,7 @@ export class PlayerStore {
     const needs = old && !keepsOld ? { saves: 0, bytes: size - old.size } : { saves: 1, bytes: size };
     this.#room = { saves: 0, bytes: 0 };
     // A player who is out of room must still be able to send the record of a delete.
-    if (JSON.stringify(key) === JSON.stringify(LOG_KEY) && !keepsOld) return;
+    if (idOf(key) === idOf(LOG_KEY) && !keepsOld) return;
     if (needs.saves > Math.max(free.saves, 0)) throw full(`${mostSaves} saves`);
     if (needs.bytes > Math.max(free.bytes, 0)) throw full(`${totalBytes} bytes`);
     this.#room = { saves: free.saves * SHARE, bytes: free.bytes * SHARE };

@@ -1,4 +1,5 @@
 import { SaveError, type SaveErrorCode } from '../../errors.ts';
+import { revisionConflict } from '../../storage/storage.ts';
 
 /** A failure that the server has found itself, and can therefore explain to a client. */
 export class Refusal extends SaveError {
@@ -14,7 +15,7 @@ export class Refusal extends SaveError {
 
 /** A storage's own messages can name paths and tables, so a client gets these. */
 const OF_STORAGE: Partial<Record<SaveErrorCode, [status: number, message: string]>> = {
-  conflict: [409, 'It holds a save that would be lost. Load that, or pass overwrite: true to replace it.'],
+  conflict: [409, revisionConflict().message],
   'invalid-name': [400, 'The server cannot store a save under this name. Choose a shorter one.'],
   'too-large': [413, "The save is too large for the server's storage."],
   'storage-full': [507, "The server's storage is full. Try again later."],

@@ -1,6 +1,6 @@
 import { branchOf, type NodeState } from '../../../engine/node-state.ts';
 import { Signal } from '../../../engine/signal.ts';
-import { hookFailed, quote, SaveError } from '../../errors.ts';
+import { emitSafely, hookFailed, quote, SaveError } from '../../errors.ts';
 import type { Internals } from '../../manager-internals.ts';
 import type { SaveInfo } from '../../slots/save-info.ts';
 import { ignore } from '../../storage/storage-errors.ts';
@@ -21,9 +21,9 @@ interface Timing {
 
 /** Names the player. It makes a copy, as one error can reach many sessions. */
 export function about(key: readonly string[], error: unknown): SaveError {
-  const { code, message, cause, missing } =
+  const { code, message, cause, missing, problems } =
     error instanceof SaveError ? error : hookFailed('in a session', error);
-  const details = { cause, ...(missing && { missing }) };
+  const details = { cause, ...(missing && { missing }), ...(problems && { problems }) };
   return new SaveError(code, `Session [${key.map(quote).join(', ')}]: ${message}`, details);
 }
 
@@ -50,7 +50,7 @@ export class Host {
     this.leases = leases;
     this.timing = timing;
     this.keeper = new LeaseKeeper(leases, timing.lease, timing.checkEvery);
-    this.writer = new Writer(leases, () => manager.formats(), timing.retryFor);
+    this.writer = new Writer(leases, () => manager.front.formats, timing.retryFor);
   }
 
   /** Another session's root within a branch, which a save of that branch would duplicate. */
@@ -81,14 +81,5 @@ export class Host {
   report(error: SaveError, session: PlayerSession): void {
     if (this.failed.hasConnections) emitSafely(this.failed, error, session);
     else console.error('A player session failed.', error);
-  }
-}
-
-/** One player's handler must not stop the saves of the others. */
-export function emitSafely<Args extends unknown[]>(signal: Signal<Args>, ...args: Args): void {
-  try {
-    signal.emit(...args);
-  } catch (error) {
-    console.error("A handler of a player session's signal threw.", error);
   }
 }

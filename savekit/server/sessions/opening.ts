@@ -79,7 +79,7 @@ export class Opening<Result> {
       keeper.keep(lease, (status) => {
         if (status === 'lost') this.cancel(leaseLost());
       });
-      const formats = manager.formats();
+      const formats = manager.front.formats;
       const save = await this.#persist(() => storage.read(key, formats.limits.bytes));
       if (save) formats.checkSize(save.size);
       const snapshot = save && (await formats.decodeInBackground(save.bytes, ignore));

@@ -6,7 +6,7 @@ import { SaveError } from '../../errors.ts';
 import { internalsOf } from '../../manager-internals.ts';
 import type { SaveManager } from '../../save-manager.ts';
 import type { SaveInfo } from '../../slots/save-info.ts';
-import { segmentsOf, type SlotName } from '../../slots/slot-name.ts';
+import { idOf, segmentsOf, type SlotName } from '../../slots/slot-name.ts';
 import { ignore } from '../../storage/storage-errors.ts';
 import type { Leases } from '../leases.ts';
 import { localLeases } from '../local-leases.ts';
@@ -76,7 +76,7 @@ export class PlayerSessions {
 
   /** The open session of a key on this server. */
   get<T extends Node = Node>(key: SlotName): PlayerSession<T> | undefined {
-    const session = this.#latest.get(JSON.stringify(segmentsOf(key)));
+    const session = this.#latest.get(idOf(segmentsOf(key)));
     return session?.isOpen ? (session as Session<T>) : undefined;
   }
 
@@ -92,7 +92,7 @@ export class PlayerSessions {
   async open<T extends Node>(name: SlotName, node: T, options: OpenOptions = {}): Promise<PlayerSession<T>> {
     const host = this.#host;
     const key = Object.freeze(segmentsOf(name));
-    const storageKey = host.manager.session.shelf.key(segmentsOf([...this.#prefix, ...key]));
+    const storageKey = host.manager.front.session.shelf.key(segmentsOf([...this.#prefix, ...key]));
     const { lease, retryFor } = host.timing;
     const timeout = checkSeconds('timeout', options.timeout ?? lease + retryFor);
     if (!(node instanceof Node)) throw new TypeError('open needs the node to load the save into.');
@@ -108,7 +108,7 @@ export class PlayerSessions {
     void opening.finished.then(() => this.#openings.delete(opening));
     // A player who rejoins this server need not wait for the next renewal.
     if (options.takeOver !== false && !options.signal?.aborted) {
-      queueMicrotask(() => this.#latest.get(JSON.stringify(key))?.closeFor('handed-over'));
+      queueMicrotask(() => this.#latest.get(idOf(key))?.closeFor('handed-over'));
     }
     try {
       return await opening.result;
@@ -201,7 +201,7 @@ export class PlayerSessions {
   }
 
   #admit<T extends Node>(session: Session<T>): Session<T> {
-    const id = JSON.stringify(session.key);
+    const id = idOf(session.key);
     this.#sessions.add(session);
     this.#latest.set(id, session);
     const dropAnchor = anchorAt(this.#host.manager.context, stateOf(session.node), session.slot);

@@ -1,5 +1,6 @@
 import { realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { sideBySide } from '../side-by-side.ts';
 import { hasCode } from '../storage-errors.ts';
 import type { StorageKey, StoredSave } from '../storage.ts';
 import { sweep } from './claim.ts';
@@ -76,13 +77,10 @@ export async function listFiles(root: string, prefix: StorageKey, length: number
   if (top) await walk(top, prefix, []);
 
   const saves: StoredSave[] = [];
-  async function drain(): Promise<void> {
-    for (let next = found.pop(); next; next = found.pop()) {
-      const path = await pathIn(root, next.folder, next.key).catch(ifOutOfReach);
-      const save = path && (await readWithRevision(path, length).catch(() => unread(path).catch(ifMissing)));
-      if (save) saves.push({ key: next.key, ...save });
-    }
-  }
-  await Promise.all(Array.from({ length: OPEN_AT_ONCE }, drain));
+  await sideBySide(found, OPEN_AT_ONCE, async ({ folder, key }) => {
+    const path = await pathIn(root, folder, key).catch(ifOutOfReach);
+    const save = path && (await readWithRevision(path, length).catch(() => unread(path).catch(ifMissing)));
+    if (save) saves.push({ key, ...save });
+  });
   return saves;
 }

@@ -80,11 +80,11 @@ export class TreeGame<Saves extends SaveManager<object>> implements TestGame<Sav
   }
 
   capture(): Snapshot {
-    return internalsOf(this.saves).capture({});
+    return internalsOf(this.saves).front.capture({});
   }
 
   saved(save: Snapshot | Uint8Array = this.capture()): SavedWorld {
-    const snapshot = ArrayBuffer.isView(save) ? internalsOf(this.saves).formats().decode(save) : save;
+    const snapshot = ArrayBuffer.isView(save) ? internalsOf(this.saves).front.formats.decode(save) : save;
     return new SavedWorld(snapshot, this.saves.tree.project);
   }
 
