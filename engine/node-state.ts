@@ -75,6 +75,8 @@ class NodeExtras {
   lastTree: TreeCore | null = null;
   /** Once it is freed: how long the connections last that its start-up code made without an owner. */
   wiredUntil: { readonly isOver: boolean } | null = null;
+  /** The signals on which play has ended a connection that this node had from the start. */
+  spentOn: Set<Signal<any>> | null = null;
   /** The groups that a placed node joined in play, rather than as it started. */
   laterGroups: GroupSet = GroupSet.EMPTY;
   treeEntered: Signal | null = null;

@@ -3,7 +3,7 @@ import { defer } from './call-queue.ts';
 import { type Callable, invoke, isListener, type Listener, present } from './callable.ts';
 import { CallableIndex } from './callable-index.ts';
 import { Failures } from '../base/failures.ts';
-import { access, type NodeState } from './node-state.ts';
+import { access, extrasOf, type NodeState } from './node-state.ts';
 import type { Node } from './node.ts';
 import { noteChange } from './ongoing.ts';
 import { pathOf } from './paths.ts';
@@ -13,6 +13,7 @@ import {
   type Handler,
   hasEnded,
   isRemadeAtStart,
+  listenerOf,
   markOf,
   ownerOf,
   wiring,
@@ -252,6 +253,9 @@ export class Signal<Args extends unknown[] = []> {
     connection.endedAt = serials.next++;
     connection.isRevived = false;
     wiring.changes++;
+    // A load cannot find the signal of an unsaved node or of a module by itself.
+    const listener = listenerOf(connection);
+    if (listener) (extrasOf(listener).spentOn ??= new Set()).add(this);
     const ended = (this.#ended ??= []);
     if (ended.push(connection) >= this.#sweepAt) this.#sweep(this.#connections!);
   }

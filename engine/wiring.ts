@@ -49,6 +49,11 @@ export function ownerOf({ handler, owner }: Pick<Connection, 'handler' | 'owner'
   return owner ?? (typeof handler === 'function' ? null : nodeIn(handler.target));
 }
 
+/** The node whose start-up code made it, or else its owner. */
+export function listenerOf(connection: Connection): NodeState | null {
+  return connection.maker ?? ownerOf(connection);
+}
+
 /** Whether a restart may make it again: a constructor, start-up code or boot code made it. */
 export function isRemadeAtStart({ source, serial }: Connection, bootEnd: number): boolean {
   return source === 'start-up' || serial < bootEnd;

@@ -10,11 +10,11 @@ import {
 } from '../../engine/node-state.ts';
 import { Node, stateOf } from '../../engine/node.ts';
 import type { Signal } from '../../engine/signal.ts';
-import { type Connection, hasEnded, ownerOf, wiring } from '../../engine/wiring.ts';
+import { type Connection, hasEnded, listenerOf, ownerOf, wiring } from '../../engine/wiring.ts';
 import { forgetReadings, type Ledger } from '../model/ledger.ts';
 import { Reach } from '../model/reach.ts';
 import { isSavedConnection } from '../model/ongoing/handlers.ts';
-import { isSaved as isSavedNode } from '../model/ongoing/timers.ts';
+import { isSaved } from '../model/ongoing/timers.ts';
 import type { Restoration } from '../restore/restoration.ts';
 import type { RowNodes } from '../restore/row-nodes.ts';
 import { eachSignal } from '../model/signals.ts';
@@ -34,30 +34,55 @@ function isBaseline({ source, serial, endedAt, maker }: Connection, { core, grou
   return source === 'start-up' || (serial < core.bootEnd && (endedAt === 0 || endedAt >= core.bootEnd));
 }
 
-/** Gives the signals of the tree, and of the nodes and resources that a load reuses, the connections that a restart would. */
-export function resetWiring({ ledger, tree }: Context, { bound, filler }: Restoration): void {
+/** Gives a signal the connections that a restart would, of those that `isMeant` picks. */
+function resetSignal(signal: Signal<any>, ledger: Ledger, isMeant: (each: Connection) => boolean): void {
+  const all = signal.allConnections();
+  const wanted: Connection[] = [];
+  const ended: Connection[] = [];
+  for (const each of all) {
+    if (hasEnded(each)) continue;
+    if (!isMeant(each)) (each.endedAt > 0 ? ended : wanted).push(each);
+    else if (isBaseline(each, ledger) || (each.endedAt === 0 && outlastsLoad(each, ledger)))
+      wanted.push(each);
+  }
+  if (wanted.length + ended.length < all.length || wanted.some(({ endedAt }) => endedAt > 0))
+    signal.rewire(wanted, ended);
+}
+
+/** For a connection that a restart would not make. */
+function outlastsLoad(connection: Connection, ledger: Ledger): boolean {
+  const owner = ownerOf(connection);
+  if (connection.source === 'hook') return true;
+  return connection.maker ? owner !== null : !owner || !isSaved(owner, ledger);
+}
+
+/** Gives the nodes and resources that a load reuses the connections that a restart would: to their signals, and from them to others. */
+export function resetWiring({ core, ledger, tree, ownsWorld }: Context, restoration: Restoration): void {
+  const { bound, filler, left } = restoration;
   ledger.untilLoad.isOver = true;
   ledger.untilLoad = { isOver: false };
   if (ledger.wiringSeen === wiring.changes) return;
-  const isSaved = (state: NodeState | null): boolean => !!state && isSavedNode(state, ledger);
-  const reset = (signal: Signal<any>, isOfTree: boolean): void => {
-    const all = signal.allConnections();
-    const wanted = all.filter((each) => {
-      const { endedAt, maker, source } = each;
-      const owner = ownerOf(each);
-      if (hasEnded(each)) return false;
-      if (endedAt > 0) return isBaseline(each, ledger) && (!isOfTree || isSaved(owner ?? maker));
-      if (isBaseline(each, ledger) || source === 'hook') return true;
-      return maker ? owner !== null : !isSaved(owner);
-    });
-    if (wanted.length < all.length || wanted.some(({ endedAt }) => endedAt > 0)) signal.rewire(wanted);
+  const level = ownsWorld ? core.currentScene : null;
+  const listeners = new Set<NodeState | null>();
+  const others = new Set<Signal<any>>();
+  const noteListener = (state: NodeState): void => {
+    const spentOn = state.extras?.spentOn;
+    // An unsaved node beside the level, such as a menu, goes on as it is.
+    if (!spentOn || !(isSaved(state, ledger) || (level && isWithin(state, level)))) return;
+    listeners.add(state);
+    for (const signal of spentOn) others.add(signal);
   };
-  const resetOwn = (signal: Signal<any>): void => reset(signal, false);
-  for (let row = 0; row < bound.nodes.length; row++)
-    if (!bound.isNew(row) && bound.nodes[row] && bound.resolved.specs[row]!.binding)
-      eachSignal(bound.nodes[row]!.node, resetOwn);
+  const resetOwn = (signal: Signal<any>): void => resetSignal(signal, ledger, () => true);
+  for (let row = 0; row < bound.nodes.length; row++) {
+    const state = bound.nodes[row];
+    if (!state || bound.isNew(row)) continue;
+    if (bound.resolved.specs[row]!.binding) eachSignal(state.node, resetOwn);
+    noteListener(state);
+  }
+  left.forEach(noteListener);
   for (const holder of filler.loader.inPlace.filled) eachSignal(holder, resetOwn);
-  eachSignal(tree, (signal) => reset(signal, true));
+  for (const signal of others) resetSignal(signal, ledger, (each) => listeners.has(listenerOf(each)));
+  eachSignal(tree, (signal) => resetSignal(signal, ledger, ({ endedAt }) => endedAt === 0));
   ledger.wiringSeen = wiring.changes;
 }
 

@@ -84,7 +84,7 @@ export class Restoration {
   readonly #suspects: Suspects;
   readonly #pooled: PooledRows;
   /** The live nodes that no row reuses. */
-  readonly #left: readonly NodeState[] = [];
+  readonly left: readonly NodeState[] = [];
   /** The nodes without a row that it has made, or could not get rid of. */
   #added: NodeState[] = [];
   #removed: string[] = [];
@@ -110,7 +110,7 @@ export class Restoration {
       if (state && resolved.specs[row] && !options.rebuilt?.has(state))
         bound.bind(row, state, options.pinned?.has(state) ? PINNED : REUSED);
     });
-    if (options.live) this.#left = reuseLive(bound, options.live);
+    if (options.live) this.left = reuseLive(bound, options.live);
     else bound.disordered.fill(1);
     this.#pooled = new PooledRows(bound);
   }
@@ -202,7 +202,7 @@ export class Restoration {
       for (const { id } of lacking.filter((template) => !withRows.has(template)))
         created.push(`${places.ofRow(row)}/${id}`);
     }
-    const outgoing = this.#outgoing(this.#judge(this.#left));
+    const outgoing = this.#outgoing(this.#judge(this.left));
     const unresolved = this.filler.references.predictUnresolved(outgoing, hasRow);
     return { created, removed: pathsOf(outgoing), leftOver, unresolved, edited: false };
   }
@@ -282,7 +282,7 @@ export class Restoration {
   /** Frees the live nodes that the records lack, and takes out those that move. Returns the ones that a patch has added. */
   #clear(): NodeState[] {
     const { core, group } = this.bound.ledger;
-    const fates = this.#judge(this.#left);
+    const fates = this.#judge(this.left);
     const outgoing = this.#outgoing(fates);
     const { onRemove } = this.#options;
     for (const state of fates.untagged) setGroups(state, state.groups.without(group));

@@ -1,0 +1,117 @@
+import { checkpoint } from 'savekit';
+import { Node, Signal } from 'savekit/engine';
+import { describe, expect, test } from 'vitest';
+import { type Game, launch, projectWith, SAVED } from '../support/world.ts';
+
+interface Story {
+  /** A new process, up to the end of its boot code. */
+  boot(): Game;
+  /** What leads to the save. The default is to enter the scene `level`. */
+  before?(game: Game): void;
+  /** Play that the load undoes. */
+  since?(game: Game): void;
+  after(game: Game): unknown;
+}
+
+/** Each gets a game at the moment of its save, and returns the one that goes on. */
+const WAYS: Record<string, (game: Game, story: Story) => Game> = {
+  'playing on': (game) => game,
+  'a quickload'(game, { since }) {
+    const bytes = game.save();
+    since?.(game);
+    game.load(bytes);
+    return game;
+  },
+  'a checkpoint, twice'(game, { since }) {
+    const taken = checkpoint(game.saves);
+    for (let i = 0; i < 2; i++) {
+      since?.(game);
+      taken.restore();
+    }
+    return game;
+  },
+  'a restart'(game, { boot }) {
+    const second = boot();
+    second.load(game.save());
+    return second;
+  },
+};
+
+function inEachWay(name: string, right: unknown, story: Story): void {
+  test.each(Object.keys(WAYS))(`${name}: %s`, (way) => {
+    const game = story.boot();
+    if (story.before) story.before(game);
+    else game.enter('level');
+    game.tree.step(0);
+    expect(story.after(WAYS[way](game, story))).toEqual(right);
+  });
+}
+
+class Boss extends Node {
+  died = new Signal();
+}
+
+describe('a connection of start-up code that play has ended', () => {
+  const bootWith =
+    (wire: (room: Node, signal: Signal, count: () => void) => void, tag = {}) =>
+    () => {
+      const bus = new Signal();
+      class Room extends Node {
+        _ready() {
+          const count = () => this.getNode<Tally>('Tally').count++;
+          for (const signal of [bus, this.getNode<Boss>('Trigger').died]) wire(this, signal, count);
+        }
+      }
+      class Tally extends Node {
+        count = 0;
+      }
+      const children = [
+        { name: 'Trigger', type: Boss },
+        { type: Tally, ...SAVED },
+      ];
+      const game = launch(projectWith({ Room, Tally }, { level: { type: Room, ...tag, children } }));
+      return Object.assign(game, { bus });
+    };
+  const fire = (game) => {
+    game.bus.emit();
+    game.at('Room/Trigger').died.emit();
+    return game.at('Room/Tally').count;
+  };
+
+  inEachWay('is back on an unsaved node and on a bus', 2, {
+    boot: bootWith((room, signal, count) => signal.connect(count, { once: true, owner: room }), SAVED),
+    since: fire,
+    after: fire,
+  });
+
+  inEachWay('is back with no owner, in a level that is not saved itself', 2, {
+    boot: bootWith((_, signal, count) => signal.connect(count, { once: true })),
+    since: fire,
+    after: fire,
+  });
+
+  const arm = (room: Node, signal: Signal, count: () => void): void =>
+    signal.connect(() => (count(), arm(room, signal, count)), { once: true, owner: room });
+  inEachWay('is there once, if play has armed it again', 2, {
+    boot: bootWith(arm, SAVED),
+    since: fire,
+    after: fire,
+  });
+
+  test('stays ended for an unsaved node beside the level', () => {
+    const anyKey = new Signal();
+    let presses = 0;
+    class Splash extends Node {
+      _ready() {
+        anyKey.connect(() => presses++, { once: true, owner: this });
+      }
+    }
+    const game = launch(projectWith());
+    game.root.addChild(new Splash());
+    const bytes = game.save();
+    anyKey.emit();
+    game.load(bytes);
+    anyKey.emit();
+    expect(presses).toBe(1);
+  });
+});
