@@ -75,6 +75,8 @@ class NodeExtras {
   lastTree: TreeCore | null = null;
   /** Once it is freed: how long the connections last that its start-up code made without an owner. */
   wiredUntil: { readonly isOver: boolean } | null = null;
+  /** Of a level: the serial number at which `sceneChanged` began to announce it. */
+  announcedAt = Infinity;
   /** The signals on which play has ended a connection that this node had from the start. */
   spentOn: Set<Signal<any>> | null = null;
   /** The groups that a placed node joined in play, rather than as it started. */

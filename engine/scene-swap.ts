@@ -1,8 +1,10 @@
 import type { Failures } from '../base/failures.ts';
+import { serials } from '../base/protocol.ts';
 import { destroy, linkAs } from './hierarchy.ts';
 import { Lifecycle } from './lifecycle.ts';
-import { ADDED_LATE, type NodeState } from './node-state.ts';
+import { ADDED_LATE, extrasOf, type NodeState } from './node-state.ts';
 import { stateOf } from './node.ts';
+import { asStartUpOf } from './start-up.ts';
 import type { SceneChange, TreeCore } from './tree-core.ts';
 
 /** A title screen may wire the game for good, so what it has connected outlasts it. */
@@ -17,6 +19,14 @@ export function openScene(core: TreeCore, scene: NodeState, failures: Failures):
   core.currentScene = scene;
   new Lifecycle(core, failures).attach([scene]);
   core.flush(failures);
+}
+
+/** Emits `sceneChanged`. It comes once for each new root of a level, so its handlers count as that one's start-up code. */
+export function announceScene(core: TreeCore, scene: NodeState): void {
+  const { sceneChanged } = core.tree;
+  if (sceneChanged.hasConnections) core.noteGameCall(null);
+  extrasOf(scene).announcedAt = serials.next;
+  asStartUpOf(scene, () => sceneChanged.emit(scene.node));
 }
 
 export function swapScene(core: TreeCore, change: SceneChange, failures: Failures): void {
@@ -39,5 +49,5 @@ export function swapScene(core: TreeCore, change: SceneChange, failures: Failure
     openScene(core, fresh!, failures);
   }
   // Its start-up code may have started a load, which announces its own scene.
-  if (scene && core.currentScene === scene) tree.sceneChanged.emit(scene.node);
+  if (scene && core.currentScene === scene) announceScene(core, scene);
 }

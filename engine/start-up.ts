@@ -5,7 +5,7 @@ import type { TreeCore } from './tree-core.ts';
 interface StartUp {
   /**
    * The node whose start-up code is running: its `_enterTree`, its `_ready`, or a call that these
-   * deferred. It is set only for the length of that synchronous call.
+   * deferred. A level's includes the handlers of `sceneChanged`. It is set only for the length of that synchronous call.
    */
   running: NodeState | null;
   /** False while that code is a handler of one of the engine's signals, which is mostly someone else's. */
@@ -28,6 +28,17 @@ export const startUp: StartUp = {
   restoring: null,
   edited: [],
 };
+
+/** Runs `work` as the start-up code of a node, or of none. */
+export function asStartUpOf<T>(state: NodeState | null, work: () => T): T {
+  const { running, isOwnCode } = startUp;
+  [startUp.running, startUp.isOwnCode] = [state, true];
+  try {
+    return work();
+  } finally {
+    [startUp.running, startUp.isOwnCode] = [running, isOwnCode];
+  }
+}
 
 /** For a node whose parent, children, name, groups or fate have changed. */
 export function noteEdit(state: NodeState): void {

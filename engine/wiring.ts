@@ -38,10 +38,17 @@ export const wiring = {
   isInLoadHook: false,
 };
 
-export function hasEnded({ handler, owner, maker }: Connection): boolean {
+export function hasEnded(connection: Connection): boolean {
+  const { handler, owner, maker } = connection;
   if (typeof handler !== 'function' && isGone(handler.target)) return true;
   if (owner) return (owner.flags & FREED) !== 0;
-  return maker !== null && ((maker.flags & RETIRED) !== 0 || maker.extras?.wiredUntil?.isOver === true);
+  if (!maker || !(maker.flags & RETIRED || maker.extras?.wiredUntil?.isOver)) return false;
+  return !isFromAnnouncement(connection);
+}
+
+/** Whether a handler of `sceneChanged` made it. That may wire the game for good, so this outlasts the level. */
+export function isFromAnnouncement({ maker, serial }: Connection): boolean {
+  return serial >= (maker?.extras?.announcedAt ?? Infinity);
 }
 
 /** The node that it was given as its owner, or else the one that its callable names. */

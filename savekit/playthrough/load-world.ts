@@ -1,6 +1,8 @@
 import { Failures } from '../../base/failures.ts';
 import type { NodeState } from '../../engine/node-state.ts';
 import { Node } from '../../engine/node.ts';
+import { announceScene } from '../../engine/scene-swap.ts';
+import { asStartUpOf } from '../../engine/start-up.ts';
 import type { EntryLoad } from '../entries/entry-load.ts';
 import { quote, SaveError } from '../errors.ts';
 import { Reach } from '../model/reach.ts';
@@ -33,6 +35,8 @@ export class WorldLoad {
   readonly #isElsewhere: boolean;
   readonly #objects: RestoreOptions['objects'];
   #isRebuilt = false;
+  /** The last level that the game has been told of. */
+  #announced: NodeState | null = null;
 
   /** `isOwn` says that this process captured the snapshot. It then fills the `objects` that it is given. */
   constructor(context: Context, saved: Snapshot, isOwn = false, objects?: RestoreOptions['objects']) {
@@ -74,7 +78,8 @@ export class WorldLoad {
   /** `onLoaded` runs once the world is whole, before `afterLoad`. `openLevel` opens the level that a new game starts in. */
   run(onLoaded?: () => void, openLevel?: (failures: Failures) => void): LoadReport {
     const { activities, ledger } = this.#context;
-    if (activities.ask('load', ledger) === 'now') return asLoadHook(() => this.#run(onLoaded, openLevel));
+    if (activities.ask('load', ledger) === 'now')
+      return asStartUpOf(null, () => asLoadHook(() => this.#run(onLoaded, openLevel)));
     // A deferred call runs after a first visit's start-up code, but within a return's.
     const later: LoadReport = {
       created: [],
@@ -89,10 +94,10 @@ export class WorldLoad {
 
   #run(onLoaded: (() => void) | undefined, openLevel?: (failures: Failures) => void): LoadReport {
     const context = this.#context;
-    const { core, ledger, signals, tree, activities } = context;
+    const { core, ledger, signals, activities } = context;
     const failures = new Failures();
     const hooked = new Hooked(core.root, 'load');
-    const sceneBefore = core.currentScene;
+    this.#announced = core.currentScene;
     // Handlers may save, so each must find what went wrong before it.
     const noteDamage = (): SaveError | null => (ledger.damage = firstFailure(failures, 'during the load'));
     let report!: LoadReport;
@@ -116,10 +121,9 @@ export class WorldLoad {
       announceLoad(context, restoration, hooked, failures);
     };
     failures.attempt(() => activities.enter({ kind: 'load', ledger, phase: 'before' }, load));
-    const { currentScene } = core;
     noteDamage();
-    if (currentScene && currentScene !== sceneBefore)
-      failures.attempt(() => tree.sceneChanged.emit(currentScene.node));
+    // The first level of a new game is no part of the records.
+    this.#announceLevel(failures);
     noteDamage();
     // A new game goes on from what its first level has rolled.
     if (!openLevel) this.#rewindRandom();
@@ -143,6 +147,13 @@ export class WorldLoad {
     const next = state?.nextScene;
     if (ownsWorld) core.nextScene = next && tree.project.hasScene(next.path) ? next : null;
     return report;
+  }
+
+  #announceLevel(failures: Failures): void {
+    const { core } = this.#context;
+    const level = core.currentScene;
+    if (level && level !== this.#announced) failures.attempt(() => announceScene(core, level));
+    this.#announced = level;
   }
 
   #rewindRandom(): void {
@@ -182,6 +193,7 @@ export class WorldLoad {
         entries,
         outside: context.outside,
         afterFill: () => this.#takeOnTheRest(restoration, fills++ === 0),
+        afterSettling: () => this.#announceLevel(failures),
         onRemove: context.signals.nodeRemoved,
       };
       const restoration = new Restoration(ledger, this.#resolution.resolved, options, failures);

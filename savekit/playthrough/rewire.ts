@@ -10,7 +10,14 @@ import {
 } from '../../engine/node-state.ts';
 import { Node, stateOf } from '../../engine/node.ts';
 import type { Signal } from '../../engine/signal.ts';
-import { type Connection, hasEnded, listenerOf, ownerOf, wiring } from '../../engine/wiring.ts';
+import {
+  type Connection,
+  hasEnded,
+  isFromAnnouncement,
+  listenerOf,
+  ownerOf,
+  wiring,
+} from '../../engine/wiring.ts';
 import { forgetReadings, type Ledger } from '../model/ledger.ts';
 import { Reach } from '../model/reach.ts';
 import { isSavedConnection } from '../model/ongoing/handlers.ts';
@@ -52,7 +59,7 @@ function resetSignal(signal: Signal<any>, ledger: Ledger, isMeant: (each: Connec
 /** For a connection that a restart would not make. */
 function outlastsLoad(connection: Connection, ledger: Ledger): boolean {
   const owner = ownerOf(connection);
-  if (connection.source === 'hook') return true;
+  if (connection.source === 'hook' || isFromAnnouncement(connection)) return true;
   return connection.maker ? owner !== null : !owner || !isSaved(owner, ledger);
 }
 

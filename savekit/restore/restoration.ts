@@ -56,6 +56,8 @@ export interface RestoreOptions extends FillOptions, OngoingOptions {
   readonly afterFill?: () => void;
   /** Runs whenever start-up code has come to an end. */
   readonly afterStartUp?: () => void;
+  /** Runs once, when the nodes are as the records have them. It may run more start-up code. */
+  readonly afterSettling?: () => void;
 }
 
 /** Start-up code in one restoration can set off another, which may replace a node that the first links to. */
@@ -70,8 +72,6 @@ export class Restoration {
   readonly filler: Filler;
   /** Whether game code can still have its work undone. */
   isSettling = false;
-  /** Whether any start-up or exit code has run. */
-  hasRunGameCode = false;
   /** Nodes from elsewhere that start-up code has brought in, such as a player or a chunk. They take over no rows, and stay unless it is the world. */
   readonly broughtIn: Set<NodeState> = new Set();
   readonly #options: RestoreOptions;
@@ -157,8 +157,13 @@ export class Restoration {
       this.#options.afterFill?.();
       const callsBeforeStartUp = core.gameCalls;
       this.#enter(enterTop);
-      this.hasRunGameCode = core.gameCalls !== gameCalls;
-      if (this.hasRunGameCode) this.#settle();
+      if (core.gameCalls !== gameCalls) this.#settle();
+      const callsWhenSettled = core.gameCalls;
+      this.#options.afterSettling?.();
+      if (core.gameCalls !== callsWhenSettled) {
+        this.#runStartUp();
+        this.#settle();
+      }
       this.isSettling = false;
       ongoing.match(added);
       this.#redirect(this.#spawns.successions);
@@ -394,7 +399,7 @@ export class Restoration {
       (bound.resolved.parentOf(row) >= 0 || (row === 0 && !!this.#options.parent));
     const lost = bound.rowsWhere(isLost).flatMap((row) => S.branchOf(bound.nodes[row]!));
     const rows = lost.map((state) => bound.rowOf(state)).filter((row) => row >= 0);
-    this.#added.push(...extras);
+    this.#added = [...new Set([...this.#added, ...extras])];
     this.#removed.push(...rows.map((row) => bound.resolved.places.ofRow(row)));
     for (const row of rows) bound.nodes[row] = null;
     this.#free(lost);

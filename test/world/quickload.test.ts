@@ -1,7 +1,7 @@
 import { checkpoint } from 'savekit';
-import { Node, Signal } from 'savekit/engine';
+import { Node, Node3D, Signal } from 'savekit/engine';
 import { describe, expect, test } from 'vitest';
-import { type Game, launch, projectWith, SAVED } from '../support/world.ts';
+import { type Game, launch, projectWith, SAVED, spawn } from '../support/world.ts';
 
 interface Story {
   /** A new process, up to the end of its boot code. */
@@ -113,5 +113,65 @@ describe('a connection of start-up code that play has ended', () => {
     game.load(bytes);
     anyKey.emit();
     expect(presses).toBe(1);
+  });
+});
+
+describe('a handler of sceneChanged', () => {
+  class Hero extends Node3D {
+    kills = 0;
+    hurt = new Signal();
+  }
+  const bootWith = (handler: (hero: Hero, level: Node) => unknown) => () => {
+    const level = { name: 'Level', ...SAVED, children: [{ type: Boss, ...SAVED }] };
+    const game = launch(projectWith({ Hero, Boss }, { level, other: SAVED }));
+    const hero = spawn(game.root, new Hero());
+    game.tree.sceneChanged.connect((scene) => handler(hero, scene));
+    return game;
+  };
+  const countKills = bootWith((hero, level) =>
+    level.getNodeOrNull<Boss>('Boss')?.died.connect(() => hero.kills++, { owner: hero }),
+  );
+  const kill = (game: Game) => (game.at('Level/Boss').died.emit(), game.at('Hero').kills);
+
+  inEachWay('keeps what it has connected', 1, { boot: countKills, after: kill });
+
+  inEachWay('connects once to a boss who is back', 1, {
+    boot: countKills,
+    since: (game) => game.at('Level/Boss').free(),
+    after: kill,
+  });
+
+  inEachWay('does not overrule the save', [50, ['Boss', 'Guard']], {
+    boot: bootWith((hero, level) => {
+      hero.position.x = 1;
+      spawn(level, new Boss(), 'Guard');
+    }),
+    before(game) {
+      game.enter('level');
+      game.at('Hero').position.x = 50;
+    },
+    since: (game) => game.enter('other'),
+    after: (game) => [game.at('Hero').position.x, game.childNames('Level')],
+  });
+
+  test('has its say in a new game and at a return', () => {
+    const game = bootWith((hero) => hero.position.x++)();
+    game.saves.newGame('res://level');
+    game.enter('other');
+    game.enter('level');
+    expect(game.at('Hero').position.x).toBe(3);
+  });
+
+  test('can wire the game for good', () => {
+    let heard = 0;
+    const game = bootWith(() => {})();
+    game.tree.sceneChanged.connect(() => game.at('Hero').hurt.connect(() => heard++), { once: true });
+    game.enter('level');
+    const bytes = game.save();
+    game.enter('other');
+    game.at('Hero').hurt.connect(() => {}, { owner: game.at('Hero') });
+    game.load(bytes);
+    game.at('Hero').hurt.emit();
+    expect(heard).toBe(1);
   });
 });
