@@ -3,10 +3,12 @@ import { branchOf, FREED, type NodeState } from '../../engine/node-state.ts';
 import { type Node, stateOf } from '../../engine/node.ts';
 import type { TreeCore } from '../../engine/tree-core.ts';
 import { catalogueOf, type ProjectCatalogue } from '../model/catalogue.ts';
+import { Ledger } from '../model/ledger.ts';
 import { noteStartingPool } from '../model/pools.ts';
 import { componentsOf, mayHoldClosures, noteComponents, noteWiring } from '../values/components.ts';
 import { someHeld } from '../values/held-objects.ts';
 import { mayMakeClosures } from '../values/closure-source.ts';
+import { noteHeldNodes } from './held-nodes.ts';
 
 const NONE: NodeState[] = [];
 
@@ -21,6 +23,8 @@ export class StartingNodes {
   #starting: NodeState[] = [];
   /** Those whose start-up code may hand closures to their branches. */
   #wirers: NodeState[] = [];
+  /** Those whose start-up code may have put nodes into their fields. */
+  #holders: NodeState[] = [];
   /** The serial number when the first of those entered, or -1 if a constructor has given one of them nodes. */
   #firstSerial = 0;
   #catalogue!: ProjectCatalogue;
@@ -41,6 +45,7 @@ export class StartingNodes {
     noteComponents(node, state.serial, catalogue, 'met');
     const hasStartUp = node._ready !== undefined || node._enterTree !== undefined;
     if (hasStartUp && mayMakeClosures(state.type)) this.#wirers.push(state);
+    if (hasStartUp) this.#holders.push(state);
     if (!plan) return;
     plan.info.noteNew(node);
     const hasNodes = plan.orphanSlots.length > 0;
@@ -49,9 +54,15 @@ export class StartingNodes {
     if (hasNodes) this.#firstSerial = -1;
   }
 
+  /** For a call that a node's start-up code has deferred. */
+  noteDeferred(starter: NodeState): void {
+    if (this.#holders.at(-1) !== starter) this.#holders.push(starter);
+  }
+
   /** Those from a serial number on have run their start-up code. Returns the nodes that they have been given for pools. */
   finish(firstSerial = 0): NodeState[] {
     if (this.#wirers.length > 0) this.#noteWiring(firstSerial);
+    if (this.#holders.length > 0) this.#noteHeld(firstSerial);
     const starting = this.#starting;
     if (starting.length === 0) return NONE;
     this.#starting = starting.filter(({ serial }) => serial < firstSerial);
@@ -73,6 +84,17 @@ export class StartingNodes {
   /** For start-up code that is still running. */
   noteClosuresSoFar(): void {
     noteWiringBy(this.#wirers, this.#catalogue);
+  }
+
+  #noteHeld(firstSerial: number): void {
+    const ledgers = Ledger.allOf(this.#core);
+    for (const state of this.#holders.splice(0)) {
+      if (state.serial < firstSerial) this.#holders.push(state);
+      else if (!(state.flags & FREED)) {
+        const isSaved = ledgers.some(({ group }) => state.groups.has(group));
+        noteHeldNodes(state, isSaved ? this.#catalogue.planOrNone(state.type) : undefined);
+      }
+    }
   }
 
   #noteWiring(firstSerial: number): void {

@@ -175,3 +175,53 @@ describe('a handler of sceneChanged', () => {
     expect(heard).toBe(1);
   });
 });
+
+describe('a node that start-up code has found through a static field', () => {
+  class Health {
+    hp = 10;
+  }
+  const bootWith =
+    (keep: (wolf: any, hero: () => any) => void, isBeside = false) =>
+    () => {
+      class Hero extends Node {
+        static current: Hero;
+        health = new Health();
+        _enterTree() {
+          Hero.current = this;
+        }
+      }
+      class Wolf extends Node {
+        _ready() {
+          keep(this, () => Hero.current);
+        }
+      }
+      const children = isBeside ? [] : [Hero, Wolf].map((type) => ({ type, ...SAVED }));
+      const game = launch(projectWith({ Health, Hero, Wolf }, { level: { name: 'Wood', children } }));
+      if (isBeside) {
+        const wood = spawn(game.root, new Node(), 'Wood');
+        spawn(wood, new Hero());
+        wood.addChild(new Wolf());
+      }
+      return game;
+    };
+  const story = (healthOf: (wolf: any) => Health) => ({
+    since: (game: Game) => game.at('Wood/Hero').free(),
+    after: (game: Game) => (healthOf(game.at('Wood/Wolf')).hp--, game.at('Wood/Hero').health.hp),
+  });
+
+  inEachWay('is the living one', 9, {
+    boot: bootWith((wolf, hero) => (wolf._prey = hero())),
+    ...story((wolf) => wolf._prey.health),
+  });
+
+  inEachWay('is so in a table, by a component, and from a deferred call', 9, {
+    boot: bootWith((wolf, hero) => wolf.callDeferred(() => (wolf._aims = { prey: [hero().health] }))),
+    ...story((wolf) => wolf._aims.prey[0]),
+  });
+
+  inEachWay('is so in a game without levels', 9, {
+    boot: bootWith((wolf, hero) => (wolf.prey = hero()), true),
+    before() {},
+    ...story((wolf) => wolf.prey.health),
+  });
+});

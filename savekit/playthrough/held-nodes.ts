@@ -1,0 +1,46 @@
+import { isNode, isPublic } from '../../base/protocol.ts';
+import { isTable } from '../../base/tables.ts';
+import { nodeIn } from '../../engine/callable.ts';
+import type { NodeState } from '../../engine/node-state.ts';
+import { noteReach } from '../../engine/start-up.ts';
+import { homeOf, instancesIn } from '../values/components.ts';
+import { eachHeld } from '../values/held-objects.ts';
+import type { Plan } from '../values/plan.ts';
+
+/** The tables that many nodes may share, and that one look is enough for. */
+const searchedTables = new WeakSet<object>();
+
+/** Whether a load sets this field of a saved node. */
+export function isSavedField(key: string, { choice }: Plan): boolean {
+  return choice.saved.get(key) ?? isPublic(key);
+}
+
+/** The node that a value is, or is a component of. */
+function nodeBehind(value: object): NodeState | null {
+  for (let each: object | undefined = value; each; each = homeOf(each)?.holder)
+    if (isNode(each)) return nodeIn(each);
+  return null;
+}
+
+/** The other nodes that a node holds where no load sets them. `plan` is undefined for an unsaved node. */
+function nodesHeldBy(state: NodeState, plan: Plan | undefined, searched: WeakSet<object>): NodeState[] {
+  const held: NodeState[] = [];
+  const add = (value: object): void => {
+    const other = nodeBehind(value);
+    if (other && other !== state) held.push(other);
+  };
+  eachHeld(state.node, plan, (value, key, isSaved) => {
+    if (isSaved || typeof value === 'function' || (plan && isSavedField(key, plan))) return;
+    if (isNode(value) || !isTable(value)) add(value);
+    else for (const found of instancesIn({ value }, searched, nodeBehind)) add(found.value);
+  });
+  return held;
+}
+
+/** For a node whose start-up code has run. That can find others where the engine does not see it, as in a static field. */
+export function noteHeldNodes(state: NodeState, plan: Plan | undefined): void {
+  const held = nodesHeldBy(state, plan, searchedTables);
+  if (held.length === 0) return;
+  const reached = new Set(state.extras?.reached);
+  for (const other of held) if (!reached.has(other)) noteReach(other, state);
+}
