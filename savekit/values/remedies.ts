@@ -1,4 +1,4 @@
-import { isOpenData } from '../../base/asset-parts.ts';
+import { isOpenData } from '../../base/asset-members.ts';
 import { isData, isPublic } from '../../base/protocol.ts';
 import { hidesState } from '../../base/throughout.ts';
 
@@ -11,13 +11,16 @@ export const OF_FUNCTION: string =
   'If it or its object is in a table of your module, name that table with defineAssets. ' +
   `If it listens to another node, connect it to a Signal. ${IF_REBUILT}`;
 
-export const OF_STRAY_PART: string =
+export const OF_STRAY_CLOSURE: string =
   'is or holds a closure that came with a node or component which is not saved with it. ' +
   'Keep the key of the state instead, or use a callable.';
 
 export const OF_SPARE: string =
   'is the instance that savekit built to learn the fields of its class, and that its constructor has put there. ' +
   'Register the class with dispose, and none is built.';
+
+export const OF_ADDED =
+  'is a property of a built-in or math object, which saves only its content. Hold the two side by side in a plain object.';
 
 export const OF_SYMBOL = 'is a symbol that only this process has. Use Symbol.for, or a string.';
 
@@ -37,4 +40,9 @@ export function problemOfInstance(value: object): string {
   const unsaved = Object.entries(value).flatMap(([key, item]) => (isPublic(key) || !isData(item) ? [] : key));
   const also = unsaved.length > 0 ? `, with also for those of ${unsaved.join(', ')} that hold state` : '';
   return `${start}. Register the class${also}. ${asAsset}`;
+}
+
+/** For a part of a node's transform. A save can say where that is held only if a field holds it. */
+export function problemOfPart({ constructor: { name } }: object): string {
+  return `is a part of a saved ${name}, which would no longer follow it after a load. Hold it in a saved field too, or give the ${name} a clone.`;
 }
