@@ -38,15 +38,27 @@ export const wiring = {
   isInLoadHook: false,
 };
 
-export function hasEnded({ handler, owner, maker }: Connection): boolean {
+export function hasEnded(connection: Connection): boolean {
+  const { handler, owner, maker } = connection;
   if (typeof handler !== 'function' && isGone(handler.target)) return true;
   if (owner) return (owner.flags & FREED) !== 0;
-  return maker !== null && ((maker.flags & RETIRED) !== 0 || maker.extras?.wiredUntil?.isOver === true);
+  if (!maker || !(maker.flags & RETIRED || maker.extras?.wiredUntil?.isOver)) return false;
+  return !isFromAnnouncement(connection);
+}
+
+/** Whether a handler of `sceneChanged` made it. That may wire the game for good, so this outlasts the level. */
+export function isFromAnnouncement({ maker, serial }: Connection): boolean {
+  return serial >= (maker?.extras?.announcedAt ?? Infinity);
 }
 
 /** The node that it was given as its owner, or else the one that its callable names. */
 export function ownerOf({ handler, owner }: Pick<Connection, 'handler' | 'owner'>): NodeState | null {
   return owner ?? (typeof handler === 'function' ? null : nodeIn(handler.target));
+}
+
+/** The node whose start-up code made it, or else its owner. */
+export function listenerOf(connection: Connection): NodeState | null {
+  return connection.maker ?? ownerOf(connection);
 }
 
 /** Whether a restart may make it again: a constructor, start-up code or boot code made it. */

@@ -58,6 +58,8 @@ export interface RestoreOptions extends FillOptions, OngoingOptions {
   readonly afterFill?: () => void;
   /** Runs whenever start-up code has come to an end. */
   readonly afterStartUp?: () => void;
+  /** Runs once, when the nodes are as the records have them. It may run more start-up code. */
+  readonly afterSettling?: () => void;
 }
 
 /** Start-up code in one restoration can set off another, which may replace a node that the first links to. */
@@ -74,8 +76,6 @@ export class Restoration {
   readonly readyOrder: ReadyOrder;
   /** Whether game code can still have its work undone. */
   isSettling = false;
-  /** Whether any start-up or exit code has run. */
-  hasRunGameCode = false;
   /** Nodes from elsewhere that start-up code has brought in, such as a player or a chunk. They take over no rows, and stay unless it is the world. */
   readonly broughtIn: Set<NodeState> = new Set();
   readonly #options: RestoreOptions;
@@ -88,7 +88,7 @@ export class Restoration {
   readonly #pooled: PooledRows;
   readonly #ongoing: OngoingLoader;
   /** The live nodes that no row reuses. */
-  readonly #left: readonly NodeState[] = [];
+  readonly left: readonly NodeState[] = [];
   /** The nodes without a row that it has made, or could not get rid of. */
   #added: NodeState[] = [];
   #removed: string[] = [];
@@ -116,7 +116,7 @@ export class Restoration {
       if (state && resolved.specs[row] && !options.rebuilt?.has(state))
         bound.bind(row, state, options.pinned?.has(state) ? PINNED : REUSED);
     });
-    if (options.live) this.#left = reuseLive(bound, options.live);
+    if (options.live) this.left = reuseLive(bound, options.live);
     else bound.disordered.fill(1);
     this.#pooled = new PooledRows(bound);
   }
@@ -162,8 +162,13 @@ export class Restoration {
       this.#isFilled = true;
       this.#options.afterFill?.();
       this.#enter(enterTop);
-      this.hasRunGameCode = core.gameCalls !== gameCalls;
-      if (this.hasRunGameCode) this.#settle();
+      if (core.gameCalls !== gameCalls) this.#settle();
+      const callsWhenSettled = core.gameCalls;
+      this.#options.afterSettling?.();
+      if (core.gameCalls !== callsWhenSettled) {
+        this.#runStartUp();
+        this.#settle();
+      }
       this.isSettling = false;
       this.#ongoing.match(added);
       this.#redirect(this.#spawns.successions);
@@ -206,7 +211,7 @@ export class Restoration {
       for (const { id } of lacking.filter((template) => !withRows.has(template)))
         created.push(`${places.ofRow(row)}/${id}`);
     }
-    const outgoing = this.#outgoing(this.#judge(this.#left));
+    const outgoing = this.#outgoing(this.#judge(this.left));
     const unresolved = this.filler.references.predictUnresolved(outgoing, hasRow);
     return { created, removed: pathsOf(outgoing), leftOver, unresolved, edited: false };
   }
@@ -294,7 +299,7 @@ export class Restoration {
   /** Frees the live nodes that the records lack, and takes out those that move. Returns the ones that a patch has added. */
   #clear(): NodeState[] {
     const { core, group } = this.bound.ledger;
-    const fates = this.#judge(this.#left);
+    const fates = this.#judge(this.left);
     const outgoing = this.#outgoing(fates);
     const { onRemove } = this.#options;
     for (const state of fates.untagged) setGroups(state, state.groups.without(group));
@@ -425,7 +430,7 @@ export class Restoration {
       (bound.resolved.parentOf(row) >= 0 || (row === 0 && !!this.#options.parent));
     const lost = bound.rowsWhere(isLost).flatMap((row) => S.branchOf(bound.nodes[row]!));
     const rows = lost.map((state) => bound.rowOf(state)).filter((row) => row >= 0);
-    this.#added.push(...extras);
+    this.#added = [...new Set([...this.#added, ...extras])];
     this.#removed.push(...rows.map((row) => bound.resolved.places.ofRow(row)));
     for (const row of rows) bound.nodes[row] = null;
     this.#free(lost);
