@@ -19,7 +19,7 @@ const MAX_KEYS = 2 ** 23 - 16;
 
 /** A hash table's count of places is a power of two. */
 export function placesFor(count: number): number {
-  return count <= 4 ? 4 : 2 ** (32 - Math.clz32(count - 1));
+  return count <= 4 ? 4 : (1 << (31 - Math.clz32(count - 1))) * 2;
 }
 
 export function listSize(length: number): number {

@@ -1,5 +1,4 @@
 import { quote } from '../../errors.ts';
-import { derived } from '../../snapshot/derived.ts';
 import type { MemoryBudget } from '../../snapshot/memory-budget.ts';
 import { keyStep } from '../../snapshot/places.ts';
 import type { Kind, Layout, SceneTable } from '../../snapshot/records.ts';
@@ -9,19 +8,11 @@ import { type ReadClass, readClass } from '../tables/classes.ts';
 import { readTable } from '../tables/scenes.ts';
 import { type NodeLine, problemOf } from './node-line.ts';
 import { checkDefaultSorts } from './sorts.ts';
-import { escapeKey, mathTagOfDefault, unescapeKey } from './tags.ts';
+import { unescapeKey } from './tags.ts';
 
 /** Bytes of memory, with what a writer keeps to find a kind again. */
 const KIND_SIZE = 700;
 const SCENE_KEYS = ['path', 'kinds', 'ids', 'kindOf', 'parentOf', 'gaps'];
-
-/** By a field's key in the file, its position. By position, the tag of a default that is a math value. */
-export const fieldsOf: (layout: Layout) => { positions: Map<string, number>; mathTags: number[] } = derived(
-  ({ fields, defaults }) => ({
-    positions: new Map(fields.map((field, position) => [escapeKey(field), position])),
-    mathTags: defaults.map(mathTagOfDefault),
-  }),
-);
 
 function entriesOf(document: Fields, name: string): [string, unknown][] {
   const entries = Object.entries(need(document[name] ?? {}, isFields, name, 'an object'));

@@ -34,12 +34,11 @@ class Level {
   shape: H.Shape = new H.Shape();
 }
 
-/** Charges a budget for the JSON text of one file, before it is parsed. The text need not be valid. */
+/** Weighs the JSON text of one file, before it is parsed. The text need not be valid. */
 class JsonMeter {
   readonly budget: MemoryBudget;
   /** How many spaces and line breaks `JSON.stringify` would add to the text so far, with an indent of two. */
   indentation = 0;
-  readonly #isCareful: boolean;
   readonly #shapes = new H.Shapes();
   readonly #levels: Level[] = [];
   /** The hashes of recent strings. */
@@ -50,27 +49,14 @@ class JsonMeter {
   #hash = 0;
   #stringSize = 0;
 
-  /** Text that fits whatever it holds is not looked at. */
-  constructor(fileSize: number, budget: MemoryBudget = new MemoryBudget()) {
+  constructor(budget: MemoryBudget) {
     this.budget = budget;
-    this.#isCareful = !budget.hasPlenty(fileSize * WORST_RATIO);
-  }
-
-  /** For decoding and parsing the file or a part of it, and for reading the result. Returns the same bytes. */
-  charge(bytes: Uint8Array): Uint8Array {
-    if (this.#isCareful) {
-      // The reader's lists grow by half at a time.
-      this.budget.keepFree((this.#objectCount + this.#stringCount) * H.SLOT);
-      this.budget.charge(this.weigh(bytes), bytes.length);
-    } else this.budget.charge(bytes.length * USUAL_RATIO);
-    return bytes;
   }
 
   /** The most that decoding and parsing the bytes, and reading the result, add to the heap. */
   weigh(bytes: Uint8Array): number {
     const shapes = this.#shapes;
-    const tablesBefore = this.#tablesSize();
-    let size = -shapes.made * SHAPE;
+    let size = 0;
     let depth = 0;
     let level = this.#open(0, false);
     /** For a moment, a list's numbers are boxed as it is parsed, and an object's keys listed as it is read. */
@@ -124,11 +110,11 @@ class JsonMeter {
     }
     // A text that is cut short has made the values of its open levels too.
     for (; depth > 0; depth--) size += this.#levels[depth]!.fractions * H.BOXED_NUMBER;
-    this.#levels.length = Math.min(this.#levels.length, 64);
+    this.#levels.length = 0;
+    // The reader's lists grow by half at a time.
+    this.budget.keepFree((this.#objectCount + this.#stringCount) * H.SLOT);
     // The text is garbage by the time that the reader fills its tables.
-    return (
-      size + shapes.made * SHAPE + passing + Math.max(H.textSize(bytes), this.#tablesSize() - tablesBefore)
-    );
+    return size + shapes.made * SHAPE + passing + Math.max(H.textSize(bytes), this.#tablesSize());
   }
 
   #tablesSize(): number {
@@ -229,14 +215,16 @@ function sizeOf({ isObject, count, indexes, lastIndex, fractions, isMixed }: Lev
   return named + boxed + (isList ? H.listSize(lastIndex + 1) : H.dictionarySize(indexes));
 }
 
-/** The bytes, once there is known to be room to parse them. */
-export function roomToParse(bytes: Uint8Array, budget?: MemoryBudget): Uint8Array {
-  return new JsonMeter(bytes.length, budget).charge(bytes);
+/** The bytes, once there is known to be room to parse them. Text that fits whatever it holds is not looked at. */
+export function roomToParse(bytes: Uint8Array, budget: MemoryBudget = new MemoryBudget()): Uint8Array {
+  if (budget.hasPlenty(bytes.length * WORST_RATIO)) budget.charge(bytes.length * USUAL_RATIO);
+  else budget.charge(new JsonMeter(budget).weigh(bytes), bytes.length);
+  return bytes;
 }
 
 /** The same for JSON that is then written out with indentation and parsed again, which depth makes far larger. */
 export function roomToIndent(bytes: Uint8Array): Uint8Array {
-  const meter = new JsonMeter(0);
+  const meter = new JsonMeter(new MemoryBudget());
   const size = meter.weigh(bytes);
   meter.budget.charge(size * 2 + (bytes.length + meter.indentation) * 4);
   return bytes;

@@ -93,3 +93,8 @@ export function problemOf(line: unknown): string | undefined {
   }
   return undefined;
 }
+
+/** A line with every key. Lines that are copied over it have one shape, which compiled code can rely on. */
+export const BLANK_LINE: NodeLine = Object.fromEntries(
+  Array.from(NODE_KEYS.keys(), (key) => [key, undefined]),
+);

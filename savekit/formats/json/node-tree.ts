@@ -11,21 +11,30 @@ import { corrupt } from '../../snapshot/verify.ts';
 import { isFields, isText } from '../envelope.ts';
 import type { Steps } from '../steps.ts';
 import type { DocumentTables } from './document-tables.ts';
-import { type NodeLine, problemOf } from './node-line.ts';
+import { BLANK_LINE, type NodeLine, problemOf } from './node-line.ts';
 import { childrenIn } from './scene-children.ts';
 import { escapeKey } from './tags.ts';
 
 const PER_STEP = 1024;
 /** Bytes of memory. */
-const NODE_SIZE = 200;
+export const NODE_SIZE = 200;
+const LINE_SIZE = 250;
 const MAX_LIKE_KINDS = 24;
-const NO_LINE: NodeLine = {};
 
 /** A node of the document, with a line or without. */
 export class TreeNode {
-  readonly line: NodeLine;
+  /** Its position in the document's `nodes`, and what stands there. */
+  item = -1;
+  line: NodeLine = BLANK_LINE;
+  /** These five are what its line says, which `splitLines` leaves out of `line`. */
+  id = -1;
+  parentId = -1;
+  ownerId = -1;
+  name: string | undefined = undefined;
+  placed: string | undefined = undefined;
+  /** Where its `props` are in the text, if they are not in `line` either. */
+  propsAt = -1;
   slot: KindSlot | null = null;
-  id: number;
   row = -1;
   parent: TreeNode | null = null;
   owner: TreeNode | null = null;
@@ -39,18 +48,13 @@ export class TreeNode {
   /** How many instances without a line it lies in. */
   nesting = 0;
 
-  constructor(line: NodeLine) {
-    this.line = line;
-    this.id = line.id ?? -1;
-  }
-
   get placedId(): string {
-    return this.line.placed ?? this.owner?.slot!.table!.ids[this.entry] ?? '';
+    return this.placed ?? this.owner?.slot!.table!.ids[this.entry] ?? '';
   }
 
   get gap(): number {
     if (this.line.pooled && !this.parent) return this.line.pooled === 'unused' ? UNUSED : POOLED;
-    const isInPlace = this.parent && this.line.parent === undefined;
+    const isInPlace = this.parent && this.parentId < 0;
     return this.line.gap ?? (isInPlace ? this.owner!.slot!.table!.gaps[this.entry]! : 0);
   }
 }
@@ -66,7 +70,9 @@ export interface Counts {
 export class NodeTree {
   /** Depth first. */
   readonly nodes: TreeNode[] = objectList();
-  readonly #lines: readonly unknown[];
+  /** Those that have a line, in the order of the lines. */
+  readonly #listed: readonly TreeNode[];
+  readonly #items: readonly unknown[];
   readonly #level: string | undefined;
   readonly #tables: DocumentTables;
   readonly #out: RecordsWriter;
@@ -74,20 +80,28 @@ export class NodeTree {
   readonly #near: (TreeNode | undefined)[];
   readonly #far = new Map<unknown, TreeNode>();
   readonly #slots = new Map<Kind, KindSlot>();
+  /** By item. */
+  readonly #lines = objectList<NodeLine>();
+  readonly #itemSlots: (KindSlot | null)[];
   readonly #likeLines = new Map<unknown, { line: NodeLine; slot: KindSlot }[]>();
+  readonly #chain = objectList<TreeNode>();
+  #lastEntry = 0;
 
   constructor(
-    lines: readonly unknown[],
+    items: readonly unknown[],
+    listed: readonly TreeNode[] | undefined,
     level: string | undefined,
     tables: DocumentTables,
     out: RecordsWriter,
   ) {
-    tables.budget.charge(lines.length * NODE_SIZE);
-    this.#lines = lines;
+    tables.budget.charge(items.length * (listed ? LINE_SIZE : LINE_SIZE + NODE_SIZE));
+    this.#items = items;
+    this.#listed = listed ?? items.map((_, item) => Object.assign(new TreeNode(), { item }));
+    this.#itemSlots = items.map(() => null);
     this.#level = level;
     this.#tables = tables;
     this.#out = out;
-    this.#near = Array<undefined>(lines.length * 2).fill(undefined);
+    this.#near = Array<undefined>(this.#listed.length * 2).fill(undefined);
   }
 
   nodeOf(id: unknown): TreeNode | undefined {
@@ -95,23 +109,22 @@ export class NodeTree {
   }
 
   *build(counts: Counts, tableCount: number): Steps<void> {
-    const listed = objectList<TreeNode>();
+    const listed = this.#listed;
     const tops: TreeNode[] = [];
-    yield* inSteps(this.#lines, (line) => listed.push(this.#readLine(line as NodeLine)));
+    yield* inSteps(listed, (node) => this.#readLine(node));
     yield* inSteps(listed, (node) => {
-      const { parent } = node.line;
+      const { parentId } = node;
       this.#findKind(node);
-      if (parent !== undefined) {
+      if (parentId >= 0) {
         const above =
-          this.nodeOf(parent) ??
-          this.#refuse(node.line, `has the parent ${parent}, which is not in the save.`);
+          this.nodeOf(parentId) ??
+          this.#refuse(node, `has the parent ${parentId}, which is not in the save.`);
         (above.children ??= []).push(node);
       } else if (node.entry < 0 || isOutside(node.line)) tops.push(node);
     });
     const [root = listed[0], second] = tops.filter(({ line }) => !isOutside(line));
-    if (!root || root.line.parent !== undefined || isOutside(root.line))
-      throw corrupt('it has no root node.');
-    if (second) this.#refuse(second.line, 'needs a parent.');
+    if (!root || root.parentId >= 0 || isOutside(root.line)) throw corrupt('it has no root node.');
+    if (second) this.#refuse(second, 'needs a parent.');
     const waiting = [root, ...tops.filter(({ line }) => isOutside(line))].reverse();
     while (waiting.length > 0) {
       const implied = this.#walk(waiting, tableCount);
@@ -120,42 +133,48 @@ export class NodeTree {
       yield;
     }
     const lost = listed.find(({ row }) => row < 0);
-    if (lost?.line.parent !== undefined)
-      this.#refuse(lost.line, 'is below a node that is its own ancestor, or that is destroyed.');
+    if (lost && lost.parentId >= 0)
+      this.#refuse(lost, 'is below a node that is its own ancestor, or that is destroyed.');
     if (lost)
-      this.#refuse(
-        lost.line,
-        'is placed below a node that is destroyed. Delete its line, or give it a parent.',
-      );
+      this.#refuse(lost, 'is placed below a node that is destroyed. Delete its line, or give it a parent.');
     this.#giveIds(counts);
   }
 
   checkNames(): void {
     const taken = new Set<string>();
-    for (const { line, parent } of this.nodes) {
-      if (!line.name) continue;
-      if (validName(line.name) !== line.name) this.#refuse(line, 'has one of . : @ / " % in its name.');
-      if (parent && !isFirstSight(taken, `${parent.row}/${line.name}`))
-        this.#refuse(line, 'has the same name as a sibling.');
+    for (const node of this.nodes) {
+      const { name, parent } = node;
+      if (!name) continue;
+      if (validName(name) !== name) this.#refuse(node, 'has one of . : @ / " % in its name.');
+      if (parent && !isFirstSight(taken, `${parent.row}/${name}`))
+        this.#refuse(node, 'has the same name as a sibling.');
     }
   }
 
-  #refuse(line: NodeLine, problem: string): never {
-    const name = isFields(line) ? (line.name ?? line.placed) : undefined;
+  #refuse(node: TreeNode, problem: string): never {
+    const name = node.name ?? node.placed;
     const level = this.#level === undefined ? '' : ` of ${quote(this.#level)}`;
     throw corrupt(
-      `nodes[${this.#lines.indexOf(line)}]${isText(name) ? ` (${quote(name)})` : ''}${level} ${problem}`,
+      `nodes[${this.#listed.indexOf(node)}]${isText(name) ? ` (${quote(name)})` : ''}${level} ${problem}`,
     );
   }
 
-  #readLine(line: NodeLine): TreeNode {
-    const problem = problemOf(line);
-    if (problem) this.#refuse(line, problem);
-    if (!line.name && line.placed === undefined) this.#refuse(line, 'needs a name.');
-    const node = new TreeNode(line);
+  #readLine(node: TreeNode): void {
+    // Items come in the order of their first use.
+    const isNew = node.item === this.#lines.length;
+    const item = this.#items[node.item];
+    if (isNew) this.#lines.push({ ...BLANK_LINE, ...(isFields(item) && item) });
+    const line = (node.line = this.#lines[node.item]!);
+    node.name ??= line.name;
+    node.placed ??= line.placed;
+    const problem = isNew && problemOf(item);
+    if (problem) this.#refuse(node, problem);
+    node.id = line.id ?? node.id;
+    node.parentId = line.parent ?? node.parentId;
+    node.ownerId = line.owner ?? node.ownerId;
+    if (!node.name && node.placed === undefined) this.#refuse(node, 'needs a name.');
     if (node.id >= 0 && !this.#takeId(node, node.id))
-      this.#refuse(line, `has the id ${node.id}, like another node. Leave the id out to get a new one.`);
-    return node;
+      this.#refuse(node, `has the id ${node.id}, like another node. Leave the id out to get a new one.`);
   }
 
   #takeId(node: TreeNode, id: number): boolean {
@@ -167,43 +186,55 @@ export class NodeTree {
   }
 
   #findKind(node: TreeNode): void {
-    if (node.line.placed === undefined) {
-      if (node.line.in) this.#refuse(node.line, 'needs both of placed and in, or neither.');
-      node.slot ??= this.#slotOfLine(node.line);
+    if (node.placed === undefined) {
+      if (node.line.in) this.#refuse(node, 'needs both of placed and in, or neither.');
+      node.slot ??= this.#itemSlots[node.item] ??= this.#slotOfLine(node);
       return;
     }
     // A line can take its kind from its owner's scene, and so can the owner's.
-    const chain: TreeNode[] = [];
+    const chain = this.#chain;
     for (let each: TreeNode | null = node; each && !each.slot; each = each.owner) {
-      const { line }: TreeNode = each;
-      if (chain.push(each) > this.#lines.length) this.#refuse(line, 'is its own owner.');
-      each.owner = (line.placed !== undefined && this.nodeOf(line.owner)) || null;
-      if (line.in || line.placed === undefined) each.slot = this.#slotOfLine(line);
+      if (chain.push(each) > this.#listed.length) this.#refuse(each, 'is its own owner.');
+      each.owner = (each.placed !== undefined && this.nodeOf(each.ownerId)) || null;
+      if (each.line.in || each.placed === undefined) each.slot = this.#slotOfLine(each);
     }
-    for (const each of chain.reverse()) each.slot ??= this.#slotOfPlaced(each);
-    const { owner, line } = node;
+    for (let each; (each = chain.pop());) each.slot ??= this.#slotOfPlaced(each);
+    const { owner } = node;
     const table = owner?.slot!.table;
-    const entry =
-      table && owner !== node && table === node.slot!.homeTable ? entryOf(table, line.placed!) : -1;
+    const entry = table && owner !== node && table === node.slot!.homeTable ? this.#entryOf(table, node) : -1;
     if (entry < 0) return;
     if (owner!.lines?.has(entry)) {
-      if (line.parent === undefined && !isOutside(line))
+      if (node.parentId < 0 && !isOutside(node.line))
         this.#refuse(
-          line,
+          node,
           'stands for the same placed node as an earlier line. To make a copy, give it a parent and a name.',
         );
     } else (owner!.lines ??= new Map()).set((node.entry = entry), node);
   }
 
-  #slotOfPlaced({ line, owner }: TreeNode): KindSlot {
-    if (!owner && line.owner !== undefined)
-      this.#refuse(line, `has the owner ${line.owner}, which is not in the save.`);
-    const table = owner?.slot!.table ?? this.#refuse(line, 'needs both of placed and in, or neither.');
-    const entry = entryOf(table, line.placed!);
-    if (entry < 0) this.#refuse(line, `is not among the ids of the scene ${quote(table.path)}.`);
+  /** Lines mostly come in their scene's order, and comparing an id is quicker than looking it up. */
+  #entryOf(table: SceneTable, { placed }: TreeNode): number {
+    const { ids } = table;
+    if (ids[this.#lastEntry] !== placed && ids[++this.#lastEntry] !== placed) {
+      const entry = entryOf(table, placed!);
+      if (entry < 0) return entry;
+      this.#lastEntry = entry;
+    }
+    return this.#lastEntry;
+  }
+
+  #slotOfPlaced(node: TreeNode): KindSlot {
+    const { line, owner } = node;
+    if (!owner && node.ownerId >= 0)
+      this.#refuse(node, `has the owner ${node.ownerId}, which is not in the save.`);
+    const table = owner?.slot!.table ?? this.#refuse(node, 'needs both of placed and in, or neither.');
+    const entry = this.#entryOf(table, node);
+    if (entry < 0) this.#refuse(node, `is not among the ids of the scene ${quote(table.path)}.`);
+    // The table's own string is quicker to compare.
+    node.placed = table.ids[entry];
     const isOther = (line.class ?? line.scene ?? line.role ?? line.groups ?? line.late) !== undefined;
     return isOther
-      ? this.#newSlot(line, table.kinds[table.kindIndexes[entry]!])
+      ? this.#newSlot(node, table.kinds[table.kindIndexes[entry]!])
       : this.#slotOfEntry(table, entry);
   }
 
@@ -214,7 +245,8 @@ export class NodeTree {
     return slot;
   }
 
-  #slotOfLine(line: NodeLine): KindSlot {
+  #slotOfLine(node: TreeNode): KindSlot {
+    const { line } = node;
     const key = line.scene ?? line.class;
     let known = this.#likeLines.get(key);
     if (!known) this.#likeLines.set(key, (known = []));
@@ -228,13 +260,13 @@ export class NodeTree {
       )
         return slot;
     }
-    const slot = this.#newSlot(line);
+    const slot = this.#newSlot(node);
     if (known.length < MAX_LIKE_KINDS) known.push({ line, slot });
     return slot;
   }
 
-  #newSlot(line: NodeLine, usual?: Kind): KindSlot {
-    return this.#out.slotOf(this.#tables.kindOf(line, usual) ?? this.#refuse(line, 'needs a class.'));
+  #newSlot(node: TreeNode, usual?: Kind): KindSlot {
+    return this.#out.slotOf(this.#tables.kindOf(node.line, usual) ?? this.#refuse(node, 'needs a class.'));
   }
 
   /** Gives rows to some of the nodes, and returns how many it has met that have no line. */
@@ -266,12 +298,12 @@ export class NodeTree {
       let node = owner.lines?.get(entry);
       if (
         node
-          ? node.line.parent !== undefined || isOutside(node.line) || node.row === 0
+          ? node.parentId >= 0 || isOutside(node.line) || node.row === 0
           : owner.lacking?.has(table.ids[entry]!)
       )
         continue;
       if (!node) {
-        node = new TreeNode(NO_LINE);
+        node = new TreeNode();
         node.slot = this.#slotOfEntry(table, entry);
         node.owner = owner;
         node.entry = entry;

@@ -11,6 +11,7 @@ import { upgrade } from '../v1/upgrade.ts';
 import { DocumentTables } from './document-tables.ts';
 import { SectionReader } from './section-reader.ts';
 import { checkSorts } from './sorts.ts';
+import type { Lines } from './split-lines.ts';
 
 const SECTION_KEYS = ['nodes', 'objects', 'destroyedByScene', 'tables', 'classes'];
 const LEVEL_KEYS = ['key', 'within', 'leftAt', ...SECTION_KEYS];
@@ -41,6 +42,7 @@ export function* readDocument(
   limits: Limits,
   budget: MemoryBudget,
   isIntact = false,
+  lines?: Lines,
 ): Steps<ReadDocument> {
   if (!E.isFields(value) || value.savekit === undefined)
     throw new SaveError('unknown-format', 'This is not a save: it has no "savekit" version.');
@@ -52,7 +54,8 @@ export function* readDocument(
   const levelFields = E.need(document.levels ?? [], E.isList, 'levels', 'an array').map((level, i) =>
     E.need(level, E.isFields, `levels[${i}]`, 'an object'),
   );
-  const lengthOf = (section: E.Fields): number => E.need(section.nodes, E.isList, 'nodes', 'an array').length;
+  const lengthOf = (section: E.Fields): number =>
+    ((section === document && lines?.nodes) || E.need(section.nodes, E.isList, 'nodes', 'an array')).length;
   const lineCount = [document, ...levelFields].reduce((count, section) => count + lengthOf(section), 0);
   let nodeCount = 0;
   const counts = {
@@ -67,7 +70,14 @@ export function* readDocument(
   function* read(section: E.Fields, topPath: string, loose?: unknown[]): Steps<Records> {
     // In version 1, each level has its own classes.
     const tables = section !== document && section.classes ? new DocumentTables(section, budget) : shared;
-    const reader = new SectionReader(section, topPath, tables, version, isIntact);
+    const reader = new SectionReader(
+      section,
+      topPath,
+      tables,
+      version,
+      isIntact,
+      section === document ? lines : undefined,
+    );
     const index = yield* scaled(
       reader.read(counts, loose),
       (part) => (linesRead + part * lengthOf(section)) / lineCount,

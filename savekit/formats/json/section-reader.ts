@@ -1,4 +1,6 @@
 import { quote } from '../../errors.ts';
+import { mapSize } from '../../snapshot/heap-sizes.ts';
+import { objectList } from '../../snapshot/object-list.ts';
 import { Places } from '../../snapshot/places.ts';
 import { LOOSE_HOLDER, type RecordsIndex } from '../../snapshot/records-index.ts';
 import { RecordsWriter, type SplitName, splitName } from '../../snapshot/records-writer.ts';
@@ -10,7 +12,9 @@ import { scaled, type Steps } from '../steps.ts';
 import { tablesByPath } from '../tables/scenes.ts';
 import type { DocumentTables } from './document-tables.ts';
 import { type Counts, NodeTree, type TreeNode } from './node-tree.ts';
+import type { Lines } from './split-lines.ts';
 import { unescapeKey } from './tags.ts';
+import { giveUp } from './text-input.ts';
 import { ValueReader } from './value-reader.ts';
 
 const PER_STEP = 512;
@@ -27,23 +31,32 @@ export class SectionReader {
   readonly #values: ValueReader;
   readonly #tableCount: number;
   readonly #isIntact: boolean;
+  readonly #noted = objectList<TreeNode>();
   readonly #name: SplitName = { stem: '', number: -1 };
 
-  constructor(section: Fields, topPath: string, tables: DocumentTables, version: number, isIntact: boolean) {
+  constructor(
+    section: Fields,
+    topPath: string,
+    tables: DocumentTables,
+    version: number,
+    isIntact: boolean,
+    lines?: Lines,
+  ) {
     this.#isIntact = isIntact;
-    const lines = section.nodes as unknown[];
+    const items = section.nodes as unknown[];
+    const size = (lines?.nodes ?? items).length * BYTES_PER_LINE;
     const scenes = tablesByPath(
       need(section.tables ?? [], isTexts, 'tables', 'a list of scenes').map((key) => tables.sceneOf(key)),
     );
     const objects = need(section.objects ?? {}, isFields, 'objects', 'an object');
-    tables.budget.charge(SECTION_SIZE, lines.length * BYTES_PER_LINE);
+    tables.budget.charge(SECTION_SIZE, size);
     this.#section = section;
     this.#topPath = topPath;
     this.#tableCount = scenes.size;
-    this.#out = new RecordsWriter((path) => scenes.get(path), lines.length * BYTES_PER_LINE);
+    this.#out = new RecordsWriter((path) => scenes.get(path), size);
     this.#out.budget = tables.budget;
-    this.tree = new NodeTree(lines, section.key as string | undefined, tables, this.#out);
-    this.#values = new ValueReader(this.#out, objects, this.tree, tables, version === 1);
+    this.tree = new NodeTree(items, lines?.nodes, section.key as string | undefined, tables, this.#out);
+    this.#values = new ValueReader(this.#out, objects, this.tree, tables, version === 1, lines?.input);
   }
 
   *read(counts: Counts, loose?: readonly unknown[]): Steps<RecordsIndex> {
@@ -75,6 +88,8 @@ export class SectionReader {
       row++
     )
       this.#writeRow(nodes[row]!);
+    // The table of strings grows in one step.
+    this.#out.budget!.keepFree(mapSize(this.#out.strings.length));
     return row;
   }
 
@@ -83,7 +98,7 @@ export class SectionReader {
     const { line, row } = node;
     const slot = node.slot!;
     const { layout, role, home } = slot.kind;
-    const name = line.name ? splitName(line.name, this.#name, slot.stem) : null;
+    const name = node.name ? splitName(node.name, this.#name, slot.stem) : null;
     out.startRow(
       slot,
       node.id,
@@ -93,18 +108,20 @@ export class SectionReader {
       node.owner?.row ?? -1,
       home && node.placedId,
     );
-    if (layout) this.#values.record(row, layout, line);
+    if (layout) this.#values.record(row, layout, line, node.propsAt);
+    else if (node.propsAt >= 0) giveUp();
     else if (role === 'held') {
       if (line.link === undefined) this.#values.refuse(row, ' needs the number of a link.');
       out.claims.push((line.link as number | undefined) ?? 0);
       out.reference(linkReference(Math.min(out.claims.at(-1)!, MAX_LINK)));
     } else if (line.props) this.#values.refuse(row, ' is only structure, so it cannot have props.');
     out.endRow();
+    if (line.origin || line.destroyed || line.maybeDestroyed) this.#noted.push(node);
   }
 
   #writeNotes(): void {
     const out = this.#out;
-    for (const { line, row } of this.tree.nodes) {
+    for (const { line, row } of this.#noted) {
       const { origin, destroyed, maybeDestroyed } = line;
       if (destroyed || maybeDestroyed)
         out.destroyed(row, {

@@ -3,19 +3,15 @@ import * as R from '../../snapshot/records.ts';
 import type { Steps } from '../steps.ts';
 import { kindText, writeEntries } from './json-tables.ts';
 import { HAS_LINE, IN_PLACE, LinePlan, USUAL_KIND } from './line-plan.ts';
+import { ID, NAME, OWNER, PARENT, PLACED } from './phrases.ts';
 import { describeSorts, sortOf } from './sorts.ts';
 import { keyText } from './tags.ts';
-import { asciiPhrase, Phrase, type TextOutput } from './text-output.ts';
+import { Phrase, type TextOutput } from './text-output.ts';
 import type { UsedTables } from './used-tables.ts';
 import { ValueWriter } from './value-writer.ts';
 
 const ITEMS_PER_STEP = 256;
-const ID = asciiPhrase('\n{"id":');
-const PARENT = asciiPhrase(',"parent":');
-const NAME = asciiPhrase(',"name":');
-const OWNER = asciiPhrase(',"owner":');
-const PLACED = asciiPhrase(',"placed":');
-const BY = asciiPhrase(',"by":');
+const BY = new Phrase(',"by":');
 
 /** Writes the keys that the world and each level have, each after a comma. */
 export class SectionWriter {
@@ -135,7 +131,7 @@ export class SectionWriter {
   #idOf(key: Phrase, row: number): void {
     if (row < 0) return;
     this.#out.phrase(key);
-    this.#out.number(this.#index.column(row, I.ID));
+    this.#out.count(this.#index.column(row, I.ID));
   }
 
   #writeInstance(row: number): void {

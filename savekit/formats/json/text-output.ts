@@ -1,44 +1,30 @@
 import { dataViewOf, utf8, writeUtf8 } from '../byte-views.ts';
+import { MAX_DECIMAL_SIZE, writeCount, writeDecimal } from './decimals.ts';
 
 const FIRST_SIZE = 1 << 11;
 const CHUNK_SIZE = 1 << 16;
 /** Longer text is left to the platform, whose calls have a fixed cost. */
 const MAX_LOOPED_LENGTH = 96;
-/** Bytes are copied four at a time, which can go this far past their end. */
-const OVERRUN = 4;
+/** Beyond what is reserved: for a number, and for bytes that are copied four at a time. */
+const ROOM = MAX_DECIMAL_SIZE;
 const QUOTE = 34;
-const COMMA = 44;
-const COMMON_NUMBERS = 1 << 12;
 
-/** Text that comes in line after line, ready to be written four bytes at a time. */
+/** Text that comes in line after line, ready to be written or compared four bytes at a time. */
 export class Phrase {
   readonly length: number;
   readonly words: number[] = [];
 
-  constructor(text: string, encode: (text: string) => Uint8Array = utf8) {
-    const bytes = encode(`${text}   `);
-    this.length = bytes.length - 3;
-    for (let at = 0; at < this.length; at += 4) this.words.push(dataViewOf(bytes).getInt32(at, true));
+  constructor(text: string) {
+    // An import must not need `TextEncoder`, which jsdom has only once `savekit/testing` is imported.
+    const bytes = /[^\n -~]/.test(text) ? utf8(text) : Array.from(text, (letter) => letter.charCodeAt(0));
+    this.length = bytes.length;
+    bytes.forEach((byte, at) => (this.words[at >> 2]! |= byte << (at * 8)));
   }
 }
 
-/** For a constant. An import must not need `TextEncoder`, which jsdom has only once `savekit/testing` is imported. */
-export function asciiPhrase(text: string): Phrase {
-  return new Phrase(text, (ascii) => Uint8Array.from(ascii, (letter) => letter.charCodeAt(0)));
-}
+const one = /* @__PURE__ */ new Float64Array(1);
 
-/** The text of the numbers that have come again and again, and by the same slots the last that have come once. */
-const common = {
-  numbers: /* @__PURE__ */ new Float64Array(COMMON_NUMBERS),
-  counts: /* @__PURE__ */ new Uint8Array(COMMON_NUMBERS),
-  phrases: /* @__PURE__ */ Array<Phrase | null>(COMMON_NUMBERS).fill(null),
-};
-const OFTEN = 16;
-
-/**
- * JSON text, written straight to bytes, as a string for each piece would cost more than all the rest.
- * The platform prints a list of numbers twice as fast as each alone, so they are put in when a chunk is full.
- */
+/** JSON text, written straight to bytes, as a string for each piece would cost more than all the rest. */
 export class TextOutput {
   /** Of the chunks that are full. */
   size = 0;
@@ -46,17 +32,16 @@ export class TextOutput {
   #bytes = new Uint8Array(FIRST_SIZE);
   #view = dataViewOf(this.#bytes);
   #at = 0;
-  readonly #numbers: number[] = [];
-  readonly #numberPlaces: number[] = [];
-  #numberCount = 0;
+  /** Where the bytes start that are in no chunk yet. */
+  #start = 0;
+  /** The last position from which there is `ROOM`. */
+  #limit = FIRST_SIZE - ROOM;
 
   /** All that it has written. */
   chunks(): Uint8Array[] {
-    if (this.#at > 0 || this.#numberCount > 0) {
-      const chunk = this.#withNumbers();
-      this.#chunks.push(chunk);
-      this.size += chunk.length;
-      this.#at = this.#numberCount = 0;
+    if (this.#at > this.#start) {
+      this.size += this.#at - this.#start;
+      this.#chunks.push(this.#bytes.subarray(this.#start, (this.#start = this.#at)));
     }
     return this.#chunks;
   }
@@ -109,59 +94,39 @@ export class TextOutput {
     if (!isPlain) return this.text(JSON.stringify(number < 0 ? text : text + number));
     bytes[at - 1] = QUOTE;
     this.#at = at + text.length;
-    if (number >= 0) this.number(number);
+    if (number >= 0) this.count(number);
     this.char(QUOTE);
+  }
+
+  /** A whole number of at most 31 bits. */
+  count(value: number): void {
+    this.#reserve(0);
+    this.#at = writeCount(this.#view, this.#at, value);
   }
 
   /** A finite one, and not -0. */
   number(value: number): void {
-    const { numbers, counts, phrases } = common;
-    const slot = (value * 61) & (COMMON_NUMBERS - 1);
-    if (numbers[slot] === value) {
-      if (counts[slot]! < OFTEN * 2) counts[slot]!++;
-      if (counts[slot]! >= OFTEN) return this.phrase((phrases[slot] ??= new Phrase(String(value))));
-    } else if (counts[slot]! > 0) counts[slot]!--;
-    else {
-      numbers[slot] = value;
-      phrases[slot] = null;
-    }
-    this.#numbers[this.#numberCount] = value;
-    this.#numberPlaces[this.#numberCount++] = this.#at;
+    one[0] = value;
+    this.numberAt(one, 0);
+  }
+
+  /** The same for one in a list, which spares V8 making an object of it. */
+  numberAt(numbers: Float64Array, i: number): void {
+    this.#reserve(0);
+    const end = writeDecimal(this.#view, this.#at, numbers, i);
+    if (end < 0) this.text(String(numbers[i]));
+    else this.#at = end;
   }
 
   #reserve(size: number): Uint8Array {
-    if (this.#at + size + OVERRUN > this.#bytes.length) this.#startChunk(size);
+    if (this.#at + size > this.#limit) this.#startChunk(size);
     return this.#bytes;
   }
 
   #startChunk(size: number): void {
     this.chunks();
-    const length = Math.max(size + OVERRUN, Math.min(this.size * 4, CHUNK_SIZE));
-    if (length > this.#bytes.length) this.#view = dataViewOf((this.#bytes = new Uint8Array(length)));
-  }
-
-  #withNumbers(): Uint8Array {
-    const places = this.#numberPlaces;
-    const count = this.#numberCount;
-    // One more ends the last with a comma, and leaves room to read past it.
-    this.#numbers[count] = 1e9;
-    const list = utf8(JSON.stringify(this.#numbers.slice(0, count + 1)));
-    const bytes = new Uint8Array(this.#at + list.length - count);
-    const [text, digits, target] = [this.#view, dataViewOf(list), dataViewOf(bytes)];
-    for (let i = 0, from = 0, to = 0, digit = 1; ; i++) {
-      const end = i < count ? places[i]! : this.#at;
-      for (let at = from; at < end; at += 4) target.setInt32(to + at - from, text.getInt32(at, true), true);
-      to += end - from;
-      from = end;
-      if (i === count) return bytes.subarray(0, to);
-      for (let length = 4; length === 4; digit += length, to += length) {
-        const word = digits.getInt32(digit, true);
-        // The lowest bit of this is in the first byte that is a comma.
-        const commas = ((word ^ (COMMA * 0x01010101)) - 0x01010101) & 0x80808080;
-        target.setInt32(to, word, true);
-        if (commas !== 0) length = (31 - Math.clz32(commas & -commas)) >> 3;
-      }
-      digit++;
-    }
+    this.#limit = Math.max(size, Math.min(this.#bytes.length * 2, CHUNK_SIZE));
+    this.#view = dataViewOf((this.#bytes = new Uint8Array(this.#limit + ROOM)));
+    this.#at = this.#start = 0;
   }
 }

@@ -1,19 +1,10 @@
-import { derived } from '../../snapshot/derived.ts';
 import type { Layout, SceneTable } from '../../snapshot/records.ts';
 import type { JsonTables } from './json-tables.ts';
-import { keyText, mathTagOfDefault } from './tags.ts';
-import { Phrase } from './text-output.ts';
+import { type ClassFields, fieldsOf } from './phrases.ts';
 
-const fieldsOf = derived(({ fields, defaults }: Layout) => ({
-  keys: fields.map((field) => new Phrase(keyText(field))),
-  mathTags: defaults.map(mathTagOfDefault),
-}));
-
-interface UsedClass {
+interface UsedClass extends Omit<ClassFields, 'positions'> {
   readonly key: string;
-  /** These are by position: the field's key with its colon, the tag of a default that is a math value, and the sorts so far. */
-  readonly keys: readonly Phrase[];
-  readonly mathTags: readonly number[];
+  /** By position: those so far. */
   readonly sorts: number[];
 }
 

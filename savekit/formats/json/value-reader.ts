@@ -1,4 +1,5 @@
 import { quote } from '../../errors.ts';
+import { EULER, SIZE_OF_TAG } from '../../snapshot/math-kinds.ts';
 import { objectList } from '../../snapshot/object-list.ts';
 import { keyStep } from '../../snapshot/places.ts';
 import { holderOfObject } from '../../snapshot/records-index.ts';
@@ -6,10 +7,14 @@ import type { RecordsWriter } from '../../snapshot/records-writer.ts';
 import * as R from '../../snapshot/records.ts';
 import { type Fields, isCount, isFields, isList, isText } from '../envelope.ts';
 import { objectOfVersion1 } from '../v1/values.ts';
-import { type DocumentTables, fieldsOf } from './document-tables.ts';
+import type { DocumentTables } from './document-tables.ts';
 import type { NodeTree } from './node-tree.ts';
+import * as P from './phrases.ts';
 import * as J from './tags.ts';
+import { giveUp, type TextInput } from './text-input.ts';
 
+const COMMA = 44;
+const CLOSE = 125;
 const INSTANCE_KEYS = ['$class', 'identity', 'props', 'dict', 'kept', 'ongoing', 'extra'];
 
 /** A value's place: its holder, and its position there or -1 for the holder itself. */
@@ -28,6 +33,7 @@ export class ValueReader {
   readonly #tree: NodeTree;
   readonly #tables: DocumentTables;
   readonly #isVersion1: boolean;
+  readonly #input: TextInput | undefined;
   /** By key in the table. */
   readonly #numbers = new Map<unknown, number>();
   /** The objects that have been mentioned, from number `#queueStart` on. Those before `#next` have their entries. */
@@ -49,7 +55,9 @@ export class ValueReader {
     tree: NodeTree,
     tables: DocumentTables,
     isVersion1: boolean,
+    input?: TextInput,
   ) {
+    this.#input = input;
     this.#out = out;
     this.#table = table;
     this.#tree = tree;
@@ -64,14 +72,20 @@ export class ValueReader {
     for (let i = 0; i < items.length; i++) this.#value(i, items[i]);
   }
 
-  /** The `props`, `dict`, `kept`, `ongoing` and `extra` of a row or an instance. */
-  record(holder: number, layout: R.Layout, { props, dict, kept, ongoing, extra }: Fields): void {
+  /** The `props`, `dict`, `kept`, `ongoing` and `extra` of a row or an instance. `propsAt` is for props that are still text. */
+  record(
+    holder: number,
+    layout: R.Layout,
+    { props, dict, kept, ongoing, extra }: Fields,
+    propsAt = -1,
+  ): void {
     const out = this.#out;
     const count = layout.fields.length;
     const record = out.startRecord(count);
     this.#holder = holder;
     this.#keys = layout.fields;
-    if (props === undefined) {
+    if (propsAt >= 0) this.#fieldsInText(record, layout, propsAt);
+    else if (props === undefined) {
       for (let position = 0; dict !== undefined && position < count; position++) {
         out.field(record, position);
         out.absent();
@@ -116,7 +130,7 @@ export class ValueReader {
   }
 
   #fields(record: number, layout: R.Layout, props: Fields): void {
-    const { positions, mathTags } = fieldsOf(layout);
+    const { positions, mathTags } = P.fieldsOf(layout);
     const order = this.#positions;
     const values = this.#props;
     let count = 0;
@@ -138,6 +152,29 @@ export class ValueReader {
       const position = sorted[i]!;
       this.#out.field(record, position);
       this.#value(position, values[position], mathTags[position]);
+    }
+  }
+
+  /** The game writes them in their order. Only what is neither a number, a math value nor a node is parsed. */
+  #fieldsInText(record: number, layout: R.Layout, at: number): void {
+    const { keys, mathTags } = P.fieldsOf(layout);
+    const input = this.#input!;
+    const out = this.#out;
+    input.at = at;
+    for (let position = 0; !input.acceptChar(CLOSE); position++) {
+      if (position > 0 && !input.acceptChar(COMMA)) giveUp();
+      while (!input.accept(keys[position] ?? giveUp())) position++;
+      out.field(record, position);
+      const tag = mathTags[position]!;
+      if (tag !== 0 && tag !== EULER && input.numbers(out.numbers, SIZE_OF_TAG[tag]!))
+        out.math(tag, SIZE_OF_TAG[tag]!);
+      else if (input.number(out.numbers, 0)) out.number(out.numbers[0]!);
+      else if (input.accept(P.TRUE)) out.primitive(true);
+      else if (input.accept(P.FALSE)) out.primitive(false);
+      else if (input.accept(P.NODE)) {
+        out.reference(this.#tree.nodeOf(input.count())?.row ?? giveUp());
+        if (!input.acceptChar(CLOSE)) giveUp();
+      } else this.#value(position, input.value(), tag);
     }
   }
 

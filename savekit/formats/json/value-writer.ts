@@ -8,9 +8,10 @@ import * as T from '../../snapshot/tags.ts';
 import { bytesOf, TYPED_ARRAYS, type TypedArray, typeOfArray } from '../../snapshot/typed-arrays.ts';
 import { piecesOf, type Steps } from '../steps.ts';
 import { Identities } from './identities.ts';
+import { FALSE, NODE, PROPS, TRUE } from './phrases.ts';
 import { sortOf } from './sorts.ts';
 import { IDENTITY_KEYS, isPlainNumber, keyText, numberData, OWN } from './tags.ts';
-import { asciiPhrase, type TextOutput } from './text-output.ts';
+import type { TextOutput } from './text-output.ts';
 import type { UsedTables } from './used-tables.ts';
 
 /** Deeper or longer objects go into the table, which bounds the recursion and keeps lines short. */
@@ -26,7 +27,6 @@ const OPEN_LIST = 91;
 const CLOSE_LIST = 93;
 const OPEN = 123;
 const CLOSE = 125;
-const PROPS = asciiPhrase(',"props":{');
 /** By shape. */
 const COLLECTIONS = ['{"$Object":', '{"$bare":', '{"$Map":', '{"$Array":', '{"$Set":'];
 const TEXT_TAGS: Record<number, string> = {
@@ -69,7 +69,7 @@ export class ValueWriter {
     if (tag === T.NUMBER && isPlainNumber(value as number)) out.number(value as number);
     else if (tag === T.STRING) out.quoted(value as string);
     else if (tag === mathTag) this.#math(tag, cursor.numbers);
-    else if (tag === T.BOOLEAN) out.text(value ? 'true' : 'false');
+    else if (tag === T.BOOLEAN) out.phrase(value ? TRUE : FALSE);
     else if (tag === T.OBJECT) this.#mention(cursor.target, depth, mathTag, isOwn);
     else if (tag === T.REFERENCE) this.#reference(cursor.target);
     else if (tag === T.NIL) out.text(value === null ? 'null' : '{"$undefined":true}');
@@ -174,6 +174,7 @@ export class ValueWriter {
     for (let i = 0, size = SIZE_OF_TAG[tag]!; i < size; i++) {
       this.#out.char(i === 0 ? OPEN_LIST : COMMA);
       if (tag === EULER && i === 3) this.#out.quoted(EULER_ORDERS[numbers[i]!] ?? 'XYZ');
+      else if (isPlainNumber(numbers[i]!)) this.#out.numberAt(numbers, i);
       else this.#listed(numbers[i]!);
     }
     this.#out.char(CLOSE_LIST);
@@ -182,9 +183,10 @@ export class ValueWriter {
   #reference(target: number): void {
     const out = this.#out;
     if (target === R.GONE) return out.text('null');
-    out.text(target >= 0 ? '{"$node":' : R.isPath(target) ? '{"$path":' : '{"$link":');
+    if (target >= 0) out.phrase(NODE);
+    else out.text(R.isPath(target) ? '{"$path":' : '{"$link":');
     if (R.isPath(target)) out.quoted(this.#index.records.strings[R.positionOf(target)]!);
-    else out.number(target >= 0 ? this.#index.column(target, I.ID) : R.positionOf(target));
+    else out.count(target >= 0 ? this.#index.column(target, I.ID) : R.positionOf(target));
     out.char(CLOSE);
   }
 
@@ -221,7 +223,7 @@ export class ValueWriter {
     }
     if (this.#keys[object]! <= 0) this.#keys[object] = this.tabled.push(object);
     out.text('{"$ref":');
-    out.number(this.#keys[object]!);
+    out.count(this.#keys[object]!);
     out.text(isOwn ? `,"identity":"${OWN}"}` : '}');
   }
 

@@ -1,0 +1,143 @@
+import type { MemoryBudget } from '../../snapshot/memory-budget.ts';
+import { objectList } from '../../snapshot/object-list.ts';
+import type { Fields } from '../envelope.ts';
+import { join, type Steps } from '../steps.ts';
+import { NODE_SIZE, TreeNode } from './node-tree.ts';
+import { parseJson } from './parse-json.ts';
+import * as P from './phrases.ts';
+import { giveUp, TextInput } from './text-input.ts';
+import { Phrase, TextOutput } from './text-output.ts';
+
+const LINES_PER_STEP = 512;
+const LINE_END = 10;
+const COMMA = 44;
+const OPEN = 123;
+const CLOSE = 125;
+const NODES = new Phrase('\n"nodes": [');
+
+/** The lines of a text, as far as they are not parsed. */
+export interface Lines {
+  readonly nodes: readonly TreeNode[];
+  readonly input: TextInput;
+}
+
+/**
+ * Parses the world or a level, if it is as the game wrote it. Making objects of all lines would take as long as the
+ * rest of a load. So each line's ids and names go straight into a node, and its `props` stay text until its row is
+ * written. The `nodes` of the document have only the other keys, and lines that are equal in those share an item.
+ */
+export function* splitLines(
+  bytes: Uint8Array,
+  budget: MemoryBudget,
+): Steps<[document: Fields, lines: Lines]> {
+  const splitter = new LineSplitter(bytes, budget);
+  const { input, rest } = splitter;
+  while (!input.accept(NODES)) {
+    input.at++;
+    input.at = input.find(LINE_END);
+  }
+  rest.append(bytes.subarray(0, input.at));
+  while (splitter.splitSome()) yield input.at / bytes.length;
+  rest.append(bytes.subarray(input.at));
+  budget.charge(0, rest.size);
+  return [parseJson(yield* join(rest.chunks()), budget, true) as Fields, splitter];
+}
+
+class LineSplitter implements Lines {
+  readonly nodes = objectList<TreeNode>();
+  readonly input: TextInput;
+  readonly rest = new TextOutput();
+  readonly #budget: MemoryBudget;
+  /** By the hash of their text: the items of `nodes` that lines can share. */
+  readonly #items = new Map<number, { from: number; length: number; item: number }>();
+  #itemCount = 0;
+
+  constructor(bytes: Uint8Array, budget: MemoryBudget) {
+    this.input = new TextInput(bytes, budget);
+    this.#budget = budget;
+  }
+
+  /** Returns whether any lines are left. */
+  splitSome(): boolean {
+    const { input } = this;
+    for (let i = 0; i < LINES_PER_STEP; i++) {
+      const start = input.at;
+      this.nodes.push(this.#split());
+      // Its strings take at most two bytes for each of the text.
+      this.#budget.charge(NODE_SIZE + (input.at - start) * 2);
+      if (!input.acceptChar(COMMA)) return input.bytes[input.at + 1] === 93 ? false : giveUp();
+    }
+    return true;
+  }
+
+  #split(): TreeNode {
+    const { input } = this;
+    const { bytes } = input;
+    const node = new TreeNode();
+    if ((node.id = this.#countAfter(P.ID)) < 0) giveUp();
+    node.parentId = this.#countAfter(P.PARENT);
+    node.name = this.#textAfter(P.NAME);
+    node.ownerId = this.#countAfter(P.OWNER);
+    node.placed = this.#textAfter(P.PLACED);
+    const from = input.at;
+    let to = (input.at = input.find(OPEN) + 1 - P.PROPS.length);
+    if (to >= from && input.accept(P.PROPS)) {
+      node.propsAt = input.at;
+      // Most lines have no other brace until their end.
+      const close = input.find(CLOSE);
+      if (bytes[close + 1] === CLOSE && bytes[close + 2] === COMMA && bytes[close + 3] === LINE_END)
+        input.at = close + 1;
+      else {
+        input.at--;
+        input.skip();
+      }
+    } else input.at = to = from;
+    const tail = input.at;
+    const lineEnd = input.find(LINE_END);
+    const end = lineEnd - (bytes[lineEnd - 1] === COMMA ? 2 : 1);
+    if (bytes[end] !== CLOSE || end < tail) giveUp();
+    input.at = end + 1;
+    if (to === from) node.item = this.#itemOf(tail, end);
+    else node.item = tail === end ? this.#itemOf(from, to) : this.#addItem(from, to, tail, end);
+    return node;
+  }
+
+  #countAfter(key: Phrase): number {
+    return this.input.accept(key) ? this.input.count() : -1;
+  }
+
+  #textAfter(key: Phrase): string | undefined {
+    if (!this.input.accept(key)) return undefined;
+    const text = this.input.value();
+    return typeof text === 'string' ? text : giveUp();
+  }
+
+  #itemOf(from: number, to: number): number {
+    const { view, bytes } = this.input;
+    const length = to - from;
+    let hash = length;
+    for (let at = from; at + 4 <= to; at += 4)
+      hash = Math.imul(hash ^ (hash >>> 15) ^ view.getInt32(at), 0x85ebca6b);
+    const known = this.#items.get((hash >>>= 20));
+    if (known?.length === length) {
+      let i = 0;
+      while (i + 4 <= length && view.getInt32(known.from + i) === view.getInt32(from + i)) i += 4;
+      while (i < length && bytes[known.from + i] === bytes[from + i]) i++;
+      if (i === length) return known.item;
+    }
+    this.#items.set(hash, { from, length, item: this.#itemCount });
+    return this.#addItem(from, to, to, to);
+  }
+
+  /** The item has the keys of two parts of the text, each after a comma. */
+  #addItem(from: number, to: number, tail: number, end: number): number {
+    const { rest } = this;
+    const { bytes } = this.input;
+    if (to > from && (bytes[from] !== COMMA || to === from + 1)) giveUp();
+    rest.text(this.#itemCount > 0 ? ',{' : '{');
+    rest.append(bytes.subarray(from + 1, to));
+    if (end > tail) rest.append(bytes.subarray(tail, end));
+    rest.char(CLOSE);
+    return this.#itemCount++;
+  }
+}
