@@ -45,11 +45,11 @@ export function resetWiring({ ledger, tree }: Context, { bound, filler }: Restor
     });
     if (wanted.length < all.length || wanted.some(({ endedAt }) => endedAt > 0)) signal.rewire(wanted);
   };
-  const reused = bound
-    .rowsWhere((row) => !bound.isNew(row) && !!bound.resolved.specs[row]!.binding)
-    .map((row) => bound.nodes[row]!.node);
-  for (const holder of [...reused, ...filler.loader.inPlace.filled])
-    eachSignal(holder, (signal) => reset(signal, false));
+  const resetOwn = (signal: Signal<any>): void => reset(signal, false);
+  for (let row = 0; row < bound.nodes.length; row++)
+    if (!bound.isNew(row) && bound.nodes[row] && bound.resolved.specs[row]!.binding)
+      eachSignal(bound.nodes[row]!.node, resetOwn);
+  for (const holder of filler.loader.inPlace.filled) eachSignal(holder, resetOwn);
   eachSignal(tree, (signal) => reset(signal, true));
   ledger.wiringSeen = wiring.changes;
 }
@@ -131,7 +131,10 @@ function isTraveller(state: NodeState, level: NodeState): boolean {
 export function reconnect({ core, ledger, outside }: Context, { bound, filler }: Restoration): void {
   // A return is only about its own nodes.
   const survivors = [...core.reachers].filter((state) => bound.isWorld || bound.rowOf(state) >= 0);
-  const lists = [bound.isWorld ? ledger.atStart : [], ...survivors.map(({ extras }) => extras!.reached!)];
+  // Those may include one that boot code made, and that was carried into the level.
+  const mayHaveBooted =
+    bound.isWorld || bound.resolved.index.origins.some((each, row) => row > 0 && each && each.maker < 0);
+  const lists = [mayHaveBooted ? ledger.atStart : [], ...survivors.map(({ extras }) => extras!.reached!)];
   const losses = lists.flatMap(lossesIn);
   if (losses.length === 0) return;
   const rowOf = rowFinder(bound, bound.rowsBornAs(losses.map(({ dead }) => dead.birth)));
