@@ -68,7 +68,12 @@ export function captureBranch(
   const failures = finishMoment(context, top);
   // A deferred call or a hook may free it.
   const capture = (): Capture =>
-    new Capture(ledger, { tops: [inside(context, node)], rounds: true, isBranch: true, needsListing: !isSession });
+    new Capture(ledger, {
+      tops: [inside(context, node)],
+      rounds: true,
+      isBranch: true,
+      needsListing: !isSession,
+    });
   const records = activities
     .enter({ kind: 'save', ledger, phase: 'change' }, () => captureWithHooks(context, top, failures, capture))
     .records();

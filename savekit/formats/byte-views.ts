@@ -1,3 +1,6 @@
+import { textSize } from '../snapshot/heap-sizes.ts';
+import type { MemoryBudget } from '../snapshot/memory-budget.ts';
+
 // These are made at their first use, as jsdom has them only once `savekit/testing` is imported.
 let encoder: TextEncoder | undefined;
 let decoder: TextDecoder | undefined;
@@ -13,6 +16,12 @@ export function writeUtf8(text: string, target: Uint8Array): number {
 
 export function textOf(bytes: Uint8Array): string {
   return (decoder ??= new TextDecoder('utf-8', { fatal: true, ignoreBOM: true })).decode(bytes);
+}
+
+/** The same, once there is known to be room for it. */
+export function textWithin(bytes: Uint8Array, budget: MemoryBudget): string {
+  budget.charge(budget.hasPlenty(bytes.length * 2) ? bytes.length : textSize(bytes));
+  return textOf(bytes);
 }
 
 export function dataViewOf(bytes: Uint8Array): DataView {

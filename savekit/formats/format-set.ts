@@ -4,7 +4,7 @@ import type { Limits } from '../snapshot/limits.ts';
 import { outOfMemory } from '../snapshot/memory-budget.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { isBytes } from '../snapshot/typed-arrays.ts';
-import { checkByteCount } from '../snapshot/verify.ts';
+import { checkByteCount, checkNodeCount, countNodes } from '../snapshot/verify.ts';
 import {
   decodeInBackground,
   type Doubt,
@@ -54,9 +54,7 @@ export class FormatSet {
   }
 
   encode(snapshot: Snapshot): Uint8Array {
-    const bytes = this.writes.encode(snapshot, this.limits);
-    this.checkSize(bytes.length);
-    return bytes;
+    return this.#checked(this.writes.encode(snapshot, this.limits), snapshot);
   }
 
   decode(bytes: Uint8Array): Snapshot {
@@ -70,10 +68,7 @@ export class FormatSet {
 
   /** Like `encode`, but leaves the frame loop running. */
   async encodeInBackground(snapshot: Snapshot): Promise<Uint8Array> {
-    const { writes, limits } = this;
-    const bytes = await encodeInBackground(writes, snapshot, limits);
-    this.checkSize(bytes.length);
-    return bytes;
+    return this.#checked(await encodeInBackground(this.writes, snapshot, this.limits), snapshot);
   }
 
   decodeInBackground(bytes: Uint8Array, onProgress?: (fraction: number) => void): Promise<Snapshot> {
@@ -104,6 +99,13 @@ export class FormatSet {
       bytes,
       (format) => (format.readHeader?.(bytes) ?? format.decode(bytes, this.limits)) && format,
     );
+  }
+
+  /** Writing has decoded the levels that came from JSON, so only now are all nodes counted. */
+  #checked(bytes: Uint8Array, snapshot: Snapshot): Uint8Array {
+    checkNodeCount(countNodes(snapshot), this.limits);
+    this.checkSize(bytes.length);
+    return bytes;
   }
 
   /** The formats to try on a save: one that is sure of its first bytes, or else all that it may be of. */

@@ -1,3 +1,4 @@
+import { derived } from '../snapshot/derived.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
 import {
   type Default,
@@ -5,6 +6,8 @@ import {
   type Layout,
   type Records,
   recordsOf,
+  type Outline,
+  outlineOf,
   type SceneTable,
 } from '../snapshot/records.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
@@ -60,10 +63,16 @@ export function withPresentNames(snapshot: Snapshot, catalogue: PatchCatalogue):
   const table = renamer<SceneTable>(({ path, kinds }) => ({ path: scene(path), kinds: kinds.map(kind) }));
   const areKept = <T>(items: readonly T[], rename: (item: T) => T): boolean =>
     items.every((item) => rename(item) === item);
+  const isCurrent = derived(
+    ({ kinds, layouts, tables, assets, listedScenes }: Outline) =>
+      areKept(kinds, kind) &&
+      areKept(layouts, layout) &&
+      areKept(tables, table) &&
+      areKept(assets, asset) &&
+      areKept(listedScenes, scene),
+  );
   const records = (saved: Records): Records => {
-    const hasSameKinds =
-      areKept(saved.kinds, kind) && areKept(saved.layouts, layout) && areKept(saved.tables, table);
-    if (hasSameKinds && areKept(saved.assets, asset) && areKept(saved.listedScenes, scene)) return saved;
+    if (isCurrent(outlineOf(saved))) return saved;
     // Rows find their table by its scene's path, so scenes that a patch has merged must do without.
     const isMerged = new Set(saved.tables.map(({ path }) => scene(path))).size < saved.tables.length;
     const old = recordsOf(isMerged ? withoutTables(saved, catalogue) : saved);

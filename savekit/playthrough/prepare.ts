@@ -5,7 +5,7 @@ import { upgraded } from '../patches/upgrade.ts';
 import { Resolved } from '../restore/resolved.ts';
 import { checkRoomToRestore } from '../restore/room.ts';
 import type { RecordsIndex } from '../snapshot/records-index.ts';
-import type { Layout, Records } from '../snapshot/records.ts';
+import { type Layout, type Outline, outlineOf, type Records } from '../snapshot/records.ts';
 import { type Level, type Snapshot, topPathOf } from '../snapshot/snapshot.ts';
 import { verifyLevel } from '../snapshot/verify.ts';
 import { Binding } from '../values/binding.ts';
@@ -18,7 +18,7 @@ export function upgrade({ ledger, migrations }: Context, snapshot: Snapshot): Sn
 }
 
 /** Whether the outline of a remembered level shows that this build has all that it names, so that no row need be read. */
-function fitChecker(catalogue: ProjectCatalogue): (records: Records) => boolean {
+function fitChecker(catalogue: ProjectCatalogue): (outline: Outline) => boolean {
   const { project } = catalogue;
   const known = new Map<object, boolean>();
   const once =
@@ -45,12 +45,14 @@ function fitChecker(catalogue: ProjectCatalogue): (records: Records) => boolean 
       kinds.every(kindFits) &&
       ids.every((id) => project.sceneAt(path).byId.has(id)),
   );
-  return ({ kinds, layouts, tables, assets, codecs }) =>
-    kinds.every(kindFits) &&
-    layouts.every(objectFits) &&
-    tables.every(tableFits) &&
-    assets.every((path) => project.assetAt(path)) &&
-    codecs.every((name) => catalogue.codecs.named(name));
+  return once(
+    ({ kinds, layouts, tables, assets, codecs }: Outline) =>
+      kinds.every(kindFits) &&
+      layouts.every(objectFits) &&
+      tables.every(tableFits) &&
+      assets.every((path) => project.assetAt(path)) &&
+      codecs.every((name) => catalogue.codecs.named(name)),
+  );
 }
 
 export interface Resolution {
@@ -81,7 +83,9 @@ export function resolveSnapshot(
   const levels = checksLevels ? snapshot.levels : [];
   const read = (level: Level): string[] =>
     new Resolved(verifyLevel(level.records), catalogue, { ...options, topPath: topPathOf(level) }).leftOver;
-  const known = levels.map((level) => (snapshot.edited || !fits(level.records) ? read(level) : null));
+  const known = levels.map((level) =>
+    snapshot.edited || !fits(outlineOf(level.records)) ? read(level) : null,
+  );
   const leftOver = (): string[] => {
     const lists: string[][] = [];
     // A damaged level fails its return, and not the reading of a report.

@@ -1,5 +1,6 @@
 import { Copier } from '../../base/copy-value.ts';
 import { Reach } from '../model/reach.ts';
+import { outlineOf } from '../snapshot/records.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { restoreAssetParts } from '../values/asset-parts.ts';
 import { addedPaths, gainKey, keyPathsOf, valueAt } from '../../base/default-keys.ts';
@@ -13,7 +14,9 @@ export function restoreConstants(context: Context, { records, levels }: Snapshot
   const { ledger, globals, ownsWorld } = context;
   const { catalogue } = ledger.tables;
   restoreAssetParts(
-    [records, ...levels.map((level) => level.records)].flatMap(({ assets }) => assets),
+    [...new Set([records, ...levels.map((level) => outlineOf(level.records))])].flatMap(
+      ({ assets }) => assets,
+    ),
     catalogue,
   );
   // The save may have no word on one, as a new game has none on those of its levels.

@@ -15,7 +15,8 @@ export function claimedBy({ records, links }: RememberedLevel): NodeState[] {
 
 /** A level's root, if that waits. Its row is then the only one. */
 export function waitingRootOf(level: RememberedLevel): NodeState | undefined {
-  return level.records.rowCount === 1 ? claimedBy(level)[0] : undefined;
+  const [first] = claimedBy(level);
+  return first && level.records.rowCount === 1 ? first : undefined;
 }
 
 /** Outside the tree a node may lack what its `saveToDict` reads, so a branch that is about to wait is read once more. */

@@ -182,6 +182,8 @@ export interface Records {
   readonly claims: readonly number[];
   /** How many links its references need, from a reader that has not decoded those yet. */
   readonly linkCount?: number;
+  /** Only until they are decoded, of records for which asking for any other part would do that. */
+  readonly outline?: Outline | undefined;
   /** Of records that this process has captured: by number, the live objects that nothing can change. */
   readonly immutables?: ReadonlyMap<number, object> | undefined;
   readonly bytes: Uint8Array;
@@ -198,4 +200,14 @@ export function recordsOf(parts: Records): Records {
     kinds, layouts, tables, strings, assets, codecs, listedScenes, arrays,
     references, moved, claims, immutables, bytes, rowCount, objectCount,
   };
+}
+
+/** What a load needs to know of a remembered level. It may name more content than the level does, and count less. */
+export type Outline = Pick<
+  Records,
+  'kinds' | 'layouts' | 'tables' | 'assets' | 'codecs' | 'listedScenes' | 'claims' | 'rowCount'
+>;
+
+export function outlineOf(records: Records): Outline {
+  return records.outline ?? records;
 }

@@ -35,8 +35,9 @@ export function checkByteCount(size: number, limits: Limits): void {
   );
 }
 
+/** A level that is not decoded may count for less than it has. */
 export function countNodes({ records, levels }: Snapshot): number {
-  return levels.reduce((count, level) => count + level.records.rowCount, records.rowCount);
+  return levels.reduce((count, level) => count + R.outlineOf(level.records).rowCount, records.rowCount);
 }
 
 /**
@@ -95,7 +96,7 @@ export function linkCountOf(records: R.Records): number {
 
 /** `links` is the number of the level's array in the world's records. */
 function verifyLinks(level: R.Records, index: RecordsIndex, links: number): void {
-  verifyOutline(level, index.lengthOf(links));
+  if (!level.outline) verifyOutline(level, index.lengthOf(links));
   if (level.claims.length === 0) return;
   const cursor = new Cursor(index.records);
   index.eachValue(holderOfObject(links), cursor, (tag, link) => {
@@ -104,7 +105,7 @@ function verifyLinks(level: R.Records, index: RecordsIndex, links: number): void
   });
 }
 
-function verifyOutline(records: R.Records, linkCount: number): void {
+export function verifyOutline(records: R.Records, linkCount: number): void {
   if (records.rowCount === 0) throw corrupt('it has no nodes.');
   if (linkCountOf(records) > linkCount || records.claims.some((link) => link >= linkCount))
     throw corrupt('a value refers to a link that is not there.');

@@ -168,7 +168,8 @@ export class FieldLoader {
     let added: number[] | undefined;
     const kit = kitOf(target);
     // A dictionary that passes on only some fields says nothing of the others. No record has a field that holds its own part.
-    const isGiven = (value: unknown, slot: number): unknown => value !== NOTHING || kit?.byField.has(keys[slot]!);
+    const isGiven = (value: unknown, slot: number): unknown =>
+      value !== NOTHING || kit?.byField.has(keys[slot]!);
     const hasAllFields = !record.dict || !binding.writesDict || (values.length > 0 && values.every(isGiven));
     this.withUnsaved.push(target);
     if (rest) (kept.byHolder ??= new WeakMap()).set(target, rest);

@@ -114,7 +114,7 @@ export function mutateJson(original: Uint8Array, roll: Roll): Uint8Array {
   return withChecksum(JSON.stringify(save).slice(1), version);
 }
 
-function withChecksum(rest: string, version = 2): Uint8Array {
+export function withChecksum(rest: string, version = 2): Uint8Array {
   return bytesOf(
     `{\n"savekit": ${version},\n"checksum": "${crc32(bytesOf(rest)).toString(16).padStart(8, '0')}",\n${rest}`,
   );
@@ -174,8 +174,8 @@ export function fuzz([, format, mutate]: (typeof READERS)[number], seed: number,
         game.tree.step(0);
       }
     } catch (thrown) {
-      // The binary format reads the rows of a level only now.
-      expect([format, thrown], context).toMatchObject([binaryFormat, { code: 'corrupt' }]);
+      // The rows of a level are read only now.
+      expect(thrown, context).toMatchObject({ code: 'corrupt' });
     }
     expect(() => start(format()).load(game.save()), context).not.toThrow();
     game = roll(2) ? played(format()) : start(format());

@@ -42,10 +42,8 @@ test.each(FORMATS.slice(0, 2))('every sort of number comes back to the bit in %s
   expect(NUMBERS.filter((value, i) => !Object.is(loaded[i], value))).toEqual([]);
 });
 
-test('any JSON parser reads the same numbers, and short ones stay short', () => {
+test('JSON has each number as the platform prints it', () => {
   const text = textOf(holding().save());
   const written = [...text.matchAll(/"position":\[(.*?)\]/g)].flatMap(([, list]) => list.split(','));
-  expect(NUMBERS.filter((value, i) => Number(written[i]) !== value)).toEqual([]);
-  const isShort = (value: number) => Number(value.toPrecision(15)) === value;
-  expect(NUMBERS.filter((value, i) => isShort(value) && written[i] !== String(value))).toEqual([]);
+  expect(NUMBERS.filter((value, i) => written[i] !== String(value))).toEqual([]);
 });

@@ -1,7 +1,8 @@
 import { deepStrictEqual } from 'node:assert';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { binaryFormat } from '../../savekit/formats/binary/binary-format.ts';
 import { jsonFormat } from '../../savekit/formats/json/json-format.ts';
+import { type Kind, outlineOf } from '../../savekit/snapshot/records.ts';
 import { dice } from './dice.ts';
 import { portraitOf } from './portrait.ts';
 import { RandomSnapshots } from './random-records.ts';
@@ -9,6 +10,8 @@ import { RandomSnapshots } from './random-records.ts';
 const LIMITS = { bytes: 1e8, nodes: 1e6 };
 const SEEDS = Array.from({ length: 100 }, (_, i) => i + 1);
 const textOf = (bytes: Uint8Array) => new TextDecoder().decode(bytes);
+
+const contentOf = ({ layout, type, scene, home }: Kind) => [layout, type, scene, home];
 
 function withSeed(seed: number, check: (snapshot: any) => void) {
   try {
@@ -41,6 +44,26 @@ test('JSON of any records, in another layout, is not edited', () => {
     withSeed(seed, (snapshot) => {
       const text = JSON.stringify(JSON.parse(textOf(json.encode(snapshot, LIMITS))), null, 1);
       expect(json.decode(new TextEncoder().encode(text), LIMITS).edited).toBe(false);
+    });
+  }
+});
+
+test('JSON of any records is read without parsing its lines, and outlines all that its levels name', () => {
+  const json = jsonFormat();
+  const parse = vi.spyOn(JSON, 'parse');
+  onTestFinished(() => parse.mockRestore());
+  for (const seed of SEEDS) {
+    withSeed(seed, (snapshot) => {
+      const bytes = json.encode(snapshot, LIMITS);
+      parse.mockClear();
+      for (const { records } of json.decode(bytes, LIMITS).levels) {
+        const outline = outlineOf(records);
+        for (const key of ['layouts', 'tables', 'assets', 'codecs', 'listedScenes', 'claims'] as const)
+          expect(outline[key]).toEqual(expect.arrayContaining([...records[key]] as unknown[]));
+        const named = [...outline.kinds, ...outline.tables.flatMap(({ kinds }) => kinds)].map(contentOf);
+        expect(named).toEqual(expect.arrayContaining(records.kinds.map(contentOf)));
+      }
+      expect(parse.mock.calls.filter(([text]) => text.includes('"nodes": [\n'))).toEqual([]);
     });
   }
 });

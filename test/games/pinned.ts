@@ -458,10 +458,41 @@ export const PINNED: Record<string, Game> = {
     levels: { b: { children: [{ name: 'A', type: 'Farm' }] } },
     play: [{ do: 'go' }],
   },
-  "a quickload removes a field that play has added to a node with a dictionary and closures": {"classes":{"Town":{"saves":"dict","hasTraits":true}},"levels":{"a":{"children":[{"name":"B","type":"Town"}]}},"play":[{"do":"load","after":[{"do":"curse","as":"/root/a/B","value":1}]}]},
-  "a patch keeps a component that was changed before its holder entered": {"classes":{"Gem":{"enter":[{"do":"drain","on":"children"}]},"Wolf":{"hasTraits":true}},"scenes":{"hut":{"type":"Gem","children":[{"name":"A","type":"Wolf"}]}},"boot":[{"do":"spawn","type":"hut"}],"play":[{"do":"load","after":[{"do":"restart","patched":true}]}]},
-  "a copy may free itself in afterLoad": {"classes":{"Wolf":{"afterLoad":[{"do":"free"}]}},"levels":{"a":{"children":[{"name":"C","type":"Wolf"}]}},"play":[{"do":"copyBranch","as":"/root/a/C"}]},
-  "a branch that frees itself in beforeSave is refused as gone": {"classes":{"Wolf":{"hasTraits":true,"beforeSave":[{"do":"free"}]}},"levels":{"a":{"children":[{"name":"B","type":"Wolf"}]}},"play":[{"do":"copyBranch","as":"/root/a/B"}]},
-  "a spawn that has given way is not moved under itself": {"classes":{"Farm":{"ready":[{"do":"spawn","steps":[{"do":"move","on":"made","under":"made"}]}]}},"levels":{"a":{},"b":{}},"hero":{"type":"Farm"},"play":[{"do":"go","to":"b"},{"do":"go","to":"menu"},{"do":"load","after":[{"do":"restart"}]}]},
-  "a chunk that frees itself in beforeSave is not remembered": {classes:{Wolf:{hasTraits:true,beforeSave:[{do:'free'}]}},scenes:{hut:{type:'Wolf'}},levels:{a:{}},play:[{do:'loadChunk',scene:'hut'},{do:'unloadChunk'},{do:'loadChunk',scene:'hut'}]},
+  'a quickload removes a field that play has added to a node with a dictionary and closures': {
+    classes: { Town: { saves: 'dict', hasTraits: true } },
+    levels: { a: { children: [{ name: 'B', type: 'Town' }] } },
+    play: [{ do: 'load', after: [{ do: 'curse', as: '/root/a/B', value: 1 }] }],
+  },
+  'a patch keeps a component that was changed before its holder entered': {
+    classes: { Gem: { enter: [{ do: 'drain', on: 'children' }] }, Wolf: { hasTraits: true } },
+    scenes: { hut: { type: 'Gem', children: [{ name: 'A', type: 'Wolf' }] } },
+    boot: [{ do: 'spawn', type: 'hut' }],
+    play: [{ do: 'load', after: [{ do: 'restart', patched: true }] }],
+  },
+  'a copy may free itself in afterLoad': {
+    classes: { Wolf: { afterLoad: [{ do: 'free' }] } },
+    levels: { a: { children: [{ name: 'C', type: 'Wolf' }] } },
+    play: [{ do: 'copyBranch', as: '/root/a/C' }],
+  },
+  'a branch that frees itself in beforeSave is refused as gone': {
+    classes: { Wolf: { hasTraits: true, beforeSave: [{ do: 'free' }] } },
+    levels: { a: { children: [{ name: 'B', type: 'Wolf' }] } },
+    play: [{ do: 'copyBranch', as: '/root/a/B' }],
+  },
+  'a spawn that has given way is not moved under itself': {
+    classes: { Farm: { ready: [{ do: 'spawn', steps: [{ do: 'move', on: 'made', under: 'made' }] }] } },
+    levels: { a: {}, b: {} },
+    hero: { type: 'Farm' },
+    play: [
+      { do: 'go', to: 'b' },
+      { do: 'go', to: 'menu' },
+      { do: 'load', after: [{ do: 'restart' }] },
+    ],
+  },
+  'a chunk that frees itself in beforeSave is not remembered': {
+    classes: { Wolf: { hasTraits: true, beforeSave: [{ do: 'free' }] } },
+    scenes: { hut: { type: 'Wolf' } },
+    levels: { a: {} },
+    play: [{ do: 'loadChunk', scene: 'hut' }, { do: 'unloadChunk' }, { do: 'loadChunk', scene: 'hut' }],
+  },
 };

@@ -10,6 +10,7 @@ import { Container } from '../container.ts';
 import * as E from '../envelope.ts';
 import { type Format, type FormatOptions, formatFromSteps } from '../format.ts';
 import { roomToParse } from '../json/json-meter.ts';
+import { decoded } from '../json/level-text.ts';
 import { readDocument } from '../json/read-document.ts';
 import { scan } from '../scan.ts';
 import { checksumOf, runInSlices, type Steps } from '../steps.ts';
@@ -33,6 +34,7 @@ function* writeBinary(snapshot: Snapshot): Steps<Uint8Array> {
   content.frame(yield* writeBody(records));
   for (let i = 0; i < levels.length; i++) {
     const level = levels[i]!.records;
+    if (level.outline) yield* decoded(level);
     const { bytes, linkCount } = F.knownBodyOf(level) ?? (yield* F.makeBodyOf(level));
     F.writeOutline(content, level, linkCount, tables, names);
     content.frame([bytes]);

@@ -1,9 +1,9 @@
-import { listSize, textSize } from '../../snapshot/heap-sizes.ts';
+import { listSize } from '../../snapshot/heap-sizes.ts';
 import type { MemoryBudget } from '../../snapshot/memory-budget.ts';
 import { objectList } from '../../snapshot/object-list.ts';
 import { corrupt } from '../../snapshot/verify.ts';
 import type { Steps } from '../steps.ts';
-import { textOf } from '../byte-views.ts';
+import { textWithin } from '../byte-views.ts';
 import { FrameInput, FrameOutput } from './frames.ts';
 
 /** Strings are joined into runs of about this many characters, as each conversion has a fixed cost. */
@@ -66,11 +66,6 @@ export function* readTexts(bytes: Uint8Array, budget: MemoryBudget): Steps<strin
     yield;
   }
   return texts;
-}
-
-function textWithin(bytes: Uint8Array, budget: MemoryBudget): string {
-  budget.charge(budget.hasPlenty(bytes.length * 2) ? bytes.length : textSize(bytes));
-  return textOf(bytes);
 }
 
 function readRun(stream: FrameInput, texts: string[], budget: MemoryBudget): void {

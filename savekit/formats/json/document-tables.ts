@@ -34,6 +34,10 @@ export class DocumentTables {
       this.#scenes.set(key, this.#readScene(key, entry));
   }
 
+  get scenes(): SceneTable[] {
+    return [...this.#scenes.values()];
+  }
+
   /** A player may name a class that the file does not describe. */
   layoutOf(key: string): Layout {
     const known = this.#classes.get(key)?.layout;

@@ -1,4 +1,3 @@
-import { SaveError } from '../../errors.ts';
 import type { SaveHeader } from '../../snapshot/header.ts';
 import type { Limits } from '../../snapshot/limits.ts';
 import { MemoryBudget } from '../../snapshot/memory-budget.ts';
@@ -10,7 +9,7 @@ import { checksumOf, runInSlices, scaled, type Steps } from '../steps.ts';
 import { checksumOfVersion1 } from '../v1/json-checksum.ts';
 import { roomToParse } from './json-meter.ts';
 import { parseJson, textIn } from './parse-json.ts';
-import { splitLines } from './split-lines.ts';
+import { readAsWritten } from './split-lines.ts';
 import { keepSpecimens } from './specimens.ts';
 import { readDocument } from './read-document.ts';
 import { chargeForWriting, checkJsonSize, preamble, writeJson } from './write-json.ts';
@@ -61,20 +60,11 @@ function* readJson(bytes: Uint8Array, limits: Limits): Steps<Snapshot> {
   if (version) checkVersion(Number(version));
   if (nodeCount) checkNodeCount(Number(nodeCount), limits);
   const isAsWritten = yield* isIntact(bytes);
-  if (isAsWritten && version === '2') {
-    try {
-      const budget = new MemoryBudget();
-      const [document, lines] = yield* scaled(splitLines(bytes, budget), (part) => part * PARSED);
-      return (yield* scaled(
-        readDocument(document, limits, budget, true, lines),
-        (part) => PARSED + part * (1 - PARSED),
-      )).snapshot;
-    } catch (error) {
-      // Only an edit with a new checksum leads here. Parsing the whole text shows what is wrong, and where.
-      if (error instanceof SaveError && error.code !== 'corrupt') throw error;
-    }
-  }
   const budget = new MemoryBudget();
+  if (isAsWritten && version === '2')
+    return (yield* readAsWritten(bytes, budget, (document, lines) =>
+      readDocument(document, limits, budget, true, lines),
+    )).snapshot;
   const document = parseJson(bytes, budget, isAsWritten);
   yield PARSED;
   const { snapshot, checkSorts } = yield* scaled(

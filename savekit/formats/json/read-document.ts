@@ -9,12 +9,11 @@ import * as E from '../envelope.ts';
 import { scaled, type Steps } from '../steps.ts';
 import { upgrade } from '../v1/upgrade.ts';
 import { DocumentTables } from './document-tables.ts';
-import { SectionReader } from './section-reader.ts';
+import { readLevels } from './read-levels.ts';
+import { LEVEL_KEYS, SECTION_KEYS, SectionReader } from './section-reader.ts';
 import { checkSorts } from './sorts.ts';
 import type { Lines } from './split-lines.ts';
 
-const SECTION_KEYS = ['nodes', 'objects', 'destroyedByScene', 'tables', 'classes'];
-const LEVEL_KEYS = ['key', 'within', 'leftAt', ...SECTION_KEYS];
 const HEAD_KEYS = [
   'savekit',
   'checksum',
@@ -108,7 +107,9 @@ export function* readDocument(
   const records = yield* isWorld
     ? read(document, '/root', [document.globals ?? {}, ...links, ...entries])
     : read(document, '.');
-  const levels: Level[] = [];
+  const levels: Level[] = lines?.levels
+    ? yield* readLevels(lines.levels, shared, links, counts.nextId, limits)
+    : [];
   for (const [i, fields] of levelFields.entries()) {
     const level = E.levelFromFields(fields, i);
     E.checkKeys(fields, LEVEL_KEYS, `levels[${i}]`);

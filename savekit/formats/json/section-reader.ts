@@ -17,6 +17,8 @@ import { unescapeKey } from './tags.ts';
 import { giveUp } from './text-input.ts';
 import { ValueReader } from './value-reader.ts';
 
+export const SECTION_KEYS: string[] = ['nodes', 'objects', 'destroyedByScene', 'tables', 'classes'];
+export const LEVEL_KEYS: string[] = ['key', 'within', 'leftAt', ...SECTION_KEYS];
 const PER_STEP = 512;
 /** Bytes of memory. */
 const SECTION_SIZE = 6000;

@@ -1,7 +1,9 @@
+import { SaveError } from '../../errors.ts';
 import type { MemoryBudget } from '../../snapshot/memory-budget.ts';
 import { objectList } from '../../snapshot/object-list.ts';
+import { textWithin } from '../byte-views.ts';
 import type { Fields } from '../envelope.ts';
-import { join, type Steps } from '../steps.ts';
+import { join, scaled, type Steps } from '../steps.ts';
 import { NODE_SIZE, TreeNode } from './node-tree.ts';
 import { parseJson } from './parse-json.ts';
 import * as P from './phrases.ts';
@@ -9,16 +11,22 @@ import { giveUp, TextInput } from './text-input.ts';
 import { Phrase, TextOutput } from './text-output.ts';
 
 const LINES_PER_STEP = 512;
+/** How much of the reading the splitting is. */
+const SPLIT = 0.25;
 const LINE_END = 10;
 const COMMA = 44;
 const OPEN = 123;
 const CLOSE = 125;
 const NODES = new Phrase('\n"nodes": [');
+const LEVELS = new Phrase('\n"levels": [\n{');
+const LEVELS_END = '\n}\n]';
 
 /** The lines of a text, as far as they are not parsed. */
 export interface Lines {
   readonly nodes: readonly TreeNode[];
   readonly input: TextInput;
+  /** The text of each remembered level, which the document then lacks. */
+  levels: readonly string[] | undefined;
 }
 
 /**
@@ -32,20 +40,41 @@ export function* splitLines(
 ): Steps<[document: Fields, lines: Lines]> {
   const splitter = new LineSplitter(bytes, budget);
   const { input, rest } = splitter;
-  while (!input.accept(NODES)) {
-    input.at++;
-    input.at = input.find(LINE_END);
-  }
+  if (!input.seek(NODES)) giveUp();
   rest.append(bytes.subarray(0, input.at));
   while (splitter.splitSome()) yield input.at / bytes.length;
-  rest.append(bytes.subarray(input.at));
+  const from = input.at;
+  if (input.seek(LEVELS)) {
+    rest.append(bytes.subarray(from, input.at - LEVELS.length - 1));
+    const text = textWithin(bytes.subarray(input.at), budget);
+    const end = text.lastIndexOf(LEVELS_END);
+    splitter.levels = text.slice(0, end).split('\n},\n{');
+    rest.text(end < 0 ? giveUp() : text.slice(end + LEVELS_END.length));
+  } else rest.append(bytes.subarray(from));
   budget.charge(0, rest.size);
   return [parseJson(yield* join(rest.chunks()), budget, true) as Fields, splitter];
+}
+
+/** Reads text whose checksum is right. */
+export function* readAsWritten<T>(
+  bytes: Uint8Array,
+  budget: MemoryBudget,
+  read: (document: Fields, lines?: Lines) => Steps<T>,
+): Steps<T> {
+  try {
+    const [document, lines] = yield* scaled(splitLines(bytes, budget), (part) => part * SPLIT);
+    return yield* scaled(read(document, lines), (part) => SPLIT + part * (1 - SPLIT));
+  } catch (error) {
+    if (error instanceof SaveError && error.code !== 'corrupt') throw error;
+  }
+  // Only an edit with a new checksum leads here. It may be sound, and else this says what is wrong, and where.
+  return yield* read(parseJson(bytes, budget, true) as Fields);
 }
 
 class LineSplitter implements Lines {
   readonly nodes = objectList<TreeNode>();
   readonly input: TextInput;
+  levels: Lines['levels'] = undefined;
   readonly rest = new TextOutput();
   readonly #budget: MemoryBudget;
   /** By the hash of their text: the items of `nodes` that lines can share. */

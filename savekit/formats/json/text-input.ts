@@ -51,6 +51,15 @@ export class TextInput {
     return true;
   }
 
+  /** Goes past the next line end at which a phrase starts, if there is one. */
+  seek(phrase: Phrase): boolean {
+    while (!this.accept(phrase)) {
+      this.at++;
+      if ((this.at = this.find(LINE_END)) === this.bytes.length) return false;
+    }
+    return true;
+  }
+
   /** An id. */
   count(): number {
     const { bytes, at: from } = this;
@@ -118,7 +127,7 @@ export class TextInput {
     return codes < 128;
   }
 
-  /** The position of the next byte that is `code`, or that ends the line. It looks at four at a time. */
+  /** The position of the next byte that is `code`, or that ends the line. It looks at four at a time, so it may miss one in the last three. */
   find(code: number): number {
     const { view } = this;
     const wanted = Math.imul(code, 0x01010101);
@@ -129,7 +138,7 @@ export class TextInput {
         (((other - 0x01010101) & ~other) | ((word - (LINE_END + 1) * 0x01010101) & ~word)) & 0x80808080;
       if (found !== 0) return at + ((31 - Math.clz32(found & -found)) >> 3);
     }
-    return giveUp();
+    return this.bytes.length;
   }
 
   #ascii(from: number, to: number): string {

@@ -8,6 +8,7 @@ import { headerToFields, stateToFields } from '../envelope.ts';
 import { scan } from '../scan.ts';
 import { checksumOf, join, type Steps } from '../steps.ts';
 import { JsonTables } from './json-tables.ts';
+import { decoded } from './level-text.ts';
 import { SectionWriter } from './section-writer.ts';
 import { TextOutput } from './text-output.ts';
 import { UsedTables } from './used-tables.ts';
@@ -67,12 +68,16 @@ export function* writeJson(snapshot: Snapshot, limits: Limits): Steps<Uint8Array
   for (const [i, { key, within, leftAt, records }] of levels.entries()) {
     const place = JSON.stringify({ key, within: within === '' ? undefined : within, leftAt });
     out.text(`${i === 0 ? ',\n"levels": [' : ','}\n${place.slice(0, -1)}`);
-    if (!levelTexts.get(records)?.used.addTo(tables)) {
-      const own = new TextOutput();
-      const used = yield* writeSection(records, own, tables, limits);
-      levelTexts.set(records, { text: yield* join(own.chunks()), used });
+    const level = yield* decoded(records);
+    if (typeof level === 'string') out.text(level.slice(level.indexOf(',\n')));
+    else {
+      if (!levelTexts.get(level)?.used.addTo(tables)) {
+        const own = new TextOutput();
+        const used = yield* writeSection(level, own, tables, limits);
+        levelTexts.set(level, { text: yield* join(own.chunks()), used });
+      }
+      out.append(levelTexts.get(level)!.text);
     }
-    out.append(levelTexts.get(records)!.text);
     out.text(i === levels.length - 1 ? '\n}\n]' : '\n}');
     if (i % LEVELS_PER_STEP === 0) yield;
   }

@@ -5,7 +5,7 @@ import type { Scene, Template } from '../../../engine/scene.ts';
 import { catalogueOf, sceneAt } from '../../model/catalogue.ts';
 import { SceneTables } from '../../model/scene-tables.ts';
 import { RecordsWriter, splitName } from '../../snapshot/records-writer.ts';
-import type { Kind, Records } from '../../snapshot/records.ts';
+import { type Kind, outlineOf, type Records } from '../../snapshot/records.ts';
 import { type Level, MOVED_HERE, type Snapshot } from '../../snapshot/snapshot.ts';
 import { verifyLevel } from '../../snapshot/verify.ts';
 import { freeze } from '../freeze.ts';
@@ -17,7 +17,8 @@ import { noteDestroyed, SavedTree } from './saved-tree.ts';
 /** Where it stood in one level means nothing in another. */
 const PLACE_FIELDS = ['position', 'rotation', 'quaternion'];
 
-function scenesIn({ kinds, tables, listedScenes }: Records): string[] {
+function scenesIn(records: Records): string[] {
+  const { kinds, tables, listedScenes } = outlineOf(records);
   return [
     ...kinds.flatMap(({ scene, home }) => [scene, home]),
     ...tables.map(({ path }) => path),
@@ -29,7 +30,7 @@ function scenesIn({ kinds, tables, listedScenes }: Records): string[] {
 function mayHaveMoved(records: Records, moves: Moves): boolean {
   return [...new Set(scenesIn(records))].some((scene) => {
     const ids = moves.get(scene);
-    const listed = records.tables.find(({ path }) => path === scene)?.ids ?? [];
+    const listed = (ids && records.tables.find(({ path }) => path === scene)?.ids) ?? [];
     return ids && [listed, records.strings].some((texts) => texts.some((text) => ids.has(text)));
   });
 }
