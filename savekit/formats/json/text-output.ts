@@ -16,9 +16,10 @@ export class Phrase {
 
   constructor(text: string) {
     // An import must not need `TextEncoder`, which jsdom has only once `savekit/testing` is imported.
-    const bytes = /[^\n -~]/.test(text) ? utf8(text) : Array.from(text, (letter) => letter.charCodeAt(0));
-    this.length = bytes.length;
-    bytes.forEach((byte, at) => (this.words[at >> 2]! |= byte << (at * 8)));
+    const bytes = /[^\n -~]/.test(text) ? utf8(text) : undefined;
+    this.length = (bytes ?? text).length;
+    for (let at = 0; at < this.length; at++)
+      this.words[at >> 2]! |= (bytes ? bytes[at]! : text.charCodeAt(at)) << (at * 8);
   }
 }
 

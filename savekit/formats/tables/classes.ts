@@ -23,9 +23,11 @@ const engineStartOf = derived(({ fields, defaults }: Layout) => {
     const others: string[] = [];
     let count = 0;
     for (const [field, value] of usual) {
-      const text = fields[count] === field && defaultText(defaults[count++]);
-      if (!text) without.push(field);
-      else if (text !== defaultText(value)) others.push(`"${field}":${text}`);
+      if (fields[count] !== field) without.push(field);
+      else if (!Object.is(defaults[count++], value)) {
+        const text = defaultText(defaults[count - 1]);
+        if (text !== defaultText(value)) others.push(`"${field}":${text}`);
+      }
     }
     const score = count - others.length * 1.5 - without.length;
     if (score <= best.score) continue;

@@ -53,7 +53,7 @@ export async function despiteRivals<T>(operation: () => Promise<T>): Promise<T> 
   }
 }
 
-function withFile<T>(path: string, flags: string, use: (file: FileHandle) => Promise<T>): Promise<T> {
+export function withFile<T>(path: string, flags: string, use: (file: FileHandle) => Promise<T>): Promise<T> {
   return patiently(() => open(path, flags), HELD_AT_OPENING).then((file) => closeAfter(file, use));
 }
 
