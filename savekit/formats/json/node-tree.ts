@@ -1,63 +1,33 @@
 import { validName } from '../../../base/tree-terms.ts';
 import { quote } from '../../errors.ts';
 import { isFirstSight } from '../../snapshot/first-sight.ts';
+import { mapSize } from '../../snapshot/heap-sizes.ts';
 import { entryOf } from '../../snapshot/next-placed.ts';
 import { objectList } from '../../snapshot/object-list.ts';
-import type { KindSlot, RecordsWriter } from '../../snapshot/records-writer.ts';
-import type { Kind, SceneTable } from '../../snapshot/records.ts';
+import {
+  type KindSlot,
+  type RecordsWriter,
+  type SplitName,
+  splitName,
+} from '../../snapshot/records-writer.ts';
+import { type Kind, POOLED, type SceneTable, UNUSED } from '../../snapshot/records.ts';
 import { isSameList } from '../../snapshot/same.ts';
-import { POOLED, UNUSED } from '../../snapshot/records.ts';
 import { corrupt } from '../../snapshot/verify.ts';
 import { isFields, isText } from '../envelope.ts';
 import type { Steps } from '../steps.ts';
 import type { DocumentTables } from './document-tables.ts';
 import { BLANK_LINE, type NodeLine, problemOf } from './node-line.ts';
+import * as N from './node-table.ts';
 import { childrenIn } from './scene-children.ts';
+import type { Lines } from './split-lines.ts';
 import { escapeKey } from './tags.ts';
+import type { TextInput } from './text-input.ts';
 
 const PER_STEP = 1024;
-/** Bytes of memory. */
-export const NODE_SIZE = 200;
-const LINE_SIZE = 250;
+/** Bytes of memory, for a node in the lists and for the copy of an item. */
+const NODE_SIZE = 100;
+const ITEM_SIZE = 250;
 const MAX_LIKE_KINDS = 24;
-
-/** A node of the document, with a line or without. */
-export class TreeNode {
-  /** Its position in the document's `nodes`, and what stands there. */
-  item = -1;
-  line: NodeLine = BLANK_LINE;
-  /** These five are what its line says, which `splitLines` leaves out of `line`. */
-  id = -1;
-  parentId = -1;
-  ownerId = -1;
-  name: string | undefined = undefined;
-  placed: string | undefined = undefined;
-  /** Where its `props` are in the text, if they are not in `line` either. */
-  propsAt = -1;
-  slot: KindSlot | null = null;
-  row = -1;
-  parent: TreeNode | null = null;
-  owner: TreeNode | null = null;
-  /** Of its owner's table, if it stands for one. */
-  entry = -1;
-  /** Those whose lines name it as their parent. */
-  children: TreeNode[] | null = null;
-  /** Of an instance: by entry, its nodes that have a line; and the ids of those that have no row. */
-  lines: Map<number, TreeNode> | null = null;
-  lacking: ReadonlySet<string> | null = null;
-  /** How many instances without a line it lies in. */
-  nesting = 0;
-
-  get placedId(): string {
-    return this.placed ?? this.owner?.slot!.table!.ids[this.entry] ?? '';
-  }
-
-  get gap(): number {
-    if (this.line.pooled && !this.parent) return this.line.pooled === 'unused' ? UNUSED : POOLED;
-    const isInPlace = this.parent && this.parentId < 0;
-    return this.line.gap ?? (isInPlace ? this.owner!.slot!.table!.gaps[this.entry]! : 0);
-  }
-}
 
 /** What the readers of a save and of its levels count together. */
 export interface Counts {
@@ -68,170 +38,271 @@ export interface Counts {
 
 /** Makes a tree of the lines of the world or of one level, and of the placed nodes that they imply. */
 export class NodeTree {
-  /** Depth first. */
-  readonly nodes: TreeNode[] = objectList();
-  /** Those that have a line, in the order of the lines. */
-  readonly #listed: readonly TreeNode[];
+  readonly nodes: N.NodeTable;
+  /** By row: the nodes, depth first. */
+  readonly order: number[] = [];
+  readonly #lineCount: number;
   readonly #items: readonly unknown[];
+  readonly #input: TextInput | undefined;
   readonly #level: string | undefined;
   readonly #tables: DocumentTables;
   readonly #out: RecordsWriter;
   /** By id: small ones in a list, and the others in a map. */
-  readonly #near: (TreeNode | undefined)[];
-  readonly #far = new Map<unknown, TreeNode>();
-  readonly #slots = new Map<Kind, KindSlot>();
+  readonly #near: Int32Array;
+  readonly #far = new Map<unknown, number>();
   /** By item. */
   readonly #lines = objectList<NodeLine>();
   readonly #itemSlots: (KindSlot | null)[];
+  /** By their index, by the kinds of scene tables, and by the class or scene of some lines. */
+  readonly #slots = objectList<KindSlot>();
+  readonly #kindSlots = new Map<Kind, KindSlot>();
   readonly #likeLines = new Map<unknown, { line: NodeLine; slot: KindSlot }[]>();
-  readonly #chain = objectList<TreeNode>();
-  #lastEntry = 0;
+  /** By instance: by entry, its nodes that have a line; and the ids of those that have no row. */
+  readonly #entries = new Map<number, Map<number, number>>();
+  readonly #lacking = new Map<number, ReadonlySet<string>>();
+  readonly #chain: number[] = [];
+  readonly #name: SplitName = { stem: '', number: -1 };
+  #lastEntry = -1;
 
   constructor(
     items: readonly unknown[],
-    listed: readonly TreeNode[] | undefined,
+    lines: Lines | undefined,
     level: string | undefined,
     tables: DocumentTables,
     out: RecordsWriter,
   ) {
-    tables.budget.charge(items.length * (listed ? LINE_SIZE : LINE_SIZE + NODE_SIZE));
+    const nodes = (this.nodes = lines?.nodes ?? new N.NodeTable(tables.budget, items.length));
+    if (!lines) items.forEach((_, item) => nodes.set(nodes.add(), N.ITEM, item));
+    tables.budget.charge(nodes.count * NODE_SIZE + items.length * ITEM_SIZE);
+    this.#lineCount = nodes.count;
     this.#items = items;
-    this.#listed = listed ?? items.map((_, item) => Object.assign(new TreeNode(), { item }));
+    this.#input = lines?.input;
     this.#itemSlots = items.map(() => null);
     this.#level = level;
     this.#tables = tables;
     this.#out = out;
-    this.#near = Array<undefined>(this.#listed.length * 2).fill(undefined);
+    this.#near = new Int32Array(nodes.count * 2).fill(-1);
   }
 
-  nodeOf(id: unknown): TreeNode | undefined {
-    return typeof id === 'number' && id < this.#near.length ? this.#near[id] : this.#far.get(id);
+  /** -1 for an id that no node has. */
+  nodeOf(id: unknown): number {
+    const isNear = typeof id === 'number' && id >= 0 && id < this.#near.length;
+    return (isNear ? this.#near[id] : this.#far.get(id)) ?? -1;
+  }
+
+  /** Likewise. */
+  rowOf(id: unknown): number {
+    return this.#rowOfNode(this.nodeOf(id));
+  }
+
+  /** All of a node's line that is not in its columns. */
+  lineOf(node: number): NodeLine {
+    return node < this.#lineCount ? this.#lines[this.nodes.get(node, N.ITEM)]! : BLANK_LINE;
+  }
+
+  slotOf(node: number): KindSlot {
+    return this.#slots[this.nodes.get(node, N.SLOT)]!;
   }
 
   *build(counts: Counts, tableCount: number): Steps<void> {
-    const listed = this.#listed;
-    const tops: TreeNode[] = [];
-    yield* inSteps(listed, (node) => this.#readLine(node));
-    yield* inSteps(listed, (node) => {
-      const { parentId } = node;
-      this.#findKind(node);
-      if (parentId >= 0) {
-        const above =
-          this.nodeOf(parentId) ??
-          this.#refuse(node, `has the parent ${parentId}, which is not in the save.`);
-        (above.children ??= []).push(node);
-      } else if (node.entry < 0 || isOutside(node.line)) tops.push(node);
-    });
-    const [root = listed[0], second] = tops.filter(({ line }) => !isOutside(line));
-    if (!root || root.parentId >= 0 || isOutside(root.line)) throw corrupt('it has no root node.');
+    const { nodes } = this;
+    const tops: number[] = [];
+    yield* this.#eachLine((node) => this.#readLine(node));
+    yield* this.#eachLine((node) => this.#link(node, tops));
+    const [root = 0, second] = tops.filter((node) => !this.#isOutside(node));
+    if (this.#lineCount === 0 || nodes.get(root, N.PARENT_ID) >= 0 || this.#isOutside(root))
+      throw corrupt('it has no root node.');
     if (second) this.#refuse(second, 'needs a parent.');
-    const waiting = [root, ...tops.filter(({ line }) => isOutside(line))].reverse();
+    const waiting = [root, ...tops.filter((node) => this.#isOutside(node))].reverse();
     while (waiting.length > 0) {
-      const implied = this.#walk(waiting, tableCount);
-      this.#tables.budget.charge(implied * NODE_SIZE);
-      counts.addNodes(implied);
+      const { count } = nodes;
+      this.#walk(waiting, tableCount);
+      this.#tables.budget.charge((nodes.count - count) * NODE_SIZE);
+      counts.addNodes(nodes.count - count);
       yield;
     }
-    const lost = listed.find(({ row }) => row < 0);
-    if (lost && lost.parentId >= 0)
-      this.#refuse(lost, 'is below a node that is its own ancestor, or that is destroyed.');
-    if (lost)
-      this.#refuse(lost, 'is placed below a node that is destroyed. Delete its line, or give it a parent.');
+    if (this.order.length < nodes.count) yield* this.#eachLine((node) => this.#checkIsReached(node));
     this.#giveIds(counts);
   }
 
   checkNames(): void {
     const taken = new Set<string>();
-    for (const node of this.nodes) {
-      const { name, parent } = node;
+    for (const node of this.order) {
+      const name = this.#nameOf(node);
+      const parent = this.nodes.get(node, N.PARENT);
       if (!name) continue;
       if (validName(name) !== name) this.#refuse(node, 'has one of . : @ / " % in its name.');
-      if (parent && !isFirstSight(taken, `${parent.row}/${name}`))
+      if (parent >= 0 && !isFirstSight(taken, `${parent}/${name}`))
         this.#refuse(node, 'has the same name as a sibling.');
     }
   }
 
-  #refuse(node: TreeNode, problem: string): never {
-    const name = node.name ?? node.placed;
-    const level = this.#level === undefined ? '' : ` of ${quote(this.#level)}`;
-    throw corrupt(
-      `nodes[${this.#listed.indexOf(node)}]${isText(name) ? ` (${quote(name)})` : ''}${level} ${problem}`,
+  startRow(node: number): void {
+    const { nodes } = this;
+    const slot = this.slotOf(node);
+    const name = this.#nameOf(node);
+    this.#out.startRow(
+      slot,
+      nodes.get(node, N.ID),
+      this.#rowOfNode(nodes.get(node, N.PARENT)),
+      this.#gapOf(node),
+      name ? splitName(name, this.#name, slot.stem) : null,
+      this.#rowOfNode(nodes.get(node, N.OWNER)),
+      slot.kind.home && this.#placedIdOf(node),
     );
   }
 
-  #readLine(node: TreeNode): void {
-    // Items come in the order of their first use.
-    const isNew = node.item === this.#lines.length;
-    const item = this.#items[node.item];
-    if (isNew) this.#lines.push({ ...BLANK_LINE, ...(isFields(item) && item) });
-    const line = (node.line = this.#lines[node.item]!);
-    node.name ??= line.name;
-    node.placed ??= line.placed;
-    const problem = isNew && problemOf(item);
-    if (problem) this.#refuse(node, problem);
-    node.id = line.id ?? node.id;
-    node.parentId = line.parent ?? node.parentId;
-    node.ownerId = line.owner ?? node.ownerId;
-    if (!node.name && node.placed === undefined) this.#refuse(node, 'needs a name.');
-    if (node.id >= 0 && !this.#takeId(node, node.id))
-      this.#refuse(node, `has the id ${node.id}, like another node. Leave the id out to get a new one.`);
+  #rowOfNode(node: number): number {
+    return node < 0 ? -1 : this.nodes.get(node, N.ROW);
   }
 
-  #takeId(node: TreeNode, id: number): boolean {
-    if (this.nodeOf(id)) return false;
+  #nameOf(node: number): string | undefined {
+    return this.lineOf(node).name ?? this.#input?.textAt(this.nodes.get(node, N.NAME_AT));
+  }
+
+  #isPlaced(node: number): boolean {
+    return this.nodes.get(node, N.PLACED_AT) >= 0 || this.lineOf(node).placed !== undefined;
+  }
+
+  #placedIdOf(node: number): string | undefined {
+    const entry = this.nodes.get(node, N.NAMED_ENTRY);
+    if (entry >= 0) return this.#ownersTable(node)!.ids[entry];
+    return this.lineOf(node).placed ?? this.#input?.textAt(this.nodes.get(node, N.PLACED_AT));
+  }
+
+  #ownersTable(node: number): SceneTable | undefined {
+    const owner = this.nodes.get(node, N.OWNER);
+    return owner < 0 ? undefined : this.slotOf(owner).table;
+  }
+
+  #isOutside(node: number): boolean {
+    const { unloaded, pooled } = this.lineOf(node);
+    return !!unloaded || !!pooled;
+  }
+
+  /** Whether its line leaves its place to its scene. */
+  #hasNoPlace(node: number): boolean {
+    return this.nodes.get(node, N.PARENT_ID) < 0 && !this.#isOutside(node);
+  }
+
+  #gapOf(node: number): number {
+    const { nodes } = this;
+    const { pooled, gap } = this.lineOf(node);
+    const isTop = nodes.get(node, N.PARENT) < 0;
+    if (pooled && isTop) return pooled === 'unused' ? UNUSED : POOLED;
+    const isInPlace = !isTop && nodes.get(node, N.PARENT_ID) < 0;
+    return gap ?? (isInPlace ? this.#ownersTable(node)!.gaps[nodes.get(node, N.ENTRY)]! : 0);
+  }
+
+  #refuse(node: number, problem: string): never {
+    const name = this.#nameOf(node) ?? this.#placedIdOf(node);
+    const level = this.#level === undefined ? '' : ` of ${quote(this.#level)}`;
+    throw corrupt(`nodes[${node}]${isText(name) ? ` (${quote(name)})` : ''}${level} ${problem}`);
+  }
+
+  *#eachLine(visit: (node: number) => void): Steps<void> {
+    for (let from = 0; from < this.#lineCount; from += PER_STEP) {
+      for (let node = from, end = Math.min(from + PER_STEP, this.#lineCount); node < end; node++) visit(node);
+      yield;
+    }
+  }
+
+  #readLine(node: number): void {
+    const { nodes } = this;
+    // Items come in the order of their first use.
+    if (nodes.get(node, N.ITEM) === this.#lines.length) {
+      const item = this.#items[this.#lines.length];
+      this.#lines.push({ ...BLANK_LINE, ...(isFields(item) && item) });
+      const problem = problemOf(item);
+      if (problem) this.#refuse(node, problem);
+    }
+    const { id = nodes.get(node, N.ID), parent, owner, name } = this.lineOf(node);
+    if (parent !== undefined) nodes.set(node, N.PARENT_ID, parent);
+    if (owner !== undefined) nodes.set(node, N.OWNER_ID, owner);
+    if (!name && nodes.get(node, N.NAME_AT) < 0 && !this.#isPlaced(node)) this.#refuse(node, 'needs a name.');
+    if (id >= 0 && !this.#takeId(node, id))
+      this.#refuse(node, `has the id ${id}, like another node. Leave the id out to get a new one.`);
+  }
+
+  #takeId(node: number, id: number): boolean {
+    if (this.nodeOf(id) >= 0) return false;
     if (id < this.#near.length) this.#near[id] = node;
-    else this.#far.set(id, node);
-    node.id = id;
+    else {
+      this.#tables.budget.keepFree(mapSize(this.#far.size));
+      this.#far.set(id, node);
+    }
+    this.nodes.set(node, N.ID, id);
     return true;
   }
 
-  #findKind(node: TreeNode): void {
-    if (node.placed === undefined) {
-      if (node.line.in) this.#refuse(node, 'needs both of placed and in, or neither.');
-      node.slot ??= this.#itemSlots[node.item] ??= this.#slotOfLine(node);
-      return;
-    }
+  #link(node: number, tops: number[]): void {
+    const { nodes } = this;
+    const parentId = nodes.get(node, N.PARENT_ID);
+    if (this.#isPlaced(node)) this.#findPlace(node);
+    else if (this.lineOf(node).in) this.#refuse(node, 'needs both of placed and in, or neither.');
+    else this.#setSlot(node, this.#slotOfLine(node));
+    if (parentId >= 0) {
+      const parent = this.nodeOf(parentId);
+      if (parent < 0) this.#refuse(node, `has the parent ${parentId}, which is not in the save.`);
+      nodes.set(node, N.CHILD_BEFORE, nodes.get(parent, N.LAST_CHILD));
+      nodes.set(parent, N.LAST_CHILD, node);
+    } else if (nodes.get(node, N.ENTRY) < 0 || this.#isOutside(node)) tops.push(node);
+  }
+
+  #setSlot(node: number, slot: KindSlot): void {
+    this.#slots[slot.index] = slot;
+    this.nodes.set(node, N.SLOT, slot.index);
+  }
+
+  #findPlace(node: number): void {
+    const { nodes } = this;
     // A line can take its kind from its owner's scene, and so can the owner's.
     const chain = this.#chain;
-    for (let each: TreeNode | null = node; each && !each.slot; each = each.owner) {
-      if (chain.push(each) > this.#listed.length) this.#refuse(each, 'is its own owner.');
-      each.owner = (each.placed !== undefined && this.nodeOf(each.ownerId)) || null;
-      if (each.line.in || each.placed === undefined) each.slot = this.#slotOfLine(each);
+    for (let each = node; each >= 0 && nodes.get(each, N.SLOT) < 0; each = nodes.get(each, N.OWNER)) {
+      const isPlaced = this.#isPlaced(each);
+      if (isPlaced) nodes.set(each, N.OWNER, this.nodeOf(nodes.get(each, N.OWNER_ID)));
+      if (!isPlaced || this.lineOf(each).in) this.#setSlot(each, this.#slotOfLine(each));
+      else if (chain.push(each) > this.#lineCount) this.#refuse(each, 'is its own owner.');
     }
-    for (let each; (each = chain.pop());) each.slot ??= this.#slotOfPlaced(each);
-    const { owner } = node;
-    const table = owner?.slot!.table;
-    const entry = table && owner !== node && table === node.slot!.homeTable ? this.#entryOf(table, node) : -1;
+    for (let each; (each = chain.pop()) !== undefined;) this.#setSlot(each, this.#slotOfPlaced(each));
+    const owner = nodes.get(node, N.OWNER);
+    const table = this.#ownersTable(node);
+    const entry =
+      table && owner !== node && table === this.slotOf(node).homeTable ? this.#entryOf(table, node) : -1;
     if (entry < 0) return;
-    if (owner!.lines?.has(entry)) {
-      if (node.parentId < 0 && !isOutside(node.line))
-        this.#refuse(
-          node,
-          'stands for the same placed node as an earlier line. To make a copy, give it a parent and a name.',
-        );
-    } else (owner!.lines ??= new Map()).set((node.entry = entry), node);
-  }
-
-  /** Lines mostly come in their scene's order, and comparing an id is quicker than looking it up. */
-  #entryOf(table: SceneTable, { placed }: TreeNode): number {
-    const { ids } = table;
-    if (ids[this.#lastEntry] !== placed && ids[++this.#lastEntry] !== placed) {
-      const entry = entryOf(table, placed!);
-      if (entry < 0) return entry;
-      this.#lastEntry = entry;
+    let entries = this.#entries.get(owner);
+    if (!entries) {
+      this.#tables.budget.charge(mapSize(0));
+      this.#entries.set(owner, (entries = new Map()));
     }
-    return this.#lastEntry;
+    if (!entries.has(entry)) {
+      entries.set(entry, node);
+      nodes.set(node, N.ENTRY, entry);
+    } else if (this.#hasNoPlace(node))
+      this.#refuse(
+        node,
+        'stands for the same placed node as an earlier line. To make a copy, give it a parent and a name.',
+      );
   }
 
-  #slotOfPlaced(node: TreeNode): KindSlot {
-    const { line, owner } = node;
-    if (!owner && node.ownerId >= 0)
-      this.#refuse(node, `has the owner ${node.ownerId}, which is not in the save.`);
-    const table = owner?.slot!.table ?? this.#refuse(node, 'needs both of placed and in, or neither.');
+  /** In its owner's table. Lines mostly come in that order, and comparing an id is quicker than looking it up. */
+  #entryOf(table: SceneTable, node: number): number {
+    if (this.nodes.get(node, N.NAMED_ENTRY) < 0) {
+      const id = this.#placedIdOf(node)!;
+      if (table.ids[++this.#lastEntry] !== id) this.#lastEntry = entryOf(table, id);
+      this.nodes.set(node, N.NAMED_ENTRY, this.#lastEntry);
+    }
+    return this.nodes.get(node, N.NAMED_ENTRY);
+  }
+
+  #slotOfPlaced(node: number): KindSlot {
+    const line = this.lineOf(node);
+    const ownerId = this.nodes.get(node, N.OWNER_ID);
+    if (ownerId >= 0 && this.nodeOf(ownerId) < 0)
+      this.#refuse(node, `has the owner ${ownerId}, which is not in the save.`);
+    const table = this.#ownersTable(node) ?? this.#refuse(node, 'needs both of placed and in, or neither.');
     const entry = this.#entryOf(table, node);
     if (entry < 0) this.#refuse(node, `is not among the ids of the scene ${quote(table.path)}.`);
-    // The table's own string is quicker to compare.
-    node.placed = table.ids[entry];
     const isOther = (line.class ?? line.scene ?? line.role ?? line.groups ?? line.late) !== undefined;
     return isOther
       ? this.#newSlot(node, table.kinds[table.kindIndexes[entry]!])
@@ -240,13 +311,17 @@ export class NodeTree {
 
   #slotOfEntry({ kinds, kindIndexes }: SceneTable, entry: number): KindSlot {
     const kind = kinds[kindIndexes[entry]!]!;
-    let slot = this.#slots.get(kind);
-    if (!slot) this.#slots.set(kind, (slot = this.#out.slotOf(kind)));
+    let slot = this.#kindSlots.get(kind);
+    if (!slot) this.#kindSlots.set(kind, (slot = this.#out.slotOf(kind)));
     return slot;
   }
 
-  #slotOfLine(node: TreeNode): KindSlot {
-    const { line } = node;
+  #slotOfLine(node: number): KindSlot {
+    return (this.#itemSlots[this.nodes.get(node, N.ITEM)] ??= this.#slotOfItem(node));
+  }
+
+  #slotOfItem(node: number): KindSlot {
+    const line = this.lineOf(node);
     const key = line.scene ?? line.class;
     let known = this.#likeLines.get(key);
     if (!known) this.#likeLines.set(key, (known = []));
@@ -265,89 +340,95 @@ export class NodeTree {
     return slot;
   }
 
-  #newSlot(node: TreeNode, usual?: Kind): KindSlot {
-    return this.#out.slotOf(this.#tables.kindOf(node.line, usual) ?? this.#refuse(node, 'needs a class.'));
+  #newSlot(node: number, usual?: Kind): KindSlot {
+    return this.#out.slotOf(
+      this.#tables.kindOf(this.lineOf(node), usual) ?? this.#refuse(node, 'needs a class.'),
+    );
   }
 
-  /** Gives rows to some of the nodes, and returns how many it has met that have no line. */
-  #walk(waiting: TreeNode[], tableCount: number): number {
-    const placed = objectList<TreeNode>();
-    let implied = 0;
-    for (let count = 0, node; count + implied < PER_STEP && (node = waiting.pop()); count++) {
-      node.row = this.nodes.push(node) - 1;
-      if (node.nesting > tableCount) throw corrupt('a scene has an instance of itself.');
-      if (placed.length > 0) placed.length = 0;
-      if (node.slot!.table) implied += this.#addPlaced(placed, node, -1);
-      if (node.entry >= 0) implied += this.#addPlaced(placed, node.owner!, node.entry);
-      const children = placed.length > 0 ? merge(placed, node.children ?? []) : node.children;
-      for (let i = (children?.length ?? 0) - 1; i >= 0; i--) {
-        children![i]!.parent = node;
-        waiting.push(children![i]!);
-      }
+  /** Gives rows to some of the nodes, and adds those that they imply. */
+  #walk(waiting: number[], tableCount: number): void {
+    const { nodes, order } = this;
+    const end = order.length + nodes.count + PER_STEP;
+    const placed: number[] = [];
+    for (let node; order.length + nodes.count < end && (node = waiting.pop()) !== undefined;) {
+      nodes.set(node, N.ROW, order.push(node) - 1);
+      if (nodes.get(node, N.NESTING) >= tableCount) throw corrupt('a scene has an instance of itself.');
+      const entry = nodes.get(node, N.ENTRY);
+      if (this.slotOf(node).table) this.#addPlaced(placed, node, -1);
+      if (entry >= 0) this.#addPlaced(placed, nodes.get(node, N.OWNER), entry);
+      const first = waiting.length;
+      for (let child = nodes.get(node, N.LAST_CHILD); child >= 0; child = nodes.get(child, N.CHILD_BEFORE))
+        waiting.push(child);
+      if (placed.length > 0)
+        for (const child of this.#merge(placed.splice(0), waiting.splice(first).reverse()).reverse())
+          waiting.push(child);
+      for (let i = first; i < waiting.length; i++) nodes.set(waiting[i]!, N.PARENT, node);
     }
-    return implied;
   }
 
   /** Adds the nodes that stand where an instance's scene places them, below one entry. */
-  #addPlaced(placed: TreeNode[], owner: TreeNode, parent: number): number {
-    const table = owner.slot!.table!;
-    const { destroyed, unsaved } = owner.line;
-    if (destroyed || unsaved) owner.lacking ??= new Set([...(destroyed ?? []), ...(unsaved ?? [])]);
-    let implied = 0;
-    for (const entry of childrenIn(table, parent)) {
-      let node = owner.lines?.get(entry);
-      if (
-        node
-          ? node.parentId >= 0 || isOutside(node.line) || node.row === 0
-          : owner.lacking?.has(table.ids[entry]!)
-      )
-        continue;
-      if (!node) {
-        node = new TreeNode();
-        node.slot = this.#slotOfEntry(table, entry);
-        node.owner = owner;
-        node.entry = entry;
-        node.nesting = owner.nesting + 1;
-        implied++;
-      }
+  #addPlaced(placed: number[], owner: number, parent: number): void {
+    const { nodes } = this;
+    const table = this.slotOf(owner).table!;
+    const children = childrenIn(table, parent);
+    if (children.length === 0) return;
+    const { destroyed, unsaved } = this.lineOf(owner);
+    if ((destroyed || unsaved) && !this.#lacking.has(owner))
+      this.#lacking.set(owner, new Set([...(destroyed ?? []), ...(unsaved ?? [])]));
+    const entries = this.#entries.get(owner);
+    const lacking = this.#lacking.get(owner);
+    for (const entry of children) {
+      let node = entries?.get(entry);
+      if (node === undefined) {
+        if (lacking?.has(table.ids[entry]!)) continue;
+        this.#setSlot((node = nodes.add()), this.#slotOfEntry(table, entry));
+        nodes.set(node, N.OWNER, owner);
+        nodes.set(node, N.ENTRY, entry);
+        nodes.set(node, N.NAMED_ENTRY, entry);
+        nodes.set(node, N.NESTING, nodes.get(owner, N.NESTING) + 1);
+      } else if (!this.#hasNoPlace(node) || nodes.get(node, N.ROW) === 0) continue;
       placed.push(node);
     }
-    return implied;
+  }
+
+  /** Those with a parent on their line come last, unless they have an index. */
+  #merge(placed: readonly number[], others: readonly number[]): number[] {
+    const all: number[] = [];
+    let next = 0;
+    for (const other of others) {
+      const { index = Infinity } = this.lineOf(other);
+      while (next < placed.length && all.length < index) all.push(placed[next++]!);
+      all.push(other);
+    }
+    return all.concat(placed.slice(next));
+  }
+
+  #checkIsReached(node: number): void {
+    if (this.nodes.get(node, N.ROW) >= 0) return;
+    this.#refuse(
+      node,
+      this.nodes.get(node, N.PARENT_ID) >= 0
+        ? 'is below a node that is its own ancestor, or that is destroyed.'
+        : 'is placed below a node that is destroyed. Delete its line, or give it a parent.',
+    );
   }
 
   #giveIds(counts: Counts): void {
+    const { nodes } = this;
+    const without: number[] = [];
     let last = -1;
-    for (const node of this.nodes) {
-      if (node.id >= 0) last = node.id;
-      else if (node.entry >= 0) {
-        const { ids } = node.owner!.line;
-        const key = ids && escapeKey(node.placedId);
+    for (const node of this.order) {
+      if (nodes.get(node, N.ID) >= 0) last = nodes.get(node, N.ID);
+      else if (nodes.get(node, N.ENTRY) >= 0) {
+        const { ids } = this.lineOf(nodes.get(node, N.OWNER));
+        const key = ids && escapeKey(this.#placedIdOf(node)!);
         this.#takeId(node, (last = ids && Object.hasOwn(ids, key!) ? ids[key!]! : last + 1));
       }
-      if (node.id >= counts.nextId) counts.nextId = node.id + 1;
+      const id = nodes.get(node, N.ID);
+      if (id < 0) without.push(node);
+      else if (id >= counts.nextId) counts.nextId = id + 1;
     }
-    for (const node of this.nodes) if (node.id < 0) node.id = counts.nextId++;
+    for (const node of without) nodes.set(node, N.ID, counts.nextId++);
   }
-}
-
-/** Those with a parent on their line come last, unless they have an index. */
-function merge(placed: readonly TreeNode[], others: readonly TreeNode[]): TreeNode[] {
-  const all: TreeNode[] = [];
-  let next = 0;
-  for (const other of others) {
-    while (next < placed.length && all.length < (other.line.index ?? Infinity)) all.push(placed[next++]!);
-    all.push(other);
-  }
-  return all.concat(placed.slice(next));
-}
-
-function* inSteps<Item>(items: readonly Item[], visit: (item: Item) => unknown): Steps<void> {
-  for (let from = 0; from < items.length; from += PER_STEP) {
-    for (let i = from, end = Math.min(from + PER_STEP, items.length); i < end; i++) visit(items[i]!);
-    yield;
-  }
-}
-
-function isOutside({ unloaded, pooled }: NodeLine): boolean {
-  return !!unloaded || !!pooled;
 }

@@ -53,8 +53,9 @@ export function* readDocument(
   const levelFields = E.need(document.levels ?? [], E.isList, 'levels', 'an array').map((level, i) =>
     E.need(level, E.isFields, `levels[${i}]`, 'an object'),
   );
+  const worldLineCount = lines?.nodes.count ?? 0;
   const lengthOf = (section: E.Fields): number =>
-    ((section === document && lines?.nodes) || E.need(section.nodes, E.isList, 'nodes', 'an array')).length;
+    (section === document && worldLineCount) || E.need(section.nodes, E.isList, 'nodes', 'an array').length;
   const lineCount = [document, ...levelFields].reduce((count, section) => count + lengthOf(section), 0);
   let nodeCount = 0;
   const counts = {
@@ -88,7 +89,7 @@ export function* readDocument(
       keepIndex(index);
       if (document.currentScene !== undefined)
         currentScene = E.need(
-          reader.tree.nodeOf(document.currentScene)?.row,
+          reader.tree.rowOf(document.currentScene),
           E.isCount,
           'currentScene',
           "a node's id",

@@ -92,7 +92,7 @@ function decoderOf(
   return (text) =>
     readAsWritten(utf8(`{${text}\n}`), tables.budget, function* (section, lines) {
       checkKeys(section, LEVEL_KEYS, 'a level');
-      let count = (lines?.nodes ?? need(section.nodes, isList, 'nodes', 'an array')).length;
+      let count = lines?.nodes.count ?? need(section.nodes, isList, 'nodes', 'an array').length;
       const addNodes = (more: number): void => checkNodeCount((count += more), limits);
       const index = yield* new SectionReader(section, key, tables, 2, true, lines).read({ nextId, addNodes });
       verifyOneBranch(index);

@@ -1,9 +1,8 @@
 import { quote } from '../../errors.ts';
 import { mapSize } from '../../snapshot/heap-sizes.ts';
-import { objectList } from '../../snapshot/object-list.ts';
 import { Places } from '../../snapshot/places.ts';
 import { LOOSE_HOLDER, type RecordsIndex } from '../../snapshot/records-index.ts';
-import { RecordsWriter, type SplitName, splitName } from '../../snapshot/records-writer.ts';
+import { RecordsWriter } from '../../snapshot/records-writer.ts';
 import { linkReference, MAX_LINK } from '../../snapshot/records.ts';
 import { corrupt } from '../../snapshot/verify.ts';
 import { type Fields, isFields, isTexts, need } from '../envelope.ts';
@@ -11,7 +10,8 @@ import { scan } from '../scan.ts';
 import { scaled, type Steps } from '../steps.ts';
 import { tablesByPath } from '../tables/scenes.ts';
 import type { DocumentTables } from './document-tables.ts';
-import { type Counts, NodeTree, type TreeNode } from './node-tree.ts';
+import { PROPS_AT } from './node-table.ts';
+import { type Counts, NodeTree } from './node-tree.ts';
 import type { Lines } from './split-lines.ts';
 import { unescapeKey } from './tags.ts';
 import { giveUp } from './text-input.ts';
@@ -33,8 +33,8 @@ export class SectionReader {
   readonly #values: ValueReader;
   readonly #tableCount: number;
   readonly #isIntact: boolean;
-  readonly #noted = objectList<TreeNode>();
-  readonly #name: SplitName = { stem: '', number: -1 };
+  /** The rows that have an origin, or a list of destroyed nodes. */
+  readonly #noted: number[] = [];
 
   constructor(
     section: Fields,
@@ -46,7 +46,7 @@ export class SectionReader {
   ) {
     this.#isIntact = isIntact;
     const items = section.nodes as unknown[];
-    const size = (lines?.nodes ?? items).length * BYTES_PER_LINE;
+    const size = (lines?.nodes.count ?? items.length) * BYTES_PER_LINE;
     const scenes = tablesByPath(
       need(section.tables ?? [], isTexts, 'tables', 'a list of scenes').map((key) => tables.sceneOf(key)),
     );
@@ -57,21 +57,21 @@ export class SectionReader {
     this.#tableCount = scenes.size;
     this.#out = new RecordsWriter((path) => scenes.get(path), size);
     this.#out.budget = tables.budget;
-    this.tree = new NodeTree(items, lines?.nodes, section.key as string | undefined, tables, this.#out);
+    this.tree = new NodeTree(items, lines, section.key as string | undefined, tables, this.#out);
     this.#values = new ValueReader(this.#out, objects, this.tree, tables, version === 1, lines?.input);
   }
 
   *read(counts: Counts, loose?: readonly unknown[]): Steps<RecordsIndex> {
     const out = this.#out;
     const values = this.#values;
-    const { nodes } = this.tree;
+    const { order } = this.tree;
     yield* this.tree.build(counts, this.#tableCount);
     if (!this.#isIntact) this.tree.checkNames();
     if (loose) {
       out.startLoose(loose.length);
       values.items(LOOSE_HOLDER, loose);
     }
-    for (let row = 0; row < nodes.length || values.drain(PER_STEP); yield row / nodes.length)
+    for (let row = 0; row < order.length || values.drain(PER_STEP); yield row / order.length)
       row = this.#writeSome(row);
     values.finishViews();
     this.#writeNotes();
@@ -83,48 +83,40 @@ export class SectionReader {
 
   /** Returns the next row. It stops early where many objects are waiting. */
   #writeSome(row: number): number {
-    const { nodes } = this.tree;
+    const { order } = this.tree;
     for (
-      const end = Math.min(row + PER_STEP, nodes.length);
+      const end = Math.min(row + PER_STEP, order.length);
       row < end && !this.#values.drain(PER_STEP);
       row++
     )
-      this.#writeRow(nodes[row]!);
+      this.#writeRow(row, order[row]!);
     // The table of strings grows in one step.
     this.#out.budget!.keepFree(mapSize(this.#out.strings.length));
     return row;
   }
 
-  #writeRow(node: TreeNode): void {
+  #writeRow(row: number, node: number): void {
+    const { tree } = this;
     const out = this.#out;
-    const { line, row } = node;
-    const slot = node.slot!;
-    const { layout, role, home } = slot.kind;
-    const name = node.name ? splitName(node.name, this.#name, slot.stem) : null;
-    out.startRow(
-      slot,
-      node.id,
-      node.parent?.row ?? -1,
-      node.gap,
-      name,
-      node.owner?.row ?? -1,
-      home && node.placedId,
-    );
-    if (layout) this.#values.record(row, layout, line, node.propsAt);
-    else if (node.propsAt >= 0) giveUp();
+    const line = tree.lineOf(node);
+    const propsAt = tree.nodes.get(node, PROPS_AT);
+    const { layout, role } = tree.slotOf(node).kind;
+    tree.startRow(node);
+    if (layout) this.#values.record(row, layout, line, propsAt);
+    else if (propsAt >= 0) giveUp();
     else if (role === 'held') {
       if (line.link === undefined) this.#values.refuse(row, ' needs the number of a link.');
       out.claims.push((line.link as number | undefined) ?? 0);
       out.reference(linkReference(Math.min(out.claims.at(-1)!, MAX_LINK)));
     } else if (line.props) this.#values.refuse(row, ' is only structure, so it cannot have props.');
     out.endRow();
-    if (line.origin || line.destroyed || line.maybeDestroyed) this.#noted.push(node);
+    if (line.origin || line.destroyed || line.maybeDestroyed) this.#noted.push(row);
   }
 
   #writeNotes(): void {
     const out = this.#out;
-    for (const { line, row } of this.#noted) {
-      const { origin, destroyed, maybeDestroyed } = line;
+    for (const row of this.#noted) {
+      const { origin, destroyed, maybeDestroyed } = this.tree.lineOf(this.tree.order[row]!);
       if (destroyed || maybeDestroyed)
         out.destroyed(row, {
           ids: [...(destroyed ?? []), ...(maybeDestroyed ?? [])],
@@ -133,7 +125,7 @@ export class SectionReader {
       if (!origin) continue;
       const { how, by, as = '', nthOfName = 0, nthOfClass = 0, fingerprint } = origin;
       // A maker only helps to find a node again, so a player may delete it.
-      const maker = this.tree.nodeOf(by)?.row ?? -1;
+      const maker = this.tree.rowOf(by);
       out.origin(row, { birth: fingerprint, arrival: how, maker, name: as, nthOfName, nthOfClass });
     }
     const byScene = need(this.#section.destroyedByScene ?? {}, isFields, 'destroyedByScene', 'an object');

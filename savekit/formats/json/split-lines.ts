@@ -1,10 +1,9 @@
 import { SaveError } from '../../errors.ts';
 import type { MemoryBudget } from '../../snapshot/memory-budget.ts';
-import { objectList } from '../../snapshot/object-list.ts';
 import { textWithin } from '../byte-views.ts';
 import type { Fields } from '../envelope.ts';
 import { join, scaled, type Steps } from '../steps.ts';
-import { NODE_SIZE, TreeNode } from './node-tree.ts';
+import * as N from './node-table.ts';
 import { parseJson } from './parse-json.ts';
 import * as P from './phrases.ts';
 import { giveUp, TextInput } from './text-input.ts';
@@ -14,7 +13,9 @@ const LINES_PER_STEP = 512;
 /** How much of the reading the splitting is. */
 const SPLIT = 0.25;
 const LINE_END = 10;
+const QUOTE = 34;
 const COMMA = 44;
+const BACKSLASH = 92;
 const OPEN = 123;
 const CLOSE = 125;
 const NODES = new Phrase('\n"nodes": [');
@@ -23,7 +24,7 @@ const LEVELS_END = '\n}\n]';
 
 /** The lines of a text, as far as they are not parsed. */
 export interface Lines {
-  readonly nodes: readonly TreeNode[];
+  readonly nodes: N.NodeTable;
   readonly input: TextInput;
   /** The text of each remembered level, which the document then lacks. */
   levels: readonly string[] | undefined;
@@ -31,7 +32,7 @@ export interface Lines {
 
 /**
  * Parses the world or a level, if it is as the game wrote it. Making objects of all lines would take as long as the
- * rest of a load. So each line's ids and names go straight into a node, and its `props` stay text until its row is
+ * rest of a load. So each line's ids go straight into a table, and its name and `props` stay text until its row is
  * written. The `nodes` of the document have only the other keys, and lines that are equal in those share an item.
  */
 export function* splitLines(
@@ -72,46 +73,41 @@ export function* readAsWritten<T>(
 }
 
 class LineSplitter implements Lines {
-  readonly nodes = objectList<TreeNode>();
+  readonly nodes: N.NodeTable;
   readonly input: TextInput;
   levels: Lines['levels'] = undefined;
   readonly rest = new TextOutput();
-  readonly #budget: MemoryBudget;
   /** By the hash of their text: the items of `nodes` that lines can share. */
   readonly #items = new Map<number, { from: number; length: number; item: number }>();
   #itemCount = 0;
 
   constructor(bytes: Uint8Array, budget: MemoryBudget) {
     this.input = new TextInput(bytes, budget);
-    this.#budget = budget;
+    this.nodes = new N.NodeTable(budget, Math.min(bytes.length >> 8, 1 << 15));
   }
 
   /** Returns whether any lines are left. */
   splitSome(): boolean {
     const { input } = this;
     for (let i = 0; i < LINES_PER_STEP; i++) {
-      const start = input.at;
-      this.nodes.push(this.#split());
-      // Its strings take at most two bytes for each of the text.
-      this.#budget.charge(NODE_SIZE + (input.at - start) * 2);
+      this.#split(this.nodes.add());
       if (!input.acceptChar(COMMA)) return input.bytes[input.at + 1] === 93 ? false : giveUp();
     }
     return true;
   }
 
-  #split(): TreeNode {
-    const { input } = this;
+  #split(node: number): void {
+    const { input, nodes } = this;
     const { bytes } = input;
-    const node = new TreeNode();
-    if ((node.id = this.#countAfter(P.ID)) < 0) giveUp();
-    node.parentId = this.#countAfter(P.PARENT);
-    node.name = this.#textAfter(P.NAME);
-    node.ownerId = this.#countAfter(P.OWNER);
-    node.placed = this.#textAfter(P.PLACED);
+    nodes.set(node, N.ID, input.accept(P.ID) ? input.count() : giveUp());
+    if (input.accept(P.PARENT)) nodes.set(node, N.PARENT_ID, input.count());
+    if (input.accept(P.NAME)) nodes.set(node, N.NAME_AT, this.#skipText());
+    if (input.accept(P.OWNER)) nodes.set(node, N.OWNER_ID, input.count());
+    if (input.accept(P.PLACED)) nodes.set(node, N.PLACED_AT, this.#skipText());
     const from = input.at;
     let to = (input.at = input.find(OPEN) + 1 - P.PROPS.length);
     if (to >= from && input.accept(P.PROPS)) {
-      node.propsAt = input.at;
+      nodes.set(node, N.PROPS_AT, input.at);
       // Most lines have no other brace until their end.
       const close = input.find(CLOSE);
       if (bytes[close + 1] === CLOSE && bytes[close + 2] === COMMA && bytes[close + 3] === LINE_END)
@@ -126,19 +122,26 @@ class LineSplitter implements Lines {
     const end = lineEnd - (bytes[lineEnd - 1] === COMMA ? 2 : 1);
     if (bytes[end] !== CLOSE || end < tail) giveUp();
     input.at = end + 1;
-    if (to === from) node.item = this.#itemOf(tail, end);
-    else node.item = tail === end ? this.#itemOf(from, to) : this.#addItem(from, to, tail, end);
-    return node;
+    const item =
+      to === from
+        ? this.#itemOf(tail, end)
+        : tail === end
+          ? this.#itemOf(from, to)
+          : this.#addItem(from, to, tail, end);
+    nodes.set(node, N.ITEM, item);
   }
 
-  #countAfter(key: Phrase): number {
-    return this.input.accept(key) ? this.input.count() : -1;
-  }
-
-  #textAfter(key: Phrase): string | undefined {
-    if (!this.input.accept(key)) return undefined;
-    const text = this.input.value();
-    return typeof text === 'string' ? text : giveUp();
+  /** Returns where it starts. */
+  #skipText(): number {
+    const { input } = this;
+    const from = input.at;
+    if (!input.acceptChar(QUOTE)) giveUp();
+    input.at = input.find(QUOTE) + 1;
+    if (input.bytes[input.at - 2] === BACKSLASH) {
+      input.at = from;
+      input.skip();
+    }
+    return from;
   }
 
   #itemOf(from: number, to: number): number {

@@ -91,6 +91,13 @@ export class TextInput {
     return false;
   }
 
+  /** The text at a position, if that is not -1. */
+  textAt(at: number): string | undefined {
+    if (at < 0) return undefined;
+    this.at = at;
+    return this.value() as string;
+  }
+
   /** Any value. */
   value(): unknown {
     const { bytes, at: from } = this;

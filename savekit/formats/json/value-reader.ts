@@ -172,8 +172,8 @@ export class ValueReader {
       else if (input.accept(P.TRUE)) out.primitive(true);
       else if (input.accept(P.FALSE)) out.primitive(false);
       else if (input.accept(P.NODE)) {
-        out.reference(this.#tree.nodeOf(input.count())?.row ?? giveUp());
-        if (!input.acceptChar(CLOSE)) giveUp();
+        const row = this.#tree.rowOf(input.count());
+        out.reference(row >= 0 && input.acceptChar(CLOSE) ? row : giveUp());
       } else this.#value(position, input.value(), tag);
     }
   }
@@ -248,10 +248,8 @@ export class ValueReader {
   }
 
   #rowOf(id: unknown): number {
-    return (
-      this.#tree.nodeOf(id)?.row ??
-      J.mistake('refers to a node that is not in the save. Put null in its place.')
-    );
+    const row = this.#tree.rowOf(id);
+    return row >= 0 ? row : J.mistake('refers to a node that is not in the save. Put null in its place.');
   }
 
   #mention(value: unknown, identity?: unknown): void {
@@ -312,7 +310,7 @@ export class ValueReader {
     if (how < 0 || !isSound) J.mistake('has an identity that the game did not write.');
     if (how === R.BY_TRANSFORM && isFields(first) && first.$node !== undefined) this.#rowOf(first.$node);
     // A holder only helps to find an object again, so a player may delete it.
-    if (isFields(first) && first.$node !== undefined && !this.#tree.nodeOf(first.$node)) return;
+    if (isFields(first) && first.$node !== undefined && this.#tree.nodeOf(first.$node) < 0) return;
     this.#out.startIdentity(object, how);
     this.items(holderOfObject(object), [first ?? { $node: null }, field]);
   }

@@ -13,7 +13,8 @@ export function objectOfVersion1(tag: string, value: Fields, tree: NodeTree): Fi
   if (tag !== '$part') return undefined;
   const [node, field] = isList(value.$part) ? value.$part : [];
   if (!isFields(node) || !isText(field)) mistake('is not a value that a save can hold.');
-  const layout = tree.nodeOf(node.$node)?.slot!.kind.layout;
+  const holder = tree.nodeOf(node.$node);
+  const layout = holder < 0 ? null : tree.slotOf(holder).kind.layout;
   const isFlat = mathTagOfDefault(layout?.defaults[layout.fields.indexOf(field)]) === VECTOR2;
   const identity = { transform: node, field };
   // A load takes the node's own part, so the numbers do not count.
