@@ -9,6 +9,7 @@ import { checksumOf, runInSlices, scaled, type Steps } from '../steps.ts';
 import { checksumOfVersion1 } from '../v1/json-checksum.ts';
 import { roomToParse } from './json-meter.ts';
 import { parseJson, textIn } from './parse-json.ts';
+import { readAsWritten } from './split-lines.ts';
 import { keepSpecimens } from './specimens.ts';
 import { readDocument } from './read-document.ts';
 import { chargeForWriting, checkJsonSize, preamble, writeJson } from './write-json.ts';
@@ -60,6 +61,10 @@ function* readJson(bytes: Uint8Array, limits: Limits): Steps<Snapshot> {
   if (nodeCount) checkNodeCount(Number(nodeCount), limits);
   const isAsWritten = yield* isIntact(bytes);
   const budget = new MemoryBudget();
+  if (isAsWritten && version === '2')
+    return (yield* readAsWritten(bytes, budget, (document, lines) =>
+      readDocument(document, limits, budget, true, lines),
+    )).snapshot;
   const document = parseJson(bytes, budget, isAsWritten);
   yield PARSED;
   const { snapshot, checkSorts } = yield* scaled(

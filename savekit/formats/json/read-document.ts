@@ -9,11 +9,11 @@ import * as E from '../envelope.ts';
 import { scaled, type Steps } from '../steps.ts';
 import { upgrade } from '../v1/upgrade.ts';
 import { DocumentTables } from './document-tables.ts';
-import { SectionReader } from './section-reader.ts';
+import { readLevels } from './read-levels.ts';
+import { LEVEL_KEYS, SECTION_KEYS, SectionReader } from './section-reader.ts';
 import { checkSorts } from './sorts.ts';
+import type { Lines } from './split-lines.ts';
 
-const SECTION_KEYS = ['nodes', 'objects', 'destroyedByScene', 'tables', 'classes'];
-const LEVEL_KEYS = ['key', 'within', 'leftAt', ...SECTION_KEYS];
 const HEAD_KEYS = [
   'savekit',
   'checksum',
@@ -41,6 +41,7 @@ export function* readDocument(
   limits: Limits,
   budget: MemoryBudget,
   isIntact = false,
+  lines?: Lines,
 ): Steps<ReadDocument> {
   if (!E.isFields(value) || value.savekit === undefined)
     throw new SaveError('unknown-format', 'This is not a save: it has no "savekit" version.');
@@ -52,7 +53,9 @@ export function* readDocument(
   const levelFields = E.need(document.levels ?? [], E.isList, 'levels', 'an array').map((level, i) =>
     E.need(level, E.isFields, `levels[${i}]`, 'an object'),
   );
-  const lengthOf = (section: E.Fields): number => E.need(section.nodes, E.isList, 'nodes', 'an array').length;
+  const worldLineCount = lines?.nodes.count ?? 0;
+  const lengthOf = (section: E.Fields): number =>
+    (section === document && worldLineCount) || E.need(section.nodes, E.isList, 'nodes', 'an array').length;
   const lineCount = [document, ...levelFields].reduce((count, section) => count + lengthOf(section), 0);
   let nodeCount = 0;
   const counts = {
@@ -67,7 +70,14 @@ export function* readDocument(
   function* read(section: E.Fields, topPath: string, loose?: unknown[]): Steps<Records> {
     // In version 1, each level has its own classes.
     const tables = section !== document && section.classes ? new DocumentTables(section, budget) : shared;
-    const reader = new SectionReader(section, topPath, tables, version, isIntact);
+    const reader = new SectionReader(
+      section,
+      topPath,
+      tables,
+      version,
+      isIntact,
+      section === document ? lines : undefined,
+    );
     const index = yield* scaled(
       reader.read(counts, loose),
       (part) => (linesRead + part * lengthOf(section)) / lineCount,
@@ -79,7 +89,7 @@ export function* readDocument(
       keepIndex(index);
       if (document.currentScene !== undefined)
         currentScene = E.need(
-          reader.tree.nodeOf(document.currentScene)?.row,
+          reader.tree.rowOf(document.currentScene),
           E.isCount,
           'currentScene',
           "a node's id",
@@ -98,7 +108,9 @@ export function* readDocument(
   const records = yield* isWorld
     ? read(document, '/root', [document.globals ?? {}, ...links, ...entries])
     : read(document, '.');
-  const levels: Level[] = [];
+  const levels: Level[] = lines?.levels
+    ? yield* readLevels(lines.levels, shared, links, counts.nextId, limits)
+    : [];
   for (const [i, fields] of levelFields.entries()) {
     const level = E.levelFromFields(fields, i);
     E.checkKeys(fields, LEVEL_KEYS, `levels[${i}]`);
