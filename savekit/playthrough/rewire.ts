@@ -199,7 +199,7 @@ export function reconnect(
   if (losses.length === 0) return;
   const byBirth = rowFinder(bound, bound.rowsBornAs(losses.map(({ dead }) => dead.birth)));
   // The rows of a branch may have the births of another node's branch.
-  const byName = branch && groupBy(bound.newRows(), (row) => bound.nodes[row]!.name);
+  const byName = branch && groupBy(bound.newRows(), (row) => bound.resolved.nameOf(row));
   const rowOf = (dead: NodeState): number | undefined =>
     byBirth(dead) ??
     byName

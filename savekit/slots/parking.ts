@@ -63,7 +63,7 @@ export class Parking {
     const options = { extension: this.#shelf.extensionOf(bytes), isUrgent: true };
     this.#own.add(id);
     const parking = [
-      difference && storage.write([AREA, ...name, id + DIFFERENCE], difference, options),
+      ...(difference ? [storage.write([AREA, ...name, id + DIFFERENCE], difference, options)] : []),
       storage.write([AREA, ...name, id], bytes, options),
     ];
     audienceOf(storage).tellOtherTabs(name);

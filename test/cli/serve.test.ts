@@ -20,7 +20,7 @@ test('serve syncs devices through a folder, for pages of this machine only, unti
   const [url, port] = /http:\/\/127\.0\.0\.1:(\d+)/.exec(String(await once(child.stdout, 'data')))!;
 
   const { away } = await inStep(httpStorage(url));
-  await away.sync({}, httpStorage(url, { headers: { authorization: 'Bearer bob' } }));
+  await away.sync({ slots: () => true }, httpStorage(url, { headers: { authorization: 'Bearer bob' } }));
   expect(filesIn(folder).filter((file) => file.includes('/saves/'))).toEqual([
     '.players/bob/saves/a.sav',
     '.players/player/saves/a.sav',

@@ -183,22 +183,28 @@ describeWithPostgres('sessions on PostgreSQL', (cluster) => {
       expect(await itemsOf('ann', 'bob')).toEqual([[], ['sword']]);
     });
 
-    test.each(['discarded', 'freed', 'taken'])(
-      'that failed ends the others when one side is %s',
-      async (how) => {
-        const { ann, bob, cat, sell } = await market({ retryFor: 0 });
-        const ends = Promise.all([endOf(bob), endOf(cat)]);
-        link.cut();
-        await Promise.allSettled([sell(), sell(bob, cat)]);
-        if (how === 'taken') await takeFromSilentServer('ann');
-        link.mend();
-        if (how === 'discarded') void ann.close({ save: false });
-        if (how === 'freed') ann.node.free();
-        await expect(cat.save()).rejects.toMatchObject({ name: 'SaveError' });
-        expect(await ends).toEqual(['lost', 'lost']);
-        expect(await itemsOf('ann', 'bob', 'cat')).toEqual([['sword'], [], []]);
-      },
-    );
+    test('that failed is stored with the final state of a side whose node is freed', async () => {
+      const { ann, bob, cat, sell } = await market({ retryFor: 0 });
+      link.cut();
+      await Promise.allSettled([sell(), sell(bob, cat)]);
+      link.mend();
+      ann.node.free();
+      await cat.save();
+      expect(await itemsOf('ann', 'bob', 'cat')).toEqual([[], [], ['sword']]);
+    });
+
+    test.each(['discarded', 'taken'])('that failed ends the others when one side is %s', async (how) => {
+      const { ann, bob, cat, sell } = await market({ retryFor: 0 });
+      const ends = Promise.all([endOf(bob), endOf(cat)]);
+      link.cut();
+      await Promise.allSettled([sell(), sell(bob, cat)]);
+      if (how === 'taken') await takeFromSilentServer('ann');
+      link.mend();
+      if (how === 'discarded') void ann.close({ save: false });
+      await expect(cat.save()).rejects.toMatchObject({ name: 'SaveError' });
+      expect(await ends).toEqual(['lost', 'lost']);
+      expect(await itemsOf('ann', 'bob', 'cat')).toEqual([['sword'], [], []]);
+    });
 
     test('that is confirmed leaves the other side alone when one is lost', async () => {
       const { ann, bob, sell } = await market();

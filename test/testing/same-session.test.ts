@@ -79,20 +79,21 @@ describe('a game that only a restart gets right is named', () => {
       place: '/root/Room.isOpen',
       text: /a load leaves as play left it: a #private field/,
     },
-    'a closure beside the level that keeps the dead boss': {
+    'a closure beside the level that remembers the kill': {
       game: arena(
         class extends Node {},
         class extends Node {
           seesBoss = true;
           _ready() {
-            const boss = this.getNode('../Room/Boss');
-            this.getTree().stepped.connect(() => (this.seesBoss = !boss.isFreed()), { owner: this });
+            let hasDied = false;
+            const look = () => (this.seesBoss = !(hasDied ||= !this.getNodeOrNull('../Room/Boss')));
+            this.getTree().stepped.connect(look, { owner: this });
           }
         },
       ),
       play: killBoss,
       place: '/root/Beside.seesBoss',
-      text: /a closure that keeps a node/,
+      text: /a closure that keeps a node or a count/,
     },
     "the dead boss's component in an unsaved field": {
       game: arena(
@@ -193,6 +194,17 @@ describe('a game that only a restart gets right is named', () => {
 });
 
 describe('a correct game passes', () => {
+  test('a closure beside the level that keeps the boss', async () => {
+    class Beside extends Node {
+      seesBoss = true;
+      _ready() {
+        const boss = this.getNode('../Room/Boss');
+        this.getTree().stepped.connect(() => (this.seesBoss = !boss.isFreed()), { owner: this });
+      }
+    }
+    expect(await resumes(arena(class extends Node {}, Beside), { play: killBoss })).toBeUndefined();
+  });
+
   test('a gate that opens when the boss dies, each time', async () => {
     let openings = 0;
     class Room extends Node {

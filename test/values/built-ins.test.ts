@@ -55,7 +55,8 @@ for (const [realm, make] of [
   });
 
   test(`those of ${realm} can be initial globals`, () => {
-    const { saves } = launch(new Project('globals'), { globals: make() });
+    const { saves, tree } = launch(new Project('globals'), { globals: make() });
+    tree.step(0);
     saves.globals.when.length = 0;
     saves.newGame();
     const { when, pattern, error } = saves.globals;
