@@ -53,10 +53,10 @@ export function redirectNode(node: Node, to: NodeState): void {
   noteRedirect(node);
 }
 
+/* oxlint-disable typescript/no-unsafe-declaration-merging -- All the hooks are optional. */
 export interface Node extends SaveHooks {}
 
 /** A member of a scene tree, with Godot 4's behaviour. A misuse throws and names the node. */
-// oxlint-disable-next-line typescript/no-unsafe-declaration-merging -- All the hooks are optional.
 export class Node {
   #state: NodeState;
 
