@@ -200,6 +200,7 @@ export class Lifecycle {
     if (!state.tree || !(state.flags & OWED_READY)) return;
     state.flags &= ~OWED_READY;
     if (state.extras) state.extras.readyRequest = null;
+    if (state.extras?.rolls?.stage === 'new') state.extras.rolls.stage = 'ready';
     if (state.flags & PROCESS_OFF && state.flags & HAS_PROCESS) {
       this.#core.gameCalls++;
       setProcessing(state, true);
@@ -231,7 +232,7 @@ export class Lifecycle {
     this.#emit(state.parent?.extras?.childExitingTree, node);
     if (state.family?.list().some(isInside)) this.#exitLatecomers(state);
     endStay(state);
-    if (state.extras?.rolls) state.extras.rolls.isOpen = false;
+    if (state.extras?.rolls) state.extras.rolls.stage = 'over';
     state.tree = null;
     state.flags &= ~(SETTLED | EXITING);
     core.withdraw(state);

@@ -3,6 +3,7 @@ import { defer } from './call-queue.ts';
 import { type Callable, invoke, isListener, type Listener, present } from './callable.ts';
 import { CallableIndex } from './callable-index.ts';
 import { Failures } from '../base/failures.ts';
+import { takeReplaced } from './load-wires.ts';
 import { access, extrasOf, type NodeState } from './node-state.ts';
 import type { Node } from './node.ts';
 import { noteChange } from './ongoing.ts';
@@ -97,6 +98,8 @@ export class Signal<Args extends unknown[] = []> {
     if (!isListener(listener)) throw new TypeError('Signal.connect needs a function or a callable.');
     const connections = (this.#connections ??= new Map<Handler, Connection>());
     const handler = listener as Handler;
+    if (wiring.isInLoadHook && typeof handler === 'function')
+      for (const old of takeReplaced(this, handler)) connections.delete(old);
     const known = this.#find(handler);
     // A load may have brought back what its start-up code or hooks connect.
     const isRedone = typeof handler !== 'function' && wiring.isInLoadHook;

@@ -66,6 +66,11 @@ export function isRemadeAtStart({ source, serial }: Connection, bootEnd: number)
   return source === 'start-up' || serial < bootEnd;
 }
 
+/** It is the same for the handlers that one piece of code makes. */
+export function codeOf(handler: Handler): string {
+  return typeof handler === 'function' ? handler.name + String(handler) : handler.method;
+}
+
 /** What a save notes of a callable's connection that play has ended. It is the same in every process. */
 export function markOf({ method, target }: Callable<any>): string {
   return `${method}@${nodeIn(target)?.birth ?? 0}`;

@@ -55,6 +55,17 @@ export function forgetReadings(state: NodeState): void {
 const SPARE_RESOURCES = 1024;
 const ledgers = new WeakMap<TreeCore, Map<string, Ledger>>();
 
+/**
+ * What a saved node had at the end of boot code that neither a save nor its constructor gives it, as after
+ * `hero._input = input`. A restart has it again, and so must a node that a load makes in place of that one.
+ */
+export interface Gifts {
+  /** By unsaved field: its value, and what a new instance has there. */
+  readonly fields: Map<string, readonly [value: unknown, usual: unknown]>;
+  /** The names of its unsaved children. */
+  readonly children: readonly string[];
+}
+
 /** The identities of one tree's nodes and resources, and what it has outside the tree, for one save group. */
 export class Ledger {
   readonly core: TreeCore;
@@ -75,6 +86,8 @@ export class Ledger {
   readonly booted: Map<NodeState, () => void> = new Map();
   /** The saved nodes that stood beside the level at the start, which boot code may have wired. */
   atStart: NodeState[] = [];
+  /** Those of them that have any. */
+  readonly gifts: Map<NodeState, Gifts> = new Map();
   /** The value of `wiring.changes` when a load last put the wiring right. */
   wiringSeen = -1;
   /** Classes of nodes that are known to have had the tag. */

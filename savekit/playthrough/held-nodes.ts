@@ -1,7 +1,7 @@
 import { isNode, isPublic } from '../../base/protocol.ts';
 import { isTable } from '../../base/tables.ts';
 import { nodeIn } from '../../engine/callable.ts';
-import type { NodeState } from '../../engine/node-state.ts';
+import { extrasOf, type NodeState } from '../../engine/node-state.ts';
 import { noteReach } from '../../engine/start-up.ts';
 import { homeOf, instancesIn } from '../values/components.ts';
 import { eachHeld } from '../values/held-objects.ts';
@@ -42,5 +42,8 @@ export function noteHeldNodes(state: NodeState, plan: Plan | undefined): void {
   const held = nodesHeldBy(state, plan, searchedTables);
   if (held.length === 0) return;
   const reached = new Set(state.extras?.reached);
-  for (const other of held) if (!reached.has(other)) noteReach(other, state);
+  for (const other of held) {
+    if (other.birth === 0 && !other.parent) extrasOf(other).keeper = state;
+    if (!reached.has(other)) noteReach(other, state);
+  }
 }

@@ -1,4 +1,5 @@
 import { Failures } from '../../base/failures.ts';
+import { asAfterLoadOf } from '../../engine/load-wires.ts';
 import { branchOf, FREED, isWithin, maybeHookedIn, type NodeState } from '../../engine/node-state.ts';
 import type { Node } from '../../engine/node.ts';
 import { pathOf } from '../../engine/paths.ts';
@@ -56,7 +57,8 @@ export class Hooked {
         if (state.flags & FREED || typeof node[hook] !== 'function' || this.#picks?.(state) === false)
           continue;
         if (state.tree) state.tree.gameCalls++;
-        node[hook]();
+        if (hook === 'afterLoad') asAfterLoadOf(state, () => node.afterLoad!());
+        else node[hook]();
       } catch (error) {
         failures.errors.push(hookFailed(`in ${hook} of ${pathOf(state)}`, error));
       }

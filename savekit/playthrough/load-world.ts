@@ -17,7 +17,7 @@ import { type Context, endRestore } from './context.ts';
 import { announceLoad, asLoadHook, Hooked } from './hooks.ts';
 import { type Resolution, resolveSnapshot, upgrade } from './prepare.ts';
 import { completeGlobals, restoreConstants } from './put-back.ts';
-import { needsRebuilding, partsOfLevel, reconnect, resetWiring } from './rewire.ts';
+import { needsRebuilding, partsOfLevel, passOnGifts, reconnect, resetWiring } from './rewire.ts';
 import { noteLoadedSharedState } from './shared-state.ts';
 import { beginWait, dropLapsedWaits, remember } from './waiting.ts';
 
@@ -211,7 +211,10 @@ export class WorldLoad {
     const { bound, filler } = restoration;
     completeGlobals(this.#context, this.#snapshot);
     this.#rewindRandom();
-    if (isBeforeStartUp) resetWiring(this.#context, restoration);
+    if (isBeforeStartUp) {
+      resetWiring(this.#context, restoration);
+      passOnGifts(this.#context, restoration);
+    }
     if (!ownsWorld) return;
     core.currentScene = bound.nodeAt(currentScene);
     ledger.waiting.clear();

@@ -26,14 +26,16 @@ import type { Restoration } from '../restore/restoration.ts';
 import type { RowNodes } from '../restore/row-nodes.ts';
 import { eachSignal } from '../model/signals.ts';
 import { spareNodes } from '../restore/spares.ts';
-import { forward, moveConnections } from '../restore/succession.ts';
+import { addSuccessors, forward, moveConnections, type Succession } from '../restore/succession.ts';
 import { groupBy } from '../snapshot/group-by.ts';
 import { ID, OWNER } from '../snapshot/records-index.ts';
+import { componentOf, componentsOf } from '../values/components.ts';
 import { contentOf } from '../values/content.ts';
 import { loadDict, peekReading } from '../values/dictionaries.ts';
 import type { SaveHooks } from '../values/hooks.ts';
 import { handOverKit } from '../values/kit.ts';
 import { replaceFrom, replaceUnsaved } from '../values/replace.ts';
+import { completeGifts, giveGifts } from './boot-gifts.ts';
 import type { Context } from './context.ts';
 
 /** Whether a restart would make the connection: a constructor, start-up code or boot code did. */
@@ -211,7 +213,8 @@ export function reconnect(
     !(connection.maker && connection.maker.flags & FREED) &&
     // The new node has those of its record.
     !isSavedConnection(connection, ledger);
-  const successors = new Map<Node, Node>();
+  const pairs: Succession[] = [];
+  const successors = new Map<unknown, unknown>();
   for (const { list, position, dead } of losses) {
     const next = bound.nodeAt(rowOf(dead) ?? -1) ?? unsaved.get(dead);
     if (!next) continue;
@@ -220,17 +223,44 @@ export function reconnect(
     moveConnections(dead.node, next.node, moves);
     handOverKit(dead.node, next.node, (maker) => !(stateOf(maker as Node).flags & FREED));
     filler.loader.inPlace.kits.rewire(next.node);
-    successors.set(dead.node, next.node);
+    completeGifts(dead, next, ledger);
+    addSuccessors(successors, [dead, next]);
+    addComponents(successors, dead.node, next.node);
+    pairs.push([dead, next]);
   }
   if (successors.size === 0) return;
   const { catalogue, specs } = bound.resolved;
-  const unfilled: object[] = branch ? [] : [outside()];
+  const unfilled: object[] = bound.isWorld ? [outside()] : [];
+  const saved = [...filler.loader.fields.withUnsaved];
+  // A saved field that holds the dead node has seen play free it, and that stands.
   for (const top of branch ? [branch] : [core.root, ...ledger.waiting.keys()])
-    for (const state of branchOf(top)) if (!specs[bound.rowOf(state)]?.binding) unfilled.push(state.node);
+    for (const state of branchOf(top))
+      if (!specs[bound.rowOf(state)]?.binding)
+        (state.groups.has(ledger.group) ? saved : unfilled).push(state.node);
   replaceFrom(unfilled, successors, catalogue);
-  replaceUnsaved(filler.loader.fields.withUnsaved, successors, catalogue);
+  replaceUnsaved(saved, successors, catalogue);
   // After a restart, its variables would hold the new ones too.
-  if (bound.isWorld) for (const [dead, next] of successors) forward([stateOf(dead), stateOf(next)]);
+  if (bound.isWorld) pairs.forEach(forward);
+}
+
+function addComponents(successors: Map<unknown, unknown>, dead: object, next: object): void {
+  for (const [key, component] of componentsOf(dead) ?? []) {
+    const successor = componentOf(next, key);
+    if (!successor || successor === component || successors.has(component)) continue;
+    successors.set(component, successor);
+    addComponents(successors, component, successor);
+  }
+}
+
+/** Before start-up code: the nodes that stand for those of boot code get what that had given them. */
+export function passOnGifts({ ledger }: Context, { bound }: Restoration): void {
+  const losses = lossesIn([...ledger.gifts.keys()]);
+  if (losses.length === 0) return;
+  const rowOf = rowFinder(bound, bound.newRows());
+  for (const { dead } of losses) {
+    const next = bound.nodeAt(rowOf(dead) ?? -1);
+    if (next) giveGifts(dead, next, ledger);
+  }
 }
 
 /** Only its dictionary shows what a holder has in private fields. One that has a replaced node there is given the successor. */

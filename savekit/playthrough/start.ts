@@ -16,6 +16,7 @@ import type { Snapshot } from '../snapshot/snapshot.ts';
 import { noteComponents } from '../values/components.ts';
 import { noteBootCallbacks } from '../values/play-closures.ts';
 import { MissingList } from '../values/missing-list.ts';
+import { noteGifts } from './boot-gifts.ts';
 import type { Context } from './context.ts';
 import { WorldLoad } from './load-world.ts';
 import { snapshotOf } from './save-world.ts';
@@ -80,6 +81,7 @@ export class Start {
       this.#snapshot = snapshot;
       context.entries.startOfWorld = { records: snapshot.records, objects: capture.objects };
       ledger.atStart = capture.savedNodes();
+      noteGifts(ledger);
       if (this.#watch) this.#objects = capture.objects;
     } catch (error) {
       this.#snapshot = undefined;

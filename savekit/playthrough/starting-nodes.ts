@@ -117,7 +117,8 @@ export function noteWiringBy(makers: readonly NodeState[], catalogue: ProjectCat
       unsearched.delete(state);
       const plan = catalogue.planOrNone(state.type);
       if (!plan || !mayHoldClosures(state.node, plan)) continue;
-      if (holdersBy.size === 0) for (const maker of makers) holdersBy.set(maker, []);
+      // Where a node and its ancestor have the same code, the closure counts as the nearer one's.
+      if (holdersBy.size === 0) for (const maker of makers.toReversed()) holdersBy.set(maker, []);
       for (let maker = state; ; maker = maker.parent!) {
         holdersBy.get(maker)?.push(state);
         if (maker === top) break;

@@ -14,7 +14,10 @@ import { Restoration, type RestoreOptions } from '../restore/restoration.ts';
 import { indexOf } from '../snapshot/scanner.ts';
 import { noteComponents } from '../values/components.ts';
 import { journal } from '../values/journal.ts';
+import { kitItems } from '../values/kit.ts';
 import { MissingList } from '../values/missing-list.ts';
+import { owedItemsOf, succeedOwedItems } from '../values/owed-kit.ts';
+import { replaceFrom } from '../values/replace.ts';
 import type { Context } from './context.ts';
 import { asLoadHook } from './hooks.ts';
 import { OwedStartUp } from './owed-start-up.ts';
@@ -77,11 +80,19 @@ function catchUp(context: Context, tops: readonly NodeState[], failures: Failure
   const owed = new OwedStartUp(context, (state) => inside.has(state));
   const options = { pinned: inside, keepsValues: true, afterStartUp: () => owed.undo() };
   const restoration = restorationOf(context, capture, options, failures);
+  const standIns = [...inside].flatMap(({ node }) => owedItemsOf(node));
   activities.enter({ kind: 'return', ledger, phase: 'change', restoration, owed }, (activity) => {
     asLoadHook(() =>
       withoutRolls(context, () => restoration.run(() => new Lifecycle(core, failures).attach(tops))),
     );
     owed.freeStrays(tops, restoration);
+    const successors = succeedOwedItems(standIns);
+    if (successors.size > 0)
+      replaceFrom(
+        [...inside].map(({ node }) => node),
+        successors,
+        ledger.tables.catalogue,
+      );
     activities.beginHooks(activity, failures);
   });
   ledger.damage ??= firstFailure(failures, 'while a waiting node came back');
@@ -100,7 +111,11 @@ function welcomeBooted(context: Context, state: NodeState, failures: Failures): 
   if (!copy || activities.answer('unload', ledger) === 'overruled') return;
   endWait(ledger, copy);
   const capture = new Capture(ledger, { tops: [copy], isShared: () => false, isRestoredAtOnce: true });
-  const options = { live: { tops: [state] }, objects: capture.objects, rebuilt: new Set(branchOf(copy)) };
+  // The stand-ins for the copy's closures would wait for start-up code that never runs.
+  const objects = capture.objects.map((each) =>
+    typeof each === 'function' && kitItems.byValue?.get(each)?.settle ? undefined : each,
+  );
+  const options = { live: { tops: [state] }, objects, rebuilt: new Set(branchOf(copy)) };
   const restoration = restorationOf(context, capture, options, failures);
   activities.enter({ kind: 'return', ledger, phase: 'change', restoration }, () => restoration.run());
   beginWait(ledger, state, null);

@@ -1,11 +1,10 @@
 import { CallQueue, strayCalls } from '../../engine/call-queue.ts';
 import type { Failures } from '../../base/failures.ts';
 import { serials } from '../../base/protocol.ts';
-import { addChild, destroy } from '../../engine/hierarchy.ts';
+import { addChild, destroy, detach } from '../../engine/hierarchy.ts';
 import { Lifecycle } from '../../engine/lifecycle.ts';
 import * as S from '../../engine/node-state.ts';
 import type { NodeState } from '../../engine/node-state.ts';
-import type { Node3D } from '../../engine/node-3d.ts';
 import type { Node } from '../../engine/node.ts';
 import { pathOf, pathsOf } from '../../engine/paths.ts';
 import { isMenu } from '../../engine/scene-swap.ts';
@@ -33,7 +32,13 @@ import { orderSiblings } from './sibling-order.ts';
 import { Spares } from './spares.ts';
 import { Spawns } from './spawns.ts';
 import { Suspects } from './suspects.ts';
-import { forward, handOverConnections, moveConnections, type Succession } from './succession.ts';
+import {
+  addSuccessors,
+  forward,
+  handOverConnections,
+  moveConnections,
+  type Succession,
+} from './succession.ts';
 
 export interface RestoreOptions extends FillOptions, OngoingOptions {
   /** The nodes that rows may reuse, and that go if they are saveable and have none. */
@@ -483,13 +488,8 @@ export class Restoration {
   /** Points whatever holds a replaced node or component at its successor, in unsaved fields too. */
   #redirect(pairs: readonly Succession[]): void {
     const { bound } = this;
-    const successors = new Map<unknown, unknown>(pairs.map(([old, next]) => [old.node, next.node]));
-    for (const [old, next] of pairs) {
-      if (old.position) successors.set(old.position, (next.node as Node3D).position);
-      if (old.scale) successors.set(old.scale, (next.node as Node3D).scale);
-      if (old.quaternion) successors.set(old.quaternion, (next.node as Node3D).quaternion);
-      if (old.extras?.euler) successors.set(old.extras.euler, (next.node as Node3D).rotation);
-    }
+    const successors = new Map<unknown, unknown>();
+    for (const pair of pairs) addSuccessors(successors, pair);
     for (const [old, next] of this.filler.loader.inPlace.replaced) {
       moveConnections(old, next, ({ maker }) => maker !== null && !(maker.flags & S.FREED));
       successors.set(old, next);
@@ -534,8 +534,12 @@ export class Restoration {
 
   #free(states: readonly NodeState[]): void {
     const { core } = this.bound.ledger;
-    for (const state of states)
-      if (!(state.flags & S.FREED)) destroy(state, this.failures, isMenu(state, core) ? 0 : S.RETIRED, core);
+    for (const state of states) {
+      if (state.flags & S.FREED) continue;
+      // A restart would have it waiting in its pool.
+      if (state.extras?.keeper?.tree && state.tree) detach(state, this.failures);
+      else destroy(state, this.failures, isMenu(state, core) ? 0 : S.RETIRED, core);
+    }
     // The game holds these, and will add them again.
     for (const [state, putBack] of this.bound.isWorld ? this.bound.ledger.booted : []) {
       if (state.parent || state.birth === 0 || this.bound.rowOf(state) >= 0) continue;

@@ -1,9 +1,10 @@
 import { isPublic } from '../../base/protocol.ts';
 import { groupBy } from '../snapshot/group-by.ts';
 import { childrenOf, FREED, isWithin, type NodeState } from '../../engine/node-state.ts';
+import type { Node3D } from '../../engine/node-3d.ts';
 import { Node, redirectNode, stateOf } from '../../engine/node.ts';
 import { Signal } from '../../engine/signal.ts';
-import { type Connection, hasEnded } from '../../engine/wiring.ts';
+import { codeOf, type Connection, hasEnded } from '../../engine/wiring.ts';
 import { eachSignal } from '../model/signals.ts';
 import { componentOf, noteComponents } from '../values/components.ts';
 import { type RowNodes, TAKEN_OVER } from './row-nodes.ts';
@@ -43,17 +44,12 @@ export function moveConnections(
 function doubledAmong(
   ...sides: [own: Connection[], moving: Connection[], inborn: Connection[]]
 ): Set<Connection> {
-  const codeOf = ({ handler, owner, once, deferred }: Connection): string =>
-    [
-      !owner,
-      once,
-      deferred,
-      typeof handler === 'function' ? handler.name + String(handler) : handler.method,
-    ].join();
+  const keyOf = ({ handler, owner, once, deferred }: Connection): string =>
+    [!owner, once, deferred, codeOf(handler)].join();
   const [own, moving, inborn] = sides.map((side) =>
     groupBy(
       side.filter(({ source }) => source === 'start-up'),
-      codeOf,
+      keyOf,
     ),
   );
   const doubled = new Set<Connection>();
@@ -94,6 +90,16 @@ export function handOverFields([old, next]: Succession, top: NodeState): void {
   for (const [key, value] of Object.entries(old.node))
     if (!isPublic(key) && value instanceof Node && !isWithin(stateOf(value), top))
       Reflect.set(next.node, key, value);
+}
+
+/** Notes the successor of a node, and those of the parts of its transform. */
+export function addSuccessors(successors: Map<unknown, unknown>, [old, next]: Succession): void {
+  const node = next.node as Node3D;
+  successors.set(old.node, node);
+  if (old.position) successors.set(old.position, node.position);
+  if (old.scale) successors.set(old.scale, node.scale);
+  if (old.quaternion) successors.set(old.quaternion, node.quaternion);
+  if (old.extras?.euler) successors.set(old.extras.euler, node.rotation);
 }
 
 /** The pair, and those of their descendants that have the same name and class. */

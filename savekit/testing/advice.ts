@@ -14,7 +14,7 @@ import type { Finding, Holding } from './worlds/difference.ts';
 
 const WIRING =
   'A restart has only the connections that start-up code and afterLoad make, and a quickload keeps those that have no saved owner. ' +
-  'Connect in _ready or connect a callable, give what play connects an owner, and check isConnected in afterLoad.';
+  'Connect in _ready or connect a callable, and give what play connects an owner.';
 
 /** The remedy for a difference in a key that a tracked object does not save. */
 export function adviceAboutEntries({ declared }: EntryTable, { place }: Finding): string | undefined {

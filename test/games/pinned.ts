@@ -601,4 +601,32 @@ export const PINNED: Record<string, Game> = {
       { do: 'go', to: 'a' },
     ],
   },
+  "a traveller's later entries get no old rolls after a load": {
+    classes: { Wolf: { enter: [{ do: 'set', value: 'roll' }] } },
+    levels: { a: {}, b: {} },
+    hero: { type: 'Wolf' },
+    play: [{ do: 'load' }, { do: 'go', to: 'b' }],
+  },
+  'a node keeps its own closures under an ancestor of its class': {
+    classes: { Gem: { hasTraits: true, hasTricks: true } },
+    scenes: { cart: { type: 'Gem', children: [{ name: 'A', type: 'Gem' }] } },
+    boot: [{ do: 'spawn', type: 'cart', name: 'C' }],
+    play: [{ do: 'load', after: [{ do: 'free', as: '/root/C', on: './A' }] }, { do: 'load' }],
+  },
+  "a hero who takes over from a waiting copy gets his children's closures": {
+    classes: { Gem: { hasTraits: true, hasTricks: true }, Farm: { ready: [{ do: 'spawn', type: 'Gem' }] } },
+    levels: { a: {}, b: {} },
+    hero: { type: 'Farm' },
+    play: [
+      { do: 'go', to: 'b' },
+      { do: 'go', to: 'menu' },
+      { do: 'load', after: [{ do: 'restart' }] },
+    ],
+  },
+  'a return revives no saved reference to a level that was reloaded': {
+    classes: { Gem: {} },
+    levels: { a: {} },
+    hero: { type: 'Gem' },
+    play: [{ do: 'push', on: 'globals', item: 'node' }, { do: 'go' }, { do: 'reload' }, { do: 'load' }],
+  },
 };

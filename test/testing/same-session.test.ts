@@ -162,20 +162,6 @@ describe('a game that only a restart gets right is named', () => {
     }
   });
 
-  test('an afterLoad that connects once more at each load', async () => {
-    class Hero extends Node {
-      _ready() {
-        this.afterLoad();
-      }
-      afterLoad() {
-        this.getTree().stepped.connect(() => {}, { owner: this });
-      }
-    }
-    expect((await resumes(gameOf(Hero), { ways: ['quickload'] })).message).toMatch(
-      /^tree.stepped differs right after a quickload for the second time.*3 connections: a function of \/root\/Hero.*isConnected/s,
-    );
-  });
-
   test('a crash that only a quickload leads to', async () => {
     class Hero extends Node {
       _bombs = ['one'];

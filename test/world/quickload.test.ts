@@ -1,6 +1,6 @@
 import { checkpoint } from 'savekit';
 import { Node, Node3D, Signal } from 'savekit/engine';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { type Game, launch, projectWith, SAVED, spawn } from '../support/world.ts';
 
 interface Story {
@@ -223,5 +223,117 @@ describe('a node that start-up code has found through a static field', () => {
     boot: bootWith((wolf, hero) => (wolf.prey = hero()), true),
     before() {},
     ...story((wolf) => wolf.prey.health),
+  });
+});
+
+describe('a node of boot code that play has freed', () => {
+  class Health {
+    hp = 10;
+  }
+  class Hero extends Node3D {
+    health = new Health();
+    _input = null;
+    _sensitivity = 1;
+    _hasStarted = false;
+    _layout = '';
+    _ready() {
+      if (this._hasStarted) return;
+      this._hasStarted = true;
+      this._layout = this._input.layout;
+      this.addChild(new Node()).name = 'Shadow';
+    }
+  }
+  const boot = (more = (_game: Game, _hero: Hero) => {}) => {
+    const game = launch(projectWith({ Health, Hero }));
+    const hero = spawn(game.root, new Hero(), 'Hero', { _input: { layout: 'wasd' } });
+    hero._sensitivity = 3;
+    more(game, hero);
+    return game;
+  };
+  const story = { before() {}, since: (game: Game) => game.at('Hero').free() };
+
+  inEachWay('has what boot code had put into its unsaved fields', ['wasd', 'wasd', 3, ['Shadow']], {
+    ...story,
+    boot,
+    after(game) {
+      const { _input, _layout, _sensitivity } = game.at('Hero');
+      return [_input.layout, _layout, _sensitivity, game.childNames('Hero')];
+    },
+  });
+
+  inEachWay('is followed through its component and its position', [9, 4], {
+    ...story,
+    boot: () =>
+      boot((game, { health, position }) =>
+        game.root.addChild(Object.assign(new Node(), { name: 'Hud', health, parts: [position] })),
+      ),
+    after(game) {
+      game.at('Hero').health.hp--;
+      game.at('Hero').position.x = 4;
+      return [game.at('Hud').health.hp, game.at('Hud').parts[0].x];
+    },
+  });
+
+  test('is warned of if boot code had given it an unsaved child', () => {
+    const warn = vi.spyOn(console, 'warn').mockImplementation(() => {});
+    onTestFinished(() => warn.mockRestore());
+    const game = boot((_, hero) => (hero.addChild(new Node()).name = 'Camera'));
+    game.tree.step(0);
+    const bytes = game.save();
+    game.at('Hero').free();
+    game.load(bytes);
+    expect(warn.mock.calls).toEqual([[expect.stringMatching(/Camera.*make it saveable/)]]);
+  });
+});
+
+inEachWay('a pool in an unsaved field keeps the node that a load takes out', [true, 1], {
+  boot() {
+    class Bullet extends Node {}
+    class Gun extends Node {
+      _pool = [];
+      _ready() {
+        this._pool = [new Bullet()];
+        this._pool[0].addToGroup('saveable');
+      }
+      fire() {
+        return this.addChild(this._pool.find((bullet) => !bullet.isInsideTree()));
+      }
+    }
+    return launch(
+      projectWith({ Bullet, Gun }, { level: { name: 'Range', children: [{ type: Gun, ...SAVED }] } }),
+    );
+  },
+  since: (game) => game.at('Range/Gun').fire(),
+  after: (game) => [game.at('Range/Gun').fire().isInsideTree(), game.at('Range/Gun').getChildCount()],
+});
+
+describe('what afterLoad connects', () => {
+  const heardAfterLoads = (connect: (hero: any) => void) => {
+    class Hero extends Node {
+      _heard = 0;
+      _hear = () => this._heard++;
+      afterLoad() {
+        connect(this);
+      }
+    }
+    const game = launch(projectWith({ Hero }));
+    const hero = spawn(game.root, new Hero());
+    const bytes = game.save();
+    for (let i = 0; i < 3; i++) game.load(bytes);
+    game.tree.step(0);
+    return hero._heard;
+  };
+
+  test.each<[string, (hero: any) => void, number]>([
+    ['a closure', (hero) => hero.getTree().stepped.connect(() => hero._heard++), 1],
+    ['the same function', (hero) => hero.getTree().stepped.connect(hero._hear, { owner: hero }), 1],
+    [
+      'one for each of two',
+      (hero) => [1, 2].forEach(() => hero.getTree().stepped.connect(() => hero._heard++)),
+      2,
+    ],
+    ['behind a guard', (hero) => (hero._isWired ??= !hero.getTree().stepped.connect(() => hero._heard++)), 1],
+  ])('is there as after one load: %s', (_, connect, heard) => {
+    expect(heardAfterLoads(connect)).toBe(heard);
   });
 });

@@ -26,7 +26,10 @@ export class StartUpLoader {
   giveRolls(row: number): void {
     const state = this.#bound.nodes[row]!;
     const runs = this.#rolls.get(row);
-    if (runs || state.extras?.rolls) extrasOf(state).rolls = runs ? new StartUpRolls(runs) : null;
+    if (!runs && !state.extras?.rolls) return;
+    const extras = extrasOf(state);
+    extras.rolls = runs ? new StartUpRolls(runs) : null;
+    if (extras.rolls && (extras.readyRequest || !(state.flags & OWED_READY))) extras.rolls.stage = 'over';
   }
 
   /** After all start-up code. */
