@@ -4,6 +4,7 @@ import { extrasOf } from './node-state.ts';
 import { KEEP_PLACE, Node, NODE_FIELDS, parentOf, stateOf } from './node.ts';
 import { misuse } from './paths.ts';
 import { madePart } from './sleepers.ts';
+import { notePartUse } from './start-up.ts';
 
 const FIELDS = [...NODE_FIELDS, 'position', 'rotation', 'scale'];
 
@@ -44,7 +45,8 @@ export class Node2D extends Node {
   }
 
   get position(): Vector2 {
-    return (stateOf(this).position ??= madePart(stateOf(this), new Vector2())) as Vector2;
+    const state = notePartUse(stateOf(this));
+    return (state.position ??= madePart(state, new Vector2())) as Vector2;
   }
 
   set position(value: Vector2) {
@@ -61,7 +63,8 @@ export class Node2D extends Node {
   }
 
   get scale(): Vector2 {
-    return (stateOf(this).scale ??= madePart(stateOf(this), new Vector2(1, 1))) as Vector2;
+    const state = notePartUse(stateOf(this));
+    return (state.scale ??= madePart(state, new Vector2(1, 1))) as Vector2;
   }
 
   set scale(value: Vector2) {

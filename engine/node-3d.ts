@@ -4,6 +4,7 @@ import { EULER_LEADS, extrasOf, type NodeState } from './node-state.ts';
 import { KEEP_PLACE, Node, NODE_FIELDS, parentOf, stateOf } from './node.ts';
 import { misuse } from './paths.ts';
 import { madePart } from './sleepers.ts';
+import { notePartUse } from './start-up.ts';
 
 const FIELDS = [...NODE_FIELDS, 'position', 'quaternion', 'rotation', 'scale'];
 
@@ -68,7 +69,8 @@ export class Node3D extends Node {
   }
 
   get position(): Vector3 {
-    return (stateOf(this).position ??= madePart(stateOf(this), new Vector3())) as Vector3;
+    const state = notePartUse(stateOf(this));
+    return (state.position ??= madePart(state, new Vector3())) as Vector3;
   }
 
   set position(value: Vector3) {
@@ -76,7 +78,8 @@ export class Node3D extends Node {
   }
 
   get quaternion(): Quaternion {
-    return (stateOf(this).quaternion ??= madePart(stateOf(this), new Quaternion()));
+    const state = notePartUse(stateOf(this));
+    return (state.quaternion ??= madePart(state, new Quaternion()));
   }
 
   set quaternion(value: Quaternion) {
@@ -85,7 +88,7 @@ export class Node3D extends Node {
 
   /** The same turn as `quaternion`, in radians. */
   get rotation(): Euler {
-    const state = stateOf(this);
+    const state = notePartUse(stateOf(this));
     return state.extras?.euler ?? addEuler(state, this.quaternion);
   }
 
@@ -94,7 +97,8 @@ export class Node3D extends Node {
   }
 
   get scale(): Vector3 {
-    return (stateOf(this).scale ??= madePart(stateOf(this), new Vector3(1, 1, 1))) as Vector3;
+    const state = notePartUse(stateOf(this));
+    return (state.scale ??= madePart(state, new Vector3(1, 1, 1))) as Vector3;
   }
 
   set scale(value: Vector3) {

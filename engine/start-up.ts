@@ -29,6 +29,8 @@ export const startUp: StartUp = {
   edited: [],
 };
 
+const partUser: { serial: number; used: WeakSet<NodeState> } = { serial: -1, used: new WeakSet() };
+
 /** Runs `work` as the start-up code of a node, or of none. */
 export function asStartUpOf<T>(state: NodeState | null, work: () => T): T {
   const { running, isOwnCode } = startUp;
@@ -51,6 +53,17 @@ export function noteReach(state: NodeState, by: NodeState | null = startUp.runni
   if (!by || by === state) return;
   const reached = reachedBy(by);
   if (reached[reached.length - 1] !== state) reached.push(state);
+}
+
+/** Start-up code may keep a part of another node's transform, however it has found that node. It counts once. */
+export function notePartUse(state: NodeState): NodeState {
+  const { running } = startUp;
+  if (running === null || running === state || !state.tree || !startUp.isOwnCode) return state;
+  if (running.extras?.reached?.at(-1) === state) return state;
+  if (partUser.serial !== running.serial) [partUser.serial, partUser.used] = [running.serial, new WeakSet()];
+  if (!partUser.used.has(state)) noteReach(state);
+  partUser.used.add(state);
+  return state;
 }
 
 function reachedBy(state: NodeState): NodeState[] {

@@ -183,7 +183,7 @@ describe('a node that start-up code has found through a static field', () => {
   const bootWith =
     (keep: (wolf: any, hero: () => any) => void, isBeside = false) =>
     () => {
-      class Hero extends Node {
+      class Hero extends Node3D {
         static current: Hero;
         health = new Health();
         _enterTree() {
@@ -217,6 +217,12 @@ describe('a node that start-up code has found through a static field', () => {
   inEachWay('is so in a table, by a component, and from a deferred call', 9, {
     boot: bootWith((wolf, hero) => wolf.callDeferred(() => (wolf._aims = { prey: [hero().health] }))),
     ...story((wolf) => wolf._aims.prey[0]),
+  });
+
+  inEachWay('is so by its position', 4, {
+    boot: bootWith((wolf, hero) => (wolf._goal = hero().position)),
+    since: (game) => game.at('Wood/Hero').free(),
+    after: (game) => ((game.at('Wood/Hero').position.x = 4), game.at('Wood/Wolf')._goal.x),
   });
 
   inEachWay('is so in a game without levels', 9, {
