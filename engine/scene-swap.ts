@@ -41,6 +41,7 @@ export function swapScene(core: TreeCore, change: SceneChange, failures: Failure
   while (core.announcements.length > 0) failures.attempt(core.announcements.shift()!);
   if (core.nextScene?.path !== path) return;
   core.nextScene = null;
+  core.isSwapping = true;
   const old = core.currentScene;
   let scene = fresh;
   if (keeper) scene = keeper.swap(change, fresh, failures);

@@ -158,6 +158,7 @@ export class SceneTree {
     const change = core.nextScene;
     core.nextScene = null;
     if (change) failures.attempt(() => swapScene(core, change, failures));
+    core.isSwapping = false;
     core.settle(failures);
   }
 

@@ -53,6 +53,8 @@ export class TreeCore {
   /** The tops of the branches that are exiting right now. */
   readonly exiting: NodeState[] = [];
   isInStep = false;
+  /** From the old scene's exit until the handlers of `sceneChanged` have run. */
+  isSwapping = false;
   /** Whether a load has replaced the world since the step began. The rest of that step was the old world's. */
   hasLoaded = false;
   /** Whether a step is visiting its nodes, for physics or to process them. */

@@ -105,7 +105,7 @@ export class Activities {
     if (find('load', 'after')) return 'after a load';
     if (find('return', 'after')) return 'after a return';
     if (find('load', 'before')) return 'before a load';
-    if (!isInPass) return 'idle';
+    if (!isInPass) return this.#core.isSwapping ? 'pass' : 'idle';
     return this.#core.isMidMoment ? 'pass with calls pending' : 'pass';
   }
 
