@@ -23,6 +23,7 @@ function tourOf(game: Game): Step[] {
   const look: Step[] = [...chunks];
   if (steps.some((step) => step.do === 'connect' || step.do === 'wire' || step.awaits))
     look.push({ do: 'emit', on: 'everyone' }, { do: 'emit', on: 'everyone', signal: 'part' });
+  if (steps.some((step) => step.signal === 'bus')) look.push({ do: 'emit', signal: 'bus' });
   if (steps.some((step) => step.signal === 'stepped' || step.do === 'startTimer' || step.do === 'tween'))
     look.push({ do: 'wait' });
   const goals = steps.filter((step) => step.do.startsWith('go')).map((step) => step.to);

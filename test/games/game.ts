@@ -9,6 +9,8 @@ export interface Game {
   boot?: Step[];
   /** A handler of the tree's signal, which runs as the root. */
   sceneChanging?: Step[];
+  /** A handler of that signal, which runs as the level. */
+  sceneChanged?: Step[];
   /** A node in a module variable, whom each level takes in at `_ready`. */
   hero?: HeroPlan;
   /** The manager is made after the boot code, not before it. */
@@ -36,10 +38,10 @@ export type Hook = (typeof HOOKS)[number];
  * What runs a script. A deferred call keeps the phase of the script that deferred it, but a constructor's is no
  * start-up code: it is a `callback`, as a signal's handler is.
  */
-export type Phase = Hook | 'boot' | 'sceneChanging' | 'callback' | 'play';
+export type Phase = Hook | 'boot' | 'sceneChanging' | 'sceneChanged' | 'callback' | 'play';
 
 /** The phases whose code a restart runs again. */
-export const START_UP: readonly Phase[] = ['boot', 'construct', 'enter', 'ready'];
+export const START_UP: readonly Phase[] = ['boot', 'construct', 'enter', 'ready', 'sceneChanged'];
 
 /** The library builds spare instances, so the scripts of these phases reach only their node and what they spawn. */
 export const ALONE: readonly Phase[] = ['construct', 'callback'];
@@ -60,6 +62,16 @@ export interface ClassPlan extends Partial<Record<Hook, Step[]>> {
   tagsItself?: boolean;
   /** It has `branchNeedsSave`. */
   sleeps?: boolean;
+  /** Its `_ready` sets up what its methods need, and the `_ready` of a child that play adds. */
+  setsUp?: boolean;
+  /** The setter of its saved field `isOpen` spawns a node. */
+  hasSetter?: boolean;
+  /** A journal's `beforeSave` is a field, which `_ready` assigns. */
+  assignsHook?: boolean;
+  /** Its `_enterTree` puts it into a static field. */
+  isCurrent?: boolean;
+  /** Its `_exitTree` calls `requestReady`. */
+  asksReady?: boolean;
 }
 
 export interface ScenePlan {
@@ -132,6 +144,12 @@ export const FEATURES = [
   'failures',
   'newGames',
   'sleep',
+  'setUp',
+  'setters',
+  'bus',
+  'statics',
+  'arrivals',
+  'rolls',
 ] as const;
 export type Feature = (typeof FEATURES)[number];
 
@@ -148,6 +166,7 @@ export function scriptsOf(game: Game): [name: string, script: Step[] | undefined
     ),
     ['boot', game.boot],
     ['sceneChanging', game.sceneChanging],
+    ['sceneChanged', game.sceneChanged],
     ['play', game.play],
   ];
 }

@@ -89,6 +89,10 @@ function makeGame(maker: Maker): Game {
   ]);
   const boot = maker.with({ phase: 'boot' });
   const changing = maker.with({ phase: 'sceneChanging' });
+  const arriving = maker.with({ phase: 'sceneChanged' });
+  const { add, set, shift, link, connect, keep } = STEPS;
+  // No other class is fit for a second `_ready`, which would spawn and connect again.
+  if (maker.chance(maker.has('hero') * 0.3)) classes.Pilgrim = { asksReady: true, ready: [{ do: 'add' }] };
   return {
     classes,
     scenes,
@@ -98,8 +102,11 @@ function makeGame(maker: Maker): Game {
       ...boot.list(0, maker.has('startUp'), () => boot.step()),
     ],
     sceneChanging: maker.chance(maker.has('exitCode') * 0.3) && changing.list(1, 2, () => changing.step()),
+    sceneChanged:
+      maker.chance(maker.has('arrivals') * 0.7) &&
+      arriving.list(1, 2, () => arriving.step({ add, set, shift, link, connect, keep })),
     hero: maker.chance(maker.has('hero') * 0.7) && {
-      type: pickClass(maker),
+      type: classes.Pilgrim ? 'Pilgrim' : pickClass(maker),
       startsBeside: maker.chance(0.4),
       isParked: maker.chance(0.25),
     },
@@ -125,7 +132,11 @@ function makeClass(maker: Maker): ClassPlan {
     hasTraits: maker.chance((maker.has('traits') || maker.has('pools')) * 0.8),
     hasTricks: maker.chance(maker.has('traits') * maker.has('startUp') * 0.4),
     tagsItself: maker.chance(maker.has('startUp') * 0.05),
+    setsUp: maker.chance(maker.has('setUp') * 0.7),
+    hasSetter: maker.chance(maker.has('setters') * 0.6),
+    isCurrent: maker.chance(maker.has('statics') * 0.6),
   };
+  plan.assignsHook = maker.chance(plan.saves === 'journal' ? 0.5 : 0);
   for (const phase of HOOKS) {
     const [feature, share] = HOOK_FEATURES[phase];
     const inHook = maker.with({ phase });

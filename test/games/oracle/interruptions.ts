@@ -44,7 +44,13 @@ function makeSave(maker: Maker): object {
   const at = maker.chance(maker.has('moments') * 0.7) && maker.pick(Object.keys(MOMENTS));
   const play = maker.with({ depth: 0 });
   const { go, spawn, loadChunk, unloadChunk, defer, free } = STEPS;
-  const last: Record<string, Recipe> = ['betweenSteps', 'process', 'deferred', undefined].includes(at)
+  const last: Record<string, Recipe> = [
+    'betweenSteps',
+    'process',
+    'earlyInPass',
+    'deferred',
+    undefined,
+  ].includes(at)
     ? { defer, free, go }
     : { spawn, go, loadChunk, unloadChunk };
   return {
@@ -90,6 +96,7 @@ export const INTERRUPTIONS: Record<string, Interruption> = {
     make: (maker) => ({
       ...makeSave(maker),
       after: makeDetour(maker),
+      loadsInPass: maker.chance(maker.has('process') * 0.6),
       failsFirstIn: maker.chance(maker.has('failures') * 0.2) && maker.pick(THROWING_HOOKS),
     }),
     async run(match, action) {

@@ -168,7 +168,8 @@ export class Returns {
   #remember(id: string, top: Node): Memory {
     const world = this.#world;
     this.#refresh();
-    const isAsStarted = world.changes.isEmpty && !isWithin(world.hero, top);
+    // A return is checked before `sceneChanged` has wired it.
+    const isAsStarted = world.changes.isEmpty && !world.game.sceneChanged && !isWithin(world.hero, top);
     const nodes = branchWithPools(top);
     const memory: Memory = {
       top,

@@ -49,6 +49,11 @@ export const MOMENTS: Record<string, Moment> = {
     world.director.due = () => (playAll(world, steps), save());
     world.step(0);
   },
+  /** The save must hold what the rest of the pass does. */
+  earlyInPass(world, steps, save) {
+    world.director.due = () => (save(), playAll(world, steps));
+    world.step(0);
+  },
   deferred(world, steps, save) {
     world.director.callDeferred(() => (playAll(world, steps), save()));
     world.step(0);
@@ -65,6 +70,14 @@ export const MOMENTS: Record<string, Moment> = {
 /** A synchronous save cannot wait for the world to be whole. */
 const SYNCHRONOUS = ['betweenSteps', 'deferred', 'stepped', 'sceneChanging', 'sceneChanged'];
 
+function restoreInPass(world: World, taken: Checkpoint): void {
+  const { turns } = world;
+  world.director.due = () => (taken.restore(), world.runner.reach('afterLoad'));
+  world.step(0);
+  if (world.turns > turns)
+    world.runner.fail('load', 'pass', 'the loaded world was processed in the same step');
+}
+
 /** One save of a game, and what the game was at its capture. */
 export class Save {
   /** Whether it ran scripts that would not have run then without it. */
@@ -75,6 +88,7 @@ export class Save {
   #facts!: Facts;
   #scenery!: Facts;
   #hasTraces = false;
+  #loadsInPass = false;
 
   constructor(slot: string) {
     this.#slot = slot;
@@ -90,6 +104,7 @@ export class Save {
   async make(world: World, action: Step): Promise<this> {
     const { at = 'betweenSteps', during = [] } = action;
     const { saves } = world;
+    this.#loadsInPass = Boolean(action.loadsInPass);
     let written: Promise<unknown> | undefined;
     let tellings = 0;
     let captures = 0;
@@ -147,7 +162,8 @@ export class Save {
       if (isNew && world.changes.lasting.length === lasting)
         assertHolds(world, 'load', this.#scenery, sceneryOf(world, world.tree.root));
     });
-    await this.#read(world);
+    if (this.#loadsInPass && this.#checkpoint?.world === world) restoreInPass(world, this.#checkpoint.taken);
+    else await this.#read(world);
     world.runner.reach('afterLoad');
     for (const wire of listEnded())
       world.runner.fail('load', 'connection', `it has ended ${wire}, which must stay`);

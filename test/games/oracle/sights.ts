@@ -10,6 +10,8 @@ interface Sight {
   /** The library must give the code these nodes again: it spawned them, or its scene places them. */
   readonly isFirm: boolean;
   readonly value?: unknown;
+  /** It rolled how many nodes to spawn, and the library must give it that roll again. */
+  readonly isRolled?: boolean;
   readonly nodes: readonly Node[];
   readonly labelsThen: readonly string[];
 }
@@ -33,6 +35,11 @@ function leadsToUnsaved(step: Step): boolean {
 export class Sights {
   readonly #seen = new WeakMap<Node, Map<string, Sight>>();
   readonly #spawned = new WeakMap<Node, (string | undefined)[]>();
+  readonly #rolls = new WeakMap<Node, number>();
+
+  noteRoll(roller: Node): void {
+    this.#rolls.set(roller, this.rollsOf(roller) + 1);
+  }
 
   noteNodes(scope: Scope, step: Step, option: string, nodes: readonly Node[], isFirm: boolean): void {
     if (leadsToUnsaved(step))
@@ -45,11 +52,23 @@ export class Sights {
   }
 
   /** Which of a node's like spawns this is depends on how many came before, under a condition or at an earlier entry. */
-  noteSpawn(scope: Scope, step: Step, nodes: readonly Node[]): void {
+  noteSpawn(scope: Scope, step: Step, nodes: readonly Node[], rolls: number): void {
     const earlier = this.#spawned.get(scope.self) ?? [];
-    const value = leadsToUnsaved(step) ? earlier.filter((type) => type === step.type).length : 0;
+    const turn = leadsToUnsaved(step) ? earlier.filter((type) => type === step.type).length : 0;
+    // Rolls come back in their order, which a condition can shift.
+    const value = step.rollsCount ? `${turn} ${rolls}` : turn;
     this.#spawned.set(scope.self, [...earlier, step.type]);
-    this.#note(scope, step, 'made', { isFirm: true, value, nodes, labelsThen: nodes.map(labelOf) });
+    this.#note(scope, step, 'made', {
+      isFirm: true,
+      isRolled: step.rollsCount,
+      value,
+      nodes,
+      labelsThen: nodes.map(labelOf),
+    });
+  }
+
+  rollsOf(roller: Node): number {
+    return this.#rolls.get(roller) ?? 0;
   }
 
   hasLookedAround(top: Node): boolean {
@@ -96,8 +115,8 @@ export function firstOtherSight(expected: Outlook, actual: Outlook): string | un
     if (!is) continue;
     // A load takes a node that play has put in the place of a dead one for that one.
     if (was.isReplaced && is.isReplaced) return name;
-    if (was.value !== is.value || was.isFirm !== is.isFirm || was.labels.length !== is.labels.length)
-      return name;
+    if (was.value !== is.value || was.isFirm !== is.isFirm) return name;
+    if (was.labels.length !== is.labels.length && !was.isRolled) return name;
     const isLost = (label: string, index: number): boolean => label !== 'gone' && label !== is.labels[index];
     const isRegained = (label: string, index: number): boolean =>
       label === 'gone' && is.labels[index] !== 'gone';

@@ -1,5 +1,6 @@
 import { Node } from 'savekit/engine';
 import { present } from '../../../engine/callable.ts';
+import { positionOwners } from '../world/classes.ts';
 import { branchOf, isSaved, isWithin, labelOf, originOf } from '../world/nodes.ts';
 import { signalOf, SIGNALS } from '../world/wires.ts';
 import type { World } from '../world/world.ts';
@@ -8,6 +9,13 @@ import { type Difference, differencesOf, type Facts } from './picture.ts';
 /** After a restart, start-up code cannot find a node that waits, so such a one counts as gone. */
 function pathOf(node: unknown): string {
   return node instanceof Node && node.isInsideTree() && !node.isFreed() ? node.getPath() : '';
+}
+
+/** The node that a position or part still belongs to. */
+function ownerOf(piece: any): Node | undefined {
+  const first = positionOwners.get(piece) ?? piece._owner;
+  const owner: any = first && present(first);
+  return owner?.position === piece || owner?.part === piece ? owner : undefined;
 }
 
 /** What start-up code must make again in a branch: unsaved nodes, connections and kept references. */
@@ -36,6 +44,7 @@ export function unsavedFactsOf(world: World, top: Node): Facts {
       for (const name of SIGNALS) note(node, `${name ?? 'own'}Handlers`, listeners(signalOf(node, name)));
     if (!node._list) continue;
     for (const field of ['_atEntry', '_node']) note(node, field, show(node[field]));
+    if (node._piece) note(node, '_piece', show(ownerOf(node._piece) ?? null));
     note(node, '_list', showAll(node._list));
     if (node.part && node.part._owner !== node)
       note(node, 'partOwner', node.part._owner ? labelOf(node.part._owner) : 'unset');
@@ -46,6 +55,7 @@ export function unsavedFactsOf(world: World, top: Node): Facts {
     if (isWithin(holder, top) && present(holder) === holder)
       facts.set(`${holder.getPath()}.${world.runner.nameOf(step)}.closure`, showAll(nodes));
   if (isWorld) note(top, 'steppedHandlers', listeners(tree.stepped));
+  if (isWorld) note(top, 'busHandlers', listeners(world.bus));
   return facts;
 }
 

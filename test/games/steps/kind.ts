@@ -32,6 +32,7 @@ export const IN_GAME: readonly Phase[] = [
   'beforeLoad',
   'afterLoad',
   'sceneChanging',
+  'sceneChanged',
   'play',
 ];
 

@@ -3,9 +3,9 @@ import type { Node } from 'savekit/engine';
 import { present } from '../../../engine/callable.ts';
 import { ALONE, START_UP, type Step } from '../game.ts';
 import { type Maker, NAMES } from '../maker.ts';
-import { chunkKeyOf, isSaved, isWithin } from '../world/nodes.ts';
+import { chunkKeyOf, isSaved, isWithin, markLatecomer } from '../world/nodes.ts';
 import { ANYWHERE, IN_GAME, type Scope, type StepKind } from './kind.ts';
-import { find } from './targets.ts';
+import { find, isFirm } from './targets.ts';
 
 /** False if the engine refuses the edit, as the nodes concerned are entering or exiting. */
 export function attempt(edit: () => unknown): boolean {
@@ -60,6 +60,8 @@ function spawnOne(scope: Scope, step: Step, parent: Node, turn: number): Node[] 
   const name = nameFor(scope, step, turn);
   if (name) node.name = name;
 
+  const isLate = scope.phase === 'play' && !step.unsaved && parent.isInsideTree();
+  if (isLate && '_gear' in node) markLatecomer(node);
   if (step.isElite && 'isElite' in node) node.isElite = true;
   if (!step.unsaved && !step.tagsLate) node.addToGroup('saveable');
   const isAllItDoes = !step.count && !step.steps && !step.tagsLate;
@@ -91,6 +93,9 @@ export const NODE_STEPS: Record<string, StepKind> = {
         under: unsaved || maker.phase === 'boot' ? undefined : maker.target(25),
         name: maker.chance(0.65) && (maker.chance(maker.isPlay ? 0.15 : 0.4) ? 'random' : maker.pick(NAMES)),
         count: isCrowd ? 64 + maker.below(8) : maker.chance(0.1) && 2 + maker.below(2),
+        rollsCount: maker.chance(
+          maker.phase === 'ready' && !unsaved && !isCrowd ? maker.has('rolls') * 0.6 : 0,
+        ),
         unsaved,
         tagsLate: maker.chance(0.15),
         isElite: maker.chance(maker.has('conditions') * 0.3),
@@ -108,9 +113,11 @@ export const NODE_STEPS: Record<string, StepKind> = {
       const isMadeAgain = START_UP.includes(phase) && phase !== 'enter' && parent === self;
       if (step.unsaved && !isMadeAgain) world.changes.noteUnsavedNode();
       const made: Node[] = [];
-      for (let i = 0; i < (step.count || 1) && !parent.isFreed() && world.runner.spend(); i++)
+      const rolls = world.sights.rollsOf(self);
+      const count = step.rollsCount ? 1 + (world.roll() % 3) : step.count || 1;
+      for (let i = 0; i < count && !parent.isFreed() && world.runner.spend(); i++)
         made.push(...spawnOne(scope, step, parent, i));
-      if (START_UP.includes(phase)) world.sights.noteSpawn(scope, step, made);
+      if (START_UP.includes(phase)) world.sights.noteSpawn(scope, step, made, rolls);
       world.runner.run(step.steps, { ...scope, made });
     },
   },
@@ -128,7 +135,7 @@ export const NODE_STEPS: Record<string, StepKind> = {
   },
   move: {
     phases: IN_GAME,
-    weight: (maker) => maker.has('edits') * (maker.isPlay ? 6 : 1.5),
+    weight: (maker) => maker.has('edits') * (maker.isPlay ? 6 : maker.phase === 'ready' ? 3 : 1.5),
     make: (maker) => ({ ...makeEdit(maker), under: maker.target() }),
     run(scope, step) {
       // A spawn that has given way to a waiting node acts as that one, but is not `===` to it.
@@ -146,8 +153,20 @@ export const NODE_STEPS: Record<string, StepKind> = {
         // The library refuses to take in a waiting node during a save.
         if (!node.isInsideTree() && scope.world.runner.isIn(['beforeSave', 'afterSave'])) continue;
         scope.world.closures.dropAround(node);
-        takeAway(scope, node, () => (from ? node.reparent(parent, false) : parent.addChild(node)));
+        // Start-up code takes a placed child to be there, though it may be a spare.
+        const hasParent = from ?? (step.on !== 'made' && node !== scope.self && isFirm(scope, step.on));
+        takeAway(scope, node, () => (hasParent ? node.reparent(parent, false) : parent.addChild(node)));
       }
+    },
+  },
+  /** Calls a method that needs the `_ready` of a placed child, or looks up a sibling. */
+  rouse: {
+    phases: ['ready'],
+    weight: (maker) => maker.has('setUp') * (maker.depth > 0 ? 0 : 12),
+    make: (maker) => ({ on: maker.pick(['./A', './A', './B', '../A', '../B']) }),
+    run(scope, step) {
+      const nodes: any[] = find(scope, step);
+      if (isFirm(scope, step.on)) for (const node of nodes) node.rouse?.();
     },
   },
   rename: {

@@ -24,6 +24,7 @@ const LOOSE: Record<string, Finder> = {
   nothing: () => [],
   level: ({ world }) => [world.tree.currentScene],
   hero: ({ world }) => (world.hero?.isInsideTree() ? [world.hero] : []),
+  current: ({ world }) => (world.current?.isInsideTree() ? [world.current] : []),
   friend: ({ self }) => (isSaved(self) ? friendOf(self) : []),
   globalFriend: ({ world }) => friendOf(world.globals),
 };
@@ -45,13 +46,16 @@ function nth({ world }: Scope, position: number): Node[] {
   return [nodes[(position < 0 ? -1 - position : position) % nodes.length]];
 }
 
-function atPath({ self, world }: Scope, path: string): Node | null {
+function atPath(scope: Scope, path: string): Node | null {
+  const { self, world, phase } = scope;
+  const isSibling = path.startsWith('../') && world.content.isPlacedBeside(self, path.slice(3));
+  if (isSibling && phase === 'ready' && self.isInsideTree()) return placedNode(scope, path);
   if (path.startsWith('/')) return world.tree.root.getNodeOrNull(path);
   return self.isInsideTree() ? self.getNodeOrNull(path) : null;
 }
 
-/** Start-up code gets a child that its scene places with `getNode`, which a restore must answer. */
-function placedChild({ self, world }: Scope, path: string): Node | null {
+/** Start-up code gets a child or sibling that its scene places with `getNode`, which a restore must answer. */
+function placedNode({ self, world }: Scope, path: string): Node | null {
   try {
     return self.getNode(path);
   } catch (error) {
@@ -79,7 +83,7 @@ export function find(scope: Scope, step: Step, option = 'on'): Node[] {
   else if (target in FIRM || target in LOOSE) found = (FIRM[target] ?? LOOSE[target])(scope);
   else if (!hasStayed) found = [atPath(scope, target)];
   else {
-    const child = placedChild(scope, target);
+    const child = placedNode(scope, target);
     hasStayed = child !== null && world.content.placesOf(self, target.slice(2)).includes(originOf(child)!);
     found = [child];
   }

@@ -148,6 +148,16 @@ export const VALUE_STEPS: Record<string, StepKind> = {
         if ('bag' in node || (node.isInsideTree() && scope.phase === 'play')) node.scribble?.();
     },
   },
+  /** Flips a field whose setter spawns. */
+  toggle: {
+    phases: ['ready', 'play'],
+    weight: (maker) => maker.has('setters') * (maker.isPlay ? 6 : 2),
+    make: () => ({}),
+    run(scope, step) {
+      for (const node of holders(scope, step))
+        if ('isOpen' in node && node.isInsideTree()) node.isOpen = !node.isOpen;
+    },
+  },
   startTimer: {
     phases: IN_GAME,
     weight: (maker) => maker.has('timers') * 2,

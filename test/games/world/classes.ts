@@ -2,6 +2,7 @@ import { SaveKitResource } from 'savekit';
 import { Node, Node2D, Node3D, type NodeClass, Signal } from 'savekit/engine';
 import type { ClassPlan, Hook } from '../game.ts';
 import { dropHero, takeHero } from './hero.ts';
+import { withSetUp } from './set-up.ts';
 import { withSleep } from './sleep.ts';
 import type { World } from './world.ts';
 
@@ -56,6 +57,35 @@ function withFields(Base: any, world: World, plan: ClassPlan, Part: any): any {
 
     [world.release.beat]() {
       this.beats++;
+    }
+  };
+}
+
+function withSetter(Base: any): any {
+  return class extends Base {
+    #isOpen = false;
+
+    get isOpen() {
+      return this.#isOpen;
+    }
+    set isOpen(isOpen) {
+      const opens = isOpen && !this.#isOpen;
+      this.#isOpen = isOpen;
+      if (!opens) return;
+      const loot = new Node();
+      loot.name = 'Loot';
+      loot.addToGroup('saveable');
+      this.addChild(loot);
+    }
+  };
+}
+
+function withAssignedHook(Base: any): any {
+  return class extends Base {
+    beforeSave = undefined;
+
+    _ready() {
+      this.beforeSave = Object.getPrototypeOf(this).beforeSave;
     }
   };
 }
@@ -134,12 +164,16 @@ export function makeNodeClass(world: World, plan: ClassPlan, Part: any): NodeCla
   if (plan.hasTraits && plan.saves !== 'journal') Base = world.traits.extend(Base);
   if (plan.hasTraits && plan.hasTricks && plan.saves !== 'journal') Base = world.traits.withTricks(Base);
   if (plan.saves === 'dict') Base = withDictionary(Base, world);
+  if (plan.hasSetter && plan.saves !== 'journal') Base = withSetter(Base);
+  if (plan.assignsHook && plan.saves === 'journal') Base = withAssignedHook(Base);
+  if (plan.setsUp) Base = withSetUp(Base, world);
   if (plan.sleeps) Base = withSleep(Base, world);
   class Scripted extends Base {
     fired = new Signal();
     _atEntry = null;
     _node = null;
     _list = [];
+    _piece = null;
 
     constructor() {
       super();
@@ -152,12 +186,15 @@ export function makeNodeClass(world: World, plan: ClassPlan, Part: any): NodeCla
     const earlier = Scripted.prototype[method];
     Scripted.prototype[method] = function (this: Node, delta?: number) {
       earlier?.call(this, delta);
+      if (hook === 'process') world.turns++;
       // A step of no time only flushes, and a game that loads makes more of those.
       if (delta !== 0) work(this);
     };
   }
 
   if (plan.tagsItself) on('ready', (node) => node.addToGroup('saveable'));
+  if (plan.isCurrent) on('enter', (node) => (world.current = node));
+  if (plan.asksReady) on('exit', (node) => node.requestReady());
   if (world.game.hero) {
     on('ready', (node) => takeHero(world, node));
     on('exit', (node) => dropHero(world, node));

@@ -74,6 +74,11 @@ export class Content {
       .filter((each) => this.#origins.has(each));
   }
 
+  /** Whether the node's scene places one of this name beside it. */
+  isPlacedBeside(node: Node, name: string): boolean {
+    return this.#origins.has(originOf(node)?.replace(/[^/]*$/, name) ?? '');
+  }
+
   #hasFields(type: string | undefined): boolean {
     const plan = type === 'Stage' ? {} : this.#world.game.classes?.[type!];
     return plan !== undefined && plan.saves !== 'journal';

@@ -4,6 +4,7 @@ import { stateOf } from '../../../engine/node.ts';
 // Groups carry what the generator must know of a node in any process, as scenes and saves both keep them.
 const ORIGIN = 'from ';
 const CHUNK = 'chunk ';
+const LATE = 'late';
 
 export function isSaved(node: Node): boolean {
   return node.isInGroup('saveable');
@@ -61,6 +62,15 @@ export function markChunk(node: Node, key: string): void {
 
 export function chunkKeyOf(node: Node): string | undefined {
   return groupAfter(CHUNK, node);
+}
+
+/** For a node that play adds to one that is ready. */
+export function markLatecomer(node: Node): void {
+  node.addToGroup(LATE);
+}
+
+export function isLatecomer(node: Node): boolean {
+  return node.isInGroup(LATE);
 }
 
 export function tweensOf(node: Node): Tween[] {

@@ -7,7 +7,7 @@ import type { World } from './world.ts';
 function contentOf(node: any): unknown[] {
   const state = stateOf(node);
   const parts = transformPartsOf(state).flatMap((part: any) => part.toArray());
-  const content: unknown[] = [...parts, state.extras?.angle];
+  const content: unknown[] = [...parts, state.extras?.angle, node.isOpen];
   const seen = new Set<object>();
   const add = (holder: object): void => {
     const entries =

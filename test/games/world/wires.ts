@@ -11,7 +11,7 @@ interface Wire {
   readonly phase: Scope['phase'];
   readonly handler: (delta?: unknown) => void;
   signal: Signal<any>;
-  /** The node that the signal belongs to, or null for the tree. */
+  /** The node that the signal belongs to, or null for the tree and the bus. */
   holder: Node | null;
   /** Play made it, and no load may end it. */
   mustStay?: boolean;
@@ -44,7 +44,7 @@ export class Wires {
   }
 
   connect({ self, phase }: Scope, step: Step, holder: Node | null): void {
-    const signal: Signal<any> | undefined = holder ? signalOf(holder, step.signal) : this.#world.tree.stepped;
+    const signal: Signal<any> | undefined = holder ? signalOf(holder, step.signal) : this.#sharedSignal(step);
     if (!signal || self.isFreed()) return;
     // Code that runs again on one node uses one handler, and asks before it connects.
     const known =
@@ -135,11 +135,15 @@ export class Wires {
   /** Those inside the tree. A load may have moved the connection to another node's signal. */
   #signalsWith({ step, handler }: Wire): Signal<any>[] {
     const { tree } = this.#world;
-    const signals =
-      step.signal === 'stepped'
-        ? [tree.stepped]
-        : [tree.root, ...this.#world.nodes()].map((node) => signalOf(node, step.signal));
+    const shared = this.#sharedSignal(step);
+    const signals = shared
+      ? [shared]
+      : [tree.root, ...this.#world.nodes()].map((node) => signalOf(node, step.signal));
     return signals.filter((signal): signal is Signal<any> => signal?.isConnected(handler) === true);
+  }
+
+  #sharedSignal({ signal }: Step): Signal<any> | undefined {
+    return signal === 'bus' ? this.#world.bus : signal === 'stepped' ? this.#world.tree.stepped : undefined;
   }
 
   #madeBy(maker: Node): Wire[] {
@@ -153,7 +157,11 @@ export class Wires {
   /** Whether a load puts it back as start-up code left it: it returns if it is the baseline's, and ends if it is play's. */
   #isRewound({ step, maker, holder, phase }: Wire): boolean {
     const hasSavedOwner = !step.noOwner && isSaved(maker);
-    if (START_UP.includes(phase)) return holder ? isSaved(holder) : hasSavedOwner;
+    // Nothing tells whose constructor has made a connection without an owner.
+    const isKnown = !(phase === 'construct' && step.noOwner);
+    const isOfGame =
+      isSaved(maker) || (!this.#world.isInMenu && isWithin(maker, this.#world.tree.currentScene!));
+    if (START_UP.includes(phase)) return (!!holder && isSaved(holder)) || (isKnown && isOfGame);
     return phase === 'play' && hasSavedOwner && (!holder || isSaved(holder));
   }
 

@@ -1,5 +1,6 @@
 import { binaryFormat, jsonFormat, type SaveDict, SaveManager, type SaveStorage } from 'savekit';
-import { Node, SceneTree } from 'savekit/engine';
+import { Node, SceneTree, Signal } from 'savekit/engine';
+import { startUp } from '../../../engine/start-up.ts';
 import { everyStep, type Game, type Phase, START_UP, type Step } from '../game.ts';
 import { Returns } from '../oracle/returns.ts';
 import { Sights } from '../oracle/sights.ts';
@@ -28,14 +29,14 @@ export interface Shared {
   readonly onFind?: (step: Step, option: string, nodes: readonly Node[]) => void;
 }
 
-/** Runs last in a process pass, so that a save from it loses no other node's turn. */
+/** Runs first in a process pass, so that the other nodes have yet to get their turn. */
 class Director extends Node {
   due: (() => void) | null = null;
 
   constructor() {
     super();
     this.name = 'Director';
-    this.processPriority = 9;
+    this.processPriority = -9;
   }
 
   _process() {
@@ -63,11 +64,16 @@ export class World {
   returns: Returns | undefined;
   isStepping = false;
   isReloading = false;
+  /** How often the game's nodes have had `_process`. */
+  turns = 0;
 
   // The game's module variables.
   readonly hero: Node | null = null;
   readonly chest: object;
   readonly traits = new Traits(this);
+  readonly bus = new Signal();
+  /** As in `static current`. */
+  current: Node | null = null;
   moduleCount = 0;
 
   constructor(shared: Shared, release: Release, name: string) {
@@ -83,6 +89,7 @@ export class World {
     this.chest = new this.content.bags.Chest();
     this.tree.root.addChild(this.director);
     this.tree.sceneChanging.connect((path) => this.#onSceneChanging(path));
+    if (game.sceneChanged) this.tree.sceneChanged.connect((level) => this.#onSceneChanged(level));
     if (!game.hasLateManager) this.saves = this.#makeManager();
     this.hero = makeHero(this);
     if (startsBeside(game)) this.tree.root.addChild(this.hero!);
@@ -117,6 +124,7 @@ export class World {
   }
 
   roll(): number {
+    if (startUp.running) this.sights.noteRoll(startUp.running.node);
     return Math.floor(this.tree.random.next() * 1000);
   }
 
@@ -180,6 +188,12 @@ export class World {
       migrations,
       globals: { [count]: zero, friend: null, bag: { items: [] } },
     });
+  }
+
+  #onSceneChanged(level: Node): void {
+    // The handler has its say at a return, so that is checked first.
+    if (this.returns) this.runner.reach('afterLoad');
+    if (!this.isInMenu) this.runner.run(this.game.sceneChanged, this.scope(level, 'sceneChanged'));
   }
 
   #onSceneChanging(path: string): void {
