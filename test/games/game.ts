@@ -70,7 +70,7 @@ export interface ClassPlan extends Partial<Record<Hook, Step[]>> {
   assignsHook?: boolean;
   /** Its `_enterTree` puts it into a static field. */
   isCurrent?: boolean;
-  /** Its `_exitTree` calls `requestReady`. */
+  /** Its `_exitTree` calls `requestReady`, and its `_ready` counts in a saved field. */
   asksReady?: boolean;
 }
 

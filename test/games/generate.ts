@@ -11,6 +11,7 @@ import {
 } from './game.ts';
 import { Maker, NAMES } from './maker.ts';
 import { INTERRUPTIONS } from './oracle/interruptions.ts';
+import { addPlot } from './plots.ts';
 import { STEPS } from './steps/index.ts';
 
 const CLASSES = ['Gem', 'Wolf', 'Nest', 'Farm', 'Town'];
@@ -51,6 +52,7 @@ export function generate(seed: number, allowed: readonly Feature[] = FEATURES): 
   const maker = new Maker(dice, new Set(features.filter((each) => allowed.includes(each))), STEPS);
   const isForest = seed % FOREST_EVERY === FOREST_EVERY - 1 && allowed.includes('crowds');
   const game = isForest ? makeForest(maker) : makeGame(maker);
+  if (!isForest) addPlot(game, maker);
   if (maker.chance(0.35) && allowed.includes('sleep')) addSleep(game, maker);
   // JSON drops the options that are off.
   return JSON.parse(JSON.stringify(game));
@@ -83,16 +85,19 @@ function makeGame(maker: Maker): Game {
     maker.scenes = [...maker.scenes, scene];
     if (maker.has('scenes')) maker.types = [...maker.types, scene];
   }
+  // No other class is fit for a second `_ready`, which would spawn and connect again.
+  if (maker.chance(maker.has('hero') * 0.3)) classes.Pilgrim = { asksReady: true };
   const levels = maker.levels.map((name) => [
     name,
-    { ...makeScene(maker, 0.35), lacksHero: maker.chance(maker.has('hero') * 0.25) },
+    {
+      ...makeScene(maker, 0.35),
+      lacksHero: maker.chance(maker.has('hero') * (classes.Pilgrim ? 0.6 : 0.25)),
+    },
   ]);
   const boot = maker.with({ phase: 'boot' });
   const changing = maker.with({ phase: 'sceneChanging' });
   const arriving = maker.with({ phase: 'sceneChanged' });
   const { add, set, shift, link, connect, keep } = STEPS;
-  // No other class is fit for a second `_ready`, which would spawn and connect again.
-  if (maker.chance(maker.has('hero') * 0.3)) classes.Pilgrim = { asksReady: true, ready: [{ do: 'add' }] };
   return {
     classes,
     scenes,

@@ -55,7 +55,7 @@ export function fieldsOf(world: World, thing: any): Fields {
   const { name } = thing;
   const children = thing.getChildren();
   if (!isSaved(thing)) return { name, children };
-  const { isElite, hasBegun, isOpen } = thing as any;
+  const { isElite, hasBegun, isOpen, arrivals } = thing as any;
   return {
     name,
     children,
@@ -64,6 +64,7 @@ export function fieldsOf(world: World, thing: any): Fields {
     count,
     flags: isElite === undefined ? undefined : `${isElite} ${hasBegun} ${thing.processPriority}`,
     isOpen,
+    arrivals,
     transform: transformOf(thing),
     timer: thing instanceof Timer ? `${thing.countdown} ${thing.waitTime} ${thing.oneShot}` : undefined,
     ...ongoingOf(thing),

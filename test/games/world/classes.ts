@@ -1,7 +1,7 @@
 import { SaveKitResource } from 'savekit';
 import { Node, Node2D, Node3D, type NodeClass, Signal } from 'savekit/engine';
 import type { ClassPlan, Hook } from '../game.ts';
-import { dropHero, takeHero } from './hero.ts';
+import { dropHero, takeHero, withArrivals } from './hero.ts';
 import { withSetUp } from './set-up.ts';
 import { withSleep } from './sleep.ts';
 import type { World } from './world.ts';
@@ -166,6 +166,7 @@ export function makeNodeClass(world: World, plan: ClassPlan, Part: any): NodeCla
   if (plan.saves === 'dict') Base = withDictionary(Base, world);
   if (plan.hasSetter && plan.saves !== 'journal') Base = withSetter(Base);
   if (plan.assignsHook && plan.saves === 'journal') Base = withAssignedHook(Base);
+  if (plan.asksReady) Base = withArrivals(Base);
   if (plan.setsUp) Base = withSetUp(Base, world);
   if (plan.sleeps) Base = withSleep(Base, world);
   class Scripted extends Base {
@@ -194,7 +195,6 @@ export function makeNodeClass(world: World, plan: ClassPlan, Part: any): NodeCla
 
   if (plan.tagsItself) on('ready', (node) => node.addToGroup('saveable'));
   if (plan.isCurrent) on('enter', (node) => (world.current = node));
-  if (plan.asksReady) on('exit', (node) => node.requestReady());
   if (world.game.hero) {
     on('ready', (node) => takeHero(world, node));
     on('exit', (node) => dropHero(world, node));

@@ -9,6 +9,22 @@ export function makeHero({ game, content }: World): Node | null {
   return hero;
 }
 
+/** Has a `_ready` in each level, and each must count. */
+export function withArrivals(Base: any): any {
+  return class extends Base {
+    arrivals = 0;
+    _readies = 0;
+
+    _ready() {
+      this.arrivals++;
+      this._readies++;
+    }
+    _exitTree() {
+      this.requestReady();
+    }
+  };
+}
+
 export function startsBeside({ hero }: World['game']): boolean {
   return Boolean(hero?.startsBeside || hero?.isParked);
 }
@@ -50,5 +66,8 @@ export function checkHero(world: World): void {
     runner.fail('hero', 'doubled', "there is one who is not the module's");
   else if (hero.isFreed() || (wantsHero(world) && heroes.length === 0))
     runner.fail('hero', 'lost', 'he is gone');
+  const { arrivals, _readies } = hero as any;
+  if (world.returns && arrivals !== _readies)
+    runner.fail('hero', 'arrivals', `${arrivals} of his ${_readies} \`_ready\` calls have counted`);
   runner.assertSound();
 }
