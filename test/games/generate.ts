@@ -11,6 +11,7 @@ import {
 } from './game.ts';
 import { Maker, NAMES } from './maker.ts';
 import { INTERRUPTIONS } from './oracle/interruptions.ts';
+import { addPlot } from './plots.ts';
 import { STEPS } from './steps/index.ts';
 
 const CLASSES = ['Gem', 'Wolf', 'Nest', 'Farm', 'Town'];
@@ -51,6 +52,7 @@ export function generate(seed: number, allowed: readonly Feature[] = FEATURES): 
   const maker = new Maker(dice, new Set(features.filter((each) => allowed.includes(each))), STEPS);
   const isForest = seed % FOREST_EVERY === FOREST_EVERY - 1 && allowed.includes('crowds');
   const game = isForest ? makeForest(maker) : makeGame(maker);
+  if (!isForest) addPlot(game, maker);
   if (maker.chance(0.35) && allowed.includes('sleep')) addSleep(game, maker);
   // JSON drops the options that are off.
   return JSON.parse(JSON.stringify(game));
@@ -83,12 +85,19 @@ function makeGame(maker: Maker): Game {
     maker.scenes = [...maker.scenes, scene];
     if (maker.has('scenes')) maker.types = [...maker.types, scene];
   }
+  // No other class is fit for a second `_ready`, which would spawn and connect again.
+  if (maker.chance(maker.has('hero') * 0.3)) classes.Pilgrim = { asksReady: true };
   const levels = maker.levels.map((name) => [
     name,
-    { ...makeScene(maker, 0.35), lacksHero: maker.chance(maker.has('hero') * 0.25) },
+    {
+      ...makeScene(maker, 0.35),
+      lacksHero: maker.chance(maker.has('hero') * (classes.Pilgrim ? 0.6 : 0.25)),
+    },
   ]);
   const boot = maker.with({ phase: 'boot' });
   const changing = maker.with({ phase: 'sceneChanging' });
+  const arriving = maker.with({ phase: 'sceneChanged' });
+  const { add, set, shift, link, connect, keep } = STEPS;
   return {
     classes,
     scenes,
@@ -98,8 +107,11 @@ function makeGame(maker: Maker): Game {
       ...boot.list(0, maker.has('startUp'), () => boot.step()),
     ],
     sceneChanging: maker.chance(maker.has('exitCode') * 0.3) && changing.list(1, 2, () => changing.step()),
+    sceneChanged:
+      maker.chance(maker.has('arrivals') * 0.7) &&
+      arriving.list(1, 2, () => arriving.step({ add, set, shift, link, connect, keep })),
     hero: maker.chance(maker.has('hero') * 0.7) && {
-      type: pickClass(maker),
+      type: classes.Pilgrim ? 'Pilgrim' : pickClass(maker),
       startsBeside: maker.chance(0.4),
       isParked: maker.chance(0.25),
     },
@@ -125,7 +137,11 @@ function makeClass(maker: Maker): ClassPlan {
     hasTraits: maker.chance((maker.has('traits') || maker.has('pools')) * 0.8),
     hasTricks: maker.chance(maker.has('traits') * maker.has('startUp') * 0.4),
     tagsItself: maker.chance(maker.has('startUp') * 0.05),
+    setsUp: maker.chance(maker.has('setUp') * 0.7),
+    hasSetter: maker.chance(maker.has('setters') * 0.6),
+    isCurrent: maker.chance(maker.has('statics') * 0.6),
   };
+  plan.assignsHook = maker.chance(plan.saves === 'journal' ? 0.5 : 0);
   for (const phase of HOOKS) {
     const [feature, share] = HOOK_FEATURES[phase];
     const inHook = maker.with({ phase });
