@@ -8,8 +8,12 @@ const BOUND = 'bound ';
 
 const textOf = (each: Function): string => Function.prototype.toString.call(each);
 
+/** Of a bound function, the name of what it binds. */
+export const nameOf = ({ name }: Function): string =>
+  name.startsWith(BOUND) ? name.slice(BOUND.length) : name;
+
 export const codeOf: (each: Function) => string = derived((each: Function) =>
-  each.name.startsWith(BOUND) ? `${each.name.slice(BOUND.length)}.bind(` : textOf(each),
+  each.name.startsWith(BOUND) ? `${nameOf(each)}.bind(` : textOf(each),
 );
 
 const sourceOf = derived(classSourceOf);

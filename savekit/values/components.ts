@@ -9,7 +9,7 @@ import { groupBy } from '../snapshot/group-by.ts';
 import { isSameValues } from '../snapshot/same.ts';
 import type { Catalogue } from './catalogue.ts';
 import { contentOf } from './content.ts';
-import { mayLeadToFunction, noteInbyproducts, noteStartUpKit } from './find-kit.ts';
+import { mayLeadToFunction, noteInbornKit, noteStartUpKit } from './find-kit.ts';
 import { eachHeld, someHeld } from './held-objects.ts';
 import type { SaveDict } from './hooks.ts';
 import { ensureState, findState, type ObjectState, resources } from './object-state.ts';
@@ -144,7 +144,7 @@ function mayLeadToInstance(value: object): boolean {
 /** Finds the components of a holder, whose serial number is `serial`. A holder without a class stands for the globals. */
 export function noteComponents(holder: object, serial: number, catalogue: Catalogue, moment: Moment): void {
   const plan = catalogue.planOrNone(holder.constructor);
-  if (plan?.engineCount && catalogue.constants && plan.usualKit) noteInbyproducts(holder, plan);
+  if (plan?.engineCount && catalogue.constants && plan.usualKit) noteInbornKit(holder, plan);
   const isGlobals = !plan && isPlainObject(holder);
   const takesResources = moment !== 'started' && resources.lastSerial > serial && !isGlobals;
   const mayHaveInborn = moment !== 'started' && (isGlobals || !!plan?.makesComponents);
@@ -296,7 +296,7 @@ function setHome(
   if (state.isLoaded) return state;
   noteBorn(component, plan);
   plan?.info.noteNew(component);
-  if (plan) noteInbyproducts(component, plan);
+  if (plan) noteInbornKit(component, plan);
   return state;
 }
 

@@ -5,7 +5,7 @@ import type { SaveDict } from './hooks.ts';
 import { nameOfMethod, ownMethod } from './method-values.ts';
 import { kitItems } from './kit.ts';
 import type { Plan } from './plan.ts';
-import { isPlayClosure } from './play-closures.ts';
+import { isSetAtStart, mayBeSetAtStart, warnOfCallback } from './play-closures.ts';
 import { Refusal } from './problems.ts';
 import { SavedMethod } from './stand-ins.ts';
 
@@ -21,33 +21,37 @@ function isState(target: object, plan: Plan, key: string): boolean {
   if (typeof value !== 'function') return isData(value);
   return (
     mayBeExtra(plan, key) &&
-    (!!kitItems.byValue?.has(value) ||
-      nameOfMethod(target, value, plan.methods) !== undefined ||
-      isPlayClosure(value, plan.catalogue))
+    (!!kitItems.byValue?.has(value) || nameOfMethod(target, value, plan.methods) !== undefined)
   );
 }
 
-/** Undefined if there are none. */
-export function extraKeysOf(target: object, plan: Plan): string[] | undefined {
+/** Undefined if there are none. `onOther` hears of each added field that is no state. */
+export function extraKeysOf(
+  target: object,
+  plan: Plan,
+  onOther?: (key: string) => void,
+): string[] | undefined {
   if (plan.info.options.only) return undefined;
   const { ownKeys } = plan;
   let keys: string[] | undefined;
   let i = 0;
   for (const key in target) {
     if (key === ownKeys[i]) i++;
-    else if (
-      isPublic(key) &&
-      !plan.choice.saved.has(key) &&
-      Object.hasOwn(target, key) &&
-      isState(target, plan, key)
-    )
-      (keys ??= []).push(key);
+    else if (isPublic(key) && !plan.choice.saved.has(key) && Object.hasOwn(target, key)) {
+      if (isState(target, plan, key)) (keys ??= []).push(key);
+      else onOther?.(key);
+    }
   }
   return keys;
 }
 
 export function readExtras(target: object, plan: Plan): SaveDict | undefined {
-  const keys = extraKeysOf(target, plan);
+  const keys = extraKeysOf(target, plan, (key) => {
+    const value: unknown = (target as SaveDict)[key];
+    const isCallback = typeof value === 'function' && mayBeExtra(plan, key);
+    if (isCallback && !isSetAtStart(value) && !mayBeSetAtStart(value, key, plan.catalogue))
+      warnOfCallback(plan, key);
+  });
   const hiding = keys?.find((key) => !mayBeExtra(plan, key));
   if (hiding !== undefined)
     throw new Refusal(

@@ -133,7 +133,7 @@ function publish(kit: Kit, holder: object): void {
 }
 
 /** For a new node or component: notes the kit items that its constructor has made. Other code may have had it since. */
-export function noteInbyproducts(holder: object, plan: Plan): void {
+export function noteInbornKit(holder: object, plan: Plan): void {
   const { usualKit, catalogue } = plan;
   if (!usualKit || kitOf(holder)) return;
   const isUsual = (value: object, path: string): boolean => usualKit.signatures.has(signatureOf(value, path));

@@ -1,15 +1,19 @@
-import { ownLineage } from '../../base/class-source.ts';
-import { isReserved, methodAt } from '../../base/methods.ts';
-import { isPublic } from '../../base/protocol.ts';
+import { methodAt } from '../../base/methods.ts';
 import type { Catalogue } from './catalogue.ts';
+import { codeOf, nameOf } from './closure-source.ts';
 import type { SaveDict } from './hooks.ts';
-import { DOES_NOTHING, isPlayClosure } from './play-closures.ts';
+import { isSetAtStart, mayBeSetAtStart, warnOfCallback } from './play-closures.ts';
 
-const BOUND = 'bound ';
+function isMethodOf(holder: object, value: Function): boolean {
+  const name = nameOf(value);
+  return (
+    name[0] === '#' || (name === value.name ? methodAt(holder, name) === value : !!methodAt(holder, name))
+  );
+}
 
 /**
- * For a field that is not saved, as it starts as a function that a save cannot name: whether play has switched it
- * as a state machine does or to a closure of its own, so that state would be lost. Any other is set again on each start.
+ * For a field that is not saved, as it starts as a function that a save cannot name: whether play has switched it from one
+ * method to another, as a state machine does. Any other function may be a callback that the game sets again, so it only warns.
  */
 export function holdsOtherFunction(
   holder: object,
@@ -18,24 +22,11 @@ export function holdsOtherFunction(
   catalogue: Catalogue,
 ): boolean {
   const now: unknown = (holder as SaveDict)[key];
-  if (typeof now !== 'function' || now.name === start.name) return false;
-  if (isPlayClosure(now, catalogue)) return true;
-  const isBound = now.name.startsWith(BOUND) && start.name.startsWith(BOUND);
-  const name = isBound ? now.name.slice(BOUND.length) : now.name;
-  if (name === key) return false;
-  if (isBound) return isPublic(key) && !!methodAt(holder, name);
-  if (methodAt(holder, name) === now) return true;
-  if (DOES_NOTHING.test(String(start)) || String(now) === String(start)) return false;
-  const isNamed = (each: Function): boolean => each.name !== key && /^[#\w$]+$/.test(each.name);
-  return (isNamed(start) && isNamed(now)) || isMadeInPlay(holder, String(now));
-}
-
-/** Whether a closure's code stands in a method of the holder, other than the constructor or a hook. */
-function isMadeInPlay(holder: object, code: string): boolean {
-  return ownLineage(holder.constructor).some(({ prototype }) =>
-    Object.getOwnPropertyNames(prototype).some((name) => {
-      const isOfPlay = !isReserved(name) || name === '_process' || name === '_physicsProcess';
-      return isOfPlay && String(methodAt(prototype, name)).includes(code);
-    }),
-  );
+  if (typeof now !== 'function' || now.name === start.name || codeOf(now) === codeOf(start)) return false;
+  if (isSetAtStart(now)) return false;
+  const isSwitch = isMethodOf(holder, start) && isMethodOf(holder, now);
+  const mayBeSetAgain = mayBeSetAtStart(now, key, catalogue);
+  if (isSwitch && !mayBeSetAgain) return true;
+  if (isSwitch || !mayBeSetAgain) warnOfCallback(catalogue.planOf(holder.constructor)!, key);
+  return false;
 }

@@ -19,8 +19,16 @@ export const OF_SPARE: string =
   'is the instance that savekit built to learn the fields of its class, and that its constructor has put there. ' +
   'Register the class with dispose, and none is built.';
 
-export const OF_ADDED =
-  'is a property of a built-in or math object, which saves only its content. Hold the two side by side in a plain object.';
+export const OF_CALLBACK =
+  'is a function that neither a constructor nor _ready has put there, so a restart loses it.';
+
+export const FOR_CALLBACK: string =
+  'Keep the choices in a table that the constructor makes, and start the field as one of them. ' +
+  'If your code sets it again after a restart, start its name with _.';
+
+export const OF_ADDED = 'is a property of a built-in or math object, which saves only its content.';
+
+export const FOR_ADDED = 'Hold the two side by side in a plain object.';
 
 export const OF_SYMBOL = 'is a symbol that only this process has. Use Symbol.for, or a string.';
 

@@ -24,9 +24,10 @@ import { kitOf, type KitItem, kitItems } from './kit.ts';
 import type { Plan } from './plan.ts';
 import { Problems, Refusal, stepsAlong } from './problems.ts';
 import { RecordWriter } from './record-writer.ts';
-import { OF_ADDED, OF_CLASS, OF_FUNCTION, OF_SYMBOL, problemOfInstance } from './remedies.ts';
+import { FOR_ADDED, OF_ADDED, OF_CLASS, OF_FUNCTION, OF_SYMBOL, problemOfInstance } from './remedies.ts';
 import { SavedAsset, SavedCoded, SavedMethod } from './stand-ins.ts';
 import { copyTypedArrays } from './typed-arrays.ts';
+import { warnOnce } from './warnings.ts';
 
 /** The most entries that a `Map` takes. */
 const MAX_OBJECTS = 2 ** 24 - 1;
@@ -318,11 +319,20 @@ export class ValueWriter {
   }
 
   #noteMath(value: object, type: MathType): void {
-    const added = addedToMath(value, type);
     this.holdsMath = true;
     if (routesOf(type).length > 0) this.#wholes.push(value);
-    if (added !== undefined)
-      this.problems.add(() => this.placeOf(this.current, value) + keyStep(added), OF_ADDED);
+    const added = addedToMath(value, type);
+    if (added !== undefined) this.#warnOfAdded(added, value);
+  }
+
+  /** For the object that is being written, or for a value `inside` that. */
+  #warnOfAdded(key: string, ...inside: object[]): void {
+    const step = keyStep(key);
+    warnOnce(
+      this.catalogue,
+      step,
+      () => `${this.placeOf(this.current, ...inside)}${step} ${OF_ADDED} ${FOR_ADDED}`,
+    );
   }
 
   #writeEntry(value: object): void {
@@ -361,7 +371,7 @@ export class ValueWriter {
     else if (typeOfArray(value) >= 0) {
       const added = addedToArray(value as TypedArray, catalogue);
       out.startObject(R.TYPED, out.arrays.push(value as TypedArray) - 1);
-      if (added !== undefined) this.#refuseExtra(added);
+      if (added !== undefined) this.#warnOfAdded(added);
     } else this.refuseHere(problemOfInstance(value));
   }
 
@@ -427,7 +437,7 @@ export class ValueWriter {
   }
 
   #refuseExtra(key: string): void {
-    this.refuseHere(OF_ADDED, keyStep(key));
+    this.refuseHere(`${OF_ADDED} ${FOR_ADDED}`, keyStep(key));
   }
 }
 

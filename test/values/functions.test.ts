@@ -1,6 +1,8 @@
 import { Node, Project } from 'savekit/engine';
+import { audit } from 'savekit/testing';
 import { describe, expect, test } from 'vitest';
 import { failureOf, launch, spawn } from '../support/world.ts';
+import { spyOnWarnings } from './support.ts';
 import { inEveryWay, startWith } from './ways.ts';
 
 function wired(project, more = {}) {
@@ -109,13 +111,14 @@ describe('a field that starts as a function that no save can name', () => {
   class Subject extends Node {
     named = idle;
     hidden = this.#sleep;
+    bound = this.switchNamed.bind(this);
     closure = () => this.#sleep();
     onHit = noop;
     onOpen = () => 1;
     onClose = () => 1;
 
     override _ready() {
-      this.onOpen = () => 2;
+      this.onOpen = () => 4;
     }
     #sleep() {
       return 1;
@@ -129,23 +132,74 @@ describe('a field that starts as a function that no save can name', () => {
     switchHidden() {
       this.hidden = this.#wake;
     }
+    switchBound() {
+      this.bound = this.switchHidden.bind(this);
+    }
     switchClosure() {
       this.closure = () => this.#wake();
     }
   }
 
-  test.each(['Named', 'Hidden', 'Closure'])('fails the save once it is used as a state: %s', (name) => {
+  test.each(['Hidden', 'Bound'])('fails the save once play switches it to another method: %s', (name) => {
     const game = startWith(() => ({ Subject }));
     game.subject()[`switch${name}`]();
     expect(failureOf(game.save).message).toContain(`${name.toLowerCase()} has changed to another function`);
   });
 
+  test.each(['Named', 'Closure'])('warns once if play gives it any other function: %s', (name) => {
+    const warn = spyOnWarnings();
+    const game = startWith(() => ({ Subject }));
+    game.subject()[`switch${name}`]();
+    expect(game.save()).toEqual(game.save());
+    expect(warn.mock.calls).toEqual([
+      [expect.stringContaining(`Subject.${name.toLowerCase()} is a function`)],
+    ]);
+  });
+
+  test('only warns of a switch between methods that start-up code may make again', () => {
+    class Guard extends Node {
+      isAngry = true;
+      state = this.rest.bind(this);
+      override afterLoad() {
+        this.state = this.isAngry ? this.chase.bind(this) : this.rest.bind(this);
+      }
+      rest() {}
+      chase() {}
+    }
+    const warn = spyOnWarnings();
+    const game = startWith(() => ({ Subject: Guard }));
+    game.subject().afterLoad();
+    game.save();
+    expect(warn).toHaveBeenCalledOnce();
+  });
+
+  test('needs no warning if start-up code picks the function', () => {
+    class Picky extends Node {
+      ease = idle;
+      accepts = () => false;
+      override _ready() {
+        this.ease = run;
+        this.wake?.();
+      }
+      wake() {
+        this.accepts = () => this.isInsideTree();
+      }
+    }
+    const warn = spyOnWarnings();
+    const game = startWith(() => ({ Subject: Picky }));
+    for (const scene of ['town', 'farm']) game.enter(scene);
+    game.save();
+    expect(warn).not.toHaveBeenCalled();
+  });
+
   test('is left alone if it is a callback that other code sets', () => {
+    const warn = spyOnWarnings();
     const game = startWith(() => ({ Subject }));
     const it = Object.assign(game.subject(), { onHit: run });
     it.onClose = () => 3;
     game.load(game.save());
-    expect([it.onHit(), it.onOpen(), it.onClose()]).toEqual([2, 2, 3]);
+    expect([it.onHit(), it.onOpen(), it.onClose()]).toEqual([2, 4, 3]);
+    expect(warn.mock.calls.join().match(/Subject\.\w+/g)).toEqual(['Subject.onHit', 'Subject.onClose']);
   });
 });
 
@@ -180,12 +234,13 @@ describe('a callback', () => {
   test.each([
     ['enchant', 'onHit'],
     ['curse', 'onJam'],
-  ])('fails the save if %s has set it in play, and not if start-up code has', (method, field) => {
+  ])('warns if %s has set it in play, and not if start-up code has', (method, field) => {
+    const warn = spyOnWarnings();
     const game = startWith(armed);
     game.subject()[method](game.subject().getNode('Gun'));
-    expect(failureOf(game.save).problems.map(({ path }) => path)).toEqual([
-      `/root/Farm/Subject/Gun.${field}`,
-    ]);
+    game.load(game.save());
+    expect(warn.mock.calls).toEqual([[expect.stringContaining(`Gun.${field} is a function`)]]);
+    expect(audit(game.saves).map(({ path }) => path)).toContain(`/root/Farm/Subject/Gun.${field}`);
   });
 
   test('may be set by any method that boot code calls', () => {

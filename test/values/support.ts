@@ -1,5 +1,6 @@
 import type { Format } from 'savekit';
 import { Node, type Project } from 'savekit/engine';
+import { onTestFinished, vi } from 'vitest';
 import { launch, projectWith, spawn } from '../support/world.ts';
 
 export class Holder extends Node {
@@ -30,4 +31,10 @@ export function roundTrip(value: unknown, format: Format, project: Project = val
   const game = launch(project, { format });
   game.load(holding(value, format, project).save());
   return game.at('Holder').value;
+}
+
+export function spyOnWarnings() {
+  const warn = vi.spyOn(console, 'warn').mockImplementation(() => {});
+  onTestFinished(() => warn.mockRestore());
+  return warn;
 }

@@ -1,13 +1,14 @@
 import { prototypeOf } from '../../../base/built-ins.ts';
 import { keyStep } from '../../snapshot/places.ts';
 import { type TypedArray, typeOfArray } from '../../snapshot/typed-arrays.ts';
-import { addedToArray, anyAddedToArray } from '../../values/added-properties.ts';
+import { addedToMath, anyAddedToArray } from '../../values/added-properties.ts';
 import type { Catalogue } from '../../values/catalogue.ts';
 import { kitItems } from '../../values/kit.ts';
+import { FOR_ADDED, OF_ADDED } from '../../values/remedies.ts';
 import type { Suspicion } from './finding.ts';
 import { fieldOf, type Held, type HeldObject, type Holdings, pathTo } from './holdings.ts';
 
-/** Properties that a save drops or flattens. Looking for them in each save would slow every game down. */
+/** Properties that a save drops or flattens. Looking for them all in each save would slow every game down. */
 export function lostProperties({ saved, catalogue, world }: Holdings): Suspicion[] {
   // A load keeps these objects, and with them their getters.
   const loadedInPlace = ({ value }: HeldObject): boolean =>
@@ -17,19 +18,18 @@ export function lostProperties({ saved, catalogue, world }: Holdings): Suspicion
   for (const held of saved.values()) {
     if (loadedInPlace(held) || inPlace.has(held.holder!)) inPlace.add(held);
     else if (held.holder && !kitItems.byValue?.has(held.value)) found.push(...gettersOfPlainObject(held));
-    found.push(...addedToLongArray(held, catalogue));
+    found.push(...addedToNumbers(held, catalogue));
   }
   return found;
 }
 
-function addedToLongArray(held: HeldObject, catalogue: Catalogue): Suspicion[] {
-  const array = held.value as TypedArray;
-  const isMissed =
-    typeOfArray(array) >= 0 && !catalogue.project.asContent(array) && !addedToArray(array, catalogue);
-  const key = isMissed ? anyAddedToArray(array) : undefined;
-  if (key === undefined) return [];
-  const problem = 'It is a property of a typed array, which saves only its numbers.';
-  return [{ ...placeOf(held, key), problem, remedy: 'Hold the two side by side in a plain object.' }];
+function addedToNumbers(held: HeldObject, { project, math }: Catalogue): Suspicion[] {
+  const { value } = held;
+  if (project.asContent(value)) return [];
+  const type = math.of(value);
+  const key =
+    typeOfArray(value) >= 0 ? anyAddedToArray(value as TypedArray) : type && addedToMath(value, type);
+  return key === undefined ? [] : [{ ...placeOf(held, key), problem: `It ${OF_ADDED}`, remedy: FOR_ADDED }];
 }
 
 function gettersOfPlainObject(held: HeldObject): Suspicion[] {
