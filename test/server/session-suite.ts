@@ -271,6 +271,7 @@ export function sessionSuite(create: () => Place) {
       ['freed', ({ node }) => node.free()],
       ['freed with its parent', (_, room) => room.free()],
       ['queued', ({ node }) => [node.queueFree(), node.getTree().step(0)]],
+      ['queued and then freed with its parent', ({ node }, room) => [node.queueFree(), room.free()]],
       ['queued and then closed', (session) => [session.node.queueFree(), session.close()]],
     ])('a node that is %s is stored as it was', async (_, free) => {
       const { join, spawn, failures } = startServer(storage);

@@ -152,14 +152,14 @@ export class Session<T extends Node = Node> implements PlayerSession<T>, Party {
 
   /** A node that is being freed can still be captured as it exits. One that only moves plays on. */
   readonly #onExiting = (): void => {
-    let dying: NodeState | null = stateOf(this.node);
-    while (dying && !(dying.flags & DYING)) dying = dying.parent;
-    if (!dying) return;
+    const chain: NodeState[] = [];
+    for (let state: NodeState | null = stateOf(this.node); state; state = state.parent) chain.push(state);
+    if (!chain.some(({ flags }) => flags & DYING)) return;
     // A capture takes a queued node for one that is gone, and would write null for each reference to it.
-    const queued = dying.flags & QUEUED;
-    dying.flags &= ~QUEUED;
+    const queued = chain.filter(({ flags }) => flags & QUEUED);
+    for (const state of queued) state.flags &= ~QUEUED;
     this.#inBackground(this.close());
-    dying.flags |= queued;
+    for (const state of queued) state.flags |= QUEUED;
   };
 
   /** Leases make all sessions of a key one writer, so its header does not grow with each visit. */
