@@ -104,7 +104,7 @@ export class ClassInfo {
   readonly takesArguments: boolean;
   /** Whether it is one of the engine's classes that are not nodes. Their names start with `engine.`. */
   readonly isEngines: boolean;
-  /** Whether any instance has been a component, so that those of other classes need no look-up. */
+  /** Whether any instance has been a component, a spare's too, so that those of other classes need no look-up. */
   hasBeenComponent = false;
   /** If it `isHollow`: the keys that every new instance has been seen with. */
   bornKeys: readonly string[] | undefined;

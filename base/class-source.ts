@@ -87,6 +87,7 @@ export function sourceBesideMethods(type: Function): string {
 }
 
 const BUILDS = /(?<![.\w$])(?:this\.)?(#?[\w$]+)\s*=\s*(\[\s*)?new (?:[\w$]+\.)*([\w$]+)/g;
+const STORES = /this\.([\w$]+)\s*=\s*([\w$]+)\s*(?=[;,\n]|$)/g;
 
 const builtFields = new WeakMap<Function, [string, string][]>();
 
@@ -96,7 +97,11 @@ export function fieldsBuiltBy(type: Function): [key: string, className: string][
   const code = sourceBesideMethods(type).replace(TEXT_OR_COMMENT, ' ');
   const fields = [...code.matchAll(BUILDS)].flatMap(({ 0: text, 1: key, 2: list, 3: name, index }) => {
     const items = list ? enclosed(code, index + text.indexOf('[') + 1).replace(/\([^()]*\)/g, '') : '';
-    return /,\s*(?!new )\S/.test(items) ? [] : [[key!, name!] as [string, string]];
+    if (/,\s*(?!new )\S/.test(items)) return [];
+    // It may be a variable, which the rest of its block puts in a field.
+    const stores = text.startsWith('this.') ? [] : [...enclosed(code, index).matchAll(STORES)];
+    const keys = [key!, ...stores.flatMap(([, field, variable]) => (variable === key ? field! : []))];
+    return keys.map((each): [string, string] => [each, name!]);
   });
   builtFields.set(type, fields);
   return fields;

@@ -5,6 +5,7 @@ import { hookFailed } from '../errors.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
 import { type Default, NOTHING } from '../snapshot/records.ts';
 import { type Codecs, codecsOf } from './codecs.ts';
+import { noteComponentClasses } from './components.ts';
 import { Constants } from './constants.ts';
 import { walkObjects } from './content.ts';
 import { learnKit } from './find-kit.ts';
@@ -75,9 +76,11 @@ export class Catalogue<Content extends Registry = Registry> {
     for (const name of this.project.contents.class) {
       const info = this.project.classNamed(name)!;
       const plan = info.isEngines ? undefined : this.planOrNone(info.type);
-      if (plan) constants.add(plan);
-      if (plan) this.#learnKit(info.spare);
-      this.#hasWiredClasses ||= !!plan?.mayBeWired;
+      if (!plan) continue;
+      constants.add(plan);
+      noteComponentClasses(plan);
+      this.#learnKit(info.spare);
+      this.#hasWiredClasses ||= plan.mayBeWired;
     }
     return constants;
   }

@@ -118,6 +118,12 @@ export function makesComponents(plan: Plan): boolean {
   return madeBy(plan).size > 0 || (plan.info.isHollow && !!plan.catalogue.project.sceneGraph);
 }
 
+/** A save may meet a component before its holder, and must know by then that its class can be one. */
+export function noteComponentClasses(plan: Plan): void {
+  for (const { value } of madeBy(plan).values())
+    plan.catalogue.project.classOf(value.constructor)!.hasBeenComponent = true;
+}
+
 /** The first primitives that an object leads to. */
 function startOf(object: object): unknown[] {
   const values: unknown[] = [object];

@@ -98,4 +98,40 @@ describe.each(FRONTS)('an object with dispose that a constructor makes, with %s'
     saves.loadFromMemory(saves.saveInMemory());
     expect([...physics].map((body) => [ground, world.units[0].body].indexOf(body))).toEqual([0, 1]);
   });
+
+  test('is there once if a list leads to it before its holder without dispose does', () => {
+    function listing() {
+      const physics = new Set<Body>();
+      class Body {
+        x = 0;
+        constructor() {
+          physics.add(this);
+        }
+      }
+      class Unit {
+        body: Body;
+        constructor() {
+          const made = new Body();
+          made.x = 1;
+          this.body = made;
+        }
+      }
+      const saves = makeSaves({
+        classes: { Unit, Body: { type: Body, dispose: (body) => physics.delete(body) } },
+      });
+      const world = { bodies: [] as Body[], units: [] as Unit[] };
+      saves.track('world', world);
+      return { saves, world, physics, Unit };
+    }
+    const [a, b] = [listing(), listing()];
+    const unit = new a.Unit();
+    Object.assign(a.world, { bodies: [Object.assign(unit.body, { x: 4 })], units: [unit] });
+    const bytes = a.saves.saveInMemory();
+    for (const { saves, world, physics } of [a, b]) {
+      saves.loadFromMemory(bytes);
+      expect(
+        [...physics].map((body) => [body.x, body === world.units[0].body, body === world.bodies[0]]),
+      ).toEqual([[4, true, true]]);
+    }
+  });
 });
