@@ -37,7 +37,7 @@ export interface Format {
 /** The bytes have the format's own mark. */
 export const SURE = 0;
 /** The format cannot tell its files from others. */
-export const BLIND = 1;
+const BLIND = 1;
 /** The bytes only look like the format's, as a custom format's text may look like JSON. */
 export const GUESS = 2;
 export type Doubt = typeof SURE | typeof BLIND | typeof GUESS;

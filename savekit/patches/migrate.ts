@@ -1,7 +1,7 @@
 import { SHARED_STATE } from '../snapshot/records-index.ts';
 import { hookFailed, SaveError, within } from '../errors.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
-import { type Snapshot } from '../snapshot/snapshot.ts';
+import type { Snapshot } from '../snapshot/snapshot.ts';
 import type { SaveDict } from '../values/hooks.ts';
 import { SavedObject, savedObjectEdits } from '../values/stand-ins.ts';
 import { hasIdentity, linkNewlyShared, showWaitingInPlace } from './across-levels.ts';

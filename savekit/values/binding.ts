@@ -7,7 +7,7 @@ import type { Baseline, Plan } from './plan.ts';
 
 /** In place of a slot: the class no longer has the field, or has it and does not save it. */
 export const LEFT_OVER = -1;
-export const NOT_SAVED = -2;
+const NOT_SAVED = -2;
 /** It is one that play had added, and is added again. */
 export const EXTRA_FIELD = -3;
 

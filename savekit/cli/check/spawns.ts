@@ -15,6 +15,7 @@ export class Spawns {
   addGame(saves: SaveManager): void {
     const { core, ledger } = internalsOf(saves).context;
     for (const state of branchOf(core.root)) {
+      // One that spawns nothing is noted too, so that its first spawn counts as new.
       this.#namesOf(state, saves.tree.project);
       const { origin } = state;
       const spawner = origin?.arrival === 'spawned' && origin.maker?.node;

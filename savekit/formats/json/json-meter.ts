@@ -1,12 +1,6 @@
 import * as H from '../../snapshot/heap-sizes.ts';
 import { MemoryBudget } from '../../snapshot/memory-budget.ts';
-
-const QUOTE = 34;
-const COMMA = 44;
-const COLON = 58;
-const BACKSLASH = 92;
-const OPEN_OBJECT = 123;
-const CLOSE_OBJECT = 125;
+import { BACKSLASH, CLOSE, COLON, COMMA, OPEN, QUOTE } from './chars.ts';
 
 /** Bytes of heap for each byte of text: more than any text takes, and what a save usually does. */
 const WORST_RATIO = 80;
@@ -68,7 +62,7 @@ class JsonMeter {
         at++;
         continue;
       }
-      if ((code | 32) === CLOSE_OBJECT) {
+      if ((code | 32) === CLOSE) {
         if (depth === 0) break;
         passing = Math.max(passing, passingSizeOf(level));
         size += sizeOf(level);
@@ -93,9 +87,9 @@ class JsonMeter {
       this.indentation += depth * 2 + 2;
       if (!level.isObject) level.count++;
       if (code === QUOTE) level.isMixed = true;
-      else if ((code | 32) === OPEN_OBJECT) {
+      else if ((code | 32) === OPEN) {
         level.isMixed = true;
-        level = this.#open(++depth, code === OPEN_OBJECT);
+        level = this.#open(++depth, code === OPEN);
         this.#objectCount++;
         at++;
       } else {

@@ -1,12 +1,9 @@
 import { textSize } from '../../snapshot/heap-sizes.ts';
 import { MemoryBudget } from '../../snapshot/memory-budget.ts';
 import { corrupt } from '../../snapshot/verify.ts';
+import { BACKSLASH, COLON, QUOTE } from './chars.ts';
 import { findMistake } from './find-mistake.ts';
 import { roomToParse } from './json-meter.ts';
-
-const QUOTE = 34;
-const COLON = 58;
-const BACKSLASH = 92;
 
 export function textIn(bytes: Uint8Array): string {
   // Without a byte order mark, UTF-16 can pass for UTF-8 with a zero beside each letter.

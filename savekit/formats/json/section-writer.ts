@@ -1,6 +1,7 @@
 import * as I from '../../snapshot/records-index.ts';
 import * as R from '../../snapshot/records.ts';
 import type { Steps } from '../steps.ts';
+import { CLOSE, COMMA } from './chars.ts';
 import { kindText, writeEntries } from './json-tables.ts';
 import { HAS_LINE, IN_PLACE, LinePlan, USUAL_KIND } from './line-plan.ts';
 import { ID, NAME, OWNER, PARENT, PLACED } from './phrases.ts';
@@ -99,7 +100,7 @@ export class SectionWriter {
     const kind = index.kindOf(row);
     const parent = index.column(row, I.PARENT);
     const gap = index.column(row, I.GAP);
-    if (row > 0) out.char(44);
+    if (row > 0) out.char(COMMA);
     this.#idOf(ID, row);
     if (!(flags & IN_PLACE)) this.#idOf(PARENT, parent);
     if (parent < 0 && row > 0)
@@ -125,7 +126,7 @@ export class SectionWriter {
     if (plan.indexes.size > 0 && plan.indexes.has(row)) out.text(`,"index":${plan.indexes.get(row)}`);
     if (gap !== plan.usualGapOf(row) && !index.isPooled(row)) out.text(`,"gap":${gap}`);
     if (row < index.origins.length && index.origins[row]) this.#writeOrigin(index.origins[row]);
-    out.char(125);
+    out.char(CLOSE);
   }
 
   #idOf(key: Phrase, row: number): void {

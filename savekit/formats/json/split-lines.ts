@@ -3,6 +3,7 @@ import type { MemoryBudget } from '../../snapshot/memory-budget.ts';
 import { textWithin } from '../byte-views.ts';
 import type { Fields } from '../envelope.ts';
 import { join, scaled, type Steps } from '../steps.ts';
+import { BACKSLASH, CLOSE, CLOSE_LIST, COMMA, LINE_END, OPEN, QUOTE } from './chars.ts';
 import * as N from './node-table.ts';
 import { parseJson } from './parse-json.ts';
 import * as P from './phrases.ts';
@@ -12,12 +13,6 @@ import { Phrase, TextOutput } from './text-output.ts';
 const LINES_PER_STEP = 512;
 /** How much of the reading the splitting is. */
 const SPLIT = 0.25;
-const LINE_END = 10;
-const QUOTE = 34;
-const COMMA = 44;
-const BACKSLASH = 92;
-const OPEN = 123;
-const CLOSE = 125;
 const NODES = new Phrase('\n"nodes": [');
 const LEVELS = new Phrase('\n"levels": [\n{');
 const LEVELS_END = '\n}\n]';
@@ -91,7 +86,7 @@ class LineSplitter implements Lines {
     const { input } = this;
     for (let i = 0; i < LINES_PER_STEP; i++) {
       this.#split(this.nodes.add());
-      if (!input.acceptChar(COMMA)) return input.bytes[input.at + 1] === 93 ? false : giveUp();
+      if (!input.acceptChar(COMMA)) return input.bytes[input.at + 1] === CLOSE_LIST ? false : giveUp();
     }
     return true;
   }

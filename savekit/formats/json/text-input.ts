@@ -1,16 +1,11 @@
 import { MAX_ID } from '../../snapshot/id-set.ts';
 import type { MemoryBudget } from '../../snapshot/memory-budget.ts';
 import { dataViewOf, textOf } from '../byte-views.ts';
+import { BACKSLASH, CLOSE, CLOSE_LIST, COMMA, LINE_END, OPEN, OPEN_LIST, QUOTE } from './chars.ts';
 import { readDecimal } from './decimals.ts';
 import { roomToParse } from './json-meter.ts';
 import type { Phrase } from './text-output.ts';
 
-const LINE_END = 10;
-const QUOTE = 34;
-const COMMA = 44;
-const BACKSLASH = 92;
-const OPEN = 123;
-const CLOSE = 125;
 /** Longer text is left to the platform, whose calls have a fixed cost. */
 const MAX_BUILT_LENGTH = 64;
 
@@ -85,8 +80,8 @@ export class TextInput {
   numbers(numbers: Float64Array, count: number): boolean {
     const from = this.at;
     let i = 0;
-    while (i < count && this.acceptChar(i === 0 ? 91 : COMMA) && this.number(numbers, i)) i++;
-    if (i === count && this.acceptChar(93)) return true;
+    while (i < count && this.acceptChar(i === 0 ? OPEN_LIST : COMMA) && this.number(numbers, i)) i++;
+    if (i === count && this.acceptChar(CLOSE_LIST)) return true;
     this.at = from;
     return false;
   }

@@ -1,4 +1,5 @@
 import { dataViewOf, utf8, writeUtf8 } from '../byte-views.ts';
+import { BACKSLASH, QUOTE } from './chars.ts';
 import { MAX_DECIMAL_SIZE, writeCount, writeDecimal } from './decimals.ts';
 
 const FIRST_SIZE = 1 << 11;
@@ -7,7 +8,6 @@ const CHUNK_SIZE = 1 << 16;
 const MAX_LOOPED_LENGTH = 96;
 /** Beyond what is reserved: for a number, and for bytes that are copied four at a time. */
 const ROOM = MAX_DECIMAL_SIZE;
-const QUOTE = 34;
 
 /** Text that comes in line after line, ready to be written or compared four bytes at a time. */
 export class Phrase {
@@ -90,7 +90,7 @@ export class TextOutput {
     let isPlain = text.length <= MAX_LOOPED_LENGTH;
     for (let i = 0; isPlain && i < text.length; i++) {
       const code = (bytes[at + i] = text.charCodeAt(i));
-      isPlain = code >= 32 && code < 127 && code !== QUOTE && code !== 92;
+      isPlain = code >= 32 && code < 127 && code !== QUOTE && code !== BACKSLASH;
     }
     if (!isPlain) return this.text(JSON.stringify(number < 0 ? text : text + number));
     bytes[at - 1] = QUOTE;

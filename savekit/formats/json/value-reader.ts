@@ -7,14 +7,13 @@ import type { RecordsWriter } from '../../snapshot/records-writer.ts';
 import * as R from '../../snapshot/records.ts';
 import { type Fields, isCount, isFields, isList, isText } from '../envelope.ts';
 import { objectOfVersion1 } from '../v1/values.ts';
+import { CLOSE, COMMA } from './chars.ts';
 import type { DocumentTables } from './document-tables.ts';
 import type { NodeTree } from './node-tree.ts';
 import * as P from './phrases.ts';
 import * as J from './tags.ts';
 import { giveUp, type TextInput } from './text-input.ts';
 
-const COMMA = 44;
-const CLOSE = 125;
 const INSTANCE_KEYS = ['$class', 'identity', 'props', 'dict', 'kept', 'ongoing', 'extra'];
 
 /** A value's place: its holder, and its position there or -1 for the holder itself. */

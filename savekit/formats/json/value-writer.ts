@@ -7,6 +7,7 @@ import * as R from '../../snapshot/records.ts';
 import * as T from '../../snapshot/tags.ts';
 import { bytesOf, TYPED_ARRAYS, type TypedArray, typeOfArray } from '../../snapshot/typed-arrays.ts';
 import { piecesOf, type Steps } from '../steps.ts';
+import { CLOSE, CLOSE_LIST, COMMA, OPEN, OPEN_LIST } from './chars.ts';
 import { Identities } from './identities.ts';
 import { FALSE, NODE, PROPS, TRUE } from './phrases.ts';
 import { sortOf } from './sorts.ts';
@@ -22,11 +23,6 @@ const MAX_LINE_VALUES = 16_384;
 /** A longer typed array is written as base64. */
 const MAX_LISTED_ITEMS = 256;
 
-const COMMA = 44;
-const OPEN_LIST = 91;
-const CLOSE_LIST = 93;
-const OPEN = 123;
-const CLOSE = 125;
 /** By shape. */
 const COLLECTIONS = ['{"$Object":', '{"$bare":', '{"$Map":', '{"$Array":', '{"$Set":'];
 const TEXT_TAGS: Record<number, string> = {
