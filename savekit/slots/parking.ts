@@ -83,8 +83,11 @@ export class Parking {
 
   /** Never fails: a parked save was not confirmed, and must not stand between a player and one that was. */
   async takeUp(name: Segments, keep: number | undefined): Promise<void> {
+    // All are read first, as taking one up may push out the save that the next is a difference from.
+    const saves = new Map<string, StoredSave | undefined>();
     for (const id of await this.#idsOf(name).catch(() => []))
-      if (!this.#own.has(id)) await this.#takeUp(name, id, keep).catch(ignore);
+      if (!this.#own.has(id)) saves.set(id, await this.#read(name, id).catch(ignore));
+    for (const [id, parked] of saves) if (parked) await this.#takeUp(name, id, parked, keep).catch(ignore);
   }
 
   async drop(name: Segments): Promise<void> {
@@ -121,13 +124,12 @@ export class Parking {
     await Promise.all([id, id + DIFFERENCE].map((each) => this.#shelf.storage.delete([AREA, ...name, each])));
   }
 
-  async #takeUp(name: Segments, id: string, keep: number | undefined): Promise<void> {
+  async #takeUp(name: Segments, id: string, parked: StoredSave, keep: number | undefined): Promise<void> {
     const shelf = this.#shelf;
     const { limits } = shelf.formats;
-    const parked = await this.#read(name, id);
     // A save that this manager cannot read is left for the manager that parked it.
-    const { lineage, createdAt } = parked ? await shelf.check(parked) : {};
-    if (!parked || !lineage) return;
+    const { lineage, createdAt } = await shelf.check(parked);
+    if (!lineage) return;
     const { bytes } = parked;
     const claim = id.split('-')[1] as Claim;
     const format = shelf.formats.formatOf(bytes);

@@ -109,6 +109,16 @@ describe.each([
     expect(next.player.cargo === tab.player.cargo).toBe(true);
   });
 
+  test('lands as the last of several that the page had no time to write', async () => {
+    const { tab, found, parked } = await playedTab();
+    for (const gold of [2, 3]) {
+      tab.hide(gold);
+      tab.tree.step(0);
+    }
+    await tab.close(4);
+    expect([(await found())[0], await parked()]).toEqual([4, 0]);
+  });
+
   test('is kept, once, if another tab has written the slot', async () => {
     const { tab, visitor, found, parked } = await playedTab();
     const other = visitor();
