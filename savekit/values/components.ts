@@ -9,7 +9,7 @@ import { groupBy } from '../snapshot/group-by.ts';
 import { isSameValues } from '../snapshot/same.ts';
 import type { Catalogue } from './catalogue.ts';
 import { contentOf } from './content.ts';
-import { mayLeadToFunction, noteInbyproducts, noteStartUpKit } from './find-kit.ts';
+import { mayLeadToFunction, noteInbornKit, noteStartUpKit } from './find-kit.ts';
 import { eachHeld, someHeld } from './held-objects.ts';
 import type { SaveDict } from './hooks.ts';
 import { ensureState, findState, type ObjectState, resources } from './object-state.ts';
@@ -118,6 +118,12 @@ export function makesComponents(plan: Plan): boolean {
   return madeBy(plan).size > 0 || (plan.info.isHollow && !!plan.catalogue.project.sceneGraph);
 }
 
+/** A save may meet a component before its holder, and must know by then that its class can be one. */
+export function noteComponentClasses(plan: Plan): void {
+  for (const { value } of madeBy(plan).values())
+    plan.catalogue.project.classOf(value.constructor)!.hasBeenComponent = true;
+}
+
 /** The first primitives that an object leads to. */
 function startOf(object: object): unknown[] {
   const values: unknown[] = [object];
@@ -144,7 +150,7 @@ function mayLeadToInstance(value: object): boolean {
 /** Finds the components of a holder, whose serial number is `serial`. A holder without a class stands for the globals. */
 export function noteComponents(holder: object, serial: number, catalogue: Catalogue, moment: Moment): void {
   const plan = catalogue.planOrNone(holder.constructor);
-  if (plan?.engineCount && catalogue.constants && plan.usualKit) noteInbyproducts(holder, plan);
+  if (plan?.engineCount && catalogue.constants && plan.usualKit) noteInbornKit(holder, plan);
   const isGlobals = !plan && isPlainObject(holder);
   const takesResources = moment !== 'started' && resources.lastSerial > serial && !isGlobals;
   const mayHaveInborn = moment !== 'started' && (isGlobals || !!plan?.makesComponents);
@@ -296,7 +302,7 @@ function setHome(
   if (state.isLoaded) return state;
   noteBorn(component, plan);
   plan?.info.noteNew(component);
-  if (plan) noteInbyproducts(component, plan);
+  if (plan) noteInbornKit(component, plan);
   return state;
 }
 
