@@ -18,6 +18,7 @@ import { standsForSymbol } from '../values/built-in-codecs.ts';
 import { type IdentityHost, writeIdentities } from '../values/identities.ts';
 import { problemOfPart } from '../values/remedies.ts';
 import { ValueWriter, type WriterHost } from '../values/value-writer.ts';
+import { warnOnce } from '../values/warnings.ts';
 import type { NodeKind } from './kinds.ts';
 import { RowWriter } from './row-writer.ts';
 import type { Seam } from './seam.ts';
@@ -309,8 +310,8 @@ export class Capture implements WriterHost, IdentityHost {
       const plan = (this.#ledger.find(state)!.kind as NodeKind | null)?.plan;
       if (!plan || plan.engineCount <= POSITION || this.#scope.held?.has(state)) continue;
       values.catalogue.nodes.partsOf(state.node, plan).forEach((part, slot) => {
-        if (wholes.has(part))
-          values.problems.add(() => `${pathOf(state)}.${plan.keys[slot]!}`, problemOfPart(wholes.get(part)!));
+        const problem = wholes.has(part) && `.${plan.keys[slot]!} ${problemOfPart(wholes.get(part)!)}`;
+        if (problem) warnOnce(values.catalogue, plan.info.name + problem, () => pathOf(state) + problem);
         if (!part || !values.has(part)) return;
         const object = values.numberMath(part);
         values.drain();

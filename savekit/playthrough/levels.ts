@@ -11,6 +11,7 @@ import { quote, SaveError } from '../errors.ts';
 import type { RememberedLevel } from '../model/remembered-levels.ts';
 import type { Restoration } from '../restore/restoration.ts';
 import { MOVED_HERE } from '../snapshot/snapshot.ts';
+import { verifyLevel } from '../snapshot/verify.ts';
 import { carriedOutOf, freeCarriedOut } from './carried-out.ts';
 import type { Context } from './context.ts';
 import { leaveLevel } from './leave-level.ts';
@@ -135,6 +136,9 @@ export class Levels {
   #swap({ path, isReload }: SceneChange, fresh: NodeState | null, failures: Failures): NodeState | null {
     const context = this.#context;
     const { core, ledger, tree, activities } = context;
+    // One that is still undecoded may be damaged, and the player must then stay where they are.
+    const next = !isReload && ledger.levels.find(path, '');
+    if (next && next.records.outline) verifyLevel(next.records);
     const old = core.currentScene;
     const oldPath = (this.#exiting = old?.node.sceneFilePath ?? '');
     const kind = tree.project.menus.has(path) ? 'leave for a menu' : 'leave';

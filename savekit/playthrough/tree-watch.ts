@@ -84,7 +84,7 @@ export class TreeWatch implements TreeObserver {
 
   noteGameCall(starter: NodeState | null): void {
     if (starter && this.#core.walks === 0) this.#starting.noteDeferred(starter);
-    for (const { owed } of this.activities.stack) owed?.noteGameCall(starter);
+    for (const { owed, phase } of this.activities.stack) if (phase === 'change') owed?.noteGameCall(starter);
   }
 
   noteFreed(states: readonly NodeState[]): void {

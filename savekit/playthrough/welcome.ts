@@ -9,6 +9,7 @@ import { firstFailure, SaveError } from '../errors.ts';
 import { noteOngoing } from '../model/ongoing/note-ongoing.ts';
 import { owingReady } from '../model/pools.ts';
 import { Reach } from '../model/reach.ts';
+import { bornBelow } from '../restore/create.ts';
 import { Resolved } from '../restore/resolved.ts';
 import { Restoration, type RestoreOptions } from '../restore/restoration.ts';
 import { indexOf } from '../snapshot/scanner.ts';
@@ -110,6 +111,7 @@ function welcomeBooted(context: Context, state: NodeState, failures: Failures): 
   const copy = [...ledger.waiting.keys()].find((top) => isCopy(top) && top.serial >= context.core.bootEnd);
   if (!copy || activities.answer('unload', ledger) === 'overruled') return;
   endWait(ledger, copy);
+  bornBelow(state, context.tree.project);
   const capture = new Capture(ledger, { tops: [copy], isShared: () => false, isRestoredAtOnce: true });
   // The stand-ins for the copy's closures would wait for start-up code that never runs.
   const objects = capture.objects.map((each) =>

@@ -481,8 +481,8 @@ export class Restoration {
 
   #adopt(row: number): void {
     this.#describe(row);
-    this.filler.fillSuccessor(row);
     this.#ongoing.startUp.giveRolls(row);
+    this.filler.fillSuccessor(row);
   }
 
   /** Points whatever holds a replaced node or component at its successor, in unsaved fields too. */

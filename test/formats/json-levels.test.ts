@@ -70,6 +70,7 @@ test('a mistake under a right checksum fails the return to that level, and no sa
   game.load(signed('"worth":5', '"wroth":5'));
   expect(textOf(game.save())).toContain('"wroth":5');
   expect(failureOf(() => visit(game)).message).toMatch(/Prize\.wroth is not a field/);
+  expect(game.tree.currentScene?.name).toBe('Town');
 });
 
 test('a sound edit under a right checksum need not be in the layout of the game', () => {

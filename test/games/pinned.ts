@@ -629,4 +629,58 @@ export const PINNED: Record<string, Game> = {
     hero: { type: 'Gem' },
     play: [{ do: 'push', on: 'globals', item: 'node' }, { do: 'go' }, { do: 'reload' }, { do: 'load' }],
   },
+  'a position that was found through a static field follows a quickload': {
+    classes: {
+      Town: { base: 'Node2D', isCurrent: true, ready: [{ do: 'keep', on: 'current', piece: 'position' }] },
+    },
+    levels: { a: { type: 'Town', children: [{ name: 'B', type: 'Town' }] } },
+    play: [{ do: 'load', after: [{ do: 'free', on: 'current' }] }],
+  },
+  'a save from _ready in a change of level holds what sceneChanged sets': {
+    classes: { Farm: { ready: [] } },
+    levels: { a: {}, b: { type: 'Farm' } },
+    sceneChanged: [{ do: 'add', on: 'globals' }],
+    play: [{ do: 'load', at: 'ready', during: [{ do: 'go', to: 'b' }] }],
+  },
+  'a requested _ready counts at a return in which afterLoad spawns': {
+    classes: { Nest: { afterLoad: [{ do: 'spawn' }] }, Pilgrim: { asksReady: true } },
+    levels: { a: { children: [{ name: 'B', type: 'Nest' }] } },
+    hero: { type: 'Pilgrim' },
+    play: [{ do: 'go', to: 'a' }],
+  },
+  'a spawn whose setter spawns gets its first rolls': {
+    classes: {
+      Gem: {
+        hasSetter: true,
+        ready: [
+          { do: 'spawn', type: 'Bit', rollsCount: true, steps: [{ do: 'keep', on: 'made' }] },
+          { do: 'toggle' },
+        ],
+      },
+      Bit: {},
+      Wolf: { ready: [{ do: 'spawn', type: 'Gem' }] },
+    },
+    levels: {
+      a: {
+        children: [
+          { name: 'A', type: 'Wolf' },
+          { name: 'B', type: 'Wolf' },
+        ],
+      },
+    },
+    play: [{ do: 'load', after: [{ do: 'restart' }] }],
+  },
+  'a hero who waits at a restart keeps the child that his constructor made': {
+    classes: {
+      Gem: {},
+      Wolf: { construct: [{ do: 'spawn', type: 'Gem', steps: [{ do: 'keep', on: 'made' }] }] },
+    },
+    levels: { a: {}, b: {} },
+    hero: { type: 'Wolf' },
+    play: [
+      { do: 'go', to: 'b' },
+      { do: 'go', to: 'menu' },
+      { do: 'load', after: [{ do: 'restart' }] },
+    ],
+  },
 };

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { mathTypeOf } from '../../savekit/model/math-types.ts';
 import { Matrix2 as LookAlike } from '../../savekit/model/matrix-2.ts';
 import { FRONTS } from '../state/support.ts';
-import { failureOf } from '../support/world.ts';
+import { spyOnWarnings } from './support.ts';
 import { inEveryWay, startWith } from './ways.ts';
 
 function surveying() {
@@ -57,10 +57,16 @@ inEveryWay("a part can be a node's position that a field holds too", () => ({ Su
   },
 });
 
-test("a node's position that only a math value holds fails the save", () => {
+test("a node's position that only a math value holds is saved as a copy, with one warning", () => {
+  const warn = spyOnWarnings();
   const game = startWith(() => ({ Subject: Ball }));
   game.subject().center = null;
-  expect(failureOf(game.save).message).toMatch(/Subject.position is a part of a saved Sphere/);
+  game.subject().position.x = 3;
+  game.load(game.save());
+  expect(game.subject().bounds.center.x).toBe(3);
+  expect(warn.mock.calls).toEqual([
+    [expect.stringContaining('Subject.position is a part of a saved Sphere')],
+  ]);
 });
 
 test.each(FRONTS)('the parts of math values in entries stay joined, with %s', (_, makeSaves) => {

@@ -1,3 +1,4 @@
+import { asStartUpOf } from '../../../engine/start-up.ts';
 import { everyStep, type Game, type Hook, type Phase, scriptsOf, type Step } from '../game.ts';
 import { Fault, Runaway } from '../oracle/fault.ts';
 import { STEPS } from '../steps/index.ts';
@@ -125,7 +126,8 @@ export class Runner {
   reach(hook: Hook): void {
     const look = this.#watchers.get(hook);
     this.#watchers.delete(hook);
-    look?.();
+    // It may come within start-up code, but is none.
+    if (look) asStartUpOf(null, look);
   }
 
   refuel(): void {
