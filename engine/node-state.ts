@@ -84,8 +84,8 @@ class NodeExtras {
   announcedAt = Infinity;
   /** The signals on which play has ended a connection that this node had from the start. */
   spentOn: Set<Signal<any>> | null = null;
-  /** The functions that its `afterLoad` has connected. */
-  loadWires: Map<Signal<any>, Handler[]> | null = null;
+  /** The functions that its `afterLoad`, or a level's `sceneChanged`, has connected. */
+  hookWires: Map<Signal<any>, Handler[]> | null = null;
   /** The node whose start-up code has put it aside in an unsaved field, as for a pool. */
   keeper: NodeState | null = null;
   /** The groups that a placed node joined in play, rather than as it started. */

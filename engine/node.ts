@@ -191,7 +191,9 @@ export class Node {
   /** A new array. */
   getChildren<T extends Node = Node>(): T[] {
     noteListing(this.#state);
-    return childrenOf(this.#state).map((child) => noteLookUp(child).node as T);
+    // In a restore a look-up can run a `_ready`, which may change the list.
+    const children = childrenOf(this.#state);
+    return (startUp.restoring ? [...children] : children).map((child) => noteLookUp(child).node as T);
   }
 
   getChildCount(): number {

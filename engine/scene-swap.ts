@@ -4,6 +4,7 @@ import { destroy, linkAs } from './hierarchy.ts';
 import { Lifecycle } from './lifecycle.ts';
 import { ADDED_LATE, extrasOf, type NodeState } from './node-state.ts';
 import { stateOf } from './node.ts';
+import { asRepeatedHookOf } from './repeated-hooks.ts';
 import { asStartUpOf } from './start-up.ts';
 import type { SceneChange, TreeCore } from './tree-core.ts';
 
@@ -26,7 +27,7 @@ export function announceScene(core: TreeCore, scene: NodeState): void {
   const { sceneChanged } = core.tree;
   if (sceneChanged.hasConnections) core.noteGameCall(null);
   extrasOf(scene).announcedAt = serials.next;
-  asStartUpOf(scene, () => sceneChanged.emit(scene.node));
+  asStartUpOf(scene, () => asRepeatedHookOf(scene, () => sceneChanged.emit(scene.node)));
 }
 
 export function swapScene(core: TreeCore, change: SceneChange, failures: Failures): void {

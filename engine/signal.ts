@@ -3,7 +3,7 @@ import { defer } from './call-queue.ts';
 import { type Callable, invoke, isListener, type Listener, present } from './callable.ts';
 import { CallableIndex } from './callable-index.ts';
 import { Failures } from '../base/failures.ts';
-import { takeReplaced } from './load-wires.ts';
+import { takeReplaced } from './repeated-hooks.ts';
 import { access, extrasOf, type NodeState } from './node-state.ts';
 import type { Node } from './node.ts';
 import { noteChange } from './ongoing.ts';
@@ -98,7 +98,11 @@ export class Signal<Args extends unknown[] = []> {
     if (!isListener(listener)) throw new TypeError('Signal.connect needs a function or a callable.');
     const connections = (this.#connections ??= new Map<Handler, Connection>());
     const handler = listener as Handler;
-    if (wiring.isInLoadHook && typeof handler === 'function')
+    // What a constructor connects lasts as long as its node, whoever has called it.
+    const isConstructing = state
+      ? state.birth === 0
+      : (this.#extras?.isConstructing?.() ?? this.#entriesAtBirth === wiring.entries);
+    if (!isConstructing && typeof handler === 'function')
       for (const old of takeReplaced(this, handler)) connections.delete(old);
     const known = this.#find(handler);
     // A load may have brought back what its start-up code or hooks connect.
@@ -117,10 +121,6 @@ export class Signal<Args extends unknown[] = []> {
     }
     if (connections.size >= this.#sweepAt) this.#sweep(connections);
     if (known) this.#end(known, known.isRevived);
-    // What a constructor connects lasts as long as its node, whoever has called it.
-    const isConstructing = state
-      ? state.birth === 0
-      : (this.#extras?.isConstructing?.() ?? this.#entriesAtBirth === wiring.entries);
     const source = isConstructing || startUp.running ? 'start-up' : wiring.isInLoadHook ? 'hook' : 'play';
     if (source === 'play' && ownerOf({ handler, owner: state })) wiring.changes++;
     if (startUp.running) wiring.startUpConnections++;

@@ -1,5 +1,5 @@
 import { Failures } from '../../base/failures.ts';
-import { asAfterLoadOf } from '../../engine/load-wires.ts';
+import { asRepeatedHookOf } from '../../engine/repeated-hooks.ts';
 import { branchOf, FREED, isWithin, maybeHookedIn, type NodeState } from '../../engine/node-state.ts';
 import type { Node } from '../../engine/node.ts';
 import { pathOf } from '../../engine/paths.ts';
@@ -57,7 +57,7 @@ export class Hooked {
         if (state.flags & FREED || typeof node[hook] !== 'function' || this.#picks?.(state) === false)
           continue;
         if (state.tree) state.tree.gameCalls++;
-        if (hook === 'afterLoad') asAfterLoadOf(state, () => node.afterLoad!());
+        if (hook === 'afterLoad') asRepeatedHookOf(state, () => node.afterLoad!());
         else node[hook]();
       } catch (error) {
         failures.errors.push(hookFailed(`in ${hook} of ${pathOf(state)}`, error));

@@ -68,7 +68,7 @@ function planLeave(context: Context, top: NodeState, failures: Failures): LeaveP
     const missing = [...reach.outside].filter((state) => isWithin(aboveOf(state), top));
     const held = outermost([...[...reach.referred].filter((state) => state.tree), ...missing]);
     const isShared = (object: object): boolean =>
-      reach.has(object) || isHeldByUnsavedCode(object, reach, top);
+      reach.has(object) || isHeldByUnsavedCode(object, reach, top, ledger);
     // One that is older than the level has come from elsewhere.
     const ownsPooled = (state: NodeState): boolean => !reach.outside.has(state) && state.serial > top.serial;
     const capture = new Capture(ledger, { tops: [top], held: new Set(held), isShared, ownsPooled });

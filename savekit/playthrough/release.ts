@@ -16,7 +16,7 @@ import { foldIn } from './fold.ts';
 import { dropLapsedWaits, isHeldByGame, remember } from './waiting.ts';
 
 /** Whether a resource of a level is also held where no save looks: it is older than the level, or a node or listener outside has it. */
-export function isHeldByUnsavedCode(object: object, reach: Reach, top: NodeState): boolean {
+export function isHeldByUnsavedCode(object: object, reach: Reach, top: NodeState, { core }: Ledger): boolean {
   if (!isResource(object)) return false;
   const { serial, wasBooted } = findState(object)!;
   const holder = homeOf(object)?.holder;
@@ -30,12 +30,12 @@ export function isHeldByUnsavedCode(object: object, reach: Reach, top: NodeState
   // A component that is wired to its holder must come back as that node's own.
   if (
     holder &&
-    wiredHolderOf(object, catalogueOf(top.tree!.tree.project)) &&
+    wiredHolderOf(object, catalogueOf(core.tree.project)) &&
     isNode(holder) &&
     isWithin(stateOf(holder as Node), top)
   )
     return false;
-  return hasListeners || reach.shows(object) || (!holder && (wasBooted || serial < top.tree!.bootEnd));
+  return hasListeners || reach.shows(object) || (!holder && (wasBooted || serial < core.bootEnd));
 }
 
 function levelsWithWaits({ waiting }: Ledger): Set<RememberedLevel> {
@@ -107,7 +107,10 @@ function foldUnreferred(
     const folded = foldIn(ledger, level, {
       tops,
       needed: [],
-      isShared: (object) => isElsewhere(object) || rest.has(object),
+      isShared: (object) =>
+        isElsewhere(object) ||
+        rest.has(object) ||
+        tops.every((top) => isHeldByUnsavedCode(object, world, top, ledger)),
       isRestoredAtOnce: false,
     });
     if (folded) remember(ledger, folded.level);

@@ -57,7 +57,9 @@ function doubledAmong(
     const twins = own!.get(code) ?? [];
     for (const each of connections) {
       // A constructor that start-up code has called counts as that code.
-      const at = twins.findIndex((twin) => !(twin.maker && each.maker));
+      const at = twins.findIndex(
+        (twin) => !(twin.maker && each.maker) && twin.owner?.type === each.owner?.type,
+      );
       const [twin] = at < 0 ? [] : twins.splice(at, 1);
       if (twin) doubled.add(inborn!.get(code)?.pop() || each.serial < twin.serial ? each : twin);
     }

@@ -683,4 +683,55 @@ export const PINNED: Record<string, Game> = {
       { do: 'load', after: [{ do: 'restart' }] },
     ],
   },
+  'a load that reuses a waiting root does not double what sceneChanged connects': {
+    classes: { Nest: {} },
+    levels: { b: {}, c: {} },
+    sceneChanged: [{ do: 'connect' }],
+    hero: { type: 'Nest' },
+    play: [
+      { do: 'go', to: 'c' },
+      { do: 'push', on: 'children', item: 'node' },
+      { do: 'load', after: [{ do: 'go', to: 'b' }] },
+    ],
+  },
+  "a parent's connection is not taken for the like one of a constructor": {
+    classes: {
+      Wolf: { ready: [{ do: 'connect', on: 'children' }] },
+      Farm: { isCurrent: true, construct: [{ do: 'connect' }] },
+    },
+    scenes: { hut: { type: 'Wolf', children: [{ name: 'B', type: 'Farm' }] } },
+    boot: [{ do: 'spawn', type: 'hut' }],
+    play: [{ do: 'load', after: [{ do: 'free', on: 'current' }] }],
+  },
+  'what the spawns of afterLoad connect is their own': {
+    classes: {
+      Nest: { ready: [{ do: 'connect', on: 'parent' }] },
+      Farm: { afterLoad: [{ do: 'spawn', type: 'Nest' }] },
+    },
+    levels: { a: { children: [{ name: 'A', type: 'Farm' }] } },
+    play: [{ do: 'load' }, { do: 'load' }],
+  },
+  "a root that stops waiting keeps sharing a module's resource": {
+    classes: { Gem: {} },
+    levels: { a: { type: 'Gem' }, b: {} },
+    play: [
+      { do: 'link', on: 'globals' },
+      { do: 'lend' },
+      { do: 'go', to: 'b' },
+      { do: 'link', on: 'globals' },
+    ],
+  },
+  'getChildren survives a _ready that it sets off': {
+    classes: {
+      Nest: { ready: [{ do: 'free', on: 'children' }] },
+      Farm: { ready: [{ do: 'spawn', under: 'globalFriend', steps: [{ do: 'move' }] }] },
+    },
+    levels: { a: { children: [{ name: 'A', type: 'Nest', children: [{ name: 'A' }] }, { name: 'B' }] } },
+    play: [
+      { do: 'move', on: './A', under: './B' },
+      { do: 'link', as: '/root/a/B', on: 'globals', to: 'children' },
+      { do: 'go' },
+      { do: 'spawn', as: '/root/a/B/A', type: 'Farm' },
+    ],
+  },
 };

@@ -1,3 +1,4 @@
+import { asStartUpOf } from '../../../engine/start-up.ts';
 import { Node } from 'savekit/engine';
 import { wiring } from '../../../engine/wiring.ts';
 import type { Scope } from '../steps/kind.ts';
@@ -124,7 +125,8 @@ export class Returns {
   noteUnborn(added: Node): void {
     const waits = ({ top, children, pooled }: Memory): boolean =>
       !top.isInsideTree() && [...children.keys()].some((node) => !pooled.has(node) && isWithin(added, node));
-    for (const memory of this.#memories.values()) memory.hasUnborn ||= waits(memory);
+    // Only the twin looks, so this must not count as a look-up of the script's.
+    for (const memory of this.#memories.values()) memory.hasUnborn ||= asStartUpOf(null, () => waits(memory));
   }
 
   /** A script has freed or moved the node. */

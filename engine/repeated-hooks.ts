@@ -1,16 +1,20 @@
 import { extrasOf, type NodeState } from './node-state.ts';
 import type { Signal } from './signal.ts';
+import { startUp } from './start-up.ts';
 import { codeOf, type Handler } from './wiring.ts';
 
 let running: { readonly state: NodeState; readonly earlier: Map<Signal<any>, Handler[]> | null } | null =
   null;
 
-/** Runs a node's `afterLoad`. A restart runs that once, so what it connects replaces what the same code connected in an earlier load. */
-export function asAfterLoadOf(state: NodeState, hook: () => void): void {
+/**
+ * Runs code that each load repeats for a node that it reuses: `afterLoad`, or for a level `sceneChanged`. A restart
+ * runs it once, so what it connects replaces what the same code had connected before.
+ */
+export function asRepeatedHookOf(state: NodeState, hook: () => void): void {
   const outer = running;
-  const earlier = state.extras?.loadWires ?? null;
+  const earlier = state.extras?.hookWires ?? null;
   running = { state, earlier };
-  if (earlier) state.extras!.loadWires = null;
+  if (earlier) state.extras!.hookWires = null;
   try {
     hook();
   } finally {
@@ -22,7 +26,8 @@ export function asAfterLoadOf(state: NodeState, hook: () => void): void {
 
 /** For a function that is about to be connected. Returns those that it replaces. */
 export function takeReplaced(signal: Signal<any>, handler: Handler): Handler[] {
-  if (!running) return [];
+  // A node that the hook adds has start-up code of its own.
+  if (!running || (startUp.running ?? running.state) !== running.state) return [];
   const { state, earlier } = running;
   note(state, signal, handler);
   const handlers = earlier?.get(signal) ?? [];
@@ -35,6 +40,6 @@ export function takeReplaced(signal: Signal<any>, handler: Handler): Handler[] {
 }
 
 function note(state: NodeState, signal: Signal<any>, handler: Handler): void {
-  const wires = (extrasOf(state).loadWires ??= new Map<Signal<any>, Handler[]>());
+  const wires = (extrasOf(state).hookWires ??= new Map<Signal<any>, Handler[]>());
   if (!wires.get(signal)?.push(handler)) wires.set(signal, [handler]);
 }
