@@ -98,7 +98,20 @@ export class SlotPass {
 
   /** After all slots are settled, so that a renamed save leaves its old name only once it has the new one. */
   async finishRename(): Promise<void> {
-    await this.#remove(true).finally(() => this.#note());
+    try {
+      await this.#remove(true);
+      await this.#shareStranded();
+    } finally {
+      this.#note();
+    }
+  }
+
+  /** The device that renamed a save may be gone before it has sent it. Until the new name has it, all get it under the old one. */
+  async #shareStranded(): Promise<void> {
+    const [side, second] = SIDES.filter((each) => this.#pair[each]);
+    const held = side && !second ? this.#pair[side]! : undefined;
+    const decision = held && !held.error && this.#context.fates.removalOf(this.name, held)?.decision;
+    if (decision && !this.#follow(otherThan(side!), decision)) await this.#copy(side!);
   }
 
   #look(side: SideName): Promise<Held | undefined> {

@@ -188,7 +188,7 @@ describe('a rename', () => {
     await expectEverywhere({ a: 2, b: 1 }, home, away);
   });
 
-  test('takes the old name from nobody until the new one has arrived', async () => {
+  test('leaves all others the old name until the new one has arrived', async () => {
     const remote = faultyStorage();
     const { home, away, cloud } = await inStep(remote);
     await home.slots.rename('a', 'b');
@@ -199,8 +199,11 @@ describe('a rename', () => {
       { a: 1 },
       { a: 1 },
     ]);
+    const fresh = makeDevice(remote);
+    await fresh.sync();
+    expect(await fresh.gold()).toEqual({ a: 1 });
     remote.heal();
-    await expectEverywhere({ b: 1 }, home, away);
+    await expectEverywhere({ b: 1 }, home, away, fresh);
   });
 
   test('can go there and back, and swap two slots', async () => {

@@ -188,6 +188,8 @@ export async function playModel(network: Network, seed: number, steps: number) {
         if (!fork) return;
         await notePlaced(device, fork.name[0], fork.remote.meta as number[]);
         await fork.keep(pick(['local', 'remote'] as const));
+        // The chosen side may have been played on since the fork was shown.
+        await notePlaced(device, fork.name[0]);
         count('choices');
       },
     ],
