@@ -9,7 +9,7 @@ import type { Template } from './scene.ts';
 import type { Signal } from './signal.ts';
 import type { StartUpRolls } from './start-up-rolls.ts';
 import type { TreeCore } from './tree-core.ts';
-import type { Handler } from './wiring.ts';
+import type { Connection } from './wiring.ts';
 
 export const PROCESS_MODES = ['inherit', 'pausable', 'whenPaused', 'always', 'disabled'] as const;
 export type ProcessMode = (typeof PROCESS_MODES)[number];
@@ -85,8 +85,8 @@ class NodeExtras {
   /** The signals on which play has ended a connection that this node had from the start. */
   spentOn: Set<Signal<any>> | null = null;
   /** The functions that its `afterLoad`, or a level's `sceneChanged`, has connected. */
-  hookWires: Map<Signal<any>, Handler[]> | null = null;
-  /** The node whose start-up code has put it aside in an unsaved field, as for a pool. */
+  hookWires: WeakMap<Signal<any>, Connection[]> | null = null;
+  /** The node whose start-up code has put it into a pool that is not saved. */
   keeper: NodeState | null = null;
   /** The groups that a placed node joined in play, rather than as it started. */
   laterGroups: GroupSet = GroupSet.EMPTY;

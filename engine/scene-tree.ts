@@ -1,5 +1,5 @@
 import { Failures } from '../base/failures.ts';
-import { extrasOf, type NodeState, SETTLED } from './node-state.ts';
+import { extrasOf, isWithin, type NodeState, SETTLED } from './node-state.ts';
 import { Node, stateOf } from './node.ts';
 import { misuse } from './paths.ts';
 import type { Project } from './project.ts';
@@ -163,15 +163,21 @@ export class SceneTree {
   }
 
   readonly #physicsProcess = (state: NodeState): void => {
-    if (canProcess(state) && !this.#core.hasLoaded) state.node._physicsProcess?.(this.physicsDelta);
+    if (canProcess(state) && !this.#isOfLoad(state)) state.node._physicsProcess?.(this.physicsDelta);
   };
+
+  /** Whether a load in this step has brought the node to the end of a step. A camera beside the level goes on. */
+  #isOfLoad(state: NodeState): boolean {
+    const { hasLoaded, currentScene } = this.#core;
+    return hasLoaded && (state.attachment !== null || (!!currentScene && isWithin(state, currentScene)));
+  }
 
   #processPass(delta: number, failures: Failures): void {
     const core = this.#core;
     core.isInPass = core.inProcessPass = true;
     core.pass(
       core.processing.list(core.orderVersion),
-      (state) => core.hasLoaded || processNode(state, delta),
+      (state) => this.#isOfLoad(state) || processNode(state, delta),
       failures,
     );
     core.inProcessPass = false;

@@ -3,7 +3,7 @@ import { defer } from './call-queue.ts';
 import { type Callable, invoke, isListener, type Listener, present } from './callable.ts';
 import { CallableIndex } from './callable-index.ts';
 import { Failures } from '../base/failures.ts';
-import { takeReplaced } from './repeated-hooks.ts';
+import { isInRepeatedHook, noteHookConnection } from './repeated-hooks.ts';
 import { access, extrasOf, type NodeState } from './node-state.ts';
 import type { Node } from './node.ts';
 import { noteChange } from './ongoing.ts';
@@ -102,8 +102,8 @@ export class Signal<Args extends unknown[] = []> {
     const isConstructing = state
       ? state.birth === 0
       : (this.#extras?.isConstructing?.() ?? this.#entriesAtBirth === wiring.entries);
-    if (!isConstructing && typeof handler === 'function')
-      for (const old of takeReplaced(this, handler)) connections.delete(old);
+    const isRepeatable = !isConstructing && typeof handler === 'function' && isInRepeatedHook();
+    if (isRepeatable && connections.get(handler)?.source === 'hook') connections.delete(handler);
     const known = this.#find(handler);
     // A load may have brought back what its start-up code or hooks connect.
     const isRedone = typeof handler !== 'function' && wiring.isInLoadHook;
@@ -140,6 +140,7 @@ export class Signal<Args extends unknown[] = []> {
       isLoaded: false,
     };
     this.#add(connection);
+    if (isRepeatable) noteHookConnection(this, connection);
     const spent = typeof handler !== 'function' && startUp.running && this.#extras?.spent;
     // A level that comes back finds ended what play had ended. One that starts afresh does not.
     if (spent && isRedone && spent.has(markOf(handler))) this.#end(connection, true);
@@ -203,6 +204,12 @@ export class Signal<Args extends unknown[] = []> {
   allConnections(): Connection[] {
     const all = [...(this.#connections?.values() ?? []), ...(this.#ended ?? [])];
     return this.#ended ? all.sort((a, b) => a.serial - b.serial) : all;
+  }
+
+  /** @internal Disconnects a function in a way that the game cannot know of. */
+  drop(handler: Handler): void {
+    this.#connections!.delete(handler);
+    (this.#dropped ??= new WeakSet()).add(handler);
   }
 
   /** @internal Makes these the connections that stand, and those that play has ended. Of two with one handler, the first counts. */

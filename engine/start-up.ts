@@ -29,7 +29,8 @@ export const startUp: StartUp = {
   edited: [],
 };
 
-const partUser: { serial: number; used: WeakSet<NodeState> } = { serial: -1, used: new WeakSet() };
+/** Start-up code that looks at more nodes than this is measuring a crowd, and keeps none of them. */
+const MOST_PART_USES = 16;
 
 /** Runs `work` as the start-up code of a node, or of none. */
 export function asStartUpOf<T>(state: NodeState | null, work: () => T): T {
@@ -55,14 +56,11 @@ export function noteReach(state: NodeState, by: NodeState | null = startUp.runni
   if (reached[reached.length - 1] !== state) reached.push(state);
 }
 
-/** Start-up code may keep a part of another node's transform, however it has found that node. It counts once. */
+/** Start-up code may keep a part of another node's transform, however it has found that node. */
 export function notePartUse(state: NodeState): NodeState {
   const { running } = startUp;
   if (running === null || running === state || !state.tree || !startUp.isOwnCode) return state;
-  if (running.extras?.reached?.at(-1) === state) return state;
-  if (partUser.serial !== running.serial) [partUser.serial, partUser.used] = [running.serial, new WeakSet()];
-  if (!partUser.used.has(state)) noteReach(state);
-  partUser.used.add(state);
+  if ((running.extras?.reached?.length ?? 0) < MOST_PART_USES) noteReach(state);
   return state;
 }
 

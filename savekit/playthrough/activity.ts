@@ -4,6 +4,7 @@ import type { TreeCore } from '../../engine/tree-core.ts';
 import { SaveError } from '../errors.ts';
 import type { Ledger } from '../model/ledger.ts';
 import type { Restoration } from '../restore/restoration.ts';
+import type { Snapshot } from '../snapshot/snapshot.ts';
 import type { OwedStartUp } from './owed-start-up.ts';
 
 /** One piece of work that game code runs within. A `return` also stands for a branch's load or copy, and for a waiting node that comes back. */
@@ -12,6 +13,8 @@ export interface Activity {
   readonly ledger: Ledger;
   /** The hooks before a restore, the restore, and the hooks after it. */
   phase: 'before' | 'change' | 'after';
+  /** While a load emits `sceneChanged`: what it loads. It will undo the handlers' work, so a save of theirs is this. */
+  announced?: Snapshot | undefined;
   restoration?: Restoration;
   owed?: OwedStartUp;
 }

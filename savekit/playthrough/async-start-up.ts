@@ -21,6 +21,11 @@ export class AsyncStartUp {
     });
   }
 
+  /** Its promise may never settle. */
+  noteFreed(state: NodeState): void {
+    this.#pending.delete(state);
+  }
+
   noteArrival(child: NodeState, parent: NodeState): void {
     for (const [state, added] of this.#pending)
       if (parent === state.parent || isWithin(parent, state)) added.push(child);

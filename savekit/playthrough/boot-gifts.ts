@@ -1,4 +1,5 @@
 import { dataAt } from '../../base/built-ins.ts';
+import { methodsIn } from '../../base/class-source.ts';
 import { isGone } from '../../engine/callable.ts';
 import { childrenOf, type NodeState } from '../../engine/node-state.ts';
 import type { Gifts, Ledger } from '../model/ledger.ts';
@@ -9,6 +10,9 @@ import { isSavedField } from './held-nodes.ts';
 const LOST_CHILD =
   'was added by the code before the first step, and a load cannot make it again once play has freed its parent. ' +
   "Add it in the parent's constructor or _ready, or make it saveable.";
+
+const START_UP = ['_enterTree', '_ready'];
+const ASSIGNMENT = /this\.([\w$]+)\s*(?:\?\?|\|\|)?=(?!=)/g;
 
 const isPrimitive = (value: unknown): boolean => Object(value) !== value;
 
@@ -31,10 +35,17 @@ export function noteGifts(ledger: Ledger): void {
   }
 }
 
-/** Before the start-up code of `next`, which may need them. It gets no primitives yet, as those may say that it has run. */
+/**
+ * Before the start-up code of `next`, which may need them. It gets none yet that this code may make by itself, and no
+ * primitives, which may say that it has run.
+ */
 export function giveGifts(dead: NodeState, next: NodeState, { gifts }: Ledger): void {
-  for (const [key, [value]] of gifts.get(dead)?.fields ?? [])
-    if (!isPrimitive(value) && !isGone(value as object)) Reflect.set(next.node, key, value);
+  const code = methodsIn(dead.type).flatMap(([name, source]) => (START_UP.includes(name) ? source : []));
+  const assigned = Array.from(code.join().matchAll(ASSIGNMENT), ([, key]) => key);
+  for (const [key, [value]] of gifts.get(dead)?.fields ?? []) {
+    const isKept = !isPrimitive(value) && dataAt(dead.node, key) === value && !isGone(value as object);
+    if (isKept && !assigned.includes(key)) Reflect.set(next.node, key, value);
+  }
 }
 
 /** After that code: gives it the rest, unless it has set those fields by itself. */

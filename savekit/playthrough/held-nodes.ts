@@ -22,17 +22,19 @@ function nodeBehind(value: object): NodeState | null {
   return null;
 }
 
-/** The other nodes that a node holds where no load sets them. `plan` is undefined for an unsaved node. */
+/** The other nodes that a node holds where no load sets them. Those that wait in a table are its pool. `plan` is undefined for an unsaved node. */
 function nodesHeldBy(state: NodeState, plan: Plan | undefined, searched: WeakSet<object>): NodeState[] {
   const held: NodeState[] = [];
-  const add = (value: object): void => {
+  const add = (value: object, isListed = false): void => {
     const other = nodeBehind(value);
-    if (other && other !== state) held.push(other);
+    if (!other || other === state) return;
+    held.push(other);
+    if (isListed && other.birth === 0 && !other.parent) extrasOf(other).keeper = state;
   };
   eachHeld(state.node, plan, (value, key, isSaved) => {
     if (isSaved || typeof value === 'function' || (plan && isSavedField(key, plan))) return;
     if (isNode(value) || !isTable(value)) add(value);
-    else for (const found of instancesIn({ value }, searched, nodeBehind)) add(found.value);
+    else for (const found of instancesIn({ value }, searched, nodeBehind)) add(found.value, true);
   });
   return held;
 }
@@ -42,8 +44,5 @@ export function noteHeldNodes(state: NodeState, plan: Plan | undefined): void {
   const held = nodesHeldBy(state, plan, searchedTables);
   if (held.length === 0) return;
   const reached = new Set(state.extras?.reached);
-  for (const other of held) {
-    if (other.birth === 0 && !other.parent) extrasOf(other).keeper = state;
-    if (!reached.has(other)) noteReach(other, state);
-  }
+  for (const other of held) if (!reached.has(other)) noteReach(other, state);
 }

@@ -149,6 +149,16 @@ export class WorldLoad {
     return report;
   }
 
+  /** The handlers see the saved values, as they do at a return. */
+  #announceInRestore(refill: () => void, failures: Failures): void {
+    const { core, tree, activities } = this.#context;
+    const activity = activities.stack.at(-1)!;
+    if (core.currentScene !== this.#announced && tree.sceneChanged.hasConnections) refill();
+    activity.announced = this.#snapshot;
+    this.#announceLevel(failures);
+    activity.announced = undefined;
+  }
+
   #announceLevel(failures: Failures): void {
     const { core } = this.#context;
     const level = core.currentScene;
@@ -193,7 +203,7 @@ export class WorldLoad {
         entries,
         outside: context.outside,
         afterFill: () => this.#takeOnTheRest(restoration, fills++ === 0),
-        afterSettling: () => this.#announceLevel(failures),
+        afterSettling: (refill) => this.#announceInRestore(refill, failures),
         onRemove: context.signals.nodeRemoved,
       };
       const restoration = new Restoration(ledger, this.#resolution.resolved, options, failures);

@@ -92,6 +92,7 @@ export class TreeWatch implements TreeObserver {
     const ledgers =
       wiring.startUpConnections === 0 || isMenu(states[0], this.#core) ? [] : Ledger.allOf(this.#core);
     for (const state of states) {
+      this.#async.noteFreed(state);
       if (own && !own.savedTypes.has(state.type) && state.groups.has(own.group))
         own.savedTypes.add(state.type);
       if (state.flags & DISPLACED && this.world?.ledger.chunks.size) this.world.ledger.dropChunk(state);

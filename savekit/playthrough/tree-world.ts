@@ -85,6 +85,9 @@ export class TreeWorld implements World {
   }
 
   capture(header: () => SaveHeader, precedent?: Precedent): Snapshot {
+    const { activities, ledger } = this.#context;
+    const loaded = activities.stack.find((each) => each.ledger === ledger && each.announced)?.announced;
+    if (loaded) return { ...loaded, header: header() };
     this.#start.settle(true);
     return saveWorld(this.#context, header(), precedent);
   }

@@ -1,6 +1,6 @@
 import type { Failures } from '../../base/failures.ts';
 import { Lifecycle } from '../../engine/lifecycle.ts';
-import { type NodeState, SETTLED } from '../../engine/node-state.ts';
+import { isWithin, type NodeState, SETTLED } from '../../engine/node-state.ts';
 import { type RowNodes, TAKEN_OVER, UNCHANGED } from './row-nodes.ts';
 
 /**
@@ -14,6 +14,8 @@ export class ReadyOrder {
   /** The tops of the branches that have been passed over, each with the next serial number after its entry. */
   readonly #postponed = new Map<NodeState, number>();
   #hasReadyCode: boolean | undefined;
+  /** The top of the branch that is getting ready. What play added after it was not there for its `_ready`, and must wait. */
+  #current: NodeState | null = null;
 
   constructor(bound: RowNodes, failures: Failures) {
     this.#bound = bound;
@@ -43,14 +45,18 @@ export class ReadyOrder {
     const unready: NodeState[] = [];
     for (let each: NodeState | null = state; each?.tree && !(each.flags & SETTLED); each = each.parent)
       unready.push(each);
-    for (const each of unready.reverse()) this.#ready(each, false);
+    for (const each of unready.reverse())
+      if (!this.#current || isWithin(each, this.#current)) this.#ready(each, false);
   }
 
   #ready(top: NodeState, announces: boolean): void {
     const enteredAt = this.#postponed.get(top);
     if (enteredAt === undefined) return;
     this.#postponed.delete(top);
+    const outer = this.#current;
+    this.#current = top;
     new Lifecycle(this.#bound.ledger.core, this.#failures, false).resume(top, enteredAt, announces);
+    this.#current = outer;
   }
 }
 

@@ -63,8 +63,8 @@ export interface RestoreOptions extends FillOptions, OngoingOptions {
   readonly afterFill?: () => void;
   /** Runs whenever start-up code has come to an end. */
   readonly afterStartUp?: () => void;
-  /** Runs once, when the nodes are as the records have them. It may run more start-up code. */
-  readonly afterSettling?: () => void;
+  /** Runs once, when the nodes are as the records have them. It may run more start-up code, and can first `refill` the values. */
+  readonly afterSettling?: (refill: () => void) => void;
 }
 
 /** Start-up code in one restoration can set off another, which may replace a node that the first links to. */
@@ -169,7 +169,7 @@ export class Restoration {
       this.#enter(enterTop);
       if (core.gameCalls !== gameCalls) this.#settle();
       const callsWhenSettled = core.gameCalls;
-      this.#options.afterSettling?.();
+      this.#options.afterSettling?.(() => this.#fill(() => filler.fillAgain()));
       if (core.gameCalls !== callsWhenSettled) {
         this.#runStartUp();
         this.#settle();
@@ -537,7 +537,8 @@ export class Restoration {
     for (const state of states) {
       if (state.flags & S.FREED) continue;
       // A restart would have it waiting in its pool.
-      if (state.extras?.keeper?.tree && state.tree) detach(state, this.failures);
+      if (state.extras?.keeper?.tree && state.tree && state.origin?.arrival !== 'spawned')
+        detach(state, this.failures);
       else destroy(state, this.failures, isMenu(state, core) ? 0 : S.RETIRED, core);
     }
     // The game holds these, and will add them again.

@@ -60,9 +60,14 @@ export interface OngoingScope {
   readonly isLeaving?: (maker: NodeState) => boolean;
 }
 
-/** The save overrules the rolls of start-up code that has got hold of no other node, so it needs none of those. */
-function rollsOf({ extras }: NodeState): number[] | undefined {
-  return extras?.rolls && (extras.rolls.isLoaded || extras.reached) ? extras.rolls.runs : undefined;
+/** Rolls that cannot have decided what start-up code spawned or wired in its own scene are not repeated, and need no saving. */
+function rollsOf(state: NodeState): number[] | undefined {
+  const { rolls, reached } = state.extras ?? {};
+  const isNear = ({ owner, origin }: NodeState): boolean =>
+    (owner !== null && (owner === state || owner === state.owner)) || origin?.maker?.node === state;
+  return rolls && (rolls.isLoaded || reached?.some((each) => each !== state && isNear(each)))
+    ? rolls.runs
+    : undefined;
 }
 
 /** Puts the tweens, delayed calls and saved connections of nodes and objects as plain data. */
