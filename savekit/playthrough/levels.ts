@@ -8,6 +8,7 @@ import { pathOf } from '../../engine/paths.ts';
 import { openScene } from '../../engine/scene-swap.ts';
 import type { SceneChange } from '../../engine/tree-core.ts';
 import { quote, SaveError } from '../errors.ts';
+import { hasPoolOrigin } from '../model/pools.ts';
 import type { RememberedLevel } from '../model/remembered-levels.ts';
 import type { Restoration } from '../restore/restoration.ts';
 import { MOVED_HERE } from '../snapshot/snapshot.ts';
@@ -158,6 +159,7 @@ export class Levels {
         !state.parent &&
         !state.tree &&
         !state.node.isFreed() &&
+        !hasPoolOrigin(state) &&
         !ledger.waiting.has(state)
       )
         beginWait(ledger, state, null);

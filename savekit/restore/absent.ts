@@ -31,6 +31,7 @@ export class Absences {
   readonly #group: string;
   /** By the row of an instance: the ids of the placed nodes that it must not have, and whether each is certain. */
   readonly #gone = new Map<number, Map<string, boolean>>();
+  #places: Set<string> | undefined;
   #nodeless: Map<number, number[]> | undefined;
 
   constructor(bound: RowNodes) {
@@ -56,7 +57,7 @@ export class Absences {
       } else if (!this.#isInKnownInstance(state)) fates.absent.push(state);
       else if (state.extras?.laterGroups.has(this.#group) && !state.template!.groups.has(this.#group))
         fates.untagged.push(state);
-      else if (state.flags & DISPLACED) fates.absent.push(state);
+      else if (state.flags & DISPLACED || this.#hasRival(state)) fates.absent.push(state);
       else if (added.add(state)) fates.added.push(state);
     }
     return fates;
@@ -78,6 +79,14 @@ export class Absences {
       if (!this.isGone(row, template)) lacking.push(template);
     }
     return lacking;
+  }
+
+  /** Whether the row for its place has gone to the node of another instance. */
+  #hasRival({ owner, template }: NodeState): boolean {
+    const { index, templates } = this.#bound.resolved;
+    const instance = this.#bound.rowOf(owner);
+    this.#places ??= new Set(templates.map((each, row) => `${index.column(row, OWNER)} ${each?.index}`));
+    return instance >= 0 && this.#places.has(`${instance} ${template!.index}`);
   }
 
   /** Whether play added the timer after the save, or had removed it before. One that the save never knew stays. */

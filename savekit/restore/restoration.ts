@@ -169,7 +169,10 @@ export class Restoration {
       this.#enter(enterTop);
       if (core.gameCalls !== gameCalls) this.#settle();
       const callsWhenSettled = core.gameCalls;
-      this.#options.afterSettling?.(() => this.#fill(() => filler.fillAgain()));
+      this.#options.afterSettling?.(() => {
+        this.#fill(() => filler.fillAgain());
+        this.#ongoing.begin();
+      });
       if (core.gameCalls !== callsWhenSettled) {
         this.#runStartUp();
         this.#settle();

@@ -48,7 +48,8 @@ export function reuseLive(bound: RowNodes, { tops, pooled, barred, trustsIds }: 
   const isOpen = (row: number): boolean => !bound.nodes[row];
   const offer = (state: NodeState, rules: readonly M.Rule[]): boolean => {
     const isGuess = rules[0] === M.BY_TURN || rules[0] === M.BY_SPAWNER;
-    const accepts = (row: number): boolean => !isGuess || bound.isOfSameSort(row, state);
+    const accepts = (row: number): boolean =>
+      (!isGuess || bound.isOfSameSort(row, state)) && !isOtherChunk(bound.resolved.index.origins[row], state);
     const row = unbound(state) ? matcher.find(state, rules, isOpen, accepts) : -1;
     if (row < 0) return false;
     bound.bind(row, state, REUSED);
@@ -72,6 +73,12 @@ export function reuseLive(bound: RowNodes, { tops, pooled, barred, trustsIds }: 
     }
   }
   return left.filter(mayGo());
+}
+
+/** What a chunk's start-up code has built may depend on its key. An empty one is unknown. */
+function isOtherChunk(saved: { arrival: string; name: string } | undefined, { origin }: NodeState): boolean {
+  const isChunk = (each: typeof saved | null): boolean => each?.arrival === 'chunk' && each.name !== '';
+  return isChunk(saved) && isChunk(origin) && saved!.name !== origin!.name;
 }
 
 /** An earlier load has put these back as boot code made them. The start-up code that adds them may not run again. */
