@@ -31,7 +31,8 @@ export function isUnused(state: NodeState): boolean {
 const FIELD = ':';
 
 export function hasPoolOrigin({ origin }: NodeState): boolean {
-  return origin?.arrival === 'spawned' && origin.name[0] === FIELD;
+  // A name that has come back from a save may begin with those of its makers.
+  return origin?.arrival === 'spawned' && origin.name[origin.name.lastIndexOf('/') + 1] === FIELD;
 }
 
 const searched = new WeakSet<object>();

@@ -1,6 +1,8 @@
 import type { Failures } from '../../base/failures.ts';
+import { serials } from '../../base/protocol.ts';
 import { Lifecycle } from '../../engine/lifecycle.ts';
 import { isWithin, type NodeState, SETTLED } from '../../engine/node-state.ts';
+import { startUp } from '../../engine/start-up.ts';
 import { type RowNodes, TAKEN_OVER, UNCHANGED } from './row-nodes.ts';
 
 /**
@@ -47,6 +49,16 @@ export class ReadyOrder {
       unready.push(each);
     for (const each of unready.reverse())
       if (!this.#current || isWithin(each, this.#current)) this.#ready(each, false);
+  }
+
+  /** For a placed node that play has moved. It was ready before the `_ready` that asks for it, wherever it is now. */
+  readyMoved(state: NodeState): void {
+    const asker = startUp.running;
+    if (!asker || !(asker.flags & SETTLED) || !state.tree || state.flags & SETTLED) return;
+    let top = state;
+    while (!(top.parent!.flags & SETTLED)) top = top.parent!;
+    if (!this.#postponed.has(top)) this.#postponed.set(top, serials.next);
+    this.#ready(top, false);
   }
 
   #ready(top: NodeState, announces: boolean): void {

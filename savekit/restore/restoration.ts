@@ -273,6 +273,7 @@ export class Restoration {
   /** For `getNode`: a node that has yet to enter the tree, or one that play has moved or destroyed. */
   findAbsent(parent: NodeState, name: string): NodeState | undefined {
     const placed = this.spares.find(parent, name);
+    if (placed) this.readyOrder.readyMoved(placed);
     const row = placed ? -1 : this.bound.childRow(parent, name);
     return this.bound.nodeAt(row)?.parent === null ? this.bringIn(row) : placed;
   }

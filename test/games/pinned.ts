@@ -734,4 +734,30 @@ export const PINNED: Record<string, Game> = {
       { do: 'spawn', as: '/root/a/B/A', type: 'Farm' },
     ],
   },
+  "a placed node that play has moved is ready for its first parent's _ready": {
+    classes: { Gem: { setsUp: true }, Wolf: { ready: [{ do: 'rouse', on: './B' }] } },
+    scenes: { cart: { type: 'Gem' }, hut: { type: 'Wolf', children: [{ name: 'B', type: 'cart' }] } },
+    levels: { a: { children: [{ name: 'C', children: [{ name: 'A', type: 'hut' }] }] } },
+    boot: [{ do: 'spawn', type: 'hut', name: 'random' }],
+    play: [
+      { do: 'move', as: '/root/R561 boot #0 0x/B', on: 'kin', under: 'level' },
+      { do: 'load', after: [{ do: 'free', on: 'children' }] },
+    ],
+  },
+  'so is one that start-up code has moved': {
+    classes: {
+      Gem: {
+        setsUp: true,
+        ready: [
+          { do: 'rouse', on: './A' },
+          { do: 'move', on: './A', under: './B' },
+        ],
+      },
+    },
+    levels: { a: { type: 'Gem', children: [{ name: 'A', type: 'Gem' }, { name: 'B' }] } },
+    play: [
+      { do: 'move', as: '/root/a/B', under: 'root' },
+      { do: 'load', after: [{ do: 'restart' }] },
+    ],
+  },
 };

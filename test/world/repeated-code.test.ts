@@ -224,7 +224,12 @@ test('a bullet that is back in its pool stays pooled through a change of level',
   const game = launch(projectWith({ Gun }, { a: { name: 'A' } }));
   const gun = spawn(game.root, new Gun());
   game.enter('a');
-  game.at('A').removeChild(spawn(game.at('A'), gun.spares[0]));
+  const bullet = spawn(game.at('A'), gun.spares.pop());
+  game.enter('a');
+  const back = game.at('A').getChildren()[0];
+  expect(bullet.isFreed()).toBe(true);
+  game.at('A').removeChild(back);
+  gun.spares.push(back);
   game.enter('a');
   expect(new TextDecoder().decode(game.save())).toContain('"pooled"');
 });
