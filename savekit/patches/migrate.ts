@@ -9,9 +9,10 @@ import { AssetEdits } from './asset-edits.ts';
 import { freeze } from './freeze.ts';
 import { recordFinder } from './record-finder.ts';
 import { dropRemovedFrom, spreadRemovals } from './removals.ts';
-import type { Migration, SaveData, SavedRecord } from './save-data.ts';
+import type { Migration, SaveData } from './save-data.ts';
 import { valuesOfNodes, walkSaved } from './saved-content.ts';
 import { guardSceneValues } from './scene-values.ts';
+import { refuseStrayFields, withoutStrayFields } from './stray-fields.ts';
 import { type PatchCatalogue, type SavedNode, thawAll } from './thaw.ts';
 
 /** Prepares a node's record for one migration, and returns what tidies it afterwards. */
@@ -28,7 +29,7 @@ export function migrate(
   const [main, ...levels] = all;
   const claims = showWaitingInPlace(main, levels);
   const marks = new Set(claims.map(([mark]) => mark));
-  const records: SavedRecord[] = all.flatMap(({ nodes, objects }) => [
+  const records: SavedObject[] = all.flatMap(({ nodes, objects }) => [
     ...(isWorld && nodes === main.nodes ? nodes.slice(1) : nodes.filter((node) => !marks.has(node))),
     ...objects.filter((object) => object instanceof SavedObject),
   ]);
@@ -49,22 +50,22 @@ export function migrate(
     const edits = savedObjectEdits.count;
     const views = all.flatMap(({ nodes }) => nodes.flatMap((node) => nodeView?.(node, catalogue) ?? []));
     const guards = all.flatMap((thawed) => thawed.nodes.flatMap((node) => guardSceneValues(thawed, node)));
-    try {
-      const result: unknown = migrations[index]!(save);
+    asMigration(index, () => {
+      const result = withoutStrayFields<unknown>(records, main.entries, () => migrations[index]!(save));
       if (result instanceof Promise) throw new Error('A migration cannot be async.');
       assets.applyTo(held);
-    } catch (error) {
-      throw hookFailed(`in migrations[${index}], and nothing was changed`, error);
-    }
+    });
     for (const settle of [...guards, ...views]) settle();
     if (savedObjectEdits.count === edits) continue;
     known ??= new Set(all.flatMap(({ objects }) => objects));
     const objects = new Set<object>();
     walkSaved(held(), (object) => hasIdentity(object) && isFirstSight(objects, object));
     // The next migration finds the objects that this one has made, as it would if the player had taken each release.
-    for (const object of objects)
-      if (object instanceof SavedObject && isFirstSight(known, object))
-        records.push(withDefaults(object, catalogue));
+    for (const object of objects) {
+      if (!(object instanceof SavedObject) || !isFirstSight(known, object)) continue;
+      asMigration(index, () => refuseStrayFields(object));
+      records.push(withDefaults(object, catalogue));
+    }
     spreadRemovals([...levels, main], claims);
     for (const object of objects) dropRemovedFrom(object, links.has(object));
   }
@@ -97,6 +98,14 @@ export function migrate(
     throw error instanceof SaveError
       ? within('After the migrations', error)
       : hookFailed('in a migration', error);
+  }
+}
+
+function asMigration(index: number, run: () => void): void {
+  try {
+    run();
+  } catch (error) {
+    throw hookFailed(`in migrations[${index}], and nothing was changed`, error);
   }
 }
 

@@ -1,4 +1,4 @@
-import { createSaves, memoryStorage } from 'savekit/state';
+import { createSaves, memoryStorage, type Migration } from 'savekit/state';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { example, program } from '../example.ts';
 import { captureLog, outputOf } from '../support.ts';
@@ -88,6 +88,22 @@ test('a migration changes an entry', async () => {
   saves.track('purse', purse);
   saves.loadFromMemory(old.saveInMemory());
   expect(purse.coins).toBe(200);
+});
+
+test('a migration can take a purse from before and after its class was listed', () => {
+  class Purse {
+    coins = 2;
+  }
+  const migrations: Migration[] = [({ entries: { purse } }) => ((purse.props ?? purse).coins *= 100)];
+  for (const classes of [{}, { Purse }]) {
+    const old = createSaves('existing', { storage: memoryStorage(), classes });
+    const saves = createSaves('existing', { storage: memoryStorage(), classes: { Purse }, migrations });
+    const purse = new Purse();
+    old.track('purse', new Purse());
+    saves.track('purse', purse);
+    saves.loadFromMemory(old.saveInMemory());
+    expect(purse.coins).toBe(200);
+  }
 });
 
 test('the helpers pass a whole game, and name a field that a save lacks', async () => {
