@@ -31,6 +31,8 @@ export class Registry {
   sceneGraph: SceneGraph | undefined;
   /** @internal Whether any class has a teardown. */
   hasTeardowns = false;
+  /** @internal The objects that have been given to `track`. */
+  readonly tracked: WeakSet<object> = new WeakSet();
   readonly #classesByType = new Map<unknown, ClassInfo>();
   readonly #classesByName = new Map<string, ClassInfo>();
   readonly #unregistered = new Map<Class, ClassInfo>();

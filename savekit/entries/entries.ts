@@ -65,6 +65,7 @@ export class Entries {
     const { project } = catalogue;
     if (never.length > 0 && project.classOf(object.constructor) && !project.sceneGraph?.isObject(object))
       throw new TypeError(`The class of ${quote(name)} is registered, so give never with the class.`);
+    catalogue.noteTracked(object);
     const starts = this.#trackedStarts.get(object) ?? new Map<string, Start>();
     const known = starts.get(name);
     const start = known ?? this.#startOf(name, placesIn(object, catalogue, never, this.#foreignTo(object)));

@@ -15,11 +15,12 @@ let current = test;
 /** Of the game that ran last. */
 let catalogue: Catalogue | undefined;
 
-function giveTurnTo(player: Player): void {
+/** `next` is that of the player's game. What its classes do not share stays, as a comparison reads two copies at once. */
+function giveTurnTo(player: Player, next?: Catalogue): void {
   if (player === current) return;
   const changed = catalogue?.constants.changed() ?? [];
   current.changes = changed.map((constant) => constant.remember());
-  for (const constant of changed) constant.restore();
+  for (const constant of changed) if (next?.constants.has(constant.object) ?? true) constant.restore();
   for (const redo of player.changes) redo();
   current = player;
 }
@@ -40,7 +41,7 @@ export async function takingTurns<Game extends { readonly catalogue: Catalogue }
   ({ catalogue } = game);
   return new Proxy(game, {
     get(_, key) {
-      giveTurnTo(player);
+      giveTurnTo(player, game.catalogue);
       ({ catalogue } = game);
       const member: unknown = Reflect.get(game, key);
       return typeof member === 'function' ? member.bind(game) : member;

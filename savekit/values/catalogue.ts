@@ -85,6 +85,12 @@ export class Catalogue<Content extends Registry = Registry> {
     return constants;
   }
 
+  /** From now on the object is no constant, nor is what the classes reach only through it. */
+  noteTracked(object: object): void {
+    this.project.tracked.add(object);
+    if (this.#constants?.byObject.has(object)) this.#constants = undefined;
+  }
+
   /** The registered classes, less the engine's and three's. */
   get gameClasses(): Function[] {
     const { project } = this;

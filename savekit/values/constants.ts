@@ -96,6 +96,8 @@ export class Constants {
   readonly #byPath = new Map<string, Map<string, Constant>>();
   /** Version 1 knew the resource of a class by a fingerprint. */
   readonly #byOldId = new Map<number, object>();
+  /** Such as the world that `create` passes on. All instances share it too, but its state is that of its entry. */
+  readonly #tracked = new Set<object>();
 
   add(plan: Plan): void {
     const { catalogue, info, keys, choice } = plan;
@@ -106,6 +108,10 @@ export class Constants {
     const seen = new Set<object>();
     for (const [value, path, depth] of places) {
       if (!isObject(value) || value === info.spare || !isHeldAsObject(value, catalogue)) continue;
+      if (catalogue.project.tracked.has(value)) {
+        this.#tracked.add(value);
+        continue;
+      }
       const constant = this.byObject.get(value) ?? new Constant(value, info.name, path, catalogue);
       this.byObject.set(value, constant);
       byPath.set(path, constant);
@@ -124,7 +130,7 @@ export class Constants {
   }
 
   has(object: object): boolean {
-    return this.byObject.has(object);
+    return this.byObject.has(object) || this.#tracked.has(object);
   }
 
   at(className: string, path: string): Constant | undefined {

@@ -18,7 +18,7 @@ export function lostProperties({ saved, catalogue, world }: Holdings): Suspicion
   for (const held of saved.values()) {
     if (loadedInPlace(held) || inPlace.has(held.holder!)) inPlace.add(held);
     else if (held.holder && !kitItems.byValue?.has(held.value)) found.push(...gettersOfPlainObject(held));
-    found.push(...addedToNumbers(held, catalogue));
+    found.push(...addedToNumbers(held, catalogue), ...deletedFields(held, catalogue));
   }
   return found;
 }
@@ -30,6 +30,23 @@ function addedToNumbers(held: HeldObject, { project, math }: Catalogue): Suspici
   const key =
     typeOfArray(value) >= 0 ? anyAddedToArray(value as TypedArray) : type && addedToMath(value, type);
   return key === undefined ? [] : [{ ...placeOf(held, key), problem: `It ${OF_ADDED}`, remedy: FOR_ADDED }];
+}
+
+/** Only of a shared default can a save say that a field of its class is gone. */
+function deletedFields(held: HeldObject, catalogue: Catalogue): Suspicion[] {
+  const { value } = held;
+  const plan = catalogue.planOf(value.constructor);
+  if (!plan || 'saveToDict' in value || catalogue.project.asContent(value)) return [];
+  if (catalogue.constants.byObject.has(value)) return [];
+  return plan.keys
+    .slice(plan.engineCount, plan.accessorStart)
+    .filter((key) => !(key in value))
+    .map((key) => ({
+      ...placeOf(held, key),
+      problem: `It is a field of ${plan.info.name} that has been deleted. A load brings it back.`,
+      remedy: 'Set it to undefined or null instead.',
+      isGuess: true,
+    }));
 }
 
 function gettersOfPlainObject(held: HeldObject): Suspicion[] {

@@ -55,3 +55,20 @@ test('a history keeps 20 checkpoints half a second apart, and rewinds', async ()
   expect(times).toEqual(Array.from({ length: 20 }, (_, index) => 5.75 + index / 2));
   expect([past.rewind(), tree.time]).toEqual([true, 15.25]);
 });
+
+test('each rewind undoes one more turn, also after play has gone on from an earlier one', () => {
+  const { saves } = newGame();
+  const game = { moves: '' };
+  saves.track('game', game);
+  const past = history(saves);
+  const undo = () => past.rewind() && game.moves;
+  for (const move of 'abc') {
+    past.record();
+    game.moves += move;
+  }
+  expect([undo(), undo()]).toEqual(['ab', 'a']);
+  game.moves += 'x';
+  past.record();
+  game.moves += 'y';
+  expect([undo(), undo(), undo(), undo()]).toEqual(['ax', 'a', '', false]);
+});

@@ -1,0 +1,109 @@
+import { assertLoadsFourWays, assertResumes, audit } from 'savekit/testing';
+import { describe, expect, test } from 'vitest';
+import { FRONTS } from './support.ts';
+
+class World {
+  day = 0;
+  nextId = 1;
+  map = { seed: 0, dug: 0 };
+  people: Person[] = [];
+}
+class Person {
+  home: object;
+  id: number;
+  spouse?: Person = undefined;
+  _mood = 0;
+  constructor(world: World, home: object = world) {
+    this.home = home;
+    this.id = world.nextId++;
+  }
+}
+
+describe.each(FRONTS)('create passes on the tracked world, with %s', (_, makeSaves) => {
+  function build({ seed = 1, isListed = false, homeIn = (world): object => world, options = {} } = {}) {
+    const world: World = isListed ? new World() : Object.assign({}, new World());
+    const create = () => new Person(world, homeIn(world));
+    world.map.seed = seed;
+    world.people.push(create());
+    const classes = { ...(isListed && { World }), Person: { type: Person, create, ...options } };
+    return Object.assign(makeSaves({ classes }), { world, create });
+  }
+  function started(options?: Parameters<typeof build>[0]) {
+    const game = build(options);
+    game.track('world', game.world);
+    return game;
+  }
+  function play({ world, create }: ReturnType<typeof build>) {
+    world.day++;
+    world.map.dug++;
+    world.people.push(create());
+  }
+
+  test.each([false, true])('a load before track waits for it (listed: %s)', (isListed) => {
+    const [old, game] = [started({ isListed }), build({ isListed, seed: 2 })];
+    const start = structuredClone(game.world);
+    play(old);
+    game.loadFromMemory(old.saveInMemory());
+    expect(game.world).toEqual(start);
+    game.track('world', game.world);
+    expect(game.world).toEqual(old.world);
+    expect(game.world.people.map(({ home }) => home === game.world)).toEqual([true, true]);
+  });
+
+  test('it is the same when another entry came first', () => {
+    const [old, game] = [build(), build({ seed: 2 })];
+    old.track('options', { volume: 1 });
+    old.track('world', old.world);
+    play(old);
+    game.loadFromMemory(old.saveInMemory());
+    game.track('world', game.world);
+    expect(game.world).toEqual(old.world);
+  });
+
+  test.each([
+    ['the world', {}],
+    ['a listed world', { isListed: true }],
+    ['a part of the world', { homeIn: (world: World) => world.map }],
+  ])('the helpers pass a game whose people keep %s', async (_name, options) => {
+    const makeGame = () => started(options);
+    await expect(assertResumes(makeGame, { saveAt: [0, 2], steps: 2, play })).resolves.toBeUndefined();
+    await assertLoadsFourWays(makeGame, { arrange: play, disturb: play });
+  });
+
+  test('with an empty dispose, no spare instance takes an id', () => {
+    expect(started({ options: { dispose() {} } }).world.nextId).toBe(2);
+  });
+
+  test('only assertResumes notices a lost _ field', async () => {
+    const sulk = ({ world }) => world.people[0]._mood--;
+    await assertLoadsFourWays(started, { arrange: sulk });
+    await expect(assertResumes(started, { steps: 2, play: sulk })).rejects.toThrow('_mood');
+  });
+
+  describe.each([{}, { dispose() {} }])('a field that play takes away, with %o', (options) => {
+    const makeGame = () => started({ options });
+    const divorce = ({ world, create }) => delete world.people[world.people.push(create()) - 1].spouse;
+
+    test('both helpers find a deleted one', async () => {
+      const path = 'entries.world.people[1].spouse';
+      await expect(assertLoadsFourWays(makeGame, { arrange: divorce })).rejects.toThrow(path);
+      await expect(assertResumes(makeGame, { steps: 1, play: divorce })).rejects.toThrow(path);
+    });
+
+    test('one that is set to undefined is exact', async () => {
+      const toggle = ({ world: { people } }) => (people[0].spouse = people[0].spouse ? undefined : people[0]);
+      await expect(
+        assertResumes(makeGame, { saveAt: [1, 2], steps: 3, play: toggle }),
+      ).resolves.toBeUndefined();
+    });
+  });
+
+  test('an audit names a deleted field and the remedy', () => {
+    const game = started();
+    expect(audit(game)).toEqual([]);
+    delete game.world.people[0].spouse;
+    expect(audit(game)).toMatchObject([
+      { path: 'entries.world.people[0].spouse', remedy: 'Set it to undefined or null instead.' },
+    ]);
+  });
+});
