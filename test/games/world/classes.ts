@@ -5,6 +5,7 @@ import { dropHero, takeHero, withArrivals } from './hero.ts';
 import { withSetUp } from './set-up.ts';
 import { withSleep } from './sleep.ts';
 import type { World } from './world.ts';
+import { isWithin } from './nodes.ts';
 
 const BASES = { Node, Node2D, Node3D };
 const METHODS: Partial<Record<Hook, string>> = {
@@ -59,6 +60,11 @@ function withFields(Base: any, world: World, plan: ClassPlan, Part: any): any {
       this.beats++;
     }
   };
+}
+
+/** Unsaved nodes beside the level go on through a load. */
+function isOfWorld(node: Node, { tree }: World): boolean {
+  return node.isInGroup('saveable') || (!!tree.currentScene && isWithin(node, tree.currentScene));
 }
 
 function withSetter(Base: any): any {
@@ -187,7 +193,7 @@ export function makeNodeClass(world: World, plan: ClassPlan, Part: any): NodeCla
     const earlier = Scripted.prototype[method];
     Scripted.prototype[method] = function (this: Node, delta?: number) {
       earlier?.call(this, delta);
-      if (hook === 'process') world.turns++;
+      if (hook === 'process' && isOfWorld(this, world)) world.turns++;
       // A step of no time only flushes, and a game that loads makes more of those.
       if (delta !== 0) work(this);
     };
