@@ -1,14 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { Random } from '../../engine/random.ts';
 import { describeInEachBrowser, temporarySite } from '../support/browsers/index.ts';
 import { type Entry, goldIn, openGame, PAGE } from './support.ts';
+import { syncTests } from './sync.ts';
 
 declare const entry: Entry;
 
 const SIZES = [100, 100_000, 3_000_000];
 
 describeInEachBrowser('saves', (profile) => {
+  describe('sync', () => syncTests(profile));
+
   test('a page that saves in a loop leaves at any moment, and loses no confirmed save', async () => {
     const { tab } = await openGame(profile());
     const random = new Random(1);

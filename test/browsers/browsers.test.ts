@@ -5,7 +5,6 @@ import { describeInEachBrowser } from '../support/browsers/index.ts';
 import { databaseTests } from './database.ts';
 import { exitTests } from './exits.ts';
 import { quotaTests } from './quota.ts';
-import { syncTests } from './sync.ts';
 import { tabTests } from './tabs.ts';
 
 test('without IndexedDB the storage is unavailable', async () => {
@@ -18,7 +17,6 @@ describeInEachBrowser(
     describe('the database', () => databaseTests(profile));
     describe('exits', () => exitTests(profile));
     describe('tabs', () => tabTests(profile));
-    describe('sync', () => syncTests(profile));
     describe('a full quota', () => quotaTests(profile));
   },
   { hasSmallQuota: true },

@@ -1,8 +1,8 @@
 import { test } from 'vitest';
 import { assertGames } from './report.ts';
 
-const count = Number(process.env.GAMES ?? 3150);
-const first = Number(process.env.FIRST_GAME ?? 150);
+const count = Number(process.env.GAMES ?? 3220);
+const first = Number(process.env.FIRST_GAME ?? 80);
 
 test(
   `${count} more generated games cannot tell whether they were saved`,

@@ -7,7 +7,7 @@ import { PINNED } from './pinned.ts';
 import { assertGames, explain } from './report.ts';
 import { STEPS } from './steps/index.ts';
 
-test('generated games cannot tell whether they were saved', () => assertGames(0, 150));
+test('generated games cannot tell whether they were saved', () => assertGames(0, 80));
 
 test.each(Object.entries(PINNED))('%s', async (_, game) => {
   const { fault, hasRunAway } = await checkGame(game);

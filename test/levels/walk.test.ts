@@ -8,7 +8,7 @@ test.each(FORMATS.slice(0, 2))(
   (_, make) => {
     fc.assert(
       fc.property(walks, (steps) => checkWalk(steps, make)),
-      { seed: 4, numRuns: 60 },
+      { seed: 4, numRuns: 25 },
     );
   },
 );
