@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { messagePackFormat } from '../support/formats.ts';
 import { bytesOf, copyOfFolder, V2 } from './files.ts';
 import { PASSWORD } from './game.ts';
+import { startDen } from './v2-den.ts';
 import { Items, type Options, QUEST, start, startCity } from './v2-game.ts';
 
 const WORLDS = Object.entries({
@@ -161,3 +162,33 @@ test('a folder has its lineage, its kept save and its settings', async () => {
     keys: { jump: 'Up', duck: 'S' },
   });
 });
+
+describe.each(Object.entries({ 'den.json': jsonFormat(), 'den.sav': binaryFormat() }))(
+  '%s',
+  (name, format) => {
+    function load() {
+      const game = startDen(format);
+      expect(game.load(bytesOf(name, V2))).toMatchObject({ edited: false, leftOver: [], unresolved: [] });
+      return { ...game, hero: game.at('Wood/Hero') };
+    }
+
+    test.each(['Saved', 'Unsaved'])('has the rolls of the start-up code of %s', (den) => {
+      const node = load().at(`Wood/${den}`);
+      expect(node._wolves.map((wolf) => wolf.getParent() === node)).toEqual([true, true, true]);
+    });
+
+    test('has its request for a _ready', () => {
+      const { hero, root } = load();
+      hero.reparent(root);
+      expect(hero.arrivals).toBe(2);
+    });
+
+    test('has the objects that follow others', () => {
+      const { hero, physics } = load();
+      const { box, corner, crate, body } = hero.holds;
+      expect(corner).toBe(box.min);
+      expect(crate._body).toBe(body);
+      expect([...physics].map(({ x }) => x)).toEqual([5]);
+    });
+  },
+);
