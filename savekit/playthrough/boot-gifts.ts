@@ -5,7 +5,7 @@ import { childrenOf, type NodeState } from '../../engine/node-state.ts';
 import type { Gifts, Ledger } from '../model/ledger.ts';
 import { warn } from '../model/ongoing/left-out.ts';
 import { isSaved } from '../model/ongoing/timers.ts';
-import { isSavedField } from './held-nodes.ts';
+import { isSavedField } from '../values/plan.ts';
 
 const LOST_CHILD =
   'was added by the code before the first step, and a load cannot make it again once play has freed its parent. ' +
@@ -24,7 +24,7 @@ export function noteGifts(ledger: Ledger): void {
     const plan = ledger.tables.catalogue.planOf(state.type)!;
     let fields: Gifts['fields'] | undefined;
     for (const key in node) {
-      if (isSavedField(key, plan)) continue;
+      if (isSavedField(plan, key)) continue;
       const [value, usual] = [dataAt(node, key), dataAt(plan.info.spare, key)];
       if (isPrimitive(usual) && !Object.is(value, usual)) (fields ??= new Map()).set(key, [value, usual]);
     }

@@ -1,19 +1,14 @@
-import { isNode, isPublic } from '../../base/protocol.ts';
+import { isNode } from '../../base/protocol.ts';
 import { isTable } from '../../base/tables.ts';
 import { nodeIn } from '../../engine/callable.ts';
 import { extrasOf, type NodeState } from '../../engine/node-state.ts';
 import { noteReach } from '../../engine/start-up.ts';
 import { homeOf, instancesIn } from '../values/components.ts';
 import { eachHeld } from '../values/held-objects.ts';
-import type { Plan } from '../values/plan.ts';
+import { isSavedField, type Plan } from '../values/plan.ts';
 
 /** The tables that many nodes may share, and that one look is enough for. */
 const searchedTables = new WeakSet<object>();
-
-/** Whether a load sets this field of a saved node. */
-export function isSavedField(key: string, { choice }: Plan): boolean {
-  return choice.saved.get(key) ?? isPublic(key);
-}
 
 /** The node that a value is, or is a component of. */
 function nodeBehind(value: object): NodeState | null {
@@ -32,7 +27,7 @@ function nodesHeldBy(state: NodeState, plan: Plan | undefined, searched: WeakSet
     if (isListed && other.birth === 0 && !other.parent) extrasOf(other).keeper = state;
   };
   eachHeld(state.node, plan, (value, key, isSaved) => {
-    if (isSaved || typeof value === 'function' || (plan && isSavedField(key, plan))) return;
+    if (isSaved || typeof value === 'function' || (plan && isSavedField(plan, key))) return;
     if (isNode(value) || !isTable(value)) add(value);
     else for (const found of instancesIn({ value }, searched, nodeBehind)) add(found.value, true);
   });
