@@ -21,7 +21,8 @@ export function classSourceOf(type: Function): string {
 
 const TEXT_OR_COMMENT = /\/\/.*|\/\*[^]*?\*\/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/g;
 
-function codeOf(type: Function): string {
+/** Without its comments and quoted text. */
+function bareSourceOf(type: Function): string {
   return Function.prototype.toString.call(type).replace(TEXT_OR_COMMENT, ' ');
 }
 
@@ -31,7 +32,7 @@ export function hasPrivateFields(type: Function): boolean {
     /this\.#[\w$]+(?![\w$]|\s*\()|__private[GS]et\(this|__classPrivateField[GS]et\(this[^()]*\)(?!\.call)/;
   // Those of `SaveKitResource` are its signals, and no state.
   return ownLineage(type).some(
-    (each) => !Object.hasOwn(each.prototype, IS_RESOURCE) && use.test(codeOf(each)),
+    (each) => !Object.hasOwn(each.prototype, IS_RESOURCE) && use.test(bareSourceOf(each)),
   );
 }
 
@@ -43,15 +44,51 @@ function enclosed(code: string, from: number): string {
   return code.slice(from, end - 1);
 }
 
+function constructorOf(type: Function): [parameters: string, body: string] | undefined {
+  const code = bareSourceOf(type);
+  const start = /(?<![.\w$])constructor\s*\(/.exec(code);
+  if (!start) return undefined;
+  const list = enclosed(code, start.index + start[0].length);
+  return [list, enclosed(code, code.indexOf('{', start.index + start[0].length + list.length) + 1)];
+}
+
+/** With `;` in place of each block. */
+function withoutBlocks(code: string): string {
+  for (let before = ''; before !== code;) code = (before = code).replace(/\{[^{}]*\}/g, ';');
+  return code;
+}
+
+const DECLARES = /(?<=^|[;\n])\s*([\w$]+)\s*(?=$|[;\n]|=(?![=>]))/g;
+/** Also as a compiler writes a field for older targets. */
+const ASSIGNS = /(?<=^|[;,\n])\s*this\.([\w$]+)\s*=(?!=)/g;
+const DEFINES = /\(this, ?["']([\w$]+)["'][,)]/g;
+
+/** The fields that a class declares, or that its constructor sets whatever happens. */
+export function fieldsDeclaredBy(type: Function): string[] {
+  const matches = ownLineage(type).flatMap((each) => {
+    const code = bareSourceOf(each);
+    const members = withoutBlocks(enclosed(code, code.indexOf('{') + 1)).replace(
+      /\([^()]*\)|\[[^[\]]*\]/g,
+      '()',
+    );
+    const defined = /(?:publicField|defineProperty)\(/.test(code) ? sourceBesideMethods(each) : '';
+    return [
+      ...members.matchAll(DECLARES),
+      ...withoutBlocks(constructorOf(each)?.[1] ?? '').matchAll(ASSIGNS),
+      ...defined.matchAll(DEFINES),
+    ];
+  });
+  return [...new Set(matches.map(([, name]) => name!))].filter(
+    (name) => !/^(true|false|null|undefined|\d.*)$/.test(name),
+  );
+}
+
 /** The fields, `#private` ones too, that a constructor fills from an argument that has no default. */
 export function fieldsFromArguments(type: Function): string[] {
   const fields: string[] = [];
   for (const each of ownLineage(type)) {
-    const code = codeOf(each);
-    const start = /(?<![.\w$])constructor\s*\(/.exec(code);
-    if (!start) continue;
-    const list = enclosed(code, start.index + start[0].length);
-    const body = enclosed(code, code.indexOf('{', start.index + start[0].length + list.length) + 1);
+    const [list, body] = constructorOf(each) ?? [];
+    if (list === undefined || body === undefined) continue;
     const names = list.split(',', each.length).map((name) => name.trim().replaceAll('$', '\\$'));
     const usesOne = (text: string): boolean =>
       names.some(

@@ -16,9 +16,7 @@ import * as R from '../snapshot/records.ts';
 import type { Precedent } from '../snapshot/value-output.ts';
 import { standsForSymbol } from '../values/built-in-codecs.ts';
 import { type IdentityHost, writeIdentities } from '../values/identities.ts';
-import { problemOfPart } from '../values/remedies.ts';
 import { ValueWriter, type WriterHost } from '../values/value-writer.ts';
-import { warnOnce } from '../values/warnings.ts';
 import type { NodeKind } from './kinds.ts';
 import { RowWriter } from './row-writer.ts';
 import type { Seam } from './seam.ts';
@@ -301,17 +299,16 @@ export class Capture implements WriterHost, IdentityHost {
     return R.linkReference(link);
   }
 
-  /** Makes `this.target = player.position` follow the player after a load as well. */
+  /** Makes `this.target = player.position` and `new Sphere(player.position)` follow the player after a load as well. */
   #keepAliasesOfParts(): void {
     const values = this.#values;
-    const wholes = new Map<unknown, object>();
-    values.eachMathPart((part, whole) => values.has(part) || wholes.set(part, whole));
+    const wholes = values.writeSharedParts(this.#isShared);
     for (const state of this.states) {
       const plan = (this.#ledger.find(state)!.kind as NodeKind | null)?.plan;
       if (!plan || plan.engineCount <= POSITION || this.#scope.held?.has(state)) continue;
       values.catalogue.nodes.partsOf(state.node, plan).forEach((part, slot) => {
-        const problem = wholes.has(part) && `.${plan.keys[slot]!} ${problemOfPart(wholes.get(part)!)}`;
-        if (problem) warnOnce(values.catalogue, plan.info.name + problem, () => pathOf(state) + problem);
+        const whole = part && wholes.get(part);
+        if (whole) values.writePart(part, whole);
         if (!part || !values.has(part)) return;
         const object = values.numberMath(part);
         values.drain();

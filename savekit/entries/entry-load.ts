@@ -147,7 +147,7 @@ export class EntryLoad {
           catalogue,
           (value, key) => {
             const placed = math.has(String(key)) && (place.held!.get(String(key))!.object as object);
-            if (placed && !this.#claimed.has(placed)) keepMath(catalogue.math, holder, key, value, placed);
+            if (placed && !this.#claimed.has(placed)) keepMath(catalogue, holder, key, value, placed);
           },
           place.keys,
         );
@@ -157,7 +157,7 @@ export class EntryLoad {
     }
     for (const entry of this.targets) {
       if (!entry.binding && this.saved.byName.get(entry.name)!.object < 0)
-        keepMath(catalogue.math, {}, '', this.valueOf(entry.name), trackedObjectOf(entry));
+        keepMath(catalogue, {}, '', this.valueOf(entry.name), trackedObjectOf(entry));
     }
   }
 

@@ -153,6 +153,7 @@ export function writeEntries(
   try {
     values.writeLoose(loose);
     start?.(out);
+    values.writeSharedParts(isLink);
     writer.writeMarks(values);
     writeIdentities(values, { hasRow: () => false, nextId: () => host.nextId(), bootEnd: 0 });
   } catch (error) {

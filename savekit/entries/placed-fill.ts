@@ -2,10 +2,12 @@ import { setOwn } from '../../base/built-ins.ts';
 import { isObject } from '../../base/protocol.ts';
 import { holderOfObject } from '../snapshot/records-index.ts';
 import * as R from '../snapshot/records.ts';
+import { addedToMath, dropAdded, setAdded } from '../values/added-properties.ts';
 import { canHold } from '../values/can-hold.ts';
+import type { Catalogue } from '../values/catalogue.ts';
 import { peek } from '../values/content.ts';
 import type { SaveDict } from '../values/hooks.ts';
-import { FixedMath, type MathTypes } from '../values/math.ts';
+import { FixedMath } from '../values/math.ts';
 import type { ResolvedValues } from '../values/resolved-values.ts';
 import type { ValueReader } from '../values/value-reader.ts';
 import { ALWAYS, inheritedPairsOf, isKeyed, keysToSave, type Place } from './places.ts';
@@ -59,15 +61,18 @@ export function fillKeys(reader: ValueReader, object: number, place: Place, stay
 
 /** Puts a placed vector or the like back where a load has put an equal one. */
 export function keepMath(
-  math: MathTypes,
+  catalogue: Catalogue,
   holder: object,
   key: unknown,
   loaded: unknown,
   placed: object,
 ): void {
+  const { math } = catalogue;
   const type = math.of(placed);
   if (loaded === placed || !type || !isObject(loaded) || math.of(loaded) !== type) return;
   type.write(placed, FixedMath.of(type, loaded).floats, 0);
+  dropAdded(placed, catalogue);
+  for (const key of addedToMath(loaded, type)) setAdded(placed, key, (loaded as SaveDict)[key], catalogue);
   if (holder instanceof Map) holder.set(key, placed);
   else Reflect.set(holder, key as string, placed);
 }

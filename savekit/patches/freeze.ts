@@ -50,6 +50,7 @@ export function freeze(
   const values: ValueWriter = new ValueWriter(out, thawed.catalogue, {
     writeOuter,
     isGone,
+    isThawed: true,
     placeOf: (node) => (node as SavedNode).path,
   });
 

@@ -10,6 +10,7 @@ import * as R from '../snapshot/records.ts';
 import { indexOf } from '../snapshot/scanner.ts';
 import { type Snapshot, topPathOf } from '../snapshot/snapshot.ts';
 import { REFERENCE } from '../snapshot/tags.ts';
+import { setAdded } from '../values/added-properties.ts';
 import type { Catalogue } from '../values/catalogue.ts';
 import type { SaveDict } from '../values/hooks.ts';
 import { OMITTED } from '../values/field-loader.ts';
@@ -226,6 +227,11 @@ export class Thawed implements ReaderHost {
   fillInstance(instance: object, object: number): void {
     readStandIn(instance as SavedObject, this.#reader, I.holderOfObject(object));
     if (!this.#isRaw) this.#fillIn(instance as SavedObject);
+  }
+
+  /** A part that is held elsewhere too stays such a property, and so is written back as it was. */
+  setAdded(value: object, key: string, item: unknown): void {
+    setAdded(value instanceof SavedPart ? value.value : value, key, item, this.catalogue);
   }
 
   #fillIn(record: SavedObject): void {

@@ -35,7 +35,7 @@ export class Cursor extends ByteInput {
   }
 
   /** Goes to the values of the entry whose columns start at `at`. */
-  seek(columns: Int32Array, at: number): void {
+  seek(columns: ArrayLike<number>, at: number): void {
     this.at = columns[at + START]!;
     this.nextObject = columns[at + FIRST_OBJECT]!;
     this.nextReference = columns[at + FIRST_REFERENCE]!;

@@ -48,6 +48,8 @@ export class RecordsIndex {
   readonly rows: Int32Array;
   readonly objects: Int32Array;
   identities: Int32Array = new Int32Array(0);
+  /** By object: where the values of its `BESIDES` identities are, for a cursor. It holds those like its own. */
+  readonly besides: Map<number, number[][]> = new Map();
   readonly loose: Int32Array = new Int32Array(3);
   looseCount = 0;
   readonly keyLists: (readonly string[])[] = [];
@@ -196,6 +198,16 @@ export class RecordsIndex {
           ? this.looseCount
           : this.lengthOf(holderOfObject(holder));
     for (let position = 0; position < count; position++) visit(cursor.next(), position);
+    if (this.besides.size > 0)
+      this.eachBesides(holderOfObject(holder), cursor, () => visit(cursor.next(), count));
+  }
+
+  /** Puts `cursor` at each plain object that has what a math value or typed array holds besides its numbers. */
+  eachBesides(object: number, cursor: Cursor, visit: () => void): void {
+    for (const start of this.besides.get(object) ?? []) {
+      cursor.seek(start, 0);
+      visit();
+    }
   }
 
   /** The same for all holders: the loose values, the rows, and the objects. */

@@ -130,10 +130,12 @@ export const BY_TRANSFORM = 3;
 export const BY_BOOT_ID = 4;
 /** The name of an entry, and the path of the place that the object had at its start, or `''` for none. */
 export const BY_ENTRY = 5;
-/** These two only say something of the object. True, and null: it is frozen. */
+/** These three only say something of the object. True, and null: it is frozen. */
 export const FROZEN = 6;
 /** Of a class's constant: true or the keys that play has not changed, and null. */
 export const UNCHANGED = 7;
+/** Of a math value or typed array: a plain object of what it has besides its numbers, and null. */
+export const BESIDES = 8;
 export const hasField = (how: number): boolean => !isById(how) && how < FROZEN;
 export const isById = (how: number): boolean => how === BY_ID || how === BY_BOOT_ID;
 

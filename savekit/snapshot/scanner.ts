@@ -30,6 +30,7 @@ const IDENTITY_TAGS = [
   1 << T.STRING,
   1 << T.BOOLEAN,
   (1 << T.BOOLEAN) | (1 << T.STRING),
+  1 << T.OBJECT,
 ];
 /** Bytes of memory, for each kind, and for each entry that becomes an object of the index. */
 const KIND_SIZE = 64;
@@ -110,6 +111,8 @@ export class Scanner extends Cursor {
       need(R.isPath(target) ? R.positionOf(target) < records.strings.length : target < index.rowCount);
     for (const object of this.#tails)
       need(index.shapeOf(object) === R.PLAIN, 'a dictionary is not a plain object.');
+    for (const object of index.besides.keys())
+      need([R.TYPED, R.SHARED_MATH].includes(index.shapeOf(object)), "an object's identity is wrong.");
     for (const array of records.arrays)
       if ('outer' in array) need(this.#isView(array), 'a typed array is wrong.');
     this.#budget.charge(this.#nameLength);
@@ -275,7 +278,8 @@ export class Scanner extends Cursor {
       const how = this.#below(IDENTITY_TAGS.length);
       this.#identities.push(this.at, this.nextObject, this.nextReference, subject, how);
       const tag = this.#skip();
-      if (tag === T.OBJECT) index.mentions[this.target]!--;
+      if (how === R.BESIDES) this.#noteBesides(subject);
+      else if (tag === T.OBJECT) index.mentions[this.target]!--;
       const isSound =
         (IDENTITY_TAGS[how]! & (1 << tag)) !== 0 && this.#skip() === (R.hasField(how) ? T.STRING : T.NIL);
       need(isSound, "an object's identity is wrong.");
@@ -290,6 +294,15 @@ export class Scanner extends Cursor {
       need(head === C.ORIGIN, 'it has an entry of no known type.');
       this.#readOrigin(this.#below(this.#row));
     }
+  }
+
+  /** For the identity whose first value has just been read. */
+  #noteBesides(subject: number): void {
+    const { besides } = this.index;
+    const start = this.#identities.slice(-I.IDENTITY_SIZE);
+    this.#budget.charge(NOTE_SIZE);
+    this.#tails.push(this.target);
+    if (!besides.get(subject)?.push(start)) besides.set(subject, [start]);
   }
 
   #readOrigin(row: number): void {

@@ -4,7 +4,16 @@ import stringify from 'fast-json-stable-stringify';
 import type { Saves as AnySaves } from '../front/saves.ts';
 import { testGameOf } from './game.ts';
 import { refuseUnknown } from './refuse-unknown.ts';
-import { isObject, itemAt, type Look, mathText, MISSING, numberText, type World } from './worlds/world.ts';
+import {
+  hasAdded,
+  isObject,
+  itemAt,
+  type Look,
+  mathText,
+  MISSING,
+  numberText,
+  type World,
+} from './worlds/world.ts';
 
 interface WorldHashOptions {
   /** False leaves out the game time and the state of the random generator. */
@@ -96,7 +105,7 @@ class CanonicalText {
     if (this.#world.hasIdentity(value)) this.#numbers.set(value, this.#count);
     this.#count++;
     const math = mathText(value);
-    if (!math) this.#queue.push(value);
+    if (!math || hasAdded(value)) this.#queue.push(value);
     return math ?? 'next';
   }
 

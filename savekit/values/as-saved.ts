@@ -5,6 +5,7 @@ import { isFirstSight } from '../snapshot/first-sight.ts';
 import { holderOfObject } from '../snapshot/records-index.ts';
 import * as R from '../snapshot/records.ts';
 import * as T from '../snapshot/tags.ts';
+import { savedAddedTo } from './added-properties.ts';
 import type { Binding } from './binding.ts';
 import { peek } from './content.ts';
 import { extraKeysOf } from './extra-fields.ts';
@@ -36,8 +37,9 @@ export function matchSaved(
   const cursor = new Cursor(index.records);
   const pairs = new Map([[top, live]]);
   const met = new Set([live]);
+  const isBare = (math: unknown): boolean => savedAddedTo(math as object, catalogue).length === 0;
   const isNext = (tag: number, value: unknown): boolean => {
-    if (tag >= T.MATH) return isMath(value, catalogue.math.ofTag(tag), cursor.numbers);
+    if (tag >= T.MATH) return isMath(value, catalogue.math.ofTag(tag), cursor.numbers) && isBare(value);
     if (tag !== T.OBJECT) return Object.is(reader.value(cursor, tag), value);
     if (!pairs.has(cursor.target) && isObject(value) && isFirstSight(met, value))
       pairs.set(cursor.target, value);
@@ -55,7 +57,7 @@ export function matchSaved(
       const tag = cursor.field(record, position);
       const [base, value] = [baseline.values[slot], peek(object, plan.keys[slot]!)];
       if (slot < 0 || tag !== T.OMITTED) return slot >= 0 && isNext(tag, value);
-      return base instanceof FixedMath ? base.matches(value) : Object.is(base, value);
+      return base instanceof FixedMath ? base.matches(value) && isBare(value) : Object.is(base, value);
     });
   };
   const isBuiltIn = (number: number, shape: number, object: object): boolean => {

@@ -12,7 +12,8 @@ const textOf = (each: Function): string => Function.prototype.toString.call(each
 export const nameOf = ({ name }: Function): string =>
   name.startsWith(BOUND) ? name.slice(BOUND.length) : name;
 
-export const codeOf: (each: Function) => string = derived((each: Function) =>
+/** How a function stands in the source of the class that makes it. */
+export const spellingOf: (each: Function) => string = derived((each: Function) =>
   each.name.startsWith(BOUND) ? `${nameOf(each)}.bind(` : textOf(each),
 );
 
@@ -43,7 +44,7 @@ export const mayMakeClosures: (type: Function) => boolean = derived((type: Funct
 
 /** Whether the start-up code of `maker` has a function, or the class of another holder that this code may have called. */
 export function isFromStartUp(each: Function, maker: object, holder: object): boolean {
-  const code = codeOf(each);
+  const code = spellingOf(each);
   return (
     startUpSourceOf(maker.constructor).includes(code) ||
     (holder !== maker && sourceOf(holder.constructor).includes(code))

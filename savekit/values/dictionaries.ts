@@ -124,6 +124,8 @@ export function refreshed(target: object, plan: Plan, { values }: Reading): unkn
 /** Calls `loadFromDict` with the dictionary of a reading, and the automatic fields that it has. */
 export function loadDict(target: SaveHooks, plan: Plan, reading: Reading): void {
   const data = toDict(target, plan, refreshed(target, plan, reading));
+  // The load has deleted these, as play had.
+  for (const key of plan.ownKeys) if (!(key in target)) delete data[key];
   for (const more of [readExtras(target, plan), reading.dict])
     for (const key in more) setOwn(data, key, more[key]);
   target.loadFromDict?.({ defaultLoadFromDict: (given) => applyDict(target, plan, given) }, data);

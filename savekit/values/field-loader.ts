@@ -8,6 +8,7 @@ import { type Binding, EXTRA_FIELD, LEFT_OVER } from './binding.ts';
 import type { Catalogue } from './catalogue.ts';
 import { bornValue, noteBorn } from './components.ts';
 import { peek } from './content.ts';
+import { DELETED_FIELDS, deleteFields } from './deleted-fields.ts';
 import { kept, type Reading } from './dictionaries.ts';
 import { fillExtras } from './extra-fields.ts';
 import type { SaveDict } from './hooks.ts';
@@ -33,6 +34,8 @@ export interface LoadedRecord extends Reading {
   readonly binding: Binding;
   /** The values that the class has no field for. */
   readonly rest: SaveDict | undefined;
+  /** The list of the fields that play had deleted. */
+  readonly deleted?: unknown;
 }
 
 /** Sets the fields that a game has given its nodes and objects, from their records. */
@@ -152,13 +155,14 @@ export class FieldLoader {
       }
     }
     for (const key in added) {
+      if (key === DELETED_FIELDS) continue;
       const slot = binding.slotForExtra(key);
       if (slot >= 0) values[slot] = added[key];
       else if (slot === EXTRA_FIELD || slot === LEFT_OVER)
         setOwn(slot === EXTRA_FIELD ? (extras ??= {}) : (rest ??= {}), key, added[key]);
     }
     // A patch may have moved automatic fields into the dictionary.
-    return { binding, values, dict: dict ?? rest, rest, extras };
+    return { binding, values, dict: dict ?? rest, rest, extras, deleted: added?.[DELETED_FIELDS] };
   }
 
   /** Sets the game's own fields. It throws what a setter throws. */
@@ -198,7 +202,12 @@ export class FieldLoader {
       this.needsRetry = true;
     }
     writeData(target, plan, values);
-    if (accessorStart === keys.length) return;
+    if (accessorStart < keys.length) this.#writeAccessors(target, plan, values);
+    if (record.deleted) deleteFields(target, plan, record.deleted, extras);
+  }
+
+  #writeAccessors(target: object, plan: Plan, values: readonly unknown[]): void {
+    const { keys, accessorStart } = plan;
     // One setter may limit another's value, as a maximum does, so a second round follows the first.
     for (let round = Math.min(keys.length - accessorStart, 2); round > 0; round--) {
       for (let slot = accessorStart; slot < keys.length; slot++) {

@@ -3,7 +3,7 @@ import { stepOf } from '../../base/memento.ts';
 import { methodAt } from '../../base/methods.ts';
 import { isObject } from '../../base/protocol.ts';
 import { codeAndTablesIn, isTable, MAX_VALUES } from '../../base/tables.ts';
-import { codeOf, isFromStartUp } from './closure-source.ts';
+import { spellingOf, isFromStartUp } from './closure-source.ts';
 import { contentOf } from './content.ts';
 import type { SaveDict } from './hooks.ts';
 import { findClassMethod } from './method-values.ts';
@@ -18,7 +18,7 @@ function entriesOf(table: object): [key: unknown, entry: unknown][] {
 
 /** Tells a kit item from others that might stand in its place. */
 function signatureOf(value: object, path: string): string {
-  if (typeof value === 'function') return `${path} ${codeOf(value)}`;
+  if (typeof value === 'function') return `${path} ${spellingOf(value)}`;
   const show = (each: unknown): string => typeof each + (Object(each) === each ? '' : String(each));
   return `${path} ${entriesOf(value).flat().map(show).join()}`;
 }
@@ -180,7 +180,7 @@ export function noteStartUpKit(holder: object, plan: Plan, maker: object): boole
   for (const [key, found] of fields) {
     const isLone = plan.choice.saved.get(key) === false && typeof dataAt(holder, key) === 'function';
     const isInborn =
-      isLone && codeOf(dataAt(holder, key) as Function) === String(dataAt(plan.info.spare, key));
+      isLone && spellingOf(dataAt(holder, key) as Function) === String(dataAt(plan.info.spare, key));
     if (isInborn || ![...found].some(isNew)) fields.delete(key);
   }
   if (fields.size === 0) return false;

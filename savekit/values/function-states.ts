@@ -1,6 +1,6 @@
 import { methodAt } from '../../base/methods.ts';
 import type { Catalogue } from './catalogue.ts';
-import { codeOf, nameOf } from './closure-source.ts';
+import { spellingOf, nameOf } from './closure-source.ts';
 import type { SaveDict } from './hooks.ts';
 import { isSetAtStart, mayBeSetAtStart, warnOfCallback } from './play-closures.ts';
 
@@ -22,7 +22,8 @@ export function holdsOtherFunction(
   catalogue: Catalogue,
 ): boolean {
   const now: unknown = (holder as SaveDict)[key];
-  if (typeof now !== 'function' || now.name === start.name || codeOf(now) === codeOf(start)) return false;
+  if (typeof now !== 'function' || now.name === start.name || spellingOf(now) === spellingOf(start))
+    return false;
   if (isSetAtStart(now)) return false;
   const isSwitch = isMethodOf(holder, start) && isMethodOf(holder, now);
   const mayBeSetAgain = mayBeSetAtStart(now, key, catalogue);

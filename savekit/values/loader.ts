@@ -6,6 +6,7 @@ import { holderOfObject } from '../snapshot/records-index.ts';
 import { FROZEN, INSTANCE } from '../snapshot/records.ts';
 import { loadLate, useFixedMath } from './accessor-loads.ts';
 import { REFERENCE } from '../snapshot/tags.ts';
+import { dropAdded, setAdded } from './added-properties.ts';
 import type { Binding } from './binding.ts';
 import { Byproducts, type LookAtGame } from './byproducts.ts';
 import { CreateArguments } from './create-arguments.ts';
@@ -13,6 +14,7 @@ import { loadDict } from './dictionaries.ts';
 import { type Age, FieldLoader } from './field-loader.ts';
 import type { SaveHooks } from './hooks.ts';
 import { InPlace, type InPlaceHost } from './in-place.ts';
+import { isKeyOfPart } from './math-parts.ts';
 import { classMethod } from './method-values.ts';
 import { noteLoaded } from './object-state.ts';
 import type { ResolvedValues } from './resolved-values.ts';
@@ -43,6 +45,7 @@ export class Loader implements ReaderHost {
   readonly #failures: Failures;
   /** The objects that have had their dictionaries early, for a codec. */
   readonly #early = new Set<number>();
+  readonly #saveable = new Set<unknown>();
   #byproducts: Byproducts | undefined;
 
   constructor(resolved: ResolvedValues, host: LoaderHost, failures: Failures) {
@@ -61,6 +64,7 @@ export class Loader implements ReaderHost {
   /** The first filling, once the objects are made. */
   fill(hasContent: boolean): void {
     useFixedMath(this.#resolved, this.reader);
+    this.inPlace.mathParts.loosen();
     this.reader.fill(hasContent, (object) => (this.hasLateCodecs ||= this.#isLate(object)));
     this.#endFilling();
     this.fields.needsRetry ||= this.inPlace.kits.lacksAny;
@@ -68,6 +72,7 @@ export class Loader implements ReaderHost {
 
   fillAgain(): void {
     this.fields.withUnsaved.length = 0;
+    this.inPlace.mathParts.loosen();
     this.reader.fill(true, (object) => this.#loadDict(object) && this.#early.add(object));
     this.#endFilling();
   }
@@ -150,6 +155,15 @@ export class Loader implements ReaderHost {
     if (binding) return this.#fillObject(instance, holder, binding);
     readStandIn(instance as SavedObject, this.reader, holder);
     fillInDefaults(instance as SavedObject, this.#resolved.catalogue, (path) => this.asset(path));
+  }
+
+  /** What start-up code adds stays, as a save of version 1 has no such properties. */
+  clearAdded(value: object): void {
+    if (!this.isFilled) dropAdded(value, this.#resolved.catalogue, this.#saveable);
+  }
+
+  setAdded(value: object, key: string, item: unknown): void {
+    if (!isKeyOfPart(key)) setAdded(value, key, item, this.#resolved.catalogue);
   }
 
   #endFilling(): void {

@@ -1,7 +1,7 @@
 import { methodsIn, sourceBesideMethods } from '../../base/class-source.ts';
 import { derived } from '../snapshot/derived.ts';
 import type { Catalogue } from './catalogue.ts';
-import { codeOf, nameOf } from './closure-source.ts';
+import { spellingOf, nameOf } from './closure-source.ts';
 import { eachHeld } from './held-objects.ts';
 import { kitItems } from './kit.ts';
 import type { Plan } from './plan.ts';
@@ -52,7 +52,7 @@ export function isSetAtStart(value: Function): boolean {
 /** Whether the source of start-up code has the function, or gives it to such a field by name. That may be in a handler. */
 export function mayBeSetAtStart(value: Function, key: string, catalogue: Catalogue): boolean {
   const { source, verdicts } = startUpOf(catalogue);
-  const [code, name] = [codeOf(value), nameOf(value)];
+  const [code, name] = [spellingOf(value), nameOf(value)];
   const id = `${key} ${name} ${code}`;
   // The source has each #private method, and may bind a method for any use.
   const isClosure = name === value.name && name[0] !== '#';

@@ -7,6 +7,7 @@ import type { RecordsWriter } from '../snapshot/records-writer.ts';
 import { DICT, EXTRA, INSTANCE, KEPT, type Layout, NOTHING, ONGOING } from '../snapshot/records.ts';
 import { Listing } from '../snapshot/value-output.ts';
 import { noteComponents } from './components.ts';
+import { withDeletedFields } from './deleted-fields.ts';
 import { kept, type Reading, readWithDict } from './dictionaries.ts';
 import { readExtras } from './extra-fields.ts';
 import { OMITTED } from './field-loader.ts';
@@ -98,7 +99,9 @@ export class RecordWriter {
     if (reading) this.#writeTail(record, tail + DICT, reading.dict);
     if (kept.byHolder) this.#writeTail(record, tail + KEPT, kept.byHolder.get(target));
     if (this.#host.ongoing) this.#writeTail(record, tail + ONGOING, this.#host.ongoing.read(target, plan));
-    const extras = reading ? reading.extras : hasUsualKeys ? undefined : readExtras(target, plan);
+    if (hasUsualKeys && !reading) return;
+    const added = reading ? reading.extras : readExtras(target, plan);
+    const extras = withDeletedFields(added, target, plan, reading?.values);
     if (extras) this.#writeTail(record, tail + EXTRA, this.#withMethodNames(target, plan, extras));
   }
 
@@ -178,6 +181,7 @@ export class RecordWriter {
         out.primitive(value);
       } else this.#writeField(record, target, plan, slot, value, base);
     }
+    if (i < ownKeys.length) this.#hadUsualKeys = false;
     return next;
   }
 

@@ -26,9 +26,13 @@ export const FOR_CALLBACK: string =
   'Keep the choices in a table that the constructor makes, and start the field as one of them. ' +
   'If your code sets it again after a restart, start its name with _.';
 
-export const OF_ADDED = 'is a property of a built-in or math object, which saves only its content.';
+export const OF_ADDED = 'is a property of a built-in object, which saves only its content.';
 
 export const FOR_ADDED = 'Hold the two side by side in a plain object.';
+
+export const OF_LEFT_OUT = 'is a property that a save cannot hold, so a load loses it.';
+
+export const FOR_LEFT_OUT: string = `${FOR_ADDED} ${IF_REBUILT}`;
 
 export const OF_SYMBOL = 'is a symbol that only this process has. Use Symbol.for, or a string.';
 
@@ -48,9 +52,4 @@ export function problemOfInstance(value: object): string {
   const unsaved = Object.entries(value).flatMap(([key, item]) => (isPublic(key) || !isData(item) ? [] : key));
   const also = unsaved.length > 0 ? `, with also for those of ${unsaved.join(', ')} that hold state` : '';
   return `${start}. Register the class${also}. ${asAsset}`;
-}
-
-/** For a part of a node's transform. A save can say where that is held only if a field holds it. */
-export function problemOfPart({ constructor: { name } }: object): string {
-  return `is a part of a saved ${name}, which would no longer follow it after a load. Hold it in a saved field too, or give the ${name} a clone.`;
 }

@@ -10,6 +10,7 @@ import * as T from '../snapshot/tags.ts';
 import { Binding, LEFT_OVER } from './binding.ts';
 import { BUILT_IN_PREFIX } from './built-in-codecs.ts';
 import type { Catalogue } from './catalogue.ts';
+import { DELETED_FIELDS } from './deleted-fields.ts';
 import { classMethod } from './method-values.ts';
 import type { MissingList } from './missing-list.ts';
 import type { Plan } from './plan.ts';
@@ -110,7 +111,9 @@ export class ResolvedValues {
         : [],
     );
     const strays = [...rest!, ...(binding.readsDict ? [] : dict!)];
-    const unwanted = extras!.filter((each) => binding.slotForExtra(each) === LEFT_OVER);
+    const unwanted = extras!.filter(
+      (each) => each !== DELETED_FIELDS && binding.slotForExtra(each) === LEFT_OVER,
+    );
     for (const key of [
       ...keys,
       ...strays.filter((each) => binding.slotForStray(each) === LEFT_OVER),

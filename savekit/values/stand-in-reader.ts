@@ -1,6 +1,6 @@
 import { setOwn } from '../../base/built-ins.ts';
 import { holderOfObject } from '../snapshot/records-index.ts';
-import { BY_ENTRY, BY_TRANSFORM, DICT, EXTRA, KEPT, NOTHING, ONGOING } from '../snapshot/records.ts';
+import { BESIDES, BY_ENTRY, BY_TRANSFORM, DICT, EXTRA, KEPT, NOTHING, ONGOING } from '../snapshot/records.ts';
 import * as T from '../snapshot/tags.ts';
 import type { Catalogue } from './catalogue.ts';
 import type { SaveDict } from './hooks.ts';
@@ -69,6 +69,7 @@ export function keepIdentities(
     if (
       how === BY_TRANSFORM ||
       how === BY_ENTRY ||
+      how === BESIDES ||
       !subject ||
       !(isStandIn || others) ||
       Object.isFrozen(subject)

@@ -20,6 +20,9 @@ export interface ReaderHost {
   find?(object: number): unknown;
   makeInstance(object: number): object;
   fillInstance(instance: object, object: number): void;
+  /** For a math value or typed array that may have been in the game, before it gets its saved properties. */
+  clearAdded?(value: object): void;
+  setAdded(value: object, key: string, item: unknown): void;
 }
 
 /** How a load knows one live object. `first` and `second` are primitives, unless `tag` says that `first` is a target. */
@@ -233,14 +236,24 @@ export class ValueReader {
         // One that start-up code sent to a worker has no bytes left.
         if (again && !('outer' in array) && (target as TypedArray).length > 0)
           bytesOf(target as TypedArray).set(bytesOf(array));
-        return;
+        return this.#fillAdded(target, object, again);
       }
       case R.SHARED_MATH:
         if (again) this.#math.ofTag(cursor.next()).write(target, cursor.numbers, 0);
-        return;
+        return this.#fillAdded(target, object, again);
       default:
         this.objects[object] = this.host.decode(index.records.codecs[detail]!, this.#next(cursor));
     }
+  }
+
+  /** The plain objects that have those come later in the records, and so are filled by now. */
+  #fillAdded(target: object, object: number, again: boolean): void {
+    if (again) this.host.clearAdded?.(target);
+    if (this.index.besides.size === 0) return;
+    this.index.eachBesides(object, this.#cursor, () => {
+      for (const [key, item] of Object.entries(this.#next(this.#cursor) as object))
+        this.host.setAdded(target, key, item);
+    });
   }
 
   /** A key or member that was a node, and is no more, is left out. */

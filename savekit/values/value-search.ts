@@ -2,12 +2,15 @@ import type { AssetMember } from '../../base/asset-members.ts';
 import { prototypeOf } from '../../base/built-ins.ts';
 import { isNode, isObject } from '../../base/protocol.ts';
 import { objectList } from '../snapshot/object-list.ts';
+import { typeOfArray } from '../snapshot/typed-arrays.ts';
+import { addedTo } from './added-properties.ts';
 import { isAsDefined } from './asset-members.ts';
 import type { Catalogue } from './catalogue.ts';
 import { contentOf } from './content.ts';
 import { kept, readWithDict } from './dictionaries.ts';
 import { extraKeysOf } from './extra-fields.ts';
 import type { SaveDict, SaveHooks } from './hooks.ts';
+import { partAt, routesOf } from './math-parts.ts';
 import type { Plan } from './plan.ts';
 import { SavedCoded, SavedObject } from './stand-ins.ts';
 
@@ -103,7 +106,7 @@ export class ValueSearch {
     else if (prototype === Array.prototype) (object as unknown[]).forEach(this.#addItem);
     else if (prototype === Map.prototype || prototype === Set.prototype)
       for (const item of contentOf(object)) this.add(item);
-    else if (catalogue.math.of(object)) this.holdsMath = true;
+    else if (catalogue.math.of(object) || typeOfArray(object) >= 0) this.#enterNumbers(object);
     else if (object instanceof SavedObject) this.add([object.props, object.dict, object.ongoing]);
     else if (object instanceof SavedCoded) this.add(object.data);
     else {
@@ -113,6 +116,13 @@ export class ValueSearch {
       else this.add(catalogue.codecs.forPrototype(prototype)?.save(object));
     }
   };
+
+  #enterNumbers(object: object): void {
+    const type = this.#catalogue.math.of(object);
+    if (type) this.holdsMath = true;
+    if (type) for (const route of routesOf(type)) this.add(partAt(object, route));
+    for (const key of addedTo(object, this.#catalogue)) this.add((object as SaveDict)[key]);
+  }
 
   /** A hook may need a `beforeSave` that is not the search's to call. The plain fields then have to do. */
   #attempt(holder: object, read: (holder: object) => void): void {

@@ -11,20 +11,30 @@ import type { RecordsWriter } from '../snapshot/records-writer.ts';
 import * as R from '../snapshot/records.ts';
 import { Scanner } from '../snapshot/scanner.ts';
 import { type TypedArray, typeOfArray } from '../snapshot/typed-arrays.ts';
-import { addedToArray, addedToMath } from './added-properties.ts';
+import { addedTo, addedToMath, savedAddedTo } from './added-properties.ts';
 import { isAsDefined } from './asset-members.ts';
 import { SYMBOL_CODEC } from './built-in-codecs.ts';
 import type { Catalogue } from './catalogue.ts';
 import { fixedFunctionsOf } from './constants.ts';
 import { explain } from './dictionaries.ts';
+import type { SaveDict } from './hooks.ts';
 import { areSame, FixedMath, type MathType } from './math.ts';
-import { partAt, routesOf } from './math-parts.ts';
+import { keyOfPart, partAt, routesOf } from './math-parts.ts';
 import { CLASS_PREFIX, findClassMethod } from './method-values.ts';
 import { kitOf, type KitItem, kitItems } from './kit.ts';
 import type { Plan } from './plan.ts';
 import { Problems, Refusal, stepsAlong } from './problems.ts';
 import { RecordWriter } from './record-writer.ts';
-import { FOR_ADDED, OF_ADDED, OF_CLASS, OF_FUNCTION, OF_SYMBOL, problemOfInstance } from './remedies.ts';
+import {
+  FOR_ADDED,
+  FOR_LEFT_OUT,
+  OF_ADDED,
+  OF_CLASS,
+  OF_FUNCTION,
+  OF_LEFT_OUT,
+  OF_SYMBOL,
+  problemOfInstance,
+} from './remedies.ts';
 import { SavedAsset, SavedCoded, SavedMethod } from './stand-ins.ts';
 import { copyTypedArrays } from './typed-arrays.ts';
 import { warnOnce } from './warnings.ts';
@@ -40,6 +50,8 @@ export interface WriterHost {
   isGone(value: object): boolean;
   /** Whether the records may pass to another player, and so name only listed methods. */
   readonly needsListing?: boolean | undefined;
+  /** Whether the values have been read from a save, so that one can hold them all. */
+  readonly isThawed?: boolean;
   /** The path of a node. */
   placeOf(holder: object): string;
   /** For an object that is written as a plain one with just some of its keys: those. */
@@ -78,6 +90,8 @@ export class ValueWriter {
   readonly #holders: (number | object)[] = objectList();
   /** The math values that have parts. */
   readonly #wholes: object[] = objectList();
+  /** The objects in added properties that have been found saveable. */
+  readonly #saveable = new Set<unknown>();
   readonly #host: WriterHost;
   readonly #memberVerdicts = new Map<AssetMember, boolean>();
   /** What stands for each symbol and method, and by constant the functions that it need not save. */
@@ -123,6 +137,29 @@ export class ValueWriter {
   eachMathPart(visit: (part: object, whole: object, route: readonly string[]) => void): void {
     for (const whole of this.#wholes)
       for (const route of routesOf(this.catalogue.math.of(whole)!)) visit(partAt(whole, route), whole, route);
+  }
+
+  /**
+   * Writes the parts that several math values share, or that `isOuter` picks, if nothing else has. A load can then join them.
+   * Returns the other parts that nothing has written, each with its whole.
+   */
+  writeSharedParts(isOuter?: (part: object) => boolean): Map<object, object> {
+    const wholes = new Map<object, object>();
+    this.eachMathPart((part, whole) => {
+      if (this.has(part) || wholes.get(part) === whole) return;
+      if (wholes.delete(part) || isOuter?.(part)) this.writePart(part, whole);
+      else wholes.set(part, whole);
+    });
+    return wholes;
+  }
+
+  /** Writes a part as what its whole has besides its numbers. Call it between entries. */
+  writePart(part: object, whole: object): void {
+    const route = routesOf(this.catalogue.math.of(whole)!).find((each) => partAt(whole, each) === part)!;
+    const number = this.numberMath(whole);
+    this.drain();
+    this.#writeBesides(number, { [keyOfPart(route)]: part });
+    this.drain();
   }
 
   writeLoose(values: readonly unknown[]): void {
@@ -312,7 +349,8 @@ export class ValueWriter {
     const math = !isPlain && catalogue.math.of(value);
     if (math) this.#noteMath(value, math);
     if (!Object.isExtensible(value) && Object.isFrozen(value)) this.frozen.push(value);
-    if (!math || this.numbersMath) return void this.#seen.set(value, this.writeUnshared(value));
+    if (!math || this.numbersMath || addedToMath(value, math).length > 0)
+      return void this.#seen.set(value, this.writeUnshared(value));
     const { at } = out;
     if (!this.writeMath(math, value, base, step)) out.omitted();
     this.#seen.set(value, ~(this.#inline.push(at, out.at - at) - 2));
@@ -321,18 +359,24 @@ export class ValueWriter {
   #noteMath(value: object, type: MathType): void {
     this.holdsMath = true;
     if (routesOf(type).length > 0) this.#wholes.push(value);
-    const added = addedToMath(value, type);
-    if (added !== undefined) this.#warnOfAdded(added, value);
   }
 
-  /** For the object that is being written, or for a value `inside` that. */
-  #warnOfAdded(key: string, ...inside: object[]): void {
-    const step = keyStep(key);
-    warnOnce(
-      this.catalogue,
-      step,
-      () => `${this.placeOf(this.current, ...inside)}${step} ${OF_ADDED} ${FOR_ADDED}`,
-    );
+  /** Follows the entry of a math value or typed array. */
+  #writeAdded(value: object): void {
+    const { catalogue, current } = this;
+    const keys = addedTo(value, catalogue);
+    if (keys.length === 0) return;
+    const saved = this.#host.isThawed ? keys : savedAddedTo(value, catalogue, this.#saveable);
+    for (const step of keys.filter((key) => !saved.includes(key)).map(keyStep))
+      warnOnce(catalogue, step, () => `${this.placeOf(current)}${step} ${OF_LEFT_OUT} ${FOR_LEFT_OUT}`);
+    if (saved.length > 0)
+      this.#writeBesides(current, Object.fromEntries(saved.map((key) => [key, (value as SaveDict)[key]])));
+  }
+
+  #writeBesides(object: number, besides: SaveDict): void {
+    this.out.startIdentity(object, R.BESIDES);
+    this.writeUnshared(besides);
+    this.out.primitive(null);
   }
 
   #writeEntry(value: object): void {
@@ -350,6 +394,7 @@ export class ValueWriter {
     if (math) {
       out.startObject(R.SHARED_MATH, 1);
       this.writeMath(math, value);
+      this.#writeAdded(value);
     } else if (codec || value instanceof SavedCoded) {
       const data = codec ? codec.save(value) : (value as SavedCoded).data;
       out.startObject(R.CODED, out.codecs.positionOf(codec ? codec.name : (value as SavedCoded).type));
@@ -369,9 +414,8 @@ export class ValueWriter {
       );
     } else if (prototype === Date.prototype) this.#writeItems(value, R.DATE, [(value as Date).getTime()]);
     else if (typeOfArray(value) >= 0) {
-      const added = addedToArray(value as TypedArray, catalogue);
       out.startObject(R.TYPED, out.arrays.push(value as TypedArray) - 1);
-      if (added !== undefined) this.#warnOfAdded(added);
+      this.#writeAdded(value);
     } else this.refuseHere(problemOfInstance(value));
   }
 

@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { messagePackFormat } from '../support/formats.ts';
 import { bytesOf, copyOfFolder, V2 } from './files.ts';
 import { PASSWORD } from './game.ts';
+import { startCamp } from './v2-camp.ts';
 import { startDen } from './v2-den.ts';
 import { Items, type Options, QUEST, start, startCity } from './v2-game.ts';
 
@@ -190,5 +191,26 @@ describe.each(Object.entries({ 'den.json': jsonFormat(), 'den.sav': binaryFormat
       expect(crate._body).toBe(body);
       expect([...physics].map(({ x }) => x)).toEqual([5]);
     });
+  },
+);
+
+test.each(Object.entries({ 'camp.json': jsonFormat(), 'camp.sav': binaryFormat() }))(
+  '%s has added properties, shared parts and a deleted field',
+  (name, format) => {
+    const game = startCamp(format);
+    expect(game.load(bytesOf(name, V2))).toMatchObject({ edited: false, leftOver: [], unresolved: [] });
+    const scout = game.at('Scout');
+    const { route, arm, map, sight, position } = scout;
+    expect([route[0].wait, route[0].next.x, map.biome, position.x, arm[0].end.x]).toEqual([
+      3,
+      4,
+      'bog',
+      3,
+      2,
+    ]);
+    expect(route[0].next.next).toBe(route[0]);
+    expect(sight.center).toBe(position);
+    expect(arm[0].end).toBe(arm[1].start);
+    expect('spouse' in scout).toBe(false);
   },
 );

@@ -1,4 +1,4 @@
-import { assertLoadsFourWays, assertResumes, audit } from 'savekit/testing';
+import { assertLoadsFourWays, assertResumes } from 'savekit/testing';
 import { describe, expect, test } from 'vitest';
 import { FRONTS } from './support.ts';
 
@@ -84,10 +84,13 @@ describe.each(FRONTS)('create passes on the tracked world, with %s', (_, makeSav
     const makeGame = () => started({ options });
     const divorce = ({ world, create }) => delete world.people[world.people.push(create()) - 1].spouse;
 
-    test('both helpers find a deleted one', async () => {
-      const path = 'entries.world.people[1].spouse';
-      await expect(assertLoadsFourWays(makeGame, { arrange: divorce })).rejects.toThrow(path);
-      await expect(assertResumes(makeGame, { steps: 1, play: divorce })).rejects.toThrow(path);
+    test('a deleted one is exact', async () => {
+      await assertLoadsFourWays(makeGame, { arrange: divorce });
+      await assertResumes(makeGame, { steps: 1, play: divorce });
+      const game = makeGame();
+      divorce(game);
+      game.loadFromMemory(game.saveInMemory());
+      expect(game.world.people.map((person) => 'spouse' in person)).toEqual([true, false]);
     });
 
     test('one that is set to undefined is exact', async () => {
@@ -96,14 +99,5 @@ describe.each(FRONTS)('create passes on the tracked world, with %s', (_, makeSav
         assertResumes(makeGame, { saveAt: [1, 2], steps: 3, play: toggle }),
       ).resolves.toBeUndefined();
     });
-  });
-
-  test('an audit names a deleted field and the remedy', () => {
-    const game = started();
-    expect(audit(game)).toEqual([]);
-    delete game.world.people[0].spouse;
-    expect(audit(game)).toMatchObject([
-      { path: 'entries.world.people[0].spouse', remedy: 'Set it to undefined or null instead.' },
-    ]);
   });
 });

@@ -1,12 +1,12 @@
 import { Node, Node3D } from 'savekit/engine';
 import { threeObjects } from 'savekit/three';
-import { Box3, Frustum, Group, Line3, Matrix2, Matrix4, Scene, Sphere, Vector3 } from 'three';
+import { Box3, Frustum, Group, Line3, Matrix2, Matrix4, Ray, Scene, Sphere, Vector3 } from 'three';
 import { expect, test } from 'vitest';
 import { mathTypeOf } from '../../savekit/model/math-types.ts';
 import { Matrix2 as LookAlike } from '../../savekit/model/matrix-2.ts';
 import { FRONTS } from '../state/support.ts';
-import { spyOnWarnings } from './support.ts';
-import { inEveryWay, startWith } from './ways.ts';
+import { launch, projectWith, SAVED, spawn } from '../support/world.ts';
+import { inEveryWay } from './ways.ts';
 
 function surveying() {
   const LIMITS = new Box3(new Vector3(), new Vector3(9, 9, 9));
@@ -57,16 +57,60 @@ inEveryWay("a part can be a node's position that a field holds too", () => ({ Su
   },
 });
 
-test("a node's position that only a math value holds is saved as a copy, with one warning", () => {
-  const warn = spyOnWarnings();
-  const game = startWith(() => ({ Subject: Ball }));
-  game.subject().center = null;
-  game.subject().position.x = 3;
-  game.load(game.save());
-  expect(game.subject().bounds.center.x).toBe(3);
-  expect(warn.mock.calls).toEqual([
-    [expect.stringContaining('Subject.position is a part of a saved Sphere')],
-  ]);
+class Arm extends Node3D {
+  bounds = new Sphere(this.position, 2);
+  senses = [this.bounds, new Ray(this.position)];
+  bones: Line3[] = [];
+}
+
+inEveryWay('a part that only math values hold stays one object', () => ({ Subject: Arm }), {
+  play(it) {
+    const elbow = new Vector3(1, 2, 3);
+    it.bones = [new Line3(new Vector3(), elbow), new Line3(elbow, new Vector3()), new Line3(elbow)];
+    it.position.x = 3;
+  },
+  spoil: (it) => (it.bones[0].end = new Vector3()),
+  check({ bones, bounds, senses, position }) {
+    expect(bounds.center).toBe(position);
+    expect(senses[1].origin).toBe(position);
+    expect([...new Set([bones[0].end, bones[1].start, bones[2].start])]).toEqual([new Vector3(1, 2, 3)]);
+  },
+});
+
+test.each([false, true])('parts join a level and the world (restart: %s)', (restarts) => {
+  class Turret extends Node3D {
+    aim: Ray | null = null;
+    override _ready() {}
+  }
+  const children = [{ name: 'Turret', type: Turret, ...SAVED }];
+  const start = () =>
+    launch(projectWith({ Turret }, { farm: { name: 'Farm', children }, town: { name: 'Town' } }));
+  let game = start();
+  const hero = spawn(game.root, new Turret(), 'Hero');
+  game.enter('farm');
+  game.at('Farm/Turret').aim = new Ray(hero.position);
+  hero.aim = new Ray(game.at('Farm/Turret').position);
+  game.enter('town');
+  hero.position.x = 7;
+  const bytes = game.save();
+  if (restarts) (game = start()).load(bytes);
+  game.enter('farm');
+  expect(game.at('Hero').position.x).toBe(7);
+  expect(game.at('Farm/Turret').aim.origin).toBe(game.at('Hero').position);
+  expect(game.at('Hero').aim.origin).toBe(game.at('Farm/Turret').position);
+});
+
+test.each(FRONTS)('two lines of an entry keep their joint, with %s', (_, makeSaves) => {
+  const joined = (joint = new Vector3()) => [new Line3(new Vector3(), joint), new Line3(joint)];
+  const state = { placed: joined(), spawned: [] as Line3[] };
+  const saves = makeSaves({ plugins: [threeObjects] });
+  saves.track('state', state);
+  state.spawned = joined();
+  state.placed[0].end.x = state.spawned[0].end.x = 4;
+  const bytes = saves.saveInMemory();
+  state.placed[0].end.x = 9;
+  saves.loadFromMemory(bytes);
+  for (const [a, b] of [state.placed, state.spawned]) expect([a.end === b.start, a.end.x]).toEqual([true, 4]);
 });
 
 test.each(FRONTS)('the parts of math values in entries stay joined, with %s', (_, makeSaves) => {

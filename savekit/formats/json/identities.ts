@@ -33,7 +33,7 @@ export class Identities {
           continue;
         }
       }
-      if (isObject) this.named.add(target);
+      if (isObject && identities[at + I.HOW] !== R.BESIDES) this.named.add(target);
       if (!this.others.get(object)?.push(at)) this.others.set(object, [at]);
     }
   }

@@ -15,7 +15,17 @@ const SPECIAL_NUMBERS = new Map<unknown, number>([
 const MATH_TAGS = new Map(MATH_NAMES.map((name, position) => [`$${name}`, MATH + position]));
 
 /** By `how`: the key of an identity's first value. */
-export const IDENTITY_KEYS = ['id', 'class', 'holder', 'transform', 'bootId', 'entry', 'frozen', 'unchanged'];
+export const IDENTITY_KEYS = [
+  'id',
+  'class',
+  'holder',
+  'transform',
+  'bootId',
+  'entry',
+  'frozen',
+  'unchanged',
+  'besides',
+];
 /** The identity of an object that was made by the holder in whose field it stands. */
 export const OWN = 'own';
 

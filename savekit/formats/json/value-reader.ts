@@ -304,7 +304,8 @@ export class ValueReader {
     const isSound = R.isById(how)
       ? isCount(first) && field === null
       : !R.hasField(how)
-        ? field === null && (first === true || (how === R.UNCHANGED && isText(first)))
+        ? field === null &&
+          (how === R.BESIDES ? isFields(first) : first === true || (how === R.UNCHANGED && isText(first)))
         : isText(field) && ((how !== R.BY_CLASS && how !== R.BY_ENTRY) || isText(first));
     if (how < 0 || !isSound) J.mistake('has an identity that the game did not write.');
     if (how === R.BY_TRANSFORM && isFields(first) && first.$node !== undefined) this.#rowOf(first.$node);

@@ -151,7 +151,7 @@ class Splice {
     const { identities } = index;
     const [subject, how] = [numbers[identities[at + I.SUBJECT]!]! - 1, identities[at + I.HOW]!];
     cursor.seek(identities, at);
-    if (subject < 0 || !this.#values.hasCopied(source, cursor)) return;
+    if (subject < 0 || how === R.BESIDES || !this.#values.hasCopied(source, cursor)) return;
     if (R.isById(how) && !isFirstSight(this.#resourceIds, cursor.value)) return;
     this.#out.startIdentity(subject, how);
     cursor.seek(identities, at);

@@ -162,6 +162,12 @@ export class ValueCopier {
     }
     index.open(holderOfObject(object), source.cursor);
     for (let count = index.lengthOf(object); count > 0; count--) this.copy(source);
+    if (index.besides.size === 0) return;
+    index.eachBesides(object, source.cursor, () => {
+      out.startIdentity(source.numbers[object]! - 1, R.BESIDES);
+      this.copy(source);
+      out.primitive(null);
+    });
   }
 }
 

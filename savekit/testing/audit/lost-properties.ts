@@ -1,10 +1,10 @@
 import { prototypeOf } from '../../../base/built-ins.ts';
 import { keyStep } from '../../snapshot/places.ts';
 import { type TypedArray, typeOfArray } from '../../snapshot/typed-arrays.ts';
-import { addedToMath, anyAddedToArray } from '../../values/added-properties.ts';
+import { addedTo, allAddedToArray, savedAddedTo } from '../../values/added-properties.ts';
 import type { Catalogue } from '../../values/catalogue.ts';
 import { kitItems } from '../../values/kit.ts';
-import { FOR_ADDED, OF_ADDED } from '../../values/remedies.ts';
+import { FOR_LEFT_OUT, OF_LEFT_OUT } from '../../values/remedies.ts';
 import type { Suspicion } from './finding.ts';
 import { fieldOf, type Held, type HeldObject, type Holdings, pathTo } from './holdings.ts';
 
@@ -18,35 +18,19 @@ export function lostProperties({ saved, catalogue, world }: Holdings): Suspicion
   for (const held of saved.values()) {
     if (loadedInPlace(held) || inPlace.has(held.holder!)) inPlace.add(held);
     else if (held.holder && !kitItems.byValue?.has(held.value)) found.push(...gettersOfPlainObject(held));
-    found.push(...addedToNumbers(held, catalogue), ...deletedFields(held, catalogue));
+    found.push(...addedToNumbers(held, catalogue));
   }
   return found;
 }
 
-function addedToNumbers(held: HeldObject, { project, math }: Catalogue): Suspicion[] {
+function addedToNumbers(held: HeldObject, catalogue: Catalogue): Suspicion[] {
   const { value } = held;
-  if (project.asContent(value)) return [];
-  const type = math.of(value);
-  const key =
-    typeOfArray(value) >= 0 ? anyAddedToArray(value as TypedArray) : type && addedToMath(value, type);
-  return key === undefined ? [] : [{ ...placeOf(held, key), problem: `It ${OF_ADDED}`, remedy: FOR_ADDED }];
-}
-
-/** Only of a shared default can a save say that a field of its class is gone. */
-function deletedFields(held: HeldObject, catalogue: Catalogue): Suspicion[] {
-  const { value } = held;
-  const plan = catalogue.planOf(value.constructor);
-  if (!plan || 'saveToDict' in value || catalogue.project.asContent(value)) return [];
-  if (catalogue.constants.byObject.has(value)) return [];
-  return plan.keys
-    .slice(plan.engineCount, plan.accessorStart)
-    .filter((key) => !(key in value))
-    .map((key) => ({
-      ...placeOf(held, key),
-      problem: `It is a field of ${plan.info.name} that has been deleted. A load brings it back.`,
-      remedy: 'Set it to undefined or null instead.',
-      isGuess: true,
-    }));
+  const isArray = typeOfArray(value) >= 0;
+  if (catalogue.project.asContent(value) || !(isArray || catalogue.math.of(value))) return [];
+  const saved = savedAddedTo(value, catalogue);
+  return (isArray ? allAddedToArray(value as TypedArray) : addedTo(value, catalogue))
+    .filter((key) => !saved.includes(key))
+    .map((key) => ({ ...placeOf(held, key), problem: `It ${OF_LEFT_OUT}`, remedy: FOR_LEFT_OUT }));
 }
 
 function gettersOfPlainObject(held: HeldObject): Suspicion[] {

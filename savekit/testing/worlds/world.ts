@@ -5,6 +5,7 @@ import { SavedAsset, SavedCoded, SavedMethod } from '../../values/stand-ins.ts';
 import { EULER, EULER_ORDERS, MATH_NAMES, MAX_MATH_SIZE } from '../../snapshot/math-kinds.ts';
 import { MATH } from '../../snapshot/tags.ts';
 import { TYPED_ARRAYS, type TypedArray } from '../../snapshot/typed-arrays.ts';
+import { addedToMath, allAddedToArray } from '../../values/added-properties.ts';
 import { quote } from '../../errors.ts';
 
 export type Fields = Record<string, unknown>;
@@ -99,9 +100,18 @@ export function numberText(value: number): string {
 const floats = new Float64Array(MAX_MATH_SIZE);
 const otherFloats = new Float64Array(MAX_MATH_SIZE);
 
+/** Whether a game has put properties on a math value. */
+export function hasAdded(math: object): boolean {
+  return addedToMath(math, mathTypeOf(math)!).length > 0;
+}
+
+function withAdded(look: Look, value: object, keys: readonly string[]): Look {
+  return keys.length > 0 ? { ...look, keys, values: keys.map((key) => Reflect.get(value, key)) } : look;
+}
+
 export function isSameMath(a: object, b: object): boolean {
   const type = mathTypeOf(a);
-  if (!type || type !== mathTypeOf(b)) return false;
+  if (!type || type !== mathTypeOf(b) || hasAdded(a) || hasAdded(b)) return false;
   type.read(a, floats, 0);
   type.read(b, otherFloats, 0);
   for (let i = 0; i < type.size; i++) if (!Object.is(floats[i], otherFloats[i])) return false;
@@ -133,7 +143,7 @@ export function commonLook(value: object): Look | undefined {
   if (prototype === Object.prototype) return fieldsLook('object', value);
   if (prototype === null) return fieldsLook('object with no prototype', value);
   const math = mathText(value);
-  if (math) return { label: math };
+  if (math) return withAdded({ label: math }, value, addedToMath(value, mathTypeOf(value)!));
   if (Array.isArray(value)) return { label: 'array', items: value };
   if (isMap(value)) return { label: 'Map', items: [...value].flat() };
   if (isSet(value)) return { label: 'Set', items: [...value] };
@@ -145,7 +155,8 @@ export function commonLook(value: object): Look | undefined {
   const type =
     ArrayBuffer.isView(value) &&
     TYPED_ARRAYS.find((each) => value instanceof each || prototype === each.prototype);
-  return type ? { label: type.name, items: value as TypedArray } : undefined;
+  const items = value as TypedArray;
+  return type ? withAdded({ label: type.name, items }, value, allAddedToArray(items)) : undefined;
 }
 
 /** An error's stack is left out, as it depends on who called the game. */
