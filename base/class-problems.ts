@@ -1,6 +1,6 @@
 import { dataAt, isBuiltIn, isPlatformClass } from './built-ins.ts';
 import { accessorsOf, type ClassInfo, fieldsOf } from './class-info.ts';
-import { fieldsFromArguments, hasPrivateFields, ownLineage } from './class-source.ts';
+import { builtUnseenBy, fieldsFromArguments, hasPrivateFields, ownLineage } from './class-source.ts';
 import { describeError } from './failures.ts';
 import { ENGINE_FIELDS, isData, isPublic } from './protocol.ts';
 
@@ -73,4 +73,10 @@ export function problemOfClass(info: ClassInfo, lineage: readonly ClassInfo[]): 
   return lost
     ? `its constructor keeps an argument in ${lost}, which is not saved. ${lostArgumentRemedy(info, lost)}`
     : undefined;
+}
+
+/** Nothing but the holder's own `dispose` could undo such an object, for its spare instance or for one that a load drops. */
+export function refuseUnseenTeardown(holder: ClassInfo, built: ClassInfo): void {
+  if (built.options.dispose && builtUnseenBy(holder.type).includes(built.type.name) && !holder.disposer)
+    holder.refuse(`its constructor builds a ${built.name} that no field shows. Give it dispose too.`);
 }

@@ -22,7 +22,7 @@ export function classSourceOf(type: Function): string {
 const TEXT_OR_COMMENT = /\/\/.*|\/\*[^]*?\*\/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/g;
 
 /** Without its comments and quoted text. */
-function bareSourceOf(type: Function): string {
+export function bareSourceOf(type: Function): string {
   return Function.prototype.toString.call(type).replace(TEXT_OR_COMMENT, ' ');
 }
 
@@ -58,29 +58,21 @@ function withoutBlocks(code: string): string {
   return code;
 }
 
-const DECLARES = /(?<=^|[;\n])\s*([\w$]+)\s*(?=$|[;\n]|=(?![=>]))/g;
-/** Also as a compiler writes a field for older targets. */
+const DECLARES = /(?<=^|[;\n])\s*([a-z$][\w$]*)\s*(?=$|[;\n]|=(?![=>]))/gi;
 const ASSIGNS = /(?<=^|[;,\n])\s*this\.([\w$]+)\s*=(?!=)/g;
-const DEFINES = /\(this, ?["']([\w$]+)["'][,)]/g;
+/** As a compiler writes a field for older targets. */
+const DEFINES = /(?:Field|Property)\(this, ?["']([\w$]+)/g;
 
 /** The fields that a class declares, or that its constructor sets whatever happens. */
 export function fieldsDeclaredBy(type: Function): string[] {
-  const matches = ownLineage(type).flatMap((each) => {
-    const code = bareSourceOf(each);
-    const members = withoutBlocks(enclosed(code, code.indexOf('{') + 1)).replace(
-      /\([^()]*\)|\[[^[\]]*\]/g,
-      '()',
-    );
-    const defined = /(?:publicField|defineProperty)\(/.test(code) ? sourceBesideMethods(each) : '';
-    return [
-      ...members.matchAll(DECLARES),
-      ...withoutBlocks(constructorOf(each)?.[1] ?? '').matchAll(ASSIGNS),
-      ...defined.matchAll(DEFINES),
-    ];
-  });
-  return [...new Set(matches.map(([, name]) => name!))].filter(
-    (name) => !/^(true|false|null|undefined|\d.*)$/.test(name),
-  );
+  const matches = ownLineage(type).flatMap((each) => [
+    ...withoutBlocks(bareSourceOf(each).replace(/^.*?\{|\}$/gs, ';'))
+      .replace(/\([^()]*\)|\[[^[\]]*\]/g, '()')
+      .matchAll(DECLARES),
+    ...withoutBlocks(constructorOf(each)?.[1] ?? '').matchAll(ASSIGNS),
+    ...sourceBesideMethods(each).matchAll(DEFINES),
+  ]);
+  return [...new Set(matches.map(([, name]) => name!))];
 }
 
 /** The fields, `#private` ones too, that a constructor fills from an argument that has no default. */
@@ -142,4 +134,39 @@ export function fieldsBuiltBy(type: Function): [key: string, className: string][
   });
   builtFields.set(type, fields);
   return fields;
+}
+
+/** A minifier gives the same short name to several things, so such a name proves nothing. */
+export function isTelling(name: string): boolean {
+  return name.length > 2;
+}
+
+/** The `#private` fields, and the variables of closures, in which a constructor keeps what `new Body()` or `addBody()` gives it. */
+export function hidingPlacesOf(type: Function, className: string): string[] {
+  const code = sourceBesideMethods(type).replace(TEXT_OR_COMMENT, ' ');
+  const inClosures = code.match(/=>.*/s)?.[0].split(/[^\w$]/) ?? [];
+  const results = code.matchAll(
+    /(#[\w$]+|(?<=(?:const|let|var) )[\w$]+)\s*=\s*(new )?(?:[\w$]+\.)*([\w$]+)\(/g,
+  );
+  return [...results].flatMap(([, place, isBuilt, callee]) =>
+    isTelling(className) &&
+    (isBuilt ? callee === className : callee!.endsWith(className)) &&
+    (place![0] === '#' || inClosures.includes(place!))
+      ? place!
+      : [],
+  );
+}
+
+const unseenClasses = new WeakMap<Function, string[]>();
+
+/** The names of the classes that its constructor builds, and keeps nowhere or in a `#private` field. */
+export function builtUnseenBy(type: Function): string[] {
+  if (unseenClasses.has(type)) return unseenClasses.get(type)!;
+  const bodies = ownLineage(type).map((each) => withoutBlocks(constructorOf(each)?.[1] ?? ''));
+  const names = [
+    ...[...bodies.join(';').matchAll(/(?:^|;)\s*new (?:[\w$]+\.)*([\w$]+)/g)].map(([, name]) => name!),
+    ...fieldsBuiltBy(type).flatMap(([key, name]) => (key[0] === '#' ? name : [])),
+  ].filter(isTelling);
+  unseenClasses.set(type, names);
+  return names;
 }

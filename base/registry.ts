@@ -1,6 +1,6 @@
 import { AssetMember } from './asset-members.ts';
 import { type Class, ClassInfo, type RegisterOptions } from './class-info.ts';
-import { problemOfClass } from './class-problems.ts';
+import { problemOfClass, refuseUnseenTeardown } from './class-problems.ts';
 import { keysOfPath } from './memento.ts';
 import { isNode } from './protocol.ts';
 import type { SceneGraph } from './scene-graph.ts';
@@ -54,6 +54,10 @@ export class Registry {
     const info = new ClassInfo(type as Class, name, options, this);
     const problem = !info.isEngines && problemOfClass(info, [info, ...this.lineageOf(type)]);
     if (problem) info.refuse(problem);
+    for (const other of this.#classesByType.values()) {
+      refuseUnseenTeardown(info, other);
+      refuseUnseenTeardown(other, info);
+    }
     this.noteFormerNames('class', this.#classesByName, name, options.formerly);
     this.#classesByType.set(type, info);
     this.#classesByName.set(name, info);

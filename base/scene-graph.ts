@@ -9,6 +9,10 @@ export interface SceneGraph {
   canMake(object: object): boolean;
   /** Whether its looks follow from saved arguments, so that no other object can take its state. */
   hasArguments(object: object): boolean;
+  /** Whether those are all primitives or assets, so that a load can tell if it is the saved one. */
+  canBePlaced(object: object): boolean;
+  /** Whether an object has the arguments of the one that has this number in the index of some records. */
+  isMadeAs(object: object, index: unknown, saved: number): boolean;
   /** Makes a saved object through its factory, if it came from one. */
   make(saved: () => object): object | undefined;
   /** The teardown of its factory, if it came from one. */

@@ -45,7 +45,7 @@ export class Entries {
   constructor(getHost: () => EntryHost) {
     this.table = new EntryTable(
       getHost,
-      () => this.#sweep?.before ?? searchOf(this.table, this.#holders()).objects,
+      (isNow) => (!isNow && this.#sweep?.before) || searchOf(this.table, this.#holders()).objects,
     );
     this.#keeping = new Keeping(this.table);
   }
@@ -68,7 +68,9 @@ export class Entries {
     catalogue.noteTracked(object);
     const starts = this.#trackedStarts.get(object) ?? new Map<string, Start>();
     const known = starts.get(name);
-    const start = known ?? this.#startOf(name, placesIn(object, catalogue, never, this.#foreignTo(object)));
+    const places = known?.places ?? placesIn(object, catalogue, never, this.#foreignTo(object));
+    catalogue.noteTrackedParts(places);
+    const start = known ?? this.#startOf(name, places);
     if (hidesItsState(start.places[0]!))
       throw new TypeError(
         `The fields of ${quote(name)} do not show its state. Give its class getter and setter pairs, or register it, with accessors or saveToDict.`,

@@ -67,7 +67,7 @@ export class EntryLoad {
   /** Finds the objects that the entries had from their start. With `isAlone`, other entries' objects are left out. */
   match(isAlone = false): void {
     const { homes, dropped, heirOf } = this.#table;
-    const { math } = this.#resolved.catalogue;
+    const { math, project } = this.#resolved.catalogue;
     for (const [object, live] of this.seeds) this.seeds.set(object, heirOf(live));
     for (const entry of this.targets) {
       if (entry.binding) continue;
@@ -80,8 +80,10 @@ export class EntryLoad {
         // Which of two entries has an object that both hold depends on which was declared first.
         if (place?.isForeign) place = isAlone ? undefined : homes.get(place.object as object);
         if (!place) continue;
-        partners.set(saved, place);
         const [object, live] = [saved.object as number | undefined, place.object as object];
+        if (saved.parent && project.sceneGraph?.isMadeAs(live, this.#resolved.index, object ?? -1) === false)
+          continue;
+        partners.set(saved, place);
         if (object === undefined) continue;
         if (dropped.has(live)) this.#vacant.set(homes.get(live) ?? place, object);
         else if (saved.parent && Object.isFrozen(live)) this.#frozen.push([object, live]);
@@ -107,7 +109,7 @@ export class EntryLoad {
     loader.lookAtGame = () => {
       const { homes, dropped, formerKeys } = this.#table;
       const known = [this.#table.held(), homes, dropped, formerKeys];
-      return (object) => known.some((each) => each.has(object));
+      return { had: (object) => known.some((each) => each.has(object)), now: () => this.#table.held(true) };
     };
     for (const [object, live] of this.#frozen) {
       const pairs = this.seeds.has(object) ? null : matchSaved(this.#resolved, reader, object, live);

@@ -143,7 +143,7 @@ export function placesIn(
   const add = (value: unknown, holder: Place, key: string): void => {
     if (!isObject(value) || isNode(value) || catalogue.project.pathOfAsset(value) !== undefined) return;
     const shared = known.get(value);
-    if (!shared && sceneGraph?.hasArguments(value)) return;
+    if (!shared && sceneGraph?.canBePlaced(value) === false) return;
     if (shared) (holder.held ??= new Map()).set(key, shared);
     else known.set(value, places[places.push(new Place(value, holder, key)) - 1]!);
   };
@@ -160,7 +160,7 @@ export function placesIn(
       place.object as object,
       (each) => known.has(each) || sceneGraph.canMake(each),
     )) {
-      if (known.has(child) || sceneGraph.hasArguments(child)) continue;
+      if (known.has(child) || !sceneGraph.canBePlaced(child)) continue;
       const label = sceneGraph.labelOf(child);
       const count = counts.set(label, (counts.get(label) ?? 0) + 1).get(label)!;
       keys.push(CHILD + label + (count > 1 ? CHILD + count : ''));

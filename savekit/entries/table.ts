@@ -36,10 +36,10 @@ export class EntryTable {
   /** Whether any place has keys that a save leaves out. */
   hasFixtures = false;
 
-  /** The instances that the game holds, or held when the running load began. */
-  readonly held: () => ReadonlySet<object>;
+  /** The instances that the game holds, or unless `isNow` held when the running load began. */
+  readonly held: (isNow?: boolean) => ReadonlySet<object>;
 
-  constructor(getHost: () => EntryHost, held: () => ReadonlySet<object> = () => new Set()) {
+  constructor(getHost: () => EntryHost, held: EntryTable['held'] = () => new Set()) {
     this.#getHost = getHost;
     this.held = held;
   }

@@ -21,10 +21,11 @@ import {
 } from 'three';
 import { dataAt } from '../../base/built-ins.ts';
 import { isObject } from '../../base/protocol.ts';
-import { isThreesMatrix2, Matrix2 } from './matrix-2.ts';
+import { declaresMatrix2, Matrix2 } from './matrix-2.ts';
 import { EULER_ORDERS, MATH_NAMES, MATH_SIZES, type MathName } from '../snapshot/math-kinds.ts';
 import { MATH } from '../snapshot/tags.ts';
 import type { Conversion, MathType, MathTypes } from '../values/math.ts';
+import { PartJoiner } from '../values/math-parts.ts';
 
 type Holder = Record<string, number>;
 
@@ -120,6 +121,7 @@ const MATH_TYPES: MathType[] = MATH_NAMES.map((name, i) => ({
   tag: MATH + i,
   size: MATH_SIZES[name],
 }));
+const MATRIX2 = MATH + MATH_NAMES.indexOf('Matrix2');
 const BY_PROTOTYPE = new WeakMap<object, MathType | null>(
   MATH_TYPES.map((each) => [each.type.prototype, each]),
 );
@@ -137,15 +139,23 @@ function shapeOf(value: unknown, depth = 0): string {
 /** A game may have a second copy of three, as its own or an add-on's. Its classes have the same fields and most of the same methods. */
 function typeOfAnotherCopy(value: object, prototype: object): MathType | null {
   const methods = new Set(Object.getOwnPropertyNames(prototype));
-  const isLike = ({ type }: MathType): boolean => {
+  const isLike = ({ type, tag }: MathType): boolean => {
     const ours = Object.getOwnPropertyNames(type.prototype);
+    const hasMethods =
+      tag === MATRIX2 ? isMatrix2 : ours.filter((name) => methods.has(name)).length > ours.length * 0.7;
     return (
-      ours.filter((name) => methods.has(name)).length > ours.length * 0.7 &&
-      shapeOf(new type()) === shapeOf(value)
+      hasMethods &&
+      shapeOf(new type()) === shapeOf(tag === MATRIX2 ? { elements: dataAt(value, 'elements') } : value)
     );
   };
-  const like = methods.has('clone') ? MATH_TYPES.find(isLike) : undefined;
-  return like ? { ...like, type: value.constructor as MathType['type'], isOfAnotherCopy: true } : null;
+  const isMatrix2 = declaresMatrix2(prototype);
+  const like = isMatrix2 || methods.has('clone') ? MATH_TYPES.find(isLike) : undefined;
+  if (!like) return null;
+  const type = value.constructor as MathType['type'];
+  if (like.type !== Matrix2) return { ...like, type, isOfAnotherCopy: true };
+  // From the first one that the game shows, loads make three's own, and those that they have made count as such.
+  Object.setPrototypeOf(Matrix2.prototype, prototype);
+  return Object.assign(like, { type, isOfAnotherCopy: true });
 }
 
 export function mathTypeOfTag(tag: number): MathType {
@@ -155,18 +165,8 @@ export function mathTypeOfTag(tag: number): MathType {
 export function mathTypeOf(value: object): MathType | undefined {
   const prototype: object | null = Object.getPrototypeOf(value);
   let type = prototype && BY_PROTOTYPE.get(prototype);
-  if (type === undefined)
-    BY_PROTOTYPE.set(
-      prototype!,
-      (type = isThreesMatrix2(value) ? learnMatrix2(value) : typeOfAnotherCopy(value, prototype!)),
-    );
+  if (type === undefined) BY_PROTOTYPE.set(prototype!, (type = typeOfAnotherCopy(value, prototype!)));
   return type ?? undefined;
 }
 
-/** From the first one that the game shows, loads make three's own, and those that they have made count as such. */
-function learnMatrix2({ constructor }: object): MathType {
-  Object.setPrototypeOf(Matrix2.prototype, constructor.prototype);
-  return Object.assign(BY_PROTOTYPE.get(Matrix2.prototype)!, { type: constructor });
-}
-
-export const MATH_TYPES_OF_THREE: MathTypes = { of: mathTypeOf, ofTag: mathTypeOfTag };
+export const MATH_TYPES_OF_THREE: MathTypes = { of: mathTypeOf, ofTag: mathTypeOfTag, PartJoiner };

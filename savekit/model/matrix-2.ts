@@ -24,6 +24,10 @@ export class Matrix2 {
   }
 }
 
-export function isThreesMatrix2(value: object): boolean {
-  return 'isMatrix2' in value && Object.hasOwn(Object.getPrototypeOf(value), 'isMatrix2');
+/** Whether a class declares just what three's does. What a game assigns to its prototype does not count. */
+export function declaresMatrix2(prototype: object): boolean {
+  const declared = Object.getOwnPropertyNames(prototype).filter(
+    (name) => name === 'isMatrix2' || !Object.keys(prototype).includes(name),
+  );
+  return declared.sort().join() === 'constructor,fromArray,identity,isMatrix2,set';
 }

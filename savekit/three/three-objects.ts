@@ -3,6 +3,12 @@ import type { Accessor } from '../../base/class-info.ts';
 import type { Registry } from '../../base/registry.ts';
 import type { SceneGraph, Survey } from '../../base/scene-graph.ts';
 import { MATH_TYPES_OF_THREE } from '../model/math-types.ts';
+import { Cursor } from '../snapshot/cursor.ts';
+import { eachKeyedValue } from '../snapshot/keyed-values.ts';
+import type { RecordsIndex } from '../snapshot/records-index.ts';
+import { NOTHING } from '../snapshot/records.ts';
+import { isSameValues } from '../snapshot/same.ts';
+import { ASSET, isPrimitive, OBJECT } from '../snapshot/tags.ts';
 import { findState } from '../values/object-state.ts';
 import { Refusal } from '../values/problems.ts';
 import { hasTeardown } from '../values/teardown.ts';
@@ -11,6 +17,8 @@ import { GpuOwners } from './gpu-owners.ts';
 import { CLASSES, hiddenKeysOf, isThrees, readDetails, TRANSFORM, writeDetails } from './library-fields.ts';
 import { lineageOf } from './lineage.ts';
 import { hasFactories, ObjectFactory, type Recipe, recipeOf } from './object-factory.ts';
+
+const FACTORY_KEY = 'three.factory';
 
 /** Lets saves hold three's vectors and the like, its objects, and the game's subclasses of those. */
 export function threeObjects(project: Registry): void {
@@ -42,7 +50,7 @@ class ThreeGraph implements SceneGraph {
     this.#project = project;
     this.accessors = {
       ...TRANSFORM,
-      'three.factory': { get: (object) => recipeOf(object) ?? null, set: () => {} },
+      [FACTORY_KEY]: { get: (object) => recipeOf(object) ?? null, set: () => {} },
       'three.details': late(readDetails, writeDetails),
       [this.childrenKey]: late((object) => this.#children.get(object) ?? null),
       'three.parent': late(
@@ -68,8 +76,20 @@ class ThreeGraph implements SceneGraph {
     return (recipeOf(object)?.length ?? 0) > 1;
   }
 
+  canBePlaced(object: object): boolean {
+    return (recipeOf(object) ?? []).every(
+      (each) => Object(each) !== each || this.#project.pathOfAsset(each as object),
+    );
+  }
+
+  isMadeAs(object: object, index: RecordsIndex, saved: number): boolean {
+    if (saved < 0 || !hasFactories() || !this.isObject(object)) return true;
+    const [live, recipe] = [recipeOf(object) ?? [], this.#recipeIn(index, saved)];
+    return Math.max(live.length, recipe.length) <= 1 || isSameValues(live, recipe);
+  }
+
   make(saved: () => object): object | undefined {
-    const recipe = hasFactories() && (saved() as Record<string, Recipe | null>)['three.factory'];
+    const recipe = hasFactories() && (saved() as Record<string, Recipe | null>)[FACTORY_KEY];
     return recipe && recipe[0] instanceof ObjectFactory ? recipe[0].create(...recipe.slice(1)) : undefined;
   }
 
@@ -145,6 +165,22 @@ class ThreeGraph implements SceneGraph {
     const scenes = new Set(unowned.map((each) => lineageOf(each).at(-1)!));
     this.#attachments.remove(objects as Object3D[], successors);
     if (unowned.length > 0) GpuOwners.of(this.#project).disposeUnused(unowned, [...scenes]);
+  }
+
+  /** The factory and arguments of a saved object, with `NOTHING` for one that is neither a primitive nor an asset. */
+  #recipeIn(index: RecordsIndex, saved: number): unknown[] {
+    const cursor = new Cursor(index.records);
+    const recipe: unknown[] = [];
+    let list = -1;
+    eachKeyedValue(index, saved, cursor, (tag, key) => {
+      if (key === FACTORY_KEY && tag === OBJECT) list = cursor.target;
+    });
+    if (list >= 0)
+      eachKeyedValue(index, list, cursor, (tag) => {
+        if (tag === ASSET) recipe.push(this.#project.assetAt(cursor.value as string));
+        else recipe.push(isPrimitive(tag) ? cursor.value : NOTHING);
+      });
+    return recipe;
   }
 
   /** Every saved object passes here, so this is where one that a load could not give back is refused. */

@@ -19,17 +19,19 @@ const MAX_SAMPLED = 2 ** 18;
 const USUAL_NAMES = '.width.height.depth.size.w.h.rows.columns.cols.stride.count.name.id';
 const NONE: readonly string[] = [];
 
-const namesInSourceOf = derived(({ gameClasses }: Catalogue): string[] => {
-  const sources = gameClasses.map(classSourceOf);
-  return [...new Set([USUAL_NAMES, ...sources].join().match(/(?<=(?<!this)\.)[a-z$][\w$]*/gi))];
-});
-
-/** `names` are those that any array has been saved or loaded with. */
+/** `names` are the likely ones: those that the game's classes use, and those that any array has been saved or loaded with. */
 const samplesOf = derived((_project: object) => ({
   sorts: new Set<string>(),
   itemCount: 0,
   names: new Set<string>(),
 }));
+
+const likelyNamesOf = derived(({ gameClasses, project }: Catalogue): Set<string> => {
+  const { names } = samplesOf(project);
+  const source = [USUAL_NAMES, ...gameClasses.map(classSourceOf)].join();
+  for (const [name] of source.matchAll(/(?<=(?<!this)\.)[a-z$][\w$]*/gi)) names.add(name);
+  return names;
+});
 
 /** It takes time in proportion to the array's length. */
 export function allAddedToArray(array: TypedArray): readonly string[] {
@@ -47,13 +49,12 @@ function addedToArray(array: TypedArray, catalogue: Catalogue): readonly string[
     samples.itemCount + length <= MAX_SAMPLED &&
     isFirstSight(samples.sorts, array[Symbol.toStringTag] + length);
   if (isSample) samples.itemCount += length;
-  const has = (name: string): boolean => Object.hasOwn(array, name);
   const names =
     isSample || length <= MAX_LISTED
       ? allAddedToArray(array)
-      : [...namesInSourceOf(catalogue).filter(has), ...[...samples.names].filter(has)];
+      : [...likelyNamesOf(catalogue)].filter((name) => Object.hasOwn(array, name));
   for (const name of names) samples.names.add(name);
-  return names.length > 1 ? [...new Set(names)].sort() : names;
+  return names.toSorted();
 }
 
 const usualKeysOf = derived((type: MathType): string[] => Object.keys(new type.type()));

@@ -1,4 +1,4 @@
-import { fieldsBuiltBy } from '../../base/class-source.ts';
+import { fieldsBuiltBy, isTelling } from '../../base/class-source.ts';
 import { isObject } from '../../base/protocol.ts';
 import { homeOf, instancesIn } from './components.ts';
 import { isSavedField, type Plan } from './plan.ts';
@@ -56,9 +56,10 @@ export function writeByproductPlaces(
   );
   for (const { holder, plan } of names.size > 0 ? holders : [])
     for (const [key, name] of fieldsBuiltBy(plan.info.type))
-      if (key[0] === '#' && names.has(name))
-        values.refuseObject(
-          values.numberOf(holder),
-          `keeps a ${name} in ${key}, where a load cannot tell it from the saved one, and would leave both. Name the field _${key.slice(1)}.`,
-        );
+      if (key[0] === '#' && names.has(name) && isTelling(name) && !plan.slotOf.has(key.slice(1)))
+        values.refuseObject(values.numberOf(holder), problemOfHidden(name, key));
+}
+
+export function problemOfHidden(className: string, place: string): string {
+  return `keeps a ${className} in ${place}, where a load cannot tell it from the saved one. Keep it in the field _${place.replace('#', '')}.`;
 }

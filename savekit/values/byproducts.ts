@@ -1,3 +1,5 @@
+import { hidingPlacesOf } from '../../base/class-source.ts';
+import type { Failures } from '../../base/failures.ts';
 import { keysOfPath } from '../../base/memento.ts';
 import { isPublic, serials } from '../../base/protocol.ts';
 import type { SceneGraph } from '../../base/scene-graph.ts';
@@ -6,7 +8,7 @@ import { groupBy } from '../snapshot/group-by.ts';
 import { eachKeyedValue } from '../snapshot/keyed-values.ts';
 import { BARE, BY_HOLDER, INSTANCE } from '../snapshot/records.ts';
 import { OBJECT } from '../snapshot/tags.ts';
-import { IF_MADE, placesIn } from './byproduct-places.ts';
+import { IF_MADE, placesIn, problemOfHidden } from './byproduct-places.ts';
 import type { InPlace } from './in-place.ts';
 import { ensureState } from './object-state.ts';
 import { isSavedField, type Plan } from './plan.ts';
@@ -14,8 +16,8 @@ import type { ResolvedValues } from './resolved-values.ts';
 import { isMortal, tearDown } from './teardown.ts';
 import type { Identity } from './value-reader.ts';
 
-/** Returns what tells whether the game has an object now. */
-export type LookAtGame = () => (object: object) => boolean;
+/** `had` tells whether the game had an object at the look, and `now` gives what it holds by now. */
+export type LookAtGame = () => { readonly had: (object: object) => boolean; now(): Iterable<object> };
 
 /** In place of an object's number: the save has another sort of value there, or has no word on the key. */
 const NO_OBJECT = -1;
@@ -32,7 +34,7 @@ export class Byproducts {
   readonly #inPlace: InPlace;
   readonly #cursor: Cursor;
   readonly #isNewInScene: ((object: object) => boolean) | undefined;
-  #wasInGame: ((object: object) => boolean) | undefined;
+  #game: ReturnType<LookAtGame> | undefined;
   readonly #searched = new WeakSet<object>();
   /** Each new object that has been met, with its byproducts. */
   readonly #byHolder = new Map<object, readonly object[]>();
@@ -61,7 +63,7 @@ export class Byproducts {
 
   /** Before a constructor runs. Only a look at the game can tell which objects outside the scene are new after it. */
   prepare({ info, catalogue }: Plan, lookAtGame: LookAtGame | undefined): void {
-    if (info.isHollow && catalogue.project.hasTeardowns) this.#wasInGame ??= lookAtGame?.();
+    if (info.isHollow && catalogue.project.hasTeardowns) this.#game ??= lookAtGame?.();
   }
 
   /** Returns the object for the record: another one, if making this one has made a holder that brought it along. */
@@ -80,6 +82,38 @@ export class Byproducts {
     return made;
   }
 
+  /**
+   * When all objects are made: tears down those that constructors have put into the game's lists, and that no field of theirs
+   * keeps. The save has its own records of those.
+   */
+  dropStrays(failures: Failures): void {
+    const { catalogue } = this.#resolved;
+    const game = this.#game;
+    if (!game) return;
+    const strays = new Set(
+      [...game.now()].filter(
+        (each) => !this.#byHolder.has(each) && !game.had(each) && isMortal(each, catalogue),
+      ),
+    );
+    const made = strays.size > 0 ? [...this.#byHolder.keys()] : [];
+    for (const holder of made)
+      for (const { value } of placesIn(holder, catalogue.planOf(holder.constructor)!, new WeakSet(), (each) =>
+        strays.has(each),
+      ))
+        strays.delete(value);
+    const names = new Set([...strays].map((each) => each.constructor.name));
+    // A dictionary, or a getter and setter, gives the holder the saved object in place of its own.
+    for (const type of new Set(made.flatMap((each) => ('saveToDict' in each ? [] : each.constructor))))
+      for (const name of names)
+        for (const place of hidingPlacesOf(type, name))
+          if (!catalogue.planOf(type)!.slotOf.has(place.replace('#', '')))
+            failures.add(
+              new Error(`It ${problemOfHidden(name, place)}`),
+              () => `while a ${type.name} was made`,
+            );
+    for (const stray of strays) failures.attempt(() => this.#drop(stray));
+  }
+
   finish(): void {
     const graph = this.#graph;
     graph?.remove([...this.#dropped].filter((object) => graph.isObject(object)));
@@ -90,7 +124,7 @@ export class Byproducts {
     const { catalogue } = this.#resolved;
     const plan = catalogue.planOf(holder.constructor)!;
     const graph = this.#graph;
-    const wasInGame = plan.info.isHollow ? this.#wasInGame : undefined;
+    const wasInGame = plan.info.isHollow ? this.#game?.had : undefined;
     const mayBeByproduct = (value: object): boolean =>
       graph?.isObject(value) || (!!wasInGame && isMortal(value, catalogue));
     const isNew = (value: object): boolean =>

@@ -48,7 +48,17 @@ export class Catalogue<Content extends Registry = Registry> {
   constructor(project: Content, math: MathTypes, nodes: NodeAccess) {
     this.project = project;
     this.codecs = codecsOf(project);
-    this.math = { of: math.of, ofTag: (tag) => this.#ownMath[tag] ?? math.ofTag(tag) };
+    const isGames = ({ type }: MathType): unknown =>
+      project.classOf(type) ?? this.codecs.forPrototype(type.prototype);
+    this.math = {
+      ...math,
+      of(value) {
+        const type = math.of(value);
+        // It is known only by its looks, and the game has said what it is.
+        return type?.isOfAnotherCopy && isGames(type) ? undefined : type;
+      },
+      ofTag: (tag) => this.#ownMath[tag] ?? math.ofTag(tag),
+    };
     this.nodes = nodes;
     this.revision = project.revision;
   }
@@ -91,6 +101,14 @@ export class Catalogue<Content extends Registry = Registry> {
   noteTracked(object: object): void {
     this.project.tracked.add(object);
     if (this.#constants?.byObject.has(object)) this.#constants = undefined;
+  }
+
+  /** The same for the parts of a tracked object that classes have only through `create`. */
+  noteTrackedParts(places: readonly { readonly object: unknown }[]): void {
+    const { byObject } = this.constants;
+    for (const { object } of places)
+      if (byObject.get(object as object)?.plans.every(({ info }) => info.borrows))
+        this.noteTracked(object as object);
   }
 
   /** The registered classes, less the engine's and three's. */

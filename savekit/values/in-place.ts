@@ -10,7 +10,7 @@ import { IF_MADE } from './byproduct-places.ts';
 import { adoptHome, componentOf, homeOf, noteComponents, resetUnsaved, splitKey } from './components.ts';
 import { ConstantLoader } from './constant-loader.ts';
 import { peek } from './content.ts';
-import { PartJoiner } from './math-parts.ts';
+import type { PartJoiner } from './math-parts.ts';
 import { findState, isResource } from './object-state.ts';
 import { KitLoader } from './kit-loader.ts';
 import { isKitKey, kitItems } from './kit.ts';
@@ -46,7 +46,7 @@ interface Component {
 export class InPlace {
   readonly constants: ConstantLoader;
   readonly kits: KitLoader;
-  readonly mathParts: PartJoiner;
+  readonly mathParts: PartJoiner | undefined;
   /** The objects that the load links to, but that are not its own. */
   readonly shared: Set<number> = new Set();
   /** Each object that has had to give its record to another, with that one. */
@@ -86,7 +86,8 @@ export class InPlace {
     this.#cursor = new Cursor(resolved.index.records);
     this.constants = new ConstantLoader(resolved, reader, identities);
     this.kits = new KitLoader(resolved, reader, identities);
-    this.mathParts = new PartJoiner(reader, identities, resolved.catalogue.math.of);
+    const { math } = resolved.catalogue;
+    this.mathParts = math.PartJoiner && new math.PartJoiner(reader, identities, math.of);
     if (resolved.bindings.some((binding) => binding?.plan.isResource))
       for (let object = 0; object < resolved.index.objectCount; object++)
         if (resolved.bindingOf(object)?.plan.isResource) this.#resources.push(object);
@@ -142,7 +143,7 @@ export class InPlace {
       if (this.#open.has(object) && live && !this.#isBereft(object, live)) this.#offer(object, live);
     }
     if (this.#open.size > 0) this.#findByPlace(this.#withNodes(known, true));
-    this.mathParts.takeLive();
+    this.mathParts?.takeLive();
     this.#hasFound = true;
   }
 

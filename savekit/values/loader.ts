@@ -63,8 +63,9 @@ export class Loader implements ReaderHost {
 
   /** The first filling, once the objects are made. */
   fill(hasContent: boolean): void {
+    this.#byproducts?.dropStrays(this.#failures);
     useFixedMath(this.#resolved, this.reader);
-    this.inPlace.mathParts.loosen();
+    this.inPlace.mathParts?.loosen();
     this.reader.fill(hasContent, (object) => (this.hasLateCodecs ||= this.#isLate(object)));
     this.#endFilling();
     this.fields.needsRetry ||= this.inPlace.kits.lacksAny;
@@ -72,7 +73,7 @@ export class Loader implements ReaderHost {
 
   fillAgain(): void {
     this.fields.withUnsaved.length = 0;
-    this.inPlace.mathParts.loosen();
+    this.inPlace.mathParts?.loosen();
     this.reader.fill(true, (object) => this.#loadDict(object) && this.#early.add(object));
     this.#endFilling();
   }
@@ -168,7 +169,7 @@ export class Loader implements ReaderHost {
 
   #endFilling(): void {
     const { constants, kits, mathParts } = this.inPlace;
-    mathParts.join();
+    mathParts?.join();
     constants.restoreUnchanged();
     kits.restoreUnchanged();
   }

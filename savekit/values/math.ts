@@ -1,6 +1,7 @@
 import type { Accessor } from '../../base/class-info.ts';
 import { isObject } from '../../base/protocol.ts';
 import { MAX_MATH_SIZE } from '../snapshot/math-kinds.ts';
+import type { PartJoiner } from './math-parts.ts';
 
 /** Moves a math type, such as a vector, to and from a run of numbers. */
 export interface Conversion<T> {
@@ -20,6 +21,8 @@ export interface MathType extends Conversion<object> {
 export interface MathTypes {
   of(this: void, value: object): MathType | undefined;
   ofTag(tag: number): MathType;
+  /** Only for a library whose values have parts, so that a game without one does not carry the code. */
+  readonly PartJoiner?: typeof PartJoiner;
 }
 
 export function makeMath(type: MathType, floats: Float64Array, at = 0): object {

@@ -4,7 +4,7 @@ import { hidesState } from '../../base/throughout.ts';
 
 /** What to say of a value that no save can hold. Doing what a remedy says must never lose state. */
 
-const IF_REBUILT = 'If start-up code sets it again, keep it in a field whose name starts with _.';
+export const IF_REBUILT = 'If start-up code sets it again, keep it in a field whose name starts with _.';
 
 export const OF_FUNCTION: string =
   'is a function, which cannot be saved. Use a method of a registered class, or a callable. ' +
@@ -31,8 +31,6 @@ export const OF_ADDED = 'is a property of a built-in object, which saves only it
 export const FOR_ADDED = 'Hold the two side by side in a plain object.';
 
 export const OF_LEFT_OUT = 'is a property that a save cannot hold, so a load loses it.';
-
-export const FOR_LEFT_OUT: string = `${FOR_ADDED} ${IF_REBUILT}`;
 
 export const OF_SYMBOL = 'is a symbol that only this process has. Use Symbol.for, or a string.';
 

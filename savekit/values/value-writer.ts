@@ -27,7 +27,7 @@ import { Problems, Refusal, stepsAlong } from './problems.ts';
 import { RecordWriter } from './record-writer.ts';
 import {
   FOR_ADDED,
-  FOR_LEFT_OUT,
+  IF_REBUILT,
   OF_ADDED,
   OF_CLASS,
   OF_FUNCTION,
@@ -368,7 +368,7 @@ export class ValueWriter {
     if (keys.length === 0) return;
     const saved = this.#host.isThawed ? keys : savedAddedTo(value, catalogue, this.#saveable);
     for (const step of keys.filter((key) => !saved.includes(key)).map(keyStep))
-      warnOnce(catalogue, step, () => `${this.placeOf(current)}${step} ${OF_LEFT_OUT} ${FOR_LEFT_OUT}`);
+      warnOnce(catalogue, step, () => `${this.placeOf(current)}${step} ${OF_LEFT_OUT} ${IF_REBUILT}`);
     if (saved.length > 0)
       this.#writeBesides(current, Object.fromEntries(saved.map((key) => [key, (value as SaveDict)[key]])));
   }

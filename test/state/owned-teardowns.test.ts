@@ -1,9 +1,10 @@
+import { runInThisContext } from 'node:vm';
 import { describe, expect, test } from 'vitest';
 import { failureOf } from '../support/world.ts';
 import { FRONTS } from './support.ts';
 
 describe.each(FRONTS)('an object with dispose that a constructor makes, with %s', (_, makeSaves) => {
-  function game(kind: string) {
+  function game(kind: string, options: object = { dispose() {} }) {
     const physics = new Set<Body>();
     class Body {
       x = 0;
@@ -40,11 +41,29 @@ describe.each(FRONTS)('an object with dispose that a constructor makes, with %s'
         #body = new Body();
         find = () => this.#body;
       },
+      nowhere: class {
+        constructor() {
+          new Body();
+        }
+        find = () => world.bodies.at(-1);
+      },
+      'a #private field, through a function': class {
+        #body = makeBody();
+        find = () => this.#body;
+      },
+      'a closure': class {
+        find: () => Body;
+        constructor() {
+          const body = new Body();
+          this.find = () => body;
+        }
+      },
     };
+    const makeBody = () => new Body();
     const world = { bodies: [] as Body[], units: [] as { find(): Body }[] };
     const Unit = KINDS[kind];
     const saves = makeSaves({
-      classes: { Body: { type: Body, dispose: remove }, Unit: { type: Unit, dispose() {} } },
+      classes: { Body: { type: Body, dispose: remove }, Unit: { type: Unit, ...options } },
     });
     saves.track('world', world);
     return {
@@ -74,6 +93,70 @@ describe.each(FRONTS)('an object with dispose that a constructor makes, with %s'
     const { saves, spawn } = game('a #private field');
     spawn(1);
     expect(failureOf(() => saves.saveInMemory()).message).toMatch(/units\[0\] keeps a Body in #body.*_body/);
+  });
+
+  test('is there once if its maker keeps it nowhere', () => {
+    const [a, b] = [game('nowhere'), game('nowhere')];
+    for (const x of [1, 2, 3]) a.spawn(x);
+    const bytes = a.saves.saveInMemory();
+    for (const { saves, world, physics } of [b, a, b]) {
+      saves.loadFromMemory(bytes);
+      expect([physics.size, ...world.bodies.map((body) => physics.has(body) && body.x)]).toEqual([
+        3, 1, 2, 3,
+      ]);
+    }
+  });
+
+  test.each(['a #private field, through a function', 'a closure'])(
+    'fails the first load if it is in %s',
+    (kind) => {
+      const { saves, spawn } = game(kind);
+      spawn(1);
+      const bytes = saves.saveInMemory();
+      expect(failureOf(() => saves.loadFromMemory(bytes)).message).toMatch(/keeps a Body in #?body.*_body/);
+    },
+  );
+
+  test.each(['nowhere', 'a getter and setter'])('needs a holder with dispose: %s', (kind) => {
+    expect(() => game(kind, {})).toThrow(/"Unit" cannot be registered.*builds a Body.*Give it dispose/);
+  });
+
+  test('does not put the blame for one that is kept nowhere on other #private fields', () => {
+    const world = { bodies: [] as Body[], units: [] as Unit[] };
+    class Body {
+      constructor() {
+        world.bodies.push(this);
+      }
+    }
+    const roll = () => 4;
+    class Unit {
+      #luck = roll();
+      #body = new Body();
+      constructor() {
+        new Body();
+      }
+      get body() {
+        return this.#luck ? this.#body : undefined!;
+      }
+      set body(body) {
+        this.#body = body;
+      }
+    }
+    const dispose = (body: Body) => (world.bodies = world.bodies.filter((each) => each !== body));
+    const saves = makeSaves({
+      classes: { Body: { type: Body, dispose }, Unit: { type: Unit, dispose() {} } },
+    });
+    saves.track('world', world);
+    world.units.push(new Unit());
+    saves.loadFromMemory(saves.saveInMemory());
+    expect(world.bodies.map((body) => body === world.units[0].body)).toEqual([true, false]);
+  });
+
+  test('is not mistaken for another class that a minifier has given the same name', () => {
+    const [Body, Unit] = runInThisContext(
+      '(() => { class e {} return [class e { x = 0 }, class t { x = 0; #t = new e; }]; })()',
+    );
+    expect(() => makeSaves({ classes: { Body: { type: Body, dispose() {} }, Unit } })).not.toThrow();
   });
 
   test('is not left in the game by the spare instance of a holder without dispose', () => {

@@ -176,6 +176,49 @@ describe.each(FRONTS)('with %s', (_, makeSaves) => {
     expect([a.disposed.length, red.parent]).toEqual([2, null]);
   });
 
+  describe.each([true, false])(
+    'an object with arguments that the game starts with (dispose: %s)',
+    (disposes) => {
+      function yard(color: string) {
+        const saves = makeSaves({ plugins: [threeObjects] });
+        const project = 'project' in saves ? saves.project : saves.tree.project;
+        const make = (paint: string) => new Mesh(undefined, new MeshBasicMaterial({ color: paint }));
+        const crate = defineFactory(project, 'crate', make, disposes ? { dispose() {} } : {});
+        const [door, loose] = [crate.create(color), crate.create(color)];
+        const state = { door, scene: new Scene().add(door, loose) };
+        saves.track('state', state);
+        const look = () =>
+          state.scene.children.map((each: any) => `${each.material.color.getHexString()} ${each.position.x}`);
+        return { saves, state, door, loose, look };
+      }
+
+      test('is loaded in place', () => {
+        const [a, b] = [yard('red'), yard('red')];
+        [a.door.position.x, a.loose.position.x] = [1, 2];
+        const bytes = a.saves.saveInMemory();
+        for (const { saves, state, door, loose, look } of [a, b]) {
+          saves.loadFromMemory(bytes);
+          expect(
+            [state.door, ...state.scene.children].map((each) => [door, loose].indexOf(each as never)),
+          ).toEqual([0, 0, 1]);
+          expect(look()).toEqual(['ff0000 1', 'ff0000 2']);
+        }
+      });
+
+      test('gives way to one that was saved with other arguments', () => {
+        const [a, b] = [yard('red'), yard('blue')];
+        [a.door.position.x, a.loose.position.x] = [1, 2];
+        b.saves.loadFromMemory(a.saves.saveInMemory());
+        expect(b.look()).toEqual(['ff0000 1', 'ff0000 2']);
+        b.saves.loadFromMemory(b.saves.saveInMemory());
+        expect(b.look()).toEqual(['ff0000 1', 'ff0000 2']);
+        expect(b.state.door).toBe(b.state.scene.children[0]);
+        b.saves.newGame();
+        expect(b.look()).toEqual(['0000ff 0', '0000ff 0']);
+      });
+    },
+  );
+
   test('what play destroyed stays gone, comes back with an older save, and a patch’s object survives', () => {
     const [a, b] = [game(), game({ hasMerchant: true })];
     const whole = a.saves.saveInMemory();

@@ -1,11 +1,14 @@
+import { runInThisContext } from 'node:vm';
+import { jsonFormat } from 'savekit';
 import { Node, Node3D } from 'savekit/engine';
 import { threeObjects } from 'savekit/three';
-import { Box3, Frustum, Group, Line3, Matrix2, Matrix4, Ray, Scene, Sphere, Vector3 } from 'three';
+import { Box3, Frustum, Group, Line3, Matrix2, Matrix4, Ray, Scene, Sphere, Vector2, Vector3 } from 'three';
 import { expect, test } from 'vitest';
 import { mathTypeOf } from '../../savekit/model/math-types.ts';
 import { Matrix2 as LookAlike } from '../../savekit/model/matrix-2.ts';
 import { FRONTS } from '../state/support.ts';
-import { launch, projectWith, SAVED, spawn } from '../support/world.ts';
+import { failureOf, launch, projectWith, SAVED, spawn } from '../support/world.ts';
+import { holding, roundTrip, valueProject } from './support.ts';
 import { inEveryWay } from './ways.ts';
 
 function surveying() {
@@ -139,4 +142,40 @@ test("a Matrix2 that was loaded before savekit had seen three's is an instance o
   const loaded = new LookAlike();
   expect(mathTypeOf(new Matrix2())).toBe(mathTypeOf(loaded));
   expect(loaded).toBeInstanceOf(Matrix2);
+});
+
+class OwnMatrix2 {
+  static {
+    Object.assign(this.prototype, { isMatrix2: true });
+  }
+  elements = [1, 0, 0, 1];
+  identity() {}
+  fromArray() {}
+  set() {}
+  clone() {}
+}
+class FourNumbers {
+  a = 1;
+  get isMatrix2() {
+    return true;
+  }
+}
+
+test.each([OwnMatrix2, FourNumbers])(
+  'a class that only looks like Matrix2 is not taken for it: %o',
+  (type) => {
+    expect(failureOf(holding(new type(), jsonFormat()).save).message).toContain('is not registered');
+    const loaded = roundTrip(
+      [new type(), new Matrix2(1, 2, 3, 4)],
+      jsonFormat(),
+      valueProject({ Own: type }),
+    );
+    expect(loaded).toStrictEqual([new type(), new Matrix2(1, 2, 3, 4)]);
+  },
+);
+
+test("a registered class is the game's own, however much it is like one of three's", () => {
+  const Copy = runInThisContext(`(${String(Vector2)})`);
+  const [loaded] = roundTrip([new Copy(1, 2)], jsonFormat(), valueProject({ Copy }));
+  expect([loaded.constructor === Copy, loaded.y]).toEqual([true, 2]);
 });

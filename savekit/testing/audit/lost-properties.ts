@@ -4,7 +4,7 @@ import { type TypedArray, typeOfArray } from '../../snapshot/typed-arrays.ts';
 import { addedTo, allAddedToArray, savedAddedTo } from '../../values/added-properties.ts';
 import type { Catalogue } from '../../values/catalogue.ts';
 import { kitItems } from '../../values/kit.ts';
-import { FOR_LEFT_OUT, OF_LEFT_OUT } from '../../values/remedies.ts';
+import { IF_REBUILT, OF_LEFT_OUT } from '../../values/remedies.ts';
 import type { Suspicion } from './finding.ts';
 import { fieldOf, type Held, type HeldObject, type Holdings, pathTo } from './holdings.ts';
 
@@ -30,7 +30,7 @@ function addedToNumbers(held: HeldObject, catalogue: Catalogue): Suspicion[] {
   const saved = savedAddedTo(value, catalogue);
   return (isArray ? allAddedToArray(value as TypedArray) : addedTo(value, catalogue))
     .filter((key) => !saved.includes(key))
-    .map((key) => ({ ...placeOf(held, key), problem: `It ${OF_LEFT_OUT}`, remedy: FOR_LEFT_OUT }));
+    .map((key) => ({ ...placeOf(held, key), problem: `It ${OF_LEFT_OUT}`, remedy: IF_REBUILT }));
 }
 
 function gettersOfPlainObject(held: HeldObject): Suspicion[] {
