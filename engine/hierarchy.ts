@@ -110,6 +110,8 @@ export function addChild(parent: NodeState, child: NodeState): void {
     startUp.restoring?.observer?.bringIn(parent);
     // What that has set off may have replaced it.
     parent = access.stateOf(parent.node);
+    // The game could not see that the records have it below the child, and they have the last word.
+    if (startUp.restoring?.observer?.protects(child) && isWithin(parent, child)) return;
   }
   assertCanAdopt(parent, child);
   const core = parent.tree;

@@ -70,6 +70,11 @@ export class Lifecycle {
     this.#core.settle(this.#failures);
   }
 
+  /** Readies branches that have entered, though their parents may still be entering. */
+  readyNow(tops: readonly NodeState[]): void {
+    for (const top of tops) this.#walk(top, 'ready');
+  }
+
   /** Readies a branch that a restore has postponed. `announces` tells the handlers of its entry that were connected after it. */
   resume(top: NodeState, enteredAt: number, announces: boolean): void {
     this.#enteredAt = enteredAt;
@@ -147,6 +152,10 @@ export class Lifecycle {
     const { node } = state;
     const parent = state.parent!;
     if (state.tree || !parent.tree) return false;
+    if (state.flags & WAITING && core.observer?.isUnannounced(state)) {
+      core.observer.admit(state, parent, false, (each) => this.#walk(each, 'enter'), this.#failures);
+      return false;
+    }
     settleName(state, core.tree.project);
     state.tree = core;
     state.flags &= ~WAITING;

@@ -72,6 +72,8 @@ class NodeExtras {
   spawnCounts: Map<unknown, number> | null = null;
   /** The nodes that its start-up code has looked up, added or connected to. */
   reached: NodeState[] | null = null;
+  /** Whether that code may have kept part of the transform of a node that is not among those. */
+  mayHoldCrowd = false;
   /** The groups whose members that code has asked for. */
   listedGroups: GroupSet = GroupSet.EMPTY;
   /** How many of `reached` came from its first stay in a tree, or -1 during that. Each later entry replaces the rest. */

@@ -13,6 +13,8 @@ export interface TreeObserver {
     enter: (state: NodeState) => void,
     failures: Failures,
   ): void;
+  /** Whether a waiting node is about to enter without `admit`, as it was added to a branch that was still entering. */
+  isUnannounced(state: NodeState): boolean;
   /** A node that has not been ready yet is entering, and none of its code has run. */
   noteEntry(state: NodeState): void;
   /** Game code is about to run. `starter` is the node whose `_ready` it is, or that deferred it in its start-up. */
@@ -38,8 +40,8 @@ export interface TreeObserver {
   noteUnready(state: NodeState): void;
   /** Start-up code needs a node that is outside the tree. A running restore that has yet to let it enter does so now. */
   bringIn(parent: NodeState): void;
-  /** The nodes from this serial number on have started, in a restore. Returns the nodes that they have made for pools. */
-  finishStartUp(firstSerial: number): NodeState[];
+  /** Some nodes have run their start-up code, in a restore. Returns the nodes that they have made for pools. */
+  finishStartUp(hasStarted: (state: NodeState) => boolean): NodeState[];
   /** A capture is about to run, perhaps within start-up code or a deferred call. */
   noteCapture(): void;
   /** No branch is entering or exiting the tree, and no deferred call is running. */

@@ -29,8 +29,8 @@ export const startUp: StartUp = {
   edited: [],
 };
 
-/** Start-up code that looks at more nodes than this is measuring a crowd, and keeps none of them. */
-const MOST_PART_USES = 16;
+/** Start-up code that has more nodes than this may be measuring a crowd, where a list each would take quadratic memory. */
+const LONG_LIST = 16;
 
 /** Runs `work` as the start-up code of a node, or of none. */
 export function asStartUpOf<T>(state: NodeState | null, work: () => T): T {
@@ -60,8 +60,13 @@ export function noteReach(state: NodeState, by: NodeState | null = startUp.runni
 export function notePartUse(state: NodeState): NodeState {
   const { running } = startUp;
   if (running === null || running === state || !state.tree || !startUp.isOwnCode) return state;
-  if ((running.extras?.reached?.length ?? 0) < MOST_PART_USES) noteReach(state);
+  if (hasLongList(running)) state.tree.crowd.add(state);
+  else noteReach(state);
   return state;
+}
+
+export function hasLongList({ extras }: NodeState): boolean {
+  return (extras?.reached?.length ?? 0) >= LONG_LIST;
 }
 
 function reachedBy(state: NodeState): NodeState[] {

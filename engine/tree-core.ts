@@ -69,6 +69,8 @@ export class TreeCore {
 
   /** The living nodes whose start-up code has reached others. */
   readonly reachers: Set<NodeState> = new Set();
+  /** The nodes whose transforms the running start-up code has used, and that it has not listed as reached. */
+  readonly crowd: Set<NodeState> = new Set();
 
   observer: TreeObserver | null = null;
   /** Whether the game may hold nodes of this tree outside it. */

@@ -39,19 +39,21 @@ const searched = new WeakSet<object>();
 
 /** Gives an origin to each node that `holder` has been handed at its start and that has never entered a tree. Returns those. */
 export function noteStartingPool(holder: object, maker: NodeState, plan: Plan | undefined): NodeState[] {
-  const counts = new Map<string, number>();
   return instancesIn(holder, searched, isNode, undefined, plan).flatMap(({ field, value }) => {
     const state = stateOf(value as Node);
     if (
       state.birth !== 0 ||
+      // A save has known it, so a load may have put it there.
+      state.attachment ||
       !isPooled(state) ||
       hasPoolOrigin(state) ||
       plan?.choice.saved.get(field) === false
     )
       return [];
-    const nth = counts.get(field) ?? 0;
     const name = FIELD + encodeURIComponent(field);
-    counts.set(field, nth + 1);
+    const counts = (S.extrasOf(maker).spawnCounts ??= new Map());
+    const nth = counts.get(name) ?? 0;
+    counts.set(name, nth + 1);
     state.origin = Object.assign(state.origin ?? { node: state }, {
       maker: originOf(maker),
       arrival: 'spawned' as const,

@@ -2,7 +2,9 @@ import { isNode } from '../../base/protocol.ts';
 import { isTable } from '../../base/tables.ts';
 import { nodeIn } from '../../engine/callable.ts';
 import { extrasOf, type NodeState } from '../../engine/node-state.ts';
-import { noteReach } from '../../engine/start-up.ts';
+import { hasLongList, noteReach } from '../../engine/start-up.ts';
+import { ownerOfPart } from '../model/sleep/part-owners.ts';
+import { mayMakeClosures } from '../values/closure-source.ts';
 import { homeOf, instancesIn } from '../values/components.ts';
 import { eachHeld } from '../values/held-objects.ts';
 import { isSavedField, type Plan } from '../values/plan.ts';
@@ -10,11 +12,11 @@ import { isSavedField, type Plan } from '../values/plan.ts';
 /** The tables that many nodes may share, and that one look is enough for. */
 const searchedTables = new WeakSet<object>();
 
-/** The node that a value is, or is a component of. */
+/** The node that a value is, or is a component or transform part of. */
 function nodeBehind(value: object): NodeState | null {
   for (let each: object | undefined = value; each; each = homeOf(each)?.holder)
     if (isNode(each)) return nodeIn(each);
-  return null;
+  return ownerOfPart(value) ?? null;
 }
 
 /** The other nodes that a node holds where no load sets them. Those that wait in a table are its pool. `plan` is undefined for an unsaved node. */
@@ -37,7 +39,11 @@ function nodesHeldBy(state: NodeState, plan: Plan | undefined, searched: WeakSet
 /** For a node whose start-up code has run. That can find others where the engine does not see it, as in a static field. */
 export function noteHeldNodes(state: NodeState, plan: Plan | undefined): void {
   const held = nodesHeldBy(state, plan, searchedTables);
-  if (held.length === 0) return;
+  const crowd = hasLongList(state) && mayMakeClosures(state.type) ? state.tree?.crowd : undefined;
+  if (held.length === 0 && !crowd?.size) return;
   const reached = new Set(state.extras?.reached);
   for (const other of held) if (!reached.has(other)) noteReach(other, state);
+  // No search finds a part of a transform in a closure.
+  for (const other of crowd ?? [])
+    if (other !== state && !reached.has(other)) return void (state.extras!.mayHoldCrowd = true);
 }

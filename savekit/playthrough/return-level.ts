@@ -66,10 +66,11 @@ function planReturn(context: Context, level: RememberedLevel): ReturnPlan | null
     };
   const { referred } = world();
   const { waited, rebuilt } = sortWaiting(ledger, level, referred);
-  // A node that is built anew fills the components that its own constructor wires.
+  // A node's wired components are its own, whoever else holds them, and whether or not it is built anew.
   const staysShared = (object: object): boolean => {
     const holder = wiredHolderOf(object, ledger.tables.catalogue);
-    return !(holder && isNode(holder) && rebuilt.has(stateOf(holder as Node))) && isShared(object);
+    const state = holder && isNode(holder) ? stateOf(holder as Node) : null;
+    return !(state && (waited.has(state) || rebuilt.has(state))) && isShared(object);
   };
   const folded = foldIn(ledger, level, {
     tops,

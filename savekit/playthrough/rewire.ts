@@ -108,8 +108,11 @@ function rowFinder(bound: RowNodes, rows: readonly number[]): (dead: NodeState) 
       // Code that got a spare would get one again for a node that its level has lost.
       .filter((row) => !spareNodes.has(dead) || index.column(row, OWNER) >= 0);
     const id = bound.ledger.find(dead)?.id;
+    const spawner = bound.rowOf(dead.origin?.maker?.node);
     return (
       same?.find((row) => index.column(row, ID) === id) ??
+      // A level that spawns beside itself does so at each return, and holds the last of those.
+      same?.find((row) => spawner >= 0 && bound.spawnerOf(row) === spawner) ??
       same?.find((row) => dead.origin?.arrival !== 'added' || resolved.nameOf(row) === dead.name)
     );
   };
@@ -158,8 +161,9 @@ export function needsRebuilding({ core, ledger }: Context, { bound }: Restoratio
   if (early.some((row) => hasListed(bound.nodeAt(resolved.parentOf(row))))) return true;
   const earlyGroups = new Set(early.flatMap((row) => resolved.groupsOf(row).names));
   for (const state of core.reachers) {
-    const { reached, listedGroups } = state.extras!;
+    const { reached, listedGroups, mayHoldCrowd } = state.extras!;
     const isWired =
+      mayHoldCrowd ||
       lossesIn(reached ?? []).some(({ dead }) => rowOf(dead) !== undefined) ||
       listedGroups.names.some((group) => earlyGroups.has(group));
     const survives = bound.rowOf(state) >= 0 || !state.groups.has(ledger.group);
@@ -189,7 +193,9 @@ export function reconnect(
 ): void {
   // A return or a branch is only about its own nodes.
   const reachers = branch ? branchOf(branch).filter((state) => core.reachers.has(state)) : [...core.reachers];
-  const survivors = reachers.filter((state) => bound.isWorld || bound.rowOf(state) >= 0);
+  const survivors = reachers.filter(
+    (state) => bound.isWorld || bound.rowOf(state) >= 0 || (!branch && isWithin(state, bound.nodes[0]!)),
+  );
   // Those may include one that boot code made, and that was carried into the level.
   const mayHaveBooted =
     bound.isWorld || bound.resolved.index.origins.some((each, row) => row > 0 && each && each.maker < 0);

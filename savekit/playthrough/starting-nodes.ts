@@ -1,16 +1,20 @@
 import { isData, isNode, serials } from '../../base/protocol.ts';
-import { branchOf, FREED, type NodeState } from '../../engine/node-state.ts';
+import { branchOf, FREED, type NodeState, transformPartsOf } from '../../engine/node-state.ts';
 import { type Node, stateOf } from '../../engine/node.ts';
 import type { TreeCore } from '../../engine/tree-core.ts';
 import { catalogueOf, type ProjectCatalogue } from '../model/catalogue.ts';
 import { Ledger } from '../model/ledger.ts';
 import { noteStartingPool } from '../model/pools.ts';
+import { notePartOwner } from '../model/sleep/part-owners.ts';
 import { componentsOf, mayHoldClosures, noteComponents, noteWiring } from '../values/components.ts';
 import { someHeld } from '../values/held-objects.ts';
 import { mayMakeClosures } from '../values/closure-source.ts';
 import { noteHeldNodes } from './held-nodes.ts';
 
+type Test = (state: NodeState) => boolean;
+
 const NONE: NodeState[] = [];
+const ALL: Test = () => true;
 
 /** Whether a value may be or hold a component, or a node for a pool. */
 function mayBeNew(value: object): boolean {
@@ -56,21 +60,23 @@ export class StartingNodes {
 
   /** For a call that a node's start-up code has deferred. */
   noteDeferred(starter: NodeState): void {
-    if (this.#holders.at(-1) !== starter) this.#holders.push(starter);
+    if (this.#holders.at(-1) === starter) return;
+    this.#holders.push(starter);
+    if (this.#starting.push(starter) === 1) this.#firstSerial = serials.next;
   }
 
-  /** Those from a serial number on have run their start-up code. Returns the nodes that they have been given for pools. */
-  finish(firstSerial = 0): NodeState[] {
-    if (this.#wirers.length > 0) this.#noteWiring(firstSerial);
-    if (this.#holders.length > 0) this.#noteHeld(firstSerial);
+  /** For those that have run their start-up code. Returns the nodes that they have been given for pools. */
+  finish(hasStarted: Test = ALL): NodeState[] {
+    if (this.#wirers.length > 0) this.#noteWiring(hasStarted);
+    if (this.#holders.length + this.#core.crowd.size > 0) this.#noteHeld(hasStarted);
     const starting = this.#starting;
     if (starting.length === 0) return NONE;
-    this.#starting = starting.filter(({ serial }) => serial < firstSerial);
+    this.#starting = starting.filter((state) => !hasStarted(state));
     const catalogue = this.#catalogue;
     const mayHavePools = this.#firstSerial < serials.next;
     const pooled: NodeState[] = [];
     for (const state of starting) {
-      if (state.flags & FREED || state.serial < firstSerial) continue;
+      if (state.flags & FREED || !hasStarted(state)) continue;
       const plan = catalogue.planOrNone(state.type);
       if (!someHeld(state.node, plan, mayBeNew) && !componentsOf(state.node)) continue;
       if (catalogue.hasWiredClasses || plan?.makesComponents)
@@ -86,24 +92,24 @@ export class StartingNodes {
     noteWiringBy(this.#wirers, this.#catalogue);
   }
 
-  #noteHeld(firstSerial: number): void {
+  #noteHeld(hasStarted: Test): void {
     const ledgers = Ledger.allOf(this.#core);
+    const { crowd } = this.#core;
+    for (const state of crowd) for (const part of transformPartsOf(state)) notePartOwner(part, state);
     for (const state of this.#holders.splice(0)) {
-      if (state.serial < firstSerial) this.#holders.push(state);
+      if (!hasStarted(state)) this.#holders.push(state);
       else if (!(state.flags & FREED)) {
         const isSaved = ledgers.some(({ group }) => state.groups.has(group));
         noteHeldNodes(state, isSaved ? this.#catalogue.planOrNone(state.type) : undefined);
       }
     }
+    if (this.#holders.length === 0) crowd.clear();
   }
 
-  #noteWiring(firstSerial: number): void {
+  #noteWiring(hasStarted: Test): void {
     const wirers = this.#wirers;
-    this.#wirers = wirers.filter(({ serial }) => serial < firstSerial);
-    noteWiringBy(
-      wirers.filter(({ serial }) => serial >= firstSerial),
-      this.#catalogue,
-    );
+    this.#wirers = wirers.filter((state) => !hasStarted(state));
+    noteWiringBy(wirers.filter(hasStarted), this.#catalogue);
   }
 }
 

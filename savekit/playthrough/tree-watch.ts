@@ -61,6 +61,10 @@ export class TreeWatch implements TreeObserver {
     this.#endOwedCode();
   }
 
+  isUnannounced(state: NodeState): boolean {
+    return !!this.world?.ledger.waiting.has(state) && !this.protects(state);
+  }
+
   noteEntry(state: NodeState): void {
     if (isUnborn(state))
       renewOrigins(state, ({ parent, name, template }) => birthUnder(parent!.birth, name, template));
@@ -141,8 +145,8 @@ export class TreeWatch implements TreeObserver {
     this.#endOwedCode();
   }
 
-  finishStartUp(firstSerial: number): NodeState[] {
-    return this.#starting.finish(firstSerial);
+  finishStartUp(hasStarted: (state: NodeState) => boolean): NodeState[] {
+    return this.#starting.finish(hasStarted);
   }
 
   noteCapture(): void {

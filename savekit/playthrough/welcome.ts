@@ -84,7 +84,7 @@ function catchUp(context: Context, tops: readonly NodeState[], failures: Failure
   const standIns = [...inside].flatMap(({ node }) => owedItemsOf(node));
   activities.enter({ kind: 'return', ledger, phase: 'change', restoration, owed }, (activity) => {
     asLoadHook(() =>
-      withoutRolls(context, () => restoration.run(() => new Lifecycle(core, failures).attach(tops))),
+      withoutRolls(context, () => restoration.run(() => new Lifecycle(core, failures).readyNow(tops))),
     );
     owed.freeStrays(tops, restoration);
     const successors = succeedOwedItems(standIns);

@@ -7,6 +7,7 @@ import * as S from '../../engine/node-state.ts';
 import type { NodeState } from '../../engine/node-state.ts';
 import { type Node, stateOf } from '../../engine/node.ts';
 import type { Project } from '../../engine/project.ts';
+import type { Template } from '../../engine/scene.ts';
 import { MemoryBudget } from '../snapshot/memory-budget.ts';
 import { OWNER } from '../snapshot/records-index.ts';
 import { baselineOf } from '../model/baselines.ts';
@@ -203,7 +204,12 @@ export class Creator {
   #offer(state: NodeState): void {
     const bound = this.#bound;
     const isOpen = (row: number): boolean => !bound.nodes[row] || bound.isAlone[row] === 1;
-    const accepts = (row: number): boolean => !bound.nodes[row] || !S.isWithin(state, bound.nodes[row]);
+    // In a branch without its instance, a placed node has no owner to be found by, and a namesake may have its place.
+    const isOtherPlaced = (template: Template | null): boolean =>
+      !!template?.parent && !!state.template?.parent && template !== state.template;
+    const accepts = (row: number): boolean =>
+      !isOtherPlaced(bound.resolved.templates[row]!) &&
+      (!bound.nodes[row] || !S.isWithin(state, bound.nodes[row]));
     const row =
       bound.rowOf(state) < 0
         ? (this.#matcher ??= new Matcher(bound, this.#open)).find(

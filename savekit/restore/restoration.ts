@@ -27,7 +27,7 @@ import { type LoadReport, reportWith } from './report.ts';
 import type { Resolved } from './resolved.ts';
 import { type LiveNodes, reuseLive } from './reuse.ts';
 import { Rounds } from './rounds.ts';
-import { CREATED, PINNED, REUSED, RowNodes, UNCHANGED } from './row-nodes.ts';
+import { CREATED, REUSED, RowNodes, UNCHANGED } from './row-nodes.ts';
 import { orderSiblings } from './sibling-order.ts';
 import { Spares } from './spares.ts';
 import { Spawns } from './spawns.ts';
@@ -118,8 +118,9 @@ export class Restoration {
     this.filler = new Filler(bound, options, failures);
     this.#ongoing = new OngoingLoader(bound, this.filler.loader, options);
     options.nodes?.forEach((state, row) => {
-      if (state && resolved.specs[row] && !options.rebuilt?.has(state))
-        bound.bind(row, state, options.pinned?.has(state) ? PINNED : REUSED);
+      if (!state || !resolved.specs[row]) return;
+      if (!options.rebuilt?.has(state)) bound.bind(row, state, REUSED);
+      if (options.pinned?.has(state)) bound.pinned.add(row);
     });
     if (options.live) this.left = reuseLive(bound, options.live);
     else bound.disordered.fill(1);
@@ -395,9 +396,13 @@ export class Restoration {
   /** Returns whether that may have run more. */
   #afterStartUp(): boolean {
     this.#options.afterStartUp?.();
-    const { core } = this.bound.ledger;
+    const { bound } = this;
+    const { core } = bound.ledger;
+    // Start-up code that has set off the restore is still running.
+    const hasStarted = (state: NodeState): boolean =>
+      state.serial >= bound.firstSerial || (bound.rowOf(state) > 0 && !(state.flags & S.OWED_READY));
     // Like a spawn, such a takeover needs settling and the last word.
-    for (const state of core.observer?.finishStartUp(this.bound.firstSerial) ?? [])
+    for (const state of core.observer?.finishStartUp(hasStarted) ?? [])
       if (this.#spawns.meetPooled(state)) core.gameCalls++;
     return this.#spawns.matchTheRest();
   }

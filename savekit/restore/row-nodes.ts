@@ -10,12 +10,10 @@ import type { Resolved } from './resolved.ts';
 /** How a row came by its node. This one was in its place already, and needs nothing but its values. */
 export const UNCHANGED = 1;
 export const REUSED = 2;
-/** It has waited for its level, and something refers to it, so no other node can take its row. */
-export const PINNED = 3;
 /** The restore made it. It is a placeholder if start-up code spawns the node again. */
-export const CREATED = 4;
+export const CREATED = 3;
 /** Start-up code spawned it during the restore. */
-export const TAKEN_OVER = 5;
+export const TAKEN_OVER = 4;
 
 const BIRTH_ENDING = 1023;
 
@@ -35,6 +33,8 @@ export class RowNodes {
   readonly hasSpawnedRows: boolean;
   /** Whether any row but the first has no parent. */
   readonly hasWaitingRows: boolean;
+  /** The rows that no spawned node can take, as their nodes have waited for the level, and something refers to them. */
+  readonly pinned: Set<number> = new Set();
   /** In a return: the rows of the nodes that have waited, and whose `_ready` the world has had the effects of. */
   waited: ReadonlySet<number> = new Set();
   #births: Int32Array | null = null;

@@ -7,7 +7,7 @@ import { groupBy } from '../snapshot/group-by.ts';
 import { noteComponents } from '../values/components.ts';
 import { bornBelow } from './create.ts';
 import * as M from './matcher.ts';
-import { CREATED, PINNED, REUSED, type RowNodes, TAKEN_OVER } from './row-nodes.ts';
+import { CREATED, type RowNodes, TAKEN_OVER } from './row-nodes.ts';
 import {
   forward,
   handOverConnections,
@@ -101,7 +101,7 @@ export class Spawns {
     const isOpen = (row: number): boolean =>
       how[row] !== TAKEN_OVER &&
       !this.#duplicated.has(row) &&
-      (isExact || how[row] === CREATED || bound.spawnerOf(row) >= 0 || how[row] === PINNED);
+      (isExact || how[row] === CREATED || bound.spawnerOf(row) >= 0 || bound.pinned.has(row));
     const accepts = (row: number): boolean => {
       // It cannot take the place of its own parent or spawner.
       if (S.isWithin(parent, nodes[row]!) || state.origin?.maker?.node === nodes[row]) return false;
@@ -122,7 +122,7 @@ export class Spawns {
       bound.rowsWhere((row) => row > 0),
     );
     const row = this.#matcher.find(state, rules, isOpen, accepts, wantedName);
-    if (row < 0 || how[row]! > REUSED) return row;
+    if (row < 0 || bound.isNew(row) || bound.pinned.has(row)) return row;
     // Each `_enterTree` spawns with the same origins. A row that has its node from an earlier entry comes last.
     const lacksNode = (each: number): boolean =>
       how[each] === CREATED && bound.birthOf(each) === bound.birthOf(row) && accepts(each);
@@ -132,7 +132,7 @@ export class Spawns {
 
   /** Returns the node that has the row now. */
   #settle(row: number, state: NodeState): NodeState {
-    if (this.#bound.how[row] === PINNED && state.origin?.arrival !== 'booted') this.#giveWay(row, state);
+    if (this.#bound.pinned.has(row) && state.origin?.arrival !== 'booted') this.#giveWay(row, state);
     else this.#takeOver(row, state);
     return this.#bound.nodes[row]!;
   }
@@ -167,7 +167,7 @@ export class Spawns {
       let row = this.#find(state, state.parent, M.EXACT);
       if (row < 0 && state.parent && !state.tree && !state.owner)
         row = this.#find(state, state.parent, [M.BY_NAME]);
-      if (row >= 0 && bound.how[row] === PINNED) this.#giveWay(row, state);
+      if (bound.pinned.has(row)) this.#giveWay(row, state);
       else if (row >= 0) replace(row, state);
     }
 

@@ -760,4 +760,180 @@ export const PINNED: Record<string, Game> = {
       { do: 'load', after: [{ do: 'restart' }] },
     ],
   },
+  'a kept position follows its node, however many nodes the start-up code has': {
+    classes: {
+      Gem: { base: 'Node3D', isCurrent: true },
+      Wolf: {
+        ready: [
+          { do: 'spawn', count: 12 },
+          { do: 'spawn', count: 3, steps: [{ do: 'keep', on: 'current', piece: 'position' }] },
+        ],
+      },
+    },
+    levels: {
+      c: {
+        children: [{ name: 'C', children: [{ name: 'A', children: [{ name: 'A', type: 'Gem' }] }] }],
+      },
+    },
+    hero: { type: 'Wolf' },
+    play: [{ do: 'load', after: [{ do: 'free', on: 'current' }] }],
+  },
+  'a pool that a deferred call stocks keeps its nodes apart': {
+    classes: {
+      Gem: { ready: [{ do: 'keep', on: 'current' }] },
+      Wolf: {
+        hasTraits: true,
+        isCurrent: true,
+        ready: [{ do: 'stock' }, { do: 'defer', steps: [{ do: 'stock' }] }],
+      },
+    },
+    levels: {
+      a: {
+        type: 'Gem',
+        children: [
+          {
+            name: 'B',
+            children: [
+              { name: 'A', type: 'Wolf' },
+              { name: 'B', type: 'Wolf' },
+            ],
+          },
+        ],
+      },
+    },
+    play: [{ do: 'load', after: [{ do: 'free', on: 'current' }] }, { do: 'go' }],
+  },
+  'a waiting node that enter code puts under a child has had its _ready': {
+    classes: {
+      Gem: { enter: [{ do: 'move', on: 'globalFriend', under: './A' }] },
+      Wolf: { ready: [{ do: 'add' }] },
+    },
+    levels: {
+      a: { children: [{ name: 'B', type: 'Wolf' }] },
+      c: { type: 'Gem', children: [{ name: 'A' }] },
+    },
+    play: [
+      { do: 'link', on: 'globals' },
+      { do: 'go', to: 'menu' },
+      { do: 'load', after: [{ do: 'restart' }] },
+      { do: 'go', to: 'c' },
+    ],
+  },
+  'a node that was drawn from a pool gets its own closures after a restart': {
+    classes: {
+      Gem: { hasTraits: true, hasTricks: true },
+      Town: { hasTraits: true, ready: [{ do: 'stock', type: 'Gem' }] },
+    },
+    boot: [{ do: 'spawn', type: 'Town', name: 'B' }],
+    play: [
+      { do: 'draw', as: '/root/B' },
+      { do: 'load', after: [{ do: 'restart' }] },
+    ],
+  },
+  'a waiting spawn that is built anew stays the one that the world holds': {
+    classes: {
+      Gem: { setsUp: true, exit: [{ do: 'add', on: 'globals' }] },
+      Wolf: { ready: [{ do: 'spawn', type: 'Gem', name: 'A2', steps: [{ do: 'link', to: 'made' }] }] },
+    },
+    levels: {
+      a: {
+        children: [{ name: 'B', children: [{ name: 'B', children: [{ name: 'A', type: 'Wolf' }] }] }],
+      },
+    },
+    play: [
+      { do: 'link', as: '/root/a/B/B/A/A2', on: 'globals' },
+      { do: 'go', to: 'menu' },
+      { do: 'load', after: [{ do: 'restart' }] },
+    ],
+  },
+  'an unsaved node below a waiting one finds the new level': {
+    classes: {
+      Gem: { ready: [{ do: 'keep', on: 'level' }] },
+      Wolf: { ready: [{ do: 'spawn', type: 'Gem', unsaved: true }] },
+    },
+    levels: {
+      a: {
+        children: [{ name: 'A', children: [{ name: 'A', children: [{ name: 'A', type: 'Wolf' }] }] }],
+      },
+    },
+    play: [{ do: 'defer', as: '/root/a/A/A', steps: [{ do: 'link', on: 'globals' }] }, { do: 'go' }],
+  },
+  'a level holds the last of the nodes that it has spawned beside itself': {
+    classes: { Farm: { ready: [{ do: 'spawn', under: 'parent', steps: [{ do: 'keep', on: 'made' }] }] } },
+    levels: { a: { type: 'Farm' } },
+    play: [
+      { do: 'go', to: 'a' },
+      { do: 'load', after: [{ do: 'go', to: 'a' }] },
+    ],
+  },
+  "a waiting node's component is its own, with or without a restart": {
+    classes: {
+      Wolf: {
+        hasPart: true,
+        enter: [{ do: 'add', toPart: true }],
+        exit: [{ do: 'push', on: 'globals', item: 'part' }],
+      },
+    },
+    levels: { a: { children: [{ name: 'B', type: 'Wolf' }] }, b: {} },
+    hero: {},
+    play: [
+      { do: 'go', to: 'b' },
+      { do: 'load', after: [{ do: 'restart' }] },
+    ],
+  },
+  "what a dictionary leaves out stays as a waiting node's _ready has set it": {
+    classes: {
+      Gem: { saves: 'journal', setsUp: true, assignsHook: true },
+      Wolf: { ready: [{ do: 'loadChunk', scene: 'cart' }] },
+    },
+    scenes: { cart: { type: 'Gem' } },
+    levels: { a: { type: 'Wolf' } },
+    play: [
+      { do: 'push', on: 'globals', item: 'node', to: '/root/a/cart' },
+      { do: 'go', to: 'a' },
+      { do: 'scribble', as: '/root/a/cart' },
+    ],
+  },
+  'a copy of a branch tells placed namesakes apart': {
+    classes: {
+      Gem: {
+        ready: [
+          { do: 'spawn', name: 'B' },
+          { do: 'move', on: './A', under: './B' },
+        ],
+      },
+    },
+    scenes: {
+      cart: {
+        type: 'Gem',
+        children: [
+          {
+            name: 'A',
+            type: 'Gem',
+            children: [
+              { name: 'A', type: 'Gem', children: [{ name: 'A' }] },
+              { name: 'B', type: 'Gem', children: [{ name: 'A', type: 'Gem' }] },
+            ],
+          },
+        ],
+      },
+    },
+    levels: { a: {} },
+    play: [
+      { do: 'loadChunk', scene: 'cart' },
+      { do: 'copyBranch', as: '/root/a/cart/B/A' },
+    ],
+  },
+  'start-up code may move a node under one that the records have below it': {
+    classes: {
+      Gem: {
+        ready: [
+          { do: 'move', on: 'children', under: 'friend' },
+          { do: 'spawn', under: './A', steps: [{ do: 'link', to: 'made' }] },
+        ],
+      },
+    },
+    levels: { a: { type: 'Gem', children: [{ name: 'A' }] } },
+    play: [{ do: 'fail', trying: [{ do: 'go' }] }],
+  },
 };

@@ -28,18 +28,16 @@ export function unsavedFactsOf(world: World, top: Node): Facts {
   const showAll = (nodes: readonly Node[]): string => nodes.map(show).filter(Boolean).join();
   const note = (node: Node, key: string, value: string): unknown =>
     value && facts.set(`${node.getPath()}.${key}`, value);
-  for (const node of branchOf(top) as any[]) {
-    if (node === world.director) continue;
+  const nodes = branchOf(top);
+  const doomed = new Set(
+    nodes.filter((node) => node.isQueuedForDeletion()).flatMap((node) => branchOf(node)),
+  );
+  for (const node of nodes as any[]) {
+    if (node === world.director || doomed.has(node)) continue;
     if (!isSaved(node)) note(node, 'unsavedNode', content.typeOf(node));
-    if (node.getChildCount() > 1 && !node.getChildren().every(isSaved))
-      note(
-        node,
-        'order',
-        node
-          .getChildren()
-          .map((child) => child.name)
-          .join(),
-      );
+    const children = node.getChildren().filter((child) => !doomed.has(child));
+    if (children.length > 1 && !children.every(isSaved))
+      note(node, 'order', children.map((child) => child.name).join());
     if (!wires.isEmpty)
       for (const name of SIGNALS) note(node, `${name ?? 'own'}Handlers`, listeners(signalOf(node, name)));
     if (!node._list) continue;

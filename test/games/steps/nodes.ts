@@ -1,6 +1,13 @@
 import { SaveError } from 'savekit';
 import type { Node } from 'savekit/engine';
 import { present } from '../../../engine/callable.ts';
+import {
+  ADDED_LATE,
+  isWithin as isStateWithin,
+  type NodeState,
+  OWED_READY,
+} from '../../../engine/node-state.ts';
+import { stateOf } from '../../../engine/node.ts';
 import { ALONE, START_UP, type Step } from '../game.ts';
 import { type Maker, NAMES } from '../maker.ts';
 import { chunkKeyOf, isSaved, isWithin, markLatecomer } from '../world/nodes.ts';
@@ -26,6 +33,14 @@ function edited(scope: Scope, step: Step): Node[] {
   const isFixed = (node: Node): boolean =>
     node === tree.root || node === tree.currentScene || node.isInGroup('hero') || isWithin(hero, node);
   return find(scope, step).filter((node) => !isFixed(node) && (isSaved(node) || step.unsaved));
+}
+
+/** Whether play would have locked a placed node, as it or its parent is entering the tree around the running code. */
+function isLockedInPlay({ self, phase }: Scope, node: Node): boolean {
+  const state = stateOf(node);
+  const isEntering = (each: NodeState | null): boolean =>
+    !!each && !!(each.flags & OWED_READY) && isStateWithin(stateOf(self).parent, each);
+  return START_UP.includes(phase) && !(state.flags & ADDED_LATE) && [state, state.parent].some(isEntering);
 }
 
 /** Frees or moves a node, and tells those that keep track. */
@@ -127,7 +142,8 @@ export const NODE_STEPS: Record<string, StepKind> = {
     make: (maker) => ({ ...makeEdit(maker), queued: maker.chance(maker.has('deferring') * 0.4) }),
     run(scope, step) {
       for (const node of edited(scope, step)) {
-        if (node.isFreed()) continue;
+        // In play the engine refuses this, so no game has it. A restore locks no parents, and would not.
+        if (node.isFreed() || (!step.queued && isLockedInPlay(scope, node))) continue;
         scope.world.wires.noteEnd(node, START_UP.includes(scope.phase));
         takeAway(scope, node, () => (step.queued ? node.queueFree() : node.free()));
       }
