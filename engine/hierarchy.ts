@@ -9,6 +9,7 @@ import {
   branchOf,
   childrenOf,
   DYING,
+  enlistPlaced,
   EXITING,
   extrasOf,
   FREED,
@@ -18,6 +19,7 @@ import {
   type NodeState,
   placedIn,
   QUEUED,
+  RETIRED,
   WAITING,
   WALK,
 } from './node-state.ts';
@@ -238,6 +240,16 @@ export function destroy(
     if (state.extras?.reached) core?.reachers.delete(state);
   }
   observer?.noteFreed(dying);
+}
+
+/** Undoes `destroy` for one node, which then is outside the tree and has no children. */
+export function revive(state: NodeState, owner: NodeState | null, core: TreeCore): void {
+  state.flags &= ~(FREED | DYING | QUEUED | RETIRED);
+  state.owner = owner;
+  if (owner) enlistPlaced(state);
+  if (state.origin) state.origin.node = state;
+  if (state.extras) state.extras.wiredUntil = null;
+  if (state.extras?.reached) core.reachers.add(state);
 }
 
 function assertFreeable(state: NodeState): void {

@@ -22,8 +22,11 @@ import { resolveProcessMode, setProcessing } from './settings.ts';
 import type { Signal } from './signal.ts';
 import { beginReady, beginStay, endStay, startUp } from './start-up.ts';
 import type { TreeCore } from './tree-core.ts';
+import type { Connection, ConnectionTest } from './wiring.ts';
 
 type Phase = 'enter' | 'entered' | 'ready' | 'exit' | 'exited';
+
+type MissTest = (connection: Connection, state: NodeState) => boolean;
 
 interface Level {
   readonly parent: NodeState;
@@ -54,6 +57,7 @@ export class Lifecycle {
   readonly #locksParents: boolean;
   /** The next serial number when the branches had entered. */
   #enteredAt = 0;
+  #hasMissed: MissTest | null = null;
 
   /** `locksParents` refuses edits to a node's children while they are walked, as Godot does. */
   constructor(core: TreeCore, failures: Failures, locksParents = true) {
@@ -70,16 +74,16 @@ export class Lifecycle {
     this.#core.settle(this.#failures);
   }
 
-  /** Readies branches that have entered, though their parents may still be entering. */
-  readyNow(tops: readonly NodeState[]): void {
-    for (const top of tops) this.#walk(top, 'ready');
+  /** Readies a branch that has entered, whether or not its parent has got that far. */
+  resume(top: NodeState, enteredAt: number = serials.next): void {
+    this.#enteredAt = enteredAt;
+    this.#walk(top, 'ready');
   }
 
-  /** Readies a branch that a restore has postponed. `announces` tells the handlers of its entry that were connected after it. */
-  resume(top: NodeState, enteredAt: number, announces: boolean): void {
-    this.#enteredAt = enteredAt;
-    if (announces && !isSettled(top)) this.#walk(top, 'entered');
-    if (isSettled(top.parent)) this.#walk(top, 'ready');
+  /** Tells the handlers that have missed it of the entry of a branch that a restore has postponed. */
+  announce(top: NodeState, enteredAt: number, hasMissed: MissTest): void {
+    [this.#enteredAt, this.#hasMissed] = [enteredAt, hasMissed];
+    this.#walk(top, 'entered');
   }
 
   /** Takes a branch out of the tree. It is still linked to its parent afterwards. */
@@ -189,8 +193,9 @@ export class Lifecycle {
   #announceAgain(state: NodeState): boolean {
     const outer = startUp.running;
     startUp.running = state;
+    const hears: ConnectionTest = (connection) => this.#hasMissed!(connection, state);
     for (const signal of [this.#core.tree.nodeAdded, state.parent?.extras?.childEnteredTree])
-      if (state.tree && signal?.hasConnections) this.#emitFrom(this.#enteredAt, signal, [state.node]);
+      if (state.tree && signal?.hasConnections) this.#emitTo(hears, signal, [state.node]);
     startUp.running = outer;
     return state.tree !== null;
   }
@@ -273,16 +278,16 @@ export class Lifecycle {
   #emit<Args extends unknown[]>(signal: Signal<Args> | null | undefined, ...args: Args): void {
     // A tween may be waiting for it.
     if (!signal?.hasConnections) return signal?.emit(...args);
-    this.#emitFrom(0, signal, args);
+    this.#emitTo(null, signal, args);
   }
 
-  #emitFrom<Args extends unknown[]>(firstSerial: number, signal: Signal<Args>, args: Args): void {
+  #emitTo<Args extends unknown[]>(hears: ConnectionTest | null, signal: Signal<Args>, args: Args): void {
     const { isOwnCode } = startUp;
     this.#core.noteGameCall(null);
     startUp.isOwnCode = false;
     startUp.depth++;
     try {
-      signal.emitFrom(firstSerial, args);
+      signal.emitTo(hears, args);
     } catch (error) {
       this.#failures.errors.push(error);
     }

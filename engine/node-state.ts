@@ -86,9 +86,11 @@ class NodeExtras {
   announcedAt = Infinity;
   /** The signals on which play has ended a connection that this node had from the start. */
   spentOn: Set<Signal<any>> | null = null;
+  /** The connections that end with it, of those that were made before the first step. */
+  bootWires: [Signal<any>, Connection][] | null = null;
   /** The functions that its `afterLoad`, or a level's `sceneChanged`, has connected. */
   hookWires: WeakMap<Signal<any>, Connection[]> | null = null;
-  /** The node whose start-up code has put it into a pool that is not saved. */
+  /** The node whose start-up code has made it for later, and holds it in an unsaved field. */
   keeper: NodeState | null = null;
   /** The groups that a placed node joined in play, rather than as it started. */
   laterGroups: GroupSet = GroupSet.EMPTY;

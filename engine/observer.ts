@@ -38,10 +38,12 @@ export interface TreeObserver {
   postpones(state: NodeState, enteredAt: number): boolean;
   /** Game code has looked up a node that is not ready, in a restore. */
   noteUnready(state: NodeState): void;
+  /** The game code that asked for a node goes on, and what that does counts. */
+  noteResumed(): void;
   /** Start-up code needs a node that is outside the tree. A running restore that has yet to let it enter does so now. */
   bringIn(parent: NodeState): void;
-  /** Some nodes have run their start-up code, in a restore. Returns the nodes that they have made for pools. */
-  finishStartUp(hasStarted: (state: NodeState) => boolean): NodeState[];
+  /** Some nodes have run their start-up code, in a restore. `takesOver` is asked of each node that they have made for later. */
+  finishStartUp(hasStarted: (state: NodeState) => boolean, takesOver: (state: NodeState) => boolean): void;
   /** A capture is about to run, perhaps within start-up code or a deferred call. */
   noteCapture(): void;
   /** No branch is entering or exiting the tree, and no deferred call is running. */

@@ -95,6 +95,7 @@ export class SceneTree {
     const failures = new Failures();
     while (core.beforeNextStep.length > 0) failures.attempt(core.beforeNextStep.shift()!);
     core.isInStep = true;
+    core.isBooting = false;
     core.isStepped ||= delta > 0;
     wiring.steps++;
     wiring.entries++;

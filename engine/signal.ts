@@ -11,6 +11,7 @@ import { pathOf } from './paths.ts';
 import { startUp } from './start-up.ts';
 import {
   type Connection,
+  type ConnectionTest,
   type Handler,
   hasEnded,
   isRemadeAtStart,
@@ -141,6 +142,7 @@ export class Signal<Args extends unknown[] = []> {
     };
     this.#add(connection);
     if (isRepeatable) noteHookConnection(this, connection);
+    noteBootWire(this, connection);
     const spent = typeof handler !== 'function' && startUp.running && this.#extras?.spent;
     // A level that comes back finds ended what play had ended. One that starts afresh does not.
     if (spent && isRedone && spent.has(markOf(handler))) this.#end(connection, true);
@@ -176,15 +178,15 @@ export class Signal<Args extends unknown[] = []> {
 
   /** Calls the handlers connected now. If one throws, the others still run, and then `emit` throws. */
   emit(...args: Args): void {
-    this.emitFrom(0, args);
+    this.emitTo(null, args);
   }
 
-  /** @internal The same for only the connections from this serial number on. */
-  emitFrom(firstSerial: number, args: Args): void {
+  /** @internal The same for only the connections that `hears` picks. */
+  emitTo(hears: ConnectionTest | null, args: Args): void {
     this.#emits++;
     if (!this.#connections?.size) return;
     let failures: Failures | undefined;
-    for (const connection of this.#take(firstSerial)) {
+    for (const connection of this.#take(hears)) {
       try {
         call(connection, args);
       } catch (error) {
@@ -252,9 +254,9 @@ export class Signal<Args extends unknown[] = []> {
   }
 
   /** The connections that an emit calls. It uses up those that last for one. */
-  #take(firstSerial = 0): Connection[] {
+  #take(hears: ConnectionTest | null = null): Connection[] {
     const all = [...(this.#connections?.values() ?? [])];
-    const taken = firstSerial === 0 ? all : all.filter(({ serial }) => serial >= firstSerial);
+    const taken = hears ? all.filter(hears) : all;
     for (const each of taken) {
       if (hasEnded(each)) this.#end(each, false);
       // One that the same start-up spends is spent after a restart too.
@@ -282,6 +284,14 @@ export class Signal<Args extends unknown[] = []> {
     this.#ended &&= this.#ended.filter((old) => !hasEnded(old) && !old.maker?.node.isFreed());
     this.#sweepAt = 16 + 2 * Math.max(connections.size, this.#ended?.length ?? 0);
   }
+}
+
+/** A restart makes such a connection again, so a load must find it when its node comes back. */
+function noteBootWire(signal: Signal<any>, connection: Connection): void {
+  const state = ownerOf(connection) ?? connection.maker;
+  if (!state || startUp.restoring) return;
+  const mayBeBoot = state.tree ? state.tree.isBooting : state.birth === 0 && startUp.depth === 0;
+  if (mayBeBoot) (extrasOf(state).bootWires ??= []).push([signal, connection]);
 }
 
 /** A signal that is made at its first use, for a holder that was made when `wiring.entries` had this value. */

@@ -66,6 +66,8 @@ export class TreeCore {
   announcements: (() => void)[] = [];
   /** The nodes and connections with a lower serial number were made by the game's boot code. */
   bootEnd = 0;
+  /** Until the first step. */
+  isBooting = true;
 
   /** The living nodes whose start-up code has reached others. */
   readonly reachers: Set<NodeState> = new Set();

@@ -23,6 +23,8 @@ export interface Connection {
   readonly isLoaded: boolean;
 }
 
+export type ConnectionTest = (connection: Connection) => boolean;
+
 /** What signals, which belong to no tree, need to know of all trees. */
 export const wiring = {
   steps: 0,

@@ -62,8 +62,8 @@ const ledgers = new WeakMap<TreeCore, Map<string, Ledger>>();
 export interface Gifts {
   /** By unsaved field: its value, and what a new instance has there. */
   readonly fields: Map<string, readonly [value: unknown, usual: unknown]>;
-  /** The names of its unsaved children. */
-  readonly children: readonly string[];
+  /** The unsaved branches that were added to it, parents first, with the ties that freeing cuts. */
+  readonly below: readonly (readonly [state: NodeState, parent: NodeState, owner: NodeState | null])[];
 }
 
 /** The identities of one tree's nodes and resources, and what it has outside the tree, for one save group. */

@@ -3,9 +3,9 @@ import { isNode } from '../../base/protocol.ts';
 import * as S from '../../engine/node-state.ts';
 import type { NodeState } from '../../engine/node-state.ts';
 import { type Node, stateOf } from '../../engine/node.ts';
-import { nameAtBirth, originOf, setOrigin } from '../../engine/origin.ts';
+import { nameAtBirth, type Origin, originOf, setOrigin } from '../../engine/origin.ts';
 import { instancesIn } from '../values/components.ts';
-import type { Plan } from '../values/plan.ts';
+import { isSavedField, type Plan } from '../values/plan.ts';
 import { MissingNode } from './missing-node.ts';
 
 /**
@@ -35,6 +35,11 @@ export function hasPoolOrigin({ origin }: NodeState): boolean {
   return origin?.arrival === 'spawned' && origin.name[origin.name.lastIndexOf('/') + 1] === FIELD;
 }
 
+export function poolOrigin(maker: NodeState, field: string, nth: number): Omit<Origin, 'node'> {
+  const name = FIELD + encodeURIComponent(field);
+  return { maker: originOf(maker), arrival: 'spawned', name, nthOfName: nth, nthOfClass: nth };
+}
+
 const searched = new WeakSet<object>();
 
 /** Gives an origin to each node that `holder` has been handed at its start and that has never entered a tree. Returns those. */
@@ -47,20 +52,13 @@ export function noteStartingPool(holder: object, maker: NodeState, plan: Plan | 
       state.attachment ||
       !isPooled(state) ||
       hasPoolOrigin(state) ||
-      plan?.choice.saved.get(field) === false
+      (plan && !isSavedField(plan, field))
     )
       return [];
-    const name = FIELD + encodeURIComponent(field);
     const counts = (S.extrasOf(maker).spawnCounts ??= new Map());
-    const nth = counts.get(name) ?? 0;
-    counts.set(name, nth + 1);
-    state.origin = Object.assign(state.origin ?? { node: state }, {
-      maker: originOf(maker),
-      arrival: 'spawned' as const,
-      name,
-      nthOfName: nth,
-      nthOfClass: nth,
-    });
+    const nth = counts.get(FIELD + field) ?? 0;
+    counts.set(FIELD + field, nth + 1);
+    state.origin = Object.assign(state.origin ?? { node: state }, poolOrigin(maker, field, nth));
     return state;
   });
 }

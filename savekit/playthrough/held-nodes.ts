@@ -1,13 +1,14 @@
 import { isNode } from '../../base/protocol.ts';
 import { isTable } from '../../base/tables.ts';
 import { nodeIn } from '../../engine/callable.ts';
-import { extrasOf, type NodeState } from '../../engine/node-state.ts';
+import type { NodeState } from '../../engine/node-state.ts';
 import { hasLongList, noteReach } from '../../engine/start-up.ts';
 import { ownerOfPart } from '../model/sleep/part-owners.ts';
 import { mayMakeClosures } from '../values/closure-source.ts';
 import { homeOf, instancesIn } from '../values/components.ts';
 import { eachHeld } from '../values/held-objects.ts';
 import { isSavedField, type Plan } from '../values/plan.ts';
+import type { PreparedNodes } from './prepared-nodes.ts';
 
 /** The tables that many nodes may share, and that one look is enough for. */
 const searchedTables = new WeakSet<object>();
@@ -19,26 +20,27 @@ function nodeBehind(value: object): NodeState | null {
   return ownerOfPart(value) ?? null;
 }
 
-/** The other nodes that a node holds where no load sets them. Those that wait in a table are its pool. `plan` is undefined for an unsaved node. */
-function nodesHeldBy(state: NodeState, plan: Plan | undefined, searched: WeakSet<object>): NodeState[] {
+/** The other nodes that a node holds where no load sets them. `plan` is undefined for an unsaved node. */
+function nodesHeldBy(state: NodeState, plan: Plan | undefined, prepared: PreparedNodes): NodeState[] {
   const held: NodeState[] = [];
-  const add = (value: object, isListed = false): void => {
+  const add = (value: object, field: string, isListed: boolean): void => {
     const other = nodeBehind(value);
     if (!other || other === state) return;
     held.push(other);
-    if (isListed && other.birth === 0 && !other.parent) extrasOf(other).keeper = state;
+    if (other.birth === 0 && !other.parent && other.node === value)
+      prepared.note(state, { state: other, field, isListed });
   };
   eachHeld(state.node, plan, (value, key, isSaved) => {
     if (isSaved || typeof value === 'function' || (plan && isSavedField(plan, key))) return;
-    if (isNode(value) || !isTable(value)) add(value);
-    else for (const found of instancesIn({ value }, searched, nodeBehind)) add(found.value, true);
+    if (isNode(value) || !isTable(value)) add(value, key, false);
+    else for (const found of instancesIn({ value }, searchedTables, nodeBehind)) add(found.value, key, true);
   });
   return held;
 }
 
 /** For a node whose start-up code has run. That can find others where the engine does not see it, as in a static field. */
-export function noteHeldNodes(state: NodeState, plan: Plan | undefined): void {
-  const held = nodesHeldBy(state, plan, searchedTables);
+export function noteHeldNodes(state: NodeState, plan: Plan | undefined, prepared: PreparedNodes): void {
+  const held = nodesHeldBy(state, plan, prepared);
   const crowd = hasLongList(state) && mayMakeClosures(state.type) ? state.tree?.crowd : undefined;
   if (held.length === 0 && !crowd?.size) return;
   const reached = new Set(state.extras?.reached);

@@ -17,8 +17,9 @@ import { type Context, endRestore } from './context.ts';
 import { announceLoad, asLoadHook, Hooked } from './hooks.ts';
 import { type Resolution, resolveSnapshot, upgrade } from './prepare.ts';
 import { completeGlobals, restoreConstants } from './put-back.ts';
-import { needsRebuilding, partsOfLevel, passOnGifts, reconnect, resetWiring } from './rewire.ts';
+import { needsRebuilding, partsOf, passOnGifts, reconnect, resetWiring } from './rewire.ts';
 import { noteLoadedSharedState } from './shared-state.ts';
+import { TreeWatch } from './tree-watch.ts';
 import { beginWait, dropLapsedWaits, remember } from './waiting.ts';
 
 /** A tree has one group that owns the world, so between two of those the game has only changed its name. */
@@ -181,7 +182,7 @@ export class WorldLoad {
       : report;
   }
 
-  /** Finds the live nodes to reuse, and then once more without the level if that has to be built anew. */
+  /** Finds the live nodes to reuse, and then once more without those that have to be built anew. */
   #restoration(failures: Failures, entries?: EntryLoad): Restoration {
     const context = this.#context;
     const { core, ledger, ownsWorld, globals } = context;
@@ -210,8 +211,13 @@ export class WorldLoad {
       return restoration;
     };
     const first = make();
-    this.#isRebuilt = ownsWorld && needsRebuilding(context, first);
-    return this.#isRebuilt ? make(partsOfLevel(level!)) : first;
+    const keepers = ownsWorld ? TreeWatch.of(core).prepared.spentKeepers(first.bound) : [];
+    this.#isRebuilt = ownsWorld && needsRebuilding(context, first, keepers);
+    const tops = [
+      ...(this.#isRebuilt ? [level!] : []),
+      ...keepers.filter(({ groups }) => groups.has(ledger.group)),
+    ];
+    return tops.length > 0 ? make(new Set(tops.flatMap(partsOf))) : first;
   }
 
   /** What a world has beside its nodes. */

@@ -5,7 +5,6 @@ import { noteOngoing } from '../model/ongoing/note-ongoing.ts';
 import { isSaved } from '../model/ongoing/timers.ts';
 import { Reach } from '../model/reach.ts';
 import type { Restoration } from '../restore/restoration.ts';
-import type { SaveHooks } from '../values/hooks.ts';
 import { journal } from '../values/journal.ts';
 import type { Context } from './context.ts';
 import { noteWiringBy } from './starting-nodes.ts';
@@ -38,11 +37,7 @@ export class OwedStartUp {
     const { nodes, objects } = new Reach(ledger, [], false).searchWorld(outside(), [], false);
     // The nodes that have waited get their dictionaries from the restore.
     const dicts = [...nodes.flatMap((state) => (this.#hasWaited(state) ? [] : state.node)), ...objects];
-    // What a dictionary leaves out is not saved, so that code is what sets it.
-    const holders = [...nodes.map(({ node }) => node), ...objects].filter(
-      (holder: SaveHooks) => !(holder.saveToDict && holder.loadFromDict),
-    );
-    const putBack = journal(holders, ledger.tables.catalogue, dicts);
+    const putBack = journal([...nodes.map(({ node }) => node), ...objects], ledger.tables.catalogue, dicts);
     // The restore sees to the tweens of the nodes that have waited.
     const putBackTweens = noteOngoing(nodes.filter((state) => !this.#hasWaited(state)));
     const { state: rolls } = tree.random;

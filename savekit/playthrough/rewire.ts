@@ -148,11 +148,21 @@ function unsavedSuccessors({ core, group }: Ledger, losses: readonly Loss[]): Ma
 }
 
 /** Whether start-up code in the level, which would not run again, had got hold of a node that has to be made again, or would have. */
-export function needsRebuilding({ core, ledger }: Context, { bound }: Restoration): boolean {
+export function needsRebuilding(
+  { core, ledger }: Context,
+  { bound }: Restoration,
+  spentKeepers: readonly NodeState[],
+): boolean {
   const level = core.currentScene;
   const { resolved } = bound;
-  const open = level && bound.rowOf(level) >= 0 ? bound.openRows() : [];
-  if (!level || open.length === 0) return false;
+  if (!level || bound.rowOf(level) < 0) return false;
+  const staysInLevel = (state: NodeState): boolean =>
+    (bound.rowOf(state) >= 0 || !state.groups.has(ledger.group)) &&
+    isWithin(state, level) &&
+    !isTraveller(state, level);
+  if (spentKeepers.some(staysInLevel)) return true;
+  const open = bound.openRows();
+  if (open.length === 0) return false;
   const rowOf = rowFinder(bound, open);
   // Only those that are there at the start of a level can have been missed by its start-up code.
   const early = open.filter((row) => resolved.templates[row]?.parent && !resolved.index.origins[row]);
@@ -166,15 +176,14 @@ export function needsRebuilding({ core, ledger }: Context, { bound }: Restoratio
       mayHoldCrowd ||
       lossesIn(reached ?? []).some(({ dead }) => rowOf(dead) !== undefined) ||
       listedGroups.names.some((group) => earlyGroups.has(group));
-    const survives = bound.rowOf(state) >= 0 || !state.groups.has(ledger.group);
-    if (isWired && survives && isWithin(state, level) && !isTraveller(state, level)) return true;
+    if (isWired && staysInLevel(state)) return true;
   }
   return false;
 }
 
-/** The nodes of a level that go with it when it is built anew: all but those that have come from elsewhere. */
-export function partsOfLevel(level: NodeState): Set<NodeState> {
-  return new Set(branchOf(level).filter((state) => !isTraveller(state, level)));
+/** The nodes of a branch that go when it is built anew: all but those that have come from elsewhere. */
+export function partsOf(top: NodeState): NodeState[] {
+  return branchOf(top).filter((state) => !isTraveller(state, top));
 }
 
 /** Whether it is, or is below, a node that the level has not made. */
@@ -226,10 +235,10 @@ export function reconnect(
     if (!next) continue;
     list[position] = next;
     if (successors.has(dead.node)) continue;
+    completeGifts(dead, next, bound);
     moveConnections(dead.node, next.node, moves);
     handOverKit(dead.node, next.node, (maker) => !(stateOf(maker as Node).flags & FREED));
     filler.loader.inPlace.kits.rewire(next.node);
-    completeGifts(dead, next, ledger);
     addSuccessors(successors, [dead, next]);
     addComponents(successors, dead.node, next.node);
     pairs.push([dead, next]);
@@ -265,7 +274,7 @@ export function passOnGifts({ ledger }: Context, { bound }: Restoration): void {
   const rowOf = rowFinder(bound, bound.newRows());
   for (const { dead } of losses) {
     const next = bound.nodeAt(rowOf(dead) ?? -1);
-    if (next) giveGifts(dead, next, ledger);
+    if (next) giveGifts(dead, next, bound);
   }
 }
 

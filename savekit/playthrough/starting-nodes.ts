@@ -6,14 +6,22 @@ import { catalogueOf, type ProjectCatalogue } from '../model/catalogue.ts';
 import { Ledger } from '../model/ledger.ts';
 import { noteStartingPool } from '../model/pools.ts';
 import { notePartOwner } from '../model/sleep/part-owners.ts';
-import { componentsOf, mayHoldClosures, noteComponents, noteWiring } from '../values/components.ts';
+import { derived } from '../snapshot/derived.ts';
+import type { Plan } from '../values/plan.ts';
+import {
+  componentsOf,
+  instancesIn,
+  mayHoldClosures,
+  noteComponents,
+  noteWiring,
+} from '../values/components.ts';
 import { someHeld } from '../values/held-objects.ts';
 import { mayMakeClosures } from '../values/closure-source.ts';
 import { noteHeldNodes } from './held-nodes.ts';
+import { PreparedNodes } from './prepared-nodes.ts';
 
 type Test = (state: NodeState) => boolean;
 
-const NONE: NodeState[] = [];
 const ALL: Test = () => true;
 
 /** Whether a value may be or hold a component, or a node for a pool. */
@@ -21,8 +29,16 @@ function mayBeNew(value: object): boolean {
   return isData(value) && !(isNode(value) && stateOf(value as Node).birth !== 0);
 }
 
+/** Whether a new instance holds a node that is not its child. */
+const preparesNodes = derived(({ info: { spare } }: Plan): boolean =>
+  instancesIn(spare, new WeakSet(), isNode).some(
+    ({ value }) => value !== spare && !stateOf(value as Node).parent,
+  ),
+);
+
 /** Notes what each node comes with: as it first enters a tree, and again when its start-up code has run. */
 export class StartingNodes {
+  readonly prepared: PreparedNodes = new PreparedNodes();
   readonly #core: TreeCore;
   #starting: NodeState[] = [];
   /** Those whose start-up code may hand closures to their branches. */
@@ -49,7 +65,8 @@ export class StartingNodes {
     noteComponents(node, state.serial, catalogue, 'met');
     const hasStartUp = node._ready !== undefined || node._enterTree !== undefined;
     if (hasStartUp && mayMakeClosures(state.type)) this.#wirers.push(state);
-    if (hasStartUp) this.#holders.push(state);
+    if (hasStartUp || (plan && preparesNodes(plan))) this.#holders.push(state);
+    if (state.extras?.keeper) this.prepared.noteEntry(state);
     if (!plan) return;
     plan.info.noteNew(node);
     const hasNodes = plan.orphanSlots.length > 0;
@@ -65,12 +82,13 @@ export class StartingNodes {
     if (this.#starting.push(starter) === 1) this.#firstSerial = serials.next;
   }
 
-  /** For those that have run their start-up code. Returns the nodes that they have been given for pools. */
-  finish(hasStarted: Test = ALL): NodeState[] {
+  /** For those that have run their start-up code. In a restore, a node that they have been given for later may take over a row. */
+  finish(hasStarted: Test = ALL, takesOver?: Test): void {
     if (this.#wirers.length > 0) this.#noteWiring(hasStarted);
     if (this.#holders.length + this.#core.crowd.size > 0) this.#noteHeld(hasStarted);
+    if (takesOver) this.prepared.offer(hasStarted, takesOver);
     const starting = this.#starting;
-    if (starting.length === 0) return NONE;
+    if (starting.length === 0) return;
     this.#starting = starting.filter((state) => !hasStarted(state));
     const catalogue = this.#catalogue;
     const mayHavePools = this.#firstSerial < serials.next;
@@ -84,7 +102,7 @@ export class StartingNodes {
       if (mayHavePools) for (const each of noteStartingPool(state.node, state, plan)) pooled.push(each);
     }
     this.#core.hasLooseNodes ||= pooled.length > 0;
-    return pooled;
+    if (takesOver) pooled.forEach(takesOver);
   }
 
   /** For start-up code that is still running. */
@@ -100,7 +118,7 @@ export class StartingNodes {
       if (!hasStarted(state)) this.#holders.push(state);
       else if (!(state.flags & FREED)) {
         const isSaved = ledgers.some(({ group }) => state.groups.has(group));
-        noteHeldNodes(state, isSaved ? this.#catalogue.planOrNone(state.type) : undefined);
+        noteHeldNodes(state, isSaved ? this.#catalogue.planOrNone(state.type) : undefined, this.prepared);
       }
     }
     if (this.#holders.length === 0) crowd.clear();

@@ -16,6 +16,7 @@ import { eachSignal } from '../model/signals.ts';
 import { Activities, type Activity } from './activity.ts';
 import { AsyncStartUp } from './async-start-up.ts';
 import type { Context } from './context.ts';
+import type { PreparedNodes } from './prepared-nodes.ts';
 import { StartingNodes } from './starting-nodes.ts';
 import { noteBooted, welcome } from './welcome.ts';
 
@@ -42,6 +43,10 @@ export class TreeWatch implements TreeObserver {
     return (core.observer ??= new TreeWatch(core)) as TreeWatch;
   }
 
+  get prepared(): PreparedNodes {
+    return this.#starting.prepared;
+  }
+
   admit(
     child: NodeState,
     parent: NodeState,
@@ -58,7 +63,7 @@ export class TreeWatch implements TreeObserver {
     if (!state) return;
     if (this.world) welcome(this.world, state, isFirstEntry && state === child, () => enter(state), failures);
     else enter(state);
-    this.#endOwedCode();
+    this.noteResumed();
   }
 
   isUnannounced(state: NodeState): boolean {
@@ -97,6 +102,7 @@ export class TreeWatch implements TreeObserver {
       wiring.startUpConnections === 0 || isMenu(states[0], this.#core) ? [] : Ledger.allOf(this.#core);
     for (const state of states) {
       this.#async.noteFreed(state);
+      this.prepared.noteFreed(state);
       if (own && !own.savedTypes.has(state.type) && state.groups.has(own.group))
         own.savedTypes.add(state.type);
       if (state.flags & DISPLACED && this.world?.ledger.chunks.size) this.world.ledger.dropChunk(state);
@@ -118,7 +124,7 @@ export class TreeWatch implements TreeObserver {
 
   findAbsent(parent: NodeState, name: string): NodeState | undefined {
     const found = this.#settling?.restoration!.findAbsent(parent, name);
-    this.#endOwedCode();
+    this.noteResumed();
     return found;
   }
 
@@ -128,7 +134,7 @@ export class TreeWatch implements TreeObserver {
 
   putInPlace(state: NodeState): void {
     this.#settling?.restoration!.putInPlace(state);
-    this.#endOwedCode();
+    this.noteResumed();
   }
 
   postpones(state: NodeState, enteredAt: number): boolean {
@@ -136,22 +142,27 @@ export class TreeWatch implements TreeObserver {
   }
 
   noteUnready(state: NodeState): void {
-    for (const { restoration } of this.activities.stack) restoration?.readyOrder.readyAround(state);
-    this.#endOwedCode();
+    for (const { restoration } of this.activities.stack) restoration?.readyOrder.noteLookUp(state);
+    this.noteResumed();
+  }
+
+  noteResumed(): void {
+    for (const { owed } of this.activities.stack) owed?.undoIfOver();
   }
 
   bringIn(parent: NodeState): void {
     this.#settling?.restoration!.bringInAround(parent);
-    this.#endOwedCode();
+    this.noteResumed();
   }
 
-  finishStartUp(hasStarted: (state: NodeState) => boolean): NodeState[] {
-    return this.#starting.finish(hasStarted);
+  finishStartUp(hasStarted: (state: NodeState) => boolean, takesOver: (state: NodeState) => boolean): void {
+    this.#starting.finish(hasStarted, takesOver);
   }
 
   noteCapture(): void {
     if (this.#core.walks === 0 && !this.#settling) this.#starting.finish();
     else this.#starting.noteClosuresSoFar();
+    if (this.world && !this.#settling) this.prepared.nameAdded(this.world.ledger.group);
   }
 
   settle(failures: Failures): void {
@@ -164,11 +175,6 @@ export class TreeWatch implements TreeObserver {
     const { stack } = this.activities;
     for (let i = stack.length - 1; i >= 0; i--) if (stack[i]!.restoration?.isSettling) return stack[i];
     return undefined;
-  }
-
-  /** The game code that asked for a node goes on, and what that does counts. */
-  #endOwedCode(): void {
-    for (const { owed } of this.activities.stack) owed?.undoIfOver();
   }
 }
 

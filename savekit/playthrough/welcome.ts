@@ -83,9 +83,8 @@ function catchUp(context: Context, tops: readonly NodeState[], failures: Failure
   const restoration = restorationOf(context, capture, options, failures);
   const standIns = [...inside].flatMap(({ node }) => owedItemsOf(node));
   activities.enter({ kind: 'return', ledger, phase: 'change', restoration, owed }, (activity) => {
-    asLoadHook(() =>
-      withoutRolls(context, () => restoration.run(() => new Lifecycle(core, failures).readyNow(tops))),
-    );
+    const ready = (): void => tops.forEach((top) => new Lifecycle(core, failures).resume(top));
+    asLoadHook(() => withoutRolls(context, () => restoration.run(ready)));
     owed.freeStrays(tops, restoration);
     const successors = succeedOwedItems(standIns);
     if (successors.size > 0)

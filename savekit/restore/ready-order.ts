@@ -1,22 +1,29 @@
 import type { Failures } from '../../base/failures.ts';
-import { serials } from '../../base/protocol.ts';
 import { Lifecycle } from '../../engine/lifecycle.ts';
-import { isWithin, type NodeState, SETTLED } from '../../engine/node-state.ts';
+import * as S from '../../engine/node-state.ts';
+import type { NodeState } from '../../engine/node-state.ts';
 import { startUp } from '../../engine/start-up.ts';
+import { onFirstUse } from './first-need.ts';
 import { type RowNodes, TAKEN_OVER, UNCHANGED } from './row-nodes.ts';
 
 /**
- * A node that play added met a parent that was ready. A restore lets both enter at once, so that every `_ready` finds
- * every node. But such a node gets its own `_ready` afterwards, or when start-up code looks it up. Unless it was looked
- * up, the handlers that have been connected meanwhile hear of its entry first.
+ * A node that play added, a _latecomer_, met a level that was ready. A restore lets both enter at once, so that every
+ * `_ready` finds every node. But a latecomer gets its own `_ready` afterwards, or when start-up code needs it. The
+ * handlers that were connected meanwhile hear of its entry, unless the code that connected them has found it.
  */
 export class ReadyOrder {
   readonly #bound: RowNodes;
   readonly #failures: Failures;
-  /** The tops of the branches that have been passed over, each with the next serial number after its entry. */
+  /** The latecomers that have been passed over, each with the next serial number after its entry. */
   readonly #postponed = new Map<NodeState, number>();
+  /** Those that start-up code has needed, and that have got ready before their turn. */
+  readonly #early = new Set<NodeState>();
+  /** The nodes that start-up code has looked up too soon, each with what ends the watch for its first use. */
+  readonly #watched = new Map<NodeState, () => void>();
+  /** By node: what its start-up code has reached, as far as that has been asked. */
+  readonly #reached = new Map<NodeState, [length: number, states: Set<NodeState>]>();
   #hasReadyCode: boolean | undefined;
-  /** The top of the branch that is getting ready. What play added after it was not there for its `_ready`, and must wait. */
+  /** The latecomer that is getting ready. What play added after it was not there for its `_ready`, and must wait. */
   #current: NodeState | null = null;
 
   constructor(bound: RowNodes, failures: Failures) {
@@ -25,51 +32,115 @@ export class ReadyOrder {
   }
 
   postpones(state: NodeState, enteredAt: number): boolean {
-    const bound = this.#bound;
-    this.#hasReadyCode ??= hasReadyCode(bound);
-    const row = this.#hasReadyCode ? bound.rowOf(state) : -1;
-    if (row < 0 || bound.how[row] === TAKEN_OVER) return false;
-    const arrival = bound.resolved.index.origins[row]?.arrival;
-    if (arrival === 'spawned' || arrival === 'booted') return false;
-    this.#postponed.set(state, enteredAt);
+    if (!this.#isLatecomer(state)) return false;
+    const isOwed = this.#early.has(state) ? !this.#postponed.has(state) : !(state.flags & S.SETTLED);
+    if (isOwed) this.#postponed.set(state, enteredAt);
     return true;
   }
 
-  /** Readies those that have been passed over so far. Returns whether there were any. */
+  /** Announces and readies those that have been passed over so far. Returns whether there were any. */
   readyNext(): boolean {
-    const tops = [...this.#postponed.keys()];
-    for (const top of tops) this.#ready(top, true);
+    for (const state of this.#watched.keys()) this.#endWatch(state);
+    const tops = [...this.#postponed];
+    for (const [top, enteredAt] of tops) {
+      if (!this.#postponed.delete(top)) continue;
+      const isUnheard = this.#early.delete(top) || !(top.flags & S.SETTLED);
+      this.#within(top, (lifecycle) => {
+        if (isUnheard) this.#announce(top, enteredAt, lifecycle);
+        if (top.parent && top.parent.flags & S.SETTLED) lifecycle.resume(top, enteredAt);
+      });
+    }
     return tops.length > 0;
   }
 
-  /** Readies the branches that a node is in, from the outermost on. */
+  /** For a node that start-up code has looked up. While an ancestor still owes its `_ready`, only a use of it counts. */
+  noteLookUp(state: NodeState): void {
+    const [top] = this.#watched.has(state) ? [] : this.#latecomersAround(state);
+    if (!top) return;
+    if (!owesReadyAbove(top)) return this.readyAround(state);
+    const start = (): void => {
+      this.#endWatch(state);
+      this.readyAround(state);
+      this.#bound.ledger.core.observer!.noteResumed();
+    };
+    this.#watched.set(state, onFirstUse(state.node, start));
+  }
+
+  /** Readies the latecomers that a node is or is within. */
   readyAround(state: NodeState): void {
-    const unready: NodeState[] = [];
-    for (let each: NodeState | null = state; each?.tree && !(each.flags & SETTLED); each = each.parent)
-      unready.push(each);
-    for (const each of unready.reverse())
-      if (!this.#current || isWithin(each, this.#current)) this.#ready(each, false);
+    for (const top of this.#latecomersAround(state)) if (!(top.flags & S.SETTLED)) this.#readyEarly(top);
   }
 
   /** For a placed node that play has moved. It was ready before the `_ready` that asks for it, wherever it is now. */
   readyMoved(state: NodeState): void {
-    const asker = startUp.running;
-    if (!asker || !(asker.flags & SETTLED) || !state.tree || state.flags & SETTLED) return;
+    if (!isAskedByReady() || !state.tree || state.flags & S.SETTLED) return;
     let top = state;
-    while (!(top.parent!.flags & SETTLED)) top = top.parent!;
-    if (!this.#postponed.has(top)) this.#postponed.set(top, serials.next);
-    this.#ready(top, false);
+    while (!(top.parent!.flags & S.SETTLED)) top = top.parent!;
+    this.#readyEarly(top);
   }
 
-  #ready(top: NodeState, announces: boolean): void {
-    const enteredAt = this.#postponed.get(top);
-    if (enteredAt === undefined) return;
-    this.#postponed.delete(top);
+  #isLatecomer(state: NodeState): boolean {
+    const bound = this.#bound;
+    this.#hasReadyCode ??= hasReadyCode(bound);
+    const row = this.#hasReadyCode && state.flags & S.ADDED_LATE ? bound.rowOf(state) : -1;
+    const arrival = bound.resolved.index.origins[row]?.arrival;
+    return row >= 0 && bound.how[row] !== TAKEN_OVER && arrival !== 'spawned' && arrival !== 'booted';
+  }
+
+  /** The unready ones that the running code may have met, from the outermost on. */
+  #latecomersAround(state: NodeState): NodeState[] {
+    const tops: NodeState[] = [];
+    const current = this.#current;
+    for (let each: NodeState | null = state; each?.tree && !(each.flags & S.SETTLED); each = each.parent) {
+      const isDue = this.#postponed.has(each) || (isAskedByReady() && this.#bound.rowOf(each) > 0);
+      if (isDue && this.#isLatecomer(each) && (!current || S.isWithin(each, current))) tops.push(each);
+    }
+    return tops.reverse();
+  }
+
+  #readyEarly(top: NodeState): void {
+    if (this.#isLatecomer(top)) this.#early.add(top);
+    if (this.#watched.size > 0) for (const state of S.branchOf(top)) this.#endWatch(state);
+    this.#within(top, (lifecycle) => lifecycle.resume(top, this.#postponed.get(top)));
+  }
+
+  #announce(top: NodeState, enteredAt: number, lifecycle: Lifecycle): void {
+    lifecycle.announce(top, enteredAt, ({ serial, maker }, state) => {
+      if (serial < Math.max(enteredAt, state.serial)) return false;
+      return !maker || !(S.isWithin(maker, top) || this.#hasReached(maker, top));
+    });
+  }
+
+  #within(top: NodeState, work: (lifecycle: Lifecycle) => void): void {
     const outer = this.#current;
     this.#current = top;
-    new Lifecycle(this.#bound.ledger.core, this.#failures, false).resume(top, enteredAt, announces);
+    work(new Lifecycle(this.#bound.ledger.core, this.#failures, false));
     this.#current = outer;
   }
+
+  #hasReached(maker: NodeState, state: NodeState): boolean {
+    const reached = maker.extras?.reached ?? [];
+    const [length, states] = this.#reached.get(maker) ?? [0, new Set()];
+    for (const each of reached.slice(length)) states.add(each);
+    this.#reached.set(maker, [reached.length, states]);
+    return states.has(state);
+  }
+
+  #endWatch(state: NodeState): void {
+    this.#watched.get(state)?.();
+    this.#watched.delete(state);
+  }
+}
+
+/** False of `_enterTree`, which finds no node ready. */
+function isAskedByReady(): boolean {
+  return !!startUp.running && !!(startUp.running.flags & S.SETTLED);
+}
+
+function owesReadyAbove({ parent }: NodeState): boolean {
+  for (let each = parent; each; each = each.parent)
+    if (each.flags & S.OWED_READY && each.node._ready) return true;
+  return false;
 }
 
 function hasReadyCode({ nodes, how }: RowNodes): boolean {

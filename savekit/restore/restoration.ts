@@ -12,6 +12,7 @@ import { setGroups } from '../../engine/settings.ts';
 import type { Signal } from '../../engine/signal.ts';
 import { startUp } from '../../engine/start-up.ts';
 import { forgetReadings, type Ledger } from '../model/ledger.ts';
+import { hasPoolOrigin } from '../model/pools.ts';
 import { sleepersOf } from '../model/sleep/sleepers.ts';
 import { ID } from '../snapshot/records-index.ts';
 import { replaceFrom } from '../values/replace.ts';
@@ -402,8 +403,10 @@ export class Restoration {
     const hasStarted = (state: NodeState): boolean =>
       state.serial >= bound.firstSerial || (bound.rowOf(state) > 0 && !(state.flags & S.OWED_READY));
     // Like a spawn, such a takeover needs settling and the last word.
-    for (const state of core.observer?.finishStartUp(hasStarted) ?? [])
-      if (this.#spawns.meetPooled(state)) core.gameCalls++;
+    core.observer?.finishStartUp(
+      hasStarted,
+      (state) => this.#spawns.meetPooled(state) && ++core.gameCalls > 0,
+    );
     return this.#spawns.matchTheRest();
   }
 
@@ -545,9 +548,9 @@ export class Restoration {
     const { core } = this.bound.ledger;
     for (const state of states) {
       if (state.flags & S.FREED) continue;
-      // A restart would have it waiting in its pool.
-      if (state.extras?.keeper?.tree && state.tree && state.origin?.arrival !== 'spawned')
-        detach(state, this.failures);
+      // A restart would have it waiting in its keeper's field.
+      const isPrepared = state.origin?.arrival !== 'spawned' || hasPoolOrigin(state);
+      if (state.extras?.keeper?.tree && state.tree && isPrepared) detach(state, this.failures);
       else destroy(state, this.failures, isMenu(state, core) ? 0 : S.RETIRED, core);
     }
     // The game holds these, and will add them again.

@@ -65,7 +65,8 @@ export class Spawns {
 
   /** For a node that start-up code has made for a pool. Returns whether it has taken over a row. */
   meetPooled(state: NodeState): boolean {
-    const row = state.parent || this.#bound.rowOf(state) >= 0 ? -1 : this.#find(state, null, [M.BY_ORIGIN]);
+    const mayMatch = this.#bound.hasSpawnedRows && !state.parent && this.#bound.rowOf(state) < 0;
+    const row = mayMatch ? this.#find(state, null, [M.BY_ORIGIN]) : -1;
     if (row >= 0) this.#settle(row, state);
     return row >= 0;
   }

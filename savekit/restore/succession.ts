@@ -17,6 +17,13 @@ function signalIn(holder: unknown, keys: readonly string[]): Signal | null {
   return holder instanceof Signal ? holder : null;
 }
 
+/** By each signal of one holder, the same signal of another. */
+export function counterparts(old: object, next: object): Map<Signal<any>, Signal<any> | null> {
+  const signals = new Map<Signal<any>, Signal<any> | null>();
+  eachSignal(old, (signal, keys) => void signals.set(signal, signalIn(next, keys)));
+  return signals;
+}
+
 /** Moves the connections that `moves` picks from the signals of one holder to those of another. `fresh` shows what constructors have connected for the second. */
 export function moveConnections(
   old: object,

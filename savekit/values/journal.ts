@@ -1,5 +1,6 @@
 import { isBuiltIn, prototypeOf } from '../../base/built-ins.ts';
 import { Memento } from '../../base/memento.ts';
+import { NOTHING } from '../snapshot/records.ts';
 import type { Catalogue } from './catalogue.ts';
 import { loadDict, peekReading } from './dictionaries.ts';
 import { areLikeCopies } from './alike.ts';
@@ -48,7 +49,11 @@ function noteFields(holder: object, plan: Plan): () => void {
     if (typeof value !== 'symbol')
       engine[plan.keys[slot]!] = fixed instanceof FixedMath ? fixed.make() : value;
   });
-  const fields = plan.keys.slice(plan.engineCount).map((key) => [key, peek(holder, key)] as const);
+  // What a dictionary leaves out is not saved.
+  const saved = (holder as SaveHooks).saveToDict && peekReading(holder, plan)?.values;
+  const fields = plan.keys.flatMap((key, slot) =>
+    slot < plan.engineCount || saved?.[slot] === NOTHING ? [] : [[key, peek(holder, key)] as const],
+  );
   const extras = Object.fromEntries(extraKeysOf(holder, plan)?.map((key) => [key, peek(holder, key)]) ?? []);
   return () => {
     fillExtras(holder, plan, extras, false);

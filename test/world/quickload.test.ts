@@ -1,6 +1,6 @@
 import { checkpoint } from 'savekit';
 import { Node, Node3D, Signal } from 'savekit/engine';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { type Game, launch, projectWith, SAVED, spawn } from '../support/world.ts';
 
 interface Story {
@@ -280,15 +280,70 @@ describe('a node of boot code that play has freed', () => {
     },
   });
 
-  test('is warned of if boot code had given it an unsaved child', () => {
-    const warn = vi.spyOn(console, 'warn').mockImplementation(() => {});
-    onTestFinished(() => warn.mockRestore());
-    const game = boot((_, hero) => (hero.addChild(new Node()).name = 'Camera'));
-    game.tree.step(0);
-    const bytes = game.save();
-    game.at('Hero').free();
-    game.load(bytes);
-    expect(warn.mock.calls).toEqual([[expect.stringMatching(/Camera.*make it saveable/)]]);
+  inEachWay('has the unsaved branch that boot code had added', [['Camera', 'Shadow'], ['Lens'], true, 1, 1], {
+    ...story,
+    boot: () =>
+      boot((game, hero) => {
+        class Camera extends Node {
+          shakes = 0;
+          constructor(readonly fov: number) {
+            super();
+          }
+          _ready() {
+            this._target = this.getParent();
+            this.addChild(new Node()).name = 'Lens';
+            this.getTree().stepped.connect(() => this.shakes++, { owner: this });
+          }
+        }
+        hero.addChild(Object.assign(new Camera(1), { name: 'Camera' }));
+      }),
+    since(game) {
+      game.at('Hero').free();
+      game.tree.step(0);
+    },
+    after(game) {
+      const camera = game.at('Hero/Camera');
+      camera.shakes = 0;
+      game.tree.step(0);
+      const names = [game.childNames('Hero').sort(), game.childNames('Hero/Camera')];
+      return [...names, camera._target === game.at('Hero'), camera.fov, camera.shakes];
+    },
+  });
+
+  describe.each(['before', 'after'])('to whom boot code had tied connections, %s it added him,', (moment) => {
+    let heard: string[];
+    let jump: Signal;
+    inEachWay('has each of them once', ['built', 'boot', 'own'], {
+      boot() {
+        const bus = (jump = new Signal());
+        class Runner extends Node {
+          fell = new Signal();
+          constructor() {
+            super();
+            bus.connect(() => this.isInsideTree() && heard.push('built'), { owner: this });
+          }
+        }
+        const game = launch(projectWith({ Runner }));
+        const hero = new Runner();
+        if (moment === 'after') spawn(game.root, hero, 'Hero');
+        bus.connect(() => heard.push('boot') && hero.fell.emit(), { owner: hero });
+        hero.fell.connect(() => heard.push('own'), { owner: hero });
+        if (moment === 'before') spawn(game.root, hero, 'Hero');
+        return game;
+      },
+      before() {},
+      since(game) {
+        game.at('Hero').free();
+        jump.emit();
+      },
+      after() {
+        heard = [];
+        jump.emit();
+        return heard.sort(
+          (a, b) => ['built', 'boot', 'own'].indexOf(a) - ['built', 'boot', 'own'].indexOf(b),
+        );
+      },
+    });
   });
 });
 
@@ -311,6 +366,84 @@ inEachWay('a pool in an unsaved field keeps the node that a load takes out', [tr
   },
   since: (game) => game.at('Range/Gun').fire(),
   after: (game) => [game.at('Range/Gun').fire().isInsideTree(), game.at('Range/Gun').getChildCount()],
+});
+
+describe.each([
+  ['a level', 'Lair', true],
+  ['a level without the tag', 'Lair', false],
+  ['a node beside the level', 'Summoner', true],
+])('a node that %s has made for later', (_, path, isTagged) => {
+  class Dragon extends Node {
+    hp = 9;
+  }
+  const dragon = () => {
+    const node = new Dragon();
+    node.addToGroup('saveable');
+    return node;
+  };
+  class ByReady extends Node {
+    _ready() {
+      this._next = dragon();
+      this._queue = [dragon(), dragon()];
+    }
+  }
+  class ByConstructor extends Node {
+    _next = dragon();
+    _queue = [dragon(), dragon()];
+  }
+
+  describe.each(Object.entries({ 'in _ready': ByReady, 'in its constructor': ByConstructor }))(
+    '%s',
+    (__, Keeper) => {
+      const boot = () => {
+        const isLevel = path === 'Lair';
+        const level = { name: 'Lair', type: isLevel ? Keeper : Node, ...(isTagged && SAVED) };
+        const game = launch(projectWith({ Dragon, Keeper }, { level }));
+        if (!isLevel) spawn(game.root, new Keeper(), path);
+        return game;
+      };
+      const summon = (game: Game) => game.at(path).addChild(game.at(path)._next);
+      const after =
+        (...steps: ((game: Game) => unknown)[]) =>
+        (game: Game) => {
+          game.enter('level');
+          for (const step of steps) step(game);
+        };
+
+      for (const [fate, end] of Object.entries({ hurt: (node) => node.hp--, killed: (node) => node.free() }))
+        inEachWay(`is new again, if play has since added and ${fate} it`, [9, 1], {
+          boot,
+          since: (game) => end(summon(game)),
+          after: (game) => [summon(game).hp, game.at(path).getChildCount()],
+        });
+
+      inEachWay('is the one in the tree, if play had added it', [8, true, 1], {
+        boot,
+        before: after((game) => summon(game).hp--),
+        since: (game) => game.at(path)._next.free(),
+        after(game) {
+          const { _next } = game.at(path);
+          return [_next.hp, _next === game.at(path).getChildren()[0], game.at(path).getChildCount()];
+        },
+      });
+
+      inEachWay('is another, if play had put one in its place', [9, 2], {
+        boot,
+        before: after(
+          (game) => summon(game).hp--,
+          (game) => game.save(),
+          (game) => (game.at(path)._next = dragon()),
+        ),
+        after: (game) => [summon(game).hp, game.at(path).getChildCount()],
+      });
+
+      inEachWay('is back in the list that play has since taken it off', [2, 0], {
+        boot,
+        since: (game) => game.at(path).addChild(game.at(path)._queue.pop()),
+        after: (game) => [game.at(path)._queue.length, game.at(path).getChildCount()],
+      });
+    },
+  );
 });
 
 describe('what afterLoad connects', () => {

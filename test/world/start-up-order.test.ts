@@ -96,6 +96,58 @@ describe.each(Object.entries(WAYS))('after %s', (_, interrupt) => {
     expect(at('L')._seen).not.toContain(undefined);
   });
 
+  describe('a radar that lists the wolves before their level is ready', () => {
+    const withRadar = (look: (wolf) => unknown) => {
+      class Pack extends Node {
+        kills = 0;
+        _ready() {
+          this._nav = 'mesh';
+          this.childEnteredTree.connect((wolf) => wolf.died.connect(() => this.kills++, { owner: this }));
+        }
+      }
+      class Tracked extends Wolf {
+        hp = 3;
+        _fur = null;
+        _ready() {
+          super._ready();
+          this._fur = this.addChild(Object.assign(new Node(), { name: 'Fur' }));
+        }
+        get coat() {
+          return this._fur?.name;
+        }
+        brush() {
+          return this._fur?.name;
+        }
+      }
+      class Radar extends Node {
+        _ready() {
+          this._seen = this.getTree().getNodesInGroup('wolves').map(look);
+        }
+      }
+      const game = inLevel({ Pack, Tracked }, Pack, [{ name: 'Radar', type: Radar }]);
+      spawn(game.at('L'), new Tracked(), 'Wolf').addToGroup('wolves');
+      const { at } = interrupt(game);
+      at('L/Wolf').died.emit();
+      expect(at('L').kills).toBe(1);
+      return at;
+    };
+
+    test('leaves each to find the level ready', () => {
+      const at = withRadar((wolf) => [wolf.hp, wolf.name, wolf.died.connect(() => {})]);
+      expect(at('L/Wolf')._nav).toBe('mesh');
+      expect(Object.getOwnPropertyNames(at('L/Wolf'))).toEqual(['died', 'hp', '_fur', '_nav']);
+    });
+
+    test.each([
+      ['a method', (wolf) => wolf.brush()],
+      ['a getter', (wolf) => wolf.coat],
+      ['an unsaved field', (wolf) => wolf._fur.name],
+      ['a child', (wolf) => wolf.getNodeOrNull('Fur').name],
+    ])('gets one ready if it uses %s', (_, look) => {
+      expect(withRadar(look)('L/Radar')._seen.filter((name) => name !== 'Fur')).toEqual([]);
+    });
+  });
+
   describe('a dead boss', () => {
     const log: string[] = [];
     class Boss extends Node {

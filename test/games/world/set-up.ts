@@ -1,4 +1,5 @@
 import type { Node } from 'savekit/engine';
+import { stateOf } from '../../../engine/node.ts';
 import { START_UP } from '../game.ts';
 import { isLatecomer, labelOf } from './nodes.ts';
 import type { World } from './world.ts';
@@ -12,9 +13,10 @@ export function withSetUp(Base: any, world: World): any {
     _ready() {
       super._ready?.();
       const parent = this.getParent();
-      // Start-up code that looks a latecomer up gets it ready at that moment.
+      // Start-up code that needs a latecomer gets it ready at that moment.
       const isOwed = isLatecomer(this as any) && '_gear' in parent && !world.runner.isIn(START_UP);
-      if (isOwed && !(parent._gear && this._isGreeted))
+      const isKnown = this._isGreeted || stateOf(parent).extras?.reached?.includes(stateOf(this as any));
+      if (isOwed && !(parent._gear && isKnown))
         world.runner.fail('ready', parent._gear ? 'unheard' : 'early', labelOf(this as any));
       this._gear = { size: 1 };
       this.childEnteredTree.connect(greet, { owner: this });
