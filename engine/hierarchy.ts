@@ -9,6 +9,7 @@ import {
   branchOf,
   childrenOf,
   DYING,
+  enlistPlaced,
   EXITING,
   extrasOf,
   FREED,
@@ -18,6 +19,7 @@ import {
   type NodeState,
   placedIn,
   QUEUED,
+  RETIRED,
   WAITING,
   WALK,
 } from './node-state.ts';
@@ -110,6 +112,8 @@ export function addChild(parent: NodeState, child: NodeState): void {
     startUp.restoring?.observer?.bringIn(parent);
     // What that has set off may have replaced it.
     parent = access.stateOf(parent.node);
+    // The game could not see that the records have it below the child, and they have the last word.
+    if (startUp.restoring?.observer?.protects(child) && isWithin(parent, child)) return;
   }
   assertCanAdopt(parent, child);
   const core = parent.tree;
@@ -236,6 +240,16 @@ export function destroy(
     if (state.extras?.reached) core?.reachers.delete(state);
   }
   observer?.noteFreed(dying);
+}
+
+/** Undoes `destroy` for one node, which then is outside the tree and has no children. */
+export function revive(state: NodeState, owner: NodeState | null, core: TreeCore): void {
+  state.flags &= ~(FREED | DYING | QUEUED | RETIRED);
+  state.owner = owner;
+  if (owner) enlistPlaced(state);
+  if (state.origin) state.origin.node = state;
+  if (state.extras) state.extras.wiredUntil = null;
+  if (state.extras?.reached) core.reachers.add(state);
 }
 
 function assertFreeable(state: NodeState): void {

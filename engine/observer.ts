@@ -13,6 +13,8 @@ export interface TreeObserver {
     enter: (state: NodeState) => void,
     failures: Failures,
   ): void;
+  /** Whether a waiting node is about to enter without `admit`, as it was added to a branch that was still entering. */
+  isUnannounced(state: NodeState): boolean;
   /** A node that has not been ready yet is entering, and none of its code has run. */
   noteEntry(state: NodeState): void;
   /** Game code is about to run. `starter` is the node whose `_ready` it is, or that deferred it in its start-up. */
@@ -36,10 +38,12 @@ export interface TreeObserver {
   postpones(state: NodeState, enteredAt: number): boolean;
   /** Game code has looked up a node that is not ready, in a restore. */
   noteUnready(state: NodeState): void;
+  /** The game code that asked for a node goes on, and what that does counts. */
+  noteResumed(): void;
   /** Start-up code needs a node that is outside the tree. A running restore that has yet to let it enter does so now. */
   bringIn(parent: NodeState): void;
-  /** The nodes from this serial number on have started, in a restore. Returns the nodes that they have made for pools. */
-  finishStartUp(firstSerial: number): NodeState[];
+  /** Some nodes have run their start-up code, in a restore. `takesOver` is asked of each node that they have made for later. */
+  finishStartUp(hasStarted: (state: NodeState) => boolean, takesOver: (state: NodeState) => boolean): void;
   /** A capture is about to run, perhaps within start-up code or a deferred call. */
   noteCapture(): void;
   /** No branch is entering or exiting the tree, and no deferred call is running. */

@@ -66,9 +66,13 @@ export class TreeCore {
   announcements: (() => void)[] = [];
   /** The nodes and connections with a lower serial number were made by the game's boot code. */
   bootEnd = 0;
+  /** Until the first step. */
+  isBooting = true;
 
   /** The living nodes whose start-up code has reached others. */
   readonly reachers: Set<NodeState> = new Set();
+  /** The nodes whose transforms the running start-up code has used, and that it has not listed as reached. */
+  readonly crowd: Set<NodeState> = new Set();
 
   observer: TreeObserver | null = null;
   /** Whether the game may hold nodes of this tree outside it. */

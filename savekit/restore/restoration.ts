@@ -12,6 +12,7 @@ import { setGroups } from '../../engine/settings.ts';
 import type { Signal } from '../../engine/signal.ts';
 import { startUp } from '../../engine/start-up.ts';
 import { forgetReadings, type Ledger } from '../model/ledger.ts';
+import { hasPoolOrigin } from '../model/pools.ts';
 import { sleepersOf } from '../model/sleep/sleepers.ts';
 import { ID } from '../snapshot/records-index.ts';
 import { replaceFrom } from '../values/replace.ts';
@@ -27,7 +28,7 @@ import { type LoadReport, reportWith } from './report.ts';
 import type { Resolved } from './resolved.ts';
 import { type LiveNodes, reuseLive } from './reuse.ts';
 import { Rounds } from './rounds.ts';
-import { CREATED, PINNED, REUSED, RowNodes, UNCHANGED } from './row-nodes.ts';
+import { CREATED, REUSED, RowNodes, UNCHANGED } from './row-nodes.ts';
 import { orderSiblings } from './sibling-order.ts';
 import { Spares } from './spares.ts';
 import { Spawns } from './spawns.ts';
@@ -118,8 +119,9 @@ export class Restoration {
     this.filler = new Filler(bound, options, failures);
     this.#ongoing = new OngoingLoader(bound, this.filler.loader, options);
     options.nodes?.forEach((state, row) => {
-      if (state && resolved.specs[row] && !options.rebuilt?.has(state))
-        bound.bind(row, state, options.pinned?.has(state) ? PINNED : REUSED);
+      if (!state || !resolved.specs[row]) return;
+      if (!options.rebuilt?.has(state)) bound.bind(row, state, REUSED);
+      if (options.pinned?.has(state)) bound.pinned.add(row);
     });
     if (options.live) this.left = reuseLive(bound, options.live);
     else bound.disordered.fill(1);
@@ -395,10 +397,16 @@ export class Restoration {
   /** Returns whether that may have run more. */
   #afterStartUp(): boolean {
     this.#options.afterStartUp?.();
-    const { core } = this.bound.ledger;
+    const { bound } = this;
+    const { core } = bound.ledger;
+    // Start-up code that has set off the restore is still running.
+    const hasStarted = (state: NodeState): boolean =>
+      state.serial >= bound.firstSerial || (bound.rowOf(state) > 0 && !(state.flags & S.OWED_READY));
     // Like a spawn, such a takeover needs settling and the last word.
-    for (const state of core.observer?.finishStartUp(this.bound.firstSerial) ?? [])
-      if (this.#spawns.meetPooled(state)) core.gameCalls++;
+    core.observer?.finishStartUp(
+      hasStarted,
+      (state) => this.#spawns.meetPooled(state) && ++core.gameCalls > 0,
+    );
     return this.#spawns.matchTheRest();
   }
 
@@ -540,9 +548,9 @@ export class Restoration {
     const { core } = this.bound.ledger;
     for (const state of states) {
       if (state.flags & S.FREED) continue;
-      // A restart would have it waiting in its pool.
-      if (state.extras?.keeper?.tree && state.tree && state.origin?.arrival !== 'spawned')
-        detach(state, this.failures);
+      // A restart would have it waiting in its keeper's field.
+      const isPrepared = state.origin?.arrival !== 'spawned' || hasPoolOrigin(state);
+      if (state.extras?.keeper?.tree && state.tree && isPrepared) detach(state, this.failures);
       else destroy(state, this.failures, isMenu(state, core) ? 0 : S.RETIRED, core);
     }
     // The game holds these, and will add them again.
