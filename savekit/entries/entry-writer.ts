@@ -125,7 +125,7 @@ export function isFreed(value: object): boolean {
 export function writeEntries(
   table: EntryTable,
   entries: readonly Written[],
-  { isLink, rounds, precedent, start }: WriteOptions,
+  { isLink, rounds, precedent, start, shared }: WriteOptions,
 ): Copy {
   const { host } = table;
   const writer = new EntryWriter(table, entries, !isLink);
@@ -149,7 +149,8 @@ export function writeEntries(
     },
     rounds,
   );
-  const loose: object[] = [{}, ...writer.loose];
+  const [byName = {}, starts = {}] = writer.loose;
+  const loose: object[] = shared ? [{}, byName, starts, shared] : [{}, ...writer.loose];
   try {
     values.writeLoose(loose);
     start?.(out);
@@ -176,6 +177,8 @@ interface WriteOptions {
   /** Whether `precision` applies. */
   readonly rounds?: boolean;
   readonly precedent?: Precedent | undefined;
+  /** The classes' shared defaults that play has changed. They follow the entries. */
+  readonly shared?: object | undefined;
   /** Writes rows. */
   readonly start?: (out: RecordsWriter) => void;
 }

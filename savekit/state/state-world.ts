@@ -19,6 +19,7 @@ import { DEFAULT_GROUP, type Snapshot, snapshotOf } from '../snapshot/snapshot.t
 import type { Precedent } from '../snapshot/value-output.ts';
 import { restoreAssetMembers } from '../values/asset-members.ts';
 import type { Catalogue } from '../values/catalogue.ts';
+import { byPlace, type Constant } from '../values/constants.ts';
 import type { ResolvedValues } from '../values/resolved-values.ts';
 import type { Content } from './content.ts';
 
@@ -87,7 +88,7 @@ export class StateWorld implements World {
   }
 
   others(): object[] {
-    return [];
+    return this.#changedDefaults().map(({ object }) => object);
   }
 
   whenWhole(action: () => void): void {
@@ -104,7 +105,8 @@ export class StateWorld implements World {
     this.#phase = 'saving';
     try {
       emit(this.#saves.beforeSave, failures);
-      const options = { rounds: !precedent, precedent, start: writeRoot };
+      const shared = byPlace(this.#changedDefaults());
+      const options = { rounds: !precedent, precedent, start: writeRoot, shared };
       if (failures.errors.length === 0)
         snapshot = this.#snapshotOf(
           header(),
@@ -134,7 +136,11 @@ export class StateWorld implements World {
     failures.attempt(() => {
       restoreAssetMembers(saved.records.assets, this.catalogue);
       const load = this.#entries.plan(resolved);
-      this.#entries.load(load, failures, () => loadValues(resolved, load, [], failures));
+      this.#entries.load(load, failures, () => {
+        // The save has a word only on those that play had changed by then.
+        for (const constant of this.#changedDefaults()) constant.restore();
+        loadValues(resolved, load, [], failures);
+      });
       load.loader.runAfterLoad(failures);
       this.#entries.runAfterLoad(failures);
     });
@@ -151,6 +157,11 @@ export class StateWorld implements World {
   newGame(onLoaded: () => void): LoadReport {
     const { records } = writeEntries(this.#entries.table, [], { start: writeRoot });
     return this.load(this.#snapshotOf(headerWith({}, 0, 0, this.version), records), onLoaded);
+  }
+
+  /** The shared defaults that play has changed, but for those whose state is that of an entry. */
+  #changedDefaults(): Constant[] {
+    return this.catalogue.constants.changed().filter(({ object }) => !this.#entries.table.homes.has(object));
   }
 
   #snapshotOf(header: SaveHeader, records: Records): Snapshot {

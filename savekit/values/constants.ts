@@ -147,6 +147,12 @@ export class Constants {
   }
 }
 
+/** Some constants by their places, for the loose values of a save. */
+export function byPlace(constants: readonly Constant[]): Record<string, object> | undefined {
+  const entries = constants.map(({ className, path, object }) => [`${className}/${path}`, object]);
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
 function isHeldAsObject(value: object, catalogue: Catalogue): boolean {
   if (isNode(value) || catalogue.project.pathOfAsset(value) !== undefined) return false;
   if (catalogue.project.classOf(value.constructor)?.isEngines) return false;
