@@ -1,9 +1,7 @@
-import { dataAt } from './built-ins.ts';
 import { ownLineage } from './class-source.ts';
-import { buildOnDummies, type Reach, reachOf } from './create-reach.ts';
 import { describeError } from './failures.ts';
 import { isReserved, methodAt } from './methods.ts';
-import { ENGINE_FIELDS, engineFieldsOf, isNode, isObject } from './protocol.ts';
+import { ENGINE_FIELDS, engineFieldsOf, isNode } from './protocol.ts';
 import { tearDownBuiltBy } from './spare-teardown.ts';
 
 export type Class<T extends object = object> = new (...args: never[]) => T;
@@ -89,12 +87,6 @@ export function fieldsOf(instance: object): string[] {
   return [...engineFieldsOf(instance), ...Object.keys(instance), ...accessorsOf(instance)];
 }
 
-/** The fields in which two instances hold the very same object. */
-function objectsSharedBy(a: object, b: object): object {
-  const keys = Object.keys(a).filter((key) => isObject(dataAt(a, key)) && dataAt(a, key) === dataAt(b, key));
-  return Object.fromEntries(keys.map((key) => [key, dataAt(a, key)]));
-}
-
 /** What a class needs of its project. */
 interface ClassHost {
   readonly hasTeardowns: boolean;
@@ -119,9 +111,6 @@ export class ClassInfo {
   /** If only its holder can make an instance: what its constructor threw without arguments. */
   needsHolder: string | undefined;
   readonly #host: ClassHost;
-  readonly #reach: Reach;
-  /** The subclass that is built on dummies. By it an instance is known as a spare one, even if it joins a list and then throws. */
-  #trial: Function | undefined;
   #spare: object | undefined;
   #isHollow = false;
 
@@ -134,7 +123,6 @@ export class ClassInfo {
     this.takesArguments = options.create !== undefined || ownLineage(type).some(({ length }) => length > 0);
     for (const option of ['create', 'dispose'] as const)
       if (typeof (options[option] ?? Object) !== 'function') this.refuse(`${option} must be a function.`);
-    this.#reach = options.create ? reachOf(options.create) : 'nothing';
     for (const [key, accessor] of Object.entries(options.accessors ?? {}))
       if (typeof accessor?.get !== 'function' || typeof accessor.set !== 'function')
         this.refuse(`the accessor "${key}" needs the functions get and set.`);
@@ -184,20 +172,12 @@ export class ClassInfo {
 
   /** Call it again when another class gets a teardown. */
   tearDownSpare(): void {
-    if (this.#spare) this.#tearDown(this.#spare);
-  }
-
-  #tearDown(instance: object): void {
-    if (this.#host.hasTeardowns) tearDownBuiltBy(instance, (type) => this.#host.classOf(type));
-  }
-
-  /** Whether its `create` passes on something of the game's. */
-  get borrows(): boolean {
-    return this.#reach !== 'nothing';
+    const host = this.#host;
+    if (this.#spare && host.hasTeardowns) tearDownBuiltBy(this.#spare, (type) => host.classOf(type));
   }
 
   isSpare(object: object): boolean {
-    return object === this.#spare || (!!this.#trial && object instanceof this.#trial);
+    return object === this.#spare;
   }
 
   /** Its own and those of its bases. */
@@ -214,7 +194,7 @@ export class ClassInfo {
     return [this, ...this.#host.lineageOf(Object.getPrototypeOf(this.type))];
   }
 
-  /** Whether its constructor needs real values, the class has a teardown, or `create` may change the game, so that the spare instance lacks most fields. */
+  /** Whether its constructor needs real values, or the class has a teardown, so that the spare instance has only the fields that the options name. */
   get isHollow(): boolean {
     return this.spare && this.#isHollow;
   }
@@ -239,19 +219,15 @@ export class ClassInfo {
 
   #makeSpare(): object {
     const { type, options } = this;
-    let shared: object = {};
     try {
-      // A constructor that needs undoing, or a `create` that may change the game, must run only for the game and for loads.
-      if (!this.disposer) {
-        const [trial, hasActed] = this.borrows ? this.#buildTrial() : [];
-        if (!hasActed && this.#reach !== 'acts') return this.#isolate(() => this.make(() => ({})));
-        shared = objectsSharedBy(trial!, this.#buildTrial()[0]);
-      }
+      const build = (): object => this.make(() => ({}));
+      // A constructor that needs undoing must run only for the game and for loads.
+      if (!this.disposer) return this.#host.sceneGraph?.isolate(build) ?? build();
     } catch (error) {
       if (!options.create && (!this.takesArguments || isNode(type.prototype))) throw error;
       if (!options.create) this.needsHolder = describeError(error);
     }
-    const hollow = Object.assign(this.#makeEmpty(), shared);
+    const hollow = this.#makeEmpty();
     const named = NAME_LISTS.map((option) => options[option] ?? []).flat();
     for (const key of [
       ...named,
@@ -261,19 +237,6 @@ export class ClassInfo {
       if (!(key in hollow) && !engineFieldsOf(hollow).includes(key)) hollow[key] = undefined;
     this.#isHollow = true;
     return hollow;
-  }
-
-  #buildTrial(): [instance: object, hasActed: boolean] {
-    const type = (this.#trial ??= class extends this.type {});
-    type.prototype.constructor = this.type;
-    const trial = this.#isolate(() => buildOnDummies(type));
-    this.#tearDown(trial[0]);
-    return trial;
-  }
-
-  #isolate<T>(build: () => T): T {
-    const { sceneGraph } = this.#host;
-    return sceneGraph ? sceneGraph.isolate(build) : build();
   }
 
   #makeEmpty(): Record<string, unknown> {

@@ -22,7 +22,7 @@ export function classSourceOf(type: Function): string {
 const TEXT_OR_COMMENT = /\/\/.*|\/\*[^]*?\*\/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/g;
 
 /** Without its comments and quoted text. */
-export function bareSourceOf(type: Function): string {
+function bareSourceOf(type: Function): string {
   return Function.prototype.toString.call(type).replace(TEXT_OR_COMMENT, ' ');
 }
 

@@ -114,7 +114,8 @@ function savedKeysOf(object: object, catalogue: Catalogue): readonly string[] | 
 
 /**
  * The places of an object and of all that it holds now, parents first. It does not go into an object that
- * `isForeign` picks.
+ * `isForeign` picks. A shared default that it holds only through instances of the class has no place: a load
+ * knows it by that class, and a patch may change it.
  */
 export function placesIn(
   top: object,
@@ -126,6 +127,30 @@ export function placesIn(
   // Every spare instance must be built before the lists that it may join are read.
   for (const name of catalogue.project.contents.class)
     catalogue.planOrNone(catalogue.project.classNamed(name)!.type);
+  const walk = (skips?: Skips): Place[] => walkPlaces(top, catalogue, never, isForeign, entersFrozen, skips);
+  // The defaults are read after this walk, which takes the spare instances out of the game's lists.
+  const places = walk();
+  const { byObject } = catalogue.constants;
+  const isDefault: Skips = (value, holder) =>
+    !!byObject.get(value)?.plans.some(({ info }) => isWithin(holder, info.type));
+  return places.some(({ object, parent }) => isDefault(object as object, parent)) ? walk(isDefault) : places;
+}
+
+type Skips = (value: object, holder: Place | null) => boolean;
+
+function isWithin(place: Place | null, type: Function): boolean {
+  while (place && !(place.object instanceof type)) place = place.parent;
+  return !!place;
+}
+
+function walkPlaces(
+  top: object,
+  catalogue: Catalogue,
+  never: readonly string[],
+  isForeign: (place: Place) => boolean,
+  entersFrozen: boolean,
+  skips?: Skips,
+): Place[] {
   const places = [new Place(top, null, '')];
   const known = new Map<unknown, Place>([[top, places[0]!]]);
   const { sceneGraph } = catalogue.project;
@@ -143,7 +168,7 @@ export function placesIn(
   const add = (value: unknown, holder: Place, key: string): void => {
     if (!isObject(value) || isNode(value) || catalogue.project.pathOfAsset(value) !== undefined) return;
     const shared = known.get(value);
-    if (!shared && sceneGraph?.canBePlaced(value) === false) return;
+    if (!shared && (skips?.(value, holder) || sceneGraph?.canBePlaced(value) === false)) return;
     if (shared) (holder.held ??= new Map()).set(key, shared);
     else known.set(value, places[places.push(new Place(value, holder, key)) - 1]!);
   };

@@ -72,6 +72,7 @@ export abstract class Saves {
   /** Makes the present state the one that `newGame` goes back to. */
   markStart(): void {
     this.#front.entries.markStart();
+    this.#front.world.markStart?.();
   }
 
   /** Captures at the call, and resolves once the write is durable. */

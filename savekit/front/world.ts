@@ -25,6 +25,8 @@ export interface World extends EntryHost {
   readonly isInMenu?: boolean;
   /** Tells when the game is about to leave for a menu. Returns the function that ends the listening. */
   beforeMenu?(listener: () => void): () => void;
+  /** Notes for a new game what it has besides the entries. */
+  markStart?(): void;
   /** Runs an action as soon as the world can be captured, which is mostly at once. */
   whenWhole(action: () => void): void;
   /** Captures with all hooks. A snapshot with a `precedent` stays in memory, and is not rounded. */

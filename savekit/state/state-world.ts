@@ -153,9 +153,16 @@ export class StateWorld implements World {
     return report;
   }
 
+  markStart(): void {
+    const shared = byPlace(this.#changedDefaults());
+    // The spread reads `objects` now, and lets go of the writer.
+    this.#entries.startOfWorld = { ...writeEntries(this.#entries.table, [], { start: writeRoot, shared }) };
+  }
+
   /** It loads a save that has no entries. */
   newGame(onLoaded: () => void): LoadReport {
-    const { records } = writeEntries(this.#entries.table, [], { start: writeRoot });
+    const { records } =
+      this.#entries.startOfWorld ?? writeEntries(this.#entries.table, [], { start: writeRoot });
     return this.load(this.#snapshotOf(headerWith({}, 0, 0, this.version), records), onLoaded);
   }
 

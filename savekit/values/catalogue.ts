@@ -103,11 +103,11 @@ export class Catalogue<Content extends Registry = Registry> {
     if (this.#constants?.byObject.has(object)) this.#constants = undefined;
   }
 
-  /** The same for the parts of a tracked object that classes have only through `create`. */
+  /** The same for the parts of a tracked object that classes may have only through `create`, such as `world.map`. */
   noteTrackedParts(places: readonly { readonly object: unknown }[]): void {
     const { byObject } = this.constants;
     for (const { object } of places)
-      if (byObject.get(object as object)?.plans.every(({ info }) => info.borrows))
+      if (byObject.get(object as object)?.plans.every(({ info }) => info.options.create))
         this.noteTracked(object as object);
   }
 

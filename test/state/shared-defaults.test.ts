@@ -5,8 +5,8 @@ import { FRONTS } from './support.ts';
 
 type MakeSaves = (typeof FRONTS)[number][1];
 
-function game(makeSaves: MakeSaves, { isTracked = true, format = jsonFormat() } = {}) {
-  const TRIBE = { anger: 0, totems: [] as Totem[] };
+function game(makeSaves: MakeSaves, { isTracked = true, format = jsonFormat(), anger = 0 } = {}) {
+  const TRIBE = { anger, totems: [] as Totem[] };
   const standing = new Set<Totem>();
   class Totem {
     height = 1;
@@ -52,8 +52,54 @@ describe.each(FRONTS)('a default that instances share, with %s', (_, makeSaves) 
     expect([b.TRIBE.anger, b.world.goblins[0].tribe === b.TRIBE]).toEqual([3, true]);
   });
 
+  function withGoblin(anger = 0) {
+    const saves = game(makeSaves, { isTracked: false, anger });
+    saves.world.goblins.push(new saves.Goblin());
+    saves.track('world', saves.world);
+    return saves;
+  }
+
+  test('is saved when the instance that the world started with is gone', () => {
+    const [a, b] = [withGoblin(), withGoblin()];
+    a.TRIBE.anger = 3;
+    a.world.goblins.pop();
+    b.loadFromMemory(a.saveInMemory());
+    expect([b.TRIBE.anger, b.world.goblins]).toEqual([3, []]);
+    b.newGame();
+    expect([b.TRIBE.anger, b.world.goblins[0].tribe === b.TRIBE]).toEqual([0, true]);
+  });
+
+  test('takes a patch when the world starts with an instance, unless play has changed it', () => {
+    const [old, patched] = [withGoblin(1), withGoblin(5)];
+    patched.loadFromMemory(old.saveInMemory());
+    expect(patched.TRIBE.anger).toBe(5);
+    old.TRIBE.anger = 2;
+    patched.loadFromMemory(old.saveInMemory());
+    expect(patched.TRIBE.anger).toBe(2);
+  });
+
+  test.each([false, true])('starts a new game as at markStart (the world has an instance: %s)', (hasOne) => {
+    const saves = hasOne ? withGoblin() : game(makeSaves);
+    saves.TRIBE.anger = 2;
+    saves.markStart();
+    saves.TRIBE.anger = 3;
+    saves.newGame();
+    expect(saves.TRIBE.anger).toBe(2);
+  });
+
+  test("holds an entry's own object again after markStart and a new game", () => {
+    const saves = game(makeSaves);
+    const camp = { fire: { heat: 1 } };
+    saves.track('camp', camp);
+    const tribe = Object.assign(saves.TRIBE, { fire: camp.fire });
+    saves.markStart();
+    tribe.fire = { heat: ++camp.fire.heat };
+    saves.newGame();
+    expect([tribe.fire === camp.fire, camp.fire.heat]).toEqual([true, 1]);
+  });
+
   test('loads in four ways', async () => {
-    const play = ({ TRIBE }: ReturnType<typeof game>) => void TRIBE.anger++;
+    const play = ({ TRIBE }: ReturnType<typeof game>) => TRIBE.anger++;
     await assertLoadsFourWays(() => game(makeSaves), { arrange: play, disturb: play });
   });
 });

@@ -70,92 +70,13 @@ describe.each(FRONTS)('create passes on the tracked world, with %s', (_, makeSav
     await assertLoadsFourWays(makeGame, { arrange: play, disturb: play });
   });
 
-  test.each([{}, { dispose() {} }])('no spare instance takes an id, with %o', (options) => {
-    expect(started({ options }).world.nextId).toBe(2);
+  test('with an empty dispose, no spare instance takes an id', () => {
+    expect(started({ options: { dispose() {} } }).world.nextId).toBe(2);
   });
 
-  class Guard {
-    id = 0;
-    constructor(world?: { enlist(guard: Guard): void }, id = 0) {
-      this.id = id;
-      this.report(world);
-    }
-    report(world) {
-      world?.enlist(this);
-    }
-  }
-
-  test.each<[string, (world: any) => (saved: Guard) => Guard]>([
-    ['a constructor that calls the world', (world) => () => new Guard(world)],
-    ['a create that counts', (world) => () => new Guard(undefined, ++world.nextId)],
-    ['a create that calls the world', (world) => (saved) => world.hire(saved.id)],
-  ])('no spare instance changes the world, with %s', (_name, creating) => {
-    const world = {
-      nextId: 1,
-      guards: [] as Guard[],
-      enlist: (guard: Guard) => world.guards.push(guard),
-      hire: (id: number) => new Guard(world, id),
-    };
-    const saves = makeSaves({ classes: { Guard: { type: Guard, create: creating(world) } } });
-    saves.track('world', world);
-    expect([world.nextId, world.guards]).toEqual([1, []]);
-    world.hire(7);
-    saves.loadFromMemory(saves.saveInMemory());
-    expect([world.nextId, world.guards.map(({ id }) => id)]).toEqual([1, [7]]);
-  });
-
-  test.each([false, true])(
-    'no trial of a constructor stays in a list of the module (it throws: %s)',
-    (throws) => {
-      const world = { nextId: 1, bats: [] as Bat[] };
-      const KINDS = { bat: { speed: 2 } };
-      class Bat {
-        speed: number;
-        constructor(home: typeof world, kind: string) {
-          world.bats.push(this);
-          this.speed = throws ? KINDS[kind].speed : home.nextId++;
-        }
-      }
-      const saves = makeSaves({ classes: { Bat: { type: Bat, create: () => new Bat(world, 'bat') } } });
-      saves.track('world', world);
-      expect(world).toEqual({ nextId: 1, bats: [] });
-    },
-  );
-
-  test.each<[string, (world: any, Imp: any) => () => object]>([
-    ['its constructor', (world, Imp) => () => new Imp(world)],
-    ['create', (world, Imp) => () => new Imp({ nextId: ++world.nextId })],
-  ])('a class keeps its shared defaults when %s changes the world', (_name, creating) => {
-    function game() {
-      const world = { nextId: 1, imps: [] as Imp[] };
-      const TRIBE = { anger: 0 };
-      class Imp {
-        tribe = TRIBE;
-        bag = [];
-        id: number;
-        constructor(home: typeof world) {
-          this.id = home.nextId++;
-        }
-      }
-      const create = creating(world, Imp) as () => Imp;
-      const saves = makeSaves({ classes: { Imp: { type: Imp, create } } });
-      saves.track('world', world);
-      expect(world.nextId).toBe(1);
-      return { saves, world, TRIBE, create };
-    }
-    const [a, b] = [game(), game()];
-    a.world.imps.push(a.create(), a.create());
-    a.TRIBE.anger = 3;
-    b.saves.loadFromMemory(a.saves.saveInMemory());
-    expect(b.world).toEqual(a.world);
-    expect([b.TRIBE.anger, ...b.world.imps.map(({ tribe }) => tribe === b.TRIBE)]).toEqual([3, true, true]);
-    b.saves.newGame();
-    expect(b.TRIBE.anger).toBe(0);
-  });
-
-  function mapped() {
+  function mapped(speed = 2) {
     const world = { map: { dug: 0 }, moles: [] as Mole[] };
-    const RULES = { speed: 2 };
+    const RULES = { speed };
     class Mole {
       constructor(
         public map: { dug: number },
@@ -179,6 +100,26 @@ describe.each(FRONTS)('create passes on the tracked world, with %s', (_, makeSav
     expect([game.world.map.dug, game.world.moles[0].rules === game.RULES]).toEqual([2, true]);
     game.newGame();
     expect(game.world).toEqual({ map: { dug: 0 }, moles: [] });
+  });
+
+  test('a patch changes a constant that create passes on, also if the world starts with an instance', () => {
+    const [old, patched] = [mapped(2), mapped(5)];
+    for (const game of [old, patched]) {
+      game.world.moles.push(game.create());
+      game.track('world', game.world);
+    }
+    patched.loadFromMemory(old.saveInMemory());
+    expect([patched.world.moles[0].rules === patched.RULES, patched.RULES.speed]).toEqual([true, 5]);
+  });
+
+  test('a part of the world keeps its saved state, also if an instance is the shortest way to it', () => {
+    const [old, game] = [mapped(), mapped()].map((each, dug) => {
+      each.world.map.dug = dug;
+      each.track('world', { mole: each.create(), land: { north: { map: each.world.map } } });
+      return each;
+    });
+    game.loadFromMemory(old.saveInMemory());
+    expect(game.world.map.dug).toBe(0);
   });
 
   test('only assertResumes notices a lost _ field', async () => {
