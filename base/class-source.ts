@@ -19,11 +19,18 @@ export function classSourceOf(type: Function): string {
     .join('\n');
 }
 
-const TEXT_OR_COMMENT = /\/\/.*|\/\*[^]*?\*\/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/g;
+const TEXT_OR_COMMENT = /\/\/.*|\/\*[^]*?\*\/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`(?:\\[^]|[^`\\])*`/g;
 
-/** Without its comments and quoted text. */
+/** Without comments and quoted text, which a minifier may put in backticks. The code in a template stays. */
+function bare(code: string): string {
+  return code.replace(
+    TEXT_OR_COMMENT,
+    (text) => (text[0] === '`' && text.match(/(?<=\$)\{[^{}]*\}/g)?.join('')) || ' ',
+  );
+}
+
 function bareSourceOf(type: Function): string {
-  return Function.prototype.toString.call(type).replace(TEXT_OR_COMMENT, ' ');
+  return bare(Function.prototype.toString.call(type));
 }
 
 /** Also as esbuild and TypeScript write them for older targets. */
@@ -59,9 +66,10 @@ function withoutBlocks(code: string): string {
 }
 
 const DECLARES = /(?<=^|[;\n])\s*([a-z$][\w$]*)\s*(?=$|[;\n]|=(?![=>]))/gi;
-const ASSIGNS = /(?<=^|[;,\n])\s*this\.([\w$]+)\s*=(?!=)/g;
-/** As a compiler writes a field for older targets. */
-const DEFINES = /(?:Field|Property)\(this, ?["']([\w$]+)/g;
+/** A minifier moves statements into the head of an `if` or `for` that follows them. */
+const ASSIGNS = /(?<=^|[;,=\n]|\b(?:if|for)\()\s*this\.([\w$]+)\s*=(?!=)/g;
+/** As a compiler writes a field for older targets, also once a minifier has renamed its function. */
+const DEFINES = /(?:Field|Property|[{};,][\w$]{1,3})\(this, ?["'`]([\w$]+)["'`]/g;
 
 /** The fields that a class declares, or that its constructor sets whatever happens. */
 export function fieldsDeclaredBy(type: Function): string[] {
@@ -123,7 +131,7 @@ const builtFields = new WeakMap<Function, [string, string][]>();
 /** The fields that start as `new Body()` or as a list of nothing but such, each with the name of that class. */
 export function fieldsBuiltBy(type: Function): [key: string, className: string][] {
   if (builtFields.has(type)) return builtFields.get(type)!;
-  const code = sourceBesideMethods(type).replace(TEXT_OR_COMMENT, ' ');
+  const code = bare(sourceBesideMethods(type));
   const fields = [...code.matchAll(BUILDS)].flatMap(({ 0: text, 1: key, 2: list, 3: name, index }) => {
     const items = list ? enclosed(code, index + text.indexOf('[') + 1).replace(/\([^()]*\)/g, '') : '';
     if (/,\s*(?!new )\S/.test(items)) return [];
@@ -141,10 +149,21 @@ export function isTelling(name: string): boolean {
   return name.length > 2;
 }
 
+/** The callback of a list's method has ended when the constructor returns. */
+const LASTING_ARROW =
+  /(?<!\.(?:forEach|map|flatMap|filter|find|some|every|reduce|sort)\(\s*(?:\([^()]*\)|[\w$]+)\s*)=>\s*(\{)?/g;
+
+function namesInClosures(code: string): string[] {
+  return [...code.matchAll(LASTING_ARROW)].flatMap(({ 0: text, 1: isBlock, index }) => {
+    const rest = enclosed(code, index + text.length);
+    return (isBlock ? rest : rest.split(';')[0]!).match(/(?<![.\w$])[\w$]+/g) ?? [];
+  });
+}
+
 /** The `#private` fields, and the variables of closures, in which a constructor keeps what `new Body()` or `addBody()` gives it. */
 export function hidingPlacesOf(type: Function, className: string): string[] {
-  const code = sourceBesideMethods(type).replace(TEXT_OR_COMMENT, ' ');
-  const inClosures = code.match(/=>.*/s)?.[0].split(/[^\w$]/) ?? [];
+  const code = bare(sourceBesideMethods(type));
+  const inClosures = namesInClosures(code);
   const results = code.matchAll(
     /(#[\w$]+|(?<=(?:const|let|var) )[\w$]+)\s*=\s*(new )?(?:[\w$]+\.)*([\w$]+)\(/g,
   );

@@ -5,6 +5,7 @@ import { isFirstSight } from '../snapshot/first-sight.ts';
 import type { TypedArray } from '../snapshot/typed-arrays.ts';
 import type { Catalogue } from './catalogue.ts';
 import type { SaveDict } from './hooks.ts';
+import { isSaveable } from './is-saveable.ts';
 import type { MathType } from './math.ts';
 
 /** The properties that a game has put on a math value or a typed array. */
@@ -87,7 +88,7 @@ export function setAdded(value: object, key: string, item: unknown, catalogue: C
 /** The added properties that a save holds. `known` has objects that need no second look. */
 export function savedAddedTo(value: object, catalogue: Catalogue, known: Set<unknown> = new Set()): string[] {
   return addedTo(value, catalogue).filter(
-    (key) => mayBeAdded(value, key, catalogue) && catalogue.isSaveable((value as SaveDict)[key], known),
+    (key) => mayBeAdded(value, key, catalogue) && isSaveable((value as SaveDict)[key], catalogue, known),
   );
 }
 

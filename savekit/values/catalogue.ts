@@ -1,20 +1,18 @@
 import { prototypeOf } from '../../base/built-ins.ts';
 import type { ClassInfo } from '../../base/class-info.ts';
-import { isNode, isObject } from '../../base/protocol.ts';
 import type { Registry } from '../../base/registry.ts';
 import { hookFailed } from '../errors.ts';
 import { isFirstSight } from '../snapshot/first-sight.ts';
 import { type Default, NOTHING } from '../snapshot/records.ts';
-import { typeOfArray } from '../snapshot/typed-arrays.ts';
 import { type Codecs, codecsOf } from './codecs.ts';
 import { noteComponentClasses } from './components.ts';
 import { Constants } from './constants.ts';
-import { contentOf, walkObjects } from './content.ts';
+import { walkObjects } from './content.ts';
 import { learnKit } from './find-kit.ts';
 import type { SaveDict } from './hooks.ts';
 import { FixedMath, type MathType, type MathTypes } from './math.ts';
 import { Plan } from './plan.ts';
-import { SavedAsset, SavedCoded, SavedObject } from './stand-ins.ts';
+import { SavedAsset } from './stand-ins.ts';
 
 /** What this layer needs done with nodes, of which it knows nothing. The engine's fields take a plan's first slots. */
 export interface NodeAccess {
@@ -129,31 +127,6 @@ export class Catalogue<Content extends Registry = Registry> {
     const isKnown =
       COLLECTIONS.includes(prototypeOf(object)) || this.project.classOf(object.constructor) !== undefined;
     return isKnown && this.project.pathOfAsset(object) === undefined;
-  }
-
-  /** Whether a save can hold a value, as far as lists and plain objects lead. `known` gains the objects of one that it can. */
-  isSaveable(value: unknown, known: Set<unknown>): boolean {
-    const { project } = this;
-    const found = new Set([value]);
-    for (const each of found) {
-      if (typeof each === 'symbol' && Symbol.keyFor(each) === undefined) return false;
-      if (Object(each) !== each || known.has(each) || project.asContent(each as object)) continue;
-      if (!isObject(each)) return false;
-      const prototype = prototypeOf(each);
-      if (COLLECTIONS.includes(prototype)) for (const inner of contentOf(each)) found.add(inner);
-      else if (
-        !(isNode(each) || this.isGameData(each) || this.math.of(each) || typeOfArray(each) >= 0) &&
-        !(
-          prototype === Date.prototype ||
-          this.codecs.forPrototype(prototype) ||
-          this.codecs.standInOf?.(each)
-        ) &&
-        ![SavedAsset, SavedCoded, SavedObject].some((type) => each instanceof type)
-      )
-        return false;
-    }
-    for (const each of found) known.add(each);
-    return true;
   }
 
   /** All the game's data that an object leads to. */

@@ -47,6 +47,13 @@ describe.each(FRONTS)('an object with dispose that a constructor makes, with %s'
         }
         find = () => world.bodies.at(-1);
       },
+      'a variable that no closure keeps': class {
+        find = () => world.bodies.at(-1);
+        constructor() {
+          const body = new Body();
+          [1, 2].forEach((step) => (body.x += step));
+        }
+      },
       'a #private field, through a function': class {
         #body = makeBody();
         find = () => this.#body;
@@ -95,17 +102,20 @@ describe.each(FRONTS)('an object with dispose that a constructor makes, with %s'
     expect(failureOf(() => saves.saveInMemory()).message).toMatch(/units\[0\] keeps a Body in #body.*_body/);
   });
 
-  test('is there once if its maker keeps it nowhere', () => {
-    const [a, b] = [game('nowhere'), game('nowhere')];
-    for (const x of [1, 2, 3]) a.spawn(x);
-    const bytes = a.saves.saveInMemory();
-    for (const { saves, world, physics } of [b, a, b]) {
-      saves.loadFromMemory(bytes);
-      expect([physics.size, ...world.bodies.map((body) => physics.has(body) && body.x)]).toEqual([
-        3, 1, 2, 3,
-      ]);
-    }
-  });
+  test.each(['nowhere', 'a variable that no closure keeps'])(
+    'is there once if its maker lets go of it: %s',
+    (kind) => {
+      const [a, b] = [game(kind), game(kind)];
+      for (const x of [1, 2, 3]) a.spawn(x);
+      const bytes = a.saves.saveInMemory();
+      for (const { saves, world, physics } of [b, a, b]) {
+        saves.loadFromMemory(bytes);
+        expect([physics.size, ...world.bodies.map((body) => physics.has(body) && body.x)]).toEqual([
+          3, 1, 2, 3,
+        ]);
+      }
+    },
+  );
 
   test.each(['a #private field, through a function', 'a closure'])(
     'fails the first load if it is in %s',

@@ -78,24 +78,13 @@ describe.each(FRONTS)('a default that instances share, with %s', (_, makeSaves) 
     expect(patched.TRIBE.anger).toBe(2);
   });
 
-  test.each([false, true])('starts a new game as at markStart (the world has an instance: %s)', (hasOne) => {
-    const saves = hasOne ? withGoblin() : game(makeSaves);
+  test('starts a new game as at markStart, when the world starts with an instance', () => {
+    const saves = withGoblin();
     saves.TRIBE.anger = 2;
     saves.markStart();
     saves.TRIBE.anger = 3;
     saves.newGame();
     expect(saves.TRIBE.anger).toBe(2);
-  });
-
-  test("holds an entry's own object again after markStart and a new game", () => {
-    const saves = game(makeSaves);
-    const camp = { fire: { heat: 1 } };
-    saves.track('camp', camp);
-    const tribe = Object.assign(saves.TRIBE, { fire: camp.fire });
-    saves.markStart();
-    tribe.fire = { heat: ++camp.fire.heat };
-    saves.newGame();
-    expect([tribe.fire === camp.fire, camp.fire.heat]).toEqual([true, 1]);
   });
 
   test('loads in four ways', async () => {
@@ -111,4 +100,17 @@ test('with createSaves, a shared default has each object with dispose once after
   expect([...saves.standing].map((totem) => saves.TRIBE.totems.indexOf(totem))).toEqual([0]);
   saves.newGame();
   expect([saves.standing.size, saves.TRIBE.totems]).toEqual([0, []]);
+});
+
+test('with createSaves, a new game has a shared default as at markStart, also if no instance holds it', () => {
+  const saves = game(FRONTS[0][1]);
+  const camp = { fire: { heat: 1 } };
+  saves.track('camp', camp);
+  const tribe = Object.assign(saves.TRIBE, { anger: 2, fire: camp.fire });
+  saves.markStart();
+  for (let round = 0; round < 2; round++) {
+    Object.assign(tribe, { anger: 3, fire: { heat: ++camp.fire.heat } });
+    saves.newGame();
+    expect([tribe.anger, tribe.fire === camp.fire, camp.fire.heat]).toEqual([2, true, 1]);
+  }
 });

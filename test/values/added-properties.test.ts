@@ -1,5 +1,5 @@
 import { jsonFormat } from 'savekit';
-import { Node, Node3D } from 'savekit/engine';
+import { callable, Node, Node3D, Signal } from 'savekit/engine';
 import { assertResumes, audit, worldHash } from 'savekit/testing';
 import { threeObjects } from 'savekit/three';
 import { Mesh, Vector3 } from 'three';
@@ -138,6 +138,53 @@ test.each([
   ]);
   expect(audit(saves)).toMatchObject([{ path }]);
   await expect(assertResumes(() => make().saves, { steps: 1 })).rejects.toThrow(path);
+});
+
+test.each<[string, () => unknown]>([
+  ['an instance that holds a closure', () => Object.assign(new Item(), { label: [() => 1] })],
+  ['a loose node of an unregistered class', () => new (class extends Node {})()],
+  ['a list with a property', () => 'a'.match(/a/)],
+  ['a date with a property', () => Object.assign(new Date(0), { zone: 1 })],
+  ['an error with a function', () => Object.assign(new Error('lost'), { retry() {} })],
+  ['a symbol as a key', () => ({ [Symbol('own')]: 1 })],
+  [
+    'a getter that throws',
+    () => Object.defineProperty({}, 'x', { enumerable: true, get: () => JSON.parse('') }),
+  ],
+])('one that leads to %s does not fail the save', (_, make) => {
+  const warn = spyOnWarnings();
+  const [old, game] = [startWith(patrolling), startWith(patrolling)];
+  Object.assign(old.subject().spot, { wait: 3, note: make() });
+  game.load(old.save());
+  expect({ ...game.subject().spot }).toEqual({ x: 0, y: 0, z: 0, wait: 3 });
+  expect(warn.mock.calls).toEqual([
+    [expect.stringContaining('spot.note is a property that a save cannot hold')],
+  ]);
+});
+
+test('one can hold a component with listeners, a callable and a method', () => {
+  function guarded(project) {
+    class Health {
+      died = new Signal();
+      handlers = [() => 1];
+      state = this.rest;
+      rest() {}
+    }
+    class Subject extends Node {
+      health = new Health();
+      spot: any = new Vector3();
+      arrive() {}
+    }
+    project.register(Health, 'Health');
+    return { Subject };
+  }
+  const [old, game] = [startWith(guarded), startWith(guarded)];
+  const it = old.subject();
+  Object.assign(it.spot, { health: it.health, onReach: callable(it, 'arrive'), step: it.arrive });
+  game.load(old.save());
+  const { spot, health, arrive } = game.subject();
+  expect([spot.health === health, spot.step === arrive]).toEqual([true, true]);
+  expect(spot.onReach).toEqual(callable(game.subject(), 'arrive'));
 });
 
 test('a file cannot replace a number or a method that way, or give anything but an object', () => {

@@ -1,7 +1,9 @@
 import { runInThisContext } from 'node:vm';
 import { Node } from 'savekit/engine';
+import { minifySync } from 'vite';
 import { expect, test } from 'vitest';
 import { fieldsDeclaredBy } from '../../base/class-source.ts';
+import { plainSaves } from '../state/support.ts';
 import { inEveryWay, startWith } from './ways.ts';
 
 function family(project) {
@@ -72,4 +74,34 @@ test.each([
   'class{constructor(){__publicField(this,"a"),__publicField(this, "b", 1);this.c=1}}',
 ])('the source shows the fields of a class that has no spare instance: %#', (source) => {
   expect(fieldsDeclaredBy(runInThisContext(`(${source})`)).sort()).toEqual(['a', 'b', 'c']);
+});
+
+const GUARD = `(function () {
+  class Guard {
+    portrait = 'https://example.com/guard.png';
+    bell = 1;
+    constructor(posts = []) {
+      this.hat = this.boots = 2;
+      this.rank = 0;
+      for (let i = 0; i < posts.length; i++) this.rank++;
+    }
+  }
+  globalThis.take(Guard);
+})()`;
+const FOR_OLDER_TARGET =
+  'var e=(t,s,i)=>t[s]=i;globalThis.take(class{constructor(t=[]){e(this,"portrait","guard.png");e(this,"bell",1);this.hat=this.boots=2,this.rank=0}})';
+
+test.each([
+  ['for an older target', () => FOR_OLDER_TARGET],
+  ['by Vite', () => minifySync('guard.js', GUARD).code],
+])('a deleted field of a class with dispose stays deleted when it is minified %s', (_, minify) => {
+  let Guard;
+  runInThisContext(`(globalThis) => {${minify()}}`)({ take: (type) => (Guard = type) });
+  const saves = plainSaves({ classes: { Guard: { type: Guard, dispose() {} } } });
+  const world = { guards: [] as any[] };
+  saves.track('world', world);
+  world.guards.push(new Guard());
+  for (const key of ['bell', 'hat', 'boots']) delete world.guards[0][key];
+  saves.loadFromMemory(saves.saveInMemory());
+  expect(Object.keys(world.guards[0])).toEqual(['portrait', 'rank']);
 });
