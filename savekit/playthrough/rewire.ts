@@ -22,6 +22,7 @@ import { forgetReadings, type Ledger } from '../model/ledger.ts';
 import { Reach } from '../model/reach.ts';
 import { isSavedConnection } from '../model/ongoing/handlers.ts';
 import { isSaved } from '../model/ongoing/timers.ts';
+import { hasOtherRolls } from '../restore/ongoing/start-up-loader.ts';
 import type { Restoration } from '../restore/restoration.ts';
 import type { RowNodes } from '../restore/row-nodes.ts';
 import { eachSignal } from '../model/signals.ts';
@@ -147,7 +148,7 @@ function unsavedSuccessors({ core, group }: Ledger, losses: readonly Loss[]): Ma
   return successors;
 }
 
-/** Whether start-up code in the level, which would not run again, had got hold of a node that has to be made again, or would have. */
+/** Whether start-up code in the level, which would not run again, has rolled otherwise, or had or would have got hold of a node that has to be made again. */
 export function needsRebuilding(
   { core, ledger }: Context,
   { bound }: Restoration,
@@ -161,6 +162,7 @@ export function needsRebuilding(
     isWithin(state, level) &&
     !isTraveller(state, level);
   if (spentKeepers.some(staysInLevel)) return true;
+  for (const state of core.reachers) if (hasOtherRolls(state, bound) && staysInLevel(state)) return true;
   const open = bound.openRows();
   if (open.length === 0) return false;
   const rowOf = rowFinder(bound, open);

@@ -12,7 +12,7 @@ import type { Template } from '../../engine/scene.ts';
 import { isAddedByPlay, isTimerOfSaved } from '../model/ongoing/timers.ts';
 import { groupBy } from '../snapshot/group-by.ts';
 import { OWNER } from '../snapshot/records-index.ts';
-import { endedTimersAt } from './ongoing/ongoing-records.ts';
+import { ongoingListAt } from './ongoing/ongoing-records.ts';
 import type { RowNodes } from './row-nodes.ts';
 
 /** What becomes of a node that has no row. */
@@ -97,7 +97,8 @@ export class Absences {
     if (state.flags & OWED_READY || !isTimerOfSaved(state, bound.ledger)) return false;
     if (!bound.resolved.specs[row]?.binding) return isParentNew && !startsAgain(state, bound);
     return (
-      !startsAgain(state, bound) || endedTimersAt(bound.resolved.index, row).includes(stepOf(originOf(state)))
+      !startsAgain(state, bound) ||
+      ongoingListAt(bound.resolved.index, row, 'endedTimers').includes(stepOf(originOf(state)))
     );
   }
 

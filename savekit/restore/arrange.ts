@@ -4,6 +4,7 @@ import * as S from '../../engine/node-state.ts';
 import type { NodeState } from '../../engine/node-state.ts';
 import { displace, nameAtBirth, originOf, setOrigin } from '../../engine/origin.ts';
 import { setGroups } from '../../engine/settings.ts';
+import { wake } from '../../engine/sleepers.ts';
 import { GAP, OWNER } from '../snapshot/records-index.ts';
 import { CREATED, type RowNodes, UNCHANGED } from './row-nodes.ts';
 
@@ -151,6 +152,7 @@ function disown(state: NodeState): void {
   if (!owner || S.placedIn(owner, template) !== state) return;
   owner.extras!.placed![template!.index] = groups;
   owner.flags |= S.LOST_PLACED;
+  wake(owner);
 }
 
 /** Frees a name for `claimant`. A sibling that has it gets a number, and its own name later if it has a row. */

@@ -274,10 +274,14 @@ export class Restoration {
 
   /** For `getNode`: a node that has yet to enter the tree, or one that play has moved or destroyed. */
   findAbsent(parent: NodeState, name: string): NodeState | undefined {
+    const { bound } = this;
     const placed = this.spares.find(parent, name);
+    const row = placed ? bound.rowOf(placed) : bound.childRow(parent, name);
+    // Start-up code may have cleared the parent that play had moved a placed node to.
+    const hasPlace = !placed || (row > 0 && !!bound.nodeAt(bound.resolved.parentOf(row))?.tree);
+    const found = bound.nodeAt(row)?.parent === null && hasPlace ? this.bringIn(row) : placed;
     if (placed) this.readyOrder.readyMoved(placed);
-    const row = placed ? -1 : this.bound.childRow(parent, name);
-    return this.bound.nodeAt(row)?.parent === null ? this.bringIn(row) : placed;
+    return found;
   }
 
   /** For start-up code that needs a placed node under its first parent. Settling undoes it. */

@@ -936,4 +936,57 @@ export const PINNED: Record<string, Game> = {
     levels: { a: { type: 'Gem', children: [{ name: 'A' }] } },
     play: [{ do: 'fail', trying: [{ do: 'go' }] }],
   },
+  "a placed node that a container's start-up code clears away is ready for the level's": {
+    classes: {
+      Gem: { setsUp: true, enter: [{ do: 'free', on: 'children' }] },
+      Town: {
+        ready: [
+          { do: 'rouse', on: './A' },
+          { do: 'move', on: './A', under: './B' },
+        ],
+      },
+    },
+    scenes: { hut: { type: 'Gem' } },
+    levels: {
+      a: {
+        type: 'Town',
+        children: [
+          { name: 'A', type: 'Gem' },
+          { name: 'B', type: 'hut' },
+        ],
+      },
+    },
+    play: [{ do: 'go' }],
+  },
+  'a quickload after a reload has the spawns that the save had rolled': {
+    classes: { Farm: { ready: [{ do: 'spawn', rollsCount: true, steps: [{ do: 'keep', on: 'made' }] }] } },
+    levels: {
+      a: {
+        children: [
+          {
+            name: 'A',
+            children: [
+              { name: 'A', type: 'Farm' },
+              { name: 'B', type: 'Farm' },
+            ],
+          },
+        ],
+      },
+    },
+    play: [{ do: 'load', after: [{ do: 'reload' }] }],
+  },
+  'a sleeping instance notes that its travelling part no longer belongs to it': {
+    classes: { Gem: { sleeps: true }, Wolf: { enter: [{ do: 'spawn', type: 'cart', name: 'A' }] } },
+    scenes: { cart: { type: 'Gem', children: [{ name: 'B' }] } },
+    levels: { a: {}, b: {} },
+    boot: [{ do: 'spawn', type: 'Wolf', name: 'B' }],
+    hero: {},
+    play: [
+      { do: 'move', as: '/root/B/A/B', under: 'hero' },
+      { do: 'go', to: 'b' },
+      { do: 'save' },
+      { do: 'go', to: 'b' },
+      { do: 'load' },
+    ],
+  },
 };

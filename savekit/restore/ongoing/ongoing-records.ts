@@ -1,9 +1,10 @@
 import { Callable } from '../../../engine/callable.ts';
+import type { OngoingRecord } from '../../model/ongoing/read-ongoing.ts';
 import { Cursor } from '../../snapshot/cursor.ts';
 import { isPlainObject } from '../../snapshot/plain-object.ts';
 import { holderOfObject, type RecordsIndex } from '../../snapshot/records-index.ts';
 import { ARRAY, ONGOING, PLAIN } from '../../snapshot/records.ts';
-import { MATH, OBJECT, STRING } from '../../snapshot/tags.ts';
+import { MATH, NUMBER, OBJECT, STRING } from '../../snapshot/tags.ts';
 import type { SaveDict } from '../../values/hooks.ts';
 
 /** An edited save can have anything in any place, so each part is read through one of these. */
@@ -34,24 +35,24 @@ export function ongoingAt(index: RecordsIndex, holder: number, cursor: Cursor): 
   return object;
 }
 
-/** Read from the bytes, as a load needs them before it makes any value. */
-export function endedTimersAt(index: RecordsIndex, row: number): string[] {
+/** The texts or numbers of one list among what is ongoing at a row. Read from the bytes, as a load needs them before it makes any value. */
+export function ongoingListAt(index: RecordsIndex, row: number, key: keyof OngoingRecord): unknown[] {
   const cursor = new Cursor(index.records);
   const ongoing = ongoingAt(index, row, cursor);
-  const names: string[] = [];
+  const items: unknown[] = [];
   let list = -1;
-  if (ongoing < 0 || index.shapeOf(ongoing) !== PLAIN) return names;
+  if (ongoing < 0 || index.shapeOf(ongoing) !== PLAIN) return items;
   const keys = index.keyLists[index.detailOf(ongoing)]!;
   index.eachValue(holderOfObject(ongoing), cursor, (tag, position) => {
-    if (tag === OBJECT && keys[position] === 'endedTimers') list = cursor.target;
+    if (tag === OBJECT && keys[position] === key) list = cursor.target;
   });
   if (list >= 0 && index.shapeOf(list) === ARRAY)
     index.eachValue(
       holderOfObject(list),
       cursor,
-      (tag) => tag === STRING && names.push(cursor.value as string),
+      (tag) => (tag === STRING || tag === NUMBER) && items.push(cursor.value),
     );
-  return names;
+  return items;
 }
 
 /** The objects that the save holds only as the targets of tweeners and callables, such as the position of a mesh. */

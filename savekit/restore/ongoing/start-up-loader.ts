@@ -1,8 +1,22 @@
-import { extrasOf, OWED_READY } from '../../../engine/node-state.ts';
+import { extrasOf, type NodeState, OWED_READY } from '../../../engine/node-state.ts';
 import { StartUpRolls } from '../../../engine/start-up-rolls.ts';
 import type { SaveDict } from '../../values/hooks.ts';
 import type { RowNodes } from '../row-nodes.ts';
-import { listIn } from './ongoing-records.ts';
+import { listIn, ongoingListAt } from './ongoing-records.ts';
+
+/** Whether a live node's start-up code, which does not run again, has had other rolls than the save's. */
+export function hasOtherRolls(state: NodeState, bound: RowNodes): boolean {
+  const { rolls, reached } = state.extras!;
+  if (!rolls) return false;
+  const savedAt = (holder: NodeState, key: 'rolls' | 'spawnerRolls'): unknown[] => {
+    const row = bound.rowOf(holder);
+    return bound.resolved.specs[row]?.binding ? ongoingListAt(bound.resolved.index, row, key) : [];
+  };
+  const differs = (saved: unknown[]): boolean => saved.length > 0 && saved.join() !== rolls.runs.join();
+  return bound.resolved.specs[bound.rowOf(state)]?.binding
+    ? differs(savedAt(state, 'rolls'))
+    : reached!.some((each) => each.origin?.maker?.node === state && differs(savedAt(each, 'spawnerRolls')));
+}
 
 /** Gives nodes what a save knows of their start-up code: its rolls, and whether the game has asked for another `_ready`. */
 export class StartUpLoader {

@@ -40,7 +40,14 @@ function isLockedInPlay({ self, phase }: Scope, node: Node): boolean {
   const state = stateOf(node);
   const isEntering = (each: NodeState | null): boolean =>
     !!each && !!(each.flags & OWED_READY) && isStateWithin(stateOf(self).parent, each);
-  return START_UP.includes(phase) && !(state.flags & ADDED_LATE) && [state, state.parent].some(isEntering);
+  // Its parent is adding it, however late a restore or a spare runs its start-up code.
+  const isOwnStart =
+    isStateWithin(stateOf(self), state) && !!state.owner && !stateOf(self).extras?.readyRequest;
+  return (
+    START_UP.includes(phase) &&
+    !(state.flags & ADDED_LATE) &&
+    (isOwnStart || [state, state.parent].some(isEntering))
+  );
 }
 
 /** Frees or moves a node, and tells those that keep track. */
@@ -221,6 +228,9 @@ export const NODE_STEPS: Record<string, StepKind> = {
       const { group = 'red' } = step;
       for (const node of edited(scope, step)) {
         if (group === 'saveable' && !(node.isInsideTree() && scope.phase === 'play' && !chunkKeyOf(node)))
+          continue;
+        // Untagged it is unsaved, so its start-up code would tag it again.
+        if (group === 'saveable' && scope.world.game.classes?.[scope.world.content.typeOf(node)]?.tagsItself)
           continue;
         if (group === 'saveable') scope.world.changes.noteUnsavedNode();
         scope.world.changes.noteEdit(node);

@@ -1,9 +1,12 @@
+import { stateOf } from '../../../engine/node.ts';
 import { asStartUpOf } from '../../../engine/start-up.ts';
+import { TreeWatch } from '../../../savekit/playthrough/tree-watch.ts';
 import { everyStep, type Game, type Hook, type Phase, scriptsOf, type Step } from '../game.ts';
 import { Fault, Runaway } from '../oracle/fault.ts';
 import { STEPS } from '../steps/index.ts';
 import type { Scope } from '../steps/kind.ts';
 import { labelOf } from './nodes.ts';
+import type { World } from './world.ts';
 
 /** How many scripts and spawns one action may cause, beyond its largest crowd. */
 const FUEL = 3000;
@@ -17,6 +20,11 @@ export function nameSteps(game: Game): Map<Step, string> {
   for (const [script, steps] of scriptsOf(game))
     everyStep(steps).forEach((step, index) => names.set(step, `${script.replace('.', ' ')} #${index}`));
   return names;
+}
+
+/** A save that is asked for within another, or within the capture of a level that leaves, is refused. */
+function isCapturing({ tree }: World): boolean {
+  return TreeWatch.of(stateOf(tree.root).tree!).activities.stack.some(({ kind }) => kind === 'save');
 }
 
 /** Runs the scripts of one process, and lets the oracle look in between them. */
@@ -90,7 +98,8 @@ export class Runner {
     const isWhole = this.#running.every(
       (phase, depth) => depth === 0 || phase === 'enter' || phase === 'ready',
     );
-    if (this.trap?.hook === scope.phase && this.#isFinishing && isWhole) this.trap.call();
+    if (this.trap?.hook === scope.phase && this.#isFinishing && isWhole && !isCapturing(scope.world))
+      this.trap.call();
     this.throwIfDue(scope.phase);
   }
 

@@ -1,5 +1,6 @@
 import type { Node } from 'savekit/engine';
 import { stateOf } from '../../../engine/node.ts';
+import { startUp } from '../../../engine/start-up.ts';
 import { START_UP } from '../game.ts';
 import { isLatecomer, labelOf } from './nodes.ts';
 import type { World } from './world.ts';
@@ -14,7 +15,8 @@ export function withSetUp(Base: any, world: World): any {
       super._ready?.();
       const parent = this.getParent();
       // Start-up code that needs a latecomer gets it ready at that moment.
-      const isOwed = isLatecomer(this as any) && '_gear' in parent && !world.runner.isIn(START_UP);
+      const isOwed =
+        isLatecomer(this as any) && '_gear' in parent && startUp.depth <= 1 && !world.runner.isIn(START_UP);
       const isKnown = this._isGreeted || stateOf(parent).extras?.reached?.includes(stateOf(this as any));
       if (isOwed && !(parent._gear && isKnown))
         world.runner.fail('ready', parent._gear ? 'unheard' : 'early', labelOf(this as any));
