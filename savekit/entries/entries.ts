@@ -27,7 +27,7 @@ import { type EntryHost, EntryTable } from './table.ts';
 export class Entries {
   readonly table: EntryTable;
   /** What a new game loads. It has no entries, but its nodes may hold objects that are placed in one. */
-  startOfWorld: { records: Records; objects: readonly object[] } | undefined;
+  startOfWorld: { records: Records; objects: readonly (object | undefined)[] } | undefined;
   readonly #keeping: Keeping;
   /** The names that are in use, also where a running load has yet to let the entry in or out. */
   readonly #names = new Map<string, Declared>();
@@ -121,7 +121,9 @@ export class Entries {
     const load = new EntryLoad(this.table, resolved, this.table.declared.values());
     const { records, objects } = this.startOfWorld ?? {};
     if (records === resolved.index.records)
-      objects!.forEach((live, object) => this.table.homes.has(live) && load.seed(object, live, false));
+      objects!.forEach(
+        (live, object) => live && this.table.homes.has(live) && load.seed(object, live, false),
+      );
     return load;
   }
 
