@@ -1,3 +1,4 @@
+import { noteBootFields } from './boot-fields.ts';
 import { strayDeletions } from './call-queue.ts';
 import { Failures } from '../base/failures.ts';
 import { Family } from './family.ts';
@@ -131,7 +132,10 @@ export function addChild(parent: NodeState, child: NodeState): void {
   const failures = new Failures();
   const enter = (state: NodeState): void => {
     linkAs(parent, state, state.name);
+    const isByBoot = isFirst && core.isBooting && !core.isSwapping && !startUp.restoring;
+    if (isByBoot) noteBootFields(state, 'before');
     new Lifecycle(core, failures).attach([state]);
+    if (isByBoot) noteBootFields(state, 'after');
   };
   if (core.observer) core.observer.admit(child, parent, isFirst, enter, failures);
   else enter(child);
@@ -214,6 +218,7 @@ export function destroy(
 ): void {
   // Otherwise a handler of `treeExited` could give the node a new parent.
   top.flags |= DYING;
+  const { parent } = top;
   detach(top, failures);
   const observer = core?.observer;
   const dying = [top];
@@ -235,11 +240,12 @@ export function destroy(
       owner.flags |= LOST_PLACED;
     }
     state.flags |= FREED | flags;
-    state.parent = state.family = state.owner = null;
+    state.family = state.owner = null;
     endOrigin(state);
     if (state.extras?.reached) core?.reachers.delete(state);
   }
-  observer?.noteFreed(dying);
+  observer?.noteFreed(dying, parent);
+  for (const state of dying) state.parent = null;
 }
 
 /** Undoes `destroy` for one node, which then is outside the tree and has no children. */

@@ -48,8 +48,10 @@ export const CHILDREN_SEEN = 1 << 18;
 export const WAITING = 1 << 19;
 /** Exit code has once taken it out of a level, so the game may hold it where no search can see. */
 export const TAKEN_OUT = 1 << 20;
+/** Start-up code has got hold of it. */
+export const REACHED = 1 << 21;
 /** The bits from here up count the walks that are going through the node's children. */
-export const WALK = 1 << 21;
+export const WALK = 1 << 22;
 
 /** What few nodes have. */
 class NodeExtras {
@@ -82,6 +84,8 @@ class NodeExtras {
   lastTree: TreeCore | null = null;
   /** Once it is freed: how long the connections last that its start-up code made without an owner. */
   wiredUntil: { readonly isOver: boolean } | null = null;
+  /** Of a freed node that start-up code had reached: the nearest saved one that it was below. */
+  wasBelow: NodeState | null = null;
   /** Of a level: the serial number at which `sceneChanged` began to announce it. */
   announcedAt = Infinity;
   /** The signals on which play has ended a connection that this node had from the start. */

@@ -25,7 +25,8 @@ export interface TreeObserver {
   noteTween(tween: Tween): void;
   /** A timer inside the tree has been given a handler. */
   noteTimer(state: NodeState): void;
-  noteFreed(states: readonly NodeState[]): void;
+  /** For a branch that was under `parent`. The nodes below its top still have their parents. */
+  noteFreed(states: readonly NodeState[], parent: NodeState | null): void;
   /** Whether a running restore has a record of the node, which therefore cannot be freed. */
   protects(state: NodeState): boolean;
   /** Asked for a child that `getNode` does not find, before that throws. */

@@ -1,4 +1,4 @@
-import { CHILDREN_SEEN, extrasOf, type NodeState, SETTLED } from './node-state.ts';
+import { CHILDREN_SEEN, extrasOf, type NodeState, REACHED, SETTLED } from './node-state.ts';
 import { wake } from './sleepers.ts';
 import type { TreeCore } from './tree-core.ts';
 
@@ -53,6 +53,7 @@ export function noteEdit(state: NodeState): void {
 export function noteReach(state: NodeState, by: NodeState | null = startUp.running): void {
   if (!by || by === state) return;
   const reached = reachedBy(by);
+  state.flags |= REACHED;
   if (reached[reached.length - 1] !== state) reached.push(state);
 }
 

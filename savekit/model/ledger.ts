@@ -1,3 +1,4 @@
+import type { Sketch } from '../../engine/boot-fields.ts';
 import type { GroupSet } from '../../engine/group-set.ts';
 import type { NodeState } from '../../engine/node-state.ts';
 import type { TreeCore } from '../../engine/tree-core.ts';
@@ -60,10 +61,25 @@ const ledgers = new WeakMap<TreeCore, Map<string, Ledger>>();
  * `hero._input = input`. A restart has it again, and so must a node that a load makes in place of that one.
  */
 export interface Gifts {
-  /** By unsaved field: its value, and what a new instance has there. */
-  readonly fields: Map<string, readonly [value: unknown, usual: unknown]>;
-  /** The unsaved branches that were added to it, parents first, with the ties that freeing cuts. */
-  readonly below: readonly (readonly [state: NodeState, parent: NodeState, owner: NodeState | null])[];
+  /** The saved node, or one of its unsaved parts. */
+  state: NodeState;
+  /** Freeing cuts this tie. */
+  readonly owner: NodeState | null;
+  readonly fields: readonly FieldGift[];
+  /** For its unsaved children. */
+  readonly below: Gifts[];
+}
+
+export interface FieldGift {
+  /** Whether it is given before the node's start-up code, or after that. */
+  readonly moment: 'before' | 'after';
+  /** The keys of the components that lead to the field. */
+  readonly path: readonly string[];
+  readonly key: string;
+  readonly value: unknown;
+  readonly sketch: Sketch;
+  /** What the field had until then, if that is known. A node that has something else there keeps it. */
+  readonly replaces: Sketch | undefined;
 }
 
 /** The identities of one tree's nodes and resources, and what it has outside the tree, for one save group. */

@@ -1,105 +1,148 @@
 import { dataAt } from '../../base/built-ins.ts';
-import { methodsIn } from '../../base/class-source.ts';
-import { isGone } from '../../engine/callable.ts';
+import { isObject } from '../../base/protocol.ts';
+import { bootFields, type FieldNotes, sketchOf } from '../../engine/boot-fields.ts';
+import { isGone, present } from '../../engine/callable.ts';
 import { addChild, linkAs, revive } from '../../engine/hierarchy.ts';
 import { childrenOf, extrasOf, FREED, type NodeState } from '../../engine/node-state.ts';
+import { Node } from '../../engine/node.ts';
 import { codeOf, type Connection, hasEnded } from '../../engine/wiring.ts';
-import type { Gifts, Ledger } from '../model/ledger.ts';
+import type { FieldGift, Gifts, Ledger } from '../model/ledger.ts';
 import { isSaved } from '../model/ongoing/timers.ts';
 import type { RowNodes } from '../restore/row-nodes.ts';
-import { counterparts } from '../restore/succession.ts';
-import { isSavedField } from '../values/plan.ts';
+import { presentSignal, type Succession } from '../restore/succession.ts';
+import { isSameValues } from '../snapshot/same.ts';
+import { componentOf, componentsOf } from '../values/components.ts';
+import { isSavedField, type Plan } from '../values/plan.ts';
 
-const START_UP = ['_enterTree', '_ready'];
-const ASSIGNMENT = /this\.([\w$]+)\s*(?:\?\?|\|\|)?=(?!=)/g;
+/** What boot code has put into the unsaved fields of a node or a component. `plan` is undefined for an unregistered class. */
+function giftsIn(
+  holder: object,
+  plan: Plan | undefined,
+  isSavedHolder: boolean,
+  state?: NodeState,
+): FieldGift[] {
+  const gifts: FieldGift[] = [];
+  const spare = plan?.info.isHollow === false ? plan.info.spare : undefined;
+  const hasStartUp = !!(state?.node._ready ?? state?.node._enterTree);
+  for (const key in holder) {
+    const value = dataAt(holder, key);
+    if (isSavedHolder && plan && isSavedField(plan, key) && typeof value !== 'function') continue;
+    const usual = spare && sketchOf(dataAt(spare, key));
+    const noted = (notes: WeakMap<NodeState, FieldNotes>) => state && notes.get(state)?.get(key);
+    const [first, started] = [noted(bootFields.before), noted(bootFields.after)];
+    const add = (
+      moment: FieldGift['moment'],
+      given: unknown,
+      sketch = sketchOf(given),
+      replaces = usual,
+    ): unknown =>
+      (replaces && isSameValues(sketch, replaces)) ||
+      gifts.push({ moment, path: [], key, value: given, sketch, replaces });
+    if (first) add('before', ...first);
+    const sketch = sketchOf(value);
+    if (started && started[0] === value && isSameValues(started[1], sketch)) continue;
+    add('after', value, sketch, started?.[1]);
+    // Other start-up code may need it. But a primitive may say that its own has run, and its own may fill a table.
+    const wasEmpty = !isObject(started ? started[0] : spare && dataAt(spare, key));
+    if (wasEmpty && (Object(value) === value || !hasStartUp)) add('before', value, sketch, first?.[1]);
+  }
+  return gifts;
+}
 
-const isPrimitive = (value: unknown): boolean => Object(value) !== value;
-
-const NONE: Gifts['below'] = [];
-
-/** A scene makes its own placed nodes again. */
-function unsavedBelow(top: NodeState, ledger: Ledger): Gifts['below'] {
-  const isUnsaved = (state: NodeState): boolean => !isSaved(state, ledger);
-  const states = childrenOf(top).filter((state) => !state.owner && isUnsaved(state));
-  for (const state of states) for (const child of childrenOf(state)) if (isUnsaved(child)) states.push(child);
-  return states.map((state) => [state, state.parent!, state.owner]);
+function giftsOf(state: NodeState, ledger: Ledger): Gifts {
+  const { catalogue } = ledger.tables;
+  const fields = giftsIn(state.node, catalogue.planOrNone(state.type), isSaved(state, ledger), state);
+  const holders: [holder: object, path: string[]][] = [[state.node, []]];
+  for (const [holder, above] of holders)
+    for (const [key, component] of componentsOf(holder) ?? []) {
+      if (holders.some(([each]) => each === component)) continue;
+      const path = [...above, key];
+      holders.push([component, path]);
+      for (const gift of giftsIn(component, catalogue.planOrNone(component.constructor), true))
+        fields.push({ ...gift, path });
+    }
+  return { state, owner: state.owner, fields, below: [] };
 }
 
 /** Call it at the end of boot code. */
 export function noteGifts(ledger: Ledger): void {
   ledger.gifts.clear();
-  for (const state of ledger.atStart) {
-    const { node } = state;
-    const plan = ledger.tables.catalogue.planOf(state.type)!;
-    let fields: Gifts['fields'] | undefined;
-    for (const key in node) {
-      if (isSavedField(plan, key)) continue;
-      const [value, usual] = [dataAt(node, key), dataAt(plan.info.spare, key)];
-      if (isPrimitive(usual) && !Object.is(value, usual)) (fields ??= new Map()).set(key, [value, usual]);
-    }
-    const below = state.family ? unsavedBelow(state, ledger) : NONE;
-    if (fields || below.length > 0) ledger.gifts.set(state, { fields: fields ?? new Map(), below });
+  for (const top of ledger.atStart) {
+    const all = [giftsOf(top, ledger)];
+    for (const { state, below } of all)
+      for (const child of childrenOf(state))
+        if (!isSaved(child, ledger)) below.push(all[all.push(giftsOf(child, ledger)) - 1]!);
+    if (all.length > 1 || all[0]!.fields.length > 0) ledger.gifts.set(top, all[0]!);
   }
 }
 
-/**
- * Before the start-up code of `next`, which may need them. It gets none yet that this code may make by itself, and no
- * primitives, which may say that it has run.
- */
-export function giveGifts(dead: NodeState, next: NodeState, bound: RowNodes): void {
-  const { gifts } = bound.ledger;
-  reviveBelow(dead, next, bound);
-  const code = methodsIn(dead.type).flatMap(([name, source]) => (START_UP.includes(name) ? source : []));
-  const assigned = Array.from(code.join().matchAll(ASSIGNMENT), ([, key]) => key);
-  for (const [key, [value]] of gifts.get(dead)?.fields ?? []) {
-    const isKept = !isPrimitive(value) && dataAt(dead.node, key) === value && !isGone(value as object);
-    if (isKept && !assigned.includes(key)) Reflect.set(next.node, key, value);
-  }
-}
+/** Gives the node that a load has made in place of another, if there is one. */
+type Successor = (dead: Node) => Node | undefined;
 
-/** After that code: gives it the rest, unless it has set those fields by itself. */
-export function completeGifts(dead: NodeState, next: NodeState, bound: RowNodes): void {
+/** Call it before the start-up code of `next`, and again after it. Returns the unsaved parts of `dead`, each with its successor. */
+export function giveGifts(
+  [dead, next]: Succession,
+  moment: FieldGift['moment'],
+  bound: RowNodes,
+  successorOf?: Successor,
+): Succession[] {
   const { ledger } = bound;
-  reviveBelow(dead, next, bound);
-  reviveWires(dead, next, ledger);
-  const gifts = ledger.gifts.get(dead);
-  if (!gifts) return;
+  const top = ledger.gifts.get(dead);
+  if (!top) return [];
+  const heirs: [Gifts, NodeState][] = [[top, next]];
+  for (const [{ fields, below }, heir] of heirs) {
+    for (const gift of fields) if (gift.moment === moment) giveField(gift, heir, successorOf);
+    for (const part of below) {
+      const { name, type, flags } = part.state;
+      const namesake = heir.family?.find(name);
+      if (!(flags & FREED)) continue;
+      if (namesake?.type === type) heirs.push([part, namesake]);
+      else if (!namesake && bound.childRow(heir, name) < 0) reviveUnder(heir, part, ledger);
+    }
+  }
+  const pairs = heirs.slice(1).map(([{ state }, heir]): Succession => [state, heir]);
+  if (moment === 'before') return pairs;
+  for (const [gifts, heir] of heirs) gifts.state = heir;
   ledger.gifts.delete(dead);
-  ledger.gifts.set(next, {
-    ...gifts,
-    below: gifts.below.map(([state, parent, owner]) => [state, parent === dead ? next : parent, owner]),
-  });
-  for (const [key, [value, usual]] of gifts.fields)
-    if (Object.is(dataAt(next.node, key), usual)) Reflect.set(next.node, key, value);
+  ledger.gifts.set(next, top);
+  return pairs;
+}
+
+function giveField(
+  { path, key, value, sketch, replaces }: FieldGift,
+  { node }: NodeState,
+  successorOf?: Successor,
+): void {
+  const holder = path.reduce<object | undefined>((above, step) => above && componentOf(above, step), node);
+  const found = holder && sketchOf(dataAt(holder, key));
+  if (!found || isSameValues(found, sketch) || (replaces && !isSameValues(found, replaces))) return;
+  const given = value instanceof Node && isGone(value) ? (successorOf?.(present(value)) ?? value) : value;
+  Reflect.set(holder, key, given instanceof Node ? present(given) : given);
 }
 
 /** No code makes a camera again that boot code had added to the hero, so the one that died with him comes back. */
-function reviveBelow(dead: NodeState, next: NodeState, bound: RowNodes): void {
-  const { ledger } = bound;
-  const revived = new Set<NodeState>();
-  const tops: NodeState[] = [];
-  for (const [state, parent, owner] of ledger.gifts.get(dead)?.below ?? []) {
-    const { name, origin, flags } = state;
-    const isMadeAgain =
-      (origin?.arrival === 'spawned' && !origin.maker?.node) ||
-      (parent === dead && (!!next.family?.find(name) || bound.childRow(next, name) >= 0));
-    if (!(flags & FREED) || isMadeAgain || !(parent === dead || revived.has(parent))) continue;
+function reviveUnder(parent: NodeState, top: Gifts, ledger: Ledger): void {
+  const revived = new Set<NodeState | null>();
+  const queue: [Gifts, above: NodeState | null][] = [[top, null]];
+  for (const [{ state, owner, below }, above] of queue) {
+    const { origin, flags, name } = state;
+    const isMadeAgain = owner ? !revived.has(owner) : origin?.arrival === 'spawned' && !origin.maker?.node;
+    if (!(flags & FREED) || isMadeAgain) continue;
     revive(state, owner, ledger.core);
     revived.add(state);
-    if (parent === dead) tops.push(state);
-    else linkAs(parent, state, name);
+    if (above) linkAs(above, state, name);
+    for (const part of below) queue.push([part, state]);
   }
-  for (const state of revived) reviveWires(state, state, ledger);
-  for (const top of tops) addChild(next, top);
+  for (const state of revived) reviveWires([state!, state!], ledger);
+  if (revived.size > 0) addChild(parent, top.state);
 }
 
 /** Makes again, for `next`, the connections of boot code that have ended with a node. */
-function reviveWires(dead: NodeState, next: NodeState, { core }: Ledger): void {
+export function reviveWires([dead, next]: Succession, { core }: Ledger): void {
   const wires = dead.extras?.bootWires?.filter(([, { serial }]) => serial < core.bootEnd) ?? [];
   if (wires.length === 0) return;
-  const own = counterparts(dead.node, next.node);
   extrasOf(next).bootWires = wires.flatMap(([first, old]): typeof wires => {
-    const signal = own.get(first) ?? first;
+    const signal = presentSignal(first);
     // A load sees to callables, and a new node's start-up code to its own.
     if (next !== dead && (old.owner !== dead || typeof old.handler !== 'function' || old.maker === dead))
       return [];

@@ -1,9 +1,11 @@
+import { stepOf } from '../../base/memento.ts';
 import { isNode } from '../../base/protocol.ts';
 import { isTable } from '../../base/tables.ts';
 import { nodeIn } from '../../engine/callable.ts';
-import type { NodeState } from '../../engine/node-state.ts';
+import { type NodeState, WAITING } from '../../engine/node-state.ts';
 import { hasLongList, noteReach } from '../../engine/start-up.ts';
 import { ownerOfPart } from '../model/sleep/part-owners.ts';
+import { groupBy } from '../snapshot/group-by.ts';
 import { mayMakeClosures } from '../values/closure-source.ts';
 import { homeOf, instancesIn } from '../values/components.ts';
 import { eachHeld } from '../values/held-objects.ts';
@@ -12,6 +14,9 @@ import type { PreparedNodes } from './prepared-nodes.ts';
 
 /** The tables that many nodes may share, and that one look is enough for. */
 const searchedTables = new WeakSet<object>();
+
+/** Ends the key of an item of a list. */
+const INDEX = /\/\d+$/;
 
 /** The node that a value is, or is a component or transform part of. */
 function nodeBehind(value: object): NodeState | null {
@@ -23,17 +28,19 @@ function nodeBehind(value: object): NodeState | null {
 /** The other nodes that a node holds where no load sets them. `plan` is undefined for an unsaved node. */
 function nodesHeldBy(state: NodeState, plan: Plan | undefined, prepared: PreparedNodes): NodeState[] {
   const held: NodeState[] = [];
-  const add = (value: object, field: string, isListed: boolean): void => {
+  const add = (value: object, field: string, isPooled: boolean): void => {
     const other = nodeBehind(value);
     if (!other || other === state) return;
     held.push(other);
-    if (other.birth === 0 && !other.parent && other.node === value)
-      prepared.note(state, { state: other, field, isListed });
+    const isUnused = other.birth === 0 || (!!other.owner && !(other.flags & WAITING));
+    if (isUnused && !other.parent && other.node === value) prepared.note(state, other, field, isPooled);
   };
   eachHeld(state.node, plan, (value, key, isSaved) => {
     if (isSaved || typeof value === 'function' || (plan && isSavedField(plan, key))) return;
-    if (isNode(value) || !isTable(value)) add(value, key, false);
-    else for (const found of instancesIn({ value }, searchedTables, nodeBehind)) add(found.value, key, true);
+    if (isNode(value) || !isTable(value)) return add(value, stepOf(key), false);
+    const found = instancesIn({ [key]: value }, searchedTables, nodeBehind);
+    for (const like of groupBy(found, (each) => each.value.constructor).values())
+      for (const each of like) add(each.value, each.key, like.length > 1 && INDEX.test(each.key));
   });
   return held;
 }

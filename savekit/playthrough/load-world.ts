@@ -1,5 +1,5 @@
 import { Failures } from '../../base/failures.ts';
-import type { NodeState } from '../../engine/node-state.ts';
+import { branchOf, type NodeState } from '../../engine/node-state.ts';
 import { Node } from '../../engine/node.ts';
 import { announceScene } from '../../engine/scene-swap.ts';
 import { asStartUpOf } from '../../engine/start-up.ts';
@@ -17,7 +17,9 @@ import { type Context, endRestore } from './context.ts';
 import { announceLoad, asLoadHook, Hooked } from './hooks.ts';
 import { type Resolution, resolveSnapshot, upgrade } from './prepare.ts';
 import { completeGlobals, restoreConstants } from './put-back.ts';
-import { needsRebuilding, partsOf, passOnGifts, reconnect, resetWiring } from './rewire.ts';
+import { needsRebuilding, partsOf } from './rebuilding.ts';
+import { makerOf, removedNodes } from './removed-nodes.ts';
+import { passOnGifts, reconnect, resetWiring } from './rewire.ts';
 import { noteLoadedSharedState } from './shared-state.ts';
 import { TreeWatch } from './tree-watch.ts';
 import { beginWait, dropLapsedWaits, remember } from './waiting.ts';
@@ -145,6 +147,7 @@ export class WorldLoad {
     if (state) [tree.time, core.physicsLag, core.hasLoaded] = [state.time, state.physicsLag, true];
     const report = this.#complete(restoration.run());
     reconnect(context, restoration);
+    if (ownsWorld) TreeWatch.of(core).prepared.putBack(restoration.bound);
     const next = state?.nextScene;
     if (ownsWorld) core.nextScene = next && tree.project.hasScene(next.path) ? next : null;
     return report;
@@ -193,10 +196,11 @@ export class WorldLoad {
     const pooled = (): NodeState[] =>
       (found ??= new Reach(ledger, [], false).searchWorld(context.outside()).pooled);
     let fills = 0;
-    const make = (barred?: ReadonlySet<NodeState>): Restoration => {
+    const make = (barred?: ReadonlySet<NodeState>, removed: readonly NodeState[] = []): Restoration => {
+      const outside = [...waiting, ...removed];
       const options: RestoreOptions = {
-        live: { tops: [core.root, ...waiting], barred, trustsIds: this.#snapshot.edited, pooled },
-        outgoing: ownsWorld && level ? [level, ...waiting] : waiting,
+        live: { tops: [core.root, ...outside], barred, trustsIds: this.#snapshot.edited, pooled },
+        outgoing: ownsWorld && level ? [level, ...outside] : outside,
         spared: this.#isElsewhere ? level : null,
         adoptsIds: true,
         objects: this.#objects,
@@ -212,12 +216,17 @@ export class WorldLoad {
     };
     const first = make();
     const keepers = ownsWorld ? TreeWatch.of(core).prepared.spentKeepers(first.bound) : [];
-    this.#isRebuilt = ownsWorld && needsRebuilding(context, first, keepers);
+    const removed = removedNodes(first.bound, pooled);
+    this.#isRebuilt = ownsWorld && needsRebuilding(context, first, keepers.concat(...removed.values()));
     const tops = [
       ...(this.#isRebuilt ? [level!] : []),
       ...keepers.filter(({ groups }) => groups.has(ledger.group)),
     ];
-    return tops.length > 0 ? make(new Set(tops.flatMap(partsOf))) : first;
+    const barred = new Set(tops.flatMap(partsOf));
+    for (const [state, holders] of removed)
+      if (barred.has(makerOf(state)!)) for (const part of branchOf(state)) barred.add(part);
+      else if (holders.length > 0) removed.delete(state);
+    return barred.size + removed.size > 0 ? make(barred, [...removed.keys()]) : first;
   }
 
   /** What a world has beside its nodes. */

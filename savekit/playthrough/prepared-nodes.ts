@@ -1,39 +1,57 @@
 import { isNode } from '../../base/protocol.ts';
-import { dataAt } from '../../base/built-ins.ts';
-import { DISPLACED, extrasOf, FREED, type NodeState } from '../../engine/node-state.ts';
+import { branchOf, DISPLACED, extrasOf, FREED, type NodeState } from '../../engine/node-state.ts';
 import { nameAtBirth, originOf } from '../../engine/origin.ts';
 import { noteEdit } from '../../engine/start-up.ts';
 import { hasPoolOrigin, poolOrigin } from '../model/pools.ts';
 import type { RowNodes } from '../restore/row-nodes.ts';
+import { derived } from '../snapshot/derived.ts';
 import { instancesIn } from '../values/components.ts';
 
 /** A node that start-up code has made for later, as in `this._boss = new Boss()`. Its _keeper_ has it in an unsaved field. */
-export interface Prepared {
+interface Prepared {
   readonly state: NodeState;
-  readonly field: string;
-  /** Whether it is one of a list. Such a one is as good as any other, and needs no identity. */
-  readonly isListed: boolean;
+  /** The keys that lead to it. Null if no search finds it there, or if its scene gives it an identity. */
+  readonly field: string | null;
+  /** Whether it is one of a list of its like. Such a one is as good as any other, and needs no identity. */
+  readonly isPooled: boolean;
+  /** Once play has added it: the nodes that its branch had then. */
+  parts?: NodeState[];
+  /** Makes a pooled one as it was then. */
+  undo?: () => void;
+}
+
+/** By their keys, the nodes that a keeper holds. */
+function nodesIn({ node }: NodeState): Map<string, object> {
+  return new Map(instancesIn(node, new WeakSet(), isNode).map(({ key, value }) => [key, value]));
 }
 
 /** No save holds a prepared node until play adds it, so a load must see to it that its keeper has the right one. */
 export class PreparedNodes {
-  readonly #byKeeper = new Map<NodeState, Prepared[]>();
+  readonly #byKeeper = new Map<NodeState, Map<NodeState, Prepared>>();
   /** The single ones that play has added, each with its field. */
   readonly #added = new Map<NodeState, string>();
 
-  note(keeper: NodeState, prepared: Prepared): void {
-    if (prepared.state.extras?.keeper) return;
-    extrasOf(prepared.state).keeper = keeper;
-    if (!this.#byKeeper.has(keeper)) this.#byKeeper.set(keeper, []);
-    this.#byKeeper.get(keeper)!.push(prepared);
+  note(keeper: NodeState, state: NodeState, field: string | null, isPooled: boolean): void {
+    if (state.extras?.keeper) return;
+    extrasOf(state).keeper = keeper;
+    if (!this.#byKeeper.has(keeper)) this.#byKeeper.set(keeper, new Map());
+    this.#byKeeper.get(keeper)!.set(state, { state, field: state.birth === 0 ? field : null, isPooled });
   }
 
-  /** For a node that enters a tree for the first time. */
-  noteEntry(state: NodeState): void {
-    const single = this.#byKeeper
-      .get(state.extras!.keeper!)
-      ?.find((each) => !each.isListed && each.state === state);
-    if (single) this.#added.set(state, single.field);
+  /** For a node that no known keeper has. If it was made while the level started, some node of that level has kept it. */
+  noteHidden(level: NodeState, state: NodeState): void {
+    const startedAt = level.extras?.announcedAt ?? Infinity;
+    if (state.serial > level.serial && state.serial < startedAt && startedAt < Infinity)
+      this.note(level, state, null, false);
+  }
+
+  /** For a node that is about to enter the tree. */
+  noteAdded(state: NodeState, noteState: () => () => void): void {
+    const prepared = this.#byKeeper.get(state.extras!.keeper!)?.get(state);
+    if (!prepared || prepared.parts) return;
+    prepared.parts = branchOf(state);
+    if (prepared.isPooled) prepared.undo = noteState();
+    else if (prepared.field !== null) this.#added.set(state, prepared.field);
   }
 
   noteFreed(state: NodeState): void {
@@ -43,10 +61,11 @@ export class PreparedNodes {
 
   /** Before a capture. While its keeper still holds a single one, the save says so, and a restart's takes over from it. */
   nameAdded(group: string): void {
+    const heldBy = derived(nodesIn);
     for (const [state, field] of this.#added) {
       const keeper = state.extras!.keeper!;
       const isHeld =
-        !(keeper.flags & FREED) && state.groups.has(group) && dataAt(keeper.node, field) === state.node;
+        !(keeper.flags & FREED) && state.groups.has(group) && heldBy(keeper).get(field) === state.node;
       if (!state.parent || isHeld === hasPoolOrigin(state)) continue;
       const asAdded = { arrival: 'added', maker: originOf(state.parent), name: nameAtBirth(state) };
       Object.assign(originOf(state), isHeld ? poolOrigin(keeper, field, 0) : asAdded);
@@ -58,8 +77,8 @@ export class PreparedNodes {
   /** In a restore: offers the rows each unused single one, of the keepers that have started. */
   offer(hasStarted: (keeper: NodeState) => boolean, takesOver: (state: NodeState) => boolean): void {
     for (const [keeper, prepared] of this.#byKeeper) {
-      for (const { state, field, isListed } of hasStarted(keeper) ? prepared : []) {
-        if (isListed || state.origin || state.birth !== 0) continue;
+      for (const { state, field, isPooled } of hasStarted(keeper) ? prepared.values() : []) {
+        if (isPooled || field === null || state.origin || state.birth !== 0) continue;
         state.origin = { node: state, ...poolOrigin(keeper, field, 0) };
         if (!takesOver(state)) state.origin = null;
       }
@@ -68,15 +87,25 @@ export class PreparedNodes {
 
   /** The keepers that a load reuses, and that lack a node which a restart would give them. */
   spentKeepers(bound: RowNodes): NodeState[] {
-    const isUsed = ({ state }: Prepared): boolean =>
-      state.birth !== 0 && state.groups.has(bound.ledger.group) && bound.rowOf(state) < 0;
+    const isUsed = ({ state, parts }: Prepared): boolean =>
+      bound.rowOf(state) < 0 &&
+      (parts ?? (state.birth === 0 || state.owner ? [] : [state])).some(({ groups }) =>
+        groups.has(bound.ledger.group),
+      );
     return [...this.#byKeeper].flatMap(([keeper, prepared]) => {
-      const used = keeper.tree ? prepared.filter(isUsed) : [];
+      const used = keeper.tree ? [...prepared.values()].filter(isUsed) : [];
       if (used.length === 0) return [];
-      const held = new Set(instancesIn(keeper.node, new WeakSet(), isNode).map(({ value }) => value));
-      return used.some(({ state, isListed }) => !isListed || state.flags & FREED || !held.has(state.node))
-        ? keeper
-        : [];
+      const held = new Set(nodesIn(keeper).values());
+      const isSpent = ({ state, isPooled, parts = [state] }: Prepared): boolean =>
+        !isPooled || !held.has(state.node) || parts.some(({ flags }) => flags & FREED);
+      return used.some(isSpent) ? keeper : [];
     });
+  }
+
+  /** After a load: the pooled nodes that it has no use for are as a restart would make them. */
+  putBack(bound: RowNodes): void {
+    for (const prepared of this.#byKeeper.values())
+      for (const { state, undo } of prepared.values())
+        if (undo && !state.parent && !(state.flags & FREED) && bound.rowOf(state) < 0) undo();
   }
 }

@@ -1,13 +1,6 @@
 import type { Failures } from '../../base/failures.ts';
 import { present } from '../../engine/callable.ts';
-import {
-  CHILDREN_SEEN,
-  branchOf,
-  FREED,
-  isWithin,
-  type NodeState,
-  RETIRED,
-} from '../../engine/node-state.ts';
+import { branchOf, FREED, isWithin, type NodeState, REACHED } from '../../engine/node-state.ts';
 import { Node, stateOf } from '../../engine/node.ts';
 import type { Signal } from '../../engine/signal.ts';
 import {
@@ -22,21 +15,24 @@ import { forgetReadings, type Ledger } from '../model/ledger.ts';
 import { Reach } from '../model/reach.ts';
 import { isSavedConnection } from '../model/ongoing/handlers.ts';
 import { isSaved } from '../model/ongoing/timers.ts';
-import { hasOtherRolls } from '../restore/ongoing/start-up-loader.ts';
 import type { Restoration } from '../restore/restoration.ts';
-import type { RowNodes } from '../restore/row-nodes.ts';
 import { eachSignal } from '../model/signals.ts';
-import { spareNodes } from '../restore/spares.ts';
-import { addSuccessors, forward, moveConnections, type Succession } from '../restore/succession.ts';
+import {
+  addSuccessors,
+  forward,
+  moveConnections,
+  succeedSignals,
+  type Succession,
+} from '../restore/succession.ts';
 import { groupBy } from '../snapshot/group-by.ts';
-import { ID, OWNER } from '../snapshot/records-index.ts';
 import { componentOf, componentsOf } from '../values/components.ts';
 import { contentOf } from '../values/content.ts';
 import { loadDict, peekReading } from '../values/dictionaries.ts';
 import type { SaveHooks } from '../values/hooks.ts';
 import { handOverKit } from '../values/kit.ts';
 import { replaceFrom, replaceUnsaved } from '../values/replace.ts';
-import { completeGifts, giveGifts } from './boot-gifts.ts';
+import { giveGifts, reviveWires } from './boot-gifts.ts';
+import { lossesIn, rowFinder, unsavedSuccessors } from './lost-nodes.ts';
 import type { Context } from './context.ts';
 
 /** Whether a restart would make the connection: a constructor, start-up code or boot code did. */
@@ -97,105 +93,6 @@ export function resetWiring({ core, ledger, tree, ownsWorld }: Context, restorat
   ledger.wiringSeen = wiring.changes;
 }
 
-/** Finds the rows, among some, of nodes that have died. */
-function rowFinder(bound: RowNodes, rows: readonly number[]): (dead: NodeState) => number | undefined {
-  const { resolved } = bound;
-  const { specs, index } = resolved;
-  let byBirth: Map<number, number[]> | undefined;
-  return (dead) => {
-    const same = (byBirth ??= groupBy(rows, (row) => bound.birthOf(row)))
-      .get(dead.birth)
-      ?.filter((row) => specs[row]!.type === dead.type && bound.hasOrigin(row, dead.origin))
-      // Code that got a spare would get one again for a node that its level has lost.
-      .filter((row) => !spareNodes.has(dead) || index.column(row, OWNER) >= 0);
-    const id = bound.ledger.find(dead)?.id;
-    const spawner = bound.rowOf(dead.origin?.maker?.node);
-    return (
-      same?.find((row) => index.column(row, ID) === id) ??
-      // A level that spawns beside itself does so at each return, and holds the last of those.
-      same?.find((row) => spawner >= 0 && bound.spawnerOf(row) === spawner) ??
-      same?.find((row) => dead.origin?.arrival !== 'added' || resolved.nameOf(row) === dead.name)
-    );
-  };
-}
-
-/** A place in a list of nodes, whose node has died. */
-interface Loss {
-  readonly list: NodeState[];
-  readonly position: number;
-  readonly dead: NodeState;
-}
-
-function lossesIn(list: NodeState[]): Loss[] {
-  const losses: Loss[] = [];
-  for (let position = 0; position < list.length; position++) {
-    const { flags, node } = list[position]!;
-    // One that has been replaced stands for its successor.
-    if (flags & FREED && stateOf(node).flags & FREED) losses.push({ list, position, dead: stateOf(node) });
-  }
-  return losses;
-}
-
-/** An unsaved node has no row. If it went with its level, the level's scenes or start-up code have made it again. */
-function unsavedSuccessors({ core, group }: Ledger, losses: readonly Loss[]): Map<NodeState, NodeState> {
-  const retired = losses.flatMap(({ dead }) => (dead.flags & RETIRED && !dead.groups.has(group) ? dead : []));
-  const byBirth = groupBy(retired, ({ birth }) => birth);
-  const successors = new Map<NodeState, NodeState>();
-  for (const state of retired.length > 0 ? branchOf(core.root) : [])
-    for (const dead of byBirth.get(state.birth) ?? [])
-      if (dead.type === state.type && dead.template === state.template && dead.name === state.name)
-        successors.set(dead, state);
-  return successors;
-}
-
-/** Whether start-up code in the level, which would not run again, has rolled otherwise, or had or would have got hold of a node that has to be made again. */
-export function needsRebuilding(
-  { core, ledger }: Context,
-  { bound }: Restoration,
-  spentKeepers: readonly NodeState[],
-): boolean {
-  const level = core.currentScene;
-  const { resolved } = bound;
-  if (!level || bound.rowOf(level) < 0) return false;
-  const staysInLevel = (state: NodeState): boolean =>
-    (bound.rowOf(state) >= 0 || !state.groups.has(ledger.group)) &&
-    isWithin(state, level) &&
-    !isTraveller(state, level);
-  if (spentKeepers.some(staysInLevel)) return true;
-  for (const state of core.reachers) if (hasOtherRolls(state, bound) && staysInLevel(state)) return true;
-  const open = bound.openRows();
-  if (open.length === 0) return false;
-  const rowOf = rowFinder(bound, open);
-  // Only those that are there at the start of a level can have been missed by its start-up code.
-  const early = open.filter((row) => resolved.templates[row]?.parent && !resolved.index.origins[row]);
-  const hasListed = (parent: NodeState | null): boolean =>
-    !!parent && !!(parent.flags & CHILDREN_SEEN) && isWithin(parent, level);
-  if (early.some((row) => hasListed(bound.nodeAt(resolved.parentOf(row))))) return true;
-  const earlyGroups = new Set(early.flatMap((row) => resolved.groupsOf(row).names));
-  for (const state of core.reachers) {
-    const { reached, listedGroups, mayHoldCrowd } = state.extras!;
-    const isWired =
-      mayHoldCrowd ||
-      lossesIn(reached ?? []).some(({ dead }) => rowOf(dead) !== undefined) ||
-      listedGroups.names.some((group) => earlyGroups.has(group));
-    if (isWired && staysInLevel(state)) return true;
-  }
-  return false;
-}
-
-/** The nodes of a branch that go when it is built anew: all but those that have come from elsewhere. */
-export function partsOf(top: NodeState): NodeState[] {
-  return branchOf(top).filter((state) => !isTraveller(state, top));
-}
-
-/** Whether it is, or is below, a node that the level has not made. */
-function isTraveller(state: NodeState, level: NodeState): boolean {
-  for (let each = state; each !== level; each = each.parent!)
-    if (each.serial < level.serial && !each.owner && each.origin && each.origin.arrival !== 'spawned')
-      return true;
-  return false;
-}
-
 /** Start-up code had got hold of nodes that have died, and that the load has again. Its connections, closures and fields move to the new ones. */
 export function reconnect(
   { core, ledger, outside }: Context,
@@ -224,26 +121,32 @@ export function reconnect(
     byName
       ?.get(dead.name)
       ?.find((row) => bound.nodes[row]!.type === dead.type && bound.hasOrigin(row, dead.origin));
-  const unsaved = unsavedSuccessors(ledger, bound.isWorld ? losses : []);
+  const unsaved = unsavedSuccessors(bound, losses);
   const moves = (connection: Connection): boolean =>
     isBaseline(connection, ledger) &&
     !(connection.maker && connection.maker.flags & FREED) &&
     // The new node has those of its record.
     !isSavedConnection(connection, ledger);
-  const pairs: Succession[] = [];
-  const successors = new Map<unknown, unknown>();
+  const heirs = new Map<NodeState, NodeState>();
   for (const { list, position, dead } of losses) {
-    const next = bound.nodeAt(rowOf(dead) ?? -1) ?? unsaved.get(dead);
+    const next = heirs.get(dead) ?? bound.nodeAt(rowOf(dead) ?? -1) ?? unsaved.get(dead);
     if (!next) continue;
     list[position] = next;
-    if (successors.has(dead.node)) continue;
-    completeGifts(dead, next, bound);
+    next.flags |= dead.flags & REACHED;
+    if (!heirs.has(dead))
+      for (const pair of [[dead, next] as const, ...giveGifts([dead, next], 'after', bound)])
+        heirs.set(...pair);
+  }
+  const pairs: Succession[] = [...heirs];
+  const successors = new Map<unknown, unknown>();
+  for (const [dead, next] of pairs) succeedSignals(dead.node, next.node);
+  for (const [dead, next] of pairs) {
+    reviveWires([dead, next], ledger);
     moveConnections(dead.node, next.node, moves);
     handOverKit(dead.node, next.node, (maker) => !(stateOf(maker as Node).flags & FREED));
     filler.loader.inPlace.kits.rewire(next.node);
     addSuccessors(successors, [dead, next]);
     addComponents(successors, dead.node, next.node);
-    pairs.push([dead, next]);
   }
   if (successors.size === 0) return;
   const { catalogue, specs } = bound.resolved;
@@ -274,9 +177,10 @@ export function passOnGifts({ ledger }: Context, { bound }: Restoration): void {
   const losses = lossesIn([...ledger.gifts.keys()]);
   if (losses.length === 0) return;
   const rowOf = rowFinder(bound, bound.newRows());
+  const nextOf = (dead: NodeState): NodeState | null => bound.nodeAt(rowOf(dead) ?? -1);
   for (const { dead } of losses) {
-    const next = bound.nodeAt(rowOf(dead) ?? -1);
-    if (next) giveGifts(dead, next, bound);
+    const next = nextOf(dead);
+    if (next) giveGifts([dead, next], 'before', bound, (node) => nextOf(stateOf(node))?.node);
   }
 }
 

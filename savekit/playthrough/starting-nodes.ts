@@ -66,7 +66,6 @@ export class StartingNodes {
     const hasStartUp = node._ready !== undefined || node._enterTree !== undefined;
     if (hasStartUp && mayMakeClosures(state.type)) this.#wirers.push(state);
     if (hasStartUp || (plan && preparesNodes(plan))) this.#holders.push(state);
-    if (state.extras?.keeper) this.prepared.noteEntry(state);
     if (!plan) return;
     plan.info.noteNew(node);
     const hasNodes = plan.orphanSlots.length > 0;

@@ -1,5 +1,13 @@
 import type { Failures } from '../../base/failures.ts';
-import { branchOf, DISPLACED, extrasOf, FREED, type NodeState, RETIRED } from '../../engine/node-state.ts';
+import {
+  branchOf,
+  DISPLACED,
+  extrasOf,
+  FREED,
+  type NodeState,
+  REACHED,
+  RETIRED,
+} from '../../engine/node-state.ts';
 import { birthUnder } from '../../engine/names.ts';
 import type { Node } from '../../engine/node.ts';
 import type { TreeObserver } from '../../engine/observer.ts';
@@ -18,7 +26,7 @@ import { AsyncStartUp } from './async-start-up.ts';
 import type { Context } from './context.ts';
 import type { PreparedNodes } from './prepared-nodes.ts';
 import { StartingNodes } from './starting-nodes.ts';
-import { noteBooted, welcome } from './welcome.ts';
+import { noteBooted, undoFor, welcome } from './welcome.ts';
 
 /** Follows a tree for all its managers, and passes on what happens to the restores that are running. */
 export class TreeWatch implements TreeObserver {
@@ -58,7 +66,7 @@ export class TreeWatch implements TreeObserver {
     if (isFirstEntry && child.origin && !(child.flags & DISPLACED)) leavePool(child, parent);
     owed?.noteArrival(child);
     if (isFirstEntry && !this.#core.isInStep && startUp.depth === 0) this.#async.noteArrival(child, parent);
-    if (this.world && isFirstEntry && child.origin?.arrival === 'booted') noteBooted(this.world, child);
+    if (this.world) this.#noteAdded(this.world, child, isFirstEntry);
     const state = restoration ? restoration.admit(child, parent, isFirstEntry) : child;
     if (!state) return;
     if (this.world) welcome(this.world, state, isFirstEntry && state === child, () => enter(state), failures);
@@ -96,7 +104,7 @@ export class TreeWatch implements TreeObserver {
     for (const { owed, phase } of this.activities.stack) if (phase === 'change') owed?.noteGameCall(starter);
   }
 
-  noteFreed(states: readonly NodeState[]): void {
+  noteFreed(states: readonly NodeState[], parent: NodeState | null): void {
     const own = this.world?.ledger;
     const ledgers =
       wiring.startUpConnections === 0 || isMenu(states[0], this.#core) ? [] : Ledger.allOf(this.#core);
@@ -105,6 +113,8 @@ export class TreeWatch implements TreeObserver {
       this.prepared.noteFreed(state);
       if (own && !own.savedTypes.has(state.type) && state.groups.has(own.group))
         own.savedTypes.add(state.type);
+      if (own && (state.flags & (REACHED | RETIRED)) === REACHED && !state.groups.has(own.group))
+        extrasOf(state).wasBelow = savedAround(state.parent ?? parent, parent, own.group);
       if (state.flags & DISPLACED && this.world?.ledger.chunks.size) this.world.ledger.dropChunk(state);
       if (isMadeByConstructor(state)) noteReach(state, state.origin!.maker!.node);
       if (wiring.startUpConnections === 0) continue;
@@ -171,11 +181,29 @@ export class TreeWatch implements TreeObserver {
     this.activities.drain(failures);
   }
 
+  /** The game may keep a node that it has made earlier, and add it again after a load. */
+  #noteAdded(world: Context, child: NodeState, isFirstEntry: boolean): void {
+    const { bootEnd, currentScene } = this.#core;
+    // No search has found it, so the game holds it in a closure or the like.
+    const isUnknown = isFirstEntry && !child.origin && !child.attachment && !child.extras?.keeper;
+    const isBooted = isUnknown ? child.serial < bootEnd : isFirstEntry && child.origin?.arrival === 'booted';
+    if (isBooted) noteBooted(world, child);
+    else if (isUnknown && currentScene) this.prepared.noteHidden(currentScene, child);
+    if (child.extras?.keeper) this.prepared.noteAdded(child, () => undoFor(world, child));
+  }
+
   get #settling(): Activity | undefined {
     const { stack } = this.activities;
     for (let i = stack.length - 1; i >= 0; i--) if (stack[i]!.restoration?.isSettling) return stack[i];
     return undefined;
   }
+}
+
+/** The nearest saved node from this one up. `above` is where a branch that is being freed had its place. */
+function savedAround(state: NodeState | null, above: NodeState | null, group: string): NodeState | null {
+  while (state && !state.groups.has(group))
+    state = state.flags & FREED ? (state.extras?.wasBelow ?? state.parent ?? above) : state.parent;
+  return state;
 }
 
 /** Whether the constructor of a living node made it, and so may have kept or wired it. */

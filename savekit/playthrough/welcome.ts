@@ -124,13 +124,18 @@ function welcomeBooted(context: Context, state: NodeState, failures: Failures): 
 }
 
 /** Notes how to put such a node back as boot code made it, for a load or a new game that does not have it. */
-export function noteBooted({ ledger }: Context, state: NodeState): void {
-  if (ledger.booted.has(state) || !state.groups.has(ledger.group)) return;
+export function noteBooted(context: Context, state: NodeState): void {
+  const { booted, group } = context.ledger;
+  if (!booted.has(state) && state.groups.has(group)) booted.set(state, undoFor(context, state));
+}
+
+/** Returns what gives a branch outside the tree the saved state that it has now. */
+export function undoFor({ ledger }: Context, state: NodeState): () => void {
   noteComponents(state.node, state.serial, ledger.tables.catalogue, 'met');
   const { nodes, objects } = new Reach(ledger, [], false).search([], [state]);
   const holders = [...nodes.map(({ node }) => node), ...objects];
   const undos = [noteOngoing(nodes), journal(holders, ledger.tables.catalogue, holders)];
-  ledger.booted.set(state, () => undos.forEach((undo) => undo()));
+  return () => undos.forEach((undo) => undo());
 }
 
 function restorationOf(

@@ -1,4 +1,5 @@
 import { ENGINE_FIELDS, isData, isPublic } from '../../base/protocol.ts';
+import type { Plan } from '../values/plan.ts';
 
 /** The watches in this file put off a node's start-up code. Each returns what ends it, which `start` must call. */
 type EndWatch = () => void;
@@ -6,7 +7,7 @@ type EndWatch = () => void;
 /** Calls `start` when code cannot go on without it: it reads a field that is undefined, or a method throws, which is then called again. */
 export function onFirstNeed(node: any, start: () => void): EndWatch {
   const fields = Object.keys(node).filter((key) => node[key] === undefined);
-  return watch(node, fields, [], {
+  return watch(node, fields, [], undefined, {
     read: (value) => value ?? start(),
     call(run) {
       try {
@@ -23,13 +24,15 @@ export function onFirstNeed(node: any, start: () => void): EndWatch {
 const CHILD_LOOK_UPS = ['getNode', 'getNodeOrNull', 'getChildren', 'getChildCount'];
 
 /** Calls `start` before code uses anything of the node but its saved fields and its signals. */
-export function onFirstUse(node: any, start: () => void): EndWatch {
+export function onFirstUse(node: any, plan: Plan | undefined, start: () => void): EndWatch {
+  // A function in a field may only be passed on. If it is called, it meets the watches on what it uses.
   const isUnsaved = (key: string, value: unknown): boolean =>
-    value === undefined || typeof value === 'function' || (!isPublic(key) && isData(value));
+    !plan?.slotOf.has(key) &&
+    (value === undefined || (!isPublic(key) && isData(value) && typeof value !== 'function'));
   const fields = Object.entries(Object.getOwnPropertyDescriptors(node)).flatMap(([key, field]) =>
     field.writable && isUnsaved(key, field.value) ? key : [],
   );
-  return watch(node, fields, CHILD_LOOK_UPS, { read: start, call: (run) => (start(), run()) });
+  return watch(node, fields, CHILD_LOOK_UPS, plan, { read: start, call: (run) => (start(), run()) });
 }
 
 interface Watcher {
@@ -39,11 +42,12 @@ interface Watcher {
   call(run: () => unknown): unknown;
 }
 
-/** Watches some fields, some of the engine's methods, and all of the game's methods and getters. */
+/** Watches some fields, some of the engine's methods, and the game's methods and those getters that `plan` does not save. */
 function watch(
   node: any,
   keys: readonly string[],
   engineMethods: readonly string[],
+  plan: Plan | undefined,
   watcher: Watcher,
 ): EndWatch {
   const fields = new Map(keys.map((key) => [key, node[key]]));
@@ -57,6 +61,7 @@ function watch(
   const members: string[] = [];
   const shadow = (key: string, { value: method, get, set }: TypedPropertyDescriptor<any>): void => {
     if (key === 'constructor' || Object.hasOwn(node, key) || !(get || typeof method === 'function')) return;
+    if (plan?.slotOf.has(key)) return;
     const member = get
       ? { get: () => watcher.call(() => get.call(node)), set }
       : { value: (...args: unknown[]) => watcher.call(() => method.apply(node, args)), writable: true };

@@ -63,7 +63,8 @@ export class ReadyOrder {
       this.readyAround(state);
       this.#bound.ledger.core.observer!.noteResumed();
     };
-    this.#watched.set(state, onFirstUse(state.node, start));
+    const plan = this.#bound.resolved.specs[this.#bound.rowOf(state)]?.binding?.plan;
+    this.#watched.set(state, onFirstUse(state.node, plan, start));
   }
 
   /** Readies the latecomers that a node is or is within. */

@@ -17,11 +17,20 @@ function signalIn(holder: unknown, keys: readonly string[]): Signal | null {
   return holder instanceof Signal ? holder : null;
 }
 
-/** By each signal of one holder, the same signal of another. */
-export function counterparts(old: object, next: object): Map<Signal<any>, Signal<any> | null> {
-  const signals = new Map<Signal<any>, Signal<any> | null>();
-  eachSignal(old, (signal, keys) => void signals.set(signal, signalIn(next, keys)));
-  return signals;
+const laterSignals = new WeakMap<Signal<any>, Signal<any>>();
+
+/** Notes that each signal of one holder gives way to the same signal of another. */
+export function succeedSignals(old: object, next: object): void {
+  eachSignal(old, (signal, keys) => {
+    const later = signalIn(next, keys);
+    if (later && presentSignal(later) !== signal) laterSignals.set(signal, later);
+  });
+}
+
+/** The signal that stands for one whose holder may have been replaced. */
+export function presentSignal(signal: Signal<any>): Signal<any> {
+  while (laterSignals.has(signal)) signal = laterSignals.get(signal)!;
+  return signal;
 }
 
 /** Moves the connections that `moves` picks from the signals of one holder to those of another. `fresh` shows what constructors have connected for the second. */

@@ -107,10 +107,19 @@ describe.each(Object.entries(WAYS))('after %s', (_, interrupt) => {
       }
       class Tracked extends Wolf {
         hp = 3;
+        target = undefined;
+        bite = () => this._fur?.name;
         _fur = null;
         _ready() {
           super._ready();
           this._fur = this.addChild(Object.assign(new Node(), { name: 'Fur' }));
+        }
+        #mana = 1;
+        get mana() {
+          return this.#mana;
+        }
+        set mana(value) {
+          this.#mana = value;
         }
         get coat() {
           return this._fur?.name;
@@ -133,13 +142,27 @@ describe.each(Object.entries(WAYS))('after %s', (_, interrupt) => {
     };
 
     test('leaves each to find the level ready', () => {
-      const at = withRadar((wolf) => [wolf.hp, wolf.name, wolf.died.connect(() => {})]);
+      const at = withRadar((wolf) => [
+        wolf.hp,
+        wolf.mana,
+        wolf.target,
+        wolf.name,
+        wolf.died.connect(wolf.bite),
+      ]);
       expect(at('L/Wolf')._nav).toBe('mesh');
-      expect(Object.getOwnPropertyNames(at('L/Wolf'))).toEqual(['died', 'hp', '_fur', '_nav']);
+      expect(Object.getOwnPropertyNames(at('L/Wolf'))).toEqual([
+        'died',
+        'hp',
+        'target',
+        'bite',
+        '_fur',
+        '_nav',
+      ]);
     });
 
     test.each([
       ['a method', (wolf) => wolf.brush()],
+      ['an arrow function', (wolf) => wolf.bite()],
       ['a getter', (wolf) => wolf.coat],
       ['an unsaved field', (wolf) => wolf._fur.name],
       ['a child', (wolf) => wolf.getNodeOrNull('Fur').name],

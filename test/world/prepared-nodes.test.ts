@@ -1,0 +1,212 @@
+import { Node } from 'savekit/engine';
+import { describe } from 'vitest';
+import { type Game, launch, projectWith, SAVED, spawn } from '../support/world.ts';
+import { inEachWay } from './ways.ts';
+
+inEachWay('a pool in an unsaved field keeps the node that a load takes out', [true, 1], {
+  boot() {
+    class Bullet extends Node {}
+    class Gun extends Node {
+      _pool = [];
+      _ready() {
+        this._pool = [new Bullet()];
+        this._pool[0].addToGroup('saveable');
+      }
+      fire() {
+        return this.addChild(this._pool.find((bullet) => !bullet.isInsideTree()));
+      }
+    }
+    return launch(
+      projectWith({ Bullet, Gun }, { level: { name: 'Range', children: [{ type: Gun, ...SAVED }] } }),
+    );
+  },
+  since: (game) => game.at('Range/Gun').fire(),
+  after: (game) => [game.at('Range/Gun').fire().isInsideTree(), game.at('Range/Gun').getChildCount()],
+});
+
+describe.each([
+  ['a level', 'Lair', true],
+  ['a level without the tag', 'Lair', false],
+  ['a node beside the level', 'Summoner', true],
+])('a node that %s has made for later', (_, path, isTagged) => {
+  class Dragon extends Node {
+    hp = 9;
+  }
+  const dragon = () => {
+    const node = new Dragon();
+    node.addToGroup('saveable');
+    return node;
+  };
+  class ByReady extends Node {
+    _ready() {
+      this._next = dragon();
+      this._queue = [dragon(), dragon()];
+    }
+  }
+  class ByConstructor extends Node {
+    _next = dragon();
+    _queue = [dragon(), dragon()];
+  }
+
+  describe.each(Object.entries({ 'in _ready': ByReady, 'in its constructor': ByConstructor }))(
+    '%s',
+    (__, Keeper) => {
+      const boot = () => {
+        const isLevel = path === 'Lair';
+        const level = { name: 'Lair', type: isLevel ? Keeper : Node, ...(isTagged && SAVED) };
+        const game = launch(projectWith({ Dragon, Keeper }, { level }));
+        if (!isLevel) spawn(game.root, new Keeper(), path);
+        return game;
+      };
+      const summon = (game: Game) => game.at(path).addChild(game.at(path)._next);
+      const after =
+        (...steps: ((game: Game) => unknown)[]) =>
+        (game: Game) => {
+          game.enter('level');
+          for (const step of steps) step(game);
+        };
+
+      for (const [fate, end] of Object.entries({ hurt: (node) => node.hp--, killed: (node) => node.free() }))
+        inEachWay(`is new again, if play has since added and ${fate} it`, [9, 1], {
+          boot,
+          since: (game) => end(summon(game)),
+          after: (game) => [summon(game).hp, game.at(path).getChildCount()],
+        });
+
+      inEachWay('is the one in the tree, if play had added it', [8, true, 1], {
+        boot,
+        before: after((game) => summon(game).hp--),
+        since: (game) => game.at(path)._next.free(),
+        after(game) {
+          const { _next } = game.at(path);
+          return [_next.hp, _next === game.at(path).getChildren()[0], game.at(path).getChildCount()];
+        },
+      });
+
+      inEachWay('is another, if play had put one in its place', [9, 2], {
+        boot,
+        before: after(
+          (game) => summon(game).hp--,
+          (game) => game.save(),
+          (game) => (game.at(path)._next = dragon()),
+        ),
+        after: (game) => [summon(game).hp, game.at(path).getChildCount()],
+      });
+
+      inEachWay('is back in the list that play has since taken it off', [2, 0], {
+        boot,
+        since: (game) => game.at(path).addChild(game.at(path)._queue.pop()),
+        after: (game) => [game.at(path)._queue.length, game.at(path).getChildCount()],
+      });
+    },
+  );
+});
+
+describe('a boss that a level has made for later', () => {
+  class Boss extends Node {
+    hp = 9;
+  }
+  const boss = () => {
+    const node = new Boss();
+    node.addToGroup('saveable');
+    return node;
+  };
+  class Stock {
+    _boss = boss();
+  }
+  /** Each runs in `_ready`, and returns what gives the node later. */
+  const KEPT: Record<string, (lair: any) => () => Node> = {
+    'in a table': (lair) => ((lair._waves = { last: boss() }), () => lair._waves.last),
+    'in a map': (lair) => ((lair._waves = new Map([['last', boss()]])), () => lair._waves.get('last')),
+    'in a list of one': (lair) => ((lair._waves = [boss()]), () => lair._waves[0]),
+    'in a closure'() {
+      const node = boss();
+      return () => node;
+    },
+    'in an object of a class': (lair) => ((lair._stock = new Stock()), () => lair._stock._boss),
+    'by taking him out of its scene'(lair) {
+      lair.removeChild((lair._boss = lair.getNode('Placed')));
+      return () => lair._boss;
+    },
+  };
+  const bootWith = (keep) => () => {
+    class Lair extends Node {
+      _ready() {
+        this._get = keep(this);
+      }
+    }
+    const placed =
+      keep === KEPT['by taking him out of its scene'] ? [{ name: 'Placed', type: Boss, ...SAVED }] : [];
+    const scenes = {
+      level: { type: Lair, ...SAVED, children: placed },
+      wave: { children: [{ type: Boss, ...SAVED }] },
+    };
+    return launch(projectWith({ Boss, Lair }, scenes));
+  };
+  const summon = (game: Game) => game.at('Lair').addChild(game.at('Lair')._get());
+  const fates = Object.entries({ hurt: (node) => node.hp--, killed: (node) => node.free() });
+
+  for (const [where, keep] of Object.entries(KEPT))
+    for (const [fate, end] of fates)
+      inEachWay(`${where} is new again, if play has since added and ${fate} him`, [9, 1], {
+        boot: bootWith(keep),
+        since: (game) => end(summon(game)),
+        after: (game) => [summon(game).hp, game.at('Lair').getChildCount()],
+      });
+
+  for (const where of ['in a table', 'in a map', 'by taking him out of its scene'])
+    inEachWay(`${where} is the one in the tree, if play had added him`, [8, true, 1], {
+      boot: bootWith(KEPT[where]),
+      before(game) {
+        game.enter('level');
+        summon(game).hp--;
+      },
+      after(game) {
+        const node = game.at('Lair')._get();
+        return [node.hp, node === game.at('Lair').getChildren()[0], game.at('Lair').getChildCount()];
+      },
+    });
+
+  for (const [fate, end] of fates)
+    inEachWay(`in an untagged scene is new again, if play has since added and ${fate} him`, [9], {
+      boot: bootWith(
+        (lair) => ((lair._wave = lair.getTree().project.instantiate('res://wave')), () => lair._wave),
+      ),
+      since: (game) => end(summon(game).getChildren()[0]),
+      after: (game) =>
+        summon(game)
+          .getChildren()
+          .map(({ hp }) => hp),
+    });
+});
+
+inEachWay('a bullet of a pool is as new again, if the save had it unused', [3, 3], {
+  boot() {
+    class Bullet extends Node {
+      bounces = 3;
+    }
+    class Gun extends Node {
+      _ready() {
+        this._pool = [new Bullet(), new Bullet()];
+        for (const bullet of this._pool) bullet.addToGroup('saveable');
+      }
+    }
+    return launch(projectWith({ Bullet, Gun }, { level: { type: Gun, ...SAVED } }));
+  },
+  since: (game) => game.at('Gun').addChild(game.at('Gun')._pool[0]).bounces--,
+  after: (game) => game.at('Gun')._pool.map(({ bounces }) => bounces),
+});
+
+inEachWay('a node that boot code has made for later is as new again', [9, ['Pet']], {
+  boot() {
+    class Pet extends Node {
+      hp = 9;
+    }
+    const pet = Object.assign(new Pet(), { name: 'Pet' });
+    pet.addToGroup('saveable');
+    return Object.assign(launch(projectWith({ Pet })), { pet });
+  },
+  before() {},
+  since: (game) => game.root.addChild(game.pet).hp--,
+  after: (game) => [game.root.addChild(game.pet).hp, game.childNames()],
+});
