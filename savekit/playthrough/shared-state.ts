@@ -1,4 +1,4 @@
-import type { Constant } from '../values/constants.ts';
+import { byPlace, type Constant } from '../values/constants.ts';
 import type { SaveDict } from '../values/hooks.ts';
 import type { Context } from './context.ts';
 
@@ -25,11 +25,7 @@ export function changedSharedState({ ledger, core, ownsWorld }: Context): Consta
 
 /** Those by their places, for the loose values of a save. */
 export function sharedStateOf(context: Context): SaveDict | undefined {
-  const entries = changedSharedState(context).map(({ className, path, object }) => [
-    `${className}/${path}`,
-    object,
-  ]);
-  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+  return byPlace(changedSharedState(context));
 }
 
 export function noteLoadedSharedState(shared: unknown): void {

@@ -20,6 +20,7 @@ import { noteGifts } from './boot-gifts.ts';
 import type { Context } from './context.ts';
 import { WorldLoad } from './load-world.ts';
 import { snapshotOf } from './save-world.ts';
+import { sharedStateOf } from './shared-state.ts';
 
 /** A game's first `newGame`, about to run. */
 export interface FirstNewGame {
@@ -43,6 +44,7 @@ function captureStart(context: Context, isRestoredAtOnce: boolean): [Snapshot, C
     without: core.currentScene,
     loose: [globals],
     entries,
+    shared: sharedStateOf(context),
     isRestoredAtOnce,
   };
   const capture = activities.enter(

@@ -100,8 +100,11 @@ export class ReadyOrder {
   }
 
   #readyEarly(top: NodeState): void {
+    const branch = S.branchOf(top);
+    // An `_enterTree` in it has set off the code that asks, which did not find it ready the first time either.
+    if (branch.some(({ flags }) => flags & S.ENTERING)) return;
     if (this.#isLatecomer(top)) this.#early.add(top);
-    if (this.#watched.size > 0) for (const state of S.branchOf(top)) this.#endWatch(state);
+    if (this.#watched.size > 0) for (const state of branch) this.#endWatch(state);
     this.#within(top, (lifecycle) => lifecycle.resume(top, this.#postponed.get(top)));
   }
 

@@ -355,7 +355,11 @@ export class Restoration {
   #haveLastWord(): void {
     const { core } = this.bound.ledger;
     const { gameCalls } = core;
+    const { replaced } = this.filler.loader.inPlace;
+    const known = replaced.size;
     this.#fill(() => this.filler.fillAgain());
+    // Start-up code may have handed on an object before it put one of its own in that place.
+    if (replaced.size > known) this.#redirect([]);
     this.isSettling = core.gameCalls !== gameCalls;
     if (this.isSettling) this.#settle();
     this.isSettling = false;

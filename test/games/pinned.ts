@@ -989,4 +989,39 @@ export const PINNED: Record<string, Game> = {
       { do: 'load' },
     ],
   },
+  'a level that is still entering is not made ready by a look-up': {
+    classes: {
+      Gem: { setsUp: true },
+      Wolf: {
+        enter: [{ do: 'spawn', type: 'Gem', under: '/root/A' }],
+        ready: [{ do: 'rouse', on: './B' }],
+      },
+    },
+    levels: { a: { type: 'Wolf', children: [{ name: 'B', type: 'Gem' }] } },
+    boot: [{ do: 'spawn', name: 'A' }],
+    hero: {},
+    play: [{ do: 'load', after: [{ do: 'restart' }] }],
+  },
+  'a resource that start-up code hands on and then replaces shares nothing with its successor': {
+    classes: {
+      Wolf: { ready: [{ do: 'share', on: 'globals' }] },
+      Nest: {
+        ready: [
+          { do: 'push', on: 'globals' },
+          { do: 'newBag', on: 'children', type: 'Chest' },
+        ],
+      },
+    },
+    levels: {
+      a: {
+        children: [
+          {
+            name: 'B',
+            children: [{ name: 'B', type: 'Nest', children: [{ name: 'A', type: 'Wolf' }] }],
+          },
+        ],
+      },
+    },
+    play: [{ do: 'go', to: 'a' }],
+  },
 };

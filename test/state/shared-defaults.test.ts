@@ -102,15 +102,18 @@ test('with createSaves, a shared default has each object with dispose once after
   expect([saves.standing.size, saves.TRIBE.totems]).toEqual([0, []]);
 });
 
-test('with createSaves, a new game has a shared default as at markStart, also if no instance holds it', () => {
-  const saves = game(FRONTS[0][1]);
-  const camp = { fire: { heat: 1 } };
-  saves.track('camp', camp);
-  const tribe = Object.assign(saves.TRIBE, { anger: 2, fire: camp.fire });
-  saves.markStart();
-  for (let round = 0; round < 2; round++) {
-    Object.assign(tribe, { anger: 3, fire: { heat: ++camp.fire.heat } });
-    saves.newGame();
-    expect([tribe.anger, tribe.fire === camp.fire, camp.fire.heat]).toEqual([2, true, 1]);
-  }
-});
+test.each(FRONTS)(
+  'with %s, a new game has a shared default as at markStart, also if no instance holds it',
+  (_, makeSaves) => {
+    const saves = game(makeSaves);
+    const camp = { fire: { heat: 1 } };
+    saves.track('camp', camp);
+    const tribe = Object.assign(saves.TRIBE, { anger: 2, fire: camp.fire });
+    saves.markStart();
+    for (let round = 0; round < 2; round++) {
+      Object.assign(tribe, { anger: 3, fire: { heat: ++camp.fire.heat } });
+      saves.newGame();
+      expect([tribe.anger, tribe.fire === camp.fire, camp.fire.heat]).toEqual([2, true, 1]);
+    }
+  },
+);
