@@ -27,3 +27,5 @@ export function validName(name: string): string {
   }
   return name;
 }
+
+export const DEFAULT_GROUP = 'saveable';

@@ -1,4 +1,5 @@
 import { readSaveFile, writeSaveFile } from '#storage';
+import { DEFAULT_GROUP } from '../base/tree-terms.ts';
 import type { Emitter } from '../base/emitter.ts';
 import { Copier } from '../base/copy-value.ts';
 import { serials } from '../base/protocol.ts';
@@ -22,7 +23,6 @@ import { Start } from './playthrough/start.ts';
 import { TreeWatch } from './playthrough/tree-watch.ts';
 import { TreeWorld } from './playthrough/tree-world.ts';
 import type { LoadReport } from './restore/report.ts';
-import { DEFAULT_GROUP } from './snapshot/snapshot.ts';
 import { hasCode } from './storage/storage-errors.ts';
 import { TaskQueue } from './storage/task-queue.ts';
 

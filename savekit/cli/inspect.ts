@@ -1,7 +1,7 @@
+import { DEFAULT_GROUP } from '../../base/tree-terms.ts';
 import { quote, SaveError } from '../errors.ts';
 import type { SavedNode } from '../patches/thaw.ts';
 import { keyStep } from '../snapshot/places.ts';
-import { DEFAULT_GROUP } from '../snapshot/snapshot.ts';
 import { describe } from '../testing/worlds/describe.ts';
 import { SavedWorld, Unchanged } from '../testing/worlds/saved-world.ts';
 import type { WorldNode } from '../testing/worlds/world.ts';

@@ -1,4 +1,5 @@
 import { fromBase64, toBase64 } from '#platform';
+import { DEFAULT_GROUP } from '../../base/tree-terms.ts';
 import { quote, SaveError } from '../errors.ts';
 import {
   type Counter,
@@ -8,13 +9,7 @@ import {
   type SaveHeader,
 } from '../snapshot/header.ts';
 import { MAX_ID } from '../snapshot/id-set.ts';
-import {
-  DEFAULT_GROUP,
-  FORMAT_VERSION,
-  type Level,
-  type Snapshot,
-  type TreeState,
-} from '../snapshot/snapshot.ts';
+import { FORMAT_VERSION, type Level, type Snapshot, type TreeState } from '../snapshot/snapshot.ts';
 import { corrupt } from '../snapshot/verify.ts';
 
 /** The small parts of a save are JSON in every format. This file writes and checks them. */

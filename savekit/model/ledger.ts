@@ -1,4 +1,4 @@
-import type { Sketch } from '../../engine/boot-fields.ts';
+import type { BootMoment, Sketch } from '../../engine/boot-fields.ts';
 import type { GroupSet } from '../../engine/group-set.ts';
 import type { NodeState } from '../../engine/node-state.ts';
 import type { TreeCore } from '../../engine/tree-core.ts';
@@ -71,8 +71,7 @@ export interface Gifts {
 }
 
 export interface FieldGift {
-  /** Whether it is given before the node's start-up code, or after that. */
-  readonly moment: 'before' | 'after';
+  readonly moment: BootMoment;
   /** The keys of the components that lead to the field. */
   readonly path: readonly string[];
   readonly key: string;

@@ -1,6 +1,6 @@
 import { dataAt } from '../../base/built-ins.ts';
 import { isObject } from '../../base/protocol.ts';
-import { bootFields, type FieldNotes, sketchOf } from '../../engine/boot-fields.ts';
+import { bootFieldOf, type BootMoment, type FieldNote, sketchOf } from '../../engine/boot-fields.ts';
 import { isGone, present } from '../../engine/callable.ts';
 import { addChild, linkAs, revive } from '../../engine/hierarchy.ts';
 import { childrenOf, extrasOf, FREED, type NodeState } from '../../engine/node-state.ts';
@@ -12,54 +12,56 @@ import type { RowNodes } from '../restore/row-nodes.ts';
 import { presentSignal, type Succession } from '../restore/succession.ts';
 import { isSameValues } from '../snapshot/same.ts';
 import { componentOf, componentsOf } from '../values/components.ts';
-import { isSavedField, type Plan } from '../values/plan.ts';
+import { isSavedField } from '../values/plan.ts';
 
-/** What boot code has put into the unsaved fields of a node or a component. `plan` is undefined for an unregistered class. */
-function giftsIn(
-  holder: object,
-  plan: Plan | undefined,
-  isSavedHolder: boolean,
-  state?: NodeState,
-): FieldGift[] {
+const NO_PATH: readonly string[] = [];
+
+/** What boot code has put into a field. `usual` is what a new instance has there, if that is known. */
+function giftsAt(key: string, value: unknown, usual: FieldNote | undefined, state?: NodeState): FieldGift[] {
   const gifts: FieldGift[] = [];
-  const spare = plan?.info.isHollow === false ? plan.info.spare : undefined;
+  const add = (moment: BootMoment, [given, sketch]: FieldNote, over = usual): void => {
+    if (!over || !isSameValues(sketch, over[1]))
+      gifts.push({ moment, path: NO_PATH, key, value: given, sketch, replaces: over?.[1] });
+  };
+  const [first, started] = [
+    state && bootFieldOf(state, key, 'before'),
+    state && bootFieldOf(state, key, 'after'),
+  ];
+  const last: FieldNote = [value, sketchOf(value)];
+  if (first) add('before', first);
+  add('after', last, started);
+  // Other start-up code may need it. But a primitive may say that its own has run, and its own may fill a table.
+  const earlier = started ?? usual;
   const hasStartUp = !!(state?.node._ready ?? state?.node._enterTree);
+  if (earlier && earlier[0] !== value && !isObject(earlier[0]) && (Object(value) === value || !hasStartUp))
+    add('before', last, first);
+  return gifts;
+}
+
+/** For a node, with its `state`, or a component. */
+function giftsIn(holder: object, ledger: Ledger, state?: NodeState): FieldGift[] {
+  const plan = ledger.tables.catalogue.planOrNone(holder.constructor);
+  const spare = plan?.info.isHollow === false ? plan.info.spare : undefined;
+  const savedBy = !state || isSaved(state, ledger) ? plan : undefined;
+  const gifts: FieldGift[] = [];
   for (const key in holder) {
     const value = dataAt(holder, key);
-    if (isSavedHolder && plan && isSavedField(plan, key) && typeof value !== 'function') continue;
-    const usual = spare && sketchOf(dataAt(spare, key));
-    const noted = (notes: WeakMap<NodeState, FieldNotes>) => state && notes.get(state)?.get(key);
-    const [first, started] = [noted(bootFields.before), noted(bootFields.after)];
-    const add = (
-      moment: FieldGift['moment'],
-      given: unknown,
-      sketch = sketchOf(given),
-      replaces = usual,
-    ): unknown =>
-      (replaces && isSameValues(sketch, replaces)) ||
-      gifts.push({ moment, path: [], key, value: given, sketch, replaces });
-    if (first) add('before', ...first);
-    const sketch = sketchOf(value);
-    if (started && started[0] === value && isSameValues(started[1], sketch)) continue;
-    add('after', value, sketch, started?.[1]);
-    // Other start-up code may need it. But a primitive may say that its own has run, and its own may fill a table.
-    const wasEmpty = !isObject(started ? started[0] : spare && dataAt(spare, key));
-    if (wasEmpty && (Object(value) === value || !hasStartUp)) add('before', value, sketch, first?.[1]);
+    if (savedBy && isSavedField(savedBy, key) && typeof value !== 'function') continue;
+    const usual = spare && dataAt(spare, key);
+    gifts.push(...giftsAt(key, value, spare && [usual, sketchOf(usual)], state));
   }
   return gifts;
 }
 
 function giftsOf(state: NodeState, ledger: Ledger): Gifts {
-  const { catalogue } = ledger.tables;
-  const fields = giftsIn(state.node, catalogue.planOrNone(state.type), isSaved(state, ledger), state);
-  const holders: [holder: object, path: string[]][] = [[state.node, []]];
-  for (const [holder, above] of holders)
+  const fields = giftsIn(state.node, ledger, state);
+  const paths = new Map<object, readonly string[]>([[state.node, NO_PATH]]);
+  for (const [holder, above] of paths)
     for (const [key, component] of componentsOf(holder) ?? []) {
-      if (holders.some(([each]) => each === component)) continue;
+      if (paths.has(component)) continue;
       const path = [...above, key];
-      holders.push([component, path]);
-      for (const gift of giftsIn(component, catalogue.planOrNone(component.constructor), true))
-        fields.push({ ...gift, path });
+      paths.set(component, path);
+      for (const gift of giftsIn(component, ledger)) fields.push({ ...gift, path });
     }
   return { state, owner: state.owner, fields, below: [] };
 }
@@ -82,7 +84,7 @@ type Successor = (dead: Node) => Node | undefined;
 /** Call it before the start-up code of `next`, and again after it. Returns the unsaved parts of `dead`, each with its successor. */
 export function giveGifts(
   [dead, next]: Succession,
-  moment: FieldGift['moment'],
+  moment: BootMoment,
   bound: RowNodes,
   successorOf?: Successor,
 ): Succession[] {

@@ -5,8 +5,6 @@ import type { Records } from './records.ts';
 /** The version of what snapshots hold and of how the built-in formats write it. */
 export const FORMAT_VERSION = 2;
 
-export const DEFAULT_GROUP = 'saveable';
-
 /** The state of a tree, apart from its nodes. */
 export interface TreeState {
   readonly time: number;

@@ -1,3 +1,4 @@
+import { DEFAULT_GROUP } from '../../base/tree-terms.ts';
 import type { Emitter } from '../../base/emitter.ts';
 import { Failures } from '../../base/failures.ts';
 import type { Entries } from '../entries/entries.ts';
@@ -15,7 +16,7 @@ import { MemoryBudget } from '../snapshot/memory-budget.ts';
 import { chargeForValues } from '../snapshot/records-size.ts';
 import type { RecordsWriter } from '../snapshot/records-writer.ts';
 import type { Kind, Records } from '../snapshot/records.ts';
-import { DEFAULT_GROUP, type Snapshot, snapshotOf } from '../snapshot/snapshot.ts';
+import { type Snapshot, snapshotOf } from '../snapshot/snapshot.ts';
 import type { Precedent } from '../snapshot/value-output.ts';
 import { restoreAssetMembers } from '../values/asset-members.ts';
 import type { Catalogue } from '../values/catalogue.ts';

@@ -281,6 +281,27 @@ describe('what boot code had given to a hero that play has freed', () => {
       ],
     });
 
+  inEachWay('does not include what an untagged part has put into its public fields', [['sword'], true], {
+    ...story,
+    boot() {
+      let handles = 0;
+      class Belt extends Node {
+        slots = [];
+        _ready() {
+          this.slots.push('sword');
+          this.handle = ++handles;
+          this.isLatest = () => this.handle === handles;
+        }
+      }
+      return booting(
+        class extends Node {
+          _belt = this.addChild(new Belt());
+        },
+      )();
+    },
+    after: (game) => [game.at('Hero/Belt').slots, game.at('Hero/Belt').isLatest()],
+  });
+
   class Gun extends Node {
     fired = new Signal();
   }
