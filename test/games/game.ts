@@ -72,6 +72,10 @@ export interface ClassPlan extends Partial<Record<Hook, Step[]>> {
   isCurrent?: boolean;
   /** Its `_exitTree` calls `requestReady`, and its `_ready` counts in a saved field. */
   asksReady?: boolean;
+  /** It has the unsaved fields of `world/gifts.ts`, which boot code fills. */
+  takesGifts?: boolean;
+  /** It has unsaved fields for a node that it keeps for later. */
+  reserves?: boolean;
 }
 
 export interface ScenePlan {
@@ -150,6 +154,7 @@ export const FEATURES = [
   'statics',
   'arrivals',
   'rolls',
+  'losses',
 ] as const;
 export type Feature = (typeof FEATURES)[number];
 

@@ -11,8 +11,9 @@ import {
 } from './game.ts';
 import { Maker, NAMES } from './maker.ts';
 import { INTERRUPTIONS } from './oracle/interruptions.ts';
-import { addPlot } from './plots.ts';
+import { addLoss, addPlot } from './plots.ts';
 import { STEPS } from './steps/index.ts';
+import { LOSS_STEPS } from './steps/losses.ts';
 
 const CLASSES = ['Gem', 'Wolf', 'Nest', 'Farm', 'Town'];
 const SCENES = ['cart', 'hut'];
@@ -36,7 +37,10 @@ const COMMON: readonly Feature[] = ['startUp', 'edits', 'references', 'levels', 
 /** These leave a load less to be compared with. */
 const RARE: readonly Feature[] = ['hooks', 'playWiring'];
 
-const KINDS = Object.keys({ ...STEPS, ...INTERRUPTIONS });
+/** These are worked into a finished game. */
+const LATE: readonly Feature[] = ['sleep', 'losses'];
+
+const KINDS = Object.keys({ ...STEPS, ...INTERRUPTIONS }).filter((kind) => !(kind in LOSS_STEPS));
 
 const dice = new SceneTree(new Project('dice')).random;
 
@@ -46,7 +50,7 @@ export function generate(seed: number, allowed: readonly Feature[] = FEATURES): 
   const share = 0.15 + 0.6 * dice.next();
   const features = FEATURES.filter(
     (each) =>
-      each !== 'sleep' &&
+      !LATE.includes(each) &&
       dice.next() < (COMMON.includes(each) ? 0.75 : RARE.includes(each) ? share / 2 : share),
   );
   const maker = new Maker(dice, new Set(features.filter((each) => allowed.includes(each))), STEPS);
@@ -54,6 +58,9 @@ export function generate(seed: number, allowed: readonly Feature[] = FEATURES): 
   const game = isForest ? makeForest(maker) : makeGame(maker);
   if (!isForest) addPlot(game, maker);
   if (maker.chance(0.35) && allowed.includes('sleep')) addSleep(game, maker);
+  // With rolls of their own, these plots stay as they are when the rest changes.
+  dice.seed(-1 - seed);
+  if (!isForest && maker.chance(1 / 12) && allowed.includes('losses')) addLoss(game, maker);
   // JSON drops the options that are off.
   return JSON.parse(JSON.stringify(game));
 }

@@ -108,7 +108,7 @@ export const INTERRUPTIONS: Record<string, Interruption> = {
         // A process that has just booted loads at once, as from a launcher.
         if (match.subject.tree.currentScene || step.do !== 'loadOther') match.subject.settle();
         if (step.do in DETOURS) await DETOURS[step.do].run(match, step);
-        else match.subject.play(step);
+        else match.subject.playOnDetour(step);
       }
       if (failsFirstIn) await save.loadBadly(match.subject, failsFirstIn);
       await match.resume(save, after.at(-1)?.do === 'restart' && !failsFirstIn);

@@ -1,6 +1,7 @@
 import { type Checkpoint, checkpoint, SaveError } from 'savekit';
 import type { Signal } from 'savekit/engine';
 import type { Hook, Step } from '../game.ts';
+import { markRemoved } from '../world/nodes.ts';
 import { FORMATS, type World } from '../world/world.ts';
 import { assertHolds, type Facts, savedFactsOf } from './picture.ts';
 import { sceneryOf } from './unsaved.ts';
@@ -165,6 +166,8 @@ export class Save {
     if (this.#loadsInPass && this.#checkpoint?.world === world) restoreInPass(world, this.#checkpoint.taken);
     else await this.#read(world);
     world.runner.reach('afterLoad');
+    // One that the load has put back may wait later, like any other.
+    for (const node of world.removed.splice(0)) if (node.isInsideTree()) markRemoved(node, false);
     for (const wire of listEnded())
       world.runner.fail('load', 'connection', `it has ended ${wire}, which must stay`);
     if (this.#hasTraces) world.changes.noteUnsavedNode();

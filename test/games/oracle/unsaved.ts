@@ -1,10 +1,11 @@
 import { Node } from 'savekit/engine';
 import { present } from '../../../engine/callable.ts';
 import { positionOwners } from '../world/classes.ts';
-import { branchOf, isSaved, isWithin, labelOf, originOf } from '../world/nodes.ts';
+import { giftsOf } from '../world/gifts.ts';
+import { branchOf, isSaved, isWithin, labelOf, originOf, reserveOf } from '../world/nodes.ts';
 import { signalOf, SIGNALS } from '../world/wires.ts';
 import type { World } from '../world/world.ts';
-import { type Difference, differencesOf, type Facts } from './picture.ts';
+import { type Difference, differencesOf, type Facts, fieldsOf } from './picture.ts';
 
 /** After a restart, start-up code cannot find a node that waits, so such a one counts as gone. */
 function pathOf(node: unknown): string {
@@ -16,6 +17,11 @@ function ownerOf(piece: any): Node | undefined {
   const first = positionOwners.get(piece) ?? piece._owner;
   const owner: any = first && present(first);
   return owner?.position === piece || owner?.part === piece ? owner : undefined;
+}
+
+function describeReserve(world: World, node: Node | undefined): string {
+  if (!node) return '';
+  return node.isFreed() ? 'gone' : `${labelOf(node)}, at ${fieldsOf(world, node).count as number}`;
 }
 
 /** What start-up code must make again in a branch: unsaved nodes, connections and kept references. */
@@ -44,6 +50,8 @@ export function unsavedFactsOf(world: World, top: Node): Facts {
     for (const field of ['_atEntry', '_node']) note(node, field, show(node[field]));
     if (node._piece) note(node, '_piece', show(ownerOf(node._piece) ?? null));
     note(node, '_list', showAll(node._list));
+    if ('_input' in node) note(node, 'gifts', giftsOf(world, node));
+    if ('_waves' in node) note(node, 'reserve', describeReserve(world, reserveOf(node)));
     if (node.part && node.part._owner !== node)
       note(node, 'partOwner', node.part._owner ? labelOf(node.part._owner) : 'unset');
     if (isSaved(node) && node.friend && !isSaved(node.friend)) note(node, 'unsavedFriend', show(node.friend));

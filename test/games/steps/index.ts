@@ -2,6 +2,7 @@ import { BRANCH_STEPS } from './branches.ts';
 import { CONTROL_STEPS } from './control.ts';
 import type { StepKind } from './kind.ts';
 import { LEVEL_STEPS } from './levels.ts';
+import { LOSS_STEPS } from './losses.ts';
 import { NODE_STEPS } from './nodes.ts';
 import { TIME_STEPS } from './time.ts';
 import { TRAIT_STEPS } from './traits.ts';
@@ -17,6 +18,7 @@ const kinds = {
   ...CONTROL_STEPS,
   ...LEVEL_STEPS,
   ...BRANCH_STEPS,
+  ...LOSS_STEPS,
 };
 
 /** All that scripts and play can do. The generator makes each only where it may stand. */

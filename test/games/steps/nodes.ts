@@ -27,7 +27,7 @@ export function attempt(edit: () => unknown): boolean {
 }
 
 /** The nodes that a step edits. An unsaved one takes `unsaved: true`, as no load undoes the edit. */
-function edited(scope: Scope, step: Step): Node[] {
+export function edited(scope: Scope, step: Step): Node[] {
   const { tree, hero } = scope.world;
   // After a restart, a waiting hero is not the module's until a level takes him in.
   const isFixed = (node: Node): boolean =>
@@ -86,6 +86,7 @@ function spawnOne(scope: Scope, step: Step, parent: Node, turn: number): Node[] 
   if (isLate && '_gear' in node) markLatecomer(node);
   if (step.isElite && 'isElite' in node) node.isElite = true;
   if (!step.unsaved && !step.tagsLate) node.addToGroup('saveable');
+  world.runner.run(step.first, { ...scope, made: [node] });
   const isAllItDoes = !step.count && !step.steps && !step.tagsLate;
   if (!attempt(() => world.runner.finishWith(isAllItDoes && step, () => parent.addChild(node)))) {
     node.free();
@@ -97,6 +98,7 @@ function spawnOne(scope: Scope, step: Step, parent: Node, turn: number): Node[] 
 }
 
 export const NODE_STEPS: Record<string, StepKind> = {
+  /** Its script `first` runs before each node is added, and its `steps` after all are. */
   spawn: {
     phases: ANYWHERE,
     weight: (maker) => (maker.depth > 1 ? 1 : maker.phase === 'ready' ? 14 : maker.isPlay ? 7 : 3),
@@ -131,8 +133,9 @@ export const NODE_STEPS: Record<string, StepKind> = {
       const { world, phase, self } = scope;
       const [parent] = find(scope, step, 'under');
       if (!parent) return;
-      // Start-up code makes its own unsaved children again. Nothing makes any others again.
-      const isMadeAgain = START_UP.includes(phase) && phase !== 'enter' && parent === self;
+      // Start-up code makes its own unsaved children again, and boot code any. Nothing makes others again.
+      const isMadeAgain =
+        phase === 'boot' || (START_UP.includes(phase) && phase !== 'enter' && parent === self);
       if (step.unsaved && !isMadeAgain) world.changes.noteUnsavedNode();
       const made: Node[] = [];
       const rolls = world.sights.rollsOf(self);

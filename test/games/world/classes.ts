@@ -1,6 +1,7 @@
 import { SaveKitResource } from 'savekit';
 import { Node, Node2D, Node3D, type NodeClass, Signal } from 'savekit/engine';
 import type { ClassPlan, Hook } from '../game.ts';
+import { withGifts } from './gifts.ts';
 import { dropHero, takeHero, withArrivals } from './hero.ts';
 import { withSetUp } from './set-up.ts';
 import { withSleep } from './sleep.ts';
@@ -83,6 +84,13 @@ function withSetter(Base: any): any {
       loot.addToGroup('saveable');
       this.addChild(loot);
     }
+  };
+}
+
+function withReserve(Base: any): any {
+  return class extends Base {
+    _later = null;
+    _waves = {};
   };
 }
 
@@ -173,6 +181,8 @@ export function makeNodeClass(world: World, plan: ClassPlan, Part: any): NodeCla
   if (plan.hasSetter && plan.saves !== 'journal') Base = withSetter(Base);
   if (plan.assignsHook && plan.saves === 'journal') Base = withAssignedHook(Base);
   if (plan.asksReady) Base = withArrivals(Base);
+  if (plan.takesGifts) Base = withGifts(Base);
+  if (plan.reserves) Base = withReserve(Base);
   if (plan.setsUp) Base = withSetUp(Base, world);
   if (plan.sleeps) Base = withSleep(Base, world);
   class Scripted extends Base {

@@ -36,8 +36,26 @@ export function branchWithPools(top: Node): Node[] {
   return [...nodes];
 }
 
+const removed = new WeakSet<Node>();
+
+/** A branch that play has taken out is gone to the game, so nothing of it may be left after a load. */
+export function markRemoved(top: Node, isRemoved: boolean): void {
+  for (const node of branchOf(top))
+    if (isRemoved) removed.add(node);
+    else removed.delete(node);
+}
+
+/** The node that it keeps for later. */
+export function reserveOf(holder: any): Node | undefined {
+  return holder._later ?? holder._waves?.first;
+}
+
 export function labelOf(node: Node): string {
-  return node.isFreed() ? 'gone' : node.isInsideTree() ? node.getPath() : 'outside';
+  return node.isFreed() || (removed.has(node) && !node.isInsideTree())
+    ? 'gone'
+    : node.isInsideTree()
+      ? node.getPath()
+      : 'outside';
 }
 
 function groupAfter(prefix: string, node: Node): string | undefined {

@@ -9,6 +9,7 @@ import { find } from '../steps/targets.ts';
 import { Changes } from './changes.ts';
 import { Closures } from './closures.ts';
 import { Content } from './content.ts';
+import { makeGifts } from './gifts.ts';
 import { makeHero, parkHero, startsBeside } from './hero.ts';
 import { branchOf } from './nodes.ts';
 import type { Release } from './release.ts';
@@ -64,6 +65,10 @@ export class World {
   returns: Returns | undefined;
   isStepping = false;
   isReloading = false;
+  /** Whether it is between a save and the load of that. */
+  isOnDetour = false;
+  /** The nodes that play has taken out since the last load. */
+  readonly removed: Node[] = [];
   /** How often the game's nodes have had `_process`. */
   turns = 0;
 
@@ -71,6 +76,7 @@ export class World {
   readonly hero: Node | null = null;
   readonly chest: object;
   readonly traits = new Traits(this);
+  readonly gifts = makeGifts();
   readonly bus = new Signal();
   /** As in `static current`. */
   current: Node | null = null;
@@ -150,6 +156,12 @@ export class World {
     this.runner.refuel();
     const [self] = find(this.scope(this.tree.currentScene ?? this.tree.root, 'play'), step, 'as');
     if (self) this.runner.run([step], this.scope(self, 'play'));
+  }
+
+  playOnDetour(step: Step): void {
+    this.isOnDetour = true;
+    this.play(step);
+    this.isOnDetour = false;
   }
 
   /** Does nothing within a step. */
