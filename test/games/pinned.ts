@@ -989,4 +989,33 @@ export const PINNED: Record<string, Game> = {
       { do: 'load' },
     ],
   },
+  'a quickload wires the unsaved part of a boss that it makes again': {
+    classes: { Hit: {}, Lair: { ready: [{ do: 'connect', on: './Boss/Hit' }] } },
+    levels: {
+      a: {
+        type: 'Lair',
+        children: [{ name: 'Boss', children: [{ name: 'Hit', type: 'Hit', unsaved: true }] }],
+      },
+    },
+    play: [{ do: 'load', after: [{ do: 'free', on: '/root/a/Boss' }] }],
+  },
+  'a quickload does not double the connections of a node that play has taken out': {
+    classes: { Boss: { ready: [{ do: 'connect', signal: 'bus' }] } },
+    levels: { a: { children: [{ name: 'Boss', type: 'Boss' }] } },
+    play: [{ do: 'load', after: [{ do: 'remove', on: '/root/a/Boss' }] }],
+  },
+  'a node that a quickload makes again has what boot code gave to its unsaved part': {
+    classes: { Hit: { takesGifts: true } },
+    scenes: { ally: { children: [{ name: 'Hit', type: 'Hit', unsaved: true }] } },
+    boot: [
+      { do: 'spawn', type: 'ally', name: 'Ally' },
+      { do: 'give', on: '/root/Ally/Hit' },
+    ],
+    play: [{ do: 'load', after: [{ do: 'free', on: '/root/Ally' }] }],
+  },
+  'a quickload gives a table a fresh node for the one that play has added': {
+    classes: { Boss: {}, Lair: { reserves: true, ready: [{ do: 'reserve', type: 'Boss', inTable: true }] } },
+    levels: { a: { type: 'Lair' } },
+    play: [{ do: 'load', after: [{ do: 'release' }, { do: 'add', on: '/root/a/Boss' }] }],
+  },
 };

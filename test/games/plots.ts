@@ -159,7 +159,7 @@ export function addLoss(game: Game, maker: Maker): void {
     do: 'load',
     by: maker.pick([undefined, 'slot', 'checkpoint']),
     binary: maker.chance(0.5),
-    after,
+    after: maker.chance(0.3) ? [...after, maker.step()] : after,
   }));
   game.play!.unshift(...loads);
 }

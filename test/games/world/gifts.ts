@@ -11,7 +11,8 @@ export function withGifts(Base: any): any {
     _input = null;
     _settings = { volume: 0 };
     _slot = 0;
-    _slotAtReady = 0;
+    /** Not 0, or a `_ready` that has missed the gift would look as if it had set nothing. */
+    _slotAtReady = null;
 
     _ready() {
       super._ready?.();
