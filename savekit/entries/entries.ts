@@ -27,7 +27,7 @@ import { type EntryHost, EntryTable } from './table.ts';
 export class Entries {
   readonly table: EntryTable;
   /** What a new game loads. It has no entries, but its nodes may hold objects that are placed in one. */
-  startOfWorld: { records: Records; objects: readonly object[] } | undefined;
+  startOfWorld: { records: Records; objects: readonly (object | undefined)[] } | undefined;
   readonly #keeping: Keeping;
   /** The names that are in use, also where a running load has yet to let the entry in or out. */
   readonly #names = new Map<string, Declared>();
@@ -45,7 +45,7 @@ export class Entries {
   constructor(getHost: () => EntryHost) {
     this.table = new EntryTable(
       getHost,
-      () => this.#sweep?.before ?? searchOf(this.table, this.#holders()).objects,
+      (isNow) => (!isNow && this.#sweep?.before) || searchOf(this.table, this.#holders()).objects,
     );
     this.#keeping = new Keeping(this.table);
   }
@@ -68,7 +68,9 @@ export class Entries {
     catalogue.noteTracked(object);
     const starts = this.#trackedStarts.get(object) ?? new Map<string, Start>();
     const known = starts.get(name);
-    const start = known ?? this.#startOf(name, placesIn(object, catalogue, never, this.#foreignTo(object)));
+    const places = known?.places ?? placesIn(object, catalogue, never, this.#foreignTo(object));
+    catalogue.noteTrackedParts(places);
+    const start = known ?? this.#startOf(name, places);
     if (hidesItsState(start.places[0]!))
       throw new TypeError(
         `The fields of ${quote(name)} do not show its state. Give its class getter and setter pairs, or register it, with accessors or saveToDict.`,
@@ -119,7 +121,9 @@ export class Entries {
     const load = new EntryLoad(this.table, resolved, this.table.declared.values());
     const { records, objects } = this.startOfWorld ?? {};
     if (records === resolved.index.records)
-      objects!.forEach((live, object) => this.table.homes.has(live) && load.seed(object, live, false));
+      objects!.forEach(
+        (live, object) => live && this.table.homes.has(live) && load.seed(object, live, false),
+      );
     return load;
   }
 

@@ -1,4 +1,4 @@
-import { assertLoadsFourWays, assertResumes, audit } from 'savekit/testing';
+import { assertLoadsFourWays, assertResumes } from 'savekit/testing';
 import { describe, expect, test } from 'vitest';
 import { FRONTS } from './support.ts';
 
@@ -74,6 +74,54 @@ describe.each(FRONTS)('create passes on the tracked world, with %s', (_, makeSav
     expect(started({ options: { dispose() {} } }).world.nextId).toBe(2);
   });
 
+  function mapped(speed = 2) {
+    const world = { map: { dug: 0 }, moles: [] as Mole[] };
+    const RULES = { speed };
+    class Mole {
+      constructor(
+        public map: { dug: number },
+        public rules: typeof RULES,
+        public speed = rules.speed,
+      ) {}
+    }
+    const create = () => new Mole(world.map, RULES);
+    return Object.assign(makeSaves({ classes: { Mole: { type: Mole, create } } }), { world, create, RULES });
+  }
+
+  test('a part of the world that a field keeps waits for track too, and a constant stays itself', () => {
+    const [old, game] = [mapped(), mapped()];
+    old.track('world', old.world);
+    old.world.moles.push(old.create());
+    old.world.moles[0].map.dug++;
+    game.loadFromMemory(old.saveInMemory());
+    expect(game.world.map.dug).toBe(0);
+    game.track('world', game.world);
+    game.world.moles[0].map.dug++;
+    expect([game.world.map.dug, game.world.moles[0].rules === game.RULES]).toEqual([2, true]);
+    game.newGame();
+    expect(game.world).toEqual({ map: { dug: 0 }, moles: [] });
+  });
+
+  test('a patch changes a constant that create passes on, also if the world starts with an instance', () => {
+    const [old, patched] = [mapped(2), mapped(5)];
+    for (const game of [old, patched]) {
+      game.world.moles.push(game.create());
+      game.track('world', game.world);
+    }
+    patched.loadFromMemory(old.saveInMemory());
+    expect([patched.world.moles[0].rules === patched.RULES, patched.RULES.speed]).toEqual([true, 5]);
+  });
+
+  test('a part of the world keeps its saved state, also if an instance is the shortest way to it', () => {
+    const [old, game] = [mapped(), mapped()].map((each, dug) => {
+      each.world.map.dug = dug;
+      each.track('world', { mole: each.create(), land: { north: { map: each.world.map } } });
+      return each;
+    });
+    game.loadFromMemory(old.saveInMemory());
+    expect(game.world.map.dug).toBe(0);
+  });
+
   test('only assertResumes notices a lost _ field', async () => {
     const sulk = ({ world }) => world.people[0]._mood--;
     await assertLoadsFourWays(started, { arrange: sulk });
@@ -84,10 +132,13 @@ describe.each(FRONTS)('create passes on the tracked world, with %s', (_, makeSav
     const makeGame = () => started({ options });
     const divorce = ({ world, create }) => delete world.people[world.people.push(create()) - 1].spouse;
 
-    test('both helpers find a deleted one', async () => {
-      const path = 'entries.world.people[1].spouse';
-      await expect(assertLoadsFourWays(makeGame, { arrange: divorce })).rejects.toThrow(path);
-      await expect(assertResumes(makeGame, { steps: 1, play: divorce })).rejects.toThrow(path);
+    test('a deleted one is exact', async () => {
+      await assertLoadsFourWays(makeGame, { arrange: divorce });
+      await assertResumes(makeGame, { steps: 1, play: divorce });
+      const game = makeGame();
+      divorce(game);
+      game.loadFromMemory(game.saveInMemory());
+      expect(game.world.people.map((person) => 'spouse' in person)).toEqual([true, false]);
     });
 
     test('one that is set to undefined is exact', async () => {
@@ -96,14 +147,5 @@ describe.each(FRONTS)('create passes on the tracked world, with %s', (_, makeSav
         assertResumes(makeGame, { saveAt: [1, 2], steps: 3, play: toggle }),
       ).resolves.toBeUndefined();
     });
-  });
-
-  test('an audit names a deleted field and the remedy', () => {
-    const game = started();
-    expect(audit(game)).toEqual([]);
-    delete game.world.people[0].spouse;
-    expect(audit(game)).toMatchObject([
-      { path: 'entries.world.people[0].spouse', remedy: 'Set it to undefined or null instead.' },
-    ]);
   });
 });
