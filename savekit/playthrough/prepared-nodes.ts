@@ -87,11 +87,11 @@ export class PreparedNodes {
 
   /** The keepers that a load reuses, and that lack a node which a restart would give them. */
   spentKeepers(bound: RowNodes): NodeState[] {
-    const isUsed = ({ state, parts }: Prepared): boolean =>
-      bound.rowOf(state) < 0 &&
-      (parts ?? (state.birth === 0 || state.owner ? [] : [state])).some(({ groups }) =>
-        groups.has(bound.ledger.group),
-      );
+    // A restore adds a node unseen, which a placed one shows only by having had a row.
+    const hasEntered = ({ birth, owner, attachment }: NodeState): boolean =>
+      owner ? !!attachment : birth !== 0;
+    const isUsed = ({ state, parts = hasEntered(state) ? [state] : [] }: Prepared): boolean =>
+      bound.rowOf(state) < 0 && parts.some(({ groups }) => groups.has(bound.ledger.group));
     return [...this.#byKeeper].flatMap(([keeper, prepared]) => {
       const used = keeper.tree ? [...prepared.values()].filter(isUsed) : [];
       if (used.length === 0) return [];

@@ -22,7 +22,7 @@ import { foldIn } from './fold.ts';
 import { announceLoad, announceReturn, asLoadHook, Hooked, returnersOf } from './hooks.ts';
 import { OwedStartUp } from './owed-start-up.ts';
 import { secondsSince } from './peek-level.ts';
-import { reconnect, redirectDictionaries } from './rewire.ts';
+import { passOnGifts, reconnect, redirectDictionaries } from './rewire.ts';
 import { withoutRolls } from './rolls.ts';
 import { claimedBy, drop, dropLapsedWaits, isHeldByGame, outermost, waitingRootOf } from './waiting.ts';
 
@@ -169,6 +169,7 @@ export function returnLevel(
   let startUnborn: (() => void) | undefined;
   const afterFill = (): void => {
     if (isCurrent) core.currentScene = bound.nodes[0]!;
+    if (!startUnborn) passOnGifts(context, restoration);
     startUnborn ??= holdBackUnborn(bound);
   };
   const isFirstVisit = level.key === MOVED_HERE;

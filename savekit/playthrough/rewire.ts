@@ -16,6 +16,7 @@ import { Reach } from '../model/reach.ts';
 import { isSavedConnection } from '../model/ongoing/handlers.ts';
 import { isSaved } from '../model/ongoing/timers.ts';
 import type { Restoration } from '../restore/restoration.ts';
+import type { RowNodes } from '../restore/row-nodes.ts';
 import { eachSignal } from '../model/signals.ts';
 import {
   addSuccessors,
@@ -93,6 +94,11 @@ export function resetWiring({ core, ledger, tree, ownsWorld }: Context, restorat
   ledger.wiringSeen = wiring.changes;
 }
 
+/** A level may have a node that boot code made, and that play has carried there. */
+function mayHaveBooted({ isWorld, resolved }: RowNodes): boolean {
+  return isWorld || resolved.index.origins.some((each, row) => row > 0 && each && each.maker < 0);
+}
+
 /** Start-up code had got hold of nodes that have died, and that the load has again. Its connections, closures and fields move to the new ones. */
 export function reconnect(
   { core, ledger, outside }: Context,
@@ -104,11 +110,8 @@ export function reconnect(
   const survivors = reachers.filter(
     (state) => bound.isWorld || bound.rowOf(state) >= 0 || (!branch && isWithin(state, bound.nodes[0]!)),
   );
-  // Those may include one that boot code made, and that was carried into the level.
-  const mayHaveBooted =
-    bound.isWorld || bound.resolved.index.origins.some((each, row) => row > 0 && each && each.maker < 0);
   const lists = [
-    mayHaveBooted && !branch ? ledger.atStart : [],
+    mayHaveBooted(bound) && !branch ? ledger.atStart : [],
     ...survivors.map(({ extras }) => extras!.reached!),
   ];
   const losses = lists.flatMap(lossesIn);
@@ -174,7 +177,7 @@ function addComponents(successors: Map<unknown, unknown>, dead: object, next: ob
 
 /** Before start-up code: the nodes that stand for those of boot code get what that had given them. */
 export function passOnGifts({ ledger }: Context, { bound }: Restoration): void {
-  const losses = lossesIn([...ledger.gifts.keys()]);
+  const losses = lossesIn(mayHaveBooted(bound) ? [...ledger.gifts.keys()] : []);
   if (losses.length === 0) return;
   const rowOf = rowFinder(bound, bound.newRows());
   const nextOf = (dead: NodeState): NodeState | null => bound.nodeAt(rowOf(dead) ?? -1);

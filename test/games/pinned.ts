@@ -1053,4 +1053,32 @@ export const PINNED: Record<string, Game> = {
     },
     play: [{ do: 'go', to: 'a' }],
   },
+  "a constructor's tween and _ready's keep their own handlers, though their steps are equal": {
+    classes: {
+      Gem: {
+        construct: [{ do: 'tween', quarters: 2, glides: true }],
+        ready: [{ do: 'tween', quarters: 2, glides: true, tellsEnd: true }],
+      },
+    },
+    levels: { b: {}, c: {} },
+    hero: { type: 'Gem' },
+    play: [{ do: 'load', after: [{ do: 'restart' }] }, { do: 'go', to: 'c' }, { do: 'wait' }],
+  },
+  'a placed node for later is renewed after its level has returned': {
+    classes: { Boss: {}, Lair: { ready: [{ do: 'reserve', on: './Boss' }], reserves: true } },
+    levels: { a: { type: 'Lair', children: [{ name: 'Boss', type: 'Boss' }] } },
+    play: [
+      {
+        do: 'load',
+        after: [{ do: 'release' }, { do: 'add', on: '/root/a/Boss' }, { do: 'go', to: 'a' }],
+      },
+    ],
+  },
+  'a node of boot code keeps its gifts through a return': {
+    classes: { Boss: { takesGifts: true } },
+    scenes: { ally: { type: 'Boss' } },
+    levels: { b: {} },
+    boot: [{ do: 'spawn', type: 'ally', name: 'Ally', first: [{ do: 'give', on: 'made' }] }],
+    play: [{ do: 'move', as: '/root/Ally', under: 'level' }, { do: 'go' }],
+  },
 };

@@ -62,7 +62,14 @@ export function matchTweens(
   const take = (taker: Tween, tween: Tween): unknown => result.takers.set(tween, taker);
   const typedOutline = (tween: Tween): string => `${tween.constructor.name} ${outlineOf(tween)}`;
   const unmatched = new Set(others);
-  for (const tweens of [ofStartUp, ofPlay]) pairUp(live, tweens, shapeOf, shapeOf, take);
+  for (const tweens of [ofStartUp, ofPlay]) {
+    const waiting = new Set(tweens);
+    const best: Tween[] = [];
+    pairUp(live, tweens, shapeOf, shapeOf, (taker) => best.push(taker));
+    // Tweens with equal steps may have other handlers, so they meet in the order in which they were made.
+    best.sort((a, b) => a._making!.serial - b._making!.serial);
+    pairUp(new Set(best), waiting, shapeOf, shapeOf, take);
+  }
   pairUp(live, ofStartUp, typedOutline, typedOutline, take);
   pairUp(
     live,

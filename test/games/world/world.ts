@@ -216,6 +216,7 @@ export class World {
     this.beginRestore();
     const level = tree.currentScene;
     if (level) this.closures.dropAround(level);
+    if (this.removed.length > 0) this.changes.noteLasting('a level was left with a node that is not freed');
     if (level && isReloading) this.wires.noteEnd(level);
     this.returns?.changeLevel(path, isReloading);
   }
