@@ -1,6 +1,6 @@
 import { dataAt, isMap, isSet } from '../base/built-ins.ts';
 import { isObject, isPublic } from '../base/protocol.ts';
-import { isTable } from '../base/tables.ts';
+import { isTable, MAX_VALUES } from '../base/tables.ts';
 import { DEFAULT_GROUP } from '../base/tree-terms.ts';
 import { branchOf, type NodeState } from './node-state.ts';
 
@@ -17,17 +17,39 @@ export type BootMoment = 'before' | 'after';
 
 const SKETCHED_ITEMS = 8;
 
+/** Many nodes may share one of these, and listing its keys takes long. */
+const largeObjects = new WeakSet<object>();
+
+/** The size of a table, and its first items. No getter runs. */
+function outlineOf(table: object): [size: number, items: unknown[]] {
+  if (Array.isArray(table)) return [table.length, table.slice(0, SKETCHED_ITEMS)];
+  if (isMap(table) || isSet(table)) {
+    const items = table.values();
+    return [
+      table.size,
+      Array.from({ length: Math.min(table.size, SKETCHED_ITEMS) }, () => items.next().value),
+    ];
+  }
+  const keys = largeObjects.has(table) ? null : Object.keys(table);
+  if (keys && keys.length < MAX_VALUES)
+    return [keys.length, keys.slice(0, SKETCHED_ITEMS).map((key) => dataAt(table, key))];
+  largeObjects.add(table);
+  return [MAX_VALUES, []];
+}
+
 export function sketchOf(value: unknown): Sketch {
   if (typeof value === 'function') return [value.name, String(value)];
   if (!isObject(value)) return [value];
   if (!isTable(value)) return [Object.getPrototypeOf(value)];
-  const items = Array.isArray(value)
-    ? value
-    : isMap(value) || isSet(value)
-      ? [...value.values()]
-      : Object.values(value);
-  const first = items.slice(0, SKETCHED_ITEMS).map((item) => (Object(item) === item ? typeof item : item));
-  return [Object.getPrototypeOf(value), items.length].concat(first);
+  const [size, items] = outlineOf(value);
+  return [Object.getPrototypeOf(value), size].concat(
+    items.map((item) => (Object(item) === item ? Object : item)),
+  );
+}
+
+/** Whether it is of a table with objects in it. */
+export function holdsObjects(sketch: Sketch): boolean {
+  return sketch.includes(Object);
 }
 
 /** By node, three items for each field: its key, its value, and the sketch of a table. A world may have millions. */

@@ -1,6 +1,12 @@
 import { dataAt } from '../../base/built-ins.ts';
 import { isObject } from '../../base/protocol.ts';
-import { bootFieldOf, type BootMoment, type FieldNote, sketchOf } from '../../engine/boot-fields.ts';
+import {
+  bootFieldOf,
+  type BootMoment,
+  type FieldNote,
+  holdsObjects,
+  sketchOf,
+} from '../../engine/boot-fields.ts';
 import { isGone, present } from '../../engine/callable.ts';
 import { addChild, linkAs, revive } from '../../engine/hierarchy.ts';
 import { childrenOf, extrasOf, FREED, type NodeState } from '../../engine/node-state.ts';
@@ -20,8 +26,10 @@ const NO_PATH: readonly string[] = [];
 function giftsAt(key: string, value: unknown, usual: FieldNote | undefined, state?: NodeState): FieldGift[] {
   const gifts: FieldGift[] = [];
   const add = (moment: BootMoment, [given, sketch]: FieldNote, over = usual): void => {
-    if (!over || !isSameValues(sketch, over[1]))
-      gifts.push({ moment, path: NO_PATH, key, value: given, sketch, replaces: over?.[1] });
+    // Boot code may have only added to a table, and a new node must keep the objects that it has made for its own.
+    const isOwn =
+      over && (isSameValues(sketch, over[1]) || (sketch[0] === over[1][0] && holdsObjects(over[1])));
+    if (!isOwn) gifts.push({ moment, path: NO_PATH, key, value: given, sketch, replaces: over?.[1] });
   };
   const [first, started] = [
     state && bootFieldOf(state, key, 'before'),

@@ -5,7 +5,6 @@ import { nodeIn } from '../../engine/callable.ts';
 import { type NodeState, WAITING } from '../../engine/node-state.ts';
 import { hasLongList, noteReach } from '../../engine/start-up.ts';
 import { ownerOfPart } from '../model/sleep/part-owners.ts';
-import { groupBy } from '../snapshot/group-by.ts';
 import { mayMakeClosures } from '../values/closure-source.ts';
 import { homeOf, instancesIn } from '../values/components.ts';
 import { eachHeld } from '../values/held-objects.ts';
@@ -15,8 +14,8 @@ import type { PreparedNodes } from './prepared-nodes.ts';
 /** The tables that many nodes may share, and that one look is enough for. */
 const searchedTables = new WeakSet<object>();
 
-/** Ends the key of an item of a list. */
-const INDEX = /\/\d+$/;
+/** The step to an item of a list. */
+const INDEX = /\/\d+(\/|$)/;
 
 /** The node that a value is, or is a component or transform part of. */
 function nodeBehind(value: object): NodeState | null {
@@ -38,9 +37,8 @@ function nodesHeldBy(state: NodeState, plan: Plan | undefined, prepared: Prepare
   eachHeld(state.node, plan, (value, key, isSaved) => {
     if (isSaved || typeof value === 'function' || (plan && isSavedField(plan, key))) return;
     if (isNode(value) || !isTable(value)) return add(value, stepOf(key), false);
-    const found = instancesIn({ [key]: value }, searchedTables, nodeBehind);
-    for (const like of groupBy(found, (each) => each.value.constructor).values())
-      for (const each of like) add(each.value, each.key, like.length > 1 && INDEX.test(each.key));
+    for (const found of instancesIn({ [key]: value }, searchedTables, nodeBehind))
+      add(found.value, found.key, INDEX.test(found.key));
   });
   return held;
 }

@@ -147,7 +147,6 @@ export class WorldLoad {
     if (state) [tree.time, core.physicsLag, core.hasLoaded] = [state.time, state.physicsLag, true];
     const report = this.#complete(restoration.run());
     reconnect(context, restoration);
-    if (ownsWorld) TreeWatch.of(core).prepared.putBack(restoration.bound);
     const next = state?.nextScene;
     if (ownsWorld) core.nextScene = next && tree.project.hasScene(next.path) ? next : null;
     return report;
@@ -217,15 +216,21 @@ export class WorldLoad {
     const first = make();
     const keepers = ownsWorld ? TreeWatch.of(core).prepared.spentKeepers(first.bound) : [];
     const removed = removedNodes(first.bound, pooled);
-    this.#isRebuilt = ownsWorld && needsRebuilding(context, first, keepers.concat(...removed.values()));
+    this.#isRebuilt =
+      ownsWorld &&
+      needsRebuilding(context, first, keepers, (state) => removed.get(state)?.isReusable === false);
     const tops = [
       ...(this.#isRebuilt ? [level!] : []),
       ...keepers.filter(({ groups }) => groups.has(ledger.group)),
     ];
     const barred = new Set(tops.flatMap(partsOf));
-    for (const [state, holders] of removed)
-      if (barred.has(makerOf(state)!)) for (const part of branchOf(state)) barred.add(part);
-      else if (holders.length > 0) removed.delete(state);
+    for (const [state, { holders, isReusable }] of removed) {
+      const goes = isReusable
+        ? barred.has(makerOf(state)!)
+        : holders.length > 0 && holders.every((each) => barred.has(each));
+      if (goes) for (const part of branchOf(state)) barred.add(part);
+      else if (!isReusable) removed.delete(state);
+    }
     return barred.size + removed.size > 0 ? make(barred, [...removed.keys()]) : first;
   }
 

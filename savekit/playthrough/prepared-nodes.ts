@@ -12,12 +12,10 @@ interface Prepared {
   readonly state: NodeState;
   /** The keys that lead to it. Null if no search finds it there, or if its scene gives it an identity. */
   readonly field: string | null;
-  /** Whether it is one of a list of its like. Such a one is as good as any other, and needs no identity. */
+  /** Whether it is one of a list. Such a one is as good as any other, and needs no identity. */
   readonly isPooled: boolean;
   /** Once play has added it: the nodes that its branch had then. */
   parts?: NodeState[];
-  /** Makes a pooled one as it was then. */
-  undo?: () => void;
 }
 
 /** By their keys, the nodes that a keeper holds. */
@@ -46,12 +44,11 @@ export class PreparedNodes {
   }
 
   /** For a node that is about to enter the tree. */
-  noteAdded(state: NodeState, noteState: () => () => void): void {
+  noteAdded(state: NodeState): void {
     const prepared = this.#byKeeper.get(state.extras!.keeper!)?.get(state);
     if (!prepared || prepared.parts) return;
     prepared.parts = branchOf(state);
-    if (prepared.isPooled) prepared.undo = noteState();
-    else if (prepared.field !== null) this.#added.set(state, prepared.field);
+    if (!prepared.isPooled && prepared.field !== null) this.#added.set(state, prepared.field);
   }
 
   noteFreed(state: NodeState): void {
@@ -100,12 +97,5 @@ export class PreparedNodes {
         !isPooled || !held.has(state.node) || parts.some(({ flags }) => flags & FREED);
       return used.some(isSpent) ? keeper : [];
     });
-  }
-
-  /** After a load: the pooled nodes that it has no use for are as a restart would make them. */
-  putBack(bound: RowNodes): void {
-    for (const prepared of this.#byKeeper.values())
-      for (const { state, undo } of prepared.values())
-        if (undo && !state.parent && !(state.flags & FREED) && bound.rowOf(state) < 0) undo();
   }
 }

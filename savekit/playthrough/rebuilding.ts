@@ -10,6 +10,7 @@ export function needsRebuilding(
   { core, ledger }: Context,
   { bound }: Restoration,
   spentKeepers: readonly NodeState[],
+  isReplaced: (alive: NodeState) => boolean,
 ): boolean {
   const level = core.currentScene;
   const { resolved } = bound;
@@ -35,6 +36,7 @@ export function needsRebuilding(
     const { reached, listedGroups, mayHoldCrowd } = state.extras!;
     const isWired =
       mayHoldCrowd ||
+      reached!.some(isReplaced) ||
       lossesIn(reached ?? []).some(({ dead }) => isBack(dead) || isBack(dead.extras?.wasBelow)) ||
       listedGroups.names.some((group) => earlyGroups.has(group));
     if (isWired && staysInLevel(state)) return true;

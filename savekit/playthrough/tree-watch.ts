@@ -26,7 +26,7 @@ import { AsyncStartUp } from './async-start-up.ts';
 import type { Context } from './context.ts';
 import type { PreparedNodes } from './prepared-nodes.ts';
 import { StartingNodes } from './starting-nodes.ts';
-import { noteBooted, undoFor, welcome } from './welcome.ts';
+import { noteBooted, welcome } from './welcome.ts';
 
 /** Follows a tree for all its managers, and passes on what happens to the restores that are running. */
 export class TreeWatch implements TreeObserver {
@@ -186,10 +186,12 @@ export class TreeWatch implements TreeObserver {
     const { bootEnd, currentScene } = this.#core;
     // No search has found it, so the game holds it in a closure or the like.
     const isUnknown = isFirstEntry && !child.origin && !child.attachment && !child.extras?.keeper;
-    const isBooted = isUnknown ? child.serial < bootEnd : isFirstEntry && child.origin?.arrival === 'booted';
-    if (isBooted) noteBooted(world, child);
+    const { booted, group } = world.ledger;
+    if (isFirstEntry && child.origin?.arrival === 'booted') noteBooted(world, child);
+    // Like a node of any pool, it keeps its values.
+    else if (isUnknown && child.serial < bootEnd && child.groups.has(group)) booted.set(child, () => {});
     else if (isUnknown && currentScene) this.prepared.noteHidden(currentScene, child);
-    if (child.extras?.keeper) this.prepared.noteAdded(child, () => undoFor(world, child));
+    if (child.extras?.keeper) this.prepared.noteAdded(child);
   }
 
   get #settling(): Activity | undefined {

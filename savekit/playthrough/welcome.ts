@@ -124,18 +124,13 @@ function welcomeBooted(context: Context, state: NodeState, failures: Failures): 
 }
 
 /** Notes how to put such a node back as boot code made it, for a load or a new game that does not have it. */
-export function noteBooted(context: Context, state: NodeState): void {
-  const { booted, group } = context.ledger;
-  if (!booted.has(state) && state.groups.has(group)) booted.set(state, undoFor(context, state));
-}
-
-/** Returns what gives a branch outside the tree the saved state that it has now. */
-export function undoFor({ ledger }: Context, state: NodeState): () => void {
+export function noteBooted({ ledger }: Context, state: NodeState): void {
+  if (ledger.booted.has(state) || !state.groups.has(ledger.group)) return;
   noteComponents(state.node, state.serial, ledger.tables.catalogue, 'met');
   const { nodes, objects } = new Reach(ledger, [], false).search([], [state]);
   const holders = [...nodes.map(({ node }) => node), ...objects];
   const undos = [noteOngoing(nodes), journal(holders, ledger.tables.catalogue, holders)];
-  return () => undos.forEach((undo) => undo());
+  ledger.booted.set(state, () => undos.forEach((undo) => undo()));
 }
 
 function restorationOf(

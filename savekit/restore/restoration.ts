@@ -71,6 +71,11 @@ export interface RestoreOptions extends FillOptions, OngoingOptions {
 /** Start-up code in one restoration can set off another, which may replace a node that the first links to. */
 const underWay: Restoration[] = [];
 
+/** Whether a restart would have it waiting in its keeper's field. */
+function isKeptForLater(state: NodeState): boolean {
+  return !!state.extras?.keeper?.tree && (state.origin?.arrival !== 'spawned' || hasPoolOrigin(state));
+}
+
 /**
  * One load of records into a tree: the world, a level or a branch. Making it finds the live nodes to reuse, and
  * changes nothing. `run` has the steps, which docs/architecture.md explains.
@@ -535,13 +540,15 @@ export class Restoration {
   #judge(states: readonly NodeState[]): Fates {
     const { spared } = this.#options;
     const { booted } = this.bound.ledger;
-    const isPartOfBooted = ({ parent, origin, flags }: NodeState): boolean =>
-      booted.has(parent!) &&
+    // The game keeps such a node outside the tree, and needs it whole.
+    const isPartOfKept = ({ parent, origin, flags }: NodeState): boolean =>
+      !!parent &&
+      (booted.has(parent) || isKeptForLater(parent)) &&
       this.bound.rowOf(parent) < 0 &&
       (!(flags & S.ADDED_LATE) || origin?.arrival === 'spawned');
     const isSpared = (state: NodeState): boolean =>
       this.isNewToPlayer(state) ||
-      (booted.size > 0 && isPartOfBooted(state)) ||
+      isPartOfKept(state) ||
       (this.broughtIn.has(state) && !this.bound.isWorld) ||
       (!!spared && S.isWithin(state, spared));
     return this.#absences.judge(states, isSpared);
@@ -556,9 +563,7 @@ export class Restoration {
     const { core } = this.bound.ledger;
     for (const state of states) {
       if (state.flags & S.FREED) continue;
-      // A restart would have it waiting in its keeper's field.
-      const isPrepared = state.origin?.arrival !== 'spawned' || hasPoolOrigin(state);
-      if (state.extras?.keeper?.tree && state.tree && isPrepared) detach(state, this.failures);
+      if (state.tree && isKeptForLater(state)) detach(state, this.failures);
       else destroy(state, this.failures, isMenu(state, core) ? 0 : S.RETIRED, core);
     }
     // The game holds these, and will add them again.

@@ -51,6 +51,9 @@ interface Found {
   readonly value: object;
 }
 
+/** Even counting what is in one of these takes long. */
+const largeTables = new WeakSet<object>();
+
 /** No getter runs. `searched` has the containers that need no second look. */
 export function instancesIn(
   holder: object,
@@ -73,9 +76,15 @@ export function instancesIn(
   };
   eachHeld(holder, plan, (value, key) => isData(value) && look(value, key));
   for (const each of containers) {
+    if (largeTables.has(each.value) && searched.has(each.value)) {
+      count += OWN_VALUES;
+      continue;
+    }
     const value = isSet(each.value) ? [...each.value] : each.value;
     const keys = Array.isArray(value) || isMap(value) ? null : Object.keys(value);
-    count += 1 + (keys?.length ?? (value as unknown[]).length ?? (value as Map<unknown, unknown>).size);
+    const size = keys?.length ?? (value as unknown[]).length ?? (value as Map<unknown, unknown>).size;
+    if (size > OWN_VALUES) largeTables.add(each.value);
+    count += 1 + size;
     if (count > OWN_VALUES && (searched.has(each.value) || !searched.add(each.value))) continue;
     if (keys) for (const key of keys) look(dataAt(value, key), key, each);
     else (value as unknown[]).forEach((item, step) => look(item, step, each));

@@ -207,6 +207,37 @@ describe('what boot code had given to a hero that play has freed', () => {
     after: (game) => [game.at('Hero').mesh().isDisposed, game.at('Hero')._own.hero === game.at('Hero')],
   });
 
+  inEachWay('does not take the place of the objects in his own list', true, {
+    ...story,
+    boot: booting(
+      class extends Node {
+        _meshes = [];
+        _ready() {
+          this._meshes.push((this._body = {}));
+        }
+      },
+      undefined,
+      (hero) => hero._meshes.push({ isHat: true }),
+    ),
+    after: (game) => game.at('Hero')._meshes.includes(game.at('Hero')._body),
+  });
+
+  inEachWay('may have a getter that cannot be read yet', 'a level', {
+    ...story,
+    boot() {
+      let level;
+      const services = {
+        get level() {
+          return level.name;
+        },
+      };
+      const game = booting(class extends Node {}, (hero) => (hero._services = services))();
+      level = { name: 'a level' };
+      return game;
+    },
+    after: (game) => game.at('Hero')._services.level,
+  });
+
   class Pet extends Node {}
   inEachWay('may be a saved node that has died too', [true, true], {
     boot: booting(

@@ -138,6 +138,62 @@ describe('a saved node that play has removed, and not freed', () => {
       },
     });
 
+  inEachWay('is not put back while a free list of the game has it', 2, {
+    boot() {
+      const unused: Node[] = [];
+      class Den extends Node {
+        _ready() {
+          this.breed();
+        }
+        breed() {
+          spawn(this, unused.pop() ?? new Hit());
+        }
+        retire(node) {
+          this.removeChild(node);
+          unused.push(node);
+        }
+      }
+      return launch(projectWith({ Den, Hit }, { level: { type: Den, ...SAVED } }));
+    },
+    since: (game) => game.at('Den').retire(game.at('Den').getChildren()[0]),
+    after: (game) => (game.at('Den').breed(), game.at('Den').getChildCount()),
+  });
+
+  inEachWay('is wired to its level again, though a bag beside that has it', 1, {
+    boot: bootIn({ type: Room, ...SAVED, children: [trap] }, (game) =>
+      game.root.addChild(Object.assign(new Node(), { name: 'Bag', _items: [] })),
+    ),
+    since(game) {
+      game.at('Bag')._items.push(game.at('Room/Trap'));
+      remove('Room/Trap')(game);
+    },
+    after: (game) => (game.at('Room/Trap').sprung.emit(), game.at('Room').springs),
+  });
+
+  inEachWay("is the module's own, if its level had added it", [2, true], {
+    boot() {
+      const trap = new Trap();
+      trap.addToGroup('saveable');
+      class Stage extends Node {
+        _ready() {
+          this.addChild(trap);
+        }
+      }
+      const game = Object.assign(launch(projectWith({ Stage, Trap }, { level: { type: Stage, ...SAVED } })), {
+        trap,
+      });
+      bus = new Signal();
+      game.tree.step(0);
+      return game;
+    },
+    before(game) {
+      game.enter('level');
+      game.trap.charges = 2;
+    },
+    since: remove('Stage/Trap'),
+    after: (game) => [game.trap.charges, game.at('Stage/Trap') === game.trap],
+  });
+
   inEachWay('is silent, if its level is built anew', [3], {
     boot() {
       class Hall extends Node {

@@ -1,4 +1,4 @@
-import { Node } from 'savekit/engine';
+import { Node, Timer } from 'savekit/engine';
 import { describe } from 'vitest';
 import { type Game, launch, projectWith, SAVED, spawn } from '../support/world.ts';
 import { inEachWay } from './ways.ts';
@@ -118,7 +118,6 @@ describe('a boss that a level has made for later', () => {
   const KEPT: Record<string, (lair: any) => () => Node> = {
     'in a table': (lair) => ((lair._waves = { last: boss() }), () => lair._waves.last),
     'in a map': (lair) => ((lair._waves = new Map([['last', boss()]])), () => lair._waves.get('last')),
-    'in a list of one': (lair) => ((lair._waves = [boss()]), () => lair._waves[0]),
     'in a closure'() {
       const node = boss();
       return () => node;
@@ -180,33 +179,67 @@ describe('a boss that a level has made for later', () => {
     });
 });
 
-inEachWay('a bullet of a pool is as new again, if the save had it unused', [3, 3], {
+inEachWay('a spent bullet of a pool leaves alone the saved state that it refers to', [7, 30], {
   boot() {
-    class Bullet extends Node {
-      bounces = 3;
+    class Stats {
+      kills = 0;
     }
-    class Gun extends Node {
+    class Bullet extends Node {
+      speed = 0;
       _ready() {
-        this._pool = [new Bullet(), new Bullet()];
-        for (const bullet of this._pool) bullet.addToGroup('saveable');
+        this.speed = 30;
       }
     }
-    return launch(projectWith({ Bullet, Gun }, { level: { type: Gun, ...SAVED } }));
+    class Gun extends Node {
+      stats = new Stats();
+      _ready() {
+        this._pool = [new Bullet(), new Bullet()];
+        for (const bullet of this._pool) Object.assign(bullet, { stats: this.stats }).addToGroup('saveable');
+      }
+    }
+    return launch(projectWith({ Bullet, Gun, Stats }, { level: { type: Gun, ...SAVED } }));
   },
-  since: (game) => game.at('Gun').addChild(game.at('Gun')._pool[0]).bounces--,
-  after: (game) => game.at('Gun')._pool.map(({ bounces }) => bounces),
+  before(game) {
+    game.enter('level');
+    const gun = game.at('Gun');
+    gun.removeChild(gun.addChild(gun._pool[0]));
+    gun.stats.kills = 7;
+  },
+  after: (game) => [game.at('Gun').stats.kills, game.at('Gun').addChild(game.at('Gun')._pool[0]).speed],
 });
 
-inEachWay('a node that boot code has made for later is as new again', [9, ['Pet']], {
+inEachWay('a node that boot code has made for later can be added again', [false, ['Pet']], {
   boot() {
-    class Pet extends Node {
-      hp = 9;
-    }
+    class Pet extends Node {}
     const pet = Object.assign(new Pet(), { name: 'Pet' });
     pet.addToGroup('saveable');
     return Object.assign(launch(projectWith({ Pet })), { pet });
   },
   before() {},
-  since: (game) => game.root.addChild(game.pet).hp--,
-  after: (game) => [game.root.addChild(game.pet).hp, game.childNames()],
+  since: (game) => game.root.addChild(game.pet),
+  after: (game) => [game.root.addChild(game.pet).isFreed(), game.childNames()],
+});
+
+inEachWay('a bullet that a load takes out of the tree keeps its parts', ['Fuse', 'Charge'], {
+  boot() {
+    class Gun extends Node {
+      _ready() {
+        this._pool = [this.getTree().project.instantiate('res://bullet')];
+      }
+    }
+    const bullet = {
+      ...SAVED,
+      children: [
+        { name: 'Fuse', type: Timer },
+        { name: 'Charge', ...SAVED },
+      ],
+    };
+    return launch(projectWith({ Gun }, { bullet, level: { type: Gun, ...SAVED } }));
+  },
+  since: (game) => game.at('Gun').addChild(game.at('Gun')._pool[0]),
+  after: (game) =>
+    game
+      .at('Gun')
+      ._pool[0].getChildren()
+      .map(({ name }) => name),
 });

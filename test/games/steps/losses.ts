@@ -54,6 +54,8 @@ export const LOSS_STEPS: Record<string, StepKind> = {
     for (const node of edited(scope, step).filter(isFit)) {
       scope.world.changes.noteEdit(node);
       scope.world.closures.dropAround(node);
+      if (stateOf(node).origin?.arrival === 'spawned')
+        scope.world.changes.noteLasting('a spawned node was not freed');
       node.getParent()!.removeChild(node);
       markRemoved(node, true);
       scope.world.removed.push(node);
