@@ -33,7 +33,9 @@ export class ReadyOrder {
 
   postpones(state: NodeState, enteredAt: number): boolean {
     if (!this.#isLatecomer(state)) return false;
-    const isOwed = this.#early.has(state) ? !this.#postponed.has(state) : !(state.flags & S.SETTLED);
+    // One that has waited for its level enters first, and gets its `_ready` in a restore of its own.
+    const isUnready = !(state.flags & S.SETTLED) || state.flags & S.OWED_READY;
+    const isOwed = this.#early.has(state) ? !this.#postponed.has(state) : isUnready;
     if (isOwed) this.#postponed.set(state, enteredAt);
     return true;
   }

@@ -1081,4 +1081,32 @@ export const PINNED: Record<string, Game> = {
     boot: [{ do: 'spawn', type: 'ally', name: 'Ally', first: [{ do: 'give', on: 'made' }] }],
     play: [{ do: 'move', as: '/root/Ally', under: 'level' }, { do: 'go' }],
   },
+  'what play has added to a waiting hero gets its _ready after a restart': {
+    classes: { Nest: { hasTraits: true, hasTricks: true } },
+    levels: { a: {}, b: { lacksHero: true }, c: {} },
+    hero: {},
+    play: [
+      { do: 'go', to: 'c' },
+      { do: 'spawn', type: 'Nest', under: 'hero' },
+      { do: 'go', to: 'b' },
+      { do: 'load', after: [{ do: 'restart' }] },
+    ],
+  },
+  "a level's root that start-up code moves into another level comes back with that": {
+    classes: {
+      Gem: { ready: [{ do: 'link', on: 'globals' }] },
+      Nest: {
+        ready: [
+          { do: 'loadChunk', scene: 'cart' },
+          { do: 'move', on: 'globalFriend' },
+        ],
+      },
+    },
+    scenes: { cart: { children: [{ name: 'A', type: 'Gem' }] } },
+    levels: { a: { children: [{ name: 'A', type: 'Nest' }] }, c: { type: 'Gem' } },
+    play: [
+      { do: 'go', to: 'c' },
+      { do: 'go', to: 'a' },
+    ],
+  },
 };

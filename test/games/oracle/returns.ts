@@ -229,7 +229,8 @@ export class Returns {
       world.tree.root,
       world.globals,
       world.chest,
-      ...others.keys(),
+      // The root of another level may have been moved into this one.
+      ...[...others.keys()].filter((node) => !earlier.has(node)),
       ...(world.hero ? [world.hero] : []),
     ];
     const outsiders = (this.#outsiders = reachedFrom(world, roots, (thing) => earlier.has(thing), others));

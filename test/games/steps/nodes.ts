@@ -181,7 +181,12 @@ export const NODE_STEPS: Record<string, StepKind> = {
         scope.world.closures.dropAround(node);
         // Start-up code takes a placed child to be there, though it may be a spare.
         const hasParent = from ?? (step.on !== 'made' && node !== scope.self && isFirm(scope, step.on));
-        takeAway(scope, node, () => (hasParent ? node.reparent(parent, false) : parent.addChild(node)));
+        try {
+          takeAway(scope, node, () => (hasParent ? node.reparent(parent, false) : parent.addChild(node)));
+        } catch (error) {
+          // The node's own start-up has freed the parent, so a new game never came this far.
+          if (!parent.isFreed() || !String(error).endsWith('the node has been freed.')) throw error;
+        }
       }
     },
   },
