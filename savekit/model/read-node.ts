@@ -13,12 +13,7 @@ import { StoredReading } from './stored-reading.ts';
 export function readNode(state: NodeState, plan: Plan, tag: Tag): Reading | undefined {
   const node = state.node as SaveHooks;
   const stored = tag.notes?.stored?.reading;
-  if (stored)
-    return {
-      values: refreshed(node, plan, stored),
-      dict: peekDict(state, plan, tag),
-      extras: stored.extras && readExtras(node, plan),
-    };
+  if (stored) return { ...peekReadingOf(state, plan, tag), values: refreshed(node, plan, stored) };
   if (typeof node.needsSave !== 'function') return node.saveToDict && readWithDict(node, plan);
   const notes = (tag.notes ??= {});
   if (node.needsSave() === false && notes.lastReading) return notes.lastReading;
@@ -34,13 +29,16 @@ export function readNode(state: NodeState, plan: Plan, tag: Tag): Reading | unde
 }
 
 /** A node's dictionary, for a search. The node has had no `beforeSave`, so no save may use what it gives. */
-export function peekDict(state: NodeState, plan: Plan, { notes }: Tag): SaveDict | undefined {
+export function peekDict(state: NodeState, plan: Plan, tag: Tag): SaveDict | undefined {
+  return peekReadingOf(state, plan, tag).dict;
+}
+
+function peekReadingOf(state: NodeState, plan: Plan, { notes }: Tag): Reading {
   const node = state.node as SaveHooks;
-  if (node.needsSave?.() === false && notes?.lastReading) return notes.lastReading.dict;
+  if (node.needsSave?.() === false && notes?.lastReading) return notes.lastReading;
   // The call may mark the node as unchanged.
   forgetReadings(state);
-  if (!notes?.stored) return readWithDict(node, plan).dict;
-  return (notes.lastReading = { ...notes.stored.reading, dict: notes.stored.presentDict() }).dict;
+  return notes?.stored ? (notes.lastReading = notes.stored.present()) : readWithDict(node, plan);
 }
 
 /** For a node that begins to wait. `isOwn` is false for a reading from a save. */

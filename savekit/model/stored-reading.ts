@@ -1,5 +1,6 @@
 import { areLikeCopies } from '../values/alike.ts';
 import { loadDict, peekReading, type Reading } from '../values/dictionaries.ts';
+import { readExtras } from '../values/extra-fields.ts';
 import type { SaveDict, SaveHooks } from '../values/hooks.ts';
 import type { Plan } from '../values/plan.ts';
 
@@ -34,16 +35,17 @@ export class StoredReading {
   }
 
   /** With the changes that the game has made since. */
-  presentDict(): SaveDict | undefined {
-    const stored = this.reading.dict;
-    const present = this.#outside && peekReading(this.#node, this.#plan)?.dict;
-    if (!present) return stored;
+  present(): Reading {
+    const { reading } = this;
+    const now = this.#outside && peekReading(this.#node, this.#plan);
+    const [stored, dict] = [reading.dict, now?.dict];
+    if (!now || !dict) return { ...reading, extras: reading.extras && readExtras(this.#node, this.#plan) };
     for (const key of this.#differing) {
-      if (this.#isWhole && !areLikeCopies(present[key], this.#outside![key], this.#plan.catalogue)) continue;
-      if (stored && Object.hasOwn(stored, key)) present[key] = stored[key];
-      else delete present[key];
+      if (this.#isWhole && !areLikeCopies(dict[key], this.#outside![key], this.#plan.catalogue)) continue;
+      if (stored && Object.hasOwn(stored, key)) dict[key] = stored[key];
+      else delete dict[key];
     }
-    return present;
+    return { ...reading, dict, extras: now.extras };
   }
 
   #compare(): void {

@@ -93,8 +93,11 @@ export function handOverConnections([old, next]: Succession, bound: RowNodes, to
     while (state && state !== top && bound.rowOf(state) < 0) state = state.parent;
     return state === top;
   };
+  // At a return, what a node had connected outlasts it, as it would if this one were not built anew.
+  const isUndone = ({ flags, serial }: NodeState): boolean =>
+    !!(flags & FREED) && (bound.isWorld || serial >= bound.firstSerial);
   const moves = ({ maker, owner, endedAt }: Connection): boolean =>
-    !goesToo(maker ?? owner) && endedAt === 0 && !(maker && maker.flags & FREED && !owner);
+    !goesToo(maker ?? owner) && endedAt === 0 && !(maker && !owner && isUndone(maker));
   moveConnections(
     old.node,
     next.node,

@@ -1109,4 +1109,43 @@ export const PINNED: Record<string, Game> = {
       { do: 'go', to: 'a' },
     ],
   },
+  'a waiting node that is built anew keeps what a freed node had connected to it': {
+    classes: { Gem: { ready: [{ do: 'connect', on: 'globalFriend', noOwner: true }] }, Wolf: {}, Nest: {} },
+    levels: { a: { children: [{ name: 'B', children: [{ name: 'A', type: 'Wolf' }] }] }, b: {} },
+    boot: [{ do: 'spawn', type: 'Nest' }],
+    hero: {},
+    play: [
+      { do: 'draw' },
+      { do: 'unloadChunk' },
+      { do: 'spawn' },
+      { do: 'load', after: [{ do: 'restart' }] },
+      { do: 'stock' },
+      { do: 'go' },
+      { do: 'link' },
+      { do: 'link', as: '/root/a/B/A', on: 'globals' },
+      {
+        do: 'load',
+        during: [
+          { do: 'spawn', as: '/root/Nest', type: 'Gem', name: 'random', count: 2 },
+          { do: 'go', to: 'b' },
+        ],
+        after: [{ do: 'restart' }],
+      },
+      { do: 'free', as: '/root/Nest/R744 play #10 1x' },
+    ],
+  },
+  'a waiting node with a dictionary keeps a field that play adds': {
+    classes: {
+      Gem: { saves: 'dict', hasTraits: true },
+      Wolf: { ready: [{ do: 'spawn', type: 'Gem', under: 'level' }] },
+    },
+    levels: { b: {} },
+    play: [
+      { do: 'spawn', type: 'Wolf' },
+      { do: 'link', on: 'globals' },
+      { do: 'go', to: 'menu' },
+      { do: 'curse', as: 'globalFriend', on: 'children', value: 1 },
+      { do: 'load' },
+    ],
+  },
 };

@@ -29,9 +29,14 @@ export function attempt(edit: () => unknown): boolean {
 /** The nodes that a step edits. An unsaved one takes `unsaved: true`, as no load undoes the edit. */
 export function edited(scope: Scope, step: Step): Node[] {
   const { tree, hero } = scope.world;
+  const isLevel = (node: Node): boolean =>
+    // A node that edits itself has no need to look up its level.
+    node === scope.self
+      ? stateOf(node) === stateOf(tree.root).tree!.currentScene
+      : node === tree.currentScene;
   // After a restart, a waiting hero is not the module's until a level takes him in.
   const isFixed = (node: Node): boolean =>
-    node === tree.root || node === tree.currentScene || node.isInGroup('hero') || isWithin(hero, node);
+    node === tree.root || isLevel(node) || node.isInGroup('hero') || isWithin(hero, node);
   return find(scope, step).filter((node) => !isFixed(node) && (isSaved(node) || step.unsaved));
 }
 
