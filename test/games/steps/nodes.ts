@@ -30,8 +30,8 @@ export function attempt(edit: () => unknown): boolean {
 export function edited(scope: Scope, step: Step): Node[] {
   const { tree, hero } = scope.world;
   const isLevel = (node: Node): boolean =>
-    // A node that edits itself has no need to look up its level.
-    node === scope.self
+    // A node that edits itself or an ancestor has no need to look up its level.
+    isStateWithin(stateOf(scope.self), stateOf(node))
       ? stateOf(node) === stateOf(tree.root).tree!.currentScene
       : node === tree.currentScene;
   // After a restart, a waiting hero is not the module's until a level takes him in.
