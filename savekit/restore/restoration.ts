@@ -285,6 +285,8 @@ export class Restoration {
     // Start-up code may have cleared the parent that play had moved a placed node to.
     const hasPlace = !placed || (row > 0 && !!bound.nodeAt(bound.resolved.parentOf(row))?.tree);
     const found = bound.nodeAt(row)?.parent === null && hasPlace ? this.bringIn(row) : placed;
+    // It may be below a placeholder, whose spawn has yet to come.
+    if (placed?.parent && !placed.tree && row > 0) this.putInPlace(placed);
     if (placed) this.readyOrder.readyMoved(placed);
     return found;
   }

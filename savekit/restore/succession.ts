@@ -72,6 +72,8 @@ function doubledAmong(
   for (const [code, connections] of moving!) {
     const twins = own!.get(code) ?? [];
     for (const each of connections) {
+      // No constructor has made what a node that lives on has connected for itself.
+      if (each.maker && each.owner === each.maker) continue;
       // A constructor that start-up code has called counts as that code.
       const at = twins.findIndex(
         (twin) => !(twin.maker && each.maker) && twin.owner?.type === each.owner?.type,

@@ -1148,4 +1148,39 @@ export const PINNED: Record<string, Game> = {
       { do: 'load' },
     ],
   },
+  'a placed node that start-up code moves under its spawn is ready when that code asks for it': {
+    classes: {
+      Nest: {
+        setsUp: true,
+        ready: [
+          { do: 'rouse', on: './A' },
+          { do: 'spawn', steps: [{ do: 'move', on: 'children', under: 'made' }] },
+        ],
+      },
+    },
+    levels: { b: { type: 'Nest', children: [{ name: 'A', type: 'Nest' }] } },
+    play: [{ do: 'go' }],
+  },
+  'so is one that play has moved under a spawn': {
+    classes: {
+      Gem: { setsUp: true },
+      Nest: {
+        ready: [
+          { do: 'when', steps: [{ do: 'spawn', type: 'Gem', count: 9 }] },
+          { do: 'rouse', on: './A' },
+        ],
+      },
+    },
+    levels: { a: { type: 'Nest', children: [{ name: 'A', type: 'Gem' }] } },
+    play: [{ do: 'move', on: '/root/a/A', under: '/root/a/Gem9' }, { do: 'go' }],
+  },
+  'a waiting node keeps its connection to a parent that is built anew': {
+    classes: { Gem: { construct: [{ do: 'connect' }], ready: [{ do: 'connect', on: 'parent' }] } },
+    scenes: { cart: { type: 'Gem', children: [{ name: 'A', type: 'Gem' }] } },
+    levels: { b: { children: [{ name: 'A', type: 'cart' }] } },
+    play: [
+      { do: 'fail', trying: [{ do: 'go' }] },
+      { do: 'link', as: '/root/b/A', on: 'globals' },
+    ],
+  },
 };

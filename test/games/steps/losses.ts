@@ -30,7 +30,8 @@ export const LOSS_STEPS: Record<string, StepKind> = {
     const self: any = scope.self;
     if (!('_waves' in self)) return;
     const [node] = step.on ? edited(scope, step) : [scope.world.content.create(step.type)];
-    if (!node) return;
+    // A load gives a spare for it, which no game can want that has got this far without.
+    if (!node) return scope.world.changes.noteLasting('the node for later was gone');
     if (step.on) {
       scope.world.changes.noteEdit(node);
       if (!attempt(() => self.removeChild(node))) return;
