@@ -1161,7 +1161,7 @@ export const PINNED: Record<string, Game> = {
     levels: { b: { type: 'Nest', children: [{ name: 'A', type: 'Nest' }] } },
     play: [{ do: 'go' }],
   },
-  'so is one that play has moved under a spawn': {
+  'a placed node that play has moved under a spawn is ready when start-up code asks for it': {
     classes: {
       Gem: { setsUp: true },
       Nest: {
