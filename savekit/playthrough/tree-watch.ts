@@ -186,10 +186,11 @@ export class TreeWatch implements TreeObserver {
     const { bootEnd, currentScene } = this.#core;
     // No search has found it, so the game holds it in a closure or the like.
     const isUnknown = isFirstEntry && !child.origin && !child.attachment && !child.extras?.keeper;
-    const { booted, group } = world.ledger;
+    const { booted, group, isBooting } = world.ledger;
+    const wasKeptByBoot = isUnknown && !isBooting && child.serial < bootEnd && child.groups.has(group);
     if (isFirstEntry && child.origin?.arrival === 'booted') noteBooted(world, child);
     // Like a node of any pool, it keeps its values.
-    else if (isUnknown && child.serial < bootEnd && child.groups.has(group)) booted.set(child, () => {});
+    else if (wasKeptByBoot) booted.set(child, () => {});
     else if (isUnknown && currentScene) this.prepared.noteHidden(currentScene, child);
     if (child.extras?.keeper) this.prepared.noteAdded(child);
   }

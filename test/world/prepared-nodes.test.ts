@@ -1,5 +1,5 @@
 import { Node, Timer } from 'savekit/engine';
-import { describe } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { type Game, launch, projectWith, SAVED, spawn } from '../support/world.ts';
 import { inEachWay } from './ways.ts';
 
@@ -242,4 +242,17 @@ inEachWay('a bullet that a load takes out of the tree keeps its parts', ['Fuse',
       .at('Gun')
       ._pool[0].getChildren()
       .map(({ name }) => name),
+});
+
+test('a node that boot code makes before the manager and adds after it is freed like any other', () => {
+  const boot = () => {
+    const rat = new Node();
+    const game = launch(projectWith());
+    return Object.assign(game, { rat: spawn(game.root, rat, 'Rat') });
+  };
+  const [first, second] = [boot(), boot()];
+  first.tree.step(0);
+  first.rat.free();
+  second.load(first.save());
+  expect(second.rat.isFreed()).toBe(true);
 });
