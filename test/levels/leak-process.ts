@@ -1,4 +1,4 @@
-// Prints the heap after a short and after a long stretch of the same play. It needs --expose-gc.
+// Prints the heap once V8 has warmed up, and after more of the same play. It needs --expose-gc.
 import { getHeapCodeStatistics } from 'node:v8';
 import { binaryFormat, history, loadBranch, saveBranch, SaveKitResource } from 'savekit';
 import { Node3D } from 'savekit/engine';
@@ -40,4 +40,4 @@ async function heapAfter(rounds: number) {
   return process.memoryUsage().heapUsed - code - bytecode;
 }
 
-console.log(JSON.stringify([await heapAfter(1000), await heapAfter(2000)]));
+console.log(JSON.stringify([await heapAfter(3000), await heapAfter(2000)]));

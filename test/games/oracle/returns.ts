@@ -88,7 +88,7 @@ export class Returns {
     const { tellings } = world.runner;
     return (chunk) => {
       // In a restore, the chunk may be one of the level's own records.
-      const isSure = memory ? !memory.isUnsure : !isInRestore;
+      const isSure = memory ? !memory.isUnsure && !world.changes.hasFought : !isInRestore;
       if (isSure && (chunkKeyOf(chunk) === undefined) === (memory !== undefined))
         world.runner.fail(
           'chunk',
