@@ -21,7 +21,7 @@ const SKETCHED_ITEMS = 8;
 const largeObjects = new WeakSet<object>();
 
 /** The size of a table, and its first items. No getter runs. */
-function outlineOf(table: object): [size: number, items: unknown[]] {
+function sampleOf(table: object): [size: number, items: unknown[]] {
   if (Array.isArray(table)) return [table.length, table.slice(0, SKETCHED_ITEMS)];
   if (isMap(table) || isSet(table)) {
     const items = table.values();
@@ -41,7 +41,7 @@ export function sketchOf(value: unknown): Sketch {
   if (typeof value === 'function') return [value.name, String(value)];
   if (!isObject(value)) return [value];
   if (!isTable(value)) return [Object.getPrototypeOf(value)];
-  const [size, items] = outlineOf(value);
+  const [size, items] = sampleOf(value);
   return [Object.getPrototypeOf(value), size].concat(
     items.map((item) => (Object(item) === item ? Object : item)),
   );

@@ -132,13 +132,13 @@ export function placesIn(
   const places = walk();
   const { byObject } = catalogue.constants;
   const isDefault: Skips = (value, holder) =>
-    !!byObject.get(value)?.plans.some(({ info }) => isWithin(holder, info.type));
+    !!byObject.get(value)?.plans.some(({ info }) => isInInstanceOf(holder, info.type));
   return places.some(({ object, parent }) => isDefault(object as object, parent)) ? walk(isDefault) : places;
 }
 
 type Skips = (value: object, holder: Place | null) => boolean;
 
-function isWithin(place: Place | null, type: Function): boolean {
+function isInInstanceOf(place: Place | null, type: Function): boolean {
   while (place && !(place.object instanceof type)) place = place.parent;
   return !!place;
 }

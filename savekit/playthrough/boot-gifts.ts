@@ -89,7 +89,7 @@ export function noteGifts(ledger: Ledger): void {
 /** Gives the node that a load has made in place of another, if there is one. */
 type Successor = (dead: Node) => Node | undefined;
 
-/** Call it before the start-up code of `next`, and again after it. Returns the unsaved parts of `dead`, each with its successor. */
+/** Call it before the start-up code of `next`, and again after it. Then it returns the unsaved parts of `dead`, each with its successor. */
 export function giveGifts(
   [dead, next]: Succession,
   moment: BootMoment,
@@ -110,8 +110,8 @@ export function giveGifts(
       else if (!namesake && bound.childRow(heir, name) < 0) reviveUnder(heir, part, ledger);
     }
   }
+  if (moment === 'before') return [];
   const pairs = heirs.slice(1).map(([{ state }, heir]): Succession => [state, heir]);
-  if (moment === 'before') return pairs;
   for (const [gifts, heir] of heirs) gifts.state = heir;
   ledger.gifts.delete(dead);
   ledger.gifts.set(next, top);

@@ -18,7 +18,7 @@ import { announceLoad, asLoadHook, Hooked } from './hooks.ts';
 import { type Resolution, resolveSnapshot, upgrade } from './prepare.ts';
 import { completeGlobals, restoreConstants } from './put-back.ts';
 import { needsRebuilding, partsOf } from './rebuilding.ts';
-import { makerOf, removedNodes } from './removed-nodes.ts';
+import { rebuilderOf, removedNodes } from './removed-nodes.ts';
 import { passOnGifts, reconnect, resetWiring } from './rewire.ts';
 import { noteLoadedSharedState } from './shared-state.ts';
 import { TreeWatch } from './tree-watch.ts';
@@ -226,7 +226,7 @@ export class WorldLoad {
     const barred = new Set(tops.flatMap(partsOf));
     for (const [state, { holders, isReusable }] of removed) {
       const goes = isReusable
-        ? barred.has(makerOf(state)!)
+        ? barred.has(rebuilderOf(state)!)
         : holders.length > 0 && holders.every((each) => barred.has(each));
       if (goes) for (const part of branchOf(state)) barred.add(part);
       else if (!isReusable) removed.delete(state);

@@ -2,7 +2,6 @@ import { CHILDREN_SEEN, branchOf, FREED, isWithin, type NodeState } from '../../
 import { hasOtherRolls } from '../restore/ongoing/start-up-loader.ts';
 import type { Restoration } from '../restore/restoration.ts';
 import type { Context } from './context.ts';
-
 import { lossesIn, rowFinder } from './lost-nodes.ts';
 
 /** Whether start-up code in the level, which would not run again, has rolled otherwise, or had or would have got hold of a node that has to be made again. */
@@ -37,7 +36,7 @@ export function needsRebuilding(
     const isWired =
       mayHoldCrowd ||
       reached!.some(isReplaced) ||
-      lossesIn(reached ?? []).some(({ dead }) => isBack(dead) || isBack(dead.extras?.wasBelow)) ||
+      lossesIn(reached!).some(({ dead }) => isBack(dead) || isBack(dead.extras?.wasBelow)) ||
       listedGroups.names.some((group) => earlyGroups.has(group));
     if (isWired && staysInLevel(state)) return true;
   }

@@ -30,7 +30,7 @@ export function removedNodes(bound: RowNodes, pooled: () => readonly NodeState[]
   ledger.atStart.forEach(consider);
   for (const state of ledger.booted.keys()) if (state.origin?.arrival === 'booted') consider(state);
   for (const reacher of ledger.core.reachers)
-    for (const state of reacher.extras!.reached!) if (makerOf(state) === reacher) consider(state);
+    for (const state of reacher.extras!.reached!) if (rebuilderOf(state) === reacher) consider(state);
   // Saved state refers to these, so the load finds them anyway.
   if (removed.size > 0) for (const state of pooled()) removed.delete(state);
   const searched = new WeakSet<object>();
@@ -44,6 +44,6 @@ export function removedNodes(bound: RowNodes, pooled: () => readonly NodeState[]
 }
 
 /** The node that makes it again when that is built anew. */
-export function makerOf({ owner, origin }: NodeState): NodeState | null {
+export function rebuilderOf({ owner, origin }: NodeState): NodeState | null {
   return owner ?? (origin?.arrival === 'added' ? null : (origin?.maker?.node ?? null));
 }

@@ -1,4 +1,5 @@
 import type { Object3D } from 'three';
+import { DEFAULT_GROUP } from '../../base/tree-terms.ts';
 import { Node, stateOf } from '../../engine/node.ts';
 import type { AssetOptions, Registry } from '../../base/registry.ts';
 import { Project } from '../../engine/project.ts';
@@ -50,7 +51,7 @@ export function adopt(owner: SceneTree | Node, object: Object3D, options: AdoptO
     throw new TypeError('adopt needs a tree or a node, and an Object3D.');
   if (options.factory !== undefined && !(options.factory instanceof ObjectFactory))
     throw new TypeError('The factory of an adopted object must be what defineFactory returns.');
-  const { factory, name = object.name, never = factory?.never ?? [], group = 'saveable' } = options;
+  const { factory, name = object.name, never = factory?.never ?? [], group = DEFAULT_GROUP } = options;
   const tree = parent.getTree();
   const names = namesIn(tree);
   const known = factory ? undefined : names.get(name);

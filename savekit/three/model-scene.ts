@@ -1,4 +1,5 @@
 import type { Object3D, SkinnedMesh } from 'three';
+import { DEFAULT_GROUP } from '../../base/tree-terms.ts';
 import { validName } from '../../engine/names.ts';
 import type { NodeClass } from '../../engine/node.ts';
 import type { Project, SceneOptions } from '../../engine/project.ts';
@@ -76,7 +77,7 @@ export function defineModelScene(
     const definitions = objects.flatMap((object, i) => {
       const name = unique(names[i]!);
       const given = nameOf(object) ? place?.(object, name) : { groups: [] };
-      return given === null ? [] : define(object, prefix + name, { name, groups: ['saveable'], ...given });
+      return given === null ? [] : define(object, prefix + name, { name, groups: [DEFAULT_GROUP], ...given });
     });
     parent.children = parent.children.filter((child) => !leaving.has(child));
     for (const object of objects) object.parent = null;

@@ -3,6 +3,16 @@ import { describe, expect, test } from 'vitest';
 import { type Game, launch, projectWith, SAVED, spawn } from '../support/world.ts';
 import { inEachWay } from './ways.ts';
 
+class Boss extends Node {
+  hp = 9;
+}
+
+function boss() {
+  const node = new Boss();
+  node.addToGroup('saveable');
+  return node;
+}
+
 inEachWay('a pool in an unsaved field keeps the node that a load takes out', [true, 1], {
   boot() {
     class Bullet extends Node {}
@@ -29,23 +39,15 @@ describe.each([
   ['a level without the tag', 'Lair', false],
   ['a node beside the level', 'Summoner', true],
 ])('a node that %s has made for later', (_, path, isTagged) => {
-  class Dragon extends Node {
-    hp = 9;
-  }
-  const dragon = () => {
-    const node = new Dragon();
-    node.addToGroup('saveable');
-    return node;
-  };
   class ByReady extends Node {
     _ready() {
-      this._next = dragon();
-      this._queue = [dragon(), dragon()];
+      this._next = boss();
+      this._queue = [boss(), boss()];
     }
   }
   class ByConstructor extends Node {
-    _next = dragon();
-    _queue = [dragon(), dragon()];
+    _next = boss();
+    _queue = [boss(), boss()];
   }
 
   describe.each(Object.entries({ 'in _ready': ByReady, 'in its constructor': ByConstructor }))(
@@ -54,7 +56,7 @@ describe.each([
       const boot = () => {
         const isLevel = path === 'Lair';
         const level = { name: 'Lair', type: isLevel ? Keeper : Node, ...(isTagged && SAVED) };
-        const game = launch(projectWith({ Dragon, Keeper }, { level }));
+        const game = launch(projectWith({ Boss, Keeper }, { level }));
         if (!isLevel) spawn(game.root, new Keeper(), path);
         return game;
       };
@@ -88,7 +90,7 @@ describe.each([
         before: after(
           (game) => summon(game).hp--,
           (game) => game.save(),
-          (game) => (game.at(path)._next = dragon()),
+          (game) => (game.at(path)._next = boss()),
         ),
         after: (game) => [summon(game).hp, game.at(path).getChildCount()],
       });
@@ -103,14 +105,6 @@ describe.each([
 });
 
 describe('a boss that a level has made for later', () => {
-  class Boss extends Node {
-    hp = 9;
-  }
-  const boss = () => {
-    const node = new Boss();
-    node.addToGroup('saveable');
-    return node;
-  };
   class Stock {
     _boss = boss();
   }
