@@ -7,6 +7,7 @@ import type { Template } from '../../engine/scene.ts';
 import { baselineOf } from '../model/baselines.ts';
 import { type Ledger, type Tag, withName } from '../model/ledger.ts';
 import { MissingNode } from '../model/missing-node.ts';
+import { isRollingSpawner } from '../model/ongoing/rolls.ts';
 import { isSaved } from '../model/ongoing/timers.ts';
 import { isUnused } from '../model/pools.ts';
 import type { SceneTables } from '../model/scene-tables.ts';
@@ -192,6 +193,7 @@ export class RowWriter {
   #needsRow(state: NodeState): boolean {
     const { template } = state;
     if (this.#scope.needed.size > 0 && this.#scope.needed.has(state)) return true;
+    if (state.extras?.rolls && isRollingSpawner(state, this.#ledger)) return true;
     if (!template) return false;
     if (!template.parent && !this.#tables.holdsSaveable(template)) this.#scenery.add(template.home.path);
     // Without a row, an instance could not say which of its nodes are gone.

@@ -14,6 +14,12 @@ import { onFirstNeed } from './first-need.ts';
 /** The nodes of all spares. */
 export const spareNodes: WeakSet<NodeState> = new WeakSet();
 
+/** What a node's scene places under it by that name. */
+export function placedUnder({ template }: NodeState, name: string): Template | undefined {
+  const isNamed = (child: Template): boolean => child.name === name;
+  return template?.children.find(isNamed) ?? template?.instanceOf?.root.children.find(isNamed);
+}
+
 interface Spare {
   readonly top: NodeState;
   readonly parent: NodeState;
@@ -39,9 +45,7 @@ export class Spares {
   }
 
   find(parent: NodeState, name: string): NodeState | undefined {
-    const { template } = parent;
-    const isNamed = (child: Template): boolean => child.name === name;
-    const placed = template?.children.find(isNamed) ?? template?.instanceOf?.root.children.find(isNamed);
+    const placed = placedUnder(parent, name);
     if (!placed) return undefined;
     const instance = placed.parent!.parent ? (parent.owner ?? this.#instances.get(parent) ?? null) : parent;
     const spares = this.#spares.get(parent) ?? new Map<Template, Spare>();

@@ -1,5 +1,6 @@
 import type { Failures } from '../../base/failures.ts';
 import { destroy, detach, linkAs } from '../../engine/hierarchy.ts';
+import { nameStem } from '../../engine/names.ts';
 import * as S from '../../engine/node-state.ts';
 import type { NodeState } from '../../engine/node-state.ts';
 import { isSaved } from '../model/ongoing/timers.ts';
@@ -8,6 +9,7 @@ import { noteComponents } from '../values/components.ts';
 import { bornBelow } from './create.ts';
 import * as M from './matcher.ts';
 import { CREATED, type RowNodes, TAKEN_OVER } from './row-nodes.ts';
+import { placedUnder } from './spares.ts';
 import {
   forward,
   handOverConnections,
@@ -60,7 +62,18 @@ export class Spawns {
     const node = this.#settle(row, state);
     if (node.parent === parent) return null;
     if (node.parent) detach(node, this.#failures);
+    else if (this.#wasNumbered(row, parent, node.name)) node.name = this.#bound.resolved.nameOf(row);
     return node;
+  }
+
+  /** Whether a placed node had the name when the spawn first asked for it. `getNode` then means that one, alive or not. */
+  #wasNumbered(row: number, parent: NodeState, name: string): boolean {
+    const { resolved } = this.#bound;
+    return (
+      resolved.parentOf(row) === this.#bound.rowOf(parent) &&
+      nameStem(resolved.nameOf(row)) === nameStem(name) &&
+      !!placedUnder(parent, name)
+    );
   }
 
   /** For a node that start-up code has made for a pool. Returns whether it has taken over a row. */

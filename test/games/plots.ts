@@ -149,11 +149,20 @@ const loseReserve: Loss = (game, maker) => {
   ];
 };
 
+/** Unsaved nodes roll how many nodes they spawn elsewhere, and wire them. */
+const loseRolls: Loss = (game, maker) => {
+  const steps = [{ do: maker.pick(['keep', 'connect']), on: 'made' }];
+  game.classes!.Den = { ready: [{ do: 'spawn', type: 'Boss', under: '../Pack', rollsCount: true, steps }] };
+  place(game, { name: 'Pack', unsaved: maker.chance(0.5) });
+  for (const name of ['Den', 'Cave', 'Lodge']) place(game, { name, type: 'Den', unsaved: true });
+  return [maker.pick([{ do: 'restart' }, { do: 'go' }, { do: 'free', on: '/root/a/Pack/Boss' }])];
+};
+
 /** Works into a finished game a quickload that must bring back what start-up code had hold of. */
 export function addLoss(game: Game, maker: Maker): void {
   game.classes!.Boss = { base: maker.pick([undefined, 'Node2D', 'Node3D'] as const) };
   game.classes!.Hit = {};
-  const after = maker.pick([losePart, loseByRemoval, loseGifts, loseReserve])(game, maker);
+  const after = maker.pick([losePart, loseByRemoval, loseGifts, loseReserve, loseRolls])(game, maker);
   // A second load shows what the first has left behind.
   const loads = maker.list(1, 2, () => ({
     do: 'load',

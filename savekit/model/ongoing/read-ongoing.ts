@@ -13,6 +13,7 @@ import { signalsWithCallables } from '../signals.ts';
 import { problemOfHandler, servesSaved } from './handlers.ts';
 import { problemOfTween, warnOfConnection, warnOfTween } from './left-out.ts';
 import { Naming } from './naming.ts';
+import { isRollingSpawner, rollsOf } from './rolls.ts';
 import { stepRecordOf } from './step-records.ts';
 import { isSaved } from './timers.ts';
 
@@ -58,16 +59,6 @@ export interface OngoingScope {
   readonly needsListing?: boolean;
   /** Whether what a node's start-up code has connected ends with its level, and so holds on to nothing. */
   readonly isLeaving?: (maker: NodeState) => boolean;
-}
-
-/** Rolls that cannot have decided what start-up code spawned or wired in its own scene are not repeated, and need no saving. */
-function rollsOf(state: NodeState): number[] | undefined {
-  const { rolls, reached } = state.extras ?? {};
-  const isNear = ({ owner, origin }: NodeState): boolean =>
-    (owner !== null && (owner === state || owner === state.owner)) || origin?.maker?.node === state;
-  return rolls && (rolls.isLoaded || reached?.some((each) => each !== state && isNear(each)))
-    ? rolls.runs
-    : undefined;
 }
 
 /** Puts the tweens, delayed calls and saved connections of nodes and objects as plain data. */
@@ -133,7 +124,9 @@ export class OngoingReader {
     let record: OngoingRecord | undefined;
     if (spawner && rollsOf(spawner) && (this.#carriers.get(spawner) ?? state) === state && top) {
       const hasBareRow =
-        !isSaved(spawner, this.#ledger) && isWithin(state, spawner) && isWithin(spawner, top);
+        !isSaved(spawner, this.#ledger) &&
+        isWithin(spawner, top) &&
+        (isWithin(state, spawner) || isRollingSpawner(spawner, this.#ledger));
       if (hasBareRow && this.#carriers.set(spawner, state)) record = { spawnerRolls: rollsOf(spawner)! };
     }
     if (rollsOf(state)) (record ??= {}).rolls = rollsOf(state)!;
