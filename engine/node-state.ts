@@ -96,6 +96,8 @@ class NodeExtras {
   hookWires: WeakMap<Signal<any>, Connection[]> | null = null;
   /** The node whose start-up code has made it for later, and holds it in an unsaved field. */
   keeper: NodeState | null = null;
+  /** Of a placed node: whether its keeper has taken it out of their scene, and it has been out ever since. */
+  isSetAside = false;
   /** The groups that a placed node joined in play, rather than as it started. */
   laterGroups: GroupSet = GroupSet.EMPTY;
   treeEntered: Signal | null = null;

@@ -163,8 +163,8 @@ export class RowWriter {
       if (this.states[++row] === entry && entry) continue;
       const own = entry instanceof GroupSet ? -1 : this.rowOf(entry);
       row = own < 0 ? row - 1 : own;
-      if ((entry instanceof GroupSet || !this.hasRow(entry)) && this.#counts(entry, placed[index]!))
-        lost.push(placed[index]!);
+      const isLost = entry instanceof GroupSet || !entry || !(this.hasRow(entry) || this.#isSetAside(entry));
+      if (isLost && this.#counts(entry, placed[index]!)) lost.push(placed[index]!);
     }
     return lost;
   }
@@ -210,6 +210,13 @@ export class RowWriter {
   #counts(entry: NodeState | GroupSet | undefined, template: Template): boolean {
     const groups = entry instanceof GroupSet ? entry : entry?.groups;
     return groups?.has(this.#ledger.group) || this.#tables.holdsSaveable(template);
+  }
+
+  /** Whether start-up code has taken it out of its scene for later. That code must find it there again. */
+  #isSetAside(state: NodeState): boolean {
+    while (state.parent && !state.tree) state = state.parent;
+    const keeper = !state.tree && state.extras?.isSetAside ? state.extras.keeper : null;
+    return !!keeper && (this.isSaveable(keeper) || S.isWithin(keeper, this.#ledger.core.currentScene!));
   }
 
   /** Gives rows to the unsaved nodes that the walk is in, and returns that of the innermost. */

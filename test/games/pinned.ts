@@ -1183,4 +1183,46 @@ export const PINNED: Record<string, Game> = {
       { do: 'link', as: '/root/b/A', on: 'globals' },
     ],
   },
+  'a spawn that is named like a dead placed sibling is not taken for that one': {
+    classes: {
+      Gem: {},
+      Wolf: {
+        ready: [
+          { do: 'spawn', type: 'Gem', name: 'B' },
+          { do: 'wire', on: './B' },
+        ],
+      },
+    },
+    scenes: { hut: { type: 'Wolf', children: [{ name: 'B' }] } },
+    levels: { a: { children: [{ name: 'B', type: 'hut' }] } },
+    play: [
+      { do: 'free', as: '/root/a/B/B' },
+      { do: 'load', after: [{ do: 'restart' }] },
+    ],
+  },
+  'a placed node that start-up code sets aside is there for its _enterTree': {
+    classes: {
+      Boss: {},
+      Lair: {
+        enter: [{ do: 'add', on: 'children' }],
+        reserves: true,
+        ready: [{ do: 'reserve', on: './Boss' }],
+      },
+    },
+    levels: { a: { type: 'Lair', children: [{ name: 'Boss', type: 'Boss' }] } },
+    play: [{ do: 'load', after: [{ do: 'release' }] }],
+  },
+  'an unsaved spawner in a chunk rolls the same number of spawns for the level': {
+    classes: {
+      Gem: {
+        ready: [{ do: 'spawn', under: 'level', rollsCount: true, steps: [{ do: 'keep', on: 'made' }] }],
+      },
+    },
+    scenes: { cart: { children: [{ name: 'B', type: 'Gem', unsaved: true }] } },
+    levels: { b: { children: [{ name: 'A', type: 'cart' }] } },
+    play: [
+      { do: 'loadChunk', scene: 'cart' },
+      { do: 'load', after: [{ do: 'go', to: 'b' }] },
+    ],
+  },
 };

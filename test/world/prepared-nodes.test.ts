@@ -173,6 +173,49 @@ describe('a boss that a level has made for later', () => {
     });
 });
 
+describe('a wave that a level takes out of its scene', () => {
+  class Arena extends Node {
+    hasRetreated = false;
+    _ready() {
+      this._wave = this.getChildren<Boss>();
+      for (const each of this.hasRetreated ? [] : this._wave) {
+        each.hp *= 2;
+        this.removeChild(each);
+      }
+    }
+  }
+  const placed = (name: string) => ({ name, type: Boss, ...SAVED, children: [{ name: 'Pet', ...SAVED }] });
+  const scenes = { level: { type: Arena, ...SAVED, children: ['A', 'B'].map(placed) }, town: {} };
+  const boot = () => launch(projectWith({ Arena, Boss }, scenes));
+  const release = ({ at }: Game) => at('Arena')._wave.map((each) => at('Arena').addChild(each));
+  const look = (game: Game) => [
+    game.childNames('Arena'),
+    release(game).map((each) => `${each.name} ${each.hp} ${each.getChildCount()}`),
+  ];
+  const right = [[], ['A 18 1', 'B 18 1']];
+
+  inEachWay('is found there again by getChildren', right, {
+    boot,
+    since: (game) => release(game)[0].free(),
+    after: look,
+  });
+
+  inEachWay('is found again at a return', right, {
+    boot,
+    after: (game) => (['town', 'level'].forEach(game.enter), look(game)),
+  });
+
+  inEachWay('stays away if play had added it and removed it again', [], {
+    boot,
+    before(game) {
+      game.enter('level');
+      for (const each of release(game)) game.at('Arena').removeChild(each);
+      game.at('Arena').hasRetreated = true;
+    },
+    after: (game) => game.childNames('Arena'),
+  });
+});
+
 inEachWay('a spent bullet of a pool leaves alone the saved state that it refers to', [7, 30], {
   boot() {
     class Stats {
