@@ -3,6 +3,7 @@ import { isObject, isPublic } from '../base/protocol.ts';
 import { isTable, MAX_VALUES } from '../base/tables.ts';
 import { DEFAULT_GROUP } from '../base/tree-terms.ts';
 import { branchOf, type NodeState } from './node-state.ts';
+import type { TreeCore } from './tree-core.ts';
 
 /** Only these notes tell what boot code has put into a node's fields from what its start-up code has. */
 
@@ -52,28 +53,38 @@ export function holdsObjects(sketch: Sketch): boolean {
   return sketch.includes(Object);
 }
 
-/** By node, three items for each field: its key, its value, and the sketch of a table. A world may have millions. */
-const notes: Record<BootMoment, WeakMap<NodeState, unknown[]>> = {
-  before: new WeakMap(),
-  after: new WeakMap(),
-};
+/** Three items for each field: its key, its value, and the sketch of a table. A world may have millions. */
+export type FieldNotes = readonly unknown[];
 
-export function noteBootFields(top: NodeState, moment: BootMoment): void {
-  for (const state of top.family ? branchOf(top) : [top]) {
-    const isSaved = state.groups.has(DEFAULT_GROUP);
-    const items: unknown[] = [];
-    for (const key in state.node) {
-      const value = dataAt(state.node, key);
-      if (isSaved && isPublic(key) && typeof value !== 'function') continue;
-      items.push(key, value, isTable(value) && sketchOf(value));
-    }
-    if (items.length > 0) notes[moment].set(state, items.slice());
+/** By node. Both are one list if no game code ran as it entered. */
+export const bootFields: WeakMap<NodeState, Record<BootMoment, FieldNotes>> = new WeakMap();
+
+function notesOf({ node, groups }: NodeState): FieldNotes {
+  const isSaved = groups.has(DEFAULT_GROUP);
+  const items: unknown[] = [];
+  for (const key in node) {
+    const value = dataAt(node, key);
+    if (isSaved && isPublic(key) && typeof value !== 'function') continue;
+    items.push(key, value, isTable(value) && sketchOf(value));
   }
+  // A copy has no spare room.
+  return items.slice();
 }
 
-export function bootFieldOf(state: NodeState, key: string, moment: BootMoment): FieldNote | undefined {
-  const items = notes[moment].get(state) ?? [];
-  for (let i = 0; i < items.length; i += 3)
-    if (items[i] === key) return [items[i + 1], (items[i + 2] as Sketch | false) || sketchOf(items[i + 1])];
+/** Lets a branch that boot code adds `enter` the tree, and notes its fields before and after. */
+export function noteBootFields(top: NodeState, core: TreeCore, enter: () => void): void {
+  const { gameCalls } = core;
+  for (const state of branchOf(top)) {
+    const before = notesOf(state);
+    if (before.length > 0) bootFields.set(state, { before, after: before });
+  }
+  enter();
+  for (const state of core.gameCalls === gameCalls ? [] : branchOf(top))
+    bootFields.set(state, { before: bootFields.get(state)?.before ?? [], after: notesOf(state) });
+}
+
+export function noteIn(notes: FieldNotes, key: string): FieldNote | undefined {
+  for (let i = 0; i < notes.length; i += 3)
+    if (notes[i] === key) return [notes[i + 1], (notes[i + 2] as Sketch | false) || sketchOf(notes[i + 1])];
   return undefined;
 }

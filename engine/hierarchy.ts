@@ -132,10 +132,10 @@ export function addChild(parent: NodeState, child: NodeState): void {
   const failures = new Failures();
   const enter = (state: NodeState): void => {
     linkAs(parent, state, state.name);
-    const isByBoot = isFirst && core.isBooting && !core.isSwapping && !startUp.restoring;
-    if (isByBoot) noteBootFields(state, 'before');
-    new Lifecycle(core, failures).attach([state]);
-    if (isByBoot) noteBootFields(state, 'after');
+    const attach = (): void => new Lifecycle(core, failures).attach([state]);
+    if (isFirst && core.isBooting && !core.isSwapping && !startUp.restoring)
+      noteBootFields(state, core, attach);
+    else attach();
   };
   if (core.observer) core.observer.admit(child, parent, isFirst, enter, failures);
   else enter(child);

@@ -1,10 +1,11 @@
 import { dataAt } from '../../base/built-ins.ts';
 import { isObject } from '../../base/protocol.ts';
 import {
-  bootFieldOf,
+  bootFields,
   type BootMoment,
   type FieldNote,
   holdsObjects,
+  noteIn,
   sketchOf,
 } from '../../engine/boot-fields.ts';
 import { isGone, present } from '../../engine/callable.ts';
@@ -16,11 +17,14 @@ import type { FieldGift, Gifts, Ledger } from '../model/ledger.ts';
 import { isSaved } from '../model/ongoing/timers.ts';
 import type { RowNodes } from '../restore/row-nodes.ts';
 import { presentSignal, type Succession } from '../restore/succession.ts';
+import { derived } from '../snapshot/derived.ts';
 import { isSameValues } from '../snapshot/same.ts';
 import { componentOf, componentsOf } from '../values/components.ts';
 import { isSavedField } from '../values/plan.ts';
 
 const NO_PATH: readonly string[] = [];
+
+const noteOf = (value: unknown): FieldNote => [value, sketchOf(value)];
 
 /** What boot code has put into a field. `usual` is what a new instance has there, if that is known. */
 function giftsAt(key: string, value: unknown, usual: FieldNote | undefined, state?: NodeState): FieldGift[] {
@@ -31,11 +35,10 @@ function giftsAt(key: string, value: unknown, usual: FieldNote | undefined, stat
       over && (isSameValues(sketch, over[1]) || (sketch[0] === over[1][0] && holdsObjects(over[1])));
     if (!isOwn) gifts.push({ moment, path: NO_PATH, key, value: given, sketch, replaces: over?.[1] });
   };
-  const [first, started] = [
-    state && bootFieldOf(state, key, 'before'),
-    state && bootFieldOf(state, key, 'after'),
-  ];
-  const last: FieldNote = [value, sketchOf(value)];
+  const notes = state && bootFields.get(state);
+  const first = notes && noteIn(notes.before, key);
+  const started = notes?.after === notes?.before ? first : noteIn(notes!.after, key);
+  const last = noteOf(value);
   if (first) add('before', first);
   add('after', last, started);
   // Other start-up code may need it. But a primitive may say that its own has run, and its own may fill a table.
@@ -46,6 +49,11 @@ function giftsAt(key: string, value: unknown, usual: FieldNote | undefined, stat
   return gifts;
 }
 
+const usualIn = derived((spare: object) => {
+  const notes = new Map(Object.keys(spare).map((key) => [key, noteOf(dataAt(spare, key))]));
+  return (key: string): FieldNote => notes.get(key) ?? noteOf(undefined);
+});
+
 /** For a node, with its `state`, or a component. */
 function giftsIn(holder: object, ledger: Ledger, state?: NodeState): FieldGift[] {
   const plan = ledger.tables.catalogue.planOrNone(holder.constructor);
@@ -55,8 +63,7 @@ function giftsIn(holder: object, ledger: Ledger, state?: NodeState): FieldGift[]
   for (const key in holder) {
     const value = dataAt(holder, key);
     if (savedBy && isSavedField(savedBy, key) && typeof value !== 'function') continue;
-    const usual = spare && dataAt(spare, key);
-    gifts.push(...giftsAt(key, value, spare && [usual, sketchOf(usual)], state));
+    gifts.push(...giftsAt(key, value, spare && usualIn(spare)(key), state));
   }
   return gifts;
 }

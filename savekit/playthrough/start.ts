@@ -83,14 +83,19 @@ export class Start {
       this.#snapshot = snapshot;
       context.entries.startOfWorld = { records: snapshot.records, objects: capture.objects };
       ledger.atStart = capture.savedNodes();
-      noteGifts(ledger);
       if (this.#watch) this.#objects = capture.objects;
     } catch (error) {
       this.#snapshot = undefined;
       this.#failure = within('newGame cannot put the nodes back as they started', error);
     }
-    this.#shapeVersion = isFinal ? null : core.shapeVersion;
-    ledger.isBooting = !isFinal;
+    if (isFinal) this.#endBoot();
+    else [this.#shapeVersion, ledger.isBooting] = [core.shapeVersion, true];
+  }
+
+  #endBoot(): void {
+    const { ledger } = this.#context;
+    noteGifts(ledger);
+    [this.#shapeVersion, ledger.isBooting] = [null, false];
   }
 
   /**
@@ -106,10 +111,9 @@ export class Start {
       if (this.#shapeVersion === null) return;
       const isAsMarked =
         isForSave && this.#shapeVersion === core.shapeVersion && gameCalls === core.gameCalls;
-      if (isAsMarked && this.#snapshot) this.#noteBootEnd();
-      else this.mark(true);
-      this.#shapeVersion = null;
-      this.#context.ledger.isBooting = false;
+      if (!isAsMarked || !this.#snapshot) return this.mark(true);
+      this.#noteBootEnd();
+      this.#endBoot();
     });
   }
 
