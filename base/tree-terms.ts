@@ -29,3 +29,11 @@ export function validName(name: string): string {
 }
 
 export const DEFAULT_GROUP = 'saveable';
+
+/** What start-up code has done at a node and among those that it makes, and that no row or record shows. */
+export interface Trace {
+  /** The ids of the placed nodes that it has freed or taken out. */
+  readonly left: Set<string>;
+  /** The rolls of nodes without a record, joined by commas. The key is the steps that lead to that node's origin. */
+  readonly rolls: Map<string, string>;
+}

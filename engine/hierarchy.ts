@@ -157,7 +157,6 @@ export function detach(child: NodeState, failures: Failures): void {
   parent.family!.remove(child);
   child.parent = null;
   if (tree && !(child.flags & DYING)) extrasOf(child).lastTree = tree;
-  if (child.extras) child.extras.isSetAside = false;
   noteEdit(parent);
   noteEdit(child);
   lifecycle?.announceExited(child);

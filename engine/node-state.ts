@@ -1,3 +1,4 @@
+import type { Trace } from '../base/tree-terms.ts';
 import type { Euler, Quaternion, Vector2, Vector3 } from 'three';
 import { serials } from '../base/protocol.ts';
 import type { Family } from './family.ts';
@@ -66,6 +67,9 @@ class NodeExtras {
   isTimer = false;
   ongoing: Ongoing | null = null;
   rolls: StartUpRolls | null = null;
+  trace: Trace | null = null;
+  /** Whether start-up code has freed it, so that a restart runs its own start-up code too. */
+  isShortLived = false;
   /** What has called `requestReady`, until that `_ready` runs. */
   readyRequest: 'start-up' | 'play' | null = null;
   /** Of a scene's instance, by template: its placed node, or the groups that it had when it was freed. */
@@ -96,8 +100,6 @@ class NodeExtras {
   hookWires: WeakMap<Signal<any>, Connection[]> | null = null;
   /** The node whose start-up code has made it for later, and holds it in an unsaved field. */
   keeper: NodeState | null = null;
-  /** Of a placed node: whether its keeper has taken it out of their scene, and it has been out ever since. */
-  isSetAside = false;
   /** The groups that a placed node joined in play, rather than as it started. */
   laterGroups: GroupSet = GroupSet.EMPTY;
   treeEntered: Signal | null = null;

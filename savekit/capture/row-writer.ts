@@ -7,7 +7,6 @@ import type { Template } from '../../engine/scene.ts';
 import { baselineOf } from '../model/baselines.ts';
 import { type Ledger, type Tag, withName } from '../model/ledger.ts';
 import { MissingNode } from '../model/missing-node.ts';
-import { isRollingSpawner } from '../model/ongoing/rolls.ts';
 import { isSaved } from '../model/ongoing/timers.ts';
 import { isUnused } from '../model/pools.ts';
 import type { SceneTables } from '../model/scene-tables.ts';
@@ -64,6 +63,7 @@ export class RowWriter {
   readonly #justSaveable: GroupSet;
   /** The rows that `finish` has more to say about. */
   readonly #displaced: number[] = [];
+  readonly #traced: number[] = [];
   readonly #instances: number[] = [];
   /** The scenes that have an instance and place nothing saveable. What a later build places in them is new. */
   readonly #scenery = new Set<string>();
@@ -144,6 +144,7 @@ export class RowWriter {
   finish(): void {
     for (const scene of this.#scenery) this.#out.destroyedByScene(scene, []);
     for (const row of this.#displaced) this.#writeOrigin(row);
+    for (const row of this.#traced) this.#out.trace(row, this.states[row]!.extras!.trace!);
     for (const row of this.#instances) {
       const state = this.states[row]!;
       const lost = this.#lostBy(state, row);
@@ -163,8 +164,8 @@ export class RowWriter {
       if (this.states[++row] === entry && entry) continue;
       const own = entry instanceof GroupSet ? -1 : this.rowOf(entry);
       row = own < 0 ? row - 1 : own;
-      const isLost = entry instanceof GroupSet || !entry || !(this.hasRow(entry) || this.#isSetAside(entry));
-      if (isLost && this.#counts(entry, placed[index]!)) lost.push(placed[index]!);
+      if ((entry instanceof GroupSet || !this.hasRow(entry)) && this.#counts(entry, placed[index]!))
+        lost.push(placed[index]!);
     }
     return lost;
   }
@@ -193,7 +194,6 @@ export class RowWriter {
   #needsRow(state: NodeState): boolean {
     const { template } = state;
     if (this.#scope.needed.size > 0 && this.#scope.needed.has(state)) return true;
-    if (state.extras?.rolls && isRollingSpawner(state, this.#ledger)) return true;
     if (!template) return false;
     if (!template.parent && !this.#tables.holdsSaveable(template)) this.#scenery.add(template.home.path);
     // Without a row, an instance could not say which of its nodes are gone.
@@ -210,13 +210,6 @@ export class RowWriter {
   #counts(entry: NodeState | GroupSet | undefined, template: Template): boolean {
     const groups = entry instanceof GroupSet ? entry : entry?.groups;
     return groups?.has(this.#ledger.group) || this.#tables.holdsSaveable(template);
-  }
-
-  /** Whether start-up code has taken it out of its scene for later. That code must find it there again. */
-  #isSetAside(state: NodeState): boolean {
-    while (state.parent && !state.tree) state = state.parent;
-    const keeper = !state.tree && state.extras?.isSetAside ? state.extras.keeper : null;
-    return !!keeper && (this.isSaveable(keeper) || S.isWithin(keeper, this.#ledger.core.currentScene!));
   }
 
   /** Gives rows to the unsaved nodes that the walk is in, and returns that of the innermost. */
@@ -276,6 +269,7 @@ export class RowWriter {
           (this.#scope.held?.size && !this.#scope.seam))
       )
         this.#instances.push(row);
+      if (state.extras?.trace) this.#traced.push(row);
     }
     this.#out.endRow();
     values.drain();
@@ -386,6 +380,7 @@ export class RowWriter {
       if (isHeld) this.#out.reference(linkReference(this.#scope.claim(state)));
       this.#out.endRow();
       if (node.destroyed && !isHeld) this.#out.destroyed(row, node.destroyed);
+      if (state.extras?.trace && !isHeld) this.#traced.push(row);
       this.#values.drain();
     }
   }

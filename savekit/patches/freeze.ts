@@ -118,7 +118,8 @@ export function freeze(
     (node) => node.owner,
   );
   nodes.forEach((node, row) => {
-    const { origin, destroyed } = node;
+    const { origin, destroyed, trace } = node;
+    if (trace) out.trace(row, trace);
     const ids = [...(destroyed?.ids ?? []), ...(lost.get(node) ?? []).map(({ placedId }) => placedId!)];
     if (origin) out.origin(row, { ...origin, maker: rowOf(node.maker) }, rowOf(node.owner));
     if (ids.length > 0) out.destroyed(row, { ids, isExact: destroyed?.isExact ?? true });

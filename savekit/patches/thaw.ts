@@ -1,3 +1,4 @@
+import type { Trace } from '../../base/tree-terms.ts';
 import { Copier } from '../../base/copy-value.ts';
 import { Failures } from '../../base/failures.ts';
 import type { Registry } from '../../base/registry.ts';
@@ -66,6 +67,8 @@ export class SavedNode extends SavedObject {
   maker: SavedNode | null = null;
   /** @internal */
   destroyed: R.Destroyed | undefined;
+  /** @internal */
+  trace: Trace | undefined;
   /** @internal Of a `held` row. Else -1. */
   link = -1;
 
@@ -84,6 +87,7 @@ export class SavedNode extends SavedObject {
     this.gap = index.column(row, I.GAP);
     this.origin = index.origins[row];
     this.destroyed = index.destroyed.get(row);
+    this.trace = index.traces.get(row);
   }
 }
 

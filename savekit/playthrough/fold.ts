@@ -202,7 +202,7 @@ export function cutOut(
     if (node.isRemoved || !living.has(state) || node.link >= 0) continue;
     node.kind = { ...node.kind, role: 'held', layout: null };
     node.link = addLink(state.node);
-    node.destroyed = undefined;
+    node.destroyed = node.trace = undefined;
   }
   thawed.objects.forEach((object, number) => {
     const live = capture.objects[number]!;

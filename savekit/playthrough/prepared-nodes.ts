@@ -32,7 +32,6 @@ export class PreparedNodes {
   note(keeper: NodeState, state: NodeState, field: string | null, isPooled: boolean): void {
     if (state.extras?.keeper) return;
     extrasOf(state).keeper = keeper;
-    state.extras!.isSetAside = !!state.owner && (state.owner === keeper || state.owner === keeper.owner);
     if (!this.#byKeeper.has(keeper)) this.#byKeeper.set(keeper, new Map());
     this.#byKeeper.get(keeper)!.set(state, { state, field: state.birth === 0 ? field : null, isPooled });
   }

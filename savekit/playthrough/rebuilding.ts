@@ -19,7 +19,9 @@ export function needsRebuilding(
     isWithin(state, level) &&
     !isTraveller(state, level);
   if (spentKeepers.some(staysInLevel)) return true;
-  for (const state of core.reachers) if (hasOtherRolls(state, bound) && staysInLevel(state)) return true;
+  const traced = [...resolved.index.traces.keys()].flatMap((row) => bound.nodes[row] ?? []);
+  for (const states of [core.reachers, traced])
+    for (const state of states) if (hasOtherRolls(state, bound) && staysInLevel(state)) return true;
   const open = bound.openRows();
   if (open.length === 0) return false;
   const rowOf = rowFinder(bound, open);

@@ -1,11 +1,12 @@
 import { isData, isNode, serials } from '../../base/protocol.ts';
-import { branchOf, FREED, type NodeState, transformPartsOf } from '../../engine/node-state.ts';
+import { branchOf, FREED, type NodeState, RETIRED, transformPartsOf } from '../../engine/node-state.ts';
 import { type Node, stateOf } from '../../engine/node.ts';
 import type { TreeCore } from '../../engine/tree-core.ts';
 import { catalogueOf, type ProjectCatalogue } from '../model/catalogue.ts';
 import { Ledger } from '../model/ledger.ts';
 import { noteStartingPool } from '../model/pools.ts';
 import { notePartOwner } from '../model/sleep/part-owners.ts';
+import { noteTrace } from '../model/traces.ts';
 import { derived } from '../snapshot/derived.ts';
 import type { Plan } from '../values/plan.ts';
 import {
@@ -115,9 +116,12 @@ export class StartingNodes {
     for (const state of crowd) for (const part of transformPartsOf(state)) notePartOwner(part, state);
     for (const state of this.#holders.splice(0)) {
       if (!hasStarted(state)) this.#holders.push(state);
-      else if (!(state.flags & FREED)) {
-        const isSaved = ledgers.some(({ group }) => state.groups.has(group));
-        noteHeldNodes(state, isSaved ? this.#catalogue.planOrNone(state.type) : undefined, this.prepared);
+      else if (!(state.flags & RETIRED)) {
+        const plan = ledgers.some(({ group }) => state.groups.has(group))
+          ? this.#catalogue.planOrNone(state.type)
+          : undefined;
+        if (!(state.flags & FREED)) noteHeldNodes(state, plan, this.prepared);
+        noteTrace(state, ledgers);
       }
     }
     if (this.#holders.length === 0) crowd.clear();

@@ -1,3 +1,4 @@
+import { loadTrace } from '../model/traces.ts';
 import { link } from '../../engine/hierarchy.ts';
 import { type NodeState, WAITING } from '../../engine/node-state.ts';
 import { stateOf } from '../../engine/node.ts';
@@ -32,6 +33,7 @@ export class MissingNodes {
       node.isRemoved = !resolved.lacksContent;
       node.placedId = index.placedIdOf(row);
       node.destroyed = index.destroyed.get(row);
+      loadTrace(state, index.traces.get(row));
       state.name = index.nameOf(row);
       const parent = this.byRow.get(resolved.parentOf(row));
       if (parent && !state.parent) link(parent, state);

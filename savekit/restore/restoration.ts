@@ -14,6 +14,7 @@ import { startUp } from '../../engine/start-up.ts';
 import { forgetReadings, type Ledger } from '../model/ledger.ts';
 import { hasPoolOrigin } from '../model/pools.ts';
 import { sleepersOf } from '../model/sleep/sleepers.ts';
+import { giveTracedRolls, loadTrace } from '../model/traces.ts';
 import { ID } from '../snapshot/records-index.ts';
 import { replaceFrom } from '../values/replace.ts';
 import { Absences, type Fates } from './absent.ts';
@@ -174,7 +175,7 @@ export class Restoration {
       this.#isFilled = true;
       this.#options.afterFill?.();
       this.#enter(enterTop);
-      if (core.gameCalls !== gameCalls) this.#settle();
+      if (core.gameCalls !== gameCalls || this.#creator.hasLeftAny) this.#settle();
       const callsWhenSettled = core.gameCalls;
       this.#options.afterSettling?.(() => {
         this.#fill(() => filler.fillAgain());
@@ -267,6 +268,8 @@ export class Restoration {
   /** For each node that enters the tree for the first time. */
   noteEntry(state: NodeState): void {
     const { bound } = this;
+    if (bound.resolved.index.traces.size > 0 && !bound.resolved.specs[bound.rowOf(state)]?.binding)
+      giveTracedRolls(state);
     const isUnmet = !(state.flags & S.ADDED_LATE) && !state.owner && state.serial >= bound.firstSerial;
     if (
       isUnmet &&
@@ -493,7 +496,9 @@ export class Restoration {
     const { live, adoptsIds } = this.#options;
     const state = bound.nodes[row]!;
     const tag = bound.ledger.tag(state);
+    const { traces } = bound.resolved.index;
     if (tag.notes) tag.notes = null;
+    if (traces.size > 0) loadTrace(state, traces.get(row));
     if (tag.next || state.attachment !== tag) forgetReadings(state);
     if (adoptsIds) {
       tag.id = bound.resolved.index.column(row, ID);
@@ -566,7 +571,13 @@ export class Restoration {
     for (const state of states) {
       if (state.flags & S.FREED) continue;
       if (state.tree && isKeptForLater(state)) detach(state, this.failures);
-      else destroy(state, this.failures, isMenu(state, core) ? 0 : S.RETIRED, core);
+      else
+        destroy(
+          state,
+          this.failures,
+          isMenu(state, core) || state.extras?.isShortLived ? 0 : S.RETIRED,
+          core,
+        );
     }
     // The game holds these, and will add them again.
     for (const [state, putBack] of this.bound.isWorld ? this.bound.ledger.booted : []) {

@@ -18,6 +18,7 @@ export const DESTROYED = 66;
 export const IDENTITY = 67;
 export const LOOSE = 68;
 export const DESTROYED_BY_SCENE = 69;
+export const TRACE = 70;
 /** Plus its shape. */
 export const OBJECT_ENTRY = 128;
 

@@ -1,3 +1,4 @@
+import type { Trace } from '../../base/tree-terms.ts';
 import { Cursor, FIRST_REFERENCE } from './cursor.ts';
 import * as R from './records.ts';
 import * as T from './tags.ts';
@@ -62,6 +63,8 @@ export class RecordsIndex {
    * for those without one. An empty list says that the scene had an instance with nothing saved in it.
    */
   readonly destroyedByScene: Map<string, readonly string[]> = new Map();
+  /** By row. */
+  readonly traces: Map<number, Trace> = new Map();
   /** By object: how many values it is: 0, 1, or some larger number. An identity's values do not count. */
   readonly mentions: Uint8Array;
   /** By object: 1 if it is mentioned more than once. */

@@ -1,3 +1,4 @@
+import type { Trace } from '../../base/tree-terms.ts';
 import * as C from './codes.ts';
 import { isFirstSight } from './first-sight.ts';
 import { entryOf, NextPlaced } from './next-placed.ts';
@@ -227,6 +228,12 @@ export class RecordsWriter extends ValueOutput {
     this.uint(row);
     this.uint(Number(destroyed.isExact));
     this.#texts(destroyed.ids);
+  }
+
+  trace(row: number, { left, rolls }: Trace): void {
+    this.code(C.TRACE);
+    this.uint(row);
+    for (const texts of [left, rolls.keys(), rolls.values()]) this.#texts([...texts]);
   }
 
   /** Version 1's list, for all instances of a scene that have none of their own. The first one counts. */

@@ -5,7 +5,7 @@ import { Cursor, FIRST_OBJECT, FIRST_REFERENCE, START } from './cursor.ts';
 import { corrupt } from './damage.ts';
 import { spreadOverInstances } from './destroyed-by-scene.ts';
 import { isFirstSight } from './first-sight.ts';
-import { listSize, SLOT } from './heap-sizes.ts';
+import { listSize, mapSize, SLOT } from './heap-sizes.ts';
 import { MAX_ID } from './id-set.ts';
 import { SIZE_OF_TAG } from './math-kinds.ts';
 import { MemoryBudget } from './memory-budget.ts';
@@ -287,6 +287,13 @@ export class Scanner extends Cursor {
       const row = this.#below(this.#row);
       const isExact = this.uint() === 1;
       index.destroyed.set(row, { isExact, ids: this.#texts() });
+    } else if (head === C.TRACE) {
+      const [row, left, steps, rolls] = [this.#below(this.#row), this.#texts(), this.#texts(), this.#texts()];
+      this.#budget.charge(NOTE_SIZE + mapSize(left.length + steps.length));
+      index.traces.set(row, {
+        left: new Set(left),
+        rolls: new Map(steps.map((key, i) => [key, rolls[i] ?? ''])),
+      });
     } else if (head === C.DESTROYED_BY_SCENE) {
       const { listedScenes } = this.records;
       index.destroyedByScene.set(listedScenes[this.#below(listedScenes.length)]!, this.#texts());

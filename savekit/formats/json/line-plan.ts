@@ -175,6 +175,7 @@ export class LinePlan {
       index.column(row, I.STEM) >= 0 ||
       index.column(row, I.GAP) !== this.usualGapOf(row) ||
       index.origins[row] !== undefined ||
+      index.traces.has(row) ||
       (destroyed !== undefined && !destroyed.byScene) ||
       (this.instances.get(row)?.unsaved.length ?? 0) > 0
     );

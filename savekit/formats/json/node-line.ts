@@ -20,6 +20,8 @@ export interface NodeLine extends Fields {
   late?: boolean;
   destroyed?: string[];
   maybeDestroyed?: string[];
+  leftAtStart?: string[];
+  rolls?: Record<string, string>;
   unsaved?: string[];
   ids?: Record<string, number>;
   origin?: {
@@ -77,6 +79,8 @@ const NODE_KEYS = new Map<string, readonly [(value: unknown) => boolean, string]
     pooled: [(pooled: unknown) => pooled === 'used' || pooled === 'unused', 'used or unused'],
     destroyed: IDS,
     maybeDestroyed: IDS,
+    leftAtStart: IDS,
+    rolls: [(rolls: unknown) => isFields(rolls) && isTexts(Object.values(rolls)), 'an object of texts'],
     unsaved: IDS,
     ids: [(ids: unknown) => isFields(ids) && Object.values(ids).every(isCount), 'an object of whole numbers'],
     origin: [isOrigin, 'what the game wrote, or nothing,'],

@@ -33,7 +33,7 @@ export class SectionReader {
   readonly #values: ValueReader;
   readonly #tableCount: number;
   readonly #isIntact: boolean;
-  /** The rows that have an origin, or a list of destroyed nodes. */
+  /** The rows that have an origin, a trace, or a list of destroyed nodes. */
   readonly #noted: number[] = [];
 
   constructor(
@@ -110,13 +110,18 @@ export class SectionReader {
       out.reference(linkReference(Math.min(out.claims.at(-1)!, MAX_LINK)));
     } else if (line.props) this.#values.refuse(row, ' is only structure, so it cannot have props.');
     out.endRow();
-    if (line.origin || line.destroyed || line.maybeDestroyed) this.#noted.push(row);
+    if (line.origin || line.destroyed || line.maybeDestroyed || line.leftAtStart || line.rolls)
+      this.#noted.push(row);
   }
 
   #writeNotes(): void {
     const out = this.#out;
     for (const row of this.#noted) {
-      const { origin, destroyed, maybeDestroyed } = this.tree.lineOf(this.tree.order[row]!);
+      const { origin, destroyed, maybeDestroyed, leftAtStart, rolls } = this.tree.lineOf(
+        this.tree.order[row]!,
+      );
+      if (leftAtStart || rolls)
+        out.trace(row, { left: new Set(leftAtStart), rolls: new Map(Object.entries(rolls ?? {})) });
       if (destroyed || maybeDestroyed)
         out.destroyed(row, {
           ids: [...(destroyed ?? []), ...(maybeDestroyed ?? [])],

@@ -123,6 +123,7 @@ export class SectionWriter {
       out.text(`,"link":${R.positionOf(cursor.target)}`);
     }
     if (plan.instances.size > 0 || index.destroyed.size > 0) this.#writeInstance(row);
+    if (index.traces.size > 0) this.#writeTrace(row);
     if (plan.indexes.size > 0 && plan.indexes.has(row)) out.text(`,"index":${plan.indexes.get(row)}`);
     if (gap !== plan.usualGapOf(row) && !index.isPooled(row)) out.text(`,"gap":${gap}`);
     if (row < index.origins.length && index.origins[row]) this.#writeOrigin(index.origins[row]);
@@ -133,6 +134,12 @@ export class SectionWriter {
     if (row < 0) return;
     this.#out.phrase(key);
     this.#out.count(this.#index.column(row, I.ID));
+  }
+
+  #writeTrace(row: number): void {
+    const { left, rolls } = this.#index.traces.get(row) ?? {};
+    if (left?.size) this.#out.text(`,"leftAtStart":${JSON.stringify([...left])}`);
+    if (rolls?.size) this.#out.text(`,"rolls":${JSON.stringify(Object.fromEntries(rolls))}`);
   }
 
   #writeInstance(row: number): void {

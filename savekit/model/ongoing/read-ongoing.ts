@@ -10,10 +10,10 @@ import type { Plan } from '../../values/plan.ts';
 import type { Ledger } from '../ledger.ts';
 import { isPooled } from '../pools.ts';
 import { signalsWithCallables } from '../signals.ts';
+import { rollsOf } from '../traces.ts';
 import { problemOfHandler, servesSaved } from './handlers.ts';
 import { problemOfTween, warnOfConnection, warnOfTween } from './left-out.ts';
 import { Naming } from './naming.ts';
-import { isRollingSpawner, rollsOf } from './rolls.ts';
 import { stepRecordOf } from './step-records.ts';
 import { isSaved } from './timers.ts';
 
@@ -38,9 +38,8 @@ export interface OngoingRecord {
   endedTimers?: string[];
   endedConnections?: Record<string, string[]>;
   connections?: ConnectionRecord[];
-  /** What the node's start-up code has rolled. An unsaved node has no record, so the first that it has spawned holds those. */
+  /** What the node's start-up code has rolled. */
   rolls?: number[];
-  spawnerRolls?: number[];
   isReadyRequested?: true;
   /** Of a tween: its place among those of the save, in the order in which they run. */
   order?: number;
@@ -71,8 +70,6 @@ export class OngoingReader {
   /** For play's tweens and for callables in fields. Only a branch that may pass between players refuses those that lead outside. */
   readonly #namingOfPlay: Naming;
   readonly #verdicts = new Map<Tween, boolean>();
-  /** By unsaved spawner: the node that holds its rolls. */
-  readonly #carriers = new Map<NodeState, NodeState>();
   #orders: Map<Tween, number> | undefined;
 
   constructor(ledger: Ledger, scope: OngoingScope) {
@@ -118,20 +115,9 @@ export class OngoingReader {
   }
 
   #readStartUp(state: NodeState): OngoingRecord | undefined {
-    const { top } = this.#scope;
-    const { origin, extras } = state;
-    const spawner = origin?.arrival === 'spawned' ? origin.maker?.node : null;
-    let record: OngoingRecord | undefined;
-    if (spawner && rollsOf(spawner) && (this.#carriers.get(spawner) ?? state) === state && top) {
-      const hasBareRow =
-        !isSaved(spawner, this.#ledger) &&
-        isWithin(spawner, top) &&
-        (isWithin(state, spawner) || isRollingSpawner(spawner, this.#ledger));
-      if (hasBareRow && this.#carriers.set(spawner, state)) record = { spawnerRolls: rollsOf(spawner)! };
-    }
-    if (rollsOf(state)) (record ??= {}).rolls = rollsOf(state)!;
-    if (extras?.readyRequest) (record ??= {}).isReadyRequested = true;
-    return record;
+    const rolls = rollsOf(state);
+    const record: OngoingRecord | undefined = rolls && { rolls };
+    return state.extras?.readyRequest ? { ...record, isReadyRequested: true } : record;
   }
 
   #isSaved(tween: Tween): boolean {

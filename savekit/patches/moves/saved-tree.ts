@@ -203,6 +203,13 @@ export function noteDestroyed(instance: SavedNode, id: string): void {
 }
 
 function rowLike(node: SavedNode, changes: Partial<SavedNode>): SavedNode {
-  const empty = { props: {}, dict: undefined, ongoing: undefined, destroyed: undefined, link: -1 };
+  const empty = {
+    props: {},
+    dict: undefined,
+    ongoing: undefined,
+    destroyed: undefined,
+    trace: undefined,
+    link: -1,
+  };
   return Object.assign(Object.create(SavedNode.prototype), node, empty, changes);
 }

@@ -4,19 +4,21 @@ import type { SaveDict } from '../../values/hooks.ts';
 import type { RowNodes } from '../row-nodes.ts';
 import { listIn, ongoingListAt } from './ongoing-records.ts';
 
-/** Whether a live node's start-up code, which does not run again, has had other rolls than the save's. */
+/** Whether a live node's start-up code, or that of what it has made, has had other rolls than the save's. */
 export function hasOtherRolls(state: NodeState, bound: RowNodes): boolean {
-  const { rolls, reached } = state.extras!;
-  if (!rolls) return false;
-  const savedAt = (holder: NodeState, key: 'rolls' | 'spawnerRolls'): unknown[] => {
-    const row = bound.rowOf(holder);
-    return bound.resolved.specs[row]?.binding ? ongoingListAt(bound.resolved.index, row, key) : [];
-  };
-  const differs = (saved: unknown[]): boolean => saved.length > 0 && saved.join() !== rolls.runs.join();
-  return bound.resolved.specs[bound.rowOf(state)]?.binding
-    ? differs(savedAt(state, 'rolls'))
-    : reached!.some((each) => each.origin?.maker?.node === state && differs(savedAt(each, 'spawnerRolls')));
+  const { rolls, trace } = state.extras ?? {};
+  const { index, specs } = bound.resolved;
+  const row = bound.rowOf(state);
+  const saved = rolls && specs[row]?.binding ? ongoingListAt(index, row, 'rolls').join() : '';
+  return (
+    (saved !== '' && saved !== rolls!.runs.join()) ||
+    [...(index.traces.get(row)?.rolls ?? [])].some(
+      ([steps, runs]) => (trace?.rolls.get(steps) ?? runs) !== runs,
+    )
+  );
 }
+
+const wholeNumbersIn = (list: unknown): number[] => listIn(list).filter(Number.isInteger) as number[];
 
 /** Gives nodes what a save knows of their start-up code: its rolls, and whether the game has asked for another `_ready`. */
 export class StartUpLoader {
@@ -29,10 +31,8 @@ export class StartUpLoader {
   }
 
   read(row: number, { rolls, spawnerRolls, isReadyRequested }: SaveDict): void {
-    const numbersIn = (list: unknown): number[] =>
-      listIn(list).filter((item) => Number.isInteger(item)) as number[];
-    if (rolls) this.#rolls.set(row, numbersIn(rolls));
-    if (spawnerRolls) this.#rolls.set(this.#bound.spawnerOf(row), numbersIn(spawnerRolls));
+    if (rolls) this.#rolls.set(row, wholeNumbersIn(rolls));
+    if (spawnerRolls) this.#rolls.set(this.#bound.spawnerOf(row), wholeNumbersIn(spawnerRolls));
     if (isReadyRequested === true) this.#requests.add(row);
   }
 
@@ -40,7 +40,8 @@ export class StartUpLoader {
   giveRolls(row: number): void {
     const state = this.#bound.nodes[row]!;
     const runs = this.#rolls.get(row);
-    if (!runs && !state.extras?.rolls) return;
+    // An unsaved node has its rolls from a trace.
+    if (!runs && !(state.extras?.rolls && this.#bound.resolved.specs[row]!.binding)) return;
     const extras = extrasOf(state);
     extras.rolls = runs ? new StartUpRolls(runs) : null;
     if (extras.rolls && (extras.readyRequest || !(state.flags & OWED_READY))) extras.rolls.stage = 'over';

@@ -105,6 +105,7 @@ class Splice {
       if (row % ROWS_PER_STEP === 0) yield;
     }
     for (const [scene, ids] of index.destroyedByScene) this.#out.destroyedByScene(scene, ids);
+    for (const [row, trace] of index.traces) this.#out.trace(values.targetOf(source, row), trace);
     for (const [row, destroyed] of index.destroyed)
       this.#destroyed.set(values.targetOf(source, row), destroyed);
   }

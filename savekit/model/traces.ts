@@ -1,0 +1,111 @@
+import type { Trace } from '../../base/tree-terms.ts';
+import { extrasOf, FREED, type NodeState, QUEUED } from '../../engine/node-state.ts';
+import { originOf, stepOf } from '../../engine/origin.ts';
+import { wake } from '../../engine/sleepers.ts';
+import { StartUpRolls } from '../../engine/start-up-rolls.ts';
+import { noteReach } from '../../engine/start-up.ts';
+import type { Ledger } from './ledger.ts';
+
+/**
+ * A restart runs the start-up code of unsaved nodes again, and of those that start-up code frees. They have no record,
+ * so what that code needs in order to do the same again is kept in the trace of a node that has a row.
+ */
+
+const isTagged = (state: NodeState, ledgers: readonly Ledger[]): boolean =>
+  ledgers.some(({ group }) => state.groups.has(group));
+
+const isDying = ({ flags }: NodeState): boolean => (flags & (FREED | QUEUED)) !== 0;
+
+/** The root of the instance that places it, also once it is freed. */
+const instanceOf = ({ template, owner, origin }: NodeState): NodeState | null =>
+  template?.parent ? (owner ?? origin?.maker?.node ?? null) : null;
+
+function traceOf(state: NodeState): Trace {
+  wake(state);
+  return (extrasOf(state).trace ??= { left: new Set(), rolls: new Map() });
+}
+
+/** Rolls that cannot have decided what start-up code spawned or wired in its own scene are not repeated, and need no saving. */
+export function rollsOf(state: NodeState): number[] | undefined {
+  const { rolls, reached, spawnCounts } = state.extras ?? {};
+  if (!rolls) return undefined;
+  const isNear = (other: NodeState): boolean => {
+    const instance = instanceOf(other);
+    return instance
+      ? instance === state || instance === instanceOf(state)
+      : other.origin?.maker?.node === state;
+  };
+  const counts =
+    rolls.isLoaded ||
+    (spawnCounts && isDying(state)) ||
+    reached?.some((each) => each !== state && isNear(each));
+  return counts ? rolls.runs : undefined;
+}
+
+/** The node and those whose code has made it, each with the steps from there to it. The last is one that no such code makes. */
+function* makersOf(state: NodeState): Generator<[maker: NodeState, steps: string]> {
+  let steps = '';
+  for (let origin = originOf(state); ; origin = origin.maker) {
+    if (origin.node && !isDying(origin.node)) yield [origin.node, steps];
+    if (!origin.maker || (origin.arrival !== 'built' && origin.arrival !== 'spawned')) return;
+    steps = `${stepOf(origin)}/${steps}`;
+  }
+}
+
+/** The nearest of those that is saved, or else the last, such as a level's root. */
+function tracerOf(
+  state: NodeState,
+  ledgers: readonly Ledger[],
+): [tracer: NodeState, steps: string] | undefined {
+  let last: [NodeState, string] | undefined;
+  for (last of makersOf(state)) if (isTagged(last[0], ledgers)) break;
+  return last;
+}
+
+/** For a node that goes although a restart would have it. A quickload must still know what its code has wired. */
+export function handOnReached(state: NodeState, ledgers: readonly Ledger[]): void {
+  const [tracer] = tracerOf(state, ledgers) ?? [];
+  for (const each of tracer ? (state.extras?.reached ?? []) : []) if (each !== state) noteReach(each, tracer);
+}
+
+/** For a node whose start-up code has run. */
+export function noteTrace(state: NodeState, ledgers: readonly Ledger[]): void {
+  if (isDying(state)) noteLeft(state, state, ledgers);
+  if (!state.extras) return;
+  for (const each of state.extras.reached ?? [])
+    if (each !== state && (!each.parent || isDying(each))) noteLeft(each, state, ledgers);
+  if (isTagged(state, ledgers) && !isDying(state)) return;
+  const rolls = rollsOf(state);
+  const [tracer, steps = ''] = ((rolls || isDying(state)) && tracerOf(state, ledgers)) || [];
+  if (!tracer) return;
+  if (rolls) traceOf(tracer).rolls.set(steps, rolls.join());
+  if (!isDying(state)) return;
+  for (const [below, runs] of state.extras.trace?.rolls ?? []) traceOf(tracer).rolls.set(steps + below, runs);
+  Object.assign(state.extras, { isShortLived: true, wiredUntil: null });
+  handOnReached(state, ledgers);
+}
+
+/** Only a scene's own code counts: a bomb that play has added is not there to do it again. */
+function noteLeft(state: NodeState, by: NodeState, ledgers: readonly Ledger[]): void {
+  const instance = instanceOf(state);
+  if (!instance || (instance !== by && instance !== instanceOf(by))) return;
+  // A spare that has stayed outside its scene has no owner, and stands for a node that play has destroyed.
+  if (!state.owner && !(state.flags & FREED)) return;
+  if (isTagged(state, ledgers) || ledgers.some(({ tables }) => tables.holdsSaveable(state.template!)))
+    traceOf(instance).left.add(state.template!.id);
+}
+
+export function loadTrace(state: NodeState, saved: Trace | undefined): void {
+  for (const id of saved?.left ?? []) traceOf(state).left.add(id);
+  for (const [steps, runs] of saved?.rolls ?? []) traceOf(state).rolls.set(steps, runs);
+}
+
+/** Before the start-up code of a node without a record runs again. */
+export function giveTracedRolls(state: NodeState): void {
+  for (const [maker, steps] of makersOf(state)) {
+    const runs = maker.extras?.trace?.rolls.get(steps);
+    if (runs === undefined) continue;
+    extrasOf(state).rolls = new StartUpRolls(runs.split(',').map(Number).filter(Number.isInteger));
+    return;
+  }
+}
