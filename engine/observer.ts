@@ -47,6 +47,8 @@ export interface TreeObserver {
   finishStartUp(hasStarted: (state: NodeState) => boolean, takesOver: (state: NodeState) => boolean): void;
   /** A capture is about to run, perhaps within start-up code or a deferred call. */
   noteCapture(): void;
+  /** For a node whose object stands for another from now on. */
+  noteSuccessor(old: NodeState, next: NodeState): void;
   /** No branch is entering or exiting the tree, and no deferred call is running. */
   settle(failures: Failures): void;
 }

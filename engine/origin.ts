@@ -21,7 +21,7 @@ export interface Origin {
 /** Gives a node an origin that does not follow from its place. */
 export function setOrigin(state: NodeState, origin: Omit<Origin, 'node'>, birth: number): void {
   // Other origins may lead to the old one.
-  state.origin = Object.assign(state.origin ?? { node: state }, origin);
+  state.origin = Object.assign(state.origin ?? {}, origin, { node: state });
   state.birth = birth;
   state.flags |= DISPLACED;
 }

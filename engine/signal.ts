@@ -267,7 +267,7 @@ export class Signal<Args extends unknown[] = []> {
 
   #end(connection: Connection, isByPlay: boolean): void {
     this.#remove(connection);
-    if (!isByPlay || !isRemadeAtStart(connection, wiring.bootEnd)) return;
+    if (!isByPlay || !isRemadeAtStart(connection, wiring.setUpEnd)) return;
     connection.endedAt = serials.next++;
     connection.isRevived = false;
     wiring.changes++;

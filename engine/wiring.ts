@@ -30,8 +30,8 @@ export const wiring = {
   steps: 0,
   /** Rises with each step, and each node that enters a tree. While it stands, a constructor may be running. */
   entries: 0,
-  /** The highest `bootEnd` of any tree. */
-  bootEnd: 0,
+  /** The serial number up to which any tree's game has been setting up. */
+  setUpEnd: 0,
   /** Rises when a signal may have come to differ from what a restart would give it. */
   changes: 0,
   /** How many connections start-up code has made. */

@@ -121,6 +121,8 @@ export class Ledger {
   readonly leftOut: Map<string, LeftOut> = new Map();
   /** Whether boot code may still be running. */
   isBooting = true;
+  /** The serial number from which connections are play's. A game may go on setting up after `newGame` or a load. */
+  setUpEnd = 0;
   /** Why the world is not whole, after a load that game code broke. */
   damage: SaveError | null = null;
   /** Nodes that saved paths start from, as their own paths are not the same each time. A name starts with `@`. */

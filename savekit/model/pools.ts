@@ -35,6 +35,11 @@ export function hasPoolOrigin({ origin }: NodeState): boolean {
   return origin?.arrival === 'spawned' && origin.name[origin.name.lastIndexOf('/') + 1] === FIELD;
 }
 
+/** Whether it comes from the pool of a node that is alive. A level's records cannot name one that is beside the level. */
+export function hasLivingPool(state: NodeState): boolean {
+  return hasPoolOrigin(state) && !!state.origin!.maker?.node;
+}
+
 export function poolOrigin(maker: NodeState, field: string, nth: number): Omit<Origin, 'node'> {
   const name = FIELD + encodeURIComponent(field);
   return { maker: originOf(maker), arrival: 'spawned', name, nthOfName: nth, nthOfClass: nth };

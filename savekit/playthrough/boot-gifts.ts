@@ -83,8 +83,12 @@ function giftsOf(state: NodeState, ledger: Ledger): Gifts {
 
 /** Call it at the end of boot code. */
 export function noteGifts(ledger: Ledger): void {
+  const earlier = new Map(ledger.gifts);
   ledger.gifts.clear();
   for (const top of ledger.atStart) {
+    // A first load may have freed it.
+    if (top.flags & FREED && earlier.has(top)) ledger.gifts.set(top, earlier.get(top)!);
+    if (top.flags & FREED) continue;
     const all = [giftsOf(top, ledger)];
     for (const { state, below } of all)
       for (const child of childrenOf(state))
@@ -155,8 +159,8 @@ function reviveUnder(parent: NodeState, top: Gifts, ledger: Ledger): void {
 }
 
 /** Makes again, for `next`, the connections of boot code that have ended with a node. */
-export function reviveWires([dead, next]: Succession, { core }: Ledger): void {
-  const wires = dead.extras?.bootWires?.filter(([, { serial }]) => serial < core.bootEnd) ?? [];
+export function reviveWires([dead, next]: Succession, { setUpEnd }: Ledger): void {
+  const wires = dead.extras?.bootWires?.filter(([, { serial }]) => serial < setUpEnd) ?? [];
   if (wires.length === 0) return;
   extrasOf(next).bootWires = wires.flatMap(([first, old]): typeof wires => {
     const signal = presentSignal(first);
@@ -166,7 +170,7 @@ export function reviveWires([dead, next]: Succession, { core }: Ledger): void {
     const connection = next === dead ? old : { ...old, owner: next };
     const others = signal.allConnections().filter((each) => each !== old && !hasEnded(each));
     const isTwin = (each: Connection): boolean =>
-      each.owner === next && each.serial >= core.bootEnd && codeOf(each.handler) === codeOf(old.handler);
+      each.owner === next && each.serial >= setUpEnd && codeOf(each.handler) === codeOf(old.handler);
     if ((old.maker && old.maker.flags & FREED) || others.some(isTwin)) return [];
     const standing = [connection, ...others.filter(({ endedAt }) => endedAt === 0)];
     signal.rewire(

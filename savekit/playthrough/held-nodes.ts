@@ -9,6 +9,7 @@ import { mayMakeClosures } from '../values/closure-source.ts';
 import { homeOf, instancesIn } from '../values/components.ts';
 import { eachHeld } from '../values/held-objects.ts';
 import { isSavedField, type Plan } from '../values/plan.ts';
+import { KeeperLists } from './keeper-lists.ts';
 import type { PreparedNodes } from './prepared-nodes.ts';
 
 /** The tables that many nodes may share, and that one look is enough for. */
@@ -27,18 +28,23 @@ function nodeBehind(value: object): NodeState | null {
 /** The other nodes that a node holds where no load sets them. `plan` is undefined for an unsaved node. */
 function nodesHeldBy(state: NodeState, plan: Plan | undefined, prepared: PreparedNodes): NodeState[] {
   const held: NodeState[] = [];
-  const add = (value: object, field: string, isPooled: boolean): void => {
+  let lists: KeeperLists | undefined;
+  const add = (value: object, field: string, isListed: boolean): void => {
     const other = nodeBehind(value);
     if (!other || other === state) return;
     held.push(other);
     const isUnused = other.birth === 0 || (!!other.owner && !(other.flags & WAITING));
-    if (isUnused && !other.parent && other.node === value) prepared.note(state, other, field, isPooled);
+    if (isUnused && !other.parent && other.node === value)
+      prepared.note(state, other, field, isListed ? (lists ??= new KeeperLists(state)) : undefined);
   };
   eachHeld(state.node, plan, (value, key, isSaved) => {
     if (isSaved || typeof value === 'function' || (plan && isSavedField(plan, key))) return;
     if (isNode(value) || !isTable(value)) return add(value, stepOf(key), false);
-    for (const found of instancesIn({ [key]: value }, searchedTables, nodeBehind))
-      add(found.value, found.key, INDEX.test(found.key));
+    const found = instancesIn({ [key]: value }, searchedTables, nodeBehind);
+    // Start-up code that makes a list of another length may mean other nodes by its positions.
+    for (const { value: item, key: path } of found)
+      if (INDEX.test(path)) add(item, `${path}/${found.length}`, true);
+      else add(item, path, false);
   });
   return held;
 }

@@ -145,8 +145,11 @@ export class WorldLoad {
     ledger.era++;
     ledger.nextId = this.#snapshot.nextId;
     if (state) [tree.time, core.physicsLag, core.hasLoaded] = [state.time, state.physicsLag, true];
+    const { prepared } = TreeWatch.of(core);
+    if (ownsWorld) prepared.putBackValues(restoration.bound);
     const report = this.#complete(restoration.run());
     reconnect(context, restoration);
+    if (ownsWorld) prepared.refillLists(restoration.bound);
     const next = state?.nextScene;
     if (ownsWorld) core.nextScene = next && tree.project.hasScene(next.path) ? next : null;
     return report;

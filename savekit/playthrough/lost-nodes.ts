@@ -1,9 +1,15 @@
 import { branchOf, FREED, type NodeState, RETIRED } from '../../engine/node-state.ts';
 import { stateOf } from '../../engine/node.ts';
+import { hasPoolOrigin } from '../model/pools.ts';
 import type { RowNodes } from '../restore/row-nodes.ts';
 import { spareNodes } from '../restore/spares.ts';
 import { groupBy } from '../snapshot/group-by.ts';
 import { ID, OWNER } from '../snapshot/records-index.ts';
+
+/** A row from before it left its pool has the birth 1. */
+export function birthsOf(dead: NodeState): number[] {
+  return hasPoolOrigin(dead) ? [dead.birth, 1] : [dead.birth];
+}
 
 /** Finds the rows, among some, of nodes that have died. */
 export function rowFinder(bound: RowNodes, rows: readonly number[]): (dead: NodeState) => number | undefined {
@@ -11,18 +17,19 @@ export function rowFinder(bound: RowNodes, rows: readonly number[]): (dead: Node
   const { specs, index } = resolved;
   let byBirth: Map<number, number[]> | undefined;
   return (dead) => {
-    const same = (byBirth ??= groupBy(rows, (row) => bound.birthOf(row)))
-      .get(dead.birth)
-      ?.filter((row) => specs[row]!.type === dead.type && bound.hasOrigin(row, dead.origin))
+    byBirth ??= groupBy(rows, (row) => bound.birthOf(row));
+    const same = birthsOf(dead)
+      .flatMap((birth) => byBirth!.get(birth) ?? [])
+      .filter((row) => specs[row]!.type === dead.type && bound.hasOrigin(row, dead.origin))
       // Code that got a spare would get one again for a node that its level has lost.
       .filter((row) => !spareNodes.has(dead) || index.column(row, OWNER) >= 0);
     const id = bound.ledger.find(dead)?.id;
     const spawner = bound.rowOf(dead.origin?.maker?.node);
     return (
-      same?.find((row) => index.column(row, ID) === id) ??
+      same.find((row) => index.column(row, ID) === id) ??
       // A level that spawns beside itself does so at each return, and holds the last of those.
-      same?.find((row) => spawner >= 0 && bound.spawnerOf(row) === spawner) ??
-      same?.find((row) => dead.origin?.arrival !== 'added' || resolved.nameOf(row) === dead.name)
+      same.find((row) => spawner >= 0 && bound.spawnerOf(row) === spawner) ??
+      same.find((row) => dead.origin?.arrival !== 'added' || resolved.nameOf(row) === dead.name)
     );
   };
 }

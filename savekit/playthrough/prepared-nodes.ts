@@ -1,101 +1,188 @@
 import { isNode } from '../../base/protocol.ts';
-import { branchOf, DISPLACED, extrasOf, FREED, type NodeState } from '../../engine/node-state.ts';
+import {
+  branchOf,
+  DISPLACED,
+  extrasOf,
+  FREED,
+  isWithin,
+  type NodeState,
+  WAITING,
+} from '../../engine/node-state.ts';
 import { nameAtBirth, originOf } from '../../engine/origin.ts';
 import { noteEdit } from '../../engine/start-up.ts';
 import { hasPoolOrigin, poolOrigin } from '../model/pools.ts';
 import type { RowNodes } from '../restore/row-nodes.ts';
 import { derived } from '../snapshot/derived.ts';
 import { instancesIn } from '../values/components.ts';
+import { KeeperLists } from './keeper-lists.ts';
 
 /** A node that start-up code has made for later, as in `this._boss = new Boss()`. Its _keeper_ has it in an unsaved field. */
 interface Prepared {
   readonly state: NodeState;
   /** The keys that lead to it. Null if no search finds it there, or if its scene gives it an identity. */
   readonly field: string | null;
-  /** Whether it is one of a list. Such a one is as good as any other, and needs no identity. */
-  readonly isPooled: boolean;
+  /** Null unless it is one of a list: the paths of the lists that it started in. Such a one keeps its values, as any in a pool does. */
+  readonly homes: readonly string[] | null;
   /** Once play has added it: the nodes that its branch had then. */
   parts?: NodeState[];
+  /** Gives those the values that they had then. */
+  putBack?: (() => void) | undefined;
 }
 
-/** By their keys, the nodes that a keeper holds. */
-function nodesIn({ node }: NodeState): Map<string, object> {
-  return new Map(instancesIn(node, new WeakSet(), isNode).map(({ key, value }) => [key, value]));
+/** The count in its origin has a bit for each home that it has left, and a restore tries each count. */
+const MAX_HOMES = 3;
+
+/** Each node that a keeper holds, with the keys that lead to it. */
+function placesIn({ node }: NodeState): Map<object, string> {
+  return new Map(instancesIn(node, new WeakSet(), isNode).map(({ key, value }) => [value, key]));
 }
+
+const listsIn = (keeper: NodeState): KeeperLists => new KeeperLists(keeper);
+
+/** That count, or -1 if its origin does not name its keeper. */
+const leftHomesOf = (state: NodeState): number => (hasPoolOrigin(state) ? state.origin!.nthOfName : -1);
+
+const isWhole = ({ state, parts = [state] }: Prepared): boolean => !parts.some(({ flags }) => flags & FREED);
+
+/** A load can build a level anew at little cost. A keeper beside it, such as the hero, has more to lose. */
+const isInLevel = (keeper: NodeState): boolean =>
+  !!keeper.tree?.currentScene && isWithin(keeper, keeper.tree.currentScene);
 
 /** No save holds a prepared node until play adds it, so a load must see to it that its keeper has the right one. */
 export class PreparedNodes {
   readonly #byKeeper = new Map<NodeState, Map<NodeState, Prepared>>();
-  /** The single ones that play has added, each with its field. */
-  readonly #added = new Map<NodeState, string>();
 
-  note(keeper: NodeState, state: NodeState, field: string | null, isPooled: boolean): void {
+  /** `lists` are given for a node that is one of a list. */
+  note(keeper: NodeState, state: NodeState, field: string | null, lists?: KeeperLists): void {
     if (state.extras?.keeper) return;
+    const homes = lists?.holding(state.node) ?? null;
+    const isKnown = state.birth === 0 && (!homes || (homes.length > 0 && homes.length <= MAX_HOMES));
     extrasOf(state).keeper = keeper;
     if (!this.#byKeeper.has(keeper)) this.#byKeeper.set(keeper, new Map());
-    this.#byKeeper.get(keeper)!.set(state, { state, field: state.birth === 0 ? field : null, isPooled });
+    this.#byKeeper.get(keeper)!.set(state, { state, field: isKnown ? field : null, homes });
   }
 
   /** For a node that no known keeper has. If it was made while the level started, some node of that level has kept it. */
   noteHidden(level: NodeState, state: NodeState): void {
     const startedAt = level.extras?.announcedAt ?? Infinity;
     if (state.serial > level.serial && state.serial < startedAt && startedAt < Infinity)
-      this.note(level, state, null, false);
+      this.note(level, state, null);
   }
 
-  /** For a node that is about to enter the tree. */
-  noteAdded(state: NodeState): void {
-    const prepared = this.#byKeeper.get(state.extras!.keeper!)?.get(state);
+  /** For a node that has entered the tree. `journalOf` notes the values of its branch. */
+  noteAdded(state: NodeState, journalOf: (top: NodeState) => () => void): void {
+    const keeper = state.extras!.keeper!;
+    const prepared = this.#byKeeper.get(keeper)?.get(state);
     if (!prepared || prepared.parts) return;
     prepared.parts = branchOf(state);
-    if (!prepared.isPooled && prepared.field !== null) this.#added.set(state, prepared.field);
+    if (!prepared.homes && state.tree && !isInLevel(keeper)) prepared.putBack = journalOf(state);
   }
 
   noteFreed(state: NodeState): void {
     if (this.#byKeeper.size > 0) this.#byKeeper.delete(state);
-    if (this.#added.size > 0) this.#added.delete(state);
   }
 
-  /** Before a capture. While its keeper still holds a single one, the save says so, and a restart's takes over from it. */
+  /** For a node that stands for another from now on, also in its keeper's field. */
+  noteSuccessor(old: NodeState, next: NodeState): void {
+    const keeper = old.extras!.keeper!;
+    const all = this.#byKeeper.get(keeper);
+    const prepared = all?.get(old);
+    if (!all || !prepared || all.has(next)) return;
+    extrasOf(next).keeper = keeper;
+    all.delete(old);
+    all.set(next, { ...prepared, state: next, parts: branchOf(next), putBack: undefined });
+  }
+
+  /** Before a capture. The save says where each one in the tree comes from, so that a restart's takes over from it. */
   nameAdded(group: string): void {
-    const heldBy = derived(nodesIn);
-    for (const [state, field] of this.#added) {
-      const keeper = state.extras!.keeper!;
-      const isHeld =
-        !(keeper.flags & FREED) && state.groups.has(group) && heldBy(keeper).get(field) === state.node;
-      if (!state.parent || isHeld === hasPoolOrigin(state)) continue;
-      const asAdded = { arrival: 'added', maker: originOf(state.parent), name: nameAtBirth(state) };
-      Object.assign(originOf(state), isHeld ? poolOrigin(keeper, field, 0) : asAdded);
-      state.flags |= DISPLACED;
-      noteEdit(state);
+    const [placesOf, listsOf] = [derived(placesIn), derived(listsIn)];
+    const countOf = (keeper: NodeState, { state: { node }, field, homes }: Prepared): number => {
+      if (!homes) return placesOf(keeper).get(node) === field ? 0 : -1;
+      const holding = listsOf(keeper).holding(node);
+      return homes.reduce((bits, home, i) => (holding.includes(home) ? bits : bits | (1 << i)), 0);
+    };
+    for (const [keeper, all] of this.#byKeeper) {
+      for (const prepared of all.values()) {
+        const { state, field, parts } = prepared;
+        if (!parts || field === null || !state.parent) continue;
+        const count = state.groups.has(group) ? countOf(keeper, prepared) : -1;
+        if (count === leftHomesOf(state)) continue;
+        const asAdded = { ...poolOrigin(state.parent, field, 0), arrival: 'added', name: nameAtBirth(state) };
+        Object.assign(originOf(state), count < 0 ? asAdded : poolOrigin(keeper, field, count));
+        state.flags |= DISPLACED;
+        noteEdit(state);
+      }
     }
   }
 
-  /** In a restore: offers the rows each unused single one, of the keepers that have started. */
+  /** In a restore: offers the rows each one that is outside the tree, of the keepers that have started. */
   offer(hasStarted: (keeper: NodeState) => boolean, takesOver: (state: NodeState) => boolean): void {
-    for (const [keeper, prepared] of this.#byKeeper) {
-      for (const { state, field, isPooled } of hasStarted(keeper) ? prepared.values() : []) {
-        if (isPooled || field === null || state.origin || state.birth !== 0) continue;
-        state.origin = { node: state, ...poolOrigin(keeper, field, 0) };
-        if (!takesOver(state)) state.origin = null;
+    for (const [keeper, all] of this.#byKeeper) {
+      for (const prepared of hasStarted(keeper) ? all.values() : []) {
+        const { state, field, homes } = prepared;
+        if (field === null || state.parent || state.flags & (FREED | WAITING)) continue;
+        const before = state.origin && { ...state.origin };
+        let hasRow = false;
+        for (let count = 0; !hasRow && count < 1 << (homes?.length ?? 0); count++) {
+          state.origin = Object.assign(state.origin ?? { node: state }, poolOrigin(keeper, field, count));
+          hasRow = takesOver(state);
+        }
+        if (hasRow) prepared.parts ??= branchOf(state);
+        else state.origin = before && Object.assign(state.origin!, before);
       }
     }
   }
 
   /** The keepers that a load reuses, and that lack a node which a restart would give them. */
   spentKeepers(bound: RowNodes): NodeState[] {
+    const [placesOf, listsOf] = [derived(placesIn), derived(listsIn)];
+    const comesBack = (keeper: NodeState, prepared: Prepared): boolean => {
+      const { state, homes, putBack } = prepared;
+      if (!isWhole(prepared)) return false;
+      if (!homes?.length) return (!!homes || !!putBack) && placesOf(keeper).has(state.node);
+      return homes.every((home) => listsOf(keeper).has(home));
+    };
+    return [...this.#byKeeper.keys()].filter(
+      (keeper) => !this.#usedBy(keeper, bound).every((prepared) => comesBack(keeper, prepared)),
+    );
+  }
+
+  /** Before a load of the world fills in its values, some of which these may share. */
+  putBackValues(bound: RowNodes): void {
+    for (const keeper of this.#byKeeper.keys())
+      for (const prepared of this.#usedBy(keeper, bound)) if (isWhole(prepared)) prepared.putBack?.();
+  }
+
+  /** After a restore: one that the save has is in those of its homes that it was in then, and any other in just its homes. */
+  refillLists(bound: RowNodes): void {
+    for (const [keeper, all] of this.#byKeeper) {
+      const unsaved = new Set(bound.isWorld ? this.#usedBy(keeper, bound) : []);
+      let lists: KeeperLists | undefined;
+      for (const prepared of all.values()) {
+        const { state, homes } = prepared;
+        const isBack = unsaved.has(prepared) && !state.parent && isWhole(prepared);
+        const count = isBack
+          ? 0
+          : prepared.parts && bound.rowOf(state) >= 0 && state.parent
+            ? leftHomesOf(state)
+            : -1;
+        if (!homes?.length || count < 0) continue;
+        lists ??= listsIn(keeper);
+        for (const path of isBack ? lists.holding(state.node) : [])
+          if (!homes.includes(path)) lists.set(path, state.node, false);
+        homes.forEach((home, i) => lists!.set(home, state.node, !(count & (1 << i))));
+      }
+      lists?.write(Array.from(all.keys(), ({ node }) => node));
+    }
+  }
+
+  /** Those of a keeper in the tree that play has added, and that the save lacks. */
+  #usedBy(keeper: NodeState, bound: RowNodes): Prepared[] {
     // A restore adds a node unseen, which a placed one shows only by having had a row.
     const hasEntered = ({ birth, owner, attachment }: NodeState): boolean =>
       owner ? !!attachment : birth !== 0;
     const isUsed = ({ state, parts = hasEntered(state) ? [state] : [] }: Prepared): boolean =>
       bound.rowOf(state) < 0 && parts.some(({ groups }) => groups.has(bound.ledger.group));
-    return [...this.#byKeeper].flatMap(([keeper, prepared]) => {
-      const used = keeper.tree ? [...prepared.values()].filter(isUsed) : [];
-      if (used.length === 0) return [];
-      const held = new Set(nodesIn(keeper).values());
-      const isSpent = ({ state, isPooled, parts = [state] }: Prepared): boolean =>
-        !isPooled || !held.has(state.node) || parts.some(({ flags }) => flags & FREED);
-      return used.some(isSpent) ? keeper : [];
-    });
+    return keeper.tree ? [...this.#byKeeper.get(keeper)!.values()].filter(isUsed) : [];
   }
 }

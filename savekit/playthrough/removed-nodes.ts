@@ -1,7 +1,7 @@
 import { isNode } from '../../base/protocol.ts';
 import { branchOf, type NodeState, placedIn, WAITING } from '../../engine/node-state.ts';
 import { type Node, stateOf } from '../../engine/node.ts';
-import { isPooled } from '../model/pools.ts';
+import { hasPoolOrigin, isPooled } from '../model/pools.ts';
 import type { RowNodes } from '../restore/row-nodes.ts';
 import { OWNER } from '../snapshot/records-index.ts';
 import { instancesIn } from '../values/components.ts';
@@ -15,6 +15,10 @@ export interface Removed {
   isReusable: boolean;
 }
 
+/** A load sees to the lists of such a one. */
+const isKeptBy = (state: NodeState, holder: NodeState): boolean =>
+  state.extras?.keeper === holder && hasPoolOrigin(state);
+
 export function removedNodes(bound: RowNodes, pooled: () => readonly NodeState[]): Map<NodeState, Removed> {
   const { resolved, ledger } = bound;
   const removed = new Map<NodeState, Removed>();
@@ -24,7 +28,10 @@ export function removedNodes(bound: RowNodes, pooled: () => readonly NodeState[]
   const consider = (state: NodeState | undefined): void => {
     const isOut = state && isPooled(state) && state.birth !== 0 && !(state.flags & WAITING);
     if (isOut && bound.rowOf(state) < 0 && rowOf(state) !== undefined)
-      removed.set(state, { holders: [], isReusable: state.origin?.arrival !== 'spawned' });
+      removed.set(state, {
+        holders: [],
+        isReusable: state.origin?.arrival !== 'spawned' || hasPoolOrigin(state),
+      });
   };
   for (const row of open) consider(placedIn(bound.nodeIn(row, OWNER), resolved.templates[row]!));
   ledger.atStart.forEach(consider);
@@ -37,7 +44,7 @@ export function removedNodes(bound: RowNodes, pooled: () => readonly NodeState[]
   for (const holder of removed.size > 0 ? branchOf(ledger.core.root) : [])
     for (const { key, value } of instancesIn(holder.node, searched, isNode)) {
       const found = removed.get(stateOf(value as Node));
-      if (found && key.includes('/')) found.holders.push(holder);
+      if (found && key.includes('/') && !isKeptBy(stateOf(value as Node), holder)) found.holders.push(holder);
       if (found) found.isReusable = found.holders.length === 0;
     }
   return removed;

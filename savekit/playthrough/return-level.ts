@@ -24,6 +24,7 @@ import { OwedStartUp } from './owed-start-up.ts';
 import { secondsSince } from './peek-level.ts';
 import { passOnGifts, reconnect, redirectDictionaries } from './rewire.ts';
 import { withoutRolls } from './rolls.ts';
+import { TreeWatch } from './tree-watch.ts';
 import { claimedBy, drop, dropLapsedWaits, isHeldByGame, outermost, waitingRootOf } from './waiting.ts';
 
 function resolveLevel({ ledger }: Context, level: RememberedLevel): Resolved {
@@ -191,6 +192,7 @@ export function returnLevel(
       if (isFirstVisit) restoration.run();
       else withoutRolls(context, () => restoration.run());
       reconnect(context, restoration);
+      TreeWatch.of(core).prepared.refillLists(bound);
       if (plan.options.rebuilt?.size) redirectDictionaries(context, own);
       const top = bound.nodes[0];
       owed.freeStrays([top!], restoration);

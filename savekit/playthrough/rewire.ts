@@ -2,6 +2,7 @@ import type { Failures } from '../../base/failures.ts';
 import { present } from '../../engine/callable.ts';
 import { branchOf, FREED, isWithin, type NodeState, REACHED } from '../../engine/node-state.ts';
 import { Node, stateOf } from '../../engine/node.ts';
+import { setOrigin } from '../../engine/origin.ts';
 import type { Signal } from '../../engine/signal.ts';
 import {
   type Connection,
@@ -12,6 +13,7 @@ import {
   wiring,
 } from '../../engine/wiring.ts';
 import { forgetReadings, type Ledger } from '../model/ledger.ts';
+import { hasLivingPool, hasPoolOrigin } from '../model/pools.ts';
 import { Reach } from '../model/reach.ts';
 import { isSavedConnection } from '../model/ongoing/handlers.ts';
 import { isSaved } from '../model/ongoing/timers.ts';
@@ -33,13 +35,13 @@ import type { SaveHooks } from '../values/hooks.ts';
 import { handOverKit } from '../values/kit.ts';
 import { replaceFrom, replaceUnsaved } from '../values/replace.ts';
 import { giveGifts, reviveWires } from './boot-gifts.ts';
-import { lossesIn, rowFinder, unsavedSuccessors } from './lost-nodes.ts';
+import { birthsOf, lossesIn, rowFinder, unsavedSuccessors } from './lost-nodes.ts';
 import type { Context } from './context.ts';
 
 /** Whether a restart would make the connection: a constructor, start-up code or boot code did. */
-function isBaseline({ source, serial, endedAt, maker }: Connection, { core, group }: Ledger): boolean {
+function isBaseline({ source, serial, endedAt, maker }: Connection, { setUpEnd, group }: Ledger): boolean {
   if (maker && maker.flags & FREED && maker.groups.has(group)) return false;
-  return source === 'start-up' || (serial < core.bootEnd && (endedAt === 0 || endedAt >= core.bootEnd));
+  return source === 'start-up' || (serial < setUpEnd && (endedAt === 0 || endedAt >= setUpEnd));
 }
 
 /** Gives a signal the connections that a restart would, of those that `isMeant` picks. */
@@ -99,6 +101,9 @@ function mayHaveBooted({ isWorld, resolved }: RowNodes): boolean {
   return isWorld || resolved.index.origins.some((each, row) => row > 0 && each && each.maker < 0);
 }
 
+/** Whether start-up code has made it for later. */
+const isLent = (state: NodeState): boolean => hasPoolOrigin(state) || !!state.extras?.keeper;
+
 /** Start-up code had got hold of nodes that have died, and that the load has again. Its connections, closures and fields move to the new ones. */
 export function reconnect(
   { core, ledger, outside }: Context,
@@ -107,16 +112,21 @@ export function reconnect(
 ): void {
   // A return or a branch is only about its own nodes.
   const reachers = branch ? branchOf(branch).filter((state) => core.reachers.has(state)) : [...core.reachers];
-  const survivors = reachers.filter(
-    (state) => bound.isWorld || bound.rowOf(state) >= 0 || (!branch && isWithin(state, bound.nodes[0]!)),
-  );
+  const isSurvivor = (state: NodeState): boolean =>
+    bound.isWorld || bound.rowOf(state) >= 0 || (!branch && isWithin(state, bound.nodes[0]!));
+  const survivors = reachers.filter(isSurvivor);
   const lists = [
     mayHaveBooted(bound) && !branch ? ledger.atStart : [],
     ...survivors.map(({ extras }) => extras!.reached!),
   ];
-  const losses = lists.flatMap(lossesIn);
+  // A keeper beside the level may have put one of its nodes into it.
+  const lent = branch || bound.isWorld ? [] : reachers.filter((state) => state.tree && !isSurvivor(state));
+  const losses = [
+    ...lists.flatMap(lossesIn),
+    ...lent.flatMap(({ extras }) => lossesIn(extras!.reached!).filter(({ dead }) => isLent(dead))),
+  ];
   if (losses.length === 0) return;
-  const byBirth = rowFinder(bound, bound.rowsBornAs(losses.map(({ dead }) => dead.birth)));
+  const byBirth = rowFinder(bound, bound.rowsBornAs(losses.flatMap(({ dead }) => birthsOf(dead))));
   // The rows of a branch may have the births of another node's branch.
   const byName = branch && groupBy(bound.newRows(), (row) => bound.resolved.nameOf(row));
   const rowOf = (dead: NodeState): number | undefined =>
@@ -136,6 +146,7 @@ export function reconnect(
     if (!next) continue;
     list[position] = next;
     next.flags |= dead.flags & REACHED;
+    if (!bound.isWorld && hasLivingPool(dead)) setOrigin(next, dead.origin!, next.birth);
     if (!heirs.has(dead))
       for (const pair of [[dead, next] as const, ...giveGifts([dead, next], 'after', bound)])
         heirs.set(...pair);
@@ -163,7 +174,7 @@ export function reconnect(
   replaceFrom(unfilled, successors, catalogue);
   replaceUnsaved(saved, successors, catalogue);
   // After a restart, its variables would hold the new ones too.
-  if (bound.isWorld) pairs.forEach(forward);
+  for (const pair of pairs) if (bound.isWorld || isLent(pair[0])) forward(pair);
 }
 
 function addComponents(successors: Map<unknown, unknown>, dead: object, next: object): void {

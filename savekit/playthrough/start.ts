@@ -63,6 +63,8 @@ export class Start {
   #failure: unknown;
   /** The tree's shape at the last mark, until start-up is over. */
   #shapeVersion: number | null = null;
+  /** False once the game has saved, or has said that start-up is over. */
+  #maySetUp = true;
   #watch = newGameWatch.run;
   #objects: readonly object[] = [];
 
@@ -93,9 +95,20 @@ export class Start {
   }
 
   #endBoot(): void {
+    this.#noteSetUp();
+    [this.#shapeVersion, this.#context.ledger.isBooting] = [null, false];
+  }
+
+  #noteSetUp(): void {
     const { ledger } = this.#context;
     noteGifts(ledger);
-    [this.#shapeVersion, ledger.isBooting] = [null, false];
+    wiring.setUpEnd = ledger.setUpEnd = serials.next;
+  }
+
+  /** A game that opens with `newGame` or a load may go on to hand its nodes their input, camera and handlers. */
+  settleAtFirstStep(): void {
+    if (this.#shapeVersion !== null) this.settle();
+    else if (this.#maySetUp) this.#noteSetUp();
   }
 
   /**
@@ -104,6 +117,7 @@ export class Start {
    */
   settle(isForSave = false): void {
     const { core, activities } = this.#context;
+    this.#maySetUp &&= !isForSave;
     if (this.#shapeVersion === null || activities.stack.length > 0) return;
     const { gameCalls } = core;
     this.#afterPendingCalls(() => {
@@ -119,6 +133,7 @@ export class Start {
 
   /** The game says that start-up is over. */
   end(): void {
+    this.#maySetUp = false;
     this.#afterPendingCalls(() => this.mark(true));
   }
 
@@ -143,7 +158,8 @@ export class Start {
       if ((plan ?? holder === globals) && noteStartingPool(holder, state, plan).length > 0)
         core.hasLooseNodes = true;
     }
-    if (ownsWorld || core.bootEnd === 0) wiring.bootEnd = core.bootEnd = serials.next;
+    if (ownsWorld || core.bootEnd === 0) core.bootEnd = serials.next;
+    wiring.setUpEnd = ledger.setUpEnd = serials.next;
   }
 
   newGame(scenePath: string | undefined, seed: number | undefined, onLoaded: () => void): LoadReport {

@@ -1,6 +1,7 @@
 import { isData, isNode, serials } from '../../base/protocol.ts';
 import { branchOf, FREED, type NodeState, RETIRED, transformPartsOf } from '../../engine/node-state.ts';
 import { type Node, stateOf } from '../../engine/node.ts';
+import { noteReach } from '../../engine/start-up.ts';
 import type { TreeCore } from '../../engine/tree-core.ts';
 import { catalogueOf, type ProjectCatalogue } from '../model/catalogue.ts';
 import { Ledger } from '../model/ledger.ts';
@@ -99,7 +100,11 @@ export class StartingNodes {
       if (!someHeld(state.node, plan, mayBeNew) && !componentsOf(state.node)) continue;
       if (catalogue.hasWiredClasses || plan?.makesComponents)
         noteComponents(state.node, state.serial, catalogue, 'started');
-      if (mayHavePools) for (const each of noteStartingPool(state.node, state, plan)) pooled.push(each);
+      if (mayHavePools)
+        for (const each of noteStartingPool(state.node, state, plan)) {
+          pooled.push(each);
+          noteReach(each, state);
+        }
     }
     this.#core.hasLooseNodes ||= pooled.length > 0;
     if (takesOver) pooled.forEach(takesOver);

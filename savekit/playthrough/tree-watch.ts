@@ -27,7 +27,7 @@ import { AsyncStartUp } from './async-start-up.ts';
 import type { Context } from './context.ts';
 import type { PreparedNodes } from './prepared-nodes.ts';
 import { StartingNodes } from './starting-nodes.ts';
-import { noteBooted, welcome } from './welcome.ts';
+import { journalOf, noteBooted, welcome } from './welcome.ts';
 
 /** Follows a tree for all its managers, and passes on what happens to the restores that are running. */
 export class TreeWatch implements TreeObserver {
@@ -70,8 +70,10 @@ export class TreeWatch implements TreeObserver {
     if (this.world) this.#noteAdded(this.world, child, isFirstEntry);
     const state = restoration ? restoration.admit(child, parent, isFirstEntry) : child;
     if (!state) return;
-    if (this.world) welcome(this.world, state, isFirstEntry && state === child, () => enter(state), failures);
+    const { world } = this;
+    if (world) welcome(world, state, isFirstEntry && state === child, () => enter(state), failures);
     else enter(state);
+    if (world && state.extras?.keeper) this.prepared.noteAdded(state, (top) => journalOf(top, world.ledger));
     this.noteResumed();
   }
 
@@ -174,6 +176,10 @@ export class TreeWatch implements TreeObserver {
     this.#starting.finish(hasStarted, takesOver);
   }
 
+  noteSuccessor(old: NodeState, next: NodeState): void {
+    this.prepared.noteSuccessor(old, next);
+  }
+
   noteCapture(): void {
     if (this.#core.walks === 0 && !this.#settling) this.#starting.finish();
     else this.#starting.noteClosuresSoFar();
@@ -197,7 +203,6 @@ export class TreeWatch implements TreeObserver {
     // Like a node of any pool, it keeps its values.
     else if (wasKeptByBoot) booted.set(child, () => {});
     else if (isUnknown && currentScene) this.prepared.noteHidden(currentScene, child);
-    if (child.extras?.keeper) this.prepared.noteAdded(child);
   }
 
   get #settling(): Activity | undefined {

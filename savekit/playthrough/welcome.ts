@@ -6,6 +6,7 @@ import { pathOf } from '../../engine/paths.ts';
 import { setGroups } from '../../engine/settings.ts';
 import { Capture } from '../capture/capture.ts';
 import { firstFailure, SaveError } from '../errors.ts';
+import type { Ledger } from '../model/ledger.ts';
 import { noteOngoing } from '../model/ongoing/note-ongoing.ts';
 import { owingReady } from '../model/pools.ts';
 import { Reach } from '../model/reach.ts';
@@ -127,10 +128,15 @@ function welcomeBooted(context: Context, state: NodeState, failures: Failures): 
 export function noteBooted({ ledger }: Context, state: NodeState): void {
   if (ledger.booted.has(state) || !state.groups.has(ledger.group)) return;
   noteComponents(state.node, state.serial, ledger.tables.catalogue, 'met');
-  const { nodes, objects } = new Reach(ledger, [], false).search([], [state]);
+  ledger.booted.set(state, journalOf(state, ledger));
+}
+
+/** Notes the values of a branch and of all that it holds. Returns the function that puts them back. */
+export function journalOf(top: NodeState, ledger: Ledger): () => void {
+  const { nodes, objects } = new Reach(ledger, [], false).search([], [top]);
   const holders = [...nodes.map(({ node }) => node), ...objects];
   const undos = [noteOngoing(nodes), journal(holders, ledger.tables.catalogue, holders)];
-  ledger.booted.set(state, () => undos.forEach((undo) => undo()));
+  return () => undos.forEach((undo) => undo());
 }
 
 function restorationOf(

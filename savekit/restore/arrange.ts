@@ -5,6 +5,7 @@ import type { NodeState } from '../../engine/node-state.ts';
 import { displace, nameAtBirth, originOf, setOrigin } from '../../engine/origin.ts';
 import { setGroups } from '../../engine/settings.ts';
 import { wake } from '../../engine/sleepers.ts';
+import { hasLivingPool } from '../model/pools.ts';
 import { GAP, OWNER } from '../snapshot/records-index.ts';
 import { CREATED, type RowNodes, UNCHANGED } from './row-nodes.ts';
 
@@ -118,10 +119,19 @@ export class Arranger {
     if (origin) {
       const maker = bound.nodeAt(origin.maker);
       const { arrival, name, nthOfName, nthOfClass } = origin;
+      const isOfOuterPool = !maker && !bound.isWorld && hasLivingPool(state);
       bound.ledger.dropChunk(state);
       setOrigin(
         state,
-        { arrival, name, nthOfName, nthOfClass, maker: maker && maker !== state ? originOf(maker) : null },
+        isOfOuterPool
+          ? state.origin!
+          : {
+              arrival,
+              name,
+              nthOfName,
+              nthOfClass,
+              maker: maker && maker !== state ? originOf(maker) : null,
+            },
         origin.birth,
       );
       if (arrival === 'chunk' || (name === '' && arrival !== 'spawned')) bound.ledger.noteChunk(state);

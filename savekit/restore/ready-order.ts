@@ -113,7 +113,9 @@ export class ReadyOrder {
   #announce(top: NodeState, enteredAt: number, lifecycle: Lifecycle): void {
     lifecycle.announce(top, enteredAt, ({ serial, maker }, state) => {
       if (serial < Math.max(enteredAt, state.serial)) return false;
-      return !maker || !(S.isWithin(maker, top) || this.#hasReached(maker, top));
+      return (
+        !maker || !(S.isWithin(maker, top) || this.#hasReached(maker, top) || this.#hasReached(maker, state))
+      );
     });
   }
 

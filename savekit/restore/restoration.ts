@@ -291,7 +291,7 @@ export class Restoration {
     // It may be below a placeholder, whose spawn has yet to come.
     if (placed?.parent && !placed.tree && row > 0) this.putInPlace(placed);
     if (placed) this.readyOrder.readyMoved(placed);
-    return found;
+    return found ?? (bound.isWorld ? this.spares.findBooted(parent, name, bound.ledger.atStart) : undefined);
   }
 
   /** For start-up code that needs a placed node under its first parent. Settling undoes it. */
@@ -334,9 +334,16 @@ export class Restoration {
       if (!(state.flags & S.FREED)) this.failures.attempt(() => onRemove!.emit(state.node));
     }
     // A level exits as it does in a scene change, with the player in it.
-    this.#free(outgoing.filter((state) => state === core.currentScene));
+    const level = outgoing.find((state) => state === core.currentScene);
+    const isLent = (state: NodeState): boolean =>
+      !!level &&
+      isKeptForLater(state) &&
+      S.isWithin(state, level) &&
+      !S.isWithin(state.extras!.keeper, level);
+    const rest = outgoing.filter((state) => !isLent(state));
+    if (level) this.#free([...outgoing.filter(isLent), level]);
     this.#arranger.detachMovers();
-    this.#free(outgoing);
+    this.#free(rest);
     return fates.added;
   }
 
@@ -419,7 +426,8 @@ export class Restoration {
     const { core } = bound.ledger;
     // Start-up code that has set off the restore is still running.
     const hasStarted = (state: NodeState): boolean =>
-      state.serial >= bound.firstSerial || (bound.rowOf(state) > 0 && !(state.flags & S.OWED_READY));
+      state.serial >= bound.firstSerial ||
+      ((bound.rowOf(state) > 0 || bound.isWorld) && !(state.flags & S.OWED_READY));
     // Like a spawn, such a takeover needs settling and the last word.
     core.observer?.finishStartUp(
       hasStarted,

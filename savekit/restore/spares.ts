@@ -34,7 +34,7 @@ interface Spare {
 export class Spares {
   readonly #core: TreeCore;
   readonly #failures: Failures;
-  readonly #spares = new Map<NodeState, Map<Template, Spare>>();
+  readonly #spares = new Map<NodeState, Map<Template | NodeState, Spare>>();
   readonly #byNode = new Map<NodeState, Spare>();
   /** The instance that each node of a spare would belong to. A spare has none, so that it takes no node's place. */
   readonly #instances = new Map<NodeState, NodeState | null>();
@@ -48,7 +48,7 @@ export class Spares {
     const placed = placedUnder(parent, name);
     if (!placed) return undefined;
     const instance = placed.parent!.parent ? (parent.owner ?? this.#instances.get(parent) ?? null) : parent;
-    const spares = this.#spares.get(parent) ?? new Map<Template, Spare>();
+    const spares = this.#spares.get(parent) ?? new Map();
     const known = S.placedIn(instance, placed) ?? spares.get(placed)?.top;
     if (known) return known;
     const spare: Spare = { top: build(this.#core.tree.project, placed, null), parent, endWatches: [] };
@@ -67,6 +67,30 @@ export class Spares {
     }
     this.#spares.set(parent, spares.set(placed, spare));
     return spare.top;
+  }
+
+  /** The same for one of the nodes that boot code has added, such as a hero who has died. It stays outside the tree. */
+  findBooted(parent: NodeState, name: string, atStart: readonly NodeState[]): NodeState | undefined {
+    const dead = atStart.find(
+      (each) =>
+        each.flags & S.FREED &&
+        each.name === name &&
+        each.birth === birthUnder(parent.birth, name, each.template),
+    );
+    if (!dead) return undefined;
+    const { project } = this.#core.tree;
+    const spares = this.#spares.get(parent) ?? new Map();
+    if (!spares.has(dead)) {
+      const top = dead.template
+        ? build(project, dead.template, null)
+        : stateOf(project.classOf(dead.type)!.make(() => ({})) as Node);
+      for (const state of S.branchOf(top)) spareNodes.add(state);
+      this.#spares.set(
+        parent,
+        spares.set(dead, { top: Object.assign(top, { name }), parent, endWatches: [] }),
+      );
+    }
+    return spares.get(dead)!.top;
   }
 
   /** The parent that a node had at its start-up. If that is gone, an empty node stands in, which has its scene's spares. */

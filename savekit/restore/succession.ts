@@ -137,11 +137,15 @@ export function withNamesakes(pair: Succession): Succession[] {
   return all;
 }
 
+const predecessors = new WeakMap<NodeState, WeakRef<Node>[]>();
+
 /**
  * Makes the object of a freed node act as its successor, since a closure or a `#private` field that holds it cannot
  * be changed.
  */
-export function forward([{ node, type }, next]: Succession): void {
+export function forward([old, next]: Succession): void {
+  const { node, type } = old;
+  old.extras?.keeper?.tree?.observer?.noteSuccessor(old, next);
   // The successor may be replaced in turn, any number of times.
   const get = (_: object, key: PropertyKey): unknown => {
     const target = stateOf(node).node;
@@ -153,6 +157,10 @@ export function forward([{ node, type }, next]: Succession): void {
   const set = (_: object, key: PropertyKey, value: unknown): boolean =>
     Reflect.set(stateOf(node).node, key, value);
   const has = (_: object, key: PropertyKey): boolean => key in stateOf(node).node;
+  // One that the game keeps and never uses must not keep each of its successors alive.
+  const earlier = (predecessors.get(old) ?? []).filter((each) => each.deref());
+  for (const each of earlier) redirectNode(each.deref()!, next);
+  predecessors.set(next, [...earlier, new WeakRef(node)]);
   redirectNode(node, next);
   for (const key of Reflect.ownKeys(node)) Reflect.deleteProperty(node, key);
   Reflect.setPrototypeOf(node, new Proxy(Object.create(type.prototype), { get, set, has }));

@@ -158,11 +158,24 @@ const loseRolls: Loss = (game, maker) => {
   return [maker.pick([{ do: 'restart' }, { do: 'go' }, { do: 'free', on: '/root/a/Pack/Boss' }])];
 };
 
+/** A marker spawns and wires a node, and frees itself. */
+const loseSpawnOfMarker: Loss = (game, maker) => {
+  const steps = [{ do: 'connect', on: 'made' }];
+  const spawn = { do: 'spawn', type: 'Boss', under: '../Pack', rollsCount: maker.chance(0.5), steps };
+  game.classes!.Marker = { ready: [spawn, { do: 'free', queued: true, unsaved: true }] };
+  place(game, { name: 'Pack', unsaved: maker.chance(0.5) });
+  place(game, { name: 'Marker', type: 'Marker', unsaved: maker.chance(0.5) });
+  return [maker.pick([{ do: 'restart' }, { do: 'free', on: '/root/a/Pack/Boss' }])];
+};
+
 /** Works into a finished game a quickload that must bring back what start-up code had hold of. */
 export function addLoss(game: Game, maker: Maker): void {
   game.classes!.Boss = { base: maker.pick([undefined, 'Node2D', 'Node3D'] as const) };
   game.classes!.Hit = {};
-  const after = maker.pick([losePart, loseByRemoval, loseGifts, loseReserve, loseRolls])(game, maker);
+  const after = maker.pick([losePart, loseByRemoval, loseGifts, loseReserve, loseRolls, loseSpawnOfMarker])(
+    game,
+    maker,
+  );
   // A second load shows what the first has left behind.
   const loads = maker.list(1, 2, () => ({
     do: 'load',

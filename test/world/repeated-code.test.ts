@@ -227,7 +227,7 @@ test('a bullet that is back in its pool stays pooled through a change of level',
   const bullet = spawn(game.at('A'), gun.spares.pop());
   game.enter('a');
   const back = game.at('A').getChildren()[0];
-  expect(bullet.isFreed()).toBe(true);
+  expect(back).not.toBe(bullet);
   game.at('A').removeChild(back);
   gun.spares.push(back);
   game.enter('a');
