@@ -68,8 +68,6 @@ class NodeExtras {
   ongoing: Ongoing | null = null;
   rolls: StartUpRolls | null = null;
   trace: Trace | null = null;
-  /** Whether start-up code has freed it, so that a restart runs its own start-up code too. */
-  isShortLived = false;
   /** What has called `requestReady`, until that `_ready` runs. */
   readyRequest: 'start-up' | 'play' | null = null;
   /** Of a scene's instance, by template: its placed node, or the groups that it had when it was freed. */
@@ -174,6 +172,10 @@ export function newState(node: Node, type: NodeClass): NodeState {
 
 export function extrasOf(state: NodeState): NodeExtras {
   return (state.extras ??= new NodeExtras());
+}
+
+export function hasStartUpCode({ node }: Pick<NodeState, 'node'>): boolean {
+  return node._ready !== undefined || node._enterTree !== undefined;
 }
 
 const NO_CHILDREN: readonly NodeState[] = [];

@@ -1,14 +1,15 @@
 import type { Trace } from '../../base/tree-terms.ts';
-import { extrasOf, FREED, type NodeState, QUEUED } from '../../engine/node-state.ts';
+import { extrasOf, FREED, hasStartUpCode, type NodeState, QUEUED } from '../../engine/node-state.ts';
 import { originOf, stepOf } from '../../engine/origin.ts';
+import type { Template } from '../../engine/scene.ts';
 import { wake } from '../../engine/sleepers.ts';
 import { StartUpRolls } from '../../engine/start-up-rolls.ts';
 import { noteReach } from '../../engine/start-up.ts';
 import type { Ledger } from './ledger.ts';
 
 /**
- * A restart runs the start-up code of unsaved nodes again, and of those that start-up code frees. They have no record,
- * so what that code needs in order to do the same again is kept in the trace of a node that has a row.
+ * A restart runs the start-up code of unsaved nodes again. They have no record, so what that code needs in order to
+ * do the same again is kept in the trace of a node that has a row. So are the placed nodes that start-up code uses up.
  */
 
 const isTagged = (state: NodeState, ledgers: readonly Ledger[]): boolean =>
@@ -19,6 +20,11 @@ const isDying = ({ flags }: NodeState): boolean => (flags & (FREED | QUEUED)) !=
 /** The root of the instance that places it, also once it is freed. */
 const instanceOf = ({ template, owner, origin }: NodeState): NodeState | null =>
   template?.parent ? (owner ?? origin?.maker?.node ?? null) : null;
+
+function placesStartUpCode(template: Template | null): boolean {
+  const below = [...(template?.children ?? []), ...(template?.instanceOf?.root.children ?? [])];
+  return below.some((each) => hasStartUpCode({ node: each.type.prototype }) || placesStartUpCode(each));
+}
 
 function traceOf(state: NodeState): Trace {
   wake(state);
@@ -62,37 +68,34 @@ function tracerOf(
   return last;
 }
 
-/** For a node that goes although a restart would have it. A quickload must still know what its code has wired. */
-export function handOnReached(state: NodeState, ledgers: readonly Ledger[]): void {
-  const [tracer] = tracerOf(state, ledgers) ?? [];
-  for (const each of tracer ? (state.extras?.reached ?? []) : []) if (each !== state) noteReach(each, tracer);
+/** For an unsaved node that is freed. A restart would have it, so a quickload must still know what its code has wired. */
+export function handOnReached(state: NodeState, ledger: Ledger): void {
+  const [tracer] = tracerOf(state, [ledger]) ?? [];
+  for (const each of tracer ? state.extras!.reached! : []) if (each !== state) noteReach(each, tracer);
 }
 
 /** For a node whose start-up code has run. */
 export function noteTrace(state: NodeState, ledgers: readonly Ledger[]): void {
-  if (isDying(state)) noteLeft(state, state, ledgers);
-  if (!state.extras) return;
-  for (const each of state.extras.reached ?? [])
-    if (each !== state && (!each.parent || isDying(each))) noteLeft(each, state, ledgers);
-  if (isTagged(state, ledgers) && !isDying(state)) return;
-  const rolls = rollsOf(state);
-  const [tracer, steps = ''] = ((rolls || isDying(state)) && tracerOf(state, ledgers)) || [];
-  if (!tracer) return;
-  if (rolls) traceOf(tracer).rolls.set(steps, rolls.join());
-  if (!isDying(state)) return;
-  for (const [below, runs] of state.extras.trace?.rolls ?? []) traceOf(tracer).rolls.set(steps + below, runs);
-  Object.assign(state.extras, { isShortLived: true, wiredUntil: null });
-  handOnReached(state, ledgers);
+  for (const each of state.extras?.reached ?? [])
+    if (each !== state && hasLeft(each, state, ledgers))
+      traceOf(instanceOf(each)!).left.add(each.template!.id);
+  const rolls = isTagged(state, ledgers) ? undefined : rollsOf(state);
+  const [tracer, steps] = (rolls && tracerOf(state, ledgers)) ?? [];
+  if (tracer) traceOf(tracer).rolls.set(steps!, rolls!.join());
 }
 
-/** Only a scene's own code counts: a bomb that play has added is not there to do it again. */
-function noteLeft(state: NodeState, by: NodeState, ledgers: readonly Ledger[]): void {
-  const instance = instanceOf(state);
-  if (!instance || (instance !== by && instance !== instanceOf(by))) return;
-  // A spare that has stayed outside its scene has no owner, and stands for a node that play has destroyed.
-  if (!state.owner && !(state.flags & FREED)) return;
-  if (isTagged(state, ledgers) || ledgers.some(({ tables }) => tables.holdsSaveable(state.template!)))
-    traceOf(instance).left.add(state.template!.id);
+/** Whether code of its own scene has freed or taken out a placed node, which a save would then list as destroyed. */
+function hasLeft(state: NodeState, by: NodeState, ledgers: readonly Ledger[]): boolean {
+  // One with start-up code may have freed itself, so as never to run again. A spare has no owner.
+  const isOut = isDying(state)
+    ? !hasStartUpCode(state) && !placesStartUpCode(state.template)
+    : !state.parent && !!state.owner;
+  const instance = isOut ? instanceOf(state) : null;
+  return (
+    !!instance &&
+    (instance === by || instance === instanceOf(by)) &&
+    (isTagged(state, ledgers) || ledgers.some(({ tables }) => tables.holdsSaveable(state.template!)))
+  );
 }
 
 export function loadTrace(state: NodeState, saved: Trace | undefined): void {

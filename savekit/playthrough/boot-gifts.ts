@@ -10,7 +10,7 @@ import {
 } from '../../engine/boot-fields.ts';
 import { isGone, present } from '../../engine/callable.ts';
 import { addChild, linkAs, revive } from '../../engine/hierarchy.ts';
-import { childrenOf, extrasOf, FREED, type NodeState } from '../../engine/node-state.ts';
+import { childrenOf, extrasOf, FREED, hasStartUpCode, type NodeState } from '../../engine/node-state.ts';
 import { Node } from '../../engine/node.ts';
 import { codeOf, type Connection, hasEnded } from '../../engine/wiring.ts';
 import type { FieldGift, Gifts, Ledger } from '../model/ledger.ts';
@@ -43,7 +43,7 @@ function giftsAt(key: string, value: unknown, usual: FieldNote | undefined, stat
   add('after', last, started);
   // Other start-up code may need it. But a primitive may say that its own has run, and its own may fill a table.
   const earlier = started ?? usual;
-  const hasStartUp = !!(state?.node._ready ?? state?.node._enterTree);
+  const hasStartUp = !!state && hasStartUpCode(state);
   if (earlier && earlier[0] !== value && !isObject(earlier[0]) && (Object(value) === value || !hasStartUp))
     add('before', last, first);
   return gifts;

@@ -1,5 +1,12 @@
 import { isData, isNode, serials } from '../../base/protocol.ts';
-import { branchOf, FREED, type NodeState, RETIRED, transformPartsOf } from '../../engine/node-state.ts';
+import {
+  branchOf,
+  FREED,
+  hasStartUpCode,
+  type NodeState,
+  RETIRED,
+  transformPartsOf,
+} from '../../engine/node-state.ts';
 import { type Node, stateOf } from '../../engine/node.ts';
 import { noteReach } from '../../engine/start-up.ts';
 import type { TreeCore } from '../../engine/tree-core.ts';
@@ -65,7 +72,7 @@ export class StartingNodes {
     const catalogue = this.#catalogue;
     const plan = catalogue.planOrNone(state.type);
     noteComponents(node, state.serial, catalogue, 'met');
-    const hasStartUp = node._ready !== undefined || node._enterTree !== undefined;
+    const hasStartUp = hasStartUpCode(state);
     if (hasStartUp && mayMakeClosures(state.type)) this.#wirers.push(state);
     if (hasStartUp || (plan && preparesNodes(plan))) this.#holders.push(state);
     if (!plan) return;

@@ -113,7 +113,7 @@ export class TreeWatch implements TreeObserver {
       wiring.startUpConnections === 0 || isMenu(states[0], this.#core) ? [] : Ledger.allOf(this.#core);
     const top = states[0];
     if (own && top?.extras?.reached && !top.groups.has(own.group) && !(top.flags & RETIRED))
-      handOnReached(top, [own]);
+      handOnReached(top, own);
     for (const state of states) {
       this.#async.noteFreed(state);
       this.prepared.noteFreed(state);
@@ -125,8 +125,7 @@ export class TreeWatch implements TreeObserver {
       if (isMadeByConstructor(state)) noteReach(state, state.origin!.maker!.node);
       if (wiring.startUpConnections === 0) continue;
       const ledger = ledgers.find(({ group }) => state.groups.has(group) || states[0]!.groups.has(group));
-      if (ledger && !(state.flags & RETIRED) && !state.extras?.isShortLived)
-        extrasOf(state).wiredUntil = ledger.untilLoad;
+      if (ledger && !(state.flags & RETIRED)) extrasOf(state).wiredUntil = ledger.untilLoad;
       // Start-up code can connect to a node that it has not looked up, such as one in a saved field.
       eachSignal(state.node, (signal) => {
         for (const { maker } of signal.allConnections())

@@ -579,13 +579,7 @@ export class Restoration {
     for (const state of states) {
       if (state.flags & S.FREED) continue;
       if (state.tree && isKeptForLater(state)) detach(state, this.failures);
-      else
-        destroy(
-          state,
-          this.failures,
-          isMenu(state, core) || state.extras?.isShortLived ? 0 : S.RETIRED,
-          core,
-        );
+      else destroy(state, this.failures, isMenu(state, core) ? 0 : S.RETIRED, core);
     }
     // The game holds these, and will add them again.
     for (const [state, putBack] of this.bound.isWorld ? this.bound.ledger.booted : []) {
