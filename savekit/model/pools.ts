@@ -31,6 +31,10 @@ export function isUnused(state: NodeState): boolean {
 const FIELD = ':';
 
 export function hasPoolOrigin({ origin }: NodeState): boolean {
+  return isPoolOrigin(origin);
+}
+
+export function isPoolOrigin(origin: Pick<Origin, 'arrival' | 'name'> | null | undefined): boolean {
   // A name that has come back from a save may begin with those of its makers.
   return origin?.arrival === 'spawned' && origin.name[origin.name.lastIndexOf('/') + 1] === FIELD;
 }

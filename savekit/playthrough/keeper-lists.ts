@@ -1,6 +1,7 @@
 import { dataAt, isSet } from '../../base/built-ins.ts';
 import { isObject } from '../../base/protocol.ts';
 import { isTable } from '../../base/tables.ts';
+import { present } from '../../engine/callable.ts';
 import type { NodeState } from '../../engine/node-state.ts';
 
 type List = unknown[] | Set<unknown>;
@@ -54,7 +55,8 @@ export class KeeperLists {
   }
 
   #itemsOf(path: string): Set<unknown> {
-    if (!this.#items.has(path)) this.#items.set(path, new Set(this.#lists.get(path)));
+    // A closure may have put in the object of a node that has been replaced.
+    if (!this.#items.has(path)) this.#items.set(path, new Set(Array.from(this.#lists.get(path)!, present)));
     return this.#items.get(path)!;
   }
 }

@@ -9,6 +9,7 @@ import {
 } from '../../engine/node-state.ts';
 import { originOf } from '../../engine/origin.ts';
 import { withName } from '../model/ledger.ts';
+import { isPoolOrigin } from '../model/pools.ts';
 import { groupBy } from '../snapshot/group-by.ts';
 import * as I from '../snapshot/records-index.ts';
 import { noteComponents } from '../values/components.ts';
@@ -48,8 +49,12 @@ export function reuseLive(bound: RowNodes, { tops, pooled, barred, trustsIds }: 
   const isOpen = (row: number): boolean => !bound.nodes[row];
   const offer = (state: NodeState, rules: readonly M.Rule[]): boolean => {
     const isGuess = rules[0] === M.BY_TURN || rules[0] === M.BY_SPAWNER;
+    // Each node that a keeper has made is known exactly, however like the others it is.
+    const needsExact = !!state.extras?.keeper && rules[0] !== M.BY_ID && rules !== M.EXACT;
     const accepts = (row: number): boolean =>
-      (!isGuess || bound.isOfSameSort(row, state)) && !isOtherChunk(bound.resolved.index.origins[row], state);
+      !(needsExact && isPoolOrigin(bound.resolved.index.origins[row])) &&
+      (!isGuess || bound.isOfSameSort(row, state)) &&
+      !isOtherChunk(bound.resolved.index.origins[row], state);
     const row = unbound(state) ? matcher.find(state, rules, isOpen, accepts) : -1;
     if (row < 0) return false;
     bound.bind(row, state, REUSED);

@@ -6,6 +6,7 @@ import { bytesOf, copyOfFolder, V2 } from './files.ts';
 import { PASSWORD } from './game.ts';
 import { startCamp } from './v2-camp.ts';
 import { startDen } from './v2-den.ts';
+import { startMaze } from './v2-maze.ts';
 import { Items, type Options, QUEST, start, startCity } from './v2-game.ts';
 
 const WORLDS = Object.entries({
@@ -212,5 +213,16 @@ test.each(Object.entries({ 'camp.json': jsonFormat(), 'camp.sav': binaryFormat()
     expect(sight.center).toBe(position);
     expect(arm[0].end).toBe(arm[1].start);
     expect('spouse' in scout).toBe(false);
+  },
+);
+
+test.each(Object.entries({ 'maze.json': jsonFormat(), 'maze.sav': binaryFormat() }))(
+  '%s has the rolls of an untagged node, a marker that was used up and a bullet from an unsaved pool',
+  (name, format) => {
+    const game = startMaze(format);
+    expect(game.load(bytesOf(name, V2))).toMatchObject({ edited: false, leftOver: [], unresolved: [] });
+    const { _markers, _bullets } = game.at('Maze');
+    expect(game.at('Maze/Walls/Node3D').position.x).toBe(313);
+    expect([_markers, game.childNames('Maze/Markers'), _bullets.length]).toEqual([['Exit'], [], 1]);
   },
 );

@@ -354,3 +354,42 @@ describe('what boot code had given to a hero that play has freed', () => {
     },
   });
 });
+
+inEachWay('set-up after newGame reaches a hero who is made again', [true, ['Camera'], 1], {
+  boot() {
+    class Hero extends Node {
+      _input = null;
+      hurt = new Signal();
+    }
+    const game = Object.assign(launch(projectWith({ Hero }, { level: {} })), { input: {}, hurts: 0 });
+    const hero = spawn(game.root, new Hero());
+    game.saves.newGame('res://level');
+    hero._input = game.input;
+    hero.addChild(new Node()).name = 'Camera';
+    hero.hurt.connect(() => game.hurts++, { once: true });
+    return game;
+  },
+  before() {},
+  since: ({ at }) => (at('Hero').hurt.emit(), at('Hero').free()),
+  after(game: any) {
+    game.hurts = 0;
+    game.at('Hero').hurt.emit();
+    return [game.at('Hero')._input === game.input, game.childNames('Hero'), game.hurts];
+  },
+});
+
+inEachWay('a level that wires the hero loads although he is dead', ['Arena'], {
+  boot() {
+    class Arena extends Node {
+      _ready() {
+        this.getNode('/root/Hero').treeExited.connect(() => {}, { owner: this });
+      }
+    }
+    const game = launch(projectWith({ Arena }, { level: { type: Arena }, town: {} }));
+    spawn(game.root, new Node(), 'Hero');
+    return game;
+  },
+  before: (game) => (game.enter('level'), game.at('Hero').free()),
+  since: (game) => game.enter('town'),
+  after: (game) => game.childNames(),
+});

@@ -1,10 +1,11 @@
-import { Node, Timer } from 'savekit/engine';
+import { Node, Signal, Timer } from 'savekit/engine';
 import { describe, expect, test } from 'vitest';
 import { type Game, launch, projectWith, SAVED, spawn } from '../support/world.ts';
-import { inEachWay } from './ways.ts';
+import { inEachWay, inEachWayAndAtReturn } from './ways.ts';
 
 class Boss extends Node {
   hp = 9;
+  died = new Signal();
 }
 
 function boss() {
@@ -213,6 +214,77 @@ describe('a wave that a level takes out of its scene', () => {
       game.at('Arena').hasRetreated = true;
     },
     after: (game) => game.childNames('Arena'),
+  });
+});
+
+describe('a boss whose death is counted by the node that has made him', () => {
+  const keeperWith = (field: string) =>
+    class Keeper extends Node {
+      kills = 0;
+      boss = null;
+      _ready() {
+        this[field] = boss();
+        this[field].died.connect(() => this.kills++);
+      }
+    };
+  const stories = {
+    'in a saved field': ['boss', 'Lair'],
+    'in an unsaved field': ['_boss', 'Lair'],
+    'beside the level': ['_boss', 'Director'],
+  };
+  for (const [where, [field, path]] of Object.entries(stories)) {
+    const Keeper = keeperWith(field);
+    const summon = ({ at }: Game) => at('Lair').addChild(at(path)[field]);
+    const kill = (node) => (node.died.emit(), node.free());
+    const boot = () => {
+      const level = { name: 'Lair', type: path === 'Lair' ? Keeper : Node, ...SAVED };
+      const game = launch(projectWith({ Boss, Keeper }, { level, town: {} }), { globals: { target: null } });
+      if (path !== 'Lair') spawn(game.root, new Keeper(), path);
+      return game;
+    };
+    inEachWayAndAtReturn(`${where}, before he is added`, 1, {
+      boot,
+      since: (game) => kill(summon(game)),
+      after: (game) => (kill(summon(game)), game.at(path).kills),
+    });
+    for (const isTarget of [false, true])
+      inEachWayAndAtReturn(`${where}, once he is added${isTarget ? ' and a global holds him' : ''}`, 1, {
+        boot,
+        before(game) {
+          game.enter('level');
+          game.saves.globals.target = [null, summon(game)][Number(isTarget)];
+        },
+        since: (game) => kill(game.at('Lair/Boss')),
+        after: (game) => (kill(game.at('Lair/Boss')), game.at(path).kills),
+      });
+  }
+});
+
+describe.each([true, false])('a hero who adds and removes his hitbox (tagged: %s)', (isTagged) => {
+  class Hero extends Node {
+    _box = boss();
+    swing() {
+      this.addChild(this._box).hp--;
+      this.removeChild(this._box);
+    }
+  }
+  const boot = () => {
+    const game = launch(projectWith({ Boss, Hero }, { level: {} }));
+    const hero = isTagged ? spawn(game.root, new Hero()) : game.root.addChild(new Hero());
+    return Object.assign(game, { hero });
+  };
+
+  inEachWay('stays the same hero, and the hitbox is as new', [true, 9], {
+    boot,
+    since: (game) => game.at('Hero').swing(),
+    after: (game: any) => [game.at('Hero') === game.hero, game.hero._box.hp],
+  });
+
+  inEachWay('has it back in the tree if play has removed it', true, {
+    boot,
+    before: ({ at }) => at('Hero').addChild(at('Hero')._box),
+    since: ({ at }) => at('Hero').removeChild(at('Hero')._box),
+    after: ({ at }) => at('Hero')._box === at('Hero/Boss'),
   });
 });
 

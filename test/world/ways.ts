@@ -46,3 +46,18 @@ export function inEachWay(name: string, right: unknown, story: Story): void {
     expect(story.after(WAYS[way](game, story))).toEqual(right);
   });
 }
+
+/** The same, and in each way also after a visit to the scene `town`, before the save and after the load. */
+export function inEachWayAndAtReturn(name: string, right: unknown, story: Story): void {
+  const { before = (game) => game.enter('level'), after } = story;
+  const visitTown = (game: Game): void => ['town', 'level'].forEach(game.enter);
+  inEachWay(name, right, story);
+  inEachWay(`${name}, at a later return`, right, {
+    ...story,
+    after: (game) => (visitTown(game), after(game)),
+  });
+  inEachWay(`${name}, after an earlier return`, right, {
+    ...story,
+    before: (game) => (before(game), game.tree.step(0), visitTown(game)),
+  });
+}
