@@ -83,6 +83,12 @@ export function noteBootFields(top: NodeState, core: TreeCore, enter: () => void
     bootFields.set(state, { before: bootFields.get(state)?.before ?? [], after: notesOf(state) });
 }
 
+/** For a node that the game looks up before the first step, and may then hand something. */
+export function noteSetUpLookUp(state: NodeState): void {
+  (state.tree!.lookedUpBySetUp ??= new WeakSet()).add(state);
+  if (!bootFields.has(state)) bootFields.set(state, { before: [], after: notesOf(state) });
+}
+
 export function noteIn(notes: FieldNotes, key: string): FieldNote | undefined {
   for (let i = 0; i < notes.length; i += 3)
     if (notes[i] === key) return [notes[i + 1], (notes[i + 2] as Sketch | false) || sketchOf(notes[i + 1])];

@@ -68,6 +68,8 @@ export class TreeCore {
   bootEnd = 0;
   /** Until the first step. */
   isBooting = true;
+  /** The nodes that the game has looked up before the first step, outside any callback. */
+  lookedUpBySetUp: WeakSet<NodeState> | null = null;
 
   /** The living nodes whose start-up code has reached others. */
   readonly reachers: Set<NodeState> = new Set();

@@ -101,7 +101,9 @@ export class Ledger {
   readonly booted: Map<NodeState, () => void> = new Map();
   /** The saved nodes that stood beside the level at the start, which boot code may have wired. */
   atStart: NodeState[] = [];
-  /** Those of them that have any. */
+  /** The same for the first level, as far as set-up has looked them up. */
+  setUpInLevel: NodeState[] = [];
+  /** Those of both that have any. */
   readonly gifts: Map<NodeState, Gifts> = new Map();
   /** The value of `wiring.changes` when a load last put the wiring right. */
   wiringSeen = -1;

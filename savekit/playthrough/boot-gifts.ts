@@ -10,11 +10,18 @@ import {
 } from '../../engine/boot-fields.ts';
 import { isGone, present } from '../../engine/callable.ts';
 import { addChild, linkAs, revive } from '../../engine/hierarchy.ts';
-import { childrenOf, extrasOf, FREED, hasStartUpCode, type NodeState } from '../../engine/node-state.ts';
+import {
+  branchOf,
+  childrenOf,
+  extrasOf,
+  FREED,
+  hasStartUpCode,
+  type NodeState,
+} from '../../engine/node-state.ts';
 import { Node } from '../../engine/node.ts';
 import { codeOf, type Connection, hasEnded } from '../../engine/wiring.ts';
 import type { FieldGift, Gifts, Ledger } from '../model/ledger.ts';
-import { isSaved } from '../model/ongoing/timers.ts';
+import { isAddedByPlay, isSaved } from '../model/ongoing/timers.ts';
 import type { RowNodes } from '../restore/row-nodes.ts';
 import { presentSignal, type Succession } from '../restore/succession.ts';
 import { derived } from '../snapshot/derived.ts';
@@ -81,20 +88,46 @@ function giftsOf(state: NodeState, ledger: Ledger): Gifts {
   return { state, owner: state.owner, fields, below: [] };
 }
 
-/** Call it at the end of boot code. */
-export function noteGifts(ledger: Ledger): void {
+/** The nodes of the level that set-up has looked up, the unsaved branches that it has added to those, and their ancestors in it. */
+export function touchedInLevel(ledger: Ledger): Set<NodeState> {
+  const { root, currentScene, lookedUpBySetUp } = ledger.core;
+  const touched = new Set<NodeState>();
+  for (const state of lookedUpBySetUp && currentScene ? branchOf(currentScene) : []) {
+    if (!lookedUpBySetUp!.has(state)) continue;
+    for (let each = state; each !== root && !touched.has(each); each = each.parent!) touched.add(each);
+    for (const child of childrenOf(state))
+      if (isAddedByPlay(child, ledger) && !isSaved(child, ledger))
+        for (const each of branchOf(child)) touched.add(each);
+  }
+  return touched;
+}
+
+/** Call it at the end of boot code, and again at the end of set-up. */
+export function noteGifts(ledger: Ledger, touched: ReadonlySet<NodeState> = new Set()): void {
   const earlier = new Map(ledger.gifts);
-  ledger.gifts.clear();
-  for (const top of ledger.atStart) {
-    // A first load may have freed it.
-    if (top.flags & FREED && earlier.has(top)) ledger.gifts.set(top, earlier.get(top)!);
-    if (top.flags & FREED) continue;
-    const all = [giftsOf(top, ledger)];
+  const note = (top: NodeState, isInLevel: boolean): void => {
+    const giftsTo = (state: NodeState): Gifts =>
+      isInLevel && !bootFields.has(state)
+        ? { state, owner: state.owner, fields: [], below: [] }
+        : giftsOf(state, ledger);
+    const all = [giftsTo(top)];
     for (const { state, below } of all)
       for (const child of childrenOf(state))
-        if (!isSaved(child, ledger)) below.push(all[all.push(giftsOf(child, ledger)) - 1]!);
+        if (!isSaved(child, ledger) && (!isInLevel || touched.has(child)))
+          below.push(all[all.push(giftsTo(child)) - 1]!);
     if (all.length > 1 || all[0]!.fields.length > 0) ledger.gifts.set(top, all[0]!);
+  };
+  ledger.gifts.clear();
+  for (const top of ledger.atStart) {
+    if (!(top.flags & FREED)) note(top, false);
+    // A first load may have freed it.
+    else if (earlier.has(top)) ledger.gifts.set(top, earlier.get(top)!);
   }
+  const beside = new Set(touched.size > 0 ? ledger.atStart : []);
+  ledger.setUpInLevel = [...touched].filter(
+    (state) => !beside.has(state) && (isSaved(state, ledger) || state === ledger.core.currentScene),
+  );
+  for (const top of ledger.setUpInLevel) note(top, true);
 }
 
 /** Gives the node that a load has made in place of another, if there is one. */

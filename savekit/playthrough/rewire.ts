@@ -101,8 +101,7 @@ function mayHaveBooted({ isWorld, resolved }: RowNodes): boolean {
   return isWorld || resolved.index.origins.some((each, row) => row > 0 && each && each.maker < 0);
 }
 
-/** Whether start-up code has made it for later. */
-const isLent = (state: NodeState): boolean => hasPoolOrigin(state) || !!state.extras?.keeper;
+const isMadeForLater = (state: NodeState): boolean => hasPoolOrigin(state) || !!state.extras?.keeper;
 
 /** Start-up code had got hold of nodes that have died, and that the load has again. Its connections, closures and fields move to the new ones. */
 export function reconnect(
@@ -117,13 +116,17 @@ export function reconnect(
   const survivors = reachers.filter(isSurvivor);
   const lists = [
     mayHaveBooted(bound) && !branch ? ledger.atStart : [],
+    bound.isWorld ? ledger.setUpInLevel : [],
     ...survivors.map(({ extras }) => extras!.reached!),
   ];
   // A keeper beside the level may have put one of its nodes into it.
-  const lent = branch || bound.isWorld ? [] : reachers.filter((state) => state.tree && !isSurvivor(state));
+  const outsiders =
+    branch || bound.isWorld ? [] : reachers.filter((state) => state.tree && !isSurvivor(state));
   const losses = [
     ...lists.flatMap(lossesIn),
-    ...lent.flatMap(({ extras }) => lossesIn(extras!.reached!).filter(({ dead }) => isLent(dead))),
+    ...outsiders.flatMap(({ extras }) =>
+      lossesIn(extras!.reached!).filter(({ dead }) => isMadeForLater(dead)),
+    ),
   ];
   if (losses.length === 0) return;
   const byBirth = rowFinder(bound, bound.rowsBornAs(losses.flatMap(({ dead }) => birthsOf(dead))));
@@ -174,7 +177,7 @@ export function reconnect(
   replaceFrom(unfilled, successors, catalogue);
   replaceUnsaved(saved, successors, catalogue);
   // After a restart, its variables would hold the new ones too.
-  for (const pair of pairs) if (bound.isWorld || isLent(pair[0])) forward(pair);
+  for (const pair of pairs) if (bound.isWorld || isMadeForLater(pair[0])) forward(pair);
 }
 
 function addComponents(successors: Map<unknown, unknown>, dead: object, next: object): void {

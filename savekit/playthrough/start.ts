@@ -16,7 +16,7 @@ import type { Snapshot } from '../snapshot/snapshot.ts';
 import { noteComponents } from '../values/components.ts';
 import { noteBootCallbacks } from '../values/play-closures.ts';
 import { MissingList } from '../values/missing-list.ts';
-import { noteGifts } from './boot-gifts.ts';
+import { noteGifts, touchedInLevel } from './boot-gifts.ts';
 import type { Context } from './context.ts';
 import { WorldLoad } from './load-world.ts';
 import { snapshotOf } from './save-world.ts';
@@ -99,16 +99,16 @@ export class Start {
     [this.#shapeVersion, this.#context.ledger.isBooting] = [null, false];
   }
 
-  #noteSetUp(): void {
+  #noteSetUp(touched?: ReadonlySet<NodeState>): void {
     const { ledger } = this.#context;
-    noteGifts(ledger);
+    noteGifts(ledger, touched);
     wiring.setUpEnd = ledger.setUpEnd = serials.next;
   }
 
   /** A game that opens with `newGame` or a load may go on to hand its nodes their input, camera and handlers. */
   settleAtFirstStep(): void {
     if (this.#shapeVersion !== null) this.settle();
-    else if (this.#maySetUp) this.#noteSetUp();
+    else if (this.#maySetUp) this.#noteSetUp(touchedInLevel(this.#context.ledger));
   }
 
   /**

@@ -38,8 +38,6 @@ export class Creator {
   readonly extras: NodeState[] = [];
   /** What constructors have made for rows that have older nodes, each with that node. */
   readonly duplicates: Succession[] = [];
-  /** Whether it has left start-up code any nodes to free or take out, as that code did before. */
-  hasLeftAny = false;
   /** Nodes that were made for rows which then turned out to have one among the extras. */
   readonly #discarded: NodeState[] = [];
   readonly #bound: RowNodes;
@@ -88,11 +86,12 @@ export class Creator {
     const twins = unbound.filter(
       (state) => state.owner && S.placedIn(state.owner, state.template) !== state && !this.#takesPlace(state),
     );
-    const isLeft = ({ owner, template }: NodeState): boolean =>
-      !!owner?.extras?.trace?.left.has(template!.id) && (this.hasLeftAny = true);
+    // Start-up code is to use these up again. If it does not, settling frees them.
+    const isForStartUp = ({ owner, template }: NodeState): boolean =>
+      !!owner?.extras?.trace?.left.has(template!.id);
     for (const state of [
       ...twins,
-      ...this.#absences.judge(unbound, isLeft).absent,
+      ...this.#absences.judge(unbound, isForStartUp).absent,
       ...this.#discarded.splice(0),
     ])
       if (!(state.flags & S.FREED)) destroy(state, this.#failures, S.RETIRED, bound.ledger.core);

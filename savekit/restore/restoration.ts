@@ -175,7 +175,7 @@ export class Restoration {
       this.#isFilled = true;
       this.#options.afterFill?.();
       this.#enter(enterTop);
-      if (core.gameCalls !== gameCalls || this.#creator.hasLeftAny) this.#settle();
+      if (core.gameCalls !== gameCalls || bound.resolved.index.traces.size > 0) this.#settle();
       const callsWhenSettled = core.gameCalls;
       this.#options.afterSettling?.(() => {
         this.#fill(() => filler.fillAgain());
@@ -335,13 +335,13 @@ export class Restoration {
     }
     // A level exits as it does in a scene change, with the player in it.
     const level = outgoing.find((state) => state === core.currentScene);
-    const isLent = (state: NodeState): boolean =>
+    const isKeptOutside = (state: NodeState): boolean =>
       !!level &&
       isKeptForLater(state) &&
       S.isWithin(state, level) &&
       !S.isWithin(state.extras!.keeper, level);
-    const rest = outgoing.filter((state) => !isLent(state));
-    if (level) this.#free([...outgoing.filter(isLent), level]);
+    const rest = outgoing.filter((state) => !isKeptOutside(state));
+    if (level) this.#free([...outgoing.filter(isKeptOutside), level]);
     this.#arranger.detachMovers();
     this.#free(rest);
     return fates.added;

@@ -393,3 +393,55 @@ inEachWay('a level that wires the hero loads although he is dead', ['Arena'], {
   since: (game) => game.enter('town'),
   after: (game) => game.childNames(),
 });
+
+describe.each(['Arena/Hero', 'Arena/Boss'])(
+  'set-up that looks up the nodes of the first level, when %s dies',
+  (victim) => {
+    class Fighter extends Node {
+      _input = null;
+      _isReady = false;
+      hurt = new Signal();
+      _ready() {
+        if (!this._isReady) this.addChild(new Node()).name = 'Mesh';
+        this._isReady = true;
+      }
+    }
+    class Arena extends Node {
+      _ui = null;
+      _ready() {
+        this.getNode<Fighter>('Boss').hurt.connect(() => {});
+      }
+    }
+    const children = ['Hero', 'Boss'].map((name) => ({
+      name,
+      type: Fighter,
+      ...SAVED,
+      children: [{ name: 'Arm' }],
+    }));
+
+    inEachWay('reaches those that are made again', [true, true, ['Arm', 'Mesh'], ['Camera'], 1], {
+      boot() {
+        const project = projectWith({ Arena, Fighter }, { level: { type: Arena, children } });
+        const game = Object.assign(launch(project), { input: {}, hurts: 0 });
+        game.saves.newGame('res://level');
+        game.at('Arena')._ui = game.at('Arena/Hero')._input = game.input;
+        game.at('Arena/Hero/Arm').addChild(new Node()).name = 'Camera';
+        game.at('Arena/Hero').hurt.connect(() => game.hurts++);
+        return game;
+      },
+      before() {},
+      since: ({ at }) => at(victim).free(),
+      after(game: any) {
+        const { at, childNames, input } = game;
+        at('Arena/Hero').hurt.emit();
+        return [
+          at('Arena')._ui === input,
+          at('Arena/Hero')._input === input,
+          childNames('Arena/Hero'),
+          childNames('Arena/Hero/Arm'),
+          game.hurts,
+        ];
+      },
+    });
+  },
+);
