@@ -59,7 +59,7 @@ export type FieldNotes = readonly unknown[];
 /** By node. Both are one list if no game code ran as it entered. */
 export const bootFields: WeakMap<NodeState, Record<BootMoment, FieldNotes>> = new WeakMap();
 
-function notesOf({ node, groups }: NodeState): FieldNotes {
+export function notesOf({ node, groups }: NodeState): FieldNotes {
   const isSaved = groups.has(DEFAULT_GROUP);
   const items: unknown[] = [];
   for (const key in node) {
@@ -81,12 +81,6 @@ export function noteBootFields(top: NodeState, core: TreeCore, enter: () => void
   enter();
   for (const state of core.gameCalls === gameCalls ? [] : branchOf(top))
     bootFields.set(state, { before: bootFields.get(state)?.before ?? [], after: notesOf(state) });
-}
-
-/** For a node that the game looks up before the first step, and may then hand something. */
-export function noteSetUpLookUp(state: NodeState): void {
-  (state.tree!.lookedUpBySetUp ??= new WeakSet()).add(state);
-  if (!bootFields.has(state)) bootFields.set(state, { before: [], after: notesOf(state) });
 }
 
 export function noteIn(notes: FieldNotes, key: string): FieldNote | undefined {

@@ -1,4 +1,4 @@
-import { noteSetUpLookUp } from './boot-fields.ts';
+import { notesOf } from './boot-fields.ts';
 import { CHILDREN_SEEN, extrasOf, type NodeState, REACHED, SETTLED } from './node-state.ts';
 import { wake } from './sleepers.ts';
 import type { TreeCore } from './tree-core.ts';
@@ -94,7 +94,8 @@ export function noteGroupListing(group: string, members: readonly NodeState[]): 
 export function noteLookUp<T extends NodeState | null>(state: T): T {
   if (state) needReady(state);
   if (startUp.running && startUp.isOwnCode && state) noteReach(state);
-  else if (state?.tree?.isBooting && startUp.depth === 0 && !startUp.restoring) noteSetUpLookUp(state);
+  const notes = state?.tree?.setUpNotes;
+  if (notes && startUp.depth === 0 && !notes.has(state)) notes.set(state, notesOf(state));
   return state;
 }
 

@@ -1,3 +1,4 @@
+import type { FieldNotes } from './boot-fields.ts';
 import type { SceneChange } from '../base/tree-terms.ts';
 import { type CallFilter, CallQueue, strayCalls, strayDeletions } from './call-queue.ts';
 import type { Failures } from '../base/failures.ts';
@@ -68,8 +69,8 @@ export class TreeCore {
   bootEnd = 0;
   /** Until the first step. */
   isBooting = true;
-  /** The nodes that the game has looked up before the first step, outside any callback. */
-  lookedUpBySetUp: WeakSet<NodeState> | null = null;
+  /** From a load before the first step until that step: the fields of each node as the game first got hold of it. */
+  setUpNotes: WeakMap<NodeState, FieldNotes> | null = null;
 
   /** The living nodes whose start-up code has reached others. */
   readonly reachers: Set<NodeState> = new Set();

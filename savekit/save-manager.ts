@@ -109,7 +109,7 @@ export class SaveManager<Globals extends object = SaveDict> extends Saves {
     if (!core.isStepped) core.beforePause.push(() => front.clock.update());
     keepSpecimens();
     start.mark(false);
-    core.beforeNextStep.push(() => start.settleAtFirstStep());
+    core.beforeNextStep.push(() => start.settle());
   }
 
   /** `saveInMemory`, under its name in SaveKit for Godot. */

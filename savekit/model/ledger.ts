@@ -65,7 +65,7 @@ export interface Gifts {
   state: NodeState;
   /** Freeing cuts this tie. */
   readonly owner: NodeState | null;
-  readonly fields: readonly FieldGift[];
+  readonly fields: FieldGift[];
   /** For its unsaved children. */
   readonly below: Gifts[];
 }
@@ -102,7 +102,7 @@ export class Ledger {
   /** The saved nodes that stood beside the level at the start, which boot code may have wired. */
   atStart: NodeState[] = [];
   /** The same for the first level, as far as set-up has looked them up. */
-  setUpInLevel: NodeState[] = [];
+  readonly setUpInLevel: NodeState[] = [];
   /** Those of both that have any. */
   readonly gifts: Map<NodeState, Gifts> = new Map();
   /** The value of `wiring.changes` when a load last put the wiring right. */

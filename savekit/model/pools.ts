@@ -44,9 +44,16 @@ export function hasLivingPool(state: NodeState): boolean {
   return hasPoolOrigin(state) && !!state.origin!.maker?.node;
 }
 
+export const poolName = (field: string): string => FIELD + encodeURIComponent(field);
+
 export function poolOrigin(maker: NodeState, field: string, nth: number): Omit<Origin, 'node'> {
-  const name = FIELD + encodeURIComponent(field);
-  return { maker: originOf(maker), arrival: 'spawned', name, nthOfName: nth, nthOfClass: nth };
+  return {
+    maker: originOf(maker),
+    arrival: 'spawned',
+    name: poolName(field),
+    nthOfName: nth,
+    nthOfClass: nth,
+  };
 }
 
 const searched = new WeakSet<object>();

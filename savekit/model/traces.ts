@@ -1,5 +1,6 @@
 import type { Trace } from '../../base/tree-terms.ts';
 import { extrasOf, FREED, hasStartUpCode, type NodeState, QUEUED } from '../../engine/node-state.ts';
+import type { Node } from '../../engine/node.ts';
 import { originOf, stepOf } from '../../engine/origin.ts';
 import type { Template } from '../../engine/scene.ts';
 import { wake } from '../../engine/sleepers.ts';
@@ -21,9 +22,11 @@ const isDying = ({ flags }: NodeState): boolean => (flags & (FREED | QUEUED)) !=
 const instanceOf = ({ template, owner, origin }: NodeState): NodeState | null =>
   template?.parent ? (owner ?? origin?.maker?.node ?? null) : null;
 
-function placesStartUpCode(template: Template | null): boolean {
+const hasCode = (node: Node): boolean => hasStartUpCode({ node }) || node._exitTree !== undefined;
+
+function placesCode(template: Template | null): boolean {
   const below = [...(template?.children ?? []), ...(template?.instanceOf?.root.children ?? [])];
-  return below.some((each) => hasStartUpCode({ node: each.type.prototype }) || placesStartUpCode(each));
+  return below.some((each) => hasCode(each.type.prototype) || placesCode(each));
 }
 
 function traceOf(state: NodeState): Trace {
@@ -76,29 +79,41 @@ export function handOnReached(state: NodeState, ledger: Ledger): void {
 
 /** For a node whose start-up code has run. */
 export function noteTrace(state: NodeState, ledgers: readonly Ledger[]): void {
-  for (const each of state.extras?.reached ?? [])
-    if (each !== state && hasLeft(each, state, ledgers))
-      traceOf(instanceOf(each)!).left.add(each.template!.id);
-  const rolls = isTagged(state, ledgers) ? undefined : rollsOf(state);
+  const { reached, spawnCounts } = state.extras ?? {};
+  if (!reached) return;
+  const tagged = reached.filter((each) => each !== state && isTagged(each, ledgers));
+  const hasSpawned = tagged.some(
+    ({ origin }) => origin?.arrival === 'spawned' && origin.maker?.node === state,
+  );
+  for (const each of reached) {
+    // One with code of its own may have freed itself, so as never to run again.
+    const isUsedUp = isDying(each)
+      ? hasSpawned && !hasCode(each.node) && !placesCode(each.template)
+      : !each.parent && !!each.extras?.keeper;
+    if (isUsedUp && each !== state) noteLeft(each, state, ledgers);
+  }
+  // Scenery that rolls only for its own looks would add to each save.
+  const rolls = (spawnCounts || tagged.length > 0) && !isTagged(state, ledgers) ? rollsOf(state) : undefined;
   const [tracer, steps] = (rolls && tracerOf(state, ledgers)) ?? [];
   if (tracer) traceOf(tracer).rolls.set(steps!, rolls!.join());
 }
 
-/** Whether code of its own scene has freed or taken out a placed node, which a save would then list as destroyed. */
-function hasLeft(state: NodeState, by: NodeState, ledgers: readonly Ledger[]): boolean {
-  // One with start-up code may have freed itself, so as never to run again. A spare has no owner.
-  const isOut = isDying(state)
-    ? !hasStartUpCode(state) && !placesStartUpCode(state.template)
-    : !state.parent && !!state.owner;
-  const instance = isOut ? instanceOf(state) : null;
-  return (
-    !!instance &&
-    (instance === by || instance === instanceOf(by)) &&
-    (isTagged(state, ledgers) || ledgers.some(({ tables }) => tables.holdsSaveable(state.template!)))
-  );
+/** It counts if code of its own scene has used it up, and a save would list it as destroyed. */
+function noteLeft(state: NodeState, by: NodeState, ledgers: readonly Ledger[]): void {
+  const instance = instanceOf(state);
+  if (!instance || (instance !== by && instance !== instanceOf(by))) return;
+  if (isTagged(state, ledgers) || ledgers.some(({ tables }) => tables.holdsSaveable(state.template!)))
+    traceOf(instance).left.add(state.template!.id);
 }
 
+/** For a placed node that play adds again. What becomes of it now is play's doing. */
+export function noteReturned({ owner, template }: NodeState): void {
+  if (owner?.extras?.trace?.left.delete(template!.id)) wake(owner);
+}
+
+/** Rolls that the save lacks stay, as the nodes that have made them do. */
 export function loadTrace(state: NodeState, saved: Trace | undefined): void {
+  state.extras?.trace?.left.clear();
   for (const id of saved?.left ?? []) traceOf(state).left.add(id);
   for (const [steps, runs] of saved?.rolls ?? []) traceOf(state).rolls.set(steps, runs);
 }

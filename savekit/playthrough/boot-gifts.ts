@@ -10,18 +10,11 @@ import {
 } from '../../engine/boot-fields.ts';
 import { isGone, present } from '../../engine/callable.ts';
 import { addChild, linkAs, revive } from '../../engine/hierarchy.ts';
-import {
-  branchOf,
-  childrenOf,
-  extrasOf,
-  FREED,
-  hasStartUpCode,
-  type NodeState,
-} from '../../engine/node-state.ts';
+import { childrenOf, extrasOf, FREED, hasStartUpCode, type NodeState } from '../../engine/node-state.ts';
 import { Node } from '../../engine/node.ts';
 import { codeOf, type Connection, hasEnded } from '../../engine/wiring.ts';
 import type { FieldGift, Gifts, Ledger } from '../model/ledger.ts';
-import { isAddedByPlay, isSaved } from '../model/ongoing/timers.ts';
+import { isSaved } from '../model/ongoing/timers.ts';
 import type { RowNodes } from '../restore/row-nodes.ts';
 import { presentSignal, type Succession } from '../restore/succession.ts';
 import { derived } from '../snapshot/derived.ts';
@@ -34,7 +27,13 @@ const NO_PATH: readonly string[] = [];
 const noteOf = (value: unknown): FieldNote => [value, sketchOf(value)];
 
 /** What boot code has put into a field. `usual` is what a new instance has there, if that is known. */
-function giftsAt(key: string, value: unknown, usual: FieldNote | undefined, state?: NodeState): FieldGift[] {
+export function giftsAt(
+  key: string,
+  value: unknown,
+  usual: FieldNote | undefined,
+  state?: NodeState,
+  notes = state && bootFields.get(state),
+): FieldGift[] {
   const gifts: FieldGift[] = [];
   const add = (moment: BootMoment, [given, sketch]: FieldNote, over = usual): void => {
     // Boot code may have only added to a table, and a new node must keep the objects that it has made for its own.
@@ -42,7 +41,6 @@ function giftsAt(key: string, value: unknown, usual: FieldNote | undefined, stat
       over && (isSameValues(sketch, over[1]) || (sketch[0] === over[1][0] && holdsObjects(over[1])));
     if (!isOwn) gifts.push({ moment, path: NO_PATH, key, value: given, sketch, replaces: over?.[1] });
   };
-  const notes = state && bootFields.get(state);
   const first = notes && noteIn(notes.before, key);
   const started = notes?.after === notes?.before ? first : noteIn(notes!.after, key);
   const last = noteOf(value);
@@ -88,46 +86,16 @@ function giftsOf(state: NodeState, ledger: Ledger): Gifts {
   return { state, owner: state.owner, fields, below: [] };
 }
 
-/** The nodes of the level that set-up has looked up, the unsaved branches that it has added to those, and their ancestors in it. */
-export function touchedInLevel(ledger: Ledger): Set<NodeState> {
-  const { root, currentScene, lookedUpBySetUp } = ledger.core;
-  const touched = new Set<NodeState>();
-  for (const state of lookedUpBySetUp && currentScene ? branchOf(currentScene) : []) {
-    if (!lookedUpBySetUp!.has(state)) continue;
-    for (let each = state; each !== root && !touched.has(each); each = each.parent!) touched.add(each);
-    for (const child of childrenOf(state))
-      if (isAddedByPlay(child, ledger) && !isSaved(child, ledger))
-        for (const each of branchOf(child)) touched.add(each);
-  }
-  return touched;
-}
-
-/** Call it at the end of boot code, and again at the end of set-up. */
-export function noteGifts(ledger: Ledger, touched: ReadonlySet<NodeState> = new Set()): void {
-  const earlier = new Map(ledger.gifts);
-  const note = (top: NodeState, isInLevel: boolean): void => {
-    const giftsTo = (state: NodeState): Gifts =>
-      isInLevel && !bootFields.has(state)
-        ? { state, owner: state.owner, fields: [], below: [] }
-        : giftsOf(state, ledger);
-    const all = [giftsTo(top)];
-    for (const { state, below } of all)
-      for (const child of childrenOf(state))
-        if (!isSaved(child, ledger) && (!isInLevel || touched.has(child)))
-          below.push(all[all.push(giftsTo(child)) - 1]!);
-    if (all.length > 1 || all[0]!.fields.length > 0) ledger.gifts.set(top, all[0]!);
-  };
+/** Call it at the end of boot code. */
+export function noteGifts(ledger: Ledger): void {
   ledger.gifts.clear();
   for (const top of ledger.atStart) {
-    if (!(top.flags & FREED)) note(top, false);
-    // A first load may have freed it.
-    else if (earlier.has(top)) ledger.gifts.set(top, earlier.get(top)!);
+    const all = [giftsOf(top, ledger)];
+    for (const { state, below } of all)
+      for (const child of childrenOf(state))
+        if (!isSaved(child, ledger)) below.push(all[all.push(giftsOf(child, ledger)) - 1]!);
+    if (all.length > 1 || all[0]!.fields.length > 0) ledger.gifts.set(top, all[0]!);
   }
-  const beside = new Set(touched.size > 0 ? ledger.atStart : []);
-  ledger.setUpInLevel = [...touched].filter(
-    (state) => !beside.has(state) && (isSaved(state, ledger) || state === ledger.core.currentScene),
-  );
-  for (const top of ledger.setUpInLevel) note(top, true);
 }
 
 /** Gives the node that a load has made in place of another, if there is one. */

@@ -1,5 +1,5 @@
 import { dataAt, isSet } from '../../base/built-ins.ts';
-import { isObject } from '../../base/protocol.ts';
+import { isNode, isObject } from '../../base/protocol.ts';
 import { isTable } from '../../base/tables.ts';
 import { present } from '../../engine/callable.ts';
 import type { NodeState } from '../../engine/node-state.ts';
@@ -8,27 +8,26 @@ type List = unknown[] | Set<unknown>;
 
 const isList = (value: unknown): value is List => Array.isArray(value) || (isObject(value) && isSet(value));
 
-/** The arrays and sets that a node has now, in its fields and in the plain objects and arrays that those hold. */
+/** The arrays and sets of nodes that a node has now, in its fields and in the plain objects and arrays that those hold. */
 export class KeeperLists {
-  readonly #lists = new Map<string, List>();
-  /** By list: what it is to hold. */
-  readonly #items = new Map<string, Set<unknown>>();
+  /** By path: the list, and what it is to hold. */
+  readonly #lists = new Map<string, [list: List, nodes: Set<unknown>]>();
+  readonly #paths = new Map<unknown, string[]>();
   readonly #changed = new Set<string>();
 
   constructor({ node }: NodeState) {
     for (const field of Object.keys(node)) {
       const value = dataAt(node, field);
       if (!isTable(value)) continue;
-      if (isList(value)) this.#lists.set(field, value);
+      this.#add(field, value);
       if (Array.isArray(value) && !isList(value[0])) continue;
-      for (const key of Object.keys(value))
-        if (isList(dataAt(value, key))) this.#lists.set(`${field}/${key}`, dataAt(value, key) as List);
+      for (const key of Object.keys(value)) this.#add(`${field}/${key}`, dataAt(value, key));
     }
   }
 
-  /** The paths of the lists that hold a node. */
-  holding(node: object): string[] {
-    return [...this.#lists.keys()].filter((path) => this.#itemsOf(path).has(node));
+  /** The paths of the lists that held a node at first. */
+  holding(node: object): readonly string[] {
+    return this.#paths.get(node) ?? [];
   }
 
   has(path: string): boolean {
@@ -37,26 +36,36 @@ export class KeeperLists {
 
   /** Takes effect with `write`. */
   set(path: string, node: object, isHeld: boolean): void {
-    if (!this.has(path) || this.#itemsOf(path).has(node) === isHeld) return;
-    this.#itemsOf(path)[isHeld ? 'add' : 'delete'](node);
+    const [, nodes] = this.#lists.get(path) ?? [];
+    if (!nodes || nodes.has(node) === isHeld) return;
+    nodes[isHeld ? 'add' : 'delete'](node);
     this.#changed.add(path);
   }
 
   /** In a list that has changed, the nodes of `order` come first. */
   write(order: readonly object[]): void {
+    const ranks = new Map<unknown, number>(order.map((node, rank) => [node, rank]));
+    const rankOf = (node: unknown): number => ranks.get(node) ?? ranks.size;
     for (const path of this.#changed) {
-      const [list, items] = [this.#lists.get(path)!, this.#itemsOf(path)];
+      const [list, nodes] = this.#lists.get(path)!;
       if (isSet(list)) list.clear();
       else list.length = 0;
-      for (const item of new Set([...order.filter((node) => items.has(node)), ...items]))
-        if (isSet(list)) list.add(item);
-        else list.push(item);
+      for (const node of [...nodes].sort((a, b) => rankOf(a) - rankOf(b)))
+        if (isSet(list)) list.add(node);
+        else list.push(node);
     }
   }
 
-  #itemsOf(path: string): Set<unknown> {
-    // A closure may have put in the object of a node that has been replaced.
-    if (!this.#items.has(path)) this.#items.set(path, new Set(Array.from(this.#lists.get(path)!, present)));
-    return this.#items.get(path)!;
+  /** In a list with anything else in it, such as empty slots, positions count. */
+  #add(path: string, list: unknown): void {
+    if (!isList(list)) return;
+    const nodes = new Set<unknown>();
+    for (const item of list) {
+      // A closure may have put in the object of a node that has been replaced.
+      const node = isObject(item) && isNode(item) && present(item);
+      if (!node || nodes.size === nodes.add(node).size) return;
+    }
+    this.#lists.set(path, [list, nodes]);
+    for (const node of nodes) if (!this.#paths.get(node)?.push(path)) this.#paths.set(node, [path]);
   }
 }

@@ -4,13 +4,14 @@ import {
   DISPLACED,
   extrasOf,
   FREED,
+  hasStartUpCode,
   isWithin,
   type NodeState,
   WAITING,
 } from '../../engine/node-state.ts';
 import { nameAtBirth, originOf } from '../../engine/origin.ts';
 import { noteEdit } from '../../engine/start-up.ts';
-import { hasPoolOrigin, poolOrigin } from '../model/pools.ts';
+import { hasPoolOrigin, poolName, poolOrigin } from '../model/pools.ts';
 import type { RowNodes } from '../restore/row-nodes.ts';
 import { derived } from '../snapshot/derived.ts';
 import { instancesIn } from '../values/components.ts';
@@ -21,10 +22,10 @@ interface Prepared {
   readonly state: NodeState;
   /** The keys that lead to it. Null if no search finds it there, or if its scene gives it an identity. */
   readonly field: string | null;
-  /** Null unless it is one of a list: the paths of the lists that it started in. Such a one keeps its values, as any in a pool does. */
+  /** Null unless it is one of a list: the paths of the lists that it started in. */
   readonly homes: readonly string[] | null;
   /** Once play has added it: the nodes that its branch had then. */
-  parts?: NodeState[];
+  parts?: NodeState[] | undefined;
   /** Gives those the values that they had then. */
   putBack?: (() => void) | undefined;
 }
@@ -39,8 +40,11 @@ function placesIn({ node }: NodeState): Map<object, string> {
 
 const listsIn = (keeper: NodeState): KeeperLists => new KeeperLists(keeper);
 
-/** That count, or -1 if its origin does not name its keeper. */
-const leftHomesOf = (state: NodeState): number => (hasPoolOrigin(state) ? state.origin!.nthOfName : -1);
+/** That count, or -1 if its origin does not name its field. */
+function leftHomesOf({ state, field }: Prepared): number {
+  const isOwn = field !== null && hasPoolOrigin(state) && state.origin!.name.endsWith(poolName(field));
+  return isOwn ? state.origin!.nthOfName : -1;
+}
 
 const isWhole = ({ state, parts = [state] }: Prepared): boolean => !parts.some(({ flags }) => flags & FREED);
 
@@ -51,6 +55,8 @@ const isInLevel = (keeper: NodeState): boolean =>
 /** No save holds a prepared node until play adds it, so a load must see to it that its keeper has the right one. */
 export class PreparedNodes {
   readonly #byKeeper = new Map<NodeState, Map<NodeState, Prepared>>();
+  /** The keepers whose lists have shown themselves to be pools. A node in a pool keeps its values. */
+  readonly #recyclers = new WeakSet<NodeState>();
 
   /** `lists` are given for a node that is one of a list. */
   note(keeper: NodeState, state: NodeState, field: string | null, lists?: KeeperLists): void {
@@ -73,9 +79,12 @@ export class PreparedNodes {
   noteAdded(state: NodeState, journalOf: (top: NodeState) => () => void): void {
     const keeper = state.extras!.keeper!;
     const prepared = this.#byKeeper.get(keeper)?.get(state);
+    if (prepared?.parts && prepared.homes) this.#recyclers.add(keeper);
     if (!prepared || prepared.parts) return;
     prepared.parts = branchOf(state);
-    if (!prepared.homes && state.tree && !isInLevel(keeper)) prepared.putBack = journalOf(state);
+    // One of a queue is to be new again, and no journal can give it another `_ready`.
+    const isResettable = !prepared.homes || !prepared.parts.some(hasStartUpCode);
+    if (isResettable && state.tree && !isInLevel(keeper)) prepared.putBack = journalOf(state);
   }
 
   noteFreed(state: NodeState): void {
@@ -98,6 +107,7 @@ export class PreparedNodes {
     const [placesOf, listsOf] = [derived(placesIn), derived(listsIn)];
     const countOf = (keeper: NodeState, { state: { node }, field, homes }: Prepared): number => {
       if (!homes) return placesOf(keeper).get(node) === field ? 0 : -1;
+      if (!homes.every((home) => listsOf(keeper).has(home))) return -1;
       const holding = listsOf(keeper).holding(node);
       return homes.reduce((bits, home, i) => (holding.includes(home) ? bits : bits | (1 << i)), 0);
     };
@@ -105,8 +115,10 @@ export class PreparedNodes {
       for (const prepared of all.values()) {
         const { state, field, parts } = prepared;
         if (!parts || field === null || !state.parent) continue;
+        // A saved field has it too, and has given it its identity.
+        if (hasPoolOrigin(state) && leftHomesOf(prepared) < 0) continue;
         const count = state.groups.has(group) ? countOf(keeper, prepared) : -1;
-        if (count === leftHomesOf(state)) continue;
+        if (count === leftHomesOf(prepared)) continue;
         const asAdded = { ...poolOrigin(state.parent, field, 0), arrival: 'added', name: nameAtBirth(state) };
         Object.assign(originOf(state), count < 0 ? asAdded : poolOrigin(keeper, field, count));
         state.flags |= DISPLACED;
@@ -135,22 +147,32 @@ export class PreparedNodes {
 
   /** The keepers that a load reuses, and that lack a node which a restart would give them. */
   spentKeepers(bound: RowNodes): NodeState[] {
-    const [placesOf, listsOf] = [derived(placesIn), derived(listsIn)];
-    const comesBack = (keeper: NodeState, prepared: Prepared): boolean => {
-      const { state, homes, putBack } = prepared;
-      if (!isWhole(prepared)) return false;
-      if (!homes?.length) return (!!homes || !!putBack) && placesOf(keeper).has(state.node);
-      return homes.every((home) => listsOf(keeper).has(home));
-    };
-    return [...this.#byKeeper.keys()].filter(
-      (keeper) => !this.#usedBy(keeper, bound).every((prepared) => comesBack(keeper, prepared)),
-    );
+    return [...this.#byKeeper.keys()].filter((keeper) => !this.#toRenew(keeper, bound));
   }
 
   /** Before a load of the world fills in its values, some of which these may share. */
   putBackValues(bound: RowNodes): void {
     for (const keeper of this.#byKeeper.keys())
-      for (const prepared of this.#usedBy(keeper, bound)) if (isWhole(prepared)) prepared.putBack?.();
+      for (const prepared of this.#toRenew(keeper, bound) ?? []) {
+        prepared.putBack!();
+        if (prepared.homes) prepared.parts = undefined;
+      }
+  }
+
+  /** Of those that play has used and the save lacks, the ones that get back their values. Null if one cannot come back. */
+  #toRenew(keeper: NodeState, bound: RowNodes): Prepared[] | null {
+    const used = this.#usedBy(keeper, bound);
+    if (used.length === 0) return used;
+    const [places, lists] = [placesIn(keeper), listsIn(keeper)];
+    const isHome = ({ state: { node }, homes }: Prepared): boolean =>
+      homes?.length ? homes.every((home) => lists.holding(node).includes(home)) : places.has(node);
+    const hasComeBack = (each: Prepared): boolean =>
+      !!each.homes && !!each.parts && !each.state.parent && isHome(each);
+    if (used.some(hasComeBack)) this.#recyclers.add(keeper);
+    const canGoHome = (each: Prepared): boolean =>
+      isWhole(each) && (each.homes?.length ? each.homes.every((home) => lists.has(home)) : isHome(each));
+    const stale = used.filter((each) => !each.homes || !(isHome(each) || this.#recyclers.has(keeper)));
+    return used.every(canGoHome) && stale.every(({ putBack }) => putBack) ? stale : null;
   }
 
   /** After a restore: one that the save has is in those of its homes that it was in then, and any other in just its homes. */
@@ -164,7 +186,7 @@ export class PreparedNodes {
         const count = isBack
           ? 0
           : prepared.parts && bound.rowOf(state) >= 0 && state.parent
-            ? leftHomesOf(state)
+            ? leftHomesOf(prepared)
             : -1;
         if (!homes?.length || count < 0) continue;
         lists ??= listsIn(keeper);

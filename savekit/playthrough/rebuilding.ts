@@ -1,4 +1,5 @@
 import { CHILDREN_SEEN, branchOf, FREED, isWithin, type NodeState } from '../../engine/node-state.ts';
+import { hasLivingPool } from '../model/pools.ts';
 import { hasOtherRolls } from '../restore/ongoing/start-up-loader.ts';
 import type { Restoration } from '../restore/restoration.ts';
 import type { Context } from './context.ts';
@@ -52,8 +53,10 @@ export function partsOf(top: NodeState): NodeState[] {
 
 /** Whether it is, or is below, a node that the level has not made. */
 function isTraveller(state: NodeState, level: NodeState): boolean {
-  for (let each = state; each !== level; each = each.parent!)
-    if (each.serial < level.serial && !each.owner && each.origin && each.origin.arrival !== 'spawned')
-      return true;
+  for (let each = state; each !== level; each = each.parent!) {
+    const { serial, owner, origin } = each;
+    if (serial < level.serial && !owner && origin && origin.arrival !== 'spawned') return true;
+    if (hasLivingPool(each) && !isWithin(origin!.maker!.node, level)) return true;
+  }
   return false;
 }

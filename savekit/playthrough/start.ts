@@ -16,10 +16,11 @@ import type { Snapshot } from '../snapshot/snapshot.ts';
 import { noteComponents } from '../values/components.ts';
 import { noteBootCallbacks } from '../values/play-closures.ts';
 import { MissingList } from '../values/missing-list.ts';
-import { noteGifts, touchedInLevel } from './boot-gifts.ts';
+import { noteGifts } from './boot-gifts.ts';
 import type { Context } from './context.ts';
 import { WorldLoad } from './load-world.ts';
 import { snapshotOf } from './save-world.ts';
+import { beginSetUp, endSetUp } from './set-up-gifts.ts';
 import { sharedStateOf } from './shared-state.ts';
 
 /** A game's first `newGame`, about to run. */
@@ -95,20 +96,24 @@ export class Start {
   }
 
   #endBoot(): void {
-    this.#noteSetUp();
-    [this.#shapeVersion, this.#context.ledger.isBooting] = [null, false];
-  }
-
-  #noteSetUp(touched?: ReadonlySet<NodeState>): void {
     const { ledger } = this.#context;
-    noteGifts(ledger, touched);
-    wiring.setUpEnd = ledger.setUpEnd = serials.next;
+    noteGifts(ledger);
+    [this.#shapeVersion, ledger.isBooting] = [null, false];
   }
 
-  /** A game that opens with `newGame` or a load may go on to hand its nodes their input, camera and handlers. */
-  settleAtFirstStep(): void {
-    if (this.#shapeVersion !== null) this.settle();
-    else if (this.#maySetUp) this.#noteSetUp(touchedInLevel(this.#context.ledger));
+  /** Runs a load, after which set-up may go on. */
+  load(run: () => LoadReport): LoadReport {
+    const { core, ledger, ownsWorld, activities } = this.#context;
+    const report = run();
+    if (this.#maySetUp && ownsWorld && core.isBooting && activities.stack.length === 0) beginSetUp(ledger);
+    return report;
+  }
+
+  #endSetUp(): void {
+    const { core, ledger, ownsWorld } = this.#context;
+    if (!core.setUpNotes || !ownsWorld) return;
+    endSetUp(ledger);
+    wiring.setUpEnd = ledger.setUpEnd = serials.next;
   }
 
   /**
@@ -118,6 +123,9 @@ export class Start {
   settle(isForSave = false): void {
     const { core, activities } = this.#context;
     this.#maySetUp &&= !isForSave;
+    // A game that saves before its first step may have been played.
+    if (isForSave) core.setUpNotes = null;
+    this.#endSetUp();
     if (this.#shapeVersion === null || activities.stack.length > 0) return;
     const { gameCalls } = core;
     this.#afterPendingCalls(() => {
@@ -134,6 +142,7 @@ export class Start {
   /** The game says that start-up is over. */
   end(): void {
     this.#maySetUp = false;
+    this.#endSetUp();
     this.#afterPendingCalls(() => this.mark(true));
   }
 
@@ -182,7 +191,7 @@ export class Start {
       new WorldLoad(context, start, true, objects).run(onLoaded, open);
     const watch = this.#watch;
     this.#watch = null;
-    return watch ? watch({ context, objects: this.#objects, run }) : run();
+    return this.load(() => (watch ? watch({ context, objects: this.#objects, run }) : run()));
   }
 
   /** Builds the first scene, and returns what opens it. */

@@ -21,7 +21,7 @@ import { Ledger } from '../model/ledger.ts';
 import { checkNewcomer, checkTimer, checkTween } from '../model/ongoing/left-out.ts';
 import { leavePool } from '../model/pools.ts';
 import { eachSignal } from '../model/signals.ts';
-import { handOnReached } from '../model/traces.ts';
+import { handOnReached, noteReturned } from '../model/traces.ts';
 import { Activities, type Activity } from './activity.ts';
 import { AsyncStartUp } from './async-start-up.ts';
 import type { Context } from './context.ts';
@@ -66,6 +66,7 @@ export class TreeWatch implements TreeObserver {
     const { restoration, owed } = this.#settling ?? {};
     if (isFirstEntry && child.origin && !(child.flags & DISPLACED)) leavePool(child, parent);
     owed?.noteArrival(child);
+    if (!restoration) noteReturned(child);
     if (isFirstEntry && !this.#core.isInStep && startUp.depth === 0) this.#async.noteArrival(child, parent);
     if (this.world) this.#noteAdded(this.world, child, isFirstEntry);
     const state = restoration ? restoration.admit(child, parent, isFirstEntry) : child;

@@ -95,7 +95,7 @@ export class TreeWorld implements World {
   load(snapshot: Snapshot, onLoaded: () => void, isOwn: boolean): LoadReport {
     const load = new WorldLoad(this.#context, snapshot, isOwn);
     this.#start.settle();
-    return load.run(onLoaded);
+    return this.#start.load(() => load.run(onLoaded));
   }
 
   preview(snapshot: Snapshot): LoadReport {

@@ -506,7 +506,7 @@ export class Restoration {
     const tag = bound.ledger.tag(state);
     const { traces } = bound.resolved.index;
     if (tag.notes) tag.notes = null;
-    if (traces.size > 0) loadTrace(state, traces.get(row));
+    if (traces.size > 0 || state.extras?.trace) loadTrace(state, traces.get(row));
     if (tag.next || state.attachment !== tag) forgetReadings(state);
     if (adoptsIds) {
       tag.id = bound.resolved.index.column(row, ID);

@@ -445,3 +445,25 @@ describe.each(['Arena/Hero', 'Arena/Boss'])(
     });
   },
 );
+
+inEachWay('what the first level does to the hero is no gift', 10, {
+  boot() {
+    class Hero extends Node {
+      _speed = 10;
+    }
+    class Swamp extends Node {
+      _ready() {
+        this.getNode<Hero>('../Hero')._speed = 2;
+      }
+    }
+    const game = launch(projectWith({ Hero, Swamp }, { level: { type: Swamp }, town: {} }));
+    spawn(game.root, new Hero());
+    game.saves.newGame('res://level');
+    game.tree.sceneChanging.connect(() => (game.at('Hero')._speed = 10));
+    game.enter('town');
+    return game;
+  },
+  before() {},
+  since: ({ at }) => at('Hero').free(),
+  after: ({ at }) => at('Hero')._speed,
+});

@@ -206,6 +206,15 @@ describe('a wave that a level takes out of its scene', () => {
     after: (game) => (['town', 'level'].forEach(game.enter), look(game)),
   });
 
+  inEachWayAndAtReturn('lacks the one that play had added and killed', ['B'], {
+    boot,
+    before(game) {
+      game.enter('level');
+      game.at('Arena').addChild(game.at('Arena')._wave[0]).free();
+    },
+    after: ({ at }) => at('Arena')._wave.flatMap((each) => (each.isFreed() ? [] : each.name)),
+  });
+
   inEachWay('stays away if play had added it and removed it again', [], {
     boot,
     before(game) {
@@ -285,6 +294,40 @@ describe.each([true, false])('a hero who adds and removes his hitbox (tagged: %s
     before: ({ at }) => at('Hero').addChild(at('Hero')._box),
     since: ({ at }) => at('Hero').removeChild(at('Hero')._box),
     after: ({ at }) => at('Hero')._box === at('Hero/Boss'),
+  });
+});
+
+describe.each(['Lair', 'Director'])('the waves of %s', (path) => {
+  class Shouter extends Boss {
+    _ready() {
+      this.hp++;
+    }
+  }
+  const bootWith = (waves: () => unknown[]) => () => {
+    class Keeper extends Node {
+      _waves = waves();
+    }
+    const level = { name: 'Lair', type: path === 'Lair' ? Keeper : Node, ...SAVED };
+    const game = launch(projectWith({ Boss, Keeper, Shouter }, { level }));
+    if (path !== 'Lair') spawn(game.root, new Keeper(), path);
+    return game;
+  };
+  const next = ({ at }: Game) => at('Lair').addChild(at(path)._waves.shift());
+
+  for (const [Type, hp] of [
+    [Boss, 9],
+    [Shouter, 10],
+  ] as const)
+    inEachWay(`are new again in a queue of ${Type.name}`, [hp, 1], {
+      boot: bootWith(() => [new Type(), new Type()].map((each) => (each.addToGroup('saveable'), each))),
+      since: (game) => (next(game).hp = 1),
+      after: (game) => [next(game).hp, game.at(path)._waves.length],
+    });
+
+  inEachWay('keep their slots', [false, true, false, true], {
+    boot: bootWith(() => [null, boss(), null, boss()]),
+    since: ({ at }) => at('Lair').addChild(at(path)._waves.splice(1, 1, null)[0]),
+    after: ({ at }) => at(path)._waves.map(Boolean),
   });
 });
 

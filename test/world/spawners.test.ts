@@ -105,6 +105,20 @@ describe('tagged markers', () => {
     after: (game) => [countsEach(game), game.childNames('Level/Markers')],
   });
 
+  class Culler extends Level {
+    hasCulled = false;
+    _ready() {
+      if (!this.hasCulled) this.getNode('Markers/A').free();
+      this.hasCulled = true;
+      for (const { name } of this.getNode('Markers').getChildren())
+        this.addChild(new Node()).name = `Icon${name}`;
+    }
+  }
+  inEachWayAndAtReturn('that are freed for nothing stay away', ['Wolves', 'Markers', 'IconB'], {
+    boot: bootWith({}, [markers], Culler),
+    after: (game) => game.childNames('Level'),
+  });
+
   let greetings = 0;
   class Greeter extends Node {
     _ready() {

@@ -35,6 +35,11 @@ const STYLES: Record<string, Style> = {
   'a list that keeps them all': [inList, (gun) => gun._free.find((each) => !each.isInsideTree()), () => {}],
   'a list that is copied': [inList, (gun) => ([, ...gun._free] = gun._free)[0], push],
   'a free list beside a whole one': [(gun, all) => inList(gun, [...(gun._all = all)]), pop, push],
+  'a list beside a saved free list': [
+    (gun, all) => (gun.spares = [...(gun._all = all)]),
+    (gun) => gun.spares.pop(),
+    (gun, bullet) => gun.spares.push(bullet),
+  ],
   'a set': [
     (gun, all) => (gun._free = new Set(all)),
     (gun) => [...gun._free].find((each) => gun._free.delete(each)),
@@ -55,6 +60,7 @@ const inFlight = ({ at }: Game): Bullet[] =>
 
 describe.each(Object.entries(STYLES))('an unsaved pool in %s', (_, [fill, take, give]) => {
   class Gun extends Node {
+    spares = null;
     _ready() {
       const all = Array.from({ length: 5 }, () => new Bullet());
       for (const bullet of all)
