@@ -123,8 +123,6 @@ export class Start {
   settle(isForSave = false): void {
     const { core, activities } = this.#context;
     this.#maySetUp &&= !isForSave;
-    // A game that saves before its first step may have been played.
-    if (isForSave) core.setUpNotes = null;
     this.#endSetUp();
     if (this.#shapeVersion === null || activities.stack.length > 0) return;
     const { gameCalls } = core;

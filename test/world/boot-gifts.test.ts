@@ -1,5 +1,5 @@
 import { Node, Node3D, Signal } from 'savekit/engine';
-import { describe } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { type Game, launch, projectWith, SAVED, spawn } from '../support/world.ts';
 import { inEachWay } from './ways.ts';
 
@@ -445,6 +445,21 @@ describe.each(['Arena/Hero', 'Arena/Boss'])(
     });
   },
 );
+
+test('set-up counts up to a save that comes before the first step', () => {
+  class Hero extends Node {
+    _input = null;
+  }
+  const game = launch(projectWith({ Hero }, { level: {} }));
+  const [hero, input] = [spawn(game.root, new Hero()), {}];
+  game.saves.newGame('res://level');
+  hero._input = input;
+  const bytes = game.save();
+  game.tree.step(0);
+  hero.free();
+  game.load(bytes);
+  expect(game.at('Hero')._input).toBe(input);
+});
 
 inEachWay('what the first level does to the hero is no gift', 10, {
   boot() {
